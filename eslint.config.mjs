@@ -1,0 +1,54 @@
+import js from '@eslint/js';
+import { defineConfig } from 'eslint/config';
+import tseslint from 'typescript-eslint';
+
+const pure = ['session', 'compare', 'bless'];
+
+/** What each folder of src/ may import. docs/architecture.md draws the same picture. */
+const layers = {
+  session: [],
+  compare: ['session'],
+  bless: ['session', 'compare'],
+  project: pure,
+  runners: [...pure, 'project'],
+  worker: [...pure, 'project', 'runners'],
+  engine: [...pure, 'project', 'runners', 'worker'],
+  cli: [...pure, 'project', 'engine'],
+  server: [...pure, 'project', 'engine'],
+  extension: ['server'],
+};
+
+function importRules([layer, allowed]) {
+  const forbid = (regex, message) => ({ regex, message });
+  const others = Object.keys(layers).filter((name) => name !== layer && !allowed.includes(name));
+  const patterns = [forbid(`^(\\.\\./)+(${others.join('|')})/`, 'Imports point down the layers.')];
+  if (layer === 'extension') {
+    patterns.push(forbid('/server/(?!protocol$)', 'The extension knows the server by its protocol alone.'));
+  } else {
+    patterns.push(forbid('^vscode$', 'Only extension/ imports vscode.'));
+  }
+  if (layer !== 'extension' && layer !== 'server') {
+    patterns.push(forbid('^vscode-language', 'Only server/ and extension/ know LSP.'));
+  }
+  if (pure.includes(layer)) {
+    patterns.push(forbid('^node:(fs|child_process|net|os|http)', 'This layer does no I/O.'));
+  }
+  return { files: [`src/${layer}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
+}
+
+export default defineConfig(
+  { ignores: ['dist/', '.vscode-test/'] },
+  js.configs.recommended,
+  {
+    files: ['**/*.ts'],
+    extends: [tseslint.configs.strictTypeChecked],
+    languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
+    rules: {
+      '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
+      '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
+      '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
+    },
+  },
+  { files: ['examples/**/*.mjs'], languageOptions: { globals: { console: 'readonly', process: 'readonly' } } },
+  Object.entries(layers).map(importRules),
+);
