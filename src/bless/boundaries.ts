@@ -1,0 +1,64 @@
+import type { Hunk } from '../compare/hunks';
+import { pairLines } from '../compare/pair';
+import { findWordGaps } from '../compare/words';
+import { offsetsOf, splitLines } from '../session/channels';
+import { lastAtOrBefore } from '../session/source';
+
+/**
+ * A channel is stored in pieces. This says where each cut between two pieces falls once the hunks are
+ * taken in, which decides the event that every new character lands in. `cuts` ascend.
+ */
+export function moveCuts(expected: string, hunks: readonly Hunk[], cuts: readonly number[]): number[] {
+  const lineOffsets = offsetsOf(splitLines(expected));
+  let shift = 0;
+  let next = 0;
+  const moved: number[] = [];
+  const take = (until: number, move: (cut: number) => number) => {
+    for (let cut = cuts[next]; cut !== undefined && cut < until; cut = cuts[++next]) {
+      moved.push(Math.max(move(cut), moved.at(-1) ?? 0));
+    }
+  };
+  for (const hunk of hunks) {
+    const start = lineOffsets[hunk.line] ?? 0;
+    const end = lineOffsets[hunk.line + hunk.removed.length] ?? 0;
+    take(start, (cut) => cut + shift);
+    // A cut at an insertion moves past it, so the new lines join the piece before them.
+    const within = cutsWithin(hunk);
+    take(end, (cut) => start + shift + within(cut - start));
+    shift += hunk.added.join('').length - (end - start);
+  }
+  take(Infinity, (cut) => cut + shift);
+  return moved;
+}
+
+function cutsWithin({ removed, added }: Hunk): (cut: number) => number {
+  const [oldOffsets, newOffsets] = [offsetsOf(removed), offsetsOf(added)];
+  const partners = pairLines(removed, added);
+  // Where each old line starts in the new text. One that is gone collapses onto the next that is not.
+  const starts = new Array<number>(removed.length);
+  for (let line = removed.length - 1, start = newOffsets.at(-1) ?? 0; line >= 0; line--) {
+    starts[line] = start = newOffsets[partners[line] ?? -1] ?? start;
+  }
+  return (cut) => {
+    if (cut === 0) return 0;
+    const line = lastAtOrBefore(oldOffsets, cut);
+    const replacement = added[partners[line] ?? -1];
+    const column = cut - (oldOffsets[line] ?? 0);
+    const inLine =
+      column === 0 || replacement === undefined ? 0 : cutInLine(removed[line] ?? '', replacement, column);
+    return (starts[line] ?? 0) + inLine;
+  };
+}
+
+/** A line that spans pieces: its unchanged start and end stay in theirs, and the rest goes by words. */
+function cutInLine(before: string, after: string, cut: number): number {
+  if (after.startsWith(before.slice(0, cut))) return cut;
+  if (after.endsWith(before.slice(cut))) return after.length - (before.length - cut);
+  let shift = 0;
+  for (const gap of findWordGaps(before, after)) {
+    if (cut <= gap.from) break;
+    if (cut < gap.from + gap.removed) return gap.to + gap.added;
+    shift += gap.added - gap.removed;
+  }
+  return cut + shift;
+}

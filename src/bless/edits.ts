@@ -1,0 +1,124 @@
+import { findNodeAtLocation } from 'jsonc-parser';
+import type { Edit, Node } from 'jsonc-parser';
+import { applyHunks, byChannel } from '../compare/hunks';
+import type { Hunk } from '../compare/hunks';
+import { contentNode, eventsOfChannel, offsetsOf, piecesOf, runErrorNodes } from '../session/channels';
+import type { Channel, TextEvent } from '../session/channels';
+import { eventsOf } from '../session/fixture';
+import type { Fixture } from '../session/fixture';
+import { rawText } from '../session/json';
+import { moveCuts } from './boundaries';
+import { contentOf, editEvent, replaceContent } from './event-edits';
+import type { NewPiece } from './event-edits';
+import { indentBefore, layoutOf, print, printProperty, rescueComments } from './layout';
+import type { Layout, Printable } from './layout';
+import { applyEdits, replace, spliceItems } from './splice';
+import type { Fate } from './splice';
+
+interface Plan {
+  edits: Edit[];
+  emptied: TextEvent[];
+  newStreams: { kind: Channel; text: string }[];
+}
+
+/** The text of the fixture with the hunks taken in, and every other byte as it was. */
+export function takeInHunks(fixture: Fixture, hunks: readonly Hunk[]): string {
+  const layout = layoutOf(fixture.source.text, fixture.tree);
+  const plans = Array.from(byChannel(hunks), ([channel, ofChannel]) =>
+    planChannel(layout, fixture, channel, ofChannel),
+  );
+  const edits = plans.flatMap((plan) => plan.edits);
+  const emptied = plans.flatMap((plan) => plan.emptied);
+  const newStreams = plans.flatMap((plan) => plan.newStreams);
+  return applyEdits(layout.text, edits.concat(editEventList(layout, fixture, emptied, newStreams)));
+}
+
+function planChannel(layout: Layout, fixture: Fixture, channel: Channel, hunks: readonly Hunk[]): Plan {
+  const plan: Plan = { edits: [], emptied: [], newStreams: [] };
+  const pieces = piecesOf(fixture, channel);
+  const texts = pieces.map((piece) => piece.text);
+  const expected = texts.join('');
+  const blessed = applyHunks(channel, expected, hunks);
+
+  if (channel === 'run_error') {
+    plan.edits = runErrorNodes(fixture).map((node) =>
+      replace(node.offset, node.offset + node.length, JSON.stringify(blessed)),
+    );
+    return plan;
+  }
+  if (expected === '') {
+    const [event] = eventsOfChannel(fixture, channel);
+    if (event) plan.edits.push(replaceContent(layout, contentNode(fixture, event), blessed));
+    else plan.newStreams.push({ kind: channel, text: blessed });
+    return plan;
+  }
+
+  const cuts = [0, ...moveCuts(expected, hunks, offsetsOf(texts).slice(1, -1)), blessed.length];
+  const byEvent = new Map<TextEvent | undefined, NewPiece[]>(pieces.map((piece) => [piece.event, []]));
+  pieces.forEach((piece, index) =>
+    byEvent.get(piece.event)?.push({ ...piece, newText: blessed.slice(cuts[index], cuts[index + 1]) }),
+  );
+  const edits: Edit[][] = [];
+  for (const [event, own] of byEvent) {
+    if (!event || own.every((piece) => piece.newText === piece.text && !piece.recut)) continue;
+    // An empty file is still a file: its event is shape.
+    if (event.kind !== 'file' && own.every((piece) => piece.newText === '')) plan.emptied.push(event);
+    else edits.push(editEvent(layout, fixture, event, own));
+  }
+  return { ...plan, edits: edits.flat() };
+}
+
+/** Removes emptied events, and gives each new stream an event before the exit, or last. */
+function editEventList(
+  layout: Layout,
+  fixture: Fixture,
+  emptied: TextEvent[],
+  newStreams: Plan['newStreams'],
+): Edit[] {
+  if (emptied.length + newStreams.length === 0) return [];
+  const list = findNodeAtLocation(fixture.tree, ['events']);
+  const nodes = list?.children ?? [];
+  const [exit] = eventsOf(fixture, 'exit');
+  const neighbour = exit ? nodes[exit.index] : nodes.at(-1);
+  const time = neighbour && findNodeAtLocation(neighbour, ['time_ms']);
+  const added = newStreams.map(({ kind, text }) => ({
+    time_ms: time ? rawText(layout.text, time) : '0',
+    kind: JSON.stringify(kind),
+    data: Object.fromEntries([contentOf(text)]),
+  }));
+  if (!list || !neighbour) return createEventList(layout, fixture.tree, list, added);
+
+  const fates = new Map<Node, Fate>();
+  for (const event of emptied) fates.set(nodes[event.index] ?? list, 'removed');
+  if (added.length === 0) return spliceItems(layout, list, fates);
+
+  const spansLines = /[\r\n]/.test(rawText(layout.text, neighbour));
+  const printed = added.map((event) =>
+    print(layout, event, spansLines ? indentBefore(layout.text, neighbour.offset) : undefined),
+  );
+  const [first = '', ...rest] = printed;
+  if (exit) fates.set(neighbour, { before: printed });
+  else if (fates.has(neighbour))
+    fates.set(neighbour, { spelling: rescueComments(layout, neighbour) + first, after: rest });
+  else fates.set(neighbour, { after: printed });
+  return spliceItems(layout, list, fates);
+}
+
+function createEventList(layout: Layout, root: Node, list: Node | undefined, events: Printable[]): Edit[] {
+  const property = list?.parent ?? root.children?.at(-1) ?? root;
+  const indent = indentBefore(layout.text, property.offset);
+  if (list) {
+    return [
+      replace(
+        list.offset,
+        list.offset + list.length,
+        rescueComments(layout, list) + print(layout, events, indent),
+      ),
+    ];
+  }
+  return spliceItems(
+    layout,
+    root,
+    new Map([[property, { after: [printProperty(layout, 'events', events, indent)] }]]),
+  );
+}

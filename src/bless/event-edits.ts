@@ -1,0 +1,68 @@
+import type { Edit, Node } from 'jsonc-parser';
+import { encodeBytes } from '../session/bytes';
+import { contentNode, splitLines } from '../session/channels';
+import type { Piece, TextEvent } from '../session/channels';
+import type { Fixture } from '../session/fixture';
+import { rawText } from '../session/json';
+import { indentBefore, printProperty, rescueComments } from './layout';
+import type { Layout, Printable } from './layout';
+import { replace, spliceItems } from './splice';
+import type { Fate } from './splice';
+
+export interface NewPiece extends Piece {
+  newText: string;
+}
+
+/** The key and value that store `text` in an event's data. */
+export function contentOf(text: string): [key: string, value: Printable] {
+  return text.isWellFormed()
+    ? ['lines', splitLines(text).map((line) => JSON.stringify(line))]
+    : ['base64', JSON.stringify(encodeBytes(text).toString('base64'))];
+}
+
+/** The edits that make `event` store the new text of its pieces. */
+export function editEvent(
+  layout: Layout,
+  fixture: Fixture,
+  event: TextEvent,
+  pieces: readonly NewPiece[],
+): Edit[] {
+  const content = contentNode(fixture, event);
+  if (content.type !== 'array' || pieces.some((piece) => !piece.newText.isWellFormed())) {
+    return [replaceContent(layout, content, pieces.map((piece) => piece.newText).join(''))];
+  }
+  const changed = pieces.filter((piece) => piece.newText !== piece.text);
+  return spliceItems(layout, content, new Map(changed.map((piece) => [piece.node, fateOf(layout, piece)])));
+}
+
+export function replaceContent(layout: Layout, content: Node, text: string): Edit {
+  const property = content.parent ?? content;
+  const printed = printProperty(layout, ...contentOf(text), indentBefore(layout.text, property.offset));
+  return replace(
+    property.offset,
+    property.offset + property.length,
+    rescueComments(layout, property) + printed,
+  );
+}
+
+function fateOf(layout: Layout, { node, text, newText }: NewPiece): Fate {
+  if (newText === '') return 'removed';
+  const spellings = spellingsByLine(rawText(layout.text, node));
+  const lines = splitLines(newText);
+  const spelled = lines.map((line) => spellings.get(line) ?? JSON.stringify(line).slice(1, -1));
+  // A string written to hold several lines stays one string.
+  if (splitLines(text).length > 1) return { spelling: `"${spelled.join('')}"` };
+  const strings = spelled.map((line) => `"${line}"`);
+  const own = Math.max(0, lines.indexOf(text));
+  return { before: strings.slice(0, own), spelling: strings[own], after: strings.slice(own + 1) };
+}
+
+/** How each line of a JSON string is spelled there, since an unchanged line keeps its escapes. */
+function spellingsByLine(literal: string): Map<string, string> {
+  const body = literal.slice(1, -1);
+  const ends = [...body.matchAll(/\\(?:u000[aA]|.)/g)]
+    .filter(([escape]) => escape === '\\n' || escape.length > 2)
+    .map((match) => match.index + match[0].length);
+  const spellings = [...ends, body.length].map((end, index) => body.slice(ends[index - 1] ?? 0, end));
+  return new Map(spellings.map((spelling) => [JSON.parse(`"${spelling}"`) as string, spelling]));
+}

@@ -1,0 +1,55 @@
+import { excerpt } from '../session/display';
+import { placeOfExit } from '../session/exit';
+import { eventsOf, placeOfCommand } from '../session/fixture';
+import type { Fixture } from '../session/fixture';
+import { placeAt } from '../session/json';
+import type { Divergence } from './shape';
+
+/**
+ * A Go harness hands its replay errors to the command, which prints them like any other error.
+ * In update mode they would be written out as new text, so they have to be recognised.
+ */
+export const REPLAY_ERROR =
+  /\bgrpc (?:(?<method>\S+) )?(?<event>event|request|response|send|recv)\[(?<index>\d+)\] (?<fault>missing|mismatch|type mismatch|unmarshal|unexpected event|unexpected method (?<called>[^\s,]+)|for \S+ was not consumed)/g;
+
+/** Says, in Retake's words and at the event concerned, which traffic a harness's replay error is about. */
+export function explainReplayError(fixture: Fixture, message: string): Divergence | undefined {
+  const found = [...message.matchAll(REPLAY_ERROR)][0]?.groups;
+  if (!found) return undefined;
+  const { method = '', event, index, fault = '', called } = found;
+  const recorded = eventsOf(fixture, 'grpc')[Number(index)];
+  const place = recorded
+    ? placeAt(fixture, ['events', recorded.index, 'data', 'method'])
+    : placeOfExit(fixture);
+  const name = callName(recorded?.data.method ?? method);
+  const because = (reason: string) => ({ reason, place, detail: message });
+
+  if (fault === 'missing') return because(`now calls ${callName(method)}, which was not recorded`);
+  if (called) return because(`now calls ${callName(called)} where ${name} was recorded`);
+  if (fault === 'mismatch') return because(`the request to ${name} changed`);
+  if (fault.endsWith('not consumed')) {
+    const opens = recorded?.data.event === 'request' || recorded?.data.event === 'send';
+    return because(
+      opens ? `recorded call ${name} was never made` : `a recorded answer from ${name} was never read`,
+    );
+  }
+  return because(`the recorded ${event ?? 'event'} of ${name} no longer fits the call`);
+}
+
+/** What a harness's own failure message means for the fixture. */
+export function explainHarnessFailure(fixture: Fixture, message: string): Divergence {
+  const traffic = explainReplayError(fixture, message);
+  if (traffic) return traffic;
+  const place = placeOfExit(fixture);
+  const newError = /\bcommand failed for .*?\.json: (.*)/.exec(message)?.[1];
+  if (newError !== undefined)
+    return { reason: `succeeded when recorded, now fails: ${excerpt(newError)}`, place, detail: message };
+  if (message.includes('expected run error for '))
+    return { reason: 'failed when recorded, now succeeds', place, detail: message };
+  const summary = excerpt(message.trim().split('\n', 1)[0] ?? '');
+  return { reason: `the harness failed: ${summary}`, place: placeOfCommand(fixture), detail: message };
+}
+
+function callName(method: string): string {
+  return excerpt(method.slice(method.lastIndexOf('/') + 1));
+}

@@ -1,0 +1,134 @@
+import { STREAMS } from '../session/channels';
+import type { Output } from '../session/channels';
+import { excerpt } from '../session/display';
+import { hasFailed, placeOfExit, recordedExit } from '../session/exit';
+import type { Exit } from '../session/exit';
+import { eventsOf, placeOfCommand, placeOfEvent } from '../session/fixture';
+import type { Fixture } from '../session/fixture';
+import { placeAt } from '../session/json';
+import type { Place } from '../session/source';
+import { compilePattern } from '../session/validate';
+import type { Actual } from './actual';
+import { explainReplayError, REPLAY_ERROR } from './harness-errors';
+import { lineKey } from './masks';
+import type { LineKey } from './masks';
+import { CRASH_SIGNS } from './rules';
+import type { Rules } from './rules';
+
+/** The first difference in shape, at the place in the fixture that it concerns. */
+export interface Divergence {
+  reason: string;
+  place: Place;
+  /** A harness's own words. */
+  detail?: string;
+}
+
+export function findDivergence(
+  fixture: Fixture,
+  recorded: Output,
+  actual: Actual,
+  rules: Rules,
+): Divergence | undefined {
+  const exit = recordedExit(fixture);
+  const before = allText(recorded, exit);
+  const after = allText(actual.output, actual.reportsRunError ? actual.exit : exit);
+  const newMatch = (pattern: RegExp, key?: LineKey) =>
+    before === after ? -1 : findNewMatch(pattern, before, after, key);
+
+  // A replay error comes first: it is the cause of whatever else changed.
+  const replayError = newMatch(REPLAY_ERROR);
+  if (replayError !== -1)
+    return explainReplayError(fixture, after.slice(replayError).split(SEPARATOR, 1)[0] ?? '');
+
+  const exitChange = describeExitChange(exit, actual.exit);
+  if (exitChange) return { reason: exitChange, place: placeOfExit(fixture) };
+
+  for (const { name, pattern } of CRASH_SIGNS) {
+    if (newMatch(pattern) !== -1) return { reason: `now prints ${name}`, place: placeOfExit(fixture) };
+  }
+  for (const pattern of rules.divergeOn) {
+    const at = newMatch(compilePattern(pattern, 'gm'), lineKey(rules.masks, false));
+    if (at === -1) continue;
+    return {
+      reason: `now prints "${lineAround(after, at)}", which "divergeOn" forbids`,
+      place: placeOfExit(fixture),
+    };
+  }
+  return fileSetChange(fixture, actual.output) ?? brokenExpectation(fixture, actual.output, rules.expect);
+}
+
+function describeExitChange(recorded: Exit, actual: Exit): string | undefined {
+  const held =
+    hasFailed(recorded) === hasFailed(actual) &&
+    recorded.signal === actual.signal &&
+    (recorded.code === undefined || actual.code === undefined || recorded.code === actual.code);
+  if (held) return undefined;
+  const describe = (exit: Exit, [succeed, die, leave, fail]: string[]) => {
+    if (!hasFailed(exit)) return succeed;
+    if (exit.signal !== undefined) return `${die ?? ''} ${exit.signal}`;
+    return exit.code === undefined ? fail : `${leave ?? ''} ${exit.code}`;
+  };
+  const then = describe(recorded, ['succeeded', 'was ended by', 'exited', 'failed']) ?? '';
+  const now = describe(actual, ['succeeds', 'is ended by', 'exits', 'fails']) ?? '';
+  return `${then} when recorded, now ${now}${actual.runError === undefined ? '' : `: ${excerpt(actual.runError)}`}`;
+}
+
+/** Keeps the channels of a run apart when they are searched as one text. No output contains it. */
+const SEPARATOR = '\n\ud800\n';
+
+function allText(output: Output, exit: Exit): string {
+  return [output.stdout, output.stderr, exit.runError ?? '', ...output.files.values()].join(SEPARATOR);
+}
+
+/** The offset in `after` of a match that `before` has no twin for, or -1. */
+function findNewMatch(pattern: RegExp, before: string, after: string, key: LineKey = (text) => text): number {
+  const known = new Map<string, number>();
+  for (const [text] of before.matchAll(pattern)) known.set(key(text), (known.get(key(text)) ?? 0) + 1);
+  for (const match of after.matchAll(pattern)) {
+    const twins = known.get(key(match[0])) ?? 0;
+    if (twins === 0) return match.index;
+    known.set(key(match[0]), twins - 1);
+  }
+  return -1;
+}
+
+function lineAround(text: string, offset: number): string {
+  const start = offset === 0 ? 0 : text.lastIndexOf('\n', offset - 1) + 1;
+  return excerpt(text.slice(start).split('\n', 1)[0] ?? '');
+}
+
+function fileSetChange(fixture: Fixture, output: Output): Divergence | undefined {
+  const events = eventsOf(fixture, 'file');
+  const missing = events.find((event) => !output.files.has(event.data.path));
+  if (missing) {
+    return {
+      reason: `recorded file "${excerpt(missing.data.path)}" was never written`,
+      place: placeOfEvent(fixture, missing),
+    };
+  }
+  const recorded = new Set(events.map((event) => event.data.path));
+  const added = [...output.files.keys()].find((path) => !recorded.has(path));
+  if (added === undefined) return undefined;
+  const place = fixture.metadata.outputs
+    ? placeAt(fixture, ['metadata', 'outputs'])
+    : placeOfCommand(fixture);
+  return { reason: `now writes the file "${excerpt(added)}", which was not recorded`, place };
+}
+
+function brokenExpectation(
+  fixture: Fixture,
+  output: Output,
+  expect: Rules['expect'],
+): Divergence | undefined {
+  for (const rule of ['absent', 'once'] as const) {
+    for (const [index, source] of (expect[rule] ?? []).entries()) {
+      const pattern = compilePattern(source, 'gm');
+      const count = STREAMS.reduce((sum, stream) => sum + (output[stream].match(pattern)?.length ?? 0), 0);
+      if (count === (rule === 'once' ? 1 : 0)) continue;
+      const found = ['is not printed', 'is printed'][count] ?? `is printed ${count} times`;
+      const reason = `"${excerpt(source)}" must ${rule === 'once' ? 'appear once' : 'be absent'}, and ${found}`;
+      return { reason, place: placeAt(fixture, ['metadata', 'expect', rule, index]) };
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,115 @@
+import { findNodeAtLocation } from 'jsonc-parser';
+import type { Node } from 'jsonc-parser';
+import { decodeBytes, unfinishedTailLength } from './bytes';
+import { eventsOf } from './fixture';
+import type { EventOf, Fixture } from './fixture';
+
+export type Stream = 'stdout' | 'stderr';
+
+/** One text of a run, compared and blessed as a whole. */
+export type Channel = Stream | 'run_error' | `file ${string}`;
+
+/** What a run printed and wrote. */
+export interface Output {
+  stdout: string;
+  stderr: string;
+  files: Map<string, string>;
+}
+
+export type TextEvent = EventOf<Stream | 'file'>;
+
+/** One JSON string of a fixture, and the part of a channel that it stores. */
+export interface Piece {
+  event: TextEvent | undefined;
+  node: Node;
+  text: string;
+  /** A character straddles this piece and its neighbour, so `text` is not exactly its own bytes. */
+  recut?: boolean;
+}
+
+export const STREAMS: readonly Stream[] = ['stdout', 'stderr'];
+
+export function fileChannel(path: string): Channel {
+  return `file ${path}`;
+}
+
+export function splitLines(text: string): string[] {
+  const lines: string[] = [];
+  for (let start = 0; start < text.length;) {
+    const end = text.indexOf('\n', start) + 1 || text.length;
+    lines.push(text.slice(start, end));
+    start = end;
+  }
+  return lines;
+}
+
+export function withoutNewline(line: string): string {
+  return line.endsWith('\n') ? line.slice(0, -1) : line;
+}
+
+export function eventsOfChannel(fixture: Fixture, channel: Channel): TextEvent[] {
+  if (channel === 'stdout' || channel === 'stderr') return eventsOf(fixture, channel);
+  return eventsOf(fixture, 'file').filter((event) => fileChannel(event.data.path) === channel);
+}
+
+/** The `lines` or `base64` value of an event. */
+export function contentNode(fixture: Fixture, event: TextEvent): Node {
+  const key = event.data.base64 === undefined ? 'lines' : 'base64';
+  const node = findNodeAtLocation(fixture.tree, ['events', event.index, 'data', key]);
+  if (!node) throw new Error(`event ${event.index} passed validation without its "${key}"`);
+  return node;
+}
+
+/** Every copy of `run_error`, the one that is compared first. */
+export function runErrorNodes(fixture: Fixture): Node[] {
+  const holders = [
+    ['metadata'],
+    ...eventsOf(fixture, 'exit').map((event) => ['events', event.index, 'data']),
+  ];
+  return holders
+    .map((path) => findNodeAtLocation(fixture.tree, [...path, 'run_error']))
+    .filter((node): node is Node => node?.type === 'string');
+}
+
+export function piecesOf(fixture: Fixture, channel: Channel): Piece[] {
+  if (channel === 'run_error') {
+    const [node] = runErrorNodes(fixture);
+    return node ? [{ event: undefined, node, text: node.value as string }] : [];
+  }
+  const events = eventsOfChannel(fixture, channel).filter(
+    ({ data }) => data.base64 ?? data.lines?.some(Boolean),
+  );
+  let carried = Buffer.alloc(0);
+  return events.flatMap((event, index): Piece[] => {
+    const node = contentNode(fixture, event);
+    if (event.data.base64 === undefined) {
+      return (node.children ?? []).map((line) => ({ event, node: line, text: line.value as string }));
+    }
+    const bytes = Buffer.concat([carried, Buffer.from(event.data.base64, 'base64')]);
+    const tail = events[index + 1]?.data.base64 === undefined ? 0 : unfinishedTailLength(bytes);
+    const recut = carried.length > 0 || tail > 0;
+    carried = bytes.subarray(bytes.length - tail);
+    return [{ event, node, text: decodeBytes(bytes.subarray(0, bytes.length - tail)), recut }];
+  });
+}
+
+export function recordedText(fixture: Fixture, channel: Channel): string {
+  return piecesOf(fixture, channel)
+    .map((piece) => piece.text)
+    .join('');
+}
+
+export function recordedOutput(fixture: Fixture): Output {
+  const paths = eventsOf(fixture, 'file').map((event) => event.data.path);
+  return {
+    stdout: recordedText(fixture, 'stdout'),
+    stderr: recordedText(fixture, 'stderr'),
+    files: new Map(paths.map((path) => [path, recordedText(fixture, fileChannel(path))])),
+  };
+}
+
+/** The offset at which each text starts when they are joined, and then the total length. */
+export function offsetsOf(texts: readonly string[]): number[] {
+  let offset = 0;
+  return [0, ...texts.map((text) => (offset += text.length))];
+}

@@ -1,0 +1,12 @@
+const MIB = 1024 * 1024;
+
+export const MAX_FILE_BYTES = 64 * MIB;
+export const MAX_NESTING = 256;
+export const MAX_STREAM_BYTES = 16 * MIB;
+
+/** Timers overflow beyond this, and then fire at once. */
+export const MAX_TIMEOUT_MS = 2 ** 31 - 1;
+
+export function mebibytes(bytes: number): string {
+  return `${bytes / MIB} MiB`;
+}

@@ -1,0 +1,130 @@
+import * as v from 'valibot';
+import { signalName } from './signals';
+import * as is from './validate';
+
+export const FORMAT = 1;
+
+const base64 = v.pipe(
+  is.text,
+  v.check(
+    (value) => Buffer.from(value, 'base64').toString('base64') === value,
+    'is not valid base64. Use the standard alphabet, with padding.',
+  ),
+);
+
+const innerPath = v.pipe(
+  is.name,
+  v.check(
+    (path) => !/^([\\/]|[a-z]:[\\/])/i.test(path) && !path.split(/[\\/]/).includes('..'),
+    'leaves the scratch folder. Use a relative path without "..".',
+  ),
+);
+
+const signal = v.pipe(
+  is.text,
+  v.check(
+    (value) => signalName(value) !== undefined,
+    'is not a signal. Use "interrupt", "terminated" or a name such as "SIGHUP".',
+  ),
+);
+
+/** Go writes an empty slice or map as null. */
+const content = { lines: v.nullish(is.list(is.text)), base64: v.optional(base64) };
+
+const inputFile = v.pipe(
+  is.closed({
+    ...content,
+    from: v.optional(is.name),
+    mode: v.optional(
+      v.union(
+        [
+          v.pipe(v.string(), v.regex(/^0?[0-7]{3}$/)),
+          v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(0o777)),
+        ],
+        'must be permission bits. Write them as an octal string, such as "755".',
+      ),
+    ),
+  }),
+  v.check(
+    (file) => [file.lines, file.base64, file.from].filter((given) => given !== undefined).length === 1,
+    'must have exactly one of "lines", "base64" and "from". Choose one.',
+  ),
+);
+
+export const files = is.map(innerPath, inputFile);
+export const setup = is.list(is.command);
+export const environment = is.map(is.variableName, is.argument);
+export const masks = is.list(is.closed({ name: v.optional(is.text), pattern: is.pattern }));
+
+export const metadataEntries = {
+  args: is.command,
+  env: v.nullish(environment),
+  version: v.optional(is.text),
+  run_error: v.nullish(is.text),
+  duration: v.nullish(is.number),
+  clock_start_unix: v.optional(is.integer),
+  format: v.optional(v.literal(FORMAT, `must be ${FORMAT}. Correct or remove it.`)),
+  description: v.optional(is.text),
+  skip: v.optional(
+    v.pipe(
+      v.string('must be a reason in double quotes.'),
+      v.nonEmpty('is empty. Give a reason, or remove it.'),
+    ),
+  ),
+  timeout_ms: v.optional(is.milliseconds),
+  masks: v.optional(masks),
+  files: v.optional(files),
+  setup: v.optional(setup),
+  expect: v.optional(
+    is.closed({ absent: v.optional(is.list(is.pattern)), once: v.optional(is.list(is.pattern)) }),
+  ),
+  outputs: v.optional(is.list(innerPath)),
+  terminal: v.optional(is.open({ cols: v.optional(is.integer), rows: v.optional(is.integer) })),
+};
+
+const envelope = is.open({ time_ms: v.optional(is.number), kind: is.name, data: v.optional(v.unknown()) });
+
+export const fixtureSchema = is.open({
+  metadata: is.open(metadataEntries),
+  events: v.nullish(is.list(envelope)),
+});
+
+function withContent<const T extends v.ObjectEntries>(entries: T) {
+  return v.pipe(
+    is.open({ ...entries, ...content }),
+    v.check(
+      (data) => 'lines' in data !== 'base64' in data,
+      'must have either "lines" or "base64". Put the text in "lines".',
+    ),
+  );
+}
+
+/** The `data` of each kind of event that this build reads. */
+export const eventData = {
+  stdout: withContent({}),
+  stderr: withContent({}),
+  file: withContent({ path: innerPath }),
+  stdin: v.pipe(
+    is.open({ text: v.optional(is.text), base64: v.optional(base64) }),
+    v.check(
+      (data) => 'text' in data !== 'base64' in data,
+      'must have either "text" or "base64". Put the input in "text".',
+    ),
+  ),
+  signal: is.open({ signal }),
+  grpc: is.open({
+    method: is.name,
+    event: is.oneOf(['request', 'response', 'send', 'recv', 'error']),
+    message_type: v.optional(is.text),
+    payload: v.optional(v.unknown()),
+    error: v.optional(is.text),
+    peer: v.optional(is.name),
+  }),
+  exit: is.open({ run_error: v.nullish(is.text), code: v.optional(is.integer), signal: v.optional(signal) }),
+};
+
+export type Metadata = v.InferOutput<typeof fixtureSchema>['metadata'];
+export type InputFiles = v.InferOutput<typeof files>;
+export type Mask = v.InferOutput<typeof masks>[number];
+export type KnownKind = keyof typeof eventData;
+export type EventData<Kind extends KnownKind> = v.InferOutput<(typeof eventData)[Kind]>;

@@ -1,0 +1,64 @@
+import { findNodeAtLocation } from 'jsonc-parser';
+import { decodeBytes } from './bytes';
+import { splitLines, STREAMS, withoutNewline } from './channels';
+import type { Output } from './channels';
+import { commandLine, NO_NEWLINE, visible } from './display';
+import { hasFailed } from './exit';
+import type { Exit } from './exit';
+import { eventsOf } from './fixture';
+import type { EventOf, Fixture } from './fixture';
+import { printPlain } from './json';
+
+const CALL_ARROWS = { request: '→', send: '→', response: '←', recv: '←', error: '✗' };
+
+/**
+ * A run as a person reads it: the fixture's inputs with the given output and exit. Recorded text is
+ * indented, so it can never pass for a heading. syntaxes/ holds the grammar.
+ */
+export function printTranscript(fixture: Fixture, output: Output, exit: Exit): string {
+  const env = Object.entries(fixture.metadata.env ?? {}).map(([name, value]) => `${name}=${value}`);
+  const stdin = eventsOf(fixture, 'stdin').map(
+    ({ data }) => data.text ?? decodeBytes(Buffer.from(data.base64 ?? '', 'base64')),
+  );
+  const sections = [
+    `$ ${commandLine([...env, ...fixture.metadata.args])}\n`,
+    section('stdin', stdin.join('')),
+    ...STREAMS.map((stream) => section(stream, output[stream])),
+    ...[...output.files.keys()]
+      .sort()
+      .map((path) => heading(`file ${path}`) + body(output.files.get(path) ?? '')),
+    ...eventsOf(fixture, 'signal').map(({ data }) => heading(`signal ${data.signal}`)),
+    heading(describeExit(exit)) + (exit.runError === undefined ? '' : body(`${exit.runError}\n`)),
+    calls(fixture),
+  ];
+  return sections.filter(Boolean).join('\n');
+}
+
+function calls(fixture: Fixture): string {
+  const printCall = ({ data, index }: EventOf<'grpc'>) => {
+    const payload = findNodeAtLocation(fixture.tree, ['events', index, 'data', 'payload']);
+    const detail = data.error ?? (payload && printPlain(fixture.source.text, payload));
+    return `${CALL_ARROWS[data.event]} ${visible(data.method)}\n${detail ? body(`${detail}\n`) : ''}`;
+  };
+  const events = eventsOf(fixture, 'grpc');
+  return events.length === 0 ? '' : heading('calls') + events.map(printCall).join('');
+}
+
+function describeExit(exit: Exit): string {
+  if (exit.signal !== undefined) return `exit by ${exit.signal}`;
+  if (exit.code !== undefined) return `exit ${exit.code}`;
+  return hasFailed(exit) ? 'exit with failure' : 'exit 0';
+}
+
+function section(title: string, text: string): string {
+  return text === '' ? '' : heading(title) + body(text);
+}
+
+function heading(title: string): string {
+  return `[${visible(title).replaceAll('\n', '⏎')}]\n`;
+}
+
+function body(text: string): string {
+  const lines = splitLines(text).map((line) => `  ${visible(withoutNewline(line))}\n`);
+  return lines.join('') + (text === '' || text.endsWith('\n') ? '' : `${NO_NEWLINE}\n`);
+}
