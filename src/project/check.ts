@@ -1,0 +1,69 @@
+import { excerpt } from '../session/display';
+import { fixtureWarnings, parseFixture, placeOfCommand, placeOfEvent } from '../session/fixture';
+import type { Fixture, FixtureEvent } from '../session/fixture';
+import { placeOfKey } from '../session/json';
+import { errorAt, isError, unless } from '../session/source';
+import type { Parsed, Problem, Source } from '../session/source';
+import { CONFIG_NAME } from './config';
+import { goHarnessProblems } from './go-fit';
+import { findPeerPlaceholder } from './placeholders';
+import type { Runner, Setting } from './project';
+
+const TRAFFIC = ['grpc', 'http', 'ws'];
+const EVERY_RUNNER = ['stdout', 'stderr', 'stdin', 'signal', 'exit'];
+
+const REPLAYABLE: Record<Runner['kind'], readonly string[]> = {
+  process: [...EVERY_RUNNER, 'file'],
+  command: [...EVERY_RUNNER, 'file', ...TRAFFIC],
+  go: [...EVERY_RUNNER, 'grpc'],
+};
+
+/** A fixture that is valid, also for its runner. */
+export function loadFixture(source: Parsed<Source>, setting: Setting): Parsed<Fixture> {
+  const fixture = source.ok ? parseFixture(source.value) : source;
+  return fixture.ok ? unless(runnerProblems(fixture.value, setting).filter(isError), fixture.value) : fixture;
+}
+
+/** Everything that can be said of a fixture without running it. */
+export function checkFixture(source: Parsed<Source>, setting: Parsed<Setting>): Problem[] {
+  const fixture = source.ok ? parseFixture(source.value) : source;
+  if (!setting.ok) return [...setting.problems, ...(fixture.ok ? [] : fixture.problems)];
+  if (!fixture.ok) return fixture.problems;
+  const obstacle = findObstacle(fixture.value, setting.value);
+  return [
+    ...runnerProblems(fixture.value, setting.value),
+    ...fixtureWarnings(fixture.value),
+    // The file itself is valid, so this is an error only for a run.
+    ...(obstacle ? [{ ...obstacle, severity: 'warning' as const }] : []),
+  ];
+}
+
+function runnerProblems(fixture: Fixture, { project, runner }: Setting): Problem[] {
+  return runner.kind === 'go' ? goHarnessProblems(fixture, project) : [];
+}
+
+/** What this build cannot replay in a valid fixture. To pass over it would be a wrong pass. */
+export function findObstacle(fixture: Fixture, { project, runner }: Setting): Problem | undefined {
+  const kindOf = (event: FixtureEvent) => (event.kind === 'other' ? event.name : event.kind);
+  const event = fixture.events.find((candidate) => !REPLAYABLE[runner.kind].includes(kindOf(candidate)));
+  if (event) {
+    const remedy =
+      runner.kind === 'process' && TRAFFIC.includes(kindOf(event))
+        ? `without a harness. Set "harness" in ${CONFIG_NAME}`
+        : 'with this runner. Correct the kind, or update Retake';
+    return errorAt(
+      placeOfEvent(fixture, event),
+      `"${excerpt(kindOf(event))}" events cannot be replayed ${remedy}.`,
+    );
+  }
+  if (runner.kind !== 'process') return undefined;
+  if (fixture.metadata.terminal) {
+    const message =
+      'this Retake cannot replay on a terminal. Remove "terminal" to run on pipes, or update Retake.';
+    return errorAt(placeOfKey(fixture, ['metadata', 'terminal']), message);
+  }
+  const inputs = fixture.events.filter(({ kind }) => kind === 'stdin');
+  const peer = findPeerPlaceholder([fixture.metadata, inputs, project.config]);
+  const message = `${peer ?? ''} needs a peer, and this Retake serves none. Set "harness" in ${CONFIG_NAME}, or update Retake.`;
+  return peer === undefined ? undefined : errorAt(placeOfCommand(fixture), message);
+}

@@ -1,0 +1,63 @@
+import * as v from 'valibot';
+import { parseJson } from '../session/json';
+import { environment, files, masks, setup } from '../session/schema';
+import type { Parsed, Source } from '../session/source';
+import * as is from '../session/validate';
+
+export const CONFIG_NAME = 'retake.jsonc';
+export const DEFAULT_FIXTURES = ['**/*.session.json', '**/testdata/sessions/**/*.json'];
+export const DEFAULT_TIMEOUT_MS = 30_000;
+
+const goHarness = is.closed({
+  package: v.optional(is.name),
+  test: v.optional(
+    v.pipe(
+      is.name,
+      v.regex(/^Test[\p{L}\p{N}_]*$/u, 'must name a Go test function, such as "TestSessions".'),
+    ),
+  ),
+  updateEnv: v.optional(is.name),
+  recordEnv: v.optional(is.name),
+  tags: v.optional(
+    v.union([v.string(), v.array(v.string())], 'must list build tags, such as ["integration"].'),
+  ),
+});
+
+const harnessObject = v.pipe(
+  is.closed({ command: v.optional(is.command), go: v.optional(goHarness) }),
+  v.check(
+    (harness) => 'command' in harness !== 'go' in harness,
+    'must have either "command" or "go". Choose one.',
+  ),
+);
+
+const harnessOff = v.literal(false, 'must be false, {"command": […]} or {"go": {…}}.');
+
+const configSchema = is.closed({
+  $schema: v.optional(is.text),
+  fixtures: v.optional(is.list(is.name)),
+  build: v.optional(is.command),
+  programs: v.optional(is.map(is.name, is.command)),
+  cwd: v.optional(is.name),
+  env: v.optional(environment),
+  passEnv: v.optional(is.list(is.variableName)),
+  files: v.optional(files),
+  setup: v.optional(setup),
+  timeoutMs: v.optional(is.milliseconds),
+  masks: v.optional(masks),
+  divergeOn: v.optional(is.list(is.pattern)),
+  secrets: v.optional(is.list(is.variableName)),
+  peers: v.optional(
+    is.map(is.name, is.closed({ protocol: is.oneOf(['http', 'ws', 'grpc']), upstream: v.optional(is.name) })),
+  ),
+  // A union would report one vague fault for the whole value, in place of the exact one inside it.
+  harness: v.optional(v.lazy((value) => (is.isRecord(value) ? harnessObject : harnessOff))),
+});
+
+export type Config = v.InferOutput<typeof configSchema>;
+export type GoConfig = v.InferOutput<typeof goHarness>;
+
+export function parseConfig(source: Source): Parsed<Config> {
+  const json = parseJson(source);
+  return json.ok ? is.validate(json.value, [], configSchema, is.valueAt(json.value, [])) : json;
+}

@@ -1,0 +1,122 @@
+import { readdirSync } from 'node:fs';
+import type { Dirent } from 'node:fs';
+import path from 'node:path';
+import picomatch from 'picomatch';
+import { parseJson } from '../session/json';
+import { errorAt, startOf } from '../session/source';
+import type { Problem } from '../session/source';
+import { isRecord, valueAt } from '../session/validate';
+import { CONFIG_NAME, DEFAULT_FIXTURES } from './config';
+import { describeSystemError, relativePath, statOf } from './disk';
+import { packageOfFixture } from './go-detect';
+import { admitFolder, enterFolder, inheritedRules, isIgnored, trackedDespiteRules } from './ignored';
+import type { IgnoreRules } from './ignored';
+import { remember } from './remember';
+import type { Projects } from './projects';
+
+export interface Discovery {
+  /** Sorted, and each once. */
+  fixtures: string[];
+  configs: string[];
+  /** What kept the search from being complete. */
+  problems: Problem[];
+}
+
+export const SKIPPED_FOLDERS: ReadonlySet<string> = new Set(['.git', 'node_modules']);
+
+/** A file that is named is taken as a fixture. A folder is searched. */
+export function discover(targets: readonly string[], projects: Projects, mayRunGit: boolean): Discovery {
+  const fixtures = new Set<string>();
+  const configs = new Set<string | undefined>();
+  const problems: Problem[] = [];
+  const isFixture = fixtureTest(projects);
+
+  const consider = (file: string) => {
+    if (path.basename(file) === CONFIG_NAME) configs.add(file);
+    else if (isFixture(file)) fixtures.add(file);
+  };
+  /** Returns whether anything was passed over as ignored. */
+  const walk = (folder: string, inherited: IgnoreRules): boolean => {
+    const rules = enterFolder(admitFolder(inherited, folder), folder);
+    let passedOver = false;
+    for (const entry of entriesOf(folder, problems)) {
+      const file = path.join(folder, entry.name);
+      if (SKIPPED_FOLDERS.has(entry.name)) continue;
+      if (isIgnored(rules, file, entry.isDirectory())) passedOver = true;
+      else if (entry.isDirectory()) passedOver = walk(file, rules) || passedOver;
+      else if (entry.isFile() || !statOf(file)?.isDirectory()) consider(file);
+    }
+    return passedOver;
+  };
+
+  for (const target of targets) {
+    if (statOf(target)?.isDirectory()) {
+      configs.add(projects.configAbove(target));
+      if (!walk(target, inheritedRules(target)) || !mayRunGit) continue;
+      const isSkipped = (file: string) =>
+        relativePath(target, file)
+          .split('/')
+          .some((step) => SKIPPED_FOLDERS.has(step));
+      for (const file of trackedDespiteRules(target)) if (!isSkipped(file)) consider(file);
+    } else if (path.basename(target) === CONFIG_NAME) {
+      configs.add(target);
+    } else {
+      fixtures.add(target);
+    }
+  }
+  return {
+    fixtures: [...fixtures].sort(),
+    configs: [...configs].filter((file) => file !== undefined),
+    problems,
+  };
+}
+
+function entriesOf(folder: string, problems: Problem[]): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch (error) {
+    const message = `cannot search this folder: ${describeSystemError(error)}. Make it readable, or have git ignore it.`;
+    problems.push(errorAt(startOf(folder), message));
+    return [];
+  }
+}
+
+function fixtureTest(projects: Projects): (file: string) => boolean {
+  const matchers = new Map<string | undefined, (name: string) => boolean>();
+  return (file) => {
+    const config = projects.configAbove(path.dirname(file));
+    const matches = remember(matchers, config, () =>
+      matcherFor(config ? globsOf(config, projects) : DEFAULT_FIXTURES),
+    );
+    // With no config the whole path counts, so that a search can start inside testdata/sessions.
+    const name = relativePath(config ? path.dirname(config) : path.parse(file).root, file);
+    return matches(name) && !isOtherJson(file, projects);
+  };
+}
+
+/** Even a faulty config's patterns are used where they can be read, so that its fixtures show the fault. */
+function globsOf(config: string, projects: Projects): readonly string[] {
+  const source = projects.read(config);
+  const json = source.ok ? parseJson(source.value) : source;
+  const globs = json.ok ? valueAt(json.value, ['fixtures']) : undefined;
+  const usable =
+    Array.isArray(globs) && globs.every((glob): glob is string => typeof glob === 'string' && glob !== '');
+  return usable ? globs : DEFAULT_FIXTURES;
+}
+
+function matcherFor(globs: readonly string[]): (name: string) => boolean {
+  const excluded = globs.filter((glob) => /^!./.test(glob)).map((glob) => glob.slice(1));
+  const included = globs.filter((glob) => !glob.startsWith('!'));
+  return picomatch(included, { dot: true, ignore: excluded });
+}
+
+/** testdata/sessions may hold other data. A file that does not parse could be a fixture, so it counts as one. */
+function isOtherJson(file: string, projects: Projects): boolean {
+  if (packageOfFixture(file) === undefined || file.endsWith('.session.json')) return false;
+  const source = projects.read(file);
+  if (!source.ok || /^\s*\{\s*"(metadata|events)"/.test(source.value.text)) return false;
+  const json = parseJson(source.value);
+  if (!json.ok) return false;
+  const value = valueAt(json.value, []);
+  return !isRecord(value) || !('metadata' in value || 'events' in value);
+}

@@ -1,0 +1,127 @@
+import path from 'node:path';
+import { errorAt, failure, startOf } from '../session/source';
+import type { Parsed, Place } from '../session/source';
+import { CONFIG_NAME } from './config';
+import type { GoConfig } from './config';
+import { statOf } from './disk';
+import { reachableCode, readDeclarations } from './go-source';
+import type { Declaration } from './go-source';
+
+export const SESSIONS_FOLDER = 'testdata/sessions';
+
+export interface GoHarness {
+  /** The package's folder. */
+  folder: string;
+  test: string;
+  /** The variable, and its value, that turn the test's update mode on. */
+  update: { name: string; value: string };
+  tags: string[];
+}
+
+const NAMES_SESSIONS = /testdata(?:\/|"\s*,\s*")sessions/;
+const READS_VARIABLE = /\bos\.(?:Getenv|LookupEnv)\(\s*(?:"(\w+)"|(\w+))\s*\)(?:\s*[!=]=\s*"(\w+)")?/g;
+const MEANS_UPDATE = /UPDATE|BLESS|REWRITE|REGEN|ACCEPT|OVERWRITE|GOLDEN/i;
+
+/** The folder whose testdata/sessions holds `fixture`. */
+export function packageOfFixture(fixture: string): string | undefined {
+  const at = fixture.lastIndexOf(path.normalize(`/${SESSIONS_FOLDER}/`));
+  return at === -1 ? undefined : fixture.slice(0, at);
+}
+
+/**
+ * The harness is the test that refers to testdata/sessions and reads an update variable.
+ * Undefined where no test refers to that folder and the config asks for none.
+ */
+export function detectGoHarness(
+  folder: string,
+  config: GoConfig | undefined,
+  configPlace: Place | undefined,
+): Parsed<GoHarness> | undefined {
+  const declarations = statOf(folder)?.isDirectory() ? readDeclarations(folder) : [];
+  // The program's own code is left out: every test reaches it, and it may read update variables of its own.
+  const codeOf = reachableCode(
+    declarations.filter(({ file, code }) => file.endsWith('_test.go') || !code.startsWith('func')),
+  );
+  const tests = declarations
+    .filter(
+      ({ file, code }) => file.endsWith('_test.go') && /^func Test\S*\(\s*\w+ \*testing\.T\b/.test(code),
+    )
+    .map((test) => ({ test, code: codeOf(test) }))
+    .filter(({ test, code }) =>
+      config?.test === undefined ? NAMES_SESSIONS.test(code) : test.name === config.test,
+    )
+    .map(({ test, code }) => ({ test, code, updates: updateVariables(code, declarations) }));
+
+  const likely = prefer(
+    prefer(tests, ({ updates }) => updates.length > 0),
+    ({ code }) => /\.Run\(/.test(code) && /Walk|Glob|ReadDir/.test(code),
+  );
+  const [found] = likely;
+  const refuse = (problem: string, setting: string) => {
+    const message = `${problem}. Set "harness": {"go": {${setting}}} in ${CONFIG_NAME}, or "harness": false to run the program itself.`;
+    return failure(
+      errorAt(configPlace ?? (found ? placeOfDeclaration(found.test) : startOf(folder)), message),
+    );
+  };
+  if (!found) {
+    return (
+      config &&
+      refuse(
+        `found no Go test ${config.test ?? `that reads ${SESSIONS_FOLDER}`} in ${folder}`,
+        '"test": "TestName"',
+      )
+    );
+  }
+  if (likely.length > 1) {
+    return refuse(
+      `cannot tell which of ${likely.map(({ test }) => test.name).join(', ')} is the harness`,
+      '"test": "TestName"',
+    );
+  }
+
+  const [name, value] = config?.updateEnv?.split(/=(.*)/s) ?? [];
+  const named =
+    name === undefined ? undefined : { name, value: value ?? valueFor(name, found.code, declarations) };
+  const update = named ?? (found.updates.length === 1 ? found.updates[0] : undefined);
+  if (!update) {
+    return refuse(
+      `cannot tell which variable turns on the update mode of ${found.test.name}`,
+      '"updateEnv": "NAME"',
+    );
+  }
+  const tags = config?.tags ?? (/^\w+$/.test(found.test.constraint) ? found.test.constraint : []);
+  return { ok: true, value: { folder, test: found.test.name, update, tags: [tags].flat() } };
+}
+
+function prefer<T>(candidates: T[], isBetter: (candidate: T) => boolean): T[] {
+  return candidates.some(isBetter) ? candidates.filter(isBetter) : candidates;
+}
+
+/** The variables that `code` reads, each with the value that it is compared with, if any. */
+function variablesRead(code: string, declarations: readonly Declaration[]): Map<string, string | undefined> {
+  const variables = new Map<string, string | undefined>();
+  for (const [, literal, constant, value] of code.matchAll(READS_VARIABLE)) {
+    const definition = declarations.find(({ name }) => name === constant)?.code ?? '';
+    const name = literal ?? /=\s*"(\w+)"/.exec(definition)?.[1];
+    if (name !== undefined) variables.set(name, variables.get(name) ?? value);
+  }
+  return variables;
+}
+
+function valueFor(name: string, code: string, declarations: readonly Declaration[]): string {
+  const compared = variablesRead(code, declarations).get(name);
+  return compared === undefined || /^(0|false|no|off)$/i.test(compared) ? 'true' : compared;
+}
+
+function updateVariables(code: string, declarations: readonly Declaration[]): GoHarness['update'][] {
+  const names = [...variablesRead(code, declarations).keys()].filter((name) => MEANS_UPDATE.test(name));
+  return names.map((name) => ({ name, value: valueFor(name, code, declarations) }));
+}
+
+function placeOfDeclaration({ file, line, name }: Declaration): Place {
+  const character = 'func '.length;
+  return {
+    path: file,
+    range: { start: { line, character }, end: { line, character: character + name.length } },
+  };
+}

@@ -1,0 +1,58 @@
+import type { JSONPath } from 'jsonc-parser';
+import type { Fixture } from '../session/fixture';
+import { parseJson, placeOfKey } from '../session/json';
+import { metadataEntries } from '../session/schema';
+import { errorAt, startOf, warningAt } from '../session/source';
+import type { Problem } from '../session/source';
+import { placeInConfig } from './project';
+import type { Project } from './project';
+
+const READ_BY_GO = ['args', 'env', 'version', 'run_error', 'duration', 'clock_start_unix'];
+const IGNORED_CONFIG = ['masks', 'programs', 'cwd', 'env', 'files', 'setup'] as const;
+
+/** What plain `go test` would reject is an error, and what it would ignore is a warning. */
+export function goHarnessProblems(fixture: Fixture, project: Project): Problem[] {
+  const problems: Problem[] = [];
+  const ignored = (path: JSONPath) => {
+    const message = `"go test" ignores "${String(path.at(-1))}", so under a Go harness Retake does too. Remove it.`;
+    problems.push(warningAt(placeOfKey(fixture, path), message));
+  };
+
+  if (fixture.source.bom) {
+    problems.push(
+      errorAt(
+        startOf(fixture.source.path),
+        '"go test" rejects a byte order mark. Save the file as UTF-8 without one.',
+      ),
+    );
+  }
+  const strict = parseJson(fixture.source, { disallowComments: true });
+  if (!strict.ok) {
+    problems.push(
+      errorAt(strict.problems[0], '"go test" rejects comments and trailing commas. Remove this one.'),
+    );
+  }
+  for (const key of Object.keys(fixture.metadata)) {
+    if (Object.hasOwn(metadataEntries, key) && !READ_BY_GO.includes(key)) ignored(['metadata', key]);
+  }
+  for (const event of fixture.events) {
+    if (event.kind === 'other') continue;
+    const data = ['events', event.index, 'data'];
+    if (event.kind === 'exit')
+      for (const key of ['code', 'signal']) if (key in event.data) ignored([...data, key]);
+    if ('base64' in event.data) {
+      problems.push(
+        errorAt(
+          placeOfKey(fixture, [...data, 'base64']),
+          '"go test" reads "base64" as no text at all. Store the text itself.',
+        ),
+      );
+    }
+  }
+  for (const key of IGNORED_CONFIG) {
+    const place = project.config[key] && placeInConfig(project, [key]);
+    const message = `"go test" knows nothing of "${key}", so it does not apply to fixtures under the Go harness. Set "harness": false to run the program itself.`;
+    if (place) problems.push(warningAt(place, message));
+  }
+  return problems;
+}

@@ -1,0 +1,31 @@
+import type { JSONPath } from 'jsonc-parser';
+import { parseJson, placeOfKey } from '../session/json';
+import type { Place, Source } from '../session/source';
+import type { Config } from './config';
+import type { GoHarness } from './go-detect';
+
+export interface Project {
+  root: string;
+  config: Config;
+  /** Absent where no config governs, and the defaults apply. */
+  configSource: Source | undefined;
+}
+
+export type Runner =
+  { kind: 'process' } | { kind: 'command'; command: string[] } | { kind: 'go'; harness: GoHarness };
+
+/** Everything outside a fixture that decides how it is replayed. Fixtures with one setting share one object. */
+export interface Setting {
+  project: Project;
+  runner: Runner;
+}
+
+export function placeInConfig(project: Project, path: JSONPath): Place | undefined {
+  const json = project.configSource && parseJson(project.configSource);
+  return json?.ok ? placeOfKey(json.value, path) : undefined;
+}
+
+/** Equal for two settings exactly when a result from one holds under the other. */
+export function settingKey({ project, runner }: Setting): string {
+  return JSON.stringify([project.root, project.config, runner]);
+}

@@ -1,0 +1,80 @@
+import path from 'node:path';
+import { errorAt, failure, startOf } from '../session/source';
+import type { Parsed } from '../session/source';
+import { CONFIG_NAME, parseConfig } from './config';
+import { isWithin, statOf, workTreeOf } from './disk';
+import type { ReadSource } from './disk';
+import { detectGoHarness, packageOfFixture, SESSIONS_FOLDER } from './go-detect';
+import { placeInConfig } from './project';
+import type { Project, Runner, Setting } from './project';
+import { remember } from './remember';
+
+/** Which config and runner govern each file. It remembers what it has read, so make a new one for each request. */
+export class Projects {
+  private readonly configByFolder = new Map<string, string | undefined>();
+  private readonly rootByFolder = new Map<string, string>();
+  private readonly projects = new Map<string, Parsed<Project>>();
+  private readonly settings = new Map<string, Parsed<Setting>>();
+
+  /** `workspaces` are the folders that stand in as root where there is neither a config nor a git work tree. */
+  constructor(
+    readonly read: ReadSource,
+    private readonly workspaces: readonly string[],
+  ) {}
+
+  configAbove(folder: string): string | undefined {
+    return remember(this.configByFolder, folder, () => {
+      const [file, parent] = [path.join(folder, CONFIG_NAME), path.dirname(folder)];
+      if (statOf(file)) return file;
+      return parent === folder ? undefined : this.configAbove(parent);
+    });
+  }
+
+  projectOf(folder: string): Parsed<Project> {
+    const file = this.configAbove(folder);
+    const root = file
+      ? path.dirname(file)
+      : remember(this.rootByFolder, folder, () => this.defaultRoot(folder));
+    return remember(this.projects, file ?? root, () => {
+      if (!file) return { ok: true, value: { root, config: {}, configSource: undefined } };
+      const source = this.read(file);
+      if (!source.ok) return source;
+      const config = parseConfig(source.value);
+      return config.ok
+        ? { ok: true, value: { root, config: config.value, configSource: source.value } }
+        : config;
+    });
+  }
+
+  settingOf(fixture: string): Parsed<Setting> {
+    const project = this.projectOf(path.dirname(fixture));
+    if (!project.ok) return project;
+    const goPackage = packageOfFixture(fixture);
+    return remember(this.settings, JSON.stringify([project.value.root, goPackage]), () => {
+      const runner = chooseRunner(project.value, goPackage, fixture);
+      return runner.ok ? { ok: true, value: { project: project.value, runner: runner.value } } : runner;
+    });
+  }
+
+  private defaultRoot(folder: string): string {
+    const enclosing = this.workspaces.filter((workspace) => isWithin(workspace, folder));
+    return workTreeOf(folder) ?? enclosing.sort().at(-1) ?? this.workspaces[0] ?? folder;
+  }
+}
+
+function chooseRunner(project: Project, goPackage: string | undefined, fixture: string): Parsed<Runner> {
+  const { harness } = project.config;
+  if (harness === false) return { ok: true, value: { kind: 'process' } };
+  if (harness?.command) return { ok: true, value: { kind: 'command', command: harness.command } };
+
+  const go = harness?.go;
+  if (go && (!goPackage || path.resolve(project.root, go.package ?? goPackage) !== goPackage)) {
+    const message = `a Go harness replays only the fixtures in its package's ${SESSIONS_FOLDER}. Correct "package", or give other fixtures a ${CONFIG_NAME} of their own.`;
+    return failure(errorAt(placeInConfig(project, ['harness', 'go']) ?? startOf(fixture), message));
+  }
+  const detected = goPackage
+    ? detectGoHarness(goPackage, go, placeInConfig(project, ['harness']))
+    : undefined;
+  if (!detected) return { ok: true, value: { kind: 'process' } };
+  return detected.ok ? { ok: true, value: { kind: 'go', harness: detected.value } } : detected;
+}

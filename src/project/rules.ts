@@ -1,0 +1,25 @@
+import type { Rules } from '../compare/rules';
+import type { Fixture } from '../session/fixture';
+import type { Metadata } from '../session/schema';
+import { DEFAULT_TIMEOUT_MS } from './config';
+import type { Setting } from './project';
+
+/** The additions to Loop's format that count. Plain `go test` ignores them all, so under a Go harness Retake does too. */
+export function additionsOf(fixture: Fixture, { runner }: Setting): Partial<Metadata> {
+  return runner.kind === 'go' ? {} : fixture.metadata;
+}
+
+export function rulesFor(fixture: Fixture, setting: Setting): Rules {
+  const { config } = setting.project;
+  const { masks = [], expect = {}, format } = additionsOf(fixture, setting);
+  return {
+    masks: setting.runner.kind === 'go' ? [] : [...(config.masks ?? []), ...masks],
+    instants: format === undefined,
+    divergeOn: config.divergeOn ?? [],
+    expect,
+  };
+}
+
+export function timeoutFor(fixture: Fixture, setting: Setting): number {
+  return additionsOf(fixture, setting).timeout_ms ?? setting.project.config.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+}
