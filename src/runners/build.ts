@@ -1,0 +1,46 @@
+import { StringDecoder } from 'node:string_decoder';
+import type { Project } from '../project/project';
+import { commandLine } from '../session/display';
+import type { Command } from './launch';
+import type { RunContext } from './replay';
+import { describeEnding, succeeded, supervise } from './supervise';
+import { toolCommand } from './tool';
+
+export type OnOutput = (text: string) => void;
+
+const LINES_SHOWN = 20;
+
+/** Runs the config's `build`. Returns why it failed, if it did. */
+export async function buildProject(
+  project: Project,
+  onOutput: OnOutput,
+  context: RunContext,
+): Promise<string | undefined> {
+  const { root, config } = project;
+  if (!config.build) return undefined;
+  const command = toolCommand(
+    config.build,
+    root,
+    { 'retake.root': [root] },
+    'Install it, or correct "build".',
+  );
+  return typeof command === 'string' ? command : runBuild(command, onOutput, context);
+}
+
+/** A build has no time limit: a first one can take any time, and it can be cancelled. */
+export async function runBuild(
+  command: Command,
+  onOutput: OnOutput,
+  context: RunContext,
+): Promise<string | undefined> {
+  onOutput(`$ ${commandLine([command.argv0 ?? command.executable, ...command.args])}\n`);
+  const decoders = { stdout: new StringDecoder(), stderr: new StringDecoder() };
+  const finished = await supervise(
+    command,
+    { onOutput: (stream, chunk) => onOutput(decoders[stream].write(chunk)) },
+    context,
+  );
+  return succeeded(finished)
+    ? undefined
+    : `the build ${describeEnding(finished, 'Fix it, then run again.', LINES_SHOWN)}`;
+}

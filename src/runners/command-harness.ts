@@ -1,0 +1,51 @@
+import { writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { relativePath } from '../project/disk';
+import { placeInConfig } from '../project/project';
+import type { Setting } from '../project/project';
+import { timeoutFor } from '../project/rules';
+import { placeOfCommand } from '../session/fixture';
+import type { Fixture } from '../session/fixture';
+import { markedCopy, readCopy } from './harness-copy';
+import { errored } from './replay';
+import type { Replay, RunContext } from './replay';
+import { withScratchFolder } from './scratch';
+import { describeEnding, succeeded, supervise, unfinished } from './supervise';
+import { toolCommand } from './tool';
+
+/** Has the project's own command rewrite a copy of the fixture. Its exit 0 says that the shape held. */
+export function replayByCommand(
+  fixture: Fixture,
+  template: readonly string[],
+  setting: Setting,
+  context: RunContext,
+): Promise<Replay> {
+  const { root } = setting.project;
+  return withScratchFolder(context, async (work) => {
+    const copy = path.join(work, path.basename(fixture.source.path));
+    const name = relativePath(root, fixture.source.path);
+    const command = toolCommand(
+      template,
+      root,
+      { 'retake.root': [root], 'retake.work': [work], 'retake.fixture': [copy], 'retake.name': [name] },
+      'Build it, or correct the harness\'s "command".',
+    );
+    if (typeof command === 'string') {
+      return errored(
+        placeInConfig(setting.project, ['harness', 'command']) ?? placeOfCommand(fixture),
+        command,
+      );
+    }
+    writeFileSync(copy, markedCopy(fixture));
+    const finished = await supervise(command, { timeoutMs: timeoutFor(fixture, setting) }, context);
+    if (succeeded(finished)) return readCopy(fixture, copy, command.executable);
+    if (finished.ending.kind !== 'exited')
+      return unfinished(finished, placeOfCommand(fixture), 'the harness');
+    const said = `${finished.stderr}\n${finished.stdout}`.trim().replaceAll(copy, name);
+    return {
+      kind: 'rejected',
+      message: said || `it ${describeEnding(finished)}`,
+      executable: command.executable,
+    };
+  });
+}

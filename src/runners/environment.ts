@@ -1,0 +1,104 @@
+import { homedir } from 'node:os';
+import path from 'node:path';
+import { readIfPresent, statOf, upFrom } from '../project/disk';
+import type { Placeholders } from '../project/placeholders';
+import type { Project } from '../project/project';
+import { remember } from '../project/remember';
+import type { Metadata } from '../session/schema';
+
+export const HOME_FOLDER = '.home';
+export const TEMP_FOLDER = '.tmp';
+
+/** Shims look under HOME for their toolchains, and a replay has another HOME. */
+const TOOLCHAIN_HOMES = {
+  PYENV_ROOT: '.pyenv',
+  RBENV_ROOT: '.rbenv',
+  NODENV_ROOT: '.nodenv',
+  RUSTUP_HOME: '.rustup',
+  CARGO_HOME: '.cargo',
+  NVM_DIR: '.nvm',
+  VOLTA_HOME: '.volta',
+  ASDF_DATA_DIR: '.asdf',
+  MISE_DATA_DIR: '.local/share/mise',
+  MISE_CONFIG_DIR: '.config/mise',
+};
+const TOOLCHAIN_CHOICES = /^((PY|RB|NOD)ENV_VERSION|RUSTUP_TOOLCHAIN|ASDF_DIR|ASDF_\w+_VERSION)$/;
+const NEEDED_BY_WINDOWS = ['SystemRoot', 'SystemDrive', 'ComSpec', 'PATHEXT', 'windir'];
+
+const toolchainsByProject = new WeakMap<Project, Record<string, string>>();
+
+/** Built, not inherited, so that a replay gives the same result for everyone. */
+export function replayEnvironment(
+  project: Project,
+  metadata: Metadata,
+  work: string,
+  placeholders: Placeholders,
+): NodeJS.ProcessEnv {
+  const { passEnv = [], secrets = [], env = {} } = project.config;
+  const [home, temp] = [path.join(work, HOME_FOLDER), path.join(work, TEMP_FOLDER)];
+  const chosen = {
+    ...Object.fromEntries(secrets.map((name) => [name, `\${secret.${name}}`])),
+    ...env,
+    ...metadata.env,
+  };
+  return {
+    ...inherited(['PATH']),
+    ...remember(toolchainsByProject, project, () => toolchainVariables(project.root)),
+    ...(process.platform === 'win32' && {
+      ...inherited(NEEDED_BY_WINDOWS),
+      USERPROFILE: home,
+      TEMP: temp,
+      TMP: temp,
+    }),
+    HOME: home,
+    TMPDIR: temp,
+    TZ: 'UTC',
+    LANG: process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8',
+    COLUMNS: '80',
+    SOURCE_DATE_EPOCH: metadata.clock_start_unix?.toString(),
+    ...inherited(passEnv),
+    ...Object.fromEntries(Object.entries(chosen).map(([name, value]) => [name, placeholders.expand(value)])),
+  };
+}
+
+/** For builds and harnesses. An editor sets ELECTRON_RUN_AS_NODE for Retake's sake, not theirs. */
+export function userEnvironment(cwd: string): NodeJS.ProcessEnv {
+  return { ...process.env, PWD: cwd, ELECTRON_RUN_AS_NODE: undefined };
+}
+
+function inherited(names: readonly string[]): Record<string, string> {
+  return Object.fromEntries(
+    names.flatMap((name) => (process.env[name] === undefined ? [] : [[name, process.env[name]]])),
+  );
+}
+
+/** A replay runs outside the project, so the project's choice of versions has to travel in variables. */
+function toolchainVariables(root: string): Record<string, string> {
+  const variables: Record<string, string> = {};
+  for (const [name, usual] of Object.entries(TOOLCHAIN_HOMES)) {
+    const folder = process.env[name] ?? path.join(homedir(), usual);
+    if (!statOf(folder)) continue;
+    variables[name] = folder;
+    if (name.endsWith('ENV_ROOT')) variables[name.replace('_ROOT', '_DIR')] = root;
+  }
+  const filesAbove = (...names: string[]) =>
+    [...upFrom(root), homedir()].flatMap((folder) =>
+      names.flatMap((name) => readIfPresent(path.join(folder, name)) ?? []),
+    );
+  if (variables.RUSTUP_HOME) {
+    const [file = ''] = filesAbove('rust-toolchain', 'rust-toolchain.toml');
+    const channel = /^\s*channel\s*=\s*"(.+)"/m.exec(file) ?? /^([\w.-]+)\s*$/.exec(file);
+    if (channel?.[1]) variables.RUSTUP_TOOLCHAIN = channel[1];
+  }
+  if (variables.ASDF_DATA_DIR) {
+    for (const [, tool = '', version = ''] of filesAbove('.tool-versions')
+      .join('\n')
+      .matchAll(/^([\w-]+)[ \t]+([^\s#]+)/gm)) {
+      variables[`ASDF_${tool.toUpperCase().replaceAll('-', '_')}_VERSION`] ??= version;
+    }
+  }
+  return {
+    ...variables,
+    ...inherited(Object.keys(process.env).filter((name) => TOOLCHAIN_CHOICES.test(name))),
+  };
+}

@@ -1,0 +1,33 @@
+import { accessSync, constants } from 'node:fs';
+import path from 'node:path';
+import { statOf } from '../project/disk';
+
+/** Finds a program as a shell would, with the PATH that the program itself will get. */
+export function findExecutable(name: string, cwd: string, env: NodeJS.ProcessEnv): string | undefined {
+  const hasFolder = name !== path.basename(name);
+  const folders = hasFolder ? [''] : (env.PATH ?? env.Path ?? '').split(path.delimiter).filter(Boolean);
+  const endings = process.platform === 'win32' ? ['.exe', '.com', ''] : [''];
+  for (const folder of folders) {
+    const found = endings.map((ending) => path.resolve(cwd, folder, name + ending)).find(isExecutable);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+function isExecutable(file: string): boolean {
+  if (!statOf(file)?.isFile()) return false;
+  try {
+    accessSync(file, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Why `findExecutable` found nothing, with `remedy` for a program that is not there at all. */
+export function describeMissing(name: string, cwd: string, remedy: string): string {
+  const isThere = name !== path.basename(name) && statOf(path.resolve(cwd, name))?.isFile();
+  return isThere
+    ? `program "${name}" is not executable. Run "chmod +x" on it.`
+    : `program "${name}" not found. ${remedy}`;
+}

@@ -1,0 +1,130 @@
+import { createHash, randomBytes } from 'node:crypto';
+import { closeSync, mkdirSync, openSync, readSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
+import path from 'node:path';
+import { SESSIONS_FOLDER } from '../../project/go-detect';
+import type { GoHarness } from '../../project/go-detect';
+import { lastLines } from '../../session/display';
+import { runBuild } from '../build';
+import type { OnOutput } from '../build';
+import type { RunContext } from '../replay';
+import { describeEnding, succeeded, supervise } from '../supervise';
+import { toolCommand } from '../tool';
+import { withPackageMirror } from './mirror';
+import { testCommand } from './pass';
+
+/** A package's test binary that is known to read its fixtures from the folder it is started in. */
+export interface GoBinary {
+  file: string;
+  /** Changes when the code does. */
+  fingerprint: string;
+}
+
+/** Go writes its build id, a hash of every input, within this many bytes of the start. */
+const BUILD_ID_WINDOW = 64 * 1024;
+
+/** The binary, or why there is none. */
+export async function buildGoBinary(
+  harness: GoHarness,
+  timeoutMs: number,
+  onOutput: OnOutput,
+  context: RunContext,
+): Promise<GoBinary | string> {
+  const go = toolCommand(
+    ['go'],
+    harness.folder,
+    {},
+    'This project has a Go harness: install Go, and put it on PATH.',
+  );
+  if (typeof go === 'string') return go;
+  const tags = harness.tags.length > 0 ? [`-tags=${harness.tags.join(',')}`] : [];
+
+  // The compiler trims only the exact spelling that go itself uses, which symbolic links make hard to guess.
+  const listed = await supervise(
+    { ...go, args: ['list', '-e', '-find', ...tags, '-f', '{{.Dir}}', '.'] },
+    {},
+    context,
+  );
+  if (!succeeded(listed)) return `"go list" ${describeEnding(listed, 'Fix the module, then run again.')}`;
+  const trim = `-trimpath=${listed.stdout.trim()}=>.`;
+
+  // With the package's own paths made relative, a harness that asks runtime.Caller where it is gets the current folder.
+  const file = binaryPath(harness);
+  const flags = `-gcflags=.=${trim.includes("'") ? `"${trim}"` : `'${trim}'`}`;
+  const fault = await runBuild(
+    { ...go, args: ['test', '-c', '-o', file, ...tags, flags, '.'] },
+    onOutput,
+    context,
+  );
+  return (
+    fault ??
+    (await findIsolationFault(harness, file, timeoutMs, context)) ?? {
+      file,
+      fingerprint: fingerprintOf(file),
+    }
+  );
+}
+
+/** The same path each time, since go does not link a binary again that is up to date. */
+function binaryPath(harness: GoHarness): string {
+  const name = createHash('sha256')
+    .update(JSON.stringify([harness.folder, harness.tags]))
+    .digest('hex')
+    .slice(0, 16);
+  const caches = [
+    process.env.XDG_CACHE_HOME ?? path.join(homedir(), '.cache'),
+    path.join(tmpdir(), `cache-${process.getuid?.() ?? 0}`),
+  ];
+  const folder = caches.map((cache) => path.resolve(cache, 'retake', 'go', name)).find(canCreate);
+  if (!folder) throw new Error('cannot create a cache folder. Set XDG_CACHE_HOME to a writable one.');
+  return path.join(
+    folder,
+    `${path.basename(harness.folder)}.test${process.platform === 'win32' ? '.exe' : ''}`,
+  );
+}
+
+function canCreate(folder: string): boolean {
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function fingerprintOf(file: string): string {
+  const head = Buffer.alloc(BUILD_ID_WINDOW);
+  const descriptor = openSync(file, 'r');
+  try {
+    readSync(descriptor, head);
+  } finally {
+    closeSync(descriptor);
+  }
+  return createHash('sha256').update(head).digest('hex');
+}
+
+/**
+ * Update mode stays off until the binary has shown that it sees the scratch folder and nothing else:
+ * given one broken fixture with a random name, it must name that one, and run no other.
+ */
+async function findIsolationFault(
+  harness: GoHarness,
+  file: string,
+  timeoutMs: number,
+  context: RunContext,
+): Promise<string | undefined> {
+  const canary = `retake-${randomBytes(8).toString('hex')}`;
+  const copies = [`${canary}.json`, `${canary}/${canary}.json`].map((name) => ({ name, text: '{' }));
+  const finished = await withPackageMirror(harness, copies, context, (folder) =>
+    supervise(testCommand(harness, file, folder, false), { timeoutMs }, context),
+  );
+  if (finished.ending.kind !== 'exited') return `${harness.test} ${describeEnding(finished)}`;
+  const said = `${finished.stdout}\n${finished.stderr}`;
+  const others = said.split('\n').filter((line) => /=== RUN .*\.json$/.test(line) && !line.includes(canary));
+  if (said.includes(canary) && others.length === 0) return undefined;
+  return (
+    `${harness.test} did not read the copies in a scratch ${SESSIONS_FOLDER}, so its update mode was left off. ` +
+    `It must not skip, and must find that folder through runtime.Caller or the working directory.` +
+    lastLines(said.replaceAll('\x16', ''), 5)
+  );
+}

@@ -1,0 +1,44 @@
+import { randomBytes } from 'node:crypto';
+import { takeInHunks } from '../bless/edits';
+import { readSource } from '../project/disk';
+import { recordedOutput } from '../session/channels';
+import { recordedExit } from '../session/exit';
+import { parseFixture, placeOfCommand } from '../session/fixture';
+import type { Fixture } from '../session/fixture';
+import { parseJson, printPlain } from '../session/json';
+import { errored } from './replay';
+import type { Replay } from './replay';
+
+/** No program prints this, so a harness that replays a copy removes it. */
+const MARKER = `retake-marker-${randomBytes(8).toString('hex')}`;
+
+/** The fixture as plain JSON, which any harness reads, with a marker line at the start of its stdout. */
+export function markedCopy(fixture: Fixture): string {
+  const text = takeInHunks(fixture, [{ channel: 'stdout', line: 0, removed: [], added: [`${MARKER}\n`] }]);
+  const json = parseJson({ ...fixture.source, text });
+  if (!json.ok) throw new Error(`the copy for the harness is invalid: ${json.problems[0].message}`);
+  return `${printPlain(text, json.value.tree)}\n`;
+}
+
+/** What the harness wrote into the copy at `file`. */
+export function readCopy(fixture: Fixture, file: string, executable: string): Replay {
+  const source = readSource(file);
+  const copy = source.ok ? parseFixture(source.value) : source;
+  if (!copy.ok) {
+    const message = `the harness left an unreadable copy of the fixture. Fix its update mode.\n  ${copy.problems[0].message}`;
+    return errored(placeOfCommand(fixture), message);
+  }
+  if (copy.value.source.text.includes(MARKER)) return notReplayed(fixture);
+  const actual = {
+    output: recordedOutput(copy.value),
+    exit: recordedExit(copy.value),
+    reportsRunError: true,
+  };
+  return { kind: 'ran', actual, executable, copy: copy.value };
+}
+
+export function notReplayed(fixture: Fixture): Replay {
+  const message =
+    'the harness did not replay this fixture. Check that it does not skip it, and that its update mode rewrites stdout.';
+  return errored(placeOfCommand(fixture), message);
+}

@@ -1,0 +1,83 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Placeholders } from '../project/placeholders';
+import { decodeBytes } from '../session/bytes';
+import { piecesOf, STREAMS } from '../session/channels';
+import type { EventOf, Fixture } from '../session/fixture';
+import { signalName } from '../session/signals';
+import { sleepToken } from './idle';
+import { signalGroup } from './launch';
+import type { Live } from './supervise';
+
+const POLL_MS = 10;
+/** How long a program must sleep without printing to count as idle. Where only silence shows, it takes longer. */
+const IDLE_MS = process.platform === 'linux' ? 150 : 500;
+/** A program may print that it is ready just before it installs its handler. */
+const SETTLE_MS = 250;
+/** Added to the recorded time, which may be from a faster machine or made up. */
+const SLACK_MS = 2000;
+
+/** Writes the recorded stdin and sends the recorded signals, in their order. Stdin closes after its last event. */
+export async function playInput(
+  fixture: Fixture,
+  placeholders: Placeholders,
+  timeoutMs: number,
+  live: Live,
+): Promise<void> {
+  const lastInput = fixture.events.findLast((event) => event.kind === 'stdin');
+  if (!lastInput) live.stdin.end();
+  const signals = fixture.events.filter((event) => event.kind === 'signal').length;
+  let previousMs = 0;
+  for (const event of fixture.events) {
+    if (event.kind === 'stdin') {
+      const { text, base64 = '' } = event.data;
+      live.stdin.write(text === undefined ? Buffer.from(base64, 'base64') : placeholders.expand(text));
+      if (event === lastInput) live.stdin.end();
+    } else if (event.kind === 'signal') {
+      const boundMs = Math.min(Math.max(event.timeMs - previousMs, 0) + SLACK_MS, timeoutMs / (signals + 1));
+      await readyFor(live, outputProgress(fixture, event, placeholders, live), boundMs);
+      if (live.ended.aborted) return;
+      signalGroup(live.pid, signalName(event.data.signal) ?? 'SIGINT');
+      previousMs = event.timeMs;
+    }
+  }
+}
+
+/** `pending`: so far the output is as recorded, but not all there. `unknown`: it differs, or none was recorded. */
+type Progress = 'appeared' | 'pending' | 'unknown';
+
+function outputProgress(
+  fixture: Fixture,
+  signal: EventOf<'signal'>,
+  placeholders: Placeholders,
+  live: Live,
+): () => Progress {
+  const awaited = STREAMS.map((stream) => {
+    const before = piecesOf(fixture, stream).filter(({ event }) => event && event.index < signal.index);
+    return { stream, text: before.map((piece) => piece.text).join('') };
+  }).filter(({ text }) => text !== '');
+  return () => {
+    const pairs = awaited.map(({ stream, text }) => ({
+      text,
+      seen: placeholders.restore(decodeBytes(live.printed(stream))),
+    }));
+    const missing = pairs.filter(({ text, seen }) => !seen.startsWith(text));
+    if (pairs.length > 0 && missing.length === 0) return 'appeared';
+    return missing.length > 0 && missing.every(({ text, seen }) => text.startsWith(seen))
+      ? 'pending'
+      : 'unknown';
+  };
+}
+
+async function readyFor(live: Live, progress: () => Progress, boundMs: number): Promise<void> {
+  let deadline = performance.now() + boundMs;
+  let [last, since] = ['', performance.now()];
+  while (!live.ended.aborted && performance.now() < deadline) {
+    await delay(POLL_MS);
+    const now = performance.now();
+    const [state, asleep] = [progress(), sleepToken(live.pid)];
+    const seen = `${asleep ?? now} ${STREAMS.map((stream) => live.printed(stream).length).join()}`;
+    if (seen !== last) [last, since] = [seen, now];
+    if (state === 'appeared') deadline = Math.min(deadline, now + SETTLE_MS);
+    if (state === 'appeared' ? now > since : state === 'unknown' && now - since >= IDLE_MS) return;
+  }
+}

@@ -1,0 +1,72 @@
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync } from 'node:fs';
+import { Socket } from 'node:net';
+import type { Readable, Writable } from 'node:stream';
+import type { Exit } from '../session/exit';
+import { takePipes } from './pipes';
+
+export interface Command {
+  /** An absolute path. */
+  executable: string;
+  /** What the program is told that it is called. */
+  argv0?: string;
+  args: readonly string[];
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+}
+
+export interface Launched {
+  /** Also the id of its process group. */
+  pid: number;
+  stdin: Writable;
+  stdout: Readable;
+  stderr: Readable;
+  exit: Promise<Exit>;
+}
+
+/** The one place where a program starts: in a session of its own, and so with no controlling terminal. */
+export async function launch({ executable, argv0, args, cwd, env }: Command): Promise<Launched> {
+  const pipes = await takePipes();
+  const theirs = pipes && [pipes[0].read, pipes[1].write, pipes[2].write];
+  const ours = pipes && {
+    stdin: new Socket({ fd: pipes[0].write, readable: false }),
+    stdout: new Socket({ fd: pipes[1].read, writable: false }),
+    stderr: new Socket({ fd: pipes[2].read, writable: false }),
+  };
+  try {
+    const detached = process.platform !== 'win32';
+    const child = spawn(executable, args, {
+      argv0,
+      cwd,
+      env,
+      detached,
+      windowsHide: true,
+      stdio: theirs ?? 'pipe',
+    });
+    const exit = new Promise<Exit>((resolve) => {
+      child.once('exit', (code, signal) => resolve(signal ? { signal } : { code: code ?? 0 }));
+    });
+    await once(child, 'spawn');
+    const { stdin, stdout, stderr } = ours ?? child;
+    if (child.pid === undefined || !stdin || !stdout || !stderr)
+      throw new Error('the process has no streams');
+    return { pid: child.pid, stdin, stdout, stderr, exit };
+  } catch (error) {
+    for (const stream of Object.values(ours ?? {})) stream.destroy();
+    throw error;
+  } finally {
+    theirs?.forEach((descriptor) => closeSync(descriptor));
+  }
+}
+
+/** Does nothing if the group has ended. Windows has no signals, so there any signal ends the tree. */
+export function signalGroup(pid: number, signal: NodeJS.Signals): void {
+  try {
+    if (process.platform !== 'win32') process.kill(-pid, signal);
+    else if (process.kill(pid, 0))
+      spawnSync('taskkill', ['/pid', String(pid), '/t', '/f'], { windowsHide: true });
+  } catch {
+    // No such process.
+  }
+}

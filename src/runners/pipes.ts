@@ -1,0 +1,56 @@
+import { spawn } from 'node:child_process';
+import { constants, existsSync, openSync } from 'node:fs';
+import type { Duplex } from 'node:stream';
+import { createInterface } from 'node:readline';
+
+/*
+ * Node connects a child by sockets, and on Linux a socket cannot be opened again as /dev/stdin,
+ * /dev/stdout or /dev/stderr. Node has no pipe(2), so a shell makes a pipeline whose stages name themselves
+ * and wait, and their pipes are opened through /proc. Named FIFOs would not do: opening /dev/stdin
+ * blocks on one whose writer has closed.
+ */
+
+export interface Pipe {
+  read: number;
+  write: number;
+}
+
+const STAGE = '{ read -r pid rest </proc/self/stat; echo "$pid" >&3; read -r rest <&3; }';
+const LARGEST_BATCH = 48;
+
+const stock: Pipe[] = [];
+let batchSize = 3;
+
+/** Pipes for stdin, stdout and stderr, or undefined on a system that needs none or cannot make them. */
+export async function takePipes(): Promise<[Pipe, Pipe, Pipe] | undefined> {
+  if (process.platform !== 'linux' || !existsSync('/proc/self/fd') || !existsSync('/bin/sh'))
+    return undefined;
+  while (stock.length < 3) {
+    stock.push(...(await makePipes(batchSize)));
+    batchSize = Math.min(batchSize * 2, LARGEST_BATCH);
+  }
+  return stock.splice(0, 3) as [Pipe, Pipe, Pipe];
+}
+
+async function makePipes(count: number): Promise<Pipe[]> {
+  const shell = spawn('/bin/sh', ['-c', `:${` | ${STAGE}`.repeat(count)}`], {
+    env: {},
+    stdio: ['ignore', 'ignore', 'ignore', 'pipe'],
+  });
+  const channel = shell.stdio[3] as Duplex;
+  shell.on('error', (error) => channel.destroy(error));
+  const pipes: Pipe[] = [];
+  try {
+    for await (const pid of createInterface({ input: channel })) {
+      const stdin = `/proc/${pid}/fd/0`;
+      pipes.push({ read: openSync(stdin, constants.O_RDONLY), write: openSync(stdin, constants.O_WRONLY) });
+      // The stages hold the pipes too, so a pipe is ready for use only once they have all gone.
+      if (pipes.length === count) channel.end();
+    }
+  } finally {
+    channel.destroy();
+  }
+  if (pipes.length < count)
+    throw new Error('/bin/sh could not make pipes. Check the limits on processes and open files.');
+  return pipes;
+}

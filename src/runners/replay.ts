@@ -1,0 +1,32 @@
+import type { Actual } from '../compare/actual';
+import type { Fixture } from '../session/fixture';
+import { errorAt } from '../session/source';
+import type { Place, Problem } from '../session/source';
+
+/** What a runner saw. Runners do not compare, and never touch a fixture's file. */
+export type Replay =
+  | {
+      kind: 'ran';
+      actual: Actual;
+      executable: string;
+      /** Under a Go harness, what plain `go test` says of the same fixture. */
+      plainTest?: { passed: boolean; message: string };
+      /** Under a harness, the copy that it rewrote. */
+      copy?: Fixture;
+    }
+  | { kind: 'rejected'; message: string; executable: string }
+  | { kind: 'errored'; problem: Problem }
+  | { kind: 'cancelled' };
+
+/** What a runner is lent by the process that it runs in. */
+export interface RunContext {
+  signal: AbortSignal;
+  /** A folder for scratch folders, with no symbolic link in its path. Its owner removes it. */
+  scratch: string;
+  /** Told of each process group as it starts and ends, so that the owner can end it should this process die. */
+  onGroup(pid: number, running: boolean): void;
+}
+
+export function errored(place: Place, message: string): Replay {
+  return { kind: 'errored', problem: errorAt(place, message) };
+}

@@ -1,0 +1,173 @@
+import type { Readable, Writable } from 'node:stream';
+import { describeSystemError, errorCode } from '../project/disk';
+import { decodeBytes } from '../session/bytes';
+import { STREAMS } from '../session/channels';
+import type { Stream } from '../session/channels';
+import { lastLines } from '../session/display';
+import type { Exit } from '../session/exit';
+import { MAX_STREAM_BYTES, mebibytes } from '../session/limits';
+import type { Place } from '../session/source';
+import { launch, signalGroup } from './launch';
+import type { Command, Launched } from './launch';
+import { errored } from './replay';
+import type { Replay, RunContext } from './replay';
+
+/** A program while it runs. */
+export interface Live {
+  pid: number;
+  stdin: Writable;
+  /** Aborts when the program has exited. */
+  ended: AbortSignal;
+  printed(stream: Stream): Buffer;
+}
+
+export interface Supervision {
+  timeoutMs?: number;
+  /** Gives the program its input. Without it, stdin is closed at once. */
+  drive?(live: Live): Promise<void>;
+  onOutput?(stream: Stream, chunk: Buffer): void;
+}
+
+export type Ending =
+  | { kind: 'exited'; exit: Exit }
+  | { kind: 'timeout'; afterMs: number }
+  | { kind: 'overflow'; stream: Stream }
+  | { kind: 'unstartable'; why: string }
+  | { kind: 'cancelled' };
+
+export interface Finished extends Record<Stream, string> {
+  ending: Ending;
+}
+
+/** How long a child of the program may keep its output open after it has exited. */
+const DRAIN_MS = 200;
+
+/** Runs a command to its end. Whatever happens, its whole process group is gone afterwards. */
+export async function supervise(
+  command: Command,
+  options: Supervision,
+  context: RunContext,
+): Promise<Finished> {
+  if (context.signal.aborted) return { ending: { kind: 'cancelled' }, stdout: '', stderr: '' };
+  let child: Launched;
+  try {
+    child = await launch(command);
+  } catch (error) {
+    const why =
+      errorCode(error) === 'ENOENT'
+        ? 'its interpreter or its working folder does not exist'
+        : describeSystemError(error);
+    return { ending: { kind: 'unstartable', why }, stdout: '', stderr: '' };
+  }
+  context.onGroup(child.pid, true);
+  try {
+    return await watch(child, options, context.signal);
+  } finally {
+    signalGroup(child.pid, 'SIGKILL');
+    context.onGroup(child.pid, false);
+    for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy();
+  }
+}
+
+async function watch(child: Launched, options: Supervision, signal: AbortSignal): Promise<Finished> {
+  let stopped: Ending | undefined;
+  const stop = (ending: Ending) => {
+    stopped ??= ending;
+    signalGroup(child.pid, 'SIGKILL');
+  };
+  const cancel = () => stop({ kind: 'cancelled' });
+  signal.addEventListener('abort', cancel);
+  if (signal.aborted) cancel();
+  const { timeoutMs } = options;
+  const timer =
+    timeoutMs === undefined
+      ? undefined
+      : setTimeout(() => stop({ kind: 'timeout', afterMs: timeoutMs }), timeoutMs);
+
+  const chunks: Record<Stream, Buffer[]> = { stdout: [], stderr: [] };
+  const closed = Promise.all(
+    STREAMS.map((stream) =>
+      collect(
+        child[stream],
+        () => stop({ kind: 'overflow', stream }),
+        (chunk) => {
+          chunks[stream].push(chunk);
+          options.onOutput?.(stream, chunk);
+        },
+      ),
+    ),
+  );
+  const printed = (stream: Stream) => Buffer.concat(chunks[stream]);
+
+  // A program need not read its input.
+  child.stdin.on('error', () => undefined);
+  const ended = new AbortController();
+  const driving = options.drive?.({ pid: child.pid, stdin: child.stdin, ended: ended.signal, printed });
+  if (!driving) child.stdin.end();
+
+  const exit = await child.exit;
+  ended.abort();
+  clearTimeout(timer);
+  await Promise.all([driving, drain(closed)]);
+  signal.removeEventListener('abort', cancel);
+  return {
+    ending: stopped ?? { kind: 'exited', exit },
+    stdout: decodeBytes(printed('stdout')),
+    stderr: decodeBytes(printed('stderr')),
+  };
+}
+
+function collect(stream: Readable, onOverflow: () => void, onChunk: (chunk: Buffer) => void): Promise<void> {
+  let size = 0;
+  stream.on('data', (chunk: Buffer) => {
+    size += chunk.length;
+    if (size > MAX_STREAM_BYTES) onOverflow();
+    else onChunk(chunk);
+  });
+  return new Promise((resolve) => stream.once('close', resolve).on('error', () => resolve()));
+}
+
+function drain(closed: Promise<unknown>): Promise<void> {
+  return new Promise((resolve) => {
+    // On a busy machine the timer can fire with output still unread, so one more round of reads comes first.
+    const timer = setTimeout(() => setImmediate(resolve), DRAIN_MS);
+    void closed.then(() => {
+      clearTimeout(timer);
+      resolve();
+    });
+  });
+}
+
+export function succeeded({ ending }: Finished): boolean {
+  return ending.kind === 'exited' && ending.exit.code === 0;
+}
+
+/** Completes a sentence about the command: how it ended, and its last lines. */
+export function describeEnding({ ending, stdout, stderr }: Finished, remedy = '', lines = 10): string {
+  const tail = lastLines(stdout, lines) + lastLines(stderr, lines);
+  const say = (what: string, next: string) => `${what}.${next && ` ${next}`}${tail}`;
+  switch (ending.kind) {
+    case 'exited':
+      return say(
+        ending.exit.signal ? `was ended by ${ending.exit.signal}` : `exited ${ending.exit.code ?? 0}`,
+        remedy,
+      );
+    case 'timeout':
+      return say(
+        `timed out after ${ending.afterMs} ms`,
+        'Fix the hang, or raise "timeoutMs" in retake.jsonc.',
+      );
+    case 'overflow':
+      return `printed more than the limit of ${mebibytes(MAX_STREAM_BYTES)} on ${ending.stream}. Make it print less.`;
+    case 'unstartable':
+      return `could not be started: ${ending.why}. Check the file, and its "#!" line if it is a script.`;
+    case 'cancelled':
+      return 'was cancelled.';
+  }
+}
+
+/** The replay of a fixture one of whose commands did not end as it had to. */
+export function unfinished(finished: Finished, place: Place, subject: string, remedy?: string): Replay {
+  if (finished.ending.kind === 'cancelled') return { kind: 'cancelled' };
+  return errored(place, `${subject} ${describeEnding(finished, remedy)}`);
+}

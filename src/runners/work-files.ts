@@ -1,0 +1,74 @@
+import {
+  chmodSync,
+  copyFileSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import path from 'node:path';
+import picomatch from 'picomatch';
+import { relativePath } from '../project/disk';
+import type { Placeholders } from '../project/placeholders';
+import { decodeBytes } from '../session/bytes';
+import { eventsOf } from '../session/fixture';
+import type { Fixture } from '../session/fixture';
+import { MAX_STREAM_BYTES, mebibytes } from '../session/limits';
+import type { InputFiles } from '../session/schema';
+
+export function writeInputFile(
+  target: string,
+  file: InputFiles[string],
+  root: string,
+  placeholders: Placeholders,
+): void {
+  mkdirSync(path.dirname(target), { recursive: true });
+  if (file.from !== undefined) {
+    copyContent(path.resolve(root, placeholders.expand(file.from)), target);
+  } else {
+    rmSync(target, { force: true });
+    const text = placeholders.expand((file.lines ?? []).join(''));
+    writeFileSync(target, file.base64 === undefined ? text : Buffer.from(file.base64, 'base64'));
+  }
+  if (file.mode !== undefined) chmodSync(target, file.mode);
+}
+
+/** Follows every symbolic link: one left in the copy would let a replay alter the original. */
+function copyContent(from: string, to: string): void {
+  const stats = statSync(from);
+  if (stats.isFile()) copyFileSync(from, to);
+  if (!stats.isDirectory()) return;
+  const names = readdirSync(from);
+  mkdirSync(to, { recursive: true });
+  for (const name of names) copyContent(path.join(from, name), path.join(to, name));
+}
+
+/** The regular files that `outputs` matches or that the fixture records. Symbolic links are not followed. */
+export function readOutputFiles(
+  fixture: Fixture,
+  work: string,
+  placeholders: Placeholders,
+): Map<string, string> {
+  const globs = fixture.metadata.outputs ?? [];
+  const recorded = new Set(eventsOf(fixture, 'file').map((event) => event.data.path));
+  const files = new Map<string, string>();
+  if (globs.length + recorded.size === 0) return files;
+
+  const matches = picomatch(globs);
+  const walk = (folder: string) => {
+    for (const entry of readdirSync(folder, { withFileTypes: true })) {
+      const file = path.join(folder, entry.name);
+      const name = relativePath(work, file);
+      if (entry.isDirectory()) walk(file);
+      if (!entry.isFile() || !(recorded.has(name) || matches(name))) continue;
+      if (statSync(file).size > MAX_STREAM_BYTES) {
+        throw new Error(`"${name}" is larger than the limit of ${mebibytes(MAX_STREAM_BYTES)}`);
+      }
+      files.set(name, placeholders.restore(decodeBytes(readFileSync(file))));
+    }
+  };
+  walk(work);
+  return files;
+}
