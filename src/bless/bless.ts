@@ -9,6 +9,7 @@ import type { Channel } from '../session/channels';
 import { eventsOf, parseFixture } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import { inputsDigest } from '../session/inputs';
+import { MAX_FILE_BYTES, mebibytes } from '../session/limits';
 import { takeInHunks } from './edits';
 import { commentsIn } from './layout';
 
@@ -38,6 +39,7 @@ export function findEditFault(
   actual: Actual,
   rules: Rules,
 ): string | undefined {
+  if (Buffer.byteLength(text) > MAX_FILE_BYTES) return `would pass the limit of ${mebibytes(MAX_FILE_BYTES)}`;
   const parsed = parseFixture({ ...fixture.source, text });
   if (!parsed.ok) return `would be invalid (${parsed.problems[0].message})`;
   const edited = parsed.value;

@@ -1,0 +1,80 @@
+import { counted } from '../session/display';
+import type { Fixture } from '../session/fixture';
+import type { Place, Problem } from '../session/source';
+import type { Actual } from './actual';
+import type { Hunk } from './hunks';
+import type { Judgement } from './judge';
+import { locateHunks } from './locate';
+import type { LocatedHunk } from './locate';
+import type { Rules } from './rules';
+
+export type Verdict = 'passed' | 'changed' | 'unstable' | 'diverged' | 'errored' | 'skipped';
+
+/** A replay, with what it belongs to. It is all that a bless needs, and lives only in memory. */
+export interface Evidence {
+  actual: Actual;
+  /** What a second replay printed instead, if the result is `unstable`. */
+  second?: Actual;
+  rules: Rules;
+  inputsDigest: string;
+  settingKey: string;
+}
+
+export interface Result {
+  path: string;
+  verdict: Verdict;
+  /** Empty when it passed. */
+  reason: string;
+  /** What the reason is about, which may be in the config. */
+  place?: Place;
+  /** A harness's own words. */
+  detail?: string;
+  /** Recorded text against the replay's; if `unstable`, the first replay's against the second's. */
+  hunks: LocatedHunk[];
+  durationMs: number;
+  executable?: string;
+  evidence?: Evidence;
+}
+
+export function judgedResult(fixture: Fixture, { divergence, hunks }: Judgement): Result {
+  const base = { path: fixture.source.path, hunks: locateHunks(fixture, hunks), durationMs: 0 };
+  if (divergence) return { ...base, verdict: 'diverged', ...divergence };
+  const [first] = base.hunks;
+  if (!first) return { ...base, verdict: 'passed', reason: '' };
+  return {
+    ...base,
+    verdict: 'changed',
+    reason: `${describeHunks(hunks)} changed`,
+    place: { path: base.path, range: first.range },
+  };
+}
+
+export function unstableResult(fixture: Fixture, hunks: readonly Hunk[], remedy: string): Result {
+  // These hunks count the first replay's lines, so the fixture's lines give them a place but no context.
+  const located = locateHunks(fixture, hunks).map((hunk) => ({ ...hunk, before: [], after: [] }));
+  const { path } = fixture.source;
+  const reason = `${describeHunks(hunks)} differed between two replays. ${remedy}`;
+  return {
+    path,
+    verdict: 'unstable',
+    reason,
+    place: located[0] && { path, range: located[0].range },
+    hunks: located,
+    durationMs: 0,
+  };
+}
+
+export function erroredResult(path: string, problem: Problem): Result {
+  const place = { path: problem.path, range: problem.range };
+  return { path, verdict: 'errored', reason: problem.message, place, hunks: [], durationMs: 0 };
+}
+
+export function skippedResult(path: string, reason = 'the run was cancelled'): Result {
+  return { path, verdict: 'skipped', reason, hunks: [], durationMs: 0 };
+}
+
+/** Such as "2 lines of stderr and run_error". */
+function describeHunks(hunks: readonly Hunk[]): string {
+  const lines = hunks.reduce((sum, hunk) => sum + Math.max(hunk.removed.length, hunk.added.length), 0);
+  return `${counted(lines, 'line')} of ${[...new Set(hunks.map((hunk) => hunk.channel))].join(' and ')}`;
+}

@@ -1,0 +1,73 @@
+import { blessFixture } from '../bless/bless';
+import type { Result } from '../compare/result';
+import type { ReadSource } from '../project/disk';
+import type { Projects } from '../project/projects';
+import { messageOf } from '../session/display';
+import { currentFixture } from './current';
+import { fixtureWriter } from './write';
+import type { Buffers, Rewrite, WriteOutcome } from './write';
+
+export type BlessOutcome =
+  | { kind: 'blessed'; rewrite: Rewrite }
+  | { kind: 'unchanged' }
+  | { kind: 'refused' | 'failed'; reason: string };
+
+/** Writes wait for the disk, so several go at once. */
+const WRITES_AT_ONCE = 16;
+
+/** Writes the text that each result showed, by path. One refusal does not hold back the others. */
+export async function blessResults(
+  results: readonly Result[],
+  projects: Projects,
+  buffers?: Buffers,
+): Promise<Map<string, BlessOutcome>> {
+  const write = fixtureWriter(buffers);
+  const outcomes = new Map<string, BlessOutcome>();
+  const queue = results.values();
+  const lane = async () => {
+    for (const result of queue) {
+      const outcome = blessResult(result, projects, write);
+      outcomes.set(
+        result.path,
+        await outcome.catch((error: unknown) => ({ kind: 'failed' as const, reason: messageOf(error) })),
+      );
+    }
+  };
+  await Promise.all(Array.from({ length: WRITES_AT_ONCE }, lane));
+  return outcomes;
+}
+
+async function blessResult(
+  { path, verdict, reason, evidence }: Result,
+  projects: Projects,
+  write: (rewrite: Rewrite) => Promise<WriteOutcome>,
+): Promise<BlessOutcome> {
+  if (verdict === 'passed') return { kind: 'unchanged' };
+  if (verdict !== 'changed' || !evidence) return { kind: 'refused', reason: `it is ${verdict}: ${reason}` };
+  const current = currentFixture(path, evidence, projects);
+  if (current.stale)
+    return { kind: 'refused', reason: `the result is stale: ${current.why} after the replay. Run it again.` };
+
+  const blessing = blessFixture(current.fixture, evidence.actual, evidence.rules);
+  if (blessing.kind !== 'edited') return blessing;
+  const rewrite = { before: current.fixture.source, text: blessing.text };
+  const outcome = await write(rewrite);
+  return outcome.kind === 'written' ? { kind: 'blessed', rewrite } : outcome;
+}
+
+/** Restores, of `rewrites`, the files that have not been edited since. */
+export async function undoRewrites(
+  rewrites: readonly Rewrite[],
+  read: ReadSource,
+  buffers?: Buffers,
+): Promise<Map<string, WriteOutcome>> {
+  const write = fixtureWriter(buffers);
+  const outcomes = new Map<string, WriteOutcome>();
+  for (const { before, text } of rewrites) {
+    const now = read(before.path);
+    const untouched = now.ok && now.value.text === text;
+    const outcome = untouched && (await write({ before: now.value, text: before.text }));
+    outcomes.set(before.path, outcome || { kind: 'refused', reason: 'it has been edited since.' });
+  }
+  return outcomes;
+}

@@ -1,0 +1,33 @@
+import { judge } from '../compare/judge';
+import { judgedResult } from '../compare/result';
+import type { Evidence, Result } from '../compare/result';
+import { loadFixture } from '../project/check';
+import { settingKey } from '../project/project';
+import type { Projects } from '../project/projects';
+import type { Fixture } from '../session/fixture';
+import { inputsDigest } from '../session/inputs';
+
+export type Currency = { stale: false; fixture: Fixture } | { stale: true; why: string };
+
+/** The fixture as it stands now, provided that its inputs and config are those of the replay. */
+export function currentFixture(path: string, evidence: Evidence, projects: Projects): Currency {
+  const setting = projects.settingOf(path);
+  if (!setting.ok || settingKey(setting.value) !== evidence.settingKey)
+    return { stale: true, why: 'its config changed' };
+  const fixture = loadFixture(projects.read(path), setting.value);
+  if (!fixture.ok) return { stale: true, why: 'it became unreadable or invalid' };
+  if (inputsDigest(fixture.value) !== evidence.inputsDigest)
+    return { stale: true, why: 'its inputs changed' };
+  return { stale: false, fixture: fixture.value };
+}
+
+/**
+ * A result brought up to date with edits to the expected text. An edit cannot make an `unstable` or
+ * `diverged` result blessable, since no second replay confirmed its text.
+ */
+export function refreshResult(result: Result, evidence: Evidence, fixture: Fixture): Result {
+  if (result.verdict === 'unstable') return result;
+  const fresh = judgedResult(fixture, judge(fixture, evidence.actual, evidence.rules));
+  if (result.verdict === 'diverged') return { ...result, hunks: fresh.hunks };
+  return { ...result, verdict: fresh.verdict, reason: fresh.reason, place: fresh.place, hunks: fresh.hunks };
+}

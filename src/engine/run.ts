@@ -1,0 +1,80 @@
+import { setMaxListeners } from 'node:events';
+import { erroredResult, skippedResult } from '../compare/result';
+import type { Result } from '../compare/result';
+import type { Setting } from '../project/project';
+import type { Projects } from '../project/projects';
+import { remember } from '../project/remember';
+import { errorAt, startOf } from '../session/source';
+import type { Place, Source } from '../session/source';
+import { builder } from './builds';
+import type { Pool } from './pool';
+
+export interface RunListener {
+  signal: AbortSignal;
+  /** Called exactly once for each fixture. */
+  onResult(result: Result): void;
+  onStart?(paths: string[]): void;
+  onBuildOutput?(text: string): void;
+  /** Results under this setting that have another stamp are from an older build. */
+  onBuilt?(setting: Setting, stamp: string): void;
+}
+
+/** Starting a test binary costs as much as many fixtures, and results arrive a batch at a time. */
+const LARGEST_GO_BATCH = 64;
+
+/** Builds what the fixtures need, and replays them. It never writes a fixture. */
+export async function runFixtures(
+  paths: readonly string[],
+  projects: Projects,
+  pool: Pool,
+  listener: RunListener,
+): Promise<void> {
+  const { signal } = listener;
+  setMaxListeners(0, signal);
+  const giveUp = (path: string, why: string, place: Place = startOf(path)) =>
+    listener.onResult(signal.aborted ? skippedResult(path) : erroredResult(path, errorAt(place, why)));
+
+  const replay = async (batch: string[], setting: Setting, goBinary: string | undefined) => {
+    const sources: Source[] = [];
+    for (const path of batch) {
+      const source = signal.aborted ? undefined : projects.read(path);
+      if (source?.ok) sources.push(source.value);
+      else listener.onResult(source ? erroredResult(path, source.problems[0]) : skippedResult(path));
+    }
+    if (sources.length === 0) return;
+    const held = new Set(sources.map((source) => source.path));
+    listener.onStart?.([...held]);
+    const onResult = (result: Result) => {
+      if (held.delete(result.path)) listener.onResult(result);
+    };
+    const end = await pool.perform({ kind: 'replay', setting, sources, goBinary }, { signal, onResult });
+    for (const path of held) giveUp(path, end.ok ? 'the worker gave no result. Run it again.' : end.why);
+  };
+
+  const build = builder(pool, { signal, onOutput: (text) => listener.onBuildOutput?.(text) });
+  const runSetting = async ([setting, ownPaths]: [Setting, string[]]) => {
+    const built = await build(setting);
+    if (!built.ok) {
+      for (const path of ownPaths) giveUp(path, built.why, built.place);
+      return;
+    }
+    if (built.stamp !== undefined) listener.onBuilt?.(setting, built.stamp);
+    const size =
+      setting.runner.kind === 'go' ? Math.min(Math.ceil(ownPaths.length / pool.size), LARGEST_GO_BATCH) : 1;
+    // Fixtures are read as their turn comes, so that a large suite is never all in memory.
+    let next = 0;
+    const lane = async () => {
+      while (next < ownPaths.length)
+        await replay(ownPaths.slice(next, (next += size)), setting, built.goBinary);
+    };
+    await Promise.all(Array.from({ length: Math.min(pool.size, ownPaths.length) }, lane));
+  };
+
+  const bySetting = new Map<Setting, string[]>();
+  for (const path of new Set(paths)) {
+    const setting = projects.settingOf(path);
+    if (setting.ok) remember(bySetting, setting.value, () => []).push(path);
+    else listener.onResult(erroredResult(path, setting.problems[0]));
+  }
+  await Promise.all(Array.from(bySetting, runSetting));
+}

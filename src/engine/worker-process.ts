@@ -1,0 +1,100 @@
+import { fork } from 'node:child_process';
+import type { ChildProcess } from 'node:child_process';
+import { mkdtempSync, realpathSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import type { Result } from '../compare/result';
+import { signalGroup } from '../runners/launch';
+import { removeFolder } from '../runners/scratch';
+import type { FromWorker, Job, JobEnd, ToWorker } from '../worker/protocol';
+
+export interface JobListener {
+  signal: AbortSignal;
+  onOutput?(text: string): void;
+  onResult?(result: Result): void;
+}
+
+/** How long a cancelled worker has to stop by itself. One that is deep in a diff does not hear the request. */
+const CANCEL_GRACE_MS = 1000;
+
+/** One worker, and all that has to be cleaned up after it, however it ends. */
+export class WorkerProcess {
+  alive = true;
+  private readonly child: ChildProcess;
+  private readonly gone: Promise<void>;
+  private readonly groups = new Set<number>();
+  private held: { listener: JobListener; end(end: JobEnd): void } | undefined;
+
+  constructor(script: string) {
+    const scratch = realpathSync.native(mkdtempSync(path.join(tmpdir(), 'retake-')));
+    // Detached, so that Ctrl-C reaches the engine alone, which then cancels in good order.
+    this.child = fork(script, [scratch], {
+      detached: process.platform !== 'win32',
+      execArgv: [],
+      serialization: 'advanced',
+      stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+    });
+    this.child.on('message', (message: FromWorker) => this.receive(message));
+    this.gone = new Promise<string>((resolve) => {
+      this.child.on('error', (error) => resolve(error.message));
+      this.child.once('exit', (code, signal) => setImmediate(resolve, signal ?? `exit ${code ?? 0}`));
+    }).then((cause) => {
+      this.alive = false;
+      for (const pid of this.groups) signalGroup(pid, 'SIGKILL');
+      removeFolder(scratch);
+      this.held?.end({
+        ok: false,
+        why: `the worker process died (${cause}). Run it again; if it dies again, check free memory.`,
+      });
+    });
+  }
+
+  /** Always settles. */
+  async perform(job: Job, listener: JobListener): Promise<JobEnd> {
+    let timer: NodeJS.Timeout | undefined;
+    const cancel = () => {
+      this.send({ type: 'cancel' });
+      timer = setTimeout(() => {
+        this.alive = false;
+        this.child.kill('SIGKILL');
+      }, CANCEL_GRACE_MS);
+    };
+    listener.signal.addEventListener('abort', cancel);
+    const end = await new Promise<JobEnd>((resolve) => {
+      this.held = { listener, end: resolve };
+      this.send({ type: 'start', job });
+    });
+    this.held = undefined;
+    clearTimeout(timer);
+    listener.signal.removeEventListener('abort', cancel);
+    return end;
+  }
+
+  /** Killing is safe at any moment, and quicker than asking: its groups and its folder are cleaned up from here. */
+  stop(): Promise<void> {
+    this.child.kill('SIGKILL');
+    return this.gone;
+  }
+
+  private send(message: ToWorker): void {
+    // A failure to send means that the worker is dead, which its exit reports.
+    if (this.child.connected) this.child.send(message, () => undefined);
+  }
+
+  private receive(message: FromWorker): void {
+    switch (message.type) {
+      case 'group':
+        if (message.running) this.groups.add(message.pid);
+        else this.groups.delete(message.pid);
+        break;
+      case 'output':
+        this.held?.listener.onOutput?.(message.text);
+        break;
+      case 'result':
+        this.held?.listener.onResult?.(message.result);
+        break;
+      case 'end':
+        this.held?.end(message.end);
+    }
+  }
+}

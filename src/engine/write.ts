@@ -1,0 +1,95 @@
+import { randomBytes } from 'node:crypto';
+import { constants, readFileSync, renameSync } from 'node:fs';
+import { access, open, readdir, realpath, rm, stat } from 'node:fs/promises';
+import path from 'node:path';
+import { describeSystemError, errorCode } from '../project/disk';
+import { remember } from '../project/remember';
+import { encodeSource } from '../session/source';
+import type { Source } from '../session/source';
+
+export interface Rewrite {
+  before: Source;
+  text: string;
+}
+
+/** An editor's unsaved buffers. The command line has none. */
+export interface Buffers {
+  isUnsaved(path: string): boolean;
+  /** False if the buffer no longer holds `before`. */
+  replace(rewrite: Rewrite): Promise<boolean>;
+}
+
+export type WriteOutcome = { kind: 'written' } | { kind: 'refused' | 'failed'; reason: string };
+
+const TEMP_NAME = /^\.retake-(\d+)-[0-9a-f]+\.tmp$/;
+const EDITED: WriteOutcome = {
+  kind: 'refused',
+  reason: 'it was edited while it was being written. Run it again.',
+};
+
+/** The only writer of fixtures. Make one for each batch of writes. */
+export function fixtureWriter(buffers?: Buffers): (rewrite: Rewrite) => Promise<WriteOutcome> {
+  const sweeps = new Map<string, Promise<void>>();
+  return async (rewrite) => {
+    if (buffers?.isUnsaved(rewrite.before.path))
+      return (await buffers.replace(rewrite)) ? { kind: 'written' } : EDITED;
+    try {
+      const file = await realpath(rewrite.before.path);
+      const folder = path.dirname(file);
+      await remember(sweeps, folder, () => removeAbandonedTemps(folder));
+      return await replaceFile(
+        file,
+        encodeSource(rewrite.before),
+        encodeSource({ ...rewrite.before, text: rewrite.text }),
+      );
+    } catch (error) {
+      return {
+        kind: 'failed',
+        reason: `cannot write the file: ${describeSystemError(error)}. It is as it was; fix that and try again.`,
+      };
+    }
+  };
+}
+
+/** Through a temp file and a rename, so the file is at every moment wholly old or wholly new. */
+async function replaceFile(file: string, before: Buffer, after: Buffer): Promise<WriteOutcome> {
+  // A rename would replace a read-only file without complaint.
+  await access(file, constants.W_OK);
+  const { mode, uid, gid } = await stat(file);
+  const temp = path.join(path.dirname(file), `.retake-${process.pid}-${randomBytes(4).toString('hex')}.tmp`);
+  try {
+    const handle = await open(temp, 'wx', 0o600);
+    try {
+      await handle.writeFile(after);
+      // Only root may give a file away. For others the new file is their own, as after any editor's save.
+      await handle.chown(uid, gid).catch(() => undefined);
+      await handle.chmod(mode & 0o7777);
+      await handle.datasync();
+    } finally {
+      await handle.close();
+    }
+    // Synchronous, so that nothing in this process comes between the last look and the rename.
+    const current = readFileSync(file);
+    if (current.equals(after)) return { kind: 'written' };
+    if (!current.equals(before)) return EDITED;
+    renameSync(temp, file);
+    return { kind: 'written' };
+  } finally {
+    await rm(temp, { force: true });
+  }
+}
+
+async function removeAbandonedTemps(folder: string): Promise<void> {
+  for (const name of await readdir(folder)) {
+    const pid = TEMP_NAME.exec(name)?.[1];
+    if (pid !== undefined && !isRunning(Number(pid))) await rm(path.join(folder, name), { force: true });
+  }
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return errorCode(error) === 'EPERM';
+  }
+}
