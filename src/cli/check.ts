@@ -1,0 +1,33 @@
+import { erroredResult } from '../compare/result';
+import type { Result } from '../compare/result';
+import { checkFile, distinctProblems } from '../engine/check';
+import { counted } from '../session/display';
+import { isError } from '../session/source';
+import { EXIT } from './exit-status';
+import { printJson } from './json-report';
+import { findTargets } from './targets';
+import { complain } from './terminal';
+import { problemLine } from './text-report';
+
+export function check(paths: readonly string[], options: { json?: boolean }): number {
+  const targets = findTargets(paths);
+  const checked = targets.fixtures.map((path) => ({ path, problems: checkFile(path, targets.projects) }));
+  const problems = distinctProblems(targets.problems.concat(checked.flatMap((fixture) => fixture.problems)));
+  const errors = problems.filter(isError).length;
+
+  if (options.json) {
+    const results = checked.map(({ path, problems: own }): Result => {
+      const error = own.find(isError);
+      return error
+        ? erroredResult(path, error)
+        : { path, verdict: 'passed', reason: '', hunks: [], durationMs: 0 };
+    });
+    printJson(results, problems);
+  } else {
+    const found = `${counted(errors, 'error')}, ${counted(problems.length - errors, 'warning')}`;
+    const summary = checked.length > 0 ? [`Checked ${counted(checked.length, 'fixture')}: ${found}`] : [];
+    process.stdout.write([...problems.map(problemLine), ...summary].map((line) => `${line}\n`).join(''));
+  }
+  if (targets.complaint) complain(targets.complaint);
+  return errors > 0 || targets.complaint ? EXIT.errored : EXIT.ok;
+}

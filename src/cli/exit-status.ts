@@ -1,0 +1,21 @@
+import type { Verdict } from '../compare/result';
+import type { BlessOutcome } from '../engine/bless';
+
+/** The worst status of a call is its status. */
+export const EXIT = { ok: 0, failed: 1, errored: 2 } as const;
+
+export const EXIT_BY_VERDICT: Record<Verdict, number> = {
+  passed: EXIT.ok,
+  skipped: EXIT.ok,
+  changed: EXIT.failed,
+  unstable: EXIT.failed,
+  diverged: EXIT.failed,
+  errored: EXIT.errored,
+};
+
+export const EXIT_BY_BLESSING: Record<BlessOutcome['kind'], number> = {
+  blessed: EXIT.ok,
+  unchanged: EXIT.ok,
+  refused: EXIT.failed,
+  failed: EXIT.errored,
+};

@@ -1,0 +1,49 @@
+import { groupHunks } from '../compare/groups';
+import type { Result } from '../compare/result';
+import type { BlessOutcome } from '../engine/bless';
+import { visible } from '../session/display';
+import type { Problem } from '../session/source';
+import { diffLines } from './diff-text';
+import { shownPath, shownPlace } from './targets';
+import { plain } from './terminal';
+
+/** docs/command-line.md describes this document, and scripts depend on it. */
+export function printJson(
+  results: readonly Result[],
+  problems: readonly Problem[],
+  blessings?: ReadonlyMap<string, BlessOutcome>,
+): void {
+  const document = {
+    results: results.map((result) => describeResult(result, blessings?.get(result.path))),
+    groups: groupHunks(results.filter((result) => result.verdict === 'changed')).map((group) => ({
+      id: group.id,
+      removed: visible(group.removed),
+      added: visible(group.added),
+      fixtures: group.fixtures.map(shownPath),
+    })),
+    problems: problems.map(({ path, range, severity, message }) => ({
+      file: shownPath(path),
+      line: range.start.line + 1,
+      column: range.start.character + 1,
+      severity,
+      message: message.toWellFormed(),
+    })),
+  };
+  process.stdout.write(`${JSON.stringify(document, undefined, 2)}\n`);
+}
+
+function describeResult(result: Result, blessing: BlessOutcome | undefined) {
+  const { verdict, place } = result;
+  const reason = verdict === 'errored' && place ? `${shownPlace(place)}: ${result.reason}` : result.reason;
+  return {
+    fixture: shownPath(result.path),
+    verdict,
+    reason: visible(reason + (result.detail === undefined ? '' : `\n${result.detail}`)),
+    diff: Array.from(diffLines(result.hunks, plain), (line) => `${line}\n`).join(''),
+    durationMs: result.durationMs,
+    blessed: blessing?.kind === 'blessed',
+    refusal: blessing && 'reason' in blessing ? blessing.reason : undefined,
+    location: place && { file: shownPath(place.path), line: place.range.start.line + 1 },
+    executable: result.executable,
+  };
+}

@@ -1,0 +1,93 @@
+#!/usr/bin/env node
+import { Command, CommanderError, InvalidArgumentError } from 'commander';
+import { version } from '../../package.json';
+import { errorCode } from '../project/disk';
+import { messageOf, visible } from '../session/display';
+import { check } from './check';
+import { EXIT } from './exit-status';
+import { bless, run } from './replay';
+import type { ReplayOptions } from './replay';
+
+const PATHS = ['[paths...]', 'fixtures, or folders to search (default: the current folder)'] as const;
+const JSON_FLAG = ['--json', 'print one JSON document on stdout, and nothing else there'] as const;
+
+const VERDICTS = `
+Verdicts:
+  passed     same shape (exit, traffic, files) and same text
+  changed    same shape, other text: "retake bless" accepts it
+  unstable   the text differs from one replay to the next: add a mask
+  diverged   the shape changed: fix the program, or record the fixture again
+  errored    no trustworthy run: the message says what to do
+  skipped    the fixture gives a reason in "skip", or the run was cancelled
+
+Exit status:
+  0  all is well
+  1  a fixture is changed, unstable or diverged; for bless, one was refused
+  2  a fixture is errored, the call was wrong, or no fixture was found
+
+Colour is off when output is not a terminal, or NO_COLOR is set.`;
+
+const program = new Command('retake')
+  .description('Replay recorded command-line sessions, and accept their new output when only text changed.')
+  .version(version)
+  .showHelpAfterError('Run "retake --help" for usage.')
+  .addHelpText('after', VERDICTS)
+  .exitOverride();
+
+function replayCommand(
+  name: string,
+  action: (paths: string[], options: ReplayOptions) => Promise<number>,
+): Command {
+  return program
+    .command(name)
+    .argument(...PATHS)
+    .option(...JSON_FLAG)
+    .option('-j, --jobs <count>', 'replays at once (default: one for each core)', parseCount)
+    .option('-v, --verbose', 'show build output, every fixture, and long diffs in full')
+    .action(async (paths: string[], options: ReplayOptions) => {
+      process.exitCode = await action(paths, options);
+    });
+}
+
+function parseCount(value: string): number {
+  if (!/^[1-9]\d{0,3}$/.test(value)) throw new InvalidArgumentError('Give a whole number from 1 to 9999.');
+  return Number(value);
+}
+
+replayCommand('run', run)
+  .summary('replay fixtures and show what changed')
+  .description('Replay fixtures and show what changed. It never writes a fixture.')
+  .addHelpText(
+    'after',
+    '\nExamples:\n  retake run\n  retake run sessions/help.session.json\n  retake run --json > results.json',
+  );
+
+replayCommand('bless', bless)
+  .summary('replay, then accept the new text where only text changed')
+  .description(
+    'Replay fixtures, then write the new text into each that is "changed", with the smallest edit. It names those that it refuses, and cannot be forced.',
+  )
+  .addHelpText('after', '\nExamples:\n  retake bless && git diff\n  retake bless sessions/help.session.json');
+
+program
+  .command('check')
+  .summary('validate fixtures and config without running anything')
+  .description('Validate fixtures and their config. It builds and replays nothing.')
+  .argument(...PATHS)
+  .option(...JSON_FLAG)
+  .action((paths: string[], options: { json?: boolean }) => {
+    process.exitCode = check(paths, options);
+  });
+
+// A reader such as "head" may leave early. The work goes on, so that the exit status is still true.
+process.stdout.on('error', (error) => {
+  if (errorCode(error) !== 'EPIPE') fail(error);
+});
+
+program.parseAsync().catch(fail);
+
+function fail(error: unknown): void {
+  const explained = error instanceof CommanderError;
+  if (!explained) process.stderr.write(`retake: ${visible(messageOf(error))}\n`);
+  process.exitCode = explained && error.exitCode === 0 ? EXIT.ok : EXIT.errored;
+}

@@ -1,0 +1,53 @@
+import path from 'node:path';
+import { checkFile } from '../engine/check';
+import { CONFIG_NAME, DEFAULT_FIXTURES } from '../project/config';
+import { discover } from '../project/discover';
+import { readSource, relativePath, statOf } from '../project/disk';
+import { Projects } from '../project/projects';
+import type { Place, Problem } from '../session/source';
+
+export interface Targets {
+  projects: Projects;
+  fixtures: string[];
+  /** Faults of configs and folders, which may have hidden fixtures from the search. */
+  problems: Problem[];
+  /** Why the call cannot succeed, whatever the fixtures do. */
+  complaint: string | undefined;
+}
+
+export function openProjects(): Projects {
+  return new Projects(readSource, [process.cwd()]);
+}
+
+export function findTargets(paths: readonly string[]): Targets {
+  const projects = openProjects();
+  const missing = paths.find((given) => !statOf(given));
+  if (missing !== undefined) {
+    return {
+      projects,
+      fixtures: [],
+      problems: [],
+      complaint: `"${missing}" does not exist. Name a fixture or a folder.`,
+    };
+  }
+  const targets = paths.length > 0 ? paths : ['.'];
+  const found = discover(
+    targets.map((target) => path.resolve(target)),
+    projects,
+    true,
+  );
+  const problems = found.problems.concat(found.configs.flatMap((config) => checkFile(config, projects)));
+  const complaint =
+    found.fixtures.length > 0
+      ? undefined
+      : `no fixture found in ${targets.map((target) => `"${target}"`).join(', ')}. Fixtures match "fixtures" in ${CONFIG_NAME}, by default ${DEFAULT_FIXTURES.join(' or ')}, and are not ignored by git.`;
+  return { projects, fixtures: found.fixtures, problems, complaint };
+}
+
+export function shownPath(file: string): string {
+  return relativePath(process.cwd(), file) || '.';
+}
+
+export function shownPlace({ path: file, range }: Place): string {
+  return `${shownPath(file)}:${range.start.line + 1}`;
+}

@@ -1,0 +1,43 @@
+import picocolors from 'picocolors';
+import { visible } from '../session/display';
+
+export type Colours = ReturnType<typeof picocolors.createColors>;
+
+export const plain: Colours = picocolors.createColors(false);
+
+/** picocolors would also turn colour on wherever CI is set, and so colour a redirected report. */
+export function coloursFor(stream: NodeJS.WriteStream): Colours {
+  const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
+  if (NO_COLOR) return plain;
+  return picocolors.createColors(FORCE_COLOR ? FORCE_COLOR !== '0' : stream.isTTY && TERM !== 'dumb');
+}
+
+export function complain(message: string): void {
+  process.stderr.write(`retake: ${visible(message)}\n`);
+}
+
+const REDRAW_MS = 80;
+
+/** One line on stderr that is rewritten in place. It shows only on a terminal. */
+export class ProgressLine {
+  private readonly enabled = process.stderr.isTTY && process.env.TERM !== 'dumb';
+  private text = '';
+  private timer: NodeJS.Timeout | undefined;
+
+  show(text: string): void {
+    this.text = text;
+    if (!this.enabled || this.timer) return;
+    this.draw();
+    this.timer = setInterval(() => this.draw(), REDRAW_MS);
+  }
+
+  clear(): void {
+    if (this.timer) process.stderr.write('\r\x1b[K');
+    clearInterval(this.timer);
+    this.timer = undefined;
+  }
+
+  private draw(): void {
+    process.stderr.write(`\r${this.text.slice(0, (process.stderr.columns || 80) - 1)}\x1b[K`);
+  }
+}
