@@ -1,4 +1,4 @@
-import { erroredResult } from '../compare/result';
+import { problemResult } from '../compare/result';
 import type { Result } from '../compare/result';
 import { checkFile, distinctProblems } from '../engine/check';
 import { counted } from '../session/display';
@@ -19,7 +19,7 @@ export function check(paths: readonly string[], options: { json?: boolean }): nu
     const results = checked.map(({ path, problems: own }): Result => {
       const error = own.find(isError);
       return error
-        ? erroredResult(path, error)
+        ? problemResult(path, error)
         : { path, verdict: 'passed', reason: '', hunks: [], durationMs: 0 };
     });
     printJson(results, problems);

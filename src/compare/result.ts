@@ -64,9 +64,12 @@ export function unstableResult(fixture: Fixture, hunks: readonly Hunk[], remedy:
   };
 }
 
-export function erroredResult(path: string, problem: Problem): Result {
-  const place = { path: problem.path, range: problem.range };
-  return { path, verdict: 'errored', reason: problem.message, place, hunks: [], durationMs: 0 };
+export function erroredResult(path: string, reason: string, place: Place | undefined): Result {
+  return { path, verdict: 'errored', reason, place, hunks: [], durationMs: 0 };
+}
+
+export function problemResult(path: string, problem: Problem): Result {
+  return erroredResult(path, problem.message, { path: problem.path, range: problem.range });
 }
 
 export function skippedResult(path: string, reason = 'the run was cancelled'): Result {

@@ -1,10 +1,9 @@
 import { setMaxListeners } from 'node:events';
-import { erroredResult, skippedResult } from '../compare/result';
+import { erroredResult, problemResult, skippedResult } from '../compare/result';
 import type { Result } from '../compare/result';
 import type { Setting } from '../project/project';
 import type { Projects } from '../project/projects';
 import { remember } from '../project/remember';
-import { errorAt, startOf } from '../session/source';
 import type { Place, Source } from '../session/source';
 import { builder } from './builds';
 import type { Pool } from './pool';
@@ -31,15 +30,15 @@ export async function runFixtures(
 ): Promise<void> {
   const { signal } = listener;
   setMaxListeners(0, signal);
-  const giveUp = (path: string, why: string, place: Place = startOf(path)) =>
-    listener.onResult(signal.aborted ? skippedResult(path) : erroredResult(path, errorAt(place, why)));
+  const giveUp = (path: string, why: string, place?: Place) =>
+    listener.onResult(signal.aborted ? skippedResult(path) : erroredResult(path, why, place));
 
   const replay = async (batch: string[], setting: Setting, goBinary: string | undefined) => {
     const sources: Source[] = [];
     for (const path of batch) {
       const source = signal.aborted ? undefined : projects.read(path);
       if (source?.ok) sources.push(source.value);
-      else listener.onResult(source ? erroredResult(path, source.problems[0]) : skippedResult(path));
+      else listener.onResult(source ? problemResult(path, source.problems[0]) : skippedResult(path));
     }
     if (sources.length === 0) return;
     const held = new Set(sources.map((source) => source.path));
@@ -74,7 +73,7 @@ export async function runFixtures(
   for (const path of new Set(paths)) {
     const setting = projects.settingOf(path);
     if (setting.ok) remember(bySetting, setting.value, () => []).push(path);
-    else listener.onResult(erroredResult(path, setting.problems[0]));
+    else listener.onResult(problemResult(path, setting.problems[0]));
   }
   await Promise.all(Array.from(bySetting, runSetting));
 }

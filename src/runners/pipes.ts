@@ -15,7 +15,7 @@ export interface Pipe {
   write: number;
 }
 
-const STAGE = '{ read -r pid rest </proc/self/stat; echo "$pid" >&3; read -r rest <&3; }';
+const STAGE = '{ exec 4<&0; read -r pid rest </proc/self/stat; echo "$pid" >&3; read -r rest <&3; }';
 const LARGEST_BATCH = 48;
 
 const stock: Pipe[] = [];
@@ -42,8 +42,8 @@ async function makePipes(count: number): Promise<Pipe[]> {
   const pipes: Pipe[] = [];
   try {
     for await (const pid of createInterface({ input: channel })) {
-      const stdin = `/proc/${pid}/fd/0`;
-      pipes.push({ read: openSync(stdin, constants.O_RDONLY), write: openSync(stdin, constants.O_WRONLY) });
+      const pipe = `/proc/${pid}/fd/4`;
+      pipes.push({ read: openSync(pipe, constants.O_RDONLY), write: openSync(pipe, constants.O_WRONLY) });
       // The stages hold the pipes too, so a pipe is ready for use only once they have all gone.
       if (pipes.length === count) channel.end();
     }

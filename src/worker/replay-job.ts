@@ -1,4 +1,4 @@
-import { erroredResult, skippedResult } from '../compare/result';
+import { problemResult, skippedResult } from '../compare/result';
 import type { Result } from '../compare/result';
 import { findObstacle, loadFixture } from '../project/check';
 import { DEFAULT_TIMEOUT_MS } from '../project/config';
@@ -24,13 +24,13 @@ export async function replayJob(
   for (const source of job.sources) {
     const loaded = loadFixture({ ok: true, value: source }, setting);
     if (!loaded.ok) {
-      report(erroredResult(source.path, loaded.problems[0]));
+      report(problemResult(source.path, loaded.problems[0]));
       continue;
     }
     const { skip } = additionsOf(loaded.value, setting);
     const obstacle = findObstacle(loaded.value, setting);
     if (skip !== undefined) report(skippedResult(source.path, skip));
-    else if (obstacle) report(erroredResult(source.path, obstacle));
+    else if (obstacle) report(problemResult(source.path, obstacle));
     else fixtures.push(loaded.value);
   }
 

@@ -1,7 +1,7 @@
 import { findCopyDivergence } from '../compare/copy-shape';
 import { explainHarnessFailure } from '../compare/harness-errors';
 import { compareReplays, judge } from '../compare/judge';
-import { erroredResult, judgedResult, skippedResult, unstableResult } from '../compare/result';
+import { problemResult, judgedResult, skippedResult, unstableResult } from '../compare/result';
 import type { Result } from '../compare/result';
 import { CONFIG_NAME } from '../project/config';
 import { settingKey } from '../project/project';
@@ -19,7 +19,7 @@ export function resultOf(fixture: Fixture, replay: Replay, setting: Setting): Re
     case 'cancelled':
       return skippedResult(fixture.source.path);
     case 'errored':
-      return erroredResult(fixture.source.path, replay.problem);
+      return problemResult(fixture.source.path, replay.problem);
     case 'rejected': {
       const divergence = explainHarnessFailure(fixture, replay.message);
       return { ...judgedResult(fixture, { divergence, hunks: [] }), executable: replay.executable };

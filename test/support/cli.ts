@@ -1,0 +1,77 @@
+import { spawn } from 'node:child_process';
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import { once } from 'node:events';
+import path from 'node:path';
+import { text } from 'node:stream/consumers';
+import { REPOSITORY } from './project';
+import type { TestProject } from './project';
+
+export const CLI = path.join(REPOSITORY, 'dist', 'cli.js');
+
+export interface Call {
+  status: number | null;
+  stdout: string;
+  stderr: string;
+}
+
+export interface CallOptions {
+  /** Added to this process's own. */
+  env?: NodeJS.ProcessEnv;
+  /** From the project's root. */
+  cwd?: string;
+}
+
+export interface JsonResult {
+  fixture: string;
+  verdict: string;
+  reason: string;
+  diff: string;
+  durationMs: number;
+  blessed: boolean;
+  refusal?: string;
+  location?: { file: string; line: number };
+  executable?: string;
+}
+
+export interface JsonReport {
+  status: number | null;
+  results: JsonResult[];
+  groups: { id: string; removed: string; added: string; fixtures: string[] }[];
+  problems: { file: string; line: number; column: number; severity: string; message: string }[];
+}
+
+/** Starts the built command. */
+export function startRetake(
+  project: TestProject,
+  args: string[],
+  options: CallOptions = {},
+): { child: ChildProcessWithoutNullStreams; done: Promise<Call> } {
+  const env = { ...process.env, FORCE_COLOR: undefined, NO_COLOR: undefined, ...options.env };
+  const child = spawn(process.execPath, [CLI, ...args], { cwd: project.path(options.cwd ?? '.'), env });
+  child.stdin.end();
+  const done = Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]).then(
+    ([stdout, stderr]) => ({
+      status: child.exitCode,
+      stdout,
+      stderr,
+    }),
+  );
+  return { child, done };
+}
+
+export function retake(project: TestProject, args: string[], options?: CallOptions): Promise<Call> {
+  return startRetake(project, args, options).done;
+}
+
+export async function retakeJson(
+  project: TestProject,
+  args: string[],
+  options?: CallOptions,
+): Promise<JsonReport> {
+  const { status, stdout } = await retake(project, [...args, '--json'], options);
+  return { status, ...(JSON.parse(stdout) as Omit<JsonReport, 'status'>) };
+}
+
+export function verdicts({ results }: JsonReport): Record<string, string> {
+  return Object.fromEntries(results.map((result) => [result.fixture, result.verdict]));
+}

@@ -1,0 +1,26 @@
+import { splitLines } from '../../src/session/channels';
+
+export interface EventJson {
+  time_ms: number;
+  kind: string;
+  data: unknown;
+}
+
+export function event(kind: string, data: unknown, timeMs = 1): EventJson {
+  return { time_ms: timeMs, kind, data };
+}
+
+export const stdout = (text: string) => event('stdout', { lines: splitLines(text) });
+export const stderr = (text: string) => event('stderr', { lines: splitLines(text) });
+export const stdin = (text: string) => event('stdin', { text });
+export const exit = (data: { code?: number; signal?: string; run_error?: string }) => event('exit', data);
+
+/** A fixture in the usual layout: two spaces, one line of output to a line. */
+export function fixtureText(metadata: Record<string, unknown>, ...events: EventJson[]): string {
+  return `${JSON.stringify({ metadata, events }, undefined, 2)}\n`;
+}
+
+/** A fixture of a shell script. */
+export function shell(script: string, ...events: EventJson[]): string {
+  return fixtureText({ args: ['sh', '-c', script] }, ...events);
+}
