@@ -45,5 +45,6 @@ function describeResult(result: Result, blessing: BlessOutcome | undefined) {
     refusal: blessing && 'reason' in blessing ? blessing.reason : undefined,
     location: place && { file: shownPath(place.path), line: place.range.start.line + 1 },
     executable: result.executable,
+    leadingArgs: result.leadingArgs,
   };
 }

@@ -1,7 +1,7 @@
 import type { Result, Verdict } from '../compare/result';
 import type { BlessOutcome } from '../engine/bless';
 import { remember } from '../project/remember';
-import { counted, visible } from '../session/display';
+import { commandLine, counted, visible } from '../session/display';
 import type { Problem } from '../session/source';
 import { diffLines } from './diff-text';
 import { shownPath, shownPlace } from './targets';
@@ -114,7 +114,9 @@ function summary({ results, blessings, seconds }: Report, labels: readonly Label
   const tally = counts
     .filter(({ count }) => count > 0)
     .map(({ label, count }) => PAINT[label](`${count} ${label}`));
-  const executables = [...new Set(results.flatMap((result) => result.executable ?? []))].sort();
+  const programs = results.flatMap(({ executable, leadingArgs = [] }) =>
+    executable === undefined ? [] : [commandLine([executable, ...leadingArgs])],
+  );
   const hints = [
     !blessings && labels.includes('changed') && 'To accept the new text, run "retake bless".',
     labels.includes('diverged') &&
@@ -122,7 +124,7 @@ function summary({ results, blessings, seconds }: Report, labels: readonly Label
   ];
   return [
     ...shortened(
-      executables.map((executable) => colours.dim(`Ran ${visible(executable)}`)),
+      [...new Set(programs)].sort().map((program) => colours.dim(`Ran ${program}`)),
       MAX_NAMES,
     ),
     `${counted(results.length, 'fixture')}: ${tally.join(', ')} ${colours.dim(`(${seconds.toFixed(2)} s)`)}`,

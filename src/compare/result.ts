@@ -33,6 +33,8 @@ export interface Result {
   hunks: LocatedHunk[];
   durationMs: number;
   executable?: string;
+  /** What `programs` put before the fixture's own arguments, such as an interpreter's script. */
+  leadingArgs?: string[];
   evidence?: Evidence;
 }
 

@@ -121,14 +121,14 @@ async function runProgram(fixture: Fixture, stage: Stage, context: RunContext): 
     files,
   };
   const actual = { output, exit: finished.ending.exit, reportsRunError: false };
-  return { kind: 'ran', actual, executable: command.executable };
+  return { kind: 'ran', actual, executable: command.executable, leadingArgs: command.leadingArgs };
 }
 
 /** The command to start, or why there is none. */
 function resolveCommand(
   recorded: readonly string[],
   { project, cwd, env, placeholders }: Stage,
-): Command | string {
+): (Command & { leadingArgs?: string[] }) | string {
   const [program = '', ...rest] = recorded.map((arg) => placeholders.expand(arg));
   const name = path.win32.basename(program);
   const { programs = {} } = project.config;
@@ -138,7 +138,10 @@ function resolveCommand(
   const [argv0 = program, ...leading] = mapped ?? [];
   const from = mapped ? project.root : cwd;
   const executable = findExecutable(argv0, from, env);
-  if (executable) return { executable, argv0, args: [...leading, ...rest], cwd, env };
+  if (executable) {
+    const leadingArgs = leading.length > 0 ? leading : undefined;
+    return { executable, argv0, args: [...leading, ...rest], cwd, env, leadingArgs };
+  }
   const remedy = mapped
     ? `Build it, or correct "${name}" under "programs"`
     : `Map "${name}" under "programs"`;

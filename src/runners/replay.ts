@@ -9,6 +9,7 @@ export type Replay =
       kind: 'ran';
       actual: Actual;
       executable: string;
+      leadingArgs?: string[];
       /** Under a Go harness, what plain `go test` says of the same fixture. */
       plainTest?: { passed: boolean; message: string };
       /** Under a harness, the copy that it rewrote. */

@@ -24,8 +24,10 @@ export function resultOf(fixture: Fixture, replay: Replay, setting: Setting): Re
       const divergence = explainHarnessFailure(fixture, replay.message);
       return { ...judgedResult(fixture, { divergence, hunks: [] }), executable: replay.executable };
     }
-    case 'ran':
-      return { ...judgeRun(fixture, replay, setting), executable: replay.executable };
+    case 'ran': {
+      const { executable, leadingArgs } = replay;
+      return { ...judgeRun(fixture, replay, setting), executable, leadingArgs };
+    }
   }
 }
 
@@ -60,5 +62,6 @@ export function confirmChange(fixture: Fixture, first: Result, replay: Replay, s
       ? 'Make the harness pin what varies, since "go test" knows no masks.'
       : `Add a mask for what varies, under "masks" in the fixture's metadata or in ${CONFIG_NAME}.`;
   const evidence = { ...first.evidence, second: second.evidence.actual };
-  return { ...unstableResult(fixture, differences, remedy), executable: first.executable, evidence };
+  const { executable, leadingArgs } = first;
+  return { ...unstableResult(fixture, differences, remedy), executable, leadingArgs, evidence };
 }

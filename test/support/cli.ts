@@ -31,6 +31,7 @@ export interface JsonResult {
   refusal?: string;
   location?: { file: string; line: number };
   executable?: string;
+  leadingArgs?: string[];
 }
 
 export interface JsonReport {
