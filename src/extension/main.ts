@@ -1,0 +1,41 @@
+import * as vscode from 'vscode';
+import { registerCommands } from './commands';
+import { showMarks } from './marks';
+import { Runs } from './runs';
+import { Server } from './server';
+import { followStandings } from './standings';
+import { provideTranscripts } from './transcripts';
+import { Tree } from './tree';
+
+/** For the extension's own tests. It is not a stable interface. */
+export interface Retake {
+  controller: vscode.TestController;
+  runs: Runs;
+}
+
+let running: Server | undefined;
+
+export async function activate(context: vscode.ExtensionContext): Promise<Retake> {
+  const server = (running = new Server(context.asAbsolutePath('dist/server.js')));
+  const controller = vscode.tests.createTestController('retake', 'Retake');
+  const tree = new Tree(controller, server);
+  const runs = new Runs(controller, tree, server);
+  context.subscriptions.push(
+    server,
+    controller,
+    tree,
+    showMarks(server),
+    provideTranscripts(server),
+    followStandings(server, controller, tree),
+    registerCommands(server, tree, runs),
+  );
+  await server.start();
+  // Answered after the first search, so a command that activated the extension finds the fixtures listed.
+  await server.ask('retake/commandLines', { paths: [] });
+  await vscode.commands.executeCommand('setContext', 'retake.active', true);
+  return { controller, runs };
+}
+
+export function deactivate(): Promise<void> | undefined {
+  return running?.stop();
+}

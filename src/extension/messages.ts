@@ -1,0 +1,26 @@
+import * as vscode from 'vscode';
+import type { Mark, Report } from '../server/protocol';
+
+/** package.json offers Bless on a message whose context value starts so. The rest names the output that it shows. */
+const BLESSABLE = 'retake.changed:';
+
+export function toRange({ start, end }: Mark['range']): vscode.Range {
+  return new vscode.Range(start.line, start.character, end.line, end.character);
+}
+
+export function testMessages(report: Report): vscode.TestMessage[] {
+  return report.messages.map(({ text, place, diff }) => {
+    const message = diff
+      ? vscode.TestMessage.diff(text, diff.expected, diff.actual)
+      : new vscode.TestMessage(text);
+    message.location = new vscode.Location(vscode.Uri.file(place.path), toRange(place.range));
+    if (report.verdict === 'changed') message.contextValue = BLESSABLE + report.outputId;
+    return message;
+  });
+}
+
+export function outputShownBy(message: vscode.TestMessage): string | undefined {
+  return message.contextValue?.startsWith(BLESSABLE)
+    ? message.contextValue.slice(BLESSABLE.length)
+    : undefined;
+}

@@ -1,0 +1,118 @@
+import * as vscode from 'vscode';
+import type { Report, RunEvent } from '../server/protocol';
+import { testMessages } from './messages';
+import { mayExecute, nameOf, notifyFailure } from './notices';
+import type { Server } from './server';
+import type { Tree } from './tree';
+
+export type Shown =
+  | { kind: 'output'; text: string }
+  | { kind: 'result'; item: vscode.TestItem; report: Report; messages: vscode.TestMessage[] };
+
+/** Turns a request to run tests into a run on the server, and its events into test results. */
+export class Runs {
+  readonly profile: vscode.TestRunProfile;
+  private readonly shown = new vscode.EventEmitter<Shown>();
+  /** What has been handed to a test run, which VS Code gives no way to read back. */
+  readonly onDidShow = this.shown.event;
+  private lastRunId = 0;
+
+  constructor(
+    private readonly controller: vscode.TestController,
+    private readonly tree: Tree,
+    private readonly server: Server,
+  ) {
+    const handler = async (request: vscode.TestRunRequest, token: vscode.CancellationToken) => {
+      await this.run(request, token);
+    };
+    this.profile = controller.createRunProfile('Replay', vscode.TestRunProfileKind.Run, handler, true);
+  }
+
+  replay(paths: readonly string[]): Promise<Report[]> {
+    const items = paths.flatMap((path) => this.tree.item(path) ?? []);
+    return this.run(new vscode.TestRunRequest(items, undefined, this.profile, false, true));
+  }
+
+  private async run(request: vscode.TestRunRequest, token?: vscode.CancellationToken): Promise<Report[]> {
+    const excluded = new Set(this.tree.fixturesAt(request.exclude?.map((item) => item.id) ?? []));
+    const paths = this.tree
+      .fixturesAt(request.include?.map((item) => item.id))
+      .filter((path) => !excluded.has(path));
+    if (paths.length === 0 || !mayExecute()) return [];
+
+    const run = this.controller.createTestRun(request);
+    const runId = ++this.lastRunId;
+    const reports = new Map<string, Report>();
+    const programs = new Set<string>();
+    const cancel = new vscode.CancellationTokenSource();
+    const listeners = vscode.Disposable.from(
+      cancel,
+      ...[run.token, token ?? run.token].map((each) => each.onCancellationRequested(() => cancel.cancel())),
+      this.server.on('retake/runEvent', (notice) => {
+        if (notice.runId !== runId) return;
+        if (notice.event.kind === 'result') reports.set(notice.event.report.path, notice.event.report);
+        this.show(run, notice.event, programs);
+      }),
+    );
+    try {
+      this.forItems(paths, (item) => run.enqueued(item));
+      await this.server.ask('retake/run', { runId, paths }, cancel.token);
+    } catch (error) {
+      const unanswered = paths.filter((path) => !reports.has(path));
+      if (cancel.token.isCancellationRequested) {
+        this.forItems(unanswered, (item) => run.skipped(item));
+      } else {
+        const message = new vscode.TestMessage(
+          "Retake's server stopped before this fixture had a result. Run it again.",
+        );
+        this.forItems(unanswered, (item) => run.errored(item, message));
+        notifyFailure(error);
+      }
+    } finally {
+      listeners.dispose();
+      run.end();
+    }
+    return [...reports.values()];
+  }
+
+  /** A fixture that was renamed or deleted during the run has no item, and is passed over. */
+  private forItems(paths: readonly string[], action: (item: vscode.TestItem) => void): void {
+    for (const item of paths.flatMap((path) => this.tree.item(path) ?? [])) action(item);
+  }
+
+  private show(run: vscode.TestRun, event: RunEvent, programs: Set<string>): void {
+    switch (event.kind) {
+      case 'output':
+        this.print(run, event.text);
+        break;
+      case 'started':
+        this.forItems(event.paths, (item) => run.started(item));
+        break;
+      case 'result': {
+        const { report } = event;
+        if (report.ran !== undefined && !programs.has(report.ran)) this.print(run, `Ran ${report.ran}\n`);
+        programs.add(report.ran ?? '');
+        this.forItems([report.path], (item) => this.showResult(run, item, report));
+      }
+    }
+  }
+
+  private showResult(run: vscode.TestRun, item: vscode.TestItem, report: Report): void {
+    const { verdict, reason, durationMs } = report;
+    const messages = testMessages(report);
+    if (verdict === 'passed') run.passed(item, durationMs);
+    else if (verdict === 'skipped') run.skipped(item);
+    else if (verdict === 'errored') run.errored(item, messages, durationMs);
+    else run.failed(item, messages, durationMs);
+    this.print(
+      run,
+      `${verdict.padEnd(8)} ${nameOf(item.id)}${reason && `: ${reason.split('\n', 1)[0] ?? ''}`}\n`,
+    );
+    this.shown.fire({ kind: 'result', item, report, messages });
+  }
+
+  private print(run: vscode.TestRun, text: string): void {
+    run.appendOutput(text.replace(/\r?\n/g, '\r\n'));
+    this.shown.fire({ kind: 'output', text });
+  }
+}

@@ -1,0 +1,29 @@
+import * as vscode from 'vscode';
+import { outputShownBy } from './messages';
+import { fixtureOf } from './transcripts';
+
+/** What a command is about. */
+export interface Target {
+  /** Of fixtures or folders. */
+  paths: string[];
+  /** The output that a test message showed. It may be from an earlier run than the last. */
+  shown?: string;
+}
+
+/** A lens passes a URI as text, a title bar a URI, the tree its items, a test message itself, and the palette nothing. */
+export function targetOf(args: readonly unknown[]): Target {
+  const [first] = args;
+  if (typeof first === 'string') return { paths: [fixtureOf(vscode.Uri.parse(first))] };
+  if (first instanceof vscode.Uri) return { paths: [fixtureOf(first)] };
+  if (typeof first === 'object' && first !== null && 'message' in first) {
+    const { test, message } = first as { test?: vscode.TestItem; message: vscode.TestMessage };
+    const path = test?.id ?? message.location?.uri.fsPath;
+    return { paths: path === undefined ? [] : [path], shown: outputShownBy(message) };
+  }
+  const items = args.filter(
+    (arg): arg is vscode.TestItem => typeof arg === 'object' && arg !== null && 'id' in arg,
+  );
+  if (items.length > 0) return { paths: items.map((item) => item.id) };
+  const active = vscode.window.activeTextEditor?.document.uri;
+  return { paths: active ? [fixtureOf(active)] : [] };
+}

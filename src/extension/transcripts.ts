@@ -1,0 +1,52 @@
+import path from 'node:path';
+import * as vscode from 'vscode';
+import type { Side } from '../server/protocol';
+import type { Server } from './server';
+
+const SCHEME = 'retake-transcript';
+/** package.json gives this ending its language. */
+const ENDING = '.retake-transcript';
+
+export function transcriptUri(fixture: string, side: Side): vscode.Uri {
+  return vscode.Uri.file(fixture + ENDING).with({ scheme: SCHEME, query: side });
+}
+
+/** The fixture that `uri` is, or is a transcript of. */
+export function fixtureOf(uri: vscode.Uri): string {
+  return uri.scheme === SCHEME ? uri.with({ scheme: 'file' }).fsPath.slice(0, -ENDING.length) : uri.fsPath;
+}
+
+export function provideTranscripts(server: Server): vscode.Disposable {
+  const changed = new vscode.EventEmitter<vscode.Uri>();
+  return vscode.Disposable.from(
+    changed,
+    vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
+      onDidChange: changed.event,
+      provideTextDocumentContent: async (uri) =>
+        (await server.ask('retake/transcript', { path: fixtureOf(uri), side: uri.query as Side })) ??
+        'This fixture has no current result. Replay it.\n',
+    }),
+    server.on('retake/standings', () => {
+      for (const { uri } of vscode.workspace.textDocuments) if (uri.scheme === SCHEME) changed.fire(uri);
+    }),
+  );
+}
+
+export async function openDiff(fixture: string, unstable: boolean): Promise<void> {
+  const title = `${path.basename(fixture)} (${unstable ? 'first ↔ second replay' : 'recorded ↔ replayed'})`;
+  await vscode.commands.executeCommand(
+    'vscode.diff',
+    transcriptUri(fixture, 'expected'),
+    transcriptUri(fixture, 'actual'),
+    title,
+  );
+}
+
+export async function closeDiffs(fixtures: readonly string[]): Promise<void> {
+  const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+  const showsOne = ({ input }: vscode.Tab) =>
+    input instanceof vscode.TabInputTextDiff &&
+    input.modified.scheme === SCHEME &&
+    fixtures.includes(fixtureOf(input.modified));
+  await vscode.window.tabGroups.close(tabs.filter(showsOne), true);
+}

@@ -1,0 +1,113 @@
+import * as vscode from 'vscode';
+import { fixturesUnder, outlineOf } from './outline';
+import type { Entry, Outline } from './outline';
+import type { Server } from './server';
+
+const FIRST_LINE = new vscode.Range(0, 0, 0, 0);
+
+/** The test items. A folder gets its children only when it is expanded, or one of them is opened or run. */
+export class Tree implements vscode.Disposable {
+  private fixtures: readonly string[] = [];
+  private outline: Outline = { top: [], byPath: new Map() };
+  private readonly filled = new WeakSet<vscode.TestItem>();
+  private readonly subscriptions: vscode.Disposable;
+
+  constructor(
+    private readonly controller: vscode.TestController,
+    private readonly server: Server,
+  ) {
+    controller.resolveHandler = (item) => item && this.fill(item);
+    controller.refreshHandler = async () => {
+      await server.ask('retake/refresh', {});
+    };
+    this.subscriptions = vscode.Disposable.from(
+      server.on('retake/fixturesChanged', ({ paths }) => this.show(paths)),
+      server.on(
+        'retake/edited',
+        ({ paths }) => void this.describe(paths.flatMap((path) => this.existingItem(path) ?? [])),
+      ),
+      vscode.workspace.onDidChangeWorkspaceFolders(() => this.show(this.fixtures)),
+      // The gutter shows a run button only for an item that exists.
+      vscode.workspace.onDidOpenTextDocument(({ uri }) => this.item(uri.fsPath)),
+    );
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+
+  /** The fixtures at or under `paths`; with no `paths`, all of them. */
+  fixturesAt(paths?: readonly string[]): string[] {
+    const entries = paths?.flatMap((path) => this.outline.byPath.get(path) ?? []);
+    return [...new Set(fixturesUnder(entries ?? this.outline.top))];
+  }
+
+  /** `paths`, and the folders above them. */
+  withFolders(paths: readonly string[]): string[] {
+    const all = new Set<string>();
+    for (const path of paths) {
+      for (let entry = this.outline.byPath.get(path); entry; entry = entry.parent) all.add(entry.path);
+    }
+    return [...all];
+  }
+
+  /** Creates the item if need be. Undefined if there is no such fixture, or no longer. An item's id is its path. */
+  item(path: string): vscode.TestItem | undefined {
+    const parent = this.outline.byPath.get(path)?.parent;
+    const folder = parent && this.item(parent.path);
+    if (folder) void this.fill(folder);
+    return (folder?.children ?? this.controller.items).get(path);
+  }
+
+  existingItem(path: string): vscode.TestItem | undefined {
+    const parent = this.outline.byPath.get(path)?.parent;
+    return (parent ? this.existingItem(parent.path)?.children : this.controller.items)?.get(path);
+  }
+
+  private show(fixtures: readonly string[]): void {
+    const roots = (vscode.workspace.workspaceFolders ?? []).map(({ uri, name }) => ({
+      path: uri.fsPath,
+      name,
+    }));
+    this.fixtures = fixtures;
+    this.outline = outlineOf(fixtures, roots);
+    void this.reconcile(this.controller.items, this.outline.top);
+    for (const { uri } of vscode.workspace.textDocuments) this.item(uri.fsPath);
+  }
+
+  private fill(folder: vscode.TestItem): Promise<void> | undefined {
+    if (this.filled.has(folder)) return undefined;
+    this.filled.add(folder);
+    return this.reconcile(folder.children, this.outline.byPath.get(folder.id)?.children ?? []);
+  }
+
+  /** In place, so that items keep their results. The items are there at once; their command lines follow. */
+  private reconcile(items: vscode.TestItemCollection, entries: readonly Entry[]): Promise<void> {
+    const created: vscode.TestItem[] = [];
+    const wanted = entries.map((entry) => {
+      // The tree would draw "$(name)" as an icon.
+      const label = entry.label.replaceAll('$(', '\\$(');
+      let item = items.get(entry.path);
+      if (!item) {
+        item = this.controller.createTestItem(entry.path, label, vscode.Uri.file(entry.path));
+        item.sortText = `${entry.children ? 0 : 1} ${entry.label}`;
+        if (entry.children) item.canResolveChildren = true;
+        else created.push(Object.assign(item, { range: FIRST_LINE }));
+      }
+      item.label = label;
+      if (entry.children && this.filled.has(item)) void this.reconcile(item.children, entry.children);
+      return item;
+    });
+    items.replace(wanted);
+    return this.describe(created);
+  }
+
+  private async describe(items: readonly vscode.TestItem[]): Promise<void> {
+    if (items.length === 0) return;
+    // If the server has just died, its successor reports every fixture as edited, and they are described then.
+    const lines = await this.server
+      .ask('retake/commandLines', { paths: items.map((item) => item.id) })
+      .catch(() => []);
+    items.forEach((item, index) => (item.description = lines[index]));
+  }
+}

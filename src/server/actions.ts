@@ -1,0 +1,121 @@
+import type { Result } from '../compare/result';
+import { blessResults, undoRewrites } from '../engine/bless';
+import type { Pool } from '../engine/pool';
+import { runFixtures } from '../engine/run';
+import type { Buffers, Rewrite } from '../engine/write';
+import { settingKey } from '../project/project';
+import { visible } from '../session/display';
+import type { BlessSummary, RunEvent, UndoSummary } from './protocol';
+import { outputIdOf, reportOf } from './report';
+import type { Results } from './results';
+import type { Workspace } from './workspace';
+
+/** Everything that runs a program or writes a file. None of it happens in an untrusted workspace. */
+export class Actions {
+  private lastChange: Rewrite[] = [];
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly results: Results,
+    private readonly buffers: Buffers,
+    private readonly pool: Pool,
+  ) {}
+
+  run(paths: readonly string[], signal: AbortSignal, emit: (event: RunEvent) => void): Promise<void> {
+    this.begin();
+    return this.replay(paths, signal, emit, (result, builds) => {
+      this.results.add(result, builds);
+      emit({ kind: 'result', report: reportOf(this.results.get(result.path)?.current ?? result) });
+    });
+  }
+
+  /** Writes only output that the user has been shown. */
+  async bless(
+    paths: readonly string[],
+    shownId: string | undefined,
+    signal: AbortSignal,
+  ): Promise<BlessSummary> {
+    this.begin();
+    const summary: BlessSummary = { blessed: [], refused: [], unseen: [] };
+    const ready: Result[] = [];
+    const doubtful = new Map<string, Result>();
+    for (const path of paths) {
+      const held = this.results.get(path);
+      // A stale result goes to the engine all the same, which says why it refuses.
+      const result = held?.current ?? held?.replayed;
+      if (!held || !result || ['errored', 'skipped'].includes(result.verdict)) summary.unseen.push(path);
+      else if (shownId !== undefined && shownId !== outputIdOf(held.replayed)) summary.unseen.push(path);
+      else if (!held.current && result.verdict !== 'changed') summary.unseen.push(path);
+      else if (result.verdict === 'changed' && (held.outdated || held.replayed.verdict === 'passed'))
+        doubtful.set(path, result);
+      else ready.push(result);
+    }
+
+    // After a rebuild, or a checkout that changed a passing fixture, the program may print something else by now.
+    await this.replay(
+      [...doubtful.keys()],
+      signal,
+      () => undefined,
+      (again) => {
+        const shown = doubtful.get(again.path);
+        if (shown && outputIdOf(shown) === outputIdOf(again)) ready.push(shown);
+        else summary.unseen.push(again.path);
+      },
+    );
+    if (signal.aborted) return { blessed: [], refused: [], unseen: [] };
+
+    const rewrites: Rewrite[] = [];
+    for (const [path, outcome] of await blessResults(ready, this.workspace.freshProjects(), this.buffers)) {
+      if (outcome.kind === 'blessed') rewrites.push(outcome.rewrite);
+      else if (outcome.kind !== 'unchanged') summary.refused.push({ path, reason: visible(outcome.reason) });
+    }
+    if (rewrites.length > 0) this.lastChange = rewrites;
+    summary.blessed = rewrites.map((rewrite) => rewrite.before.path);
+    this.noteWritten(summary.blessed);
+    return summary;
+  }
+
+  async undo(): Promise<UndoSummary> {
+    this.begin();
+    const summary: UndoSummary = { restored: [], refused: [] };
+    for (const [path, outcome] of await undoRewrites(this.lastChange, this.workspace.read, this.buffers)) {
+      if (outcome.kind === 'written') summary.restored.push(path);
+      else summary.refused.push({ path, reason: visible(outcome.reason) });
+    }
+    const restored = new Set(summary.restored);
+    this.lastChange = this.lastChange.filter((rewrite) => !restored.has(rewrite.before.path));
+    this.noteWritten(summary.restored);
+    return summary;
+  }
+
+  private begin(): void {
+    if (!this.workspace.trusted)
+      throw new Error('this workspace is not trusted, so nothing is run. Trust it first.');
+    this.workspace.settle();
+  }
+
+  private replay(
+    paths: readonly string[],
+    signal: AbortSignal,
+    emit: (event: RunEvent) => void,
+    onResult: (result: Result, builds: ReadonlyMap<string, string>) => void,
+  ): Promise<void> {
+    const builds = new Map<string, string>();
+    return runFixtures(paths, this.workspace.freshProjects(), this.pool, {
+      signal,
+      onStart: (started) => emit({ kind: 'started', paths: started }),
+      onBuildOutput: (text) => emit({ kind: 'output', text }),
+      onBuilt: (setting, stamp) => {
+        builds.set(settingKey(setting), stamp);
+        this.results.noteBuild(setting, stamp);
+      },
+      onResult: (result) => onResult(result, builds),
+    });
+  }
+
+  /** The file watcher would tell too, but later. */
+  private noteWritten(paths: readonly string[]): void {
+    for (const path of paths) this.workspace.touch(path);
+    this.workspace.settle();
+  }
+}

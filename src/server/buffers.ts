@@ -1,0 +1,72 @@
+import { TextDocuments } from 'vscode-languageserver/node';
+import type { Connection, TextEdit } from 'vscode-languageserver/node';
+import { TextDocument } from 'vscode-languageserver-textdocument';
+import { URI } from 'vscode-uri';
+import { findGaps } from '../compare/align';
+import type { Buffers, Rewrite } from '../engine/write';
+import { readSource } from '../project/disk';
+import type { ReadSource } from '../project/disk';
+import { offsetsOf, splitLines } from '../session/channels';
+
+export function pathOf(uri: string): string {
+  return URI.parse(uri).fsPath;
+}
+
+export function uriOf(path: string): string {
+  return URI.file(path).toString();
+}
+
+/**
+ * Files as the user sees them. A clean buffer is read from disk: the editor normalises its line ends,
+ * and takes a moment to reload it after a bless.
+ */
+export class OpenBuffers implements Buffers {
+  private readonly documents = new TextDocuments(TextDocument);
+  private unsaved = new Set<string>();
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly onEdit: (paths: string[]) => void,
+  ) {
+    this.documents.onDidChangeContent(({ document }) => onEdit([pathOf(document.uri)]));
+    this.documents.listen(connection);
+  }
+
+  setUnsaved(paths: readonly string[]): void {
+    const before = this.unsaved;
+    this.unsaved = new Set(paths);
+    this.onEdit([...before, ...paths].filter((path) => before.has(path) !== this.unsaved.has(path)));
+  }
+
+  isUnsaved(path: string): boolean {
+    return this.unsaved.has(path);
+  }
+
+  readonly read: ReadSource = (path) => {
+    const saved = readSource(path);
+    const buffer = this.isUnsaved(path) && this.documents.get(uriOf(path));
+    return buffer
+      ? { ok: true, value: { path, text: buffer.getText(), bom: saved.ok && saved.value.bom } }
+      : saved;
+  };
+
+  async replace({ before, text }: Rewrite): Promise<boolean> {
+    const document = this.documents.get(uriOf(before.path));
+    if (document?.getText() !== before.text) return false;
+    // The version makes the editor refuse the edit if a keystroke came first.
+    const textDocument = { uri: document.uri, version: document.version };
+    const edit = { documentChanges: [{ textDocument, edits: lineEdits(document, text) }] };
+    return (await this.connection.workspace.applyEdit({ label: 'Retake', edit })).applied;
+  }
+}
+
+/** Only the lines that differ, so that the cursor and folds stay where they are. */
+function lineEdits(document: TextDocument, text: string): TextEdit[] {
+  const [before, after] = [splitLines(document.getText()), splitLines(text)];
+  const offsets = offsetsOf(before);
+  const startOfLine = (line: number) => document.positionAt(offsets[line] ?? 0);
+  return findGaps(before, after).map(({ from, removed, to, added }) => ({
+    range: { start: startOfLine(from), end: startOfLine(from + removed) },
+    newText: after.slice(to, to + added).join(''),
+  }));
+}

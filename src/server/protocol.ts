@@ -1,0 +1,107 @@
+import type { Verdict } from '../compare/result';
+import type { Place, Range } from '../session/source';
+
+/* What the extension and the server say to each other besides standard LSP. Paths are absolute file paths. */
+
+export interface InitializationOptions {
+  trusted: boolean;
+  unsaved: string[];
+}
+
+type NoParams = Record<string, never>;
+
+/** Each request's parameters and answer. */
+export interface Requests {
+  /** Searches for fixtures again. It answers after any notice that this causes. */
+  'retake/refresh': { params: NoParams; answer: null };
+  'retake/commandLines': { params: { paths: string[] }; answer: string[] };
+  /** Answers when the last result has been sent. Cancelling the request cancels the run. */
+  'retake/run': { params: { runId: number; paths: string[] }; answer: null };
+  /** `shown` is the `outputId` of the report that the user acted on, if that may be an old one. */
+  'retake/bless': { params: { paths: string[]; shown?: string }; answer: BlessSummary };
+  'retake/undo': { params: NoParams; answer: UndoSummary };
+  'retake/report': { params: { path: string }; answer: Report | null };
+  'retake/transcript': { params: { path: string; side: Side }; answer: string | null };
+}
+
+export interface ToServer {
+  /** The open files that differ from the disk. LSP does not tell. */
+  'retake/unsaved': { paths: string[] };
+  'retake/trusted': NoParams;
+}
+
+export interface ToClient {
+  'retake/fixturesChanged': { paths: string[] };
+  /** The content of these fixtures may have changed. */
+  'retake/edited': { paths: string[] };
+  'retake/runEvent': { runId: number; event: RunEvent };
+  'retake/standings': Standings;
+}
+
+export type RunEvent =
+  | { kind: 'output'; text: string }
+  | { kind: 'started'; paths: string[] }
+  | { kind: 'result'; report: Report };
+
+export type Side = 'expected' | 'actual';
+
+/** The fixtures that have a result, by what can be done with it. Any report may have changed when this is sent. */
+export interface Standings {
+  blessable: string[];
+  unblessable: string[];
+  withDiff: string[];
+  outdated: string[];
+}
+
+/** A result, ready to show. Recorded text in it has been made visible, and is plain text. */
+export interface Report {
+  path: string;
+  verdict: Verdict;
+  reason: string;
+  durationMs: number;
+  /** The program that was started. */
+  ran?: string;
+  /** Equal for two reports when they show the same output. */
+  outputId: string;
+  /** Whether there are transcripts to compare. */
+  hasDiff: boolean;
+  messages: Message[];
+  marks: Mark[];
+}
+
+export interface Message {
+  text: string;
+  place: Place;
+  diff?: { expected: string; actual: string };
+}
+
+/** A string of the fixture, and what was printed in its place or next to it. */
+export interface Mark {
+  kind: 'replaced' | 'removed' | 'inserted';
+  range: Range;
+  printed: string;
+}
+
+export interface Refusal {
+  path: string;
+  reason: string;
+}
+
+export interface BlessSummary {
+  blessed: string[];
+  refused: Refusal[];
+  /** Those with no current result. They are to be replayed and shown first. */
+  unseen: string[];
+}
+
+export interface UndoSummary {
+  restored: string[];
+  refused: Refusal[];
+}
+
+/** The extension's commands that lenses and code actions call, each with the fixture's URI. */
+export const COMMANDS = {
+  replay: 'retake.replay',
+  bless: 'retake.bless',
+  showDiff: 'retake.showDiff',
+} as const;

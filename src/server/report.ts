@@ -1,0 +1,110 @@
+import { createHash } from 'node:crypto';
+import type { LocatedHunk } from '../compare/locate';
+import { pairLines } from '../compare/pair';
+import type { Result } from '../compare/result';
+import { withoutNewline } from '../session/channels';
+import { counted, excerpt, lastLines, NO_NEWLINE, visible } from '../session/display';
+import { startOf } from '../session/source';
+import type { Mark, Message, Report } from './protocol';
+
+/* The editor slows to a crawl under thousands of messages or marks. The diff editor always shows everything. */
+const MAX_MESSAGES = 200;
+const MAX_MARKS = 1000;
+const MAX_MESSAGE_LINES = 2000;
+const PRINTED_LINES = 20;
+
+export function reportOf(result: Result): Report {
+  const { path, verdict, durationMs, hunks } = result;
+  return {
+    path,
+    verdict,
+    reason: visible(result.reason),
+    durationMs,
+    ran: result.executable && visible(result.executable),
+    outputId: outputIdOf(result),
+    hasDiff: hasDiff(result),
+    messages: messagesOf(result),
+    marks: verdict === 'changed' ? hunks.slice(0, MAX_MARKS).flatMap(marksOf).slice(0, MAX_MARKS) : [],
+  };
+}
+
+export function hasDiff(result: Result | undefined): boolean {
+  return result?.evidence !== undefined && result.verdict !== 'passed';
+}
+
+/** It leaves out what is equal under masks, so two replays that show the same diff have the same id. */
+export function outputIdOf({ verdict, hunks }: Result): string {
+  const shown = hunks.map(({ channel, line, added }) => [channel, line, added]);
+  return createHash('sha256')
+    .update(JSON.stringify([verdict, shown]))
+    .digest('hex')
+    .slice(0, 16);
+}
+
+function messagesOf({ path, verdict, reason, detail, hunks, place = startOf(path) }: Result): Message[] {
+  switch (verdict) {
+    case 'passed':
+    case 'skipped':
+      return [];
+    case 'errored':
+      return [{ text: visible(reason), place }];
+    case 'diverged': {
+      const printed = hunks
+        .filter((hunk) => hunk.channel !== 'run_error')
+        .flatMap((hunk) => hunk.added)
+        .join('');
+      const paragraphs = [
+        reason,
+        detail,
+        printed && `Newly printed:${lastLines(printed, PRINTED_LINES)}`,
+        'More than text changed, so this cannot be blessed. Fix the program, or record the fixture again.',
+      ];
+      return [{ text: visible(paragraphs.filter(Boolean).join('\n\n')), place }];
+    }
+    case 'changed':
+    case 'unstable': {
+      const messages = hunks.slice(0, MAX_MESSAGES).map((hunk): Message => ({
+        text: verdict === 'changed' ? `${excerpt(hunk.channel)} changed` : visible(reason),
+        place: { path, range: hunk.range },
+        diff: { expected: sideOf(hunk, hunk.removed), actual: sideOf(hunk, hunk.added) },
+      }));
+      const next = hunks[MAX_MESSAGES];
+      const text = `${counted(hunks.length - MAX_MESSAGES, 'more change')} from here on. "Retake: Show Diff" shows them all.`;
+      // In the editor a diff's badge hides its text, and here the text is the remedy.
+      const remedy = verdict === 'unstable' ? [{ text: visible(reason), place: startOf(path) }] : [];
+      return [...messages, ...(next ? [{ text, place: { path, range: next.range } }] : []), ...remedy];
+    }
+  }
+}
+
+function sideOf(hunk: LocatedHunk, lines: readonly string[]): string {
+  const text = visible(lines.slice(0, MAX_MESSAGE_LINES).join(''));
+  if (lines.length > MAX_MESSAGE_LINES)
+    return `${text}… and ${counted(lines.length - MAX_MESSAGE_LINES, 'more line')}`;
+  const unterminated = (side: readonly string[]) => side.at(-1)?.endsWith('\n') === false;
+  const newlineDiffers =
+    unterminated(hunk.removed) !== unterminated(hunk.added) && hunk.channel !== 'run_error';
+  return newlineDiffers && unterminated(lines) ? `${text}\n${NO_NEWLINE}` : withoutNewline(text);
+}
+
+function marksOf({ removed, added, range, lineRanges }: LocatedHunk): Mark[] {
+  const partners = pairLines(removed, added);
+  const marks = lineRanges.map((lineRange, line): Mark => {
+    const replacement = added[partners[line] ?? -1];
+    if (replacement === undefined) return { kind: 'removed', range: lineRange, printed: '' };
+    return { kind: 'replaced', range: lineRange, printed: quoted(replacement) };
+  });
+  const paired = new Set(partners);
+  const inserted = added.filter((_, line) => !paired.has(line));
+  if (inserted.length === 0) return marks;
+  const more = inserted.length > 1 ? ` and ${counted(inserted.length - 1, 'more line')}` : '';
+  return [
+    ...marks,
+    { kind: 'inserted', range: lineRanges.at(-1) ?? range, printed: quoted(inserted[0] ?? '') + more },
+  ];
+}
+
+/** As the fixture would spell it, so that the two line up. */
+function quoted(line: string): string {
+  return excerpt(JSON.stringify(line.slice(0, 400)), 200);
+}

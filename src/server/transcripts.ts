@@ -1,0 +1,52 @@
+import type { Actual } from '../compare/actual';
+import { applyHunks } from '../compare/hunks';
+import type { Hunk } from '../compare/hunks';
+import type { Result } from '../compare/result';
+import { currentFixture } from '../engine/current';
+import type { Projects } from '../project/projects';
+import { fileChannel, recordedOutput } from '../session/channels';
+import type { Output } from '../session/channels';
+import { hasFailed, recordedExit } from '../session/exit';
+import type { Exit } from '../session/exit';
+import { printTranscript } from '../session/transcript';
+import type { Side } from './protocol';
+
+/** One side of a result's diff. Lines that are equal under masks read the same on both. */
+export function transcriptOf(result: Result, side: Side, projects: Projects): string | null {
+  const { evidence, hunks } = result;
+  const current = evidence && currentFixture(result.path, evidence, projects);
+  if (!current || current.stale) return null;
+  const { fixture } = current;
+  const left = evidence.second
+    ? evidence.actual
+    : { output: recordedOutput(fixture), exit: recordedExit(fixture) };
+  if (side === 'expected') return printTranscript(fixture, left.output, left.exit);
+  const right = evidence.second ?? evidence.actual;
+  return printTranscript(
+    fixture,
+    shownOutput(left.output, right.output, hunks),
+    shownExit(left.exit, right, hunks),
+  );
+}
+
+function shownOutput(left: Output, right: Output, hunks: readonly Hunk[]): Output {
+  const files = Array.from(right.files, ([path, text]): [string, string] => {
+    const recorded = left.files.get(path);
+    return [path, recorded === undefined ? text : applyHunks(fileChannel(path), recorded, hunks)];
+  });
+  return {
+    stdout: applyHunks('stdout', left.stdout, hunks),
+    stderr: applyHunks('stderr', left.stderr, hunks),
+    files: new Map(files),
+  };
+}
+
+/** A code that the fixture does not record is no difference, so it is not shown as one. */
+function shownExit(left: Exit, { exit }: Actual, hunks: readonly Hunk[]): Exit {
+  if (hasFailed(left) !== hasFailed(exit) || left.signal !== exit.signal) return exit;
+  return {
+    code: left.code === undefined ? undefined : (exit.code ?? left.code),
+    signal: exit.signal,
+    runError: left.runError === undefined ? undefined : applyHunks('run_error', left.runError, hunks),
+  };
+}

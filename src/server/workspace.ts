@@ -1,0 +1,122 @@
+import path from 'node:path';
+import { CONFIG_NAME } from '../project/config';
+import { discover, SKIPPED_FOLDERS } from '../project/discover';
+import type { Discovery } from '../project/discover';
+import { isWithin, statOf } from '../project/disk';
+import type { ReadSource } from '../project/disk';
+import { Projects } from '../project/projects';
+
+export interface Change {
+  /** The set of fixtures is another than before. */
+  listChanged: boolean;
+  /** Fixtures and configs whose text may be another. */
+  edited: string[];
+  /** Something that governs fixtures changed, so what is known of any of them may be wrong. */
+  settingsChanged: boolean;
+}
+
+/** Editors and git report one action as several events, which settle within this time. */
+const SETTLE_MS = 100;
+
+/** The fixtures and configs in the open folders, kept in step with the disk. */
+export class Workspace {
+  trusted = false;
+  private folders: string[] = [];
+  private found: Discovery = { fixtures: [], configs: [], problems: [] };
+  private known = new Set<string>();
+  private remembered: Projects | undefined;
+  private pending = { search: false, settingsChanged: false, edited: new Set<string>() };
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    readonly read: ReadSource,
+    private readonly onChange: (change: Change) => void,
+  ) {}
+
+  get discovery(): Discovery {
+    return this.found;
+  }
+
+  /** For showing things. It may lag behind the disk by a file event. */
+  get projects(): Projects {
+    return (this.remembered ??= this.freshProjects());
+  }
+
+  /** For running and writing. */
+  freshProjects(): Projects {
+    return new Projects(this.read, this.folders);
+  }
+
+  isFixture(file: string): boolean {
+    return this.known.has(file) && path.basename(file) !== CONFIG_NAME;
+  }
+
+  setFolders(folders: readonly string[]): void {
+    this.folders = [...folders];
+    this.refresh();
+  }
+
+  /** Looks at everything again, now. */
+  refresh(): void {
+    this.pending.search = this.pending.settingsChanged = true;
+    this.settle();
+  }
+
+  /** Takes note that the text of `file` changed, or that it was created or deleted. */
+  touch(file: string, how: 'edited' | 'created' | 'deleted' = 'edited'): void {
+    const folder = this.folders.find((candidate) => isWithin(candidate, file));
+    if (
+      folder &&
+      path
+        .relative(folder, file)
+        .split(path.sep)
+        .some((step) => SKIPPED_FOLDERS.has(step))
+    )
+      return;
+    const name = path.basename(file);
+    const governs = name === CONFIG_NAME || name.endsWith('_test.go');
+    // Deleting a folder may be reported as that alone.
+    const holdsKnown = () =>
+      this.known.has(file) || this.found.fixtures.some((fixture) => isWithin(file, fixture));
+    // Under testdata/sessions the content of a JSON file decides whether it is a fixture.
+    const mayBecomeOne = how === 'created' || (name.endsWith('.json') && !this.known.has(file));
+    const search =
+      name === CONFIG_NAME || name === '.gitignore' || (how === 'deleted' ? holdsKnown() : mayBecomeOne);
+    if (!search && !governs && !this.known.has(file)) return;
+
+    this.pending.search ||= search;
+    this.pending.settingsChanged ||= governs;
+    this.pending.edited.add(file);
+    this.timer ??= setTimeout(() => this.settle(), SETTLE_MS);
+  }
+
+  /** Acts on what has been noted, without waiting any longer. */
+  settle(): void {
+    const { search, edited } = this.pending;
+    let { settingsChanged } = this.pending;
+    if (!search && !settingsChanged && edited.size === 0) return;
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    this.pending = { search: false, settingsChanged: false, edited: new Set() };
+    if (search || settingsChanged) this.remembered = undefined;
+
+    const before = this.found;
+    if (search) {
+      this.found = discover(
+        this.folders.filter((folder) => statOf(folder)?.isDirectory()),
+        this.projects,
+        this.trusted,
+      );
+      const known = new Set([...this.found.fixtures, ...this.found.configs]);
+      for (const file of known) if (!this.known.has(file)) edited.add(file);
+      this.known = known;
+      settingsChanged ||= before.configs.join('\0') !== this.found.configs.join('\0');
+    }
+    const listChanged = search && before.fixtures.join('\0') !== this.found.fixtures.join('\0');
+    this.onChange({
+      listChanged,
+      settingsChanged,
+      edited: [...edited].filter((file) => this.known.has(file)),
+    });
+  }
+}
