@@ -19,7 +19,7 @@ export function visible(text: string): string {
 
 /** `text` as one visible line of at most `limit` characters. */
 export function excerpt(text: string, limit = 120): string {
-  const characters = Array.from(visible(text.trimEnd().slice(0, limit * 2)).replaceAll('\n', '⏎'));
+  const characters = Array.from(visible(text.trimEnd().slice(0, (limit + 1) * 2)).replaceAll('\n', '⏎'));
   return characters.length > limit ? `${characters.slice(0, limit - 1).join('')}…` : characters.join('');
 }
 

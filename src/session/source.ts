@@ -46,7 +46,7 @@ export function decodeSource(path: string, bytes: Buffer): Parsed<Source> {
     return failure(errorAt(startOf(path), 'the file is saved as UTF-16 or UTF-32. Save it as UTF-8.'));
   }
   if (!isUtf8(bytes)) {
-    const text = bytes.toString('utf8', 0, firstInvalidByte(bytes, 0));
+    const text = bytes.toString('utf8', 0, firstInvalidByte(bytes, 0)).replace(/^\ufeff/, '');
     const place = placeOf({ path, text: `${text}?`, bom: false }, { offset: text.length, length: 1 });
     return failure(errorAt(place, 'the file is not valid UTF-8 here. Save it as UTF-8.'));
   }

@@ -71,7 +71,18 @@ const notArray = v.custom<Record<string, unknown>>(
 );
 
 export function map<T extends v.GenericSchema>(key: v.GenericSchema<string>, value: T) {
-  return v.pipe(notArray, v.record(key, value));
+  // `v.record` passes over these keys, and they are fair names for a file or a variable.
+  const checkSkippedKeys = v.rawCheck<Record<string, unknown>>(({ dataset, addIssue }) => {
+    if (!dataset.typed) return;
+    const input = dataset.value;
+    for (const name of ['__proto__', 'prototype', 'constructor']) {
+      if (!Object.hasOwn(input, name)) continue;
+      const step = { type: 'object', origin: 'value', input, key: name, value: input[name] } as const;
+      const { issues = [] } = v.safeParse(value, input[name], { abortPipeEarly: true });
+      for (const { message, path = [] } of issues) addIssue({ message, path: [step, ...path] });
+    }
+  });
+  return v.pipe(notArray, checkSkippedKeys, v.record(key, value));
 }
 
 /** An object that may hold keys besides `entries`. */
