@@ -11,13 +11,19 @@ export interface Gap {
 
 type Match = [before: number, after: number];
 
-const BUDGET_MS = 400;
+/*
+ * The budget counts comparisons, a few tenths of a second's worth. A clock would make the answer depend on
+ * the machine's load, and with it the bytes of a bless and the id of a group.
+ */
+const BUDGET = 2_000_000;
+
+class OverBudget extends Error {}
 
 /**
- * Where two sequences differ. Past the time budget the answer is coarser: it keeps fewer of the equal
+ * Where two sequences differ. Past the budget the answer is coarser: it keeps fewer of the equal
  * items, and still turns `before` into `after`.
  */
-export function findGaps(before: readonly string[], after: readonly string[], budgetMs = BUDGET_MS): Gap[] {
+export function findGaps(before: readonly string[], after: readonly string[], budget = BUDGET): Gap[] {
   const whole = narrow(before, after, { from: 0, removed: before.length, to: 0, added: after.length });
   if (!whole) return [];
   // An item that only one side has cannot match, and leaving those out makes scattered edits cheap.
@@ -28,7 +34,7 @@ export function findGaps(before: readonly string[], after: readonly string[], bu
     new Set(after.slice(whole.to, whole.to + whole.added)),
   );
   const right = sharedItems(after, whole.to, whole.added, new Set(left.items));
-  const matches = exactMatches(left.items, right.items, budgetMs) ?? uniqueMatches(left.items, right.items);
+  const matches = exactMatches(left.items, right.items, budget) ?? uniqueMatches(left.items, right.items);
 
   const gaps: Gap[] = [];
   let { from, to } = whole;
@@ -65,8 +71,23 @@ function sharedItems(all: readonly string[], start: number, count: number, other
   return shared;
 }
 
-function exactMatches(left: string[], right: string[], timeout: number): Match[] | undefined {
-  const changes = diffArrays(left, right, { timeout });
+function diffWithin(left: string[], right: string[], budget: number) {
+  // One pass over the items is free, so that a long text with few changes is never coarse.
+  let remaining = budget + left.length + right.length;
+  const comparator = (a: string, b: string) => {
+    if (remaining-- === 0) throw new OverBudget();
+    return a === b;
+  };
+  try {
+    return diffArrays(left, right, { comparator });
+  } catch (error) {
+    if (error instanceof OverBudget) return undefined;
+    throw error;
+  }
+}
+
+function exactMatches(left: string[], right: string[], budget: number): Match[] | undefined {
+  const changes = diffWithin(left, right, budget);
   if (!changes) return undefined;
   const matches: Match[] = [];
   let [i, j] = [0, 0];

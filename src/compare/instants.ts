@@ -1,8 +1,17 @@
 const DATE = String.raw`(\d{4}-\d\d-\d\d)`;
 const TIME = String.raw`(\d\d:\d\d:\d\d)(\.\d+)?`;
 const RFC_3339 = new RegExp(String.raw`${DATE}T${TIME}(Z|[+-]\d\d:\d\d)`, 'g');
+
+/* The abbreviations of the time zone database. Any other word there, such as a log level, is text. */
+const ZONE_NAMES = (
+  'ACDT ACST ADT AEDT AEST AKDT AKST AST AWDT AWST BST CAT CDT CEST CET CST ChST EAT EDT EEST EET EST GMT ' +
+  'HDT HKT HST IDT IST JST KST LMT MDT MEST MET MSD MSK MST NDT NST NZDT NZST PDT PKT PST SAST SST UTC ' +
+  'WAT WEST WET WIB WIT WITA'
+).replaceAll(' ', '|');
+
+/* A zone with no abbreviation repeats its offset, with or without the minutes. */
 const GO_TIME_STRING = new RegExp(
-  String.raw`${DATE} ${TIME} ([+-]\d{4}) (?:[A-Z]{2,5}|[+-]\d\d(?:\d\d)?)`,
+  String.raw`${DATE} ${TIME} (?<offset>(?<hours>[+-]\d\d)\d\d) (?:${ZONE_NAMES}|\k<offset>|\k<hours>)\b`,
   'g',
 );
 

@@ -19,6 +19,9 @@ export const CRASH_SIGNS: readonly { name: string; pattern: RegExp }[] = [
   },
   { name: 'a Go panic', pattern: /^panic: /gm },
   { name: 'a Go panic', pattern: /^goroutine (?=\d+ [^[\n]*\[running)/gm },
-  { name: 'a Rust panic', pattern: /\bpanicked at (?=\S+:\d+:\d+|')/g },
+  { name: 'a Go panic', pattern: /^fatal error: (?=.*\n\n(?:goroutine \d|runtime stack:))/gm },
+  { name: 'a Rust panic', pattern: /\bpanicked at (?=.+:\d+:\d+|')/g },
+  // The last line of every uncaught exception, including those that carry no frames.
+  { name: 'a Node stack trace', pattern: /(?<=\n\n)Node\.js v(?=\d+\.\d+\.\d+$)/gm },
   { name: 'a Node stack trace', pattern: /^ {4}at (?=.*:\d+:\d+\)?(?: \{)?\r?$)/gm },
 ];

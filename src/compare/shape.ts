@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { STREAMS } from '../session/channels';
 import type { Output } from '../session/channels';
 import { excerpt } from '../session/display';
@@ -43,9 +44,12 @@ export function findDivergence(
   const exitChange = describeExitChange(exit, actual.exit);
   if (exitChange) return { reason: exitChange, place: placeOfExit(fixture) };
 
-  for (const { name, pattern } of CRASH_SIGNS) {
-    if (newMatch(pattern) !== -1) return { reason: `now prints ${name}`, place: placeOfExit(fixture) };
-  }
+  if (actual.reportsRunError && exit.runError !== undefined && actual.exit.runError === undefined)
+    return { reason: 'still fails, but no longer reports an error', place: placeOfExit(fixture) };
+
+  const crash = before === after ? undefined : findNewCrash(before, after);
+  if (crash) return { reason: `now prints ${crash}`, place: placeOfExit(fixture) };
+
   for (const pattern of rules.divergeOn) {
     const at = newMatch(compilePattern(pattern, 'gm'), lineKey(rules.masks, false));
     if (at === -1) continue;
@@ -90,6 +94,12 @@ function findNewMatch(pattern: RegExp, before: string, after: string, key: LineK
     known.set(key(match[0]), twins - 1);
   }
   return -1;
+}
+
+/** Runtimes colour their traces when told to, which must not hide them. */
+function findNewCrash(before: string, after: string): string | undefined {
+  const [plainBefore, plainAfter] = [stripVTControlCharacters(before), stripVTControlCharacters(after)];
+  return CRASH_SIGNS.find(({ pattern }) => findNewMatch(pattern, plainBefore, plainAfter) !== -1)?.name;
 }
 
 function lineAround(text: string, offset: number): string {

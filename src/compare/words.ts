@@ -3,23 +3,29 @@ import { findGaps } from './align';
 import type { Gap } from './align';
 
 const TOKEN = /\n|[^\S\n]+|\S+/g;
-const BUDGET_MS = 50;
+const BUDGET = 200_000;
 
-/** Where two texts differ, in whole words, as character offsets. */
-export function findWordGaps(before: string, after: string): Gap[] {
+/** Where two texts differ, word by word, as character offsets. */
+export function findTokenGaps(before: string, after: string): Gap[] {
   const [left, right] = [before.match(TOKEN) ?? [], after.match(TOKEN) ?? []];
   const [leftOffsets, rightOffsets] = [offsetsOf(left), offsetsOf(right)];
-  const gaps: Gap[] = [];
-  for (const tokens of findGaps(left, right, BUDGET_MS)) {
+  return findGaps(left, right, BUDGET).map((tokens) => {
     const [from = 0, fromEnd = 0] = [leftOffsets[tokens.from], leftOffsets[tokens.from + tokens.removed]];
     const [to = 0, toEnd = 0] = [rightOffsets[tokens.to], rightOffsets[tokens.to + tokens.added]];
+    return { from, removed: fromEnd - from, to, added: toEnd - to };
+  });
+}
+
+/** The same for a reader, to whom changed words with only a space between them are one phrase. */
+export function findWordGaps(before: string, after: string): Gap[] {
+  const gaps: Gap[] = [];
+  for (const gap of findTokenGaps(before, after)) {
     const previous = gaps.at(-1);
-    // A shared space between two changed words is a coincidence: they read as one phrase.
-    if (previous && before.slice(previous.from + previous.removed, from) === ' ') {
-      previous.removed = fromEnd - previous.from;
-      previous.added = toEnd - previous.to;
+    if (previous && before.slice(previous.from + previous.removed, gap.from) === ' ') {
+      previous.removed = gap.from + gap.removed - previous.from;
+      previous.added = gap.to + gap.added - previous.to;
     } else {
-      gaps.push({ from, removed: fromEnd - from, to, added: toEnd - to });
+      gaps.push(gap);
     }
   }
   return gaps;
