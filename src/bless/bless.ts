@@ -4,11 +4,11 @@ import { applyHunks } from '../compare/hunks';
 import type { Hunk } from '../compare/hunks';
 import { judge } from '../compare/judge';
 import type { Rules } from '../compare/rules';
-import { fileChannel, recordedText, STREAMS } from '../session/channels';
+import { fileChannel, recordedText, runErrorNodes, STREAMS } from '../session/channels';
 import type { Channel } from '../session/channels';
 import { eventsOf, parseFixture } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
-import { inputsDigest } from '../session/inputs';
+import { eventEssences, inputsDigest } from '../session/inputs';
 import { MAX_FILE_BYTES, mebibytes } from '../session/limits';
 import { takeInHunks } from './edits';
 import { commentsIn } from './layout';
@@ -44,7 +44,9 @@ export function findEditFault(
   if (!parsed.ok) return `would be invalid (${parsed.problems[0].message})`;
   const edited = parsed.value;
 
-  if (inputsDigest(edited) !== inputsDigest(fixture)) return 'would differ in more than its text';
+  if (inputsDigest(edited) !== inputsDigest(fixture) || !keepsEvents(fixture, edited))
+    return 'would differ in more than its text';
+  if (isPlainJson(fixture.source.text) && !isPlainJson(text)) return 'would no longer be plain JSON';
   const comments = (whole: string) => commentsIn(whole, { offset: 0, length: whole.length });
   if (!isDeepStrictEqual(comments(text), comments(fixture.source.text))) return 'would lose a comment';
 
@@ -53,7 +55,34 @@ export function findEditFault(
     (channel) => recordedText(edited, channel) !== applyHunks(channel, recordedText(fixture, channel), hunks),
   );
   if (wrong) return `would not expect the ${wrong} that was shown`;
+  const copies = (of: Fixture) => runErrorNodes(of).map((node) => node.value as string);
+  const blessesRunError = hunks.some((hunk) => hunk.channel === 'run_error');
+  const wanted = copies(fixture).map((copy) => (blessesRunError ? recordedText(edited, 'run_error') : copy));
+  if (!isDeepStrictEqual(copies(edited), wanted)) return 'would have a wrong copy of run_error';
 
   const again = judge(edited, actual, rules);
   return again.divergence || again.hunks.length > 0 ? 'would still not pass' : undefined;
+}
+
+/** Events may go, and a new stream may come. The others keep their order, their times and their other keys. */
+function keepsEvents(fixture: Fixture, edited: Fixture): boolean {
+  const recorded = eventEssences(fixture);
+  const newStreams = new Set<string | undefined>(
+    STREAMS.filter((stream) => eventsOf(fixture, stream).length === 0),
+  );
+  let next = 0;
+  return eventEssences(edited).every((essence, index) => {
+    if (newStreams.delete(edited.events[index]?.kind)) return true;
+    next = recorded.indexOf(essence, next) + 1;
+    return next > 0;
+  });
+}
+
+function isPlainJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
 }

@@ -1,8 +1,10 @@
 import type { Hunk } from '../compare/hunks';
 import { pairLines } from '../compare/pair';
-import { findWordGaps } from '../compare/words';
+import { findTokenGaps } from '../compare/words';
 import { offsetsOf, splitLines } from '../session/channels';
 import { lastAtOrBefore } from '../session/source';
+
+type MoveCut = (cut: number) => number;
 
 /**
  * A channel is stored in pieces. This says where each cut between two pieces falls once the hunks are
@@ -13,7 +15,7 @@ export function moveCuts(expected: string, hunks: readonly Hunk[], cuts: readonl
   let shift = 0;
   let next = 0;
   const moved: number[] = [];
-  const take = (until: number, move: (cut: number) => number) => {
+  const take = (until: number, move: MoveCut) => {
     for (let cut = cuts[next]; cut !== undefined && cut < until; cut = cuts[++next]) {
       moved.push(Math.max(move(cut), moved.at(-1) ?? 0));
     }
@@ -31,7 +33,7 @@ export function moveCuts(expected: string, hunks: readonly Hunk[], cuts: readonl
   return moved;
 }
 
-function cutsWithin({ removed, added }: Hunk): (cut: number) => number {
+function cutsWithin({ removed, added }: Hunk): MoveCut {
   const [oldOffsets, newOffsets] = [offsetsOf(removed), offsetsOf(added)];
   const partners = pairLines(removed, added);
   // Where each old line starts in the new text. One that is gone collapses onto the next that is not.
@@ -39,26 +41,43 @@ function cutsWithin({ removed, added }: Hunk): (cut: number) => number {
   for (let line = removed.length - 1, start = newOffsets.at(-1) ?? 0; line >= 0; line--) {
     starts[line] = start = newOffsets[partners[line] ?? -1] ?? start;
   }
+  const movers = new Map<number, MoveCut>();
   return (cut) => {
     if (cut === 0) return 0;
     const line = lastAtOrBefore(oldOffsets, cut);
     const replacement = added[partners[line] ?? -1];
     const column = cut - (oldOffsets[line] ?? 0);
-    const inLine =
-      column === 0 || replacement === undefined ? 0 : cutInLine(removed[line] ?? '', replacement, column);
-    return (starts[line] ?? 0) + inLine;
+    if (column === 0 || replacement === undefined) return starts[line] ?? 0;
+    // A progress line can span thousands of events, and is compared once for them all.
+    const move = movers.get(line) ?? cutsInLine(removed[line] ?? '', replacement);
+    movers.set(line, move);
+    return (starts[line] ?? 0) + move(column);
   };
 }
 
 /** A line that spans pieces: its unchanged start and end stay in theirs, and the rest goes by words. */
-function cutInLine(before: string, after: string, cut: number): number {
-  if (after.startsWith(before.slice(0, cut))) return cut;
-  if (after.endsWith(before.slice(cut))) return after.length - (before.length - cut);
-  let shift = 0;
-  for (const gap of findWordGaps(before, after)) {
-    if (cut <= gap.from) break;
-    if (cut < gap.from + gap.removed) return gap.to + gap.added;
-    shift += gap.added - gap.removed;
-  }
-  return cut + shift;
+function cutsInLine(before: string, after: string): MoveCut {
+  const { start, end } = unchangedEnds(before, after);
+  const gaps = findTokenGaps(before, after);
+  const gapStarts = gaps.map((gap) => gap.from);
+  return (cut) => {
+    if (cut <= start) return cut;
+    if (cut >= before.length - end) return after.length - (before.length - cut);
+    const gap = gaps[lastAtOrBefore(gapStarts, cut - 1)];
+    const byWords = gap ? gap.to + gap.added + Math.max(0, cut - gap.from - gap.removed) : cut;
+    return Math.min(Math.max(byWords, start), after.length - end);
+  };
+}
+
+/** The lengths of what both texts start with and, of the rest, end with. Neither splits a character. */
+function unchangedEnds(before: string, after: string): { start: number; end: number } {
+  const shorter = Math.min(before.length, after.length);
+  const insidePair = (text: string, offset: number) => (text.codePointAt(offset - 1) ?? 0) > 0xffff;
+  let start = 0;
+  while (start < shorter && before[start] === after[start]) start++;
+  if (insidePair(before, start)) start--;
+  let end = 0;
+  while (start + end < shorter && before.at(-1 - end) === after.at(-1 - end)) end++;
+  const splitsPair = insidePair(before, before.length - end) || insidePair(after, after.length - end);
+  return { start, end: splitsPair ? end - 1 : end };
 }

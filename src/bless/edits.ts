@@ -55,17 +55,31 @@ function planChannel(layout: Layout, fixture: Fixture, channel: Channel, hunks: 
 
   const cuts = [0, ...moveCuts(expected, hunks, offsetsOf(texts).slice(1, -1)), blessed.length];
   const byEvent = new Map<TextEvent | undefined, NewPiece[]>(pieces.map((piece) => [piece.event, []]));
-  pieces.forEach((piece, index) =>
-    byEvent.get(piece.event)?.push({ ...piece, newText: blessed.slice(cuts[index], cuts[index + 1]) }),
-  );
+  const newPieces = pieces.map((piece, index) => ({
+    ...piece,
+    newText: blessed.slice(cuts[index], cuts[index + 1]),
+  }));
+  for (const piece of newPieces) byEvent.get(piece.event)?.push(piece);
+  const touched = touchedEvents(newPieces);
   const edits: Edit[][] = [];
   for (const [event, own] of byEvent) {
-    if (!event || own.every((piece) => piece.newText === piece.text && !piece.recut)) continue;
+    if (!event || !touched.has(event)) continue;
     // An empty file is still a file: its event is shape.
     if (event.kind !== 'file' && own.every((piece) => piece.newText === '')) plan.emptied.push(event);
     else edits.push(editEvent(layout, fixture, event, own));
   }
   return { ...plan, edits: edits.flat() };
+}
+
+/** The events whose text changes, and those that share the bytes of a character with one of them. */
+function touchedEvents(pieces: readonly NewPiece[]): Set<TextEvent | undefined> {
+  const chains: NewPiece[][] = [];
+  for (const piece of pieces) {
+    if (piece.continues) chains.at(-1)?.push(piece);
+    else chains.push([piece]);
+  }
+  const changed = chains.filter((chain) => chain.some((piece) => piece.newText !== piece.text));
+  return new Set(changed.flat().map((piece) => piece.event));
 }
 
 /** Removes emptied events, and gives each new stream an event before the exit, or last. */

@@ -1,5 +1,4 @@
 import type { Edit, Node } from 'jsonc-parser';
-import { rawText } from '../session/json';
 import { indentBefore, isLineBreak, rescueComments, skipBlanks, tokensIn } from './layout';
 import type { Layout } from './layout';
 
@@ -52,19 +51,24 @@ function readItem(text: string, node: Node, next: number): Item {
 
 function keep(layout: Layout, item: Item, fate: Exclude<Fate, 'removed'>, wantsComma: boolean): Edit[] {
   const { node, comma, lineEnd, indent } = item;
-  const { spelling = rawText(layout.text, node), before = [], after = [] } = fate;
+  const { spelling, before = [], after = [] } = fate;
   const separator = indent === undefined ? layout.space : layout.eol + indent;
   const ownLines = after.length > 0 && indent !== undefined && lineEnd !== undefined;
 
-  const inPlace = [...before, spelling, ...(ownLines ? [] : after)].join(`,${separator}`);
-  const edits = [replace(node.offset, item.end, ownLines && comma === undefined ? `${inPlace},` : inPlace)];
+  // The item itself is replaced only for a new spelling, since it may hold edits of its own.
+  const edits = [
+    replace(node.offset, node.offset, before.map((added) => `${added},${separator}`).join('')),
+    ...(spelling === undefined ? [] : [replace(node.offset, item.end, spelling)]),
+  ];
   if (ownLines) {
+    if (comma === undefined) edits.push(replace(item.end, item.end, ','));
     edits.push(
       replace(lineEnd, lineEnd, after.map((added) => separator + added).join(',') + (wantsComma ? ',' : '')),
     );
-  } else if (comma !== undefined && !wantsComma) {
-    edits.push(replace(comma, comma + 1, ''));
+    return edits;
   }
+  edits.push(replace(item.end, item.end, after.map((added) => `,${separator}${added}`).join('')));
+  if (comma !== undefined && !wantsComma) edits.push(replace(comma, comma + 1, ''));
   return edits;
 }
 
@@ -77,7 +81,8 @@ function remove(layout: Layout, { node, end, comma, indent }: Item, othersFollow
   const comments = rescueComments(layout, node);
 
   if (indent !== undefined && isLineBreak(text[rest])) {
-    if (comments) return [replace(node.offset, rest, comments.trimEnd()), ...strayComma];
+    if (comments)
+      return [replace(node.offset, rest, comments.slice(0, -(layout.eol + indent).length)), ...strayComma];
     return [
       replace(node.offset - indent.length, rest + (text.startsWith('\r\n', rest) ? 2 : 1), ''),
       ...strayComma,

@@ -23,8 +23,8 @@ export interface Piece {
   event: TextEvent | undefined;
   node: Node;
   text: string;
-  /** A character straddles this piece and its neighbour, so `text` is not exactly its own bytes. */
-  recut?: boolean;
+  /** `text` starts with a character whose first bytes are stored in the piece before. */
+  continues?: boolean;
 }
 
 export const STREAMS: readonly Stream[] = ['stdout', 'stderr'];
@@ -87,9 +87,9 @@ export function piecesOf(fixture: Fixture, channel: Channel): Piece[] {
     }
     const bytes = Buffer.concat([carried, Buffer.from(event.data.base64, 'base64')]);
     const tail = events[index + 1]?.data.base64 === undefined ? 0 : unfinishedTailLength(bytes);
-    const recut = carried.length > 0 || tail > 0;
+    const continues = carried.length > 0;
     carried = bytes.subarray(bytes.length - tail);
-    return [{ event, node, text: decodeBytes(bytes.subarray(0, bytes.length - tail)), recut }];
+    return [{ event, node, text: decodeBytes(bytes.subarray(0, bytes.length - tail)), continues }];
   });
 }
 

@@ -1,35 +1,39 @@
 import { createHash } from 'node:crypto';
 import { findNodeAtLocation } from 'jsonc-parser';
 import type { Node } from 'jsonc-parser';
-import { contentNode, runErrorNodes } from './channels';
+import { contentNode, runErrorNodes, STREAMS } from './channels';
+import { eventsOf } from './fixture';
 import type { Fixture } from './fixture';
 import { rawText } from './json';
 
 /** A digest of everything in a fixture but its text, comments and layout. */
 export function inputsDigest(fixture: Fixture): string {
   const events = findNodeAtLocation(fixture.tree, ['events']);
-  const skipped = new Set<Node | undefined>([events?.parent, ...runErrorNodes(fixture)]);
-  const hash = createHash('sha256');
-
-  const add = (node: Node | undefined): void => {
-    if (!node || skipped.has(node)) return;
-    if (node.children) {
-      hash.update(`${node.type}(`);
-      node.children.forEach(add);
-      hash.update(')');
-    } else {
-      // A number goes in as it is spelled, since big integers that differ can parse to one double.
-      hash.update(
-        `${node.type === 'number' ? rawText(fixture.source.text, node) : JSON.stringify(node.value)},`,
-      );
-    }
-  };
-
-  add(fixture.tree);
-  for (const event of fixture.events) {
-    if (event.kind === 'stdout' || event.kind === 'stderr') continue;
-    if (event.kind === 'file') skipped.add(contentNode(fixture, event).parent);
-    add(events?.children?.[event.index]);
+  const skipped = textNodes(fixture).add(events?.parent);
+  const hash = createHash('sha256').update(essence(fixture, fixture.tree, skipped));
+  for (const { kind, index } of fixture.events) {
+    if (kind !== 'stdout' && kind !== 'stderr')
+      hash.update(essence(fixture, events?.children?.[index], skipped));
   }
   return hash.digest('hex');
+}
+
+/** For each event, a string that is equal for events that differ only in text, comments and layout. */
+export function eventEssences(fixture: Fixture): string[] {
+  const skipped = textNodes(fixture);
+  const nodes = findNodeAtLocation(fixture.tree, ['events'])?.children ?? [];
+  return nodes.map((node) => essence(fixture, node, skipped));
+}
+
+function textNodes(fixture: Fixture): Set<Node | undefined> {
+  const events = [...STREAMS, 'file' as const].flatMap((kind) => eventsOf(fixture, kind));
+  return new Set([...runErrorNodes(fixture), ...events.map((event) => contentNode(fixture, event).parent)]);
+}
+
+function essence(fixture: Fixture, node: Node | undefined, skipped: ReadonlySet<Node | undefined>): string {
+  if (!node || skipped.has(node)) return '';
+  if (node.children)
+    return `${node.type}(${node.children.map((child) => essence(fixture, child, skipped)).join('')})`;
+  // A number goes in as it is spelled, since big integers that differ can parse to one double.
+  return `${node.type === 'number' ? rawText(fixture.source.text, node) : JSON.stringify(node.value)},`;
 }
