@@ -76,3 +76,9 @@ export async function retakeJson(
 export function verdicts({ results }: JsonReport): Record<string, string> {
   return Object.fromEntries(results.map((result) => [result.fixture, result.verdict]));
 }
+
+export function resultFor({ results }: JsonReport, fixture: string): JsonResult {
+  const result = results.find((candidate) => candidate.fixture === fixture);
+  if (!result) throw new Error(`the report has no result for ${fixture}`);
+  return result;
+}

@@ -24,3 +24,8 @@ export function fixtureText(metadata: Record<string, unknown>, ...events: EventJ
 export function shell(script: string, ...events: EventJson[]): string {
   return fixtureText({ args: ['sh', '-c', script] }, ...events);
 }
+
+/** A fixture of a shell script, with more metadata. */
+export function shellWith(metadata: Record<string, unknown>, script: string, ...events: EventJson[]): string {
+  return fixtureText({ args: ['sh', '-c', script], ...metadata }, ...events);
+}
