@@ -1,13 +1,13 @@
 import { readdirSync } from 'node:fs';
 import type { Dirent } from 'node:fs';
 import path from 'node:path';
-import picomatch from 'picomatch';
 import { parseJson } from '../session/json';
 import { errorAt, startOf } from '../session/source';
 import type { Problem } from '../session/source';
 import { isRecord, valueAt } from '../session/validate';
 import { CONFIG_NAME, DEFAULT_FIXTURES } from './config';
 import { describeSystemError, relativePath, statOf } from './disk';
+import { globMatcher } from './globs';
 import { packageOfFixture } from './go-detect';
 import { admitFolder, enterFolder, inheritedRules, isIgnored, trackedDespiteRules } from './ignored';
 import type { IgnoreRules } from './ignored';
@@ -86,7 +86,7 @@ function fixtureTest(projects: Projects): (file: string) => boolean {
   return (file) => {
     const config = projects.configAbove(path.dirname(file));
     const matches = remember(matchers, config, () =>
-      matcherFor(config ? globsOf(config, projects) : DEFAULT_FIXTURES),
+      globMatcher(config ? globsOf(config, projects) : DEFAULT_FIXTURES, { dot: true }),
     );
     // With no config the whole path counts, so that a search can start inside testdata/sessions.
     const name = relativePath(config ? path.dirname(config) : path.parse(file).root, file);
@@ -102,12 +102,6 @@ function globsOf(config: string, projects: Projects): readonly string[] {
   const usable =
     Array.isArray(globs) && globs.every((glob): glob is string => typeof glob === 'string' && glob !== '');
   return usable ? globs : DEFAULT_FIXTURES;
-}
-
-function matcherFor(globs: readonly string[]): (name: string) => boolean {
-  const excluded = globs.filter((glob) => /^!./.test(glob)).map((glob) => glob.slice(1));
-  const included = globs.filter((glob) => !glob.startsWith('!'));
-  return picomatch(included, { dot: true, ignore: excluded });
 }
 
 /** testdata/sessions may hold other data. A file that does not parse could be a fixture, so it counts as one. */

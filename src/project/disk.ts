@@ -16,6 +16,11 @@ const SYSTEM_ERRORS: Record<string, string> = {
   EROFS: 'the file system is read-only',
   ENOSPC: 'the disk is full',
   EDQUOT: 'the disk quota is used up',
+  ENOTDIR: 'a file stands where a folder is needed',
+  EEXIST: 'a file is in the way',
+  ERR_FS_EISDIR: 'a folder is in the way',
+  ENAMETOOLONG: 'the name is too long',
+  E2BIG: 'its arguments and environment are too long',
   ELOOP: 'its symbolic links form a loop',
 };
 

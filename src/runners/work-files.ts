@@ -9,8 +9,8 @@ import {
   writeFileSync,
 } from 'node:fs';
 import path from 'node:path';
-import picomatch from 'picomatch';
 import { relativePath } from '../project/disk';
+import { globMatcher } from '../project/globs';
 import type { Placeholders } from '../project/placeholders';
 import { decodeBytes } from '../session/bytes';
 import { eventsOf } from '../session/fixture';
@@ -38,7 +38,11 @@ export function writeInputFile(
 /** Follows every symbolic link: one left in the copy would let a replay alter the original. */
 function copyContent(from: string, to: string): void {
   const stats = statSync(from);
-  if (stats.isFile()) copyFileSync(from, to);
+  if (stats.isFile()) {
+    // What it replaces may be read-only.
+    rmSync(to, { force: true });
+    copyFileSync(from, to);
+  }
   if (!stats.isDirectory()) return;
   const names = readdirSync(from);
   mkdirSync(to, { recursive: true });
@@ -56,7 +60,8 @@ export function readOutputFiles(
   const files = new Map<string, string>();
   if (globs.length + recorded.size === 0) return files;
 
-  const matches = picomatch(globs);
+  // Without dot files, or "**" would take in HOME and TMPDIR.
+  const matches = globMatcher(globs, { dot: false });
   const walk = (folder: string) => {
     for (const entry of readdirSync(folder, { withFileTypes: true })) {
       const file = path.join(folder, entry.name);
