@@ -22,7 +22,8 @@ const TOOLCHAIN_HOMES = {
   MISE_DATA_DIR: '.local/share/mise',
   MISE_CONFIG_DIR: '.config/mise',
 };
-const TOOLCHAIN_CHOICES = /^((PY|RB|NOD)ENV_VERSION|RUSTUP_TOOLCHAIN|ASDF_DIR|ASDF_\w+_VERSION)$/;
+const TOOLCHAIN_CHOICES =
+  /^((PY|RB|NOD)ENV_VERSION|RUSTUP_(TOOLCHAIN|AUTO_INSTALL)|ASDF_DIR|ASDF_\w+_VERSION)$/;
 const NEEDED_BY_WINDOWS = ['SystemRoot', 'SystemDrive', 'ComSpec', 'PATHEXT', 'windir'];
 
 const toolchainsByProject = new WeakMap<Project, Record<string, string>>();

@@ -1,12 +1,22 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import type { Rules } from '../compare/rules';
 import type { Placeholders } from '../project/placeholders';
 import { decodeBytes } from '../session/bytes';
 import { piecesOf, STREAMS } from '../session/channels';
+import type { Stream } from '../session/channels';
 import type { EventOf, Fixture } from '../session/fixture';
 import { signalName } from '../session/signals';
 import { sleepToken } from './idle';
 import { signalGroup } from './launch';
+import { outputProgress } from './output-progress';
+import type { Progress } from './output-progress';
 import type { Live } from './supervise';
+
+interface Playing {
+  placeholders: Placeholders;
+  rules: Rules;
+  timeoutMs: number;
+}
 
 const POLL_MS = 10;
 /** How long a program must sleep without printing to count as idle. Where only silence shows, it takes longer. */
@@ -17,12 +27,8 @@ const SETTLE_MS = 250;
 const SLACK_MS = 2000;
 
 /** Writes the recorded stdin and sends the recorded signals, in their order. Stdin closes after its last event. */
-export async function playInput(
-  fixture: Fixture,
-  placeholders: Placeholders,
-  timeoutMs: number,
-  live: Live,
-): Promise<void> {
+export async function playInput(fixture: Fixture, playing: Playing, live: Live): Promise<void> {
+  const { placeholders, timeoutMs } = playing;
   const lastInput = fixture.events.findLast((event) => event.kind === 'stdin');
   if (!lastInput) live.stdin.end();
   const signals = fixture.events.filter((event) => event.kind === 'signal').length;
@@ -34,7 +40,7 @@ export async function playInput(
       if (event === lastInput) live.stdin.end();
     } else if (event.kind === 'signal') {
       const boundMs = Math.min(Math.max(event.timeMs - previousMs, 0) + SLACK_MS, timeoutMs / (signals + 1));
-      await readyFor(live, outputProgress(fixture, event, placeholders, live), boundMs);
+      await readyFor(live, progressTowards(event, fixture, playing, live), boundMs);
       if (live.ended.aborted) return;
       signalGroup(live.pid, signalName(event.data.signal) ?? 'SIGINT');
       previousMs = event.timeMs;
@@ -42,30 +48,22 @@ export async function playInput(
   }
 }
 
-/** `pending`: so far the output is as recorded, but not all there. `unknown`: it differs, or none was recorded. */
-type Progress = 'appeared' | 'pending' | 'unknown';
-
-function outputProgress(
-  fixture: Fixture,
+function progressTowards(
   signal: EventOf<'signal'>,
-  placeholders: Placeholders,
+  fixture: Fixture,
+  { placeholders, rules }: Playing,
   live: Live,
 ): () => Progress {
-  const awaited = STREAMS.map((stream) => {
+  const streams = STREAMS.map((stream) => {
     const before = piecesOf(fixture, stream).filter(({ event }) => event && event.index < signal.index);
-    return { stream, text: before.map((piece) => piece.text).join('') };
-  }).filter(({ text }) => text !== '');
-  return () => {
-    const pairs = awaited.map(({ stream, text }) => ({
-      text,
-      seen: placeholders.restore(decodeBytes(live.printed(stream))),
-    }));
-    const missing = pairs.filter(({ text, seen }) => !seen.startsWith(text));
-    if (pairs.length > 0 && missing.length === 0) return 'appeared';
-    return missing.length > 0 && missing.every(({ text, seen }) => text.startsWith(seen))
-      ? 'pending'
-      : 'unknown';
-  };
+    return { stream, awaited: before.map((piece) => piece.text).join('') };
+  });
+  const seenOn = (stream: Stream) => placeholders.restore(decodeBytes(live.printed(stream)));
+  return () =>
+    outputProgress(
+      streams.map(({ stream, awaited }) => ({ awaited, seen: seenOn(stream) })),
+      rules,
+    );
 }
 
 async function readyFor(live: Live, progress: () => Progress, boundMs: number): Promise<void> {

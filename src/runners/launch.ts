@@ -63,9 +63,13 @@ export async function launch({ executable, argv0, args, cwd, env }: Command): Pr
 /** Does nothing if the group has ended. Windows has no signals, so there any signal ends the tree. */
 export function signalGroup(pid: number, signal: NodeJS.Signals): void {
   try {
-    if (process.platform !== 'win32') process.kill(-pid, signal);
-    else if (process.kill(pid, 0))
+    if (process.platform === 'win32') {
+      // This throws if the process has ended, which saves starting taskkill.
+      process.kill(pid, 0);
       spawnSync('taskkill', ['/pid', String(pid), '/t', '/f'], { windowsHide: true });
+    } else {
+      process.kill(-pid, signal);
+    }
   } catch {
     // No such process.
   }

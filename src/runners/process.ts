@@ -1,12 +1,13 @@
 import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import type { JSONPath } from 'jsonc-parser';
+import type { Rules } from '../compare/rules';
 import { CONFIG_NAME } from '../project/config';
 import { describeSystemError, isWithin, realPathOf, statOf } from '../project/disk';
 import { Placeholders } from '../project/placeholders';
 import { placeInConfig } from '../project/project';
 import type { Project, Setting } from '../project/project';
-import { timeoutFor } from '../project/rules';
+import { rulesFor, timeoutFor } from '../project/rules';
 import { commandLine } from '../session/display';
 import { placeOfCommand } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
@@ -28,14 +29,25 @@ interface Stage {
   cwd: string;
   env: NodeJS.ProcessEnv;
   placeholders: Placeholders;
+  rules: Rules;
   timeoutMs: number;
+  timeoutSetBy: string | undefined;
 }
+
+/** Inherited, it would show in the modes of the files that a program makes and lists. */
+const UMASK = 0o022;
 
 /** Starts the program itself, on pipes, in a fresh scratch folder. */
 export function replayProcess(fixture: Fixture, setting: Setting, context: RunContext): Promise<Replay> {
-  return withScratchFolder(context, async (work) => {
-    const stage = makeStage(fixture, setting, work);
-    return (await prepareStage(fixture, stage, context)) ?? (await runProgram(fixture, stage, context));
+  return withScratchFolder(context, async (scratch) => {
+    const umask = process.umask(UMASK);
+    try {
+      // The name is fixed, since programs name things after their folder.
+      const stage = makeStage(fixture, setting, path.join(scratch, 'work'));
+      return (await prepareStage(fixture, stage, context)) ?? (await runProgram(fixture, stage, context));
+    } finally {
+      process.umask(umask);
+    }
   });
 }
 
@@ -46,10 +58,12 @@ function makeStage(fixture: Fixture, setting: Setting, work: string): Stage {
     'retake.root': [project.root, realPathOf(project.root)],
   });
   const cwd = path.resolve(project.root, placeholders.expand(project.config.cwd ?? work));
-  for (const name of [HOME_FOLDER, TEMP_FOLDER]) mkdirSync(path.join(work, name));
+  for (const name of ['.', HOME_FOLDER, TEMP_FOLDER]) mkdirSync(path.join(work, name));
   if (cwd !== work && isWithin(work, cwd)) mkdirSync(cwd, { recursive: true });
   const env = replayEnvironment(project, fixture.metadata, work, placeholders);
-  return { project, work, cwd, env, placeholders, timeoutMs: timeoutFor(fixture, setting) };
+  const [rules, timeoutMs] = [rulesFor(fixture, setting), timeoutFor(fixture, setting)];
+  const timeoutSetBy = fixture.metadata.timeout_ms === undefined ? undefined : '"timeout_ms" in the fixture';
+  return { project, work, cwd, env, placeholders, rules, timeoutMs, timeoutSetBy };
 }
 
 /** Lays out `files` and runs `setup`, the config's before the fixture's. Returns what went wrong. */
@@ -58,7 +72,7 @@ async function prepareStage(
   stage: Stage,
   context: RunContext,
 ): Promise<Replay | undefined> {
-  const { project } = stage;
+  const { project, timeoutMs, timeoutSetBy } = stage;
   const inConfig = (at: JSONPath) => placeInConfig(project, at) ?? placeOfCommand(fixture);
   const owners = [
     { ...project.config, place: inConfig },
@@ -84,7 +98,7 @@ async function prepareStage(
     for (const [index, args] of setup.entries()) {
       const command = resolveCommand(args, stage);
       if (typeof command === 'string') return errored(place(['setup', index]), command);
-      const finished = await supervise(command, { timeoutMs: stage.timeoutMs }, context);
+      const finished = await supervise(command, { timeoutMs, timeoutSetBy }, context);
       if (!succeeded(finished))
         return unfinished(
           finished,
@@ -98,12 +112,12 @@ async function prepareStage(
 }
 
 async function runProgram(fixture: Fixture, stage: Stage, context: RunContext): Promise<Replay> {
-  const { placeholders, timeoutMs } = stage;
+  const { placeholders, timeoutMs, timeoutSetBy } = stage;
   const command = resolveCommand(fixture.metadata.args, stage);
   if (typeof command === 'string') return errored(placeOfCommand(fixture), command);
   const finished = await supervise(
     command,
-    { timeoutMs, drive: (live) => playInput(fixture, placeholders, timeoutMs, live) },
+    { timeoutMs, timeoutSetBy, drive: (live) => playInput(fixture, stage, live) },
     context,
   );
   if (finished.ending.kind !== 'exited') return unfinished(finished, placeOfCommand(fixture), 'the program');
@@ -121,7 +135,14 @@ async function runProgram(fixture: Fixture, stage: Stage, context: RunContext): 
     files,
   };
   const actual = { output, exit: finished.ending.exit, reportsRunError: false };
-  return { kind: 'ran', actual, executable: command.executable, leadingArgs: command.leadingArgs };
+  // The scratch folder is gone by the time that anyone reads its path.
+  const shown = (text: string) => text.replaceAll(stage.work, '${retake.work}');
+  return {
+    kind: 'ran',
+    actual,
+    executable: shown(command.executable),
+    leadingArgs: command.leadingArgs?.map(shown),
+  };
 }
 
 /** The command to start, or why there is none. */
@@ -135,15 +156,17 @@ function resolveCommand(
   const mapped = Object.hasOwn(programs, name)
     ? programs[name]?.map((arg) => placeholders.expand(arg))
     : undefined;
-  const [argv0 = program, ...leading] = mapped ?? [];
+  const [given = program, ...leading] = mapped ?? [];
   const from = mapped ? project.root : cwd;
-  const executable = findExecutable(argv0, from, env);
+  const executable = findExecutable(given, from, env);
   if (executable) {
+    // A path from the root would mislead a program that finds itself by its name, as a venv's Python does.
+    const argv0 = mapped && given !== path.basename(given) ? executable : given;
     const leadingArgs = leading.length > 0 ? leading : undefined;
     return { executable, argv0, args: [...leading, ...rest], cwd, env, leadingArgs };
   }
   const remedy = mapped
     ? `Build it, or correct "${name}" under "programs"`
     : `Map "${name}" under "programs"`;
-  return describeMissing(argv0, from, `${remedy} in ${CONFIG_NAME}.`);
+  return describeMissing(given, from, `${remedy} in ${CONFIG_NAME}.`);
 }

@@ -23,6 +23,8 @@ export interface Live {
 
 export interface Supervision {
   timeoutMs?: number;
+  /** Where the user can raise it, if not in the config. */
+  timeoutSetBy?: string;
   /** Gives the program its input. Without it, stdin is closed at once. */
   drive?(live: Live): Promise<void>;
   onOutput?(stream: Stream, chunk: Buffer): void;
@@ -30,7 +32,7 @@ export interface Supervision {
 
 export type Ending =
   | { kind: 'exited'; exit: Exit }
-  | { kind: 'timeout'; afterMs: number }
+  | { kind: 'timeout'; afterMs: number; setBy?: string }
   | { kind: 'overflow'; stream: Stream }
   | { kind: 'unstartable'; why: string }
   | { kind: 'cancelled' };
@@ -78,11 +80,11 @@ async function watch(child: Launched, options: Supervision, signal: AbortSignal)
   const cancel = () => stop({ kind: 'cancelled' });
   signal.addEventListener('abort', cancel);
   if (signal.aborted) cancel();
-  const { timeoutMs } = options;
+  const { timeoutMs, timeoutSetBy: setBy } = options;
   const timer =
     timeoutMs === undefined
       ? undefined
-      : setTimeout(() => stop({ kind: 'timeout', afterMs: timeoutMs }), timeoutMs);
+      : setTimeout(() => stop({ kind: 'timeout', afterMs: timeoutMs, setBy }), timeoutMs);
 
   const chunks: Record<Stream, Buffer[]> = { stdout: [], stderr: [] };
   const closed = Promise.all(
@@ -104,6 +106,8 @@ async function watch(child: Launched, options: Supervision, signal: AbortSignal)
   const ended = new AbortController();
   const driving = options.drive?.({ pid: child.pid, stdin: child.stdin, ended: ended.signal, printed });
   if (!driving) child.stdin.end();
+  // Its error is thrown below, once the program has ended.
+  driving?.catch(cancel);
 
   const exit = await child.exit;
   ended.abort();
@@ -155,7 +159,7 @@ export function describeEnding({ ending, stdout, stderr }: Finished, remedy = ''
     case 'timeout':
       return say(
         `timed out after ${ending.afterMs} ms`,
-        'Fix the hang, or raise "timeoutMs" in retake.jsonc.',
+        `Fix the hang, or raise ${ending.setBy ?? '"timeoutMs" in retake.jsonc'}.`,
       );
     case 'overflow':
       return `printed more than the limit of ${mebibytes(MAX_STREAM_BYTES)} on ${ending.stream}. Make it print less.`;
