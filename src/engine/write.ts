@@ -27,6 +27,9 @@ const EDITED: WriteOutcome = {
   reason: 'it was edited while it was being written. Run it again.',
 };
 
+/** In a container every run may get the same pid, so that alone does not mark a temp file as this process's. */
+const tempsInUse = new Set<string>();
+
 /** The only writer of fixtures. Make one for each batch of writes. */
 export function fixtureWriter(buffers?: Buffers): (rewrite: Rewrite) => Promise<WriteOutcome> {
   const sweeps = new Map<string, Promise<void>>();
@@ -57,6 +60,7 @@ async function replaceFile(file: string, before: Buffer, after: Buffer): Promise
   await access(file, constants.W_OK);
   const { mode, uid, gid } = await stat(file);
   const temp = path.join(path.dirname(file), `.retake-${process.pid}-${randomBytes(4).toString('hex')}.tmp`);
+  tempsInUse.add(temp);
   try {
     const handle = await open(temp, 'wx', 0o600);
     try {
@@ -75,6 +79,7 @@ async function replaceFile(file: string, before: Buffer, after: Buffer): Promise
     renameSync(temp, file);
     return { kind: 'written' };
   } finally {
+    tempsInUse.delete(temp);
     await rm(temp, { force: true });
   }
 }
@@ -82,7 +87,11 @@ async function replaceFile(file: string, before: Buffer, after: Buffer): Promise
 async function removeAbandonedTemps(folder: string): Promise<void> {
   for (const name of await readdir(folder)) {
     const pid = TEMP_NAME.exec(name)?.[1];
-    if (pid !== undefined && !isRunning(Number(pid))) await rm(path.join(folder, name), { force: true });
+    if (pid === undefined) continue;
+    const temp = path.join(folder, name);
+    const inUse = Number(pid) === process.pid ? tempsInUse.has(temp) : isRunning(Number(pid));
+    // One that cannot be removed, such as another user's, is no reason not to write.
+    if (!inUse) await rm(temp).catch(() => undefined);
   }
 }
 
