@@ -84,6 +84,8 @@ process.stdout.on('error', (error) => {
   if (errorCode(error) !== 'EPIPE') fail(error);
 });
 
+process.stderr.on('error', () => undefined);
+
 program.parseAsync().catch(fail);
 
 function fail(error: unknown): void {

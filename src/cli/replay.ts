@@ -2,6 +2,7 @@ import { constants } from 'node:os';
 import path from 'node:path';
 import type { Result } from '../compare/result';
 import { blessResults } from '../engine/bless';
+import type { BlessOutcome } from '../engine/bless';
 import { Pool } from '../engine/pool';
 import { runFixtures } from '../engine/run';
 import { visible } from '../session/display';
@@ -45,14 +46,18 @@ async function replayAndReport(
   const cancel = new AbortController();
   for (const name of STOP_SIGNALS) process.once(name, () => cancel.abort(128 + constants.signals[name]));
   const results = await replay(targets, options, blessing, cancel.signal);
-  const changed = results.filter((result) => result.verdict === 'changed');
-  // The config is read afresh, or a change to it during the replays would go unseen.
-  const blessings =
-    blessing && !cancel.signal.aborted ? await blessResults(changed, openProjects()) : undefined;
+  const blessings = blessing && !cancel.signal.aborted ? await blessChanged(results) : undefined;
 
   if (options.json) printJson(results, problems, blessings);
   else
-    printText({ results, problems, blessings, seconds: process.uptime(), verbose: options.verbose ?? false });
+    printText({
+      paths,
+      results,
+      problems,
+      blessings,
+      seconds: process.uptime(),
+      verbose: options.verbose ?? false,
+    });
 
   if (cancel.signal.aborted) return cancel.signal.reason as number;
   const statuses = results.map(({ path: file, verdict }) => {
@@ -63,6 +68,17 @@ async function replayAndReport(
     (worst, status) => Math.max(worst, status),
     problems.length > 0 ? EXIT.errored : EXIT.ok,
   );
+}
+
+async function blessChanged(results: readonly Result[]): Promise<Map<string, BlessOutcome>> {
+  const changed = results.filter((result) => result.verdict === 'changed');
+  // The config is read afresh, or a change to it during the replays would go unseen.
+  const outcomes = await blessResults(changed, openProjects());
+  for (const { path: file, verdict } of results) {
+    if (verdict === 'diverged' || verdict === 'unstable')
+      outcomes.set(file, { kind: 'refused', reason: 'only a "changed" fixture can be blessed.' });
+  }
+  return outcomes;
 }
 
 /** In the order of their paths, so that a report does not depend on which replay ended first. */

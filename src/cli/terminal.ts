@@ -8,8 +8,8 @@ export const plain: Colours = picocolors.createColors(false);
 /** picocolors would also turn colour on wherever CI is set, and so colour a redirected report. */
 export function coloursFor(stream: NodeJS.WriteStream): Colours {
   const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
-  if (NO_COLOR) return plain;
-  return picocolors.createColors(FORCE_COLOR ? FORCE_COLOR !== '0' : stream.isTTY && TERM !== 'dumb');
+  const wanted = FORCE_COLOR ? FORCE_COLOR !== '0' : stream.isTTY && TERM !== 'dumb';
+  return wanted && !NO_COLOR ? picocolors.createColors(true) : plain;
 }
 
 export function complain(message: string): void {

@@ -8,6 +8,8 @@ import { shownPath, shownPlace } from './targets';
 import { coloursFor } from './terminal';
 
 export interface Report {
+  /** As the user gave them. */
+  paths: readonly string[];
   results: readonly Result[];
   problems: readonly Problem[];
   /** Present for `retake bless`. */
@@ -89,9 +91,6 @@ function resultBlock(results: [Result, ...Result[]], label: Label, { verbose, bl
     explanationOf(first),
     first.detail?.replace(/^/gm, '  ') ?? '',
     blessing && 'reason' in blessing ? `Not blessed: ${blessing.reason}` : '',
-    blessings && (label === 'diverged' || label === 'unstable')
-      ? 'Not blessed: only a "changed" fixture can be.'
-      : '',
   ].filter(Boolean);
   const body = [
     ...text.flatMap((part) => visible(part).split('\n')),
@@ -109,7 +108,7 @@ function shortened(lines: Iterable<string>, limit: number): string[] {
   return shown;
 }
 
-function summary({ results, blessings, seconds }: Report, labels: readonly Label[]): string[] {
+function summary({ paths, results, blessings, seconds }: Report, labels: readonly Label[]): string[] {
   const counts = LABELS.map((label) => ({ label, count: labels.filter((each) => each === label).length }));
   const tally = counts
     .filter(({ count }) => count > 0)
@@ -118,7 +117,10 @@ function summary({ results, blessings, seconds }: Report, labels: readonly Label
     executable === undefined ? [] : [commandLine([executable, ...leadingArgs])],
   );
   const hints = [
-    !blessings && labels.includes('changed') && 'To accept the new text, run "retake bless".',
+    // With the same paths, or it would also bless changes that this report did not show.
+    !blessings &&
+      labels.includes('changed') &&
+      `To accept the new text, run: ${commandLine(['retake', 'bless', ...paths])}`,
     labels.includes('diverged') &&
       'A diverged fixture cannot be blessed: fix the program, or record the fixture again.',
   ];
