@@ -15,6 +15,8 @@ export interface GoHarness {
   test: string;
   /** The variable, and its value, that turn the test's update mode on. */
   update: { name: string; value: string };
+  /** Further update variables that the test reads, if any. They are never passed on from the user. */
+  otherUpdates?: string[];
   tags: string[];
 }
 
@@ -90,7 +92,9 @@ export function detectGoHarness(
     );
   }
   const tags = config?.tags ?? (/^\w+$/.test(found.test.constraint) ? found.test.constraint : []);
-  return { ok: true, value: { folder, test: found.test.name, update, tags: [tags].flat() } };
+  const harness: GoHarness = { folder, test: found.test.name, update, tags: [tags].flat() };
+  const otherUpdates = found.updates.map((other) => other.name).filter((other) => other !== update.name);
+  return { ok: true, value: otherUpdates.length > 0 ? { ...harness, otherUpdates } : harness };
 }
 
 function prefer<T>(candidates: T[], isBetter: (candidate: T) => boolean): T[] {

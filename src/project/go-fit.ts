@@ -40,6 +40,7 @@ export function goHarnessProblems(fixture: Fixture, project: Project): Problem[]
     const data = ['events', event.index, 'data'];
     if (event.kind === 'exit')
       for (const key of ['code', 'signal']) if (key in event.data) ignored([...data, key]);
+    if (event.kind === 'grpc' && 'peer' in event.data) ignored([...data, 'peer']);
     if ('base64' in event.data) {
       problems.push(
         errorAt(

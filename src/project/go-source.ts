@@ -23,11 +23,12 @@ const GROUP_MEMBER = /^(?:\t| {2,4})([\p{L}\p{N}_]+)/gmu;
  * It leans on gofmt's layout: a declaration starts in the first column.
  */
 export function readDeclarations(folder: string): Declaration[] {
-  const names = readdirSync(folder).filter((name) => name.endsWith('.go'));
+  const names = readdirSync(folder).filter((name) => /^[^._].*\.go$/.test(name));
   return names.flatMap((name) => {
     const file = path.join(folder, name);
     const source = readIfPresent(file) ?? '';
     const constraint = /^\/\/go:build (.*)/m.exec(source)?.[1]?.trim() ?? '';
+    if (constraint === 'ignore') return [];
     const code = source.replace(STRING_OR_COMMENT, (token) =>
       token.startsWith('/') ? token.replace(/.+/g, ' ') : token,
     );
@@ -39,7 +40,9 @@ export function readDeclarations(folder: string): Declaration[] {
 }
 
 function sections(code: string, start: RegExp) {
-  const matches = [...code.matchAll(start)];
+  // A raw string may hold lines that look like declarations.
+  const outsideStrings = code.replace(new RegExp(STRING, 'g'), (text) => '"'.repeat(text.length));
+  const matches = [...outsideStrings.matchAll(start)];
   let line = code.slice(0, matches[0]?.index).split('\n').length - 1;
   return matches.map((match, index) => {
     const section = { name: match[1] ?? '', code: code.slice(match.index, matches[index + 1]?.index), line };
