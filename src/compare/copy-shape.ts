@@ -6,25 +6,52 @@ import type { Divergence } from './shape';
 
 const NOT_INPUT: readonly FixtureEvent['kind'][] = ['stdout', 'stderr', 'file', 'exit'];
 
+/** The keys that give a call its meaning. A harness that rewrites a fixture may drop any other. */
+const CALL_KEYS = ['method', 'event', 'message_type', 'payload', 'error', 'status'];
+
 /** An update mode may rewrite only text. If the copy's command, input or traffic changed, so did the run. */
 export function findCopyDivergence(fixture: Fixture, copy: Fixture): Divergence | undefined {
   const commandOf = ({ metadata }: Fixture) => [metadata.args, { ...metadata.env }];
   if (!isDeepStrictEqual(commandOf(fixture), commandOf(copy))) {
     return { reason: 'the harness rewrote the command or its environment', place: placeOfCommand(fixture) };
   }
-  const [recorded = [], rewritten = []] = [fixture, copy].map(({ events }) =>
-    events.filter(({ kind }) => !NOT_INPUT.includes(kind)),
-  );
-  const essence = (event: FixtureEvent | undefined) => event && [nameOf(event), event.data];
-  const changed = recorded.find(
-    (event, index) => !isDeepStrictEqual(essence(event), essence(rewritten[index])),
-  );
+  const [recorded, rewritten] = [inputsOf(fixture), inputsOf(copy)];
+  const changed = recorded.find((event, index) => !isSame(event, rewritten[index]));
   if (changed) {
     const fate = rewritten.length < recorded.length ? 'no longer happens' : 'changed';
     return { reason: `the recorded ${nameOf(changed)} ${fate}`, place: placeOfEvent(fixture, changed) };
   }
   const added = rewritten[recorded.length];
   return added && { reason: `the run has a new ${nameOf(added)}`, place: placeOfExit(fixture) };
+}
+
+/** Input that follows input is one event, since a harness may merge them. */
+function inputsOf({ events }: Fixture): FixtureEvent[] {
+  const inputs: FixtureEvent[] = [];
+  for (const event of events.filter(({ kind }) => !NOT_INPUT.includes(kind))) {
+    const last = inputs.at(-1);
+    const [before, text] = [textOfInput(last), textOfInput(event)];
+    if (last?.kind !== 'stdin' || before === undefined || text === undefined) inputs.push(event);
+    else inputs[inputs.length - 1] = { ...last, data: { text: before + text } };
+  }
+  return inputs;
+}
+
+function textOfInput(event: FixtureEvent | undefined): string | undefined {
+  return event?.kind === 'stdin' ? event.data.text : undefined;
+}
+
+function isSame(recorded: FixtureEvent, rewritten: FixtureEvent | undefined): boolean {
+  if (!rewritten || nameOf(recorded) !== nameOf(rewritten)) return false;
+  if (recorded.kind === 'stdin' && rewritten.kind === 'stdin')
+    return recorded.data.text === rewritten.data.text && recorded.data.base64 === rewritten.data.base64;
+  if (recorded.kind !== 'grpc' || rewritten.kind !== 'grpc')
+    return isDeepStrictEqual(recorded.data, rewritten.data);
+  const [before, after]: [Record<string, unknown>, Record<string, unknown>] = [recorded.data, rewritten.data];
+  // Go leaves an empty field out, or writes a missing one as empty.
+  return [...CALL_KEYS, ...Object.keys(after)].every((key) =>
+    isDeepStrictEqual(before[key] ?? '', after[key] ?? ''),
+  );
 }
 
 function nameOf(event: FixtureEvent): string {

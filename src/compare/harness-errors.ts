@@ -17,7 +17,15 @@ export function explainReplayError(fixture: Fixture, message: string): Divergenc
   const found = [...message.matchAll(REPLAY_ERROR)][0]?.groups;
   if (!found) return undefined;
   const { method = '', event, index, fault = '', called } = found;
-  const recorded = eventsOf(fixture, 'grpc')[Number(index)];
+  const traffic = eventsOf(fixture, 'grpc');
+  // An answer follows its request at once, so it is left over only when the harness refused that request.
+  const [previous, named] = [traffic[Number(index) - 1], traffic[Number(index)]];
+  const refused =
+    fault.endsWith('not consumed') &&
+    previous?.data.event === 'request' &&
+    previous.data.method === named?.data.method &&
+    ['response', 'error'].includes(named.data.event);
+  const recorded = refused ? previous : named;
   const place = recorded
     ? placeAt(fixture, ['events', recorded.index, 'data', 'method'])
     : placeOfExit(fixture);
@@ -26,7 +34,7 @@ export function explainReplayError(fixture: Fixture, message: string): Divergenc
 
   if (fault === 'missing') return because(`now calls ${callName(method)}, which was not recorded`);
   if (called) return because(`now calls ${callName(called)} where ${name} was recorded`);
-  if (fault === 'mismatch') return because(`the request to ${name} changed`);
+  if (fault === 'mismatch' || refused) return because(`the request to ${name} changed`);
   if (fault.endsWith('not consumed')) {
     const opens = recorded?.data.event === 'request' || recorded?.data.event === 'send';
     return because(
@@ -34,6 +42,11 @@ export function explainReplayError(fixture: Fixture, message: string): Divergenc
     );
   }
   return because(`the recorded ${event ?? 'event'} of ${name} no longer fits the call`);
+}
+
+/** A harness's message may quote the fixture, so a replay error that the fixture's own text holds is not new. */
+export function hasNewReplayError(fixture: Fixture, message: string): boolean {
+  return Array.from(message.matchAll(REPLAY_ERROR)).some(([error]) => !fixture.source.text.includes(error));
 }
 
 /** What a harness's own failure message means for the fixture. */

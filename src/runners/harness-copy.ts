@@ -28,12 +28,10 @@ export function readCopy(fixture: Fixture, file: string, executable: string): Re
     const message = `the harness left an unreadable copy of the fixture. Fix its update mode.\n  ${copy.problems[0].message}`;
     return errored(placeOfCommand(fixture), message);
   }
-  if (copy.value.source.text.includes(MARKER)) return notReplayed(fixture);
-  const actual = {
-    output: recordedOutput(copy.value),
-    exit: recordedExit(copy.value),
-    reportsRunError: true,
-  };
+  const output = recordedOutput(copy.value);
+  // The decoded text, since stdout that is stored as base64 hides the marker.
+  if ([output.stdout, output.stderr].some((text) => text.includes(MARKER))) return notReplayed(fixture);
+  const actual = { output, exit: recordedExit(copy.value), reportsRunError: true };
   return { kind: 'ran', actual, executable, copy: copy.value };
 }
 
