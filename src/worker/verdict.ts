@@ -1,5 +1,5 @@
 import { findCopyDivergence } from '../compare/copy-shape';
-import { explainHarnessFailure } from '../compare/harness-errors';
+import { explainHarnessFailure, hasNewReplayError } from '../compare/harness-errors';
 import { compareReplays, judge } from '../compare/judge';
 import { problemResult, judgedResult, skippedResult, unstableResult } from '../compare/result';
 import type { Result } from '../compare/result';
@@ -41,10 +41,14 @@ function judgeRun(fixture: Fixture, replay: Extract<Replay, { kind: 'ran' }>, se
   if (!divergence && replay.plainTest?.passed && hunks.length > 0) {
     actual = { ...actual, output: recordedOutput(fixture), exit: recordedExit(fixture) };
     hunks = [];
-  } else if (!divergence && replay.plainTest?.passed === false && hunks.length === 0) {
+  } else if (!divergence && replay.plainTest?.passed === false) {
+    // The runner has already kept the recorded spelling of any timestamps that the harness takes as equal.
     rules = { ...rules, instants: false };
     hunks = judge(fixture, actual, rules).hunks;
-    if (hunks.length === 0) divergence = explainHarnessFailure(fixture, replay.plainTest.message);
+    // An update mode may check less than the plain one does.
+    const { message } = replay.plainTest;
+    if (hunks.length === 0 || hasNewReplayError(fixture, message))
+      divergence = explainHarnessFailure(fixture, message);
   }
   const evidence = { actual, rules, inputsDigest: inputsDigest(fixture), settingKey: settingKey(setting) };
   return { ...judgedResult(fixture, { divergence, hunks }), evidence };

@@ -1,7 +1,6 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { closeSync, mkdirSync, openSync, readSync } from 'node:fs';
-import { homedir, tmpdir } from 'node:os';
-import path from 'node:path';
+import { closeSync, openSync, readSync } from 'node:fs';
+import { CONFIG_NAME } from '../../project/config';
 import { SESSIONS_FOLDER } from '../../project/go-detect';
 import type { GoHarness } from '../../project/go-detect';
 import { lastLines } from '../../session/display';
@@ -10,6 +9,7 @@ import type { OnOutput } from '../build';
 import type { RunContext } from '../replay';
 import { describeEnding, succeeded, supervise } from '../supervise';
 import { toolCommand } from '../tool';
+import { binaryPath } from './cache';
 import { withPackageMirror } from './mirror';
 import { testCommand } from './pass';
 
@@ -22,6 +22,8 @@ export interface GoBinary {
 
 /** Go writes its build id, a hash of every input, within this many bytes of the start. */
 const BUILD_ID_WINDOW = 64 * 1024;
+
+const FOLDER_IF_TESTED = '{{if or .TestGoFiles .XTestGoFiles}}{{.Dir}}{{end}}';
 
 /** The binary, or why there is none. */
 export async function buildGoBinary(
@@ -41,12 +43,17 @@ export async function buildGoBinary(
 
   // The compiler trims only the exact spelling that go itself uses, which symbolic links make hard to guess.
   const listed = await supervise(
-    { ...go, args: ['list', '-e', '-find', ...tags, '-f', '{{.Dir}}', '.'] },
+    { ...go, args: ['list', '-e', '-find', ...tags, '-f', FOLDER_IF_TESTED, '.'] },
     {},
     context,
   );
   if (!succeeded(listed)) return `"go list" ${describeEnding(listed, 'Fix the module, then run again.')}`;
-  const trim = `-trimpath=${listed.stdout.trim()}=>.`;
+  const folder = listed.stdout.replace(/\r?\n$/, '');
+  // With no test to compile go succeeds and writes nothing, which would leave an older binary to be run.
+  if (folder === '') {
+    return `go finds no test to build in ${harness.folder}. Check its module, or set the harness's "tags" in ${CONFIG_NAME}.${lastLines(listed.stderr, 5)}`;
+  }
+  const trim = `-trimpath=${folder}=>.`;
 
   // With the package's own paths made relative, a harness that asks runtime.Caller where it is gets the current folder.
   const file = binaryPath(harness);
@@ -63,33 +70,6 @@ export async function buildGoBinary(
       fingerprint: fingerprintOf(file),
     }
   );
-}
-
-/** The same path each time, since go does not link a binary again that is up to date. */
-function binaryPath(harness: GoHarness): string {
-  const name = createHash('sha256')
-    .update(JSON.stringify([harness.folder, harness.tags]))
-    .digest('hex')
-    .slice(0, 16);
-  const caches = [
-    process.env.XDG_CACHE_HOME ?? path.join(homedir(), '.cache'),
-    path.join(tmpdir(), `cache-${process.getuid?.() ?? 0}`),
-  ];
-  const folder = caches.map((cache) => path.resolve(cache, 'retake', 'go', name)).find(canCreate);
-  if (!folder) throw new Error('cannot create a cache folder. Set XDG_CACHE_HOME to a writable one.');
-  return path.join(
-    folder,
-    `${path.basename(harness.folder)}.test${process.platform === 'win32' ? '.exe' : ''}`,
-  );
-}
-
-function canCreate(folder: string): boolean {
-  try {
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 function fingerprintOf(file: string): string {

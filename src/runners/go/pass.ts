@@ -27,7 +27,9 @@ export type Outcome =
 const CRASH_LINES = 25;
 
 export function testCommand(harness: GoHarness, binary: string, cwd: string, update: boolean): Command {
-  const env = { ...userEnvironment(cwd), [harness.update.name]: update ? harness.update.value : undefined };
+  const env = userEnvironment(cwd);
+  for (const name of harness.otherUpdates ?? []) env[name] = undefined;
+  env[harness.update.name] = update ? harness.update.value : undefined;
   const args = [`-test.run=^${harness.test}$`, '-test.v=test2json', '-test.paniconexit0'];
   return { executable: binary, args, cwd, env };
 }
@@ -87,14 +89,14 @@ function settle<T extends Copy>(
   const names = copies.map((copy) => subtestName(test, copy.name));
   const seen = copies.flatMap((copy, index) => {
     const name = names[index] ?? '';
-    const subtest = log.subtests.get(name) ?? log.subtests.get(name.replace(/\.json$/, ''));
+    const subtest = log.only(name) ?? log.only(name.replace(/\.json$/, ''));
     return subtest && names.indexOf(name) === names.lastIndexOf(name) ? [{ copy, ...subtest }] : [];
   });
   const passed = (copy: T): Outcome => ({ kind: 'passed', file: path.join(sessions, copy.name) });
   const died =
     ending.kind !== 'exited' ||
     log.subtests.get(test)?.status === undefined ||
-    /^panic: /m.test(finished.stderr);
+    (!succeeded(finished) && /^panic: /m.test(finished.stderr));
   const death = (): Outcome =>
     ending.kind === 'exited' ? { kind: 'crashed', message: describeCrash(finished) } : stopped;
 
@@ -108,7 +110,8 @@ function settle<T extends Copy>(
   }
 
   // A failure that no subtest owns could be any fixture's.
-  if (!died && !succeeded(finished) && seen.every(({ status }) => status !== 'FAIL')) return new Map();
+  const blameless = seen.every(({ status }) => status === 'PASS' || status === 'SKIP');
+  if (blameless && (died || !succeeded(finished))) return new Map();
   const outcomes = new Map<T, Outcome>();
   const running = seen.filter(({ status }) => status === undefined);
   for (const { copy, status, output } of seen) {
@@ -117,7 +120,9 @@ function settle<T extends Copy>(
     // A panic reports its subtest as failed before it ends the process, so after a death failures run again.
     else if (status === 'FAIL' && !died)
       outcomes.set(copy, { kind: 'failed', message: cleanMessage(output) });
-    else if (status === undefined && running.length === 1) outcomes.set(copy, death());
+    // The limit on output is shared, so the fixture that crossed it need not be the one that used it up.
+    else if (status === undefined && running.length === 1 && died && ending.kind !== 'overflow')
+      outcomes.set(copy, death());
   }
   return outcomes;
 }

@@ -25,15 +25,26 @@ export class TestLog {
     const lines = (this.unfinishedLine + this.decoder.write(chunk)).split('\n');
     this.unfinishedLine = lines.pop() ?? '';
     for (const line of lines) {
-      const [text = '', framed] = line.split(FRAME);
-      if (this.current && (text !== '' || framed === undefined)) this.current.output += `${text}\n`;
-      if (framed !== undefined) this.follow(framed);
+      // The program may print the framing byte too, on the same line.
+      const frame = line.lastIndexOf(FRAME);
+      if (this.current && frame !== 0)
+        this.current.output += `${frame === -1 ? line : line.slice(0, frame)}\n`;
+      if (frame !== -1) this.follow(line.slice(frame + 1));
     }
+  }
+
+  /** With the output of its own subtests. Undefined also if several took this name, which go then numbers. */
+  only(name: string): Subtest | undefined {
+    const subtest = this.subtests.get(name);
+    if (!subtest || this.subtests.has(`${name}#01`)) return undefined;
+    const inner = [...this.subtests].filter(([other]) => other.startsWith(`${name}/`));
+    return { ...subtest, output: subtest.output + inner.map(([, { output }]) => output).join('') };
   }
 
   private follow(line: string): void {
     const { step, running, status, ended } = FRAMED.exec(line)?.groups ?? {};
-    const name = running ?? ended ?? '';
+    const name = running ?? ended;
+    if (name === undefined) return;
     if (step === 'RUN') this.subtests.set(name, { status: undefined, output: '' });
     this.current = this.subtests.get(name);
     if (this.current && status) this.current.status = status as Subtest['status'];
