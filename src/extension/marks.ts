@@ -3,45 +3,39 @@ import type { Mark } from '../server/protocol';
 import { toRange } from './messages';
 import type { Server } from './server';
 
-const colour = (id: string) => new vscode.ThemeColor(id);
-
-const PREFIXES: Record<Mark['kind'], string> = { replaced: '→ ', inserted: '+ ', removed: '' };
-
-/** Decorates the changed lines of each visible fixture with what was printed instead. */
+/** Strikes out the changed words of each visible fixture, and shows what was printed instead. */
 export function showMarks(server: Server): vscode.Disposable {
-  const printed = {
-    margin: '0 0 0 1.5em',
-    color: colour('editor.foreground'),
-    backgroundColor: colour('diffEditor.insertedTextBackground'),
-  };
-  const changed = {
+  const gone = vscode.window.createTextEditorDecorationType({
+    backgroundColor: new vscode.ThemeColor('diffEditor.removedTextBackground'),
+    textDecoration: 'line-through',
+  });
+  const printed = vscode.window.createTextEditorDecorationType({
     overviewRulerLane: vscode.OverviewRulerLane.Left,
-    overviewRulerColor: colour('editorOverviewRuler.modifiedForeground'),
-  };
-  const gone = { ...changed, backgroundColor: colour('diffEditor.removedTextBackground') };
-  const types: Record<Mark['kind'], vscode.TextEditorDecorationType> = {
-    replaced: vscode.window.createTextEditorDecorationType({ ...gone, after: printed }),
-    removed: vscode.window.createTextEditorDecorationType({ ...gone, textDecoration: 'line-through' }),
-    inserted: vscode.window.createTextEditorDecorationType({ ...changed, after: printed }),
-  };
+    overviewRulerColor: new vscode.ThemeColor('editorOverviewRuler.modifiedForeground'),
+    after: {
+      color: new vscode.ThemeColor('editor.foreground'),
+      backgroundColor: new vscode.ThemeColor('diffEditor.insertedTextBackground'),
+      fontWeight: 'bold',
+    },
+  });
   let blessable = new Set<string>();
 
   const decorate = async (editor: vscode.TextEditor) => {
     const { uri } = editor.document;
-    const asked = uri.scheme === 'file' && blessable.has(uri.fsPath);
-    const report = asked ? await server.ask('retake/report', { path: uri.fsPath }).catch(() => null) : null;
-    for (const [kind, type] of Object.entries(types)) {
-      const marks = report?.marks.filter((mark) => mark.kind === kind) ?? [];
-      editor.setDecorations(
-        type,
-        marks.map((mark) => decorationOf(editor.document, mark)),
-      );
-    }
+    const changed = uri.scheme === 'file' && blessable.has(uri.fsPath);
+    const report = changed ? await server.ask('retake/report', { path: uri.fsPath }).catch(() => null) : null;
+    const marks = report?.marks ?? [];
+    editor.setDecorations(
+      gone,
+      marks.map(({ range }) => toRange(range)).filter((range) => !range.isEmpty),
+    );
+    editor.setDecorations(printed, marks.map(printedText));
   };
   const decorateAll = () => vscode.window.visibleTextEditors.forEach((editor) => void decorate(editor));
 
   return vscode.Disposable.from(
-    ...Object.values(types),
+    gone,
+    printed,
     vscode.window.onDidChangeVisibleTextEditors(decorateAll),
     server.on('retake/standings', (standings) => {
       blessable = new Set(standings.blessable);
@@ -50,11 +44,8 @@ export function showMarks(server: Server): vscode.Disposable {
   );
 }
 
-function decorationOf(document: vscode.TextDocument, mark: Mark): vscode.DecorationOptions {
-  const range = toRange(mark.range);
-  const afterComma = range.end.translate(0, 1);
-  const end = document.getText(new vscode.Range(range.end, afterComma)) === ',' ? afterComma : range.end;
+function printedText({ range, printed }: Mark): vscode.DecorationOptions {
   // The editor would collapse ordinary spaces, and they may be the change.
-  const contentText = (PREFIXES[mark.kind] + mark.printed).replaceAll(' ', '\u00a0');
-  return { range: range.with({ end }), renderOptions: { after: { contentText } } };
+  const contentText = printed.replaceAll(' ', '\u00a0');
+  return { range: toRange({ start: range.end, end: range.end }), renderOptions: { after: { contentText } } };
 }

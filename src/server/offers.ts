@@ -1,6 +1,7 @@
 import { CodeActionKind } from 'vscode-languageserver/node';
 import type { CodeAction, CodeLens, Command, Range } from 'vscode-languageserver/node';
 import type { Result } from '../compare/result';
+import { excerpt } from '../session/display';
 import { startOf } from '../session/source';
 import { uriOf } from './buffers';
 import { COMMANDS } from './protocol';
@@ -18,13 +19,20 @@ function remedies(path: string, result: Result | undefined): Command[] {
 export function codeLenses(path: string, result: Result | undefined): CodeLens[] {
   const top = startOf(path).range;
   const range = result?.place?.path === path ? result.place.range : top;
+  // VS Code drops a test's inline message as soon as any other test runs, and this stays.
+  const verdict = result && ['diverged', 'unstable'].includes(result.verdict) ? [verdictLabel(result)] : [];
   return [
     { range: top, command: { title: 'Replay', command: COMMANDS.replay, arguments: [uriOf(path)] } },
-    ...remedies(path, result).map((command) => ({
+    ...[...verdict, ...remedies(path, result)].map((command) => ({
       range: { start: range.start, end: range.start },
       command,
     })),
   ];
+}
+
+function verdictLabel({ verdict, reason }: Result): Command {
+  // A lens would draw "$(name)" as an icon.
+  return { title: `${verdict}: ${excerpt(reason)}`.replaceAll('$(', '\\$('), command: '' };
 }
 
 /** Offered on the lines that the result is about. */

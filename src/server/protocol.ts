@@ -75,9 +75,8 @@ export interface Message {
   diff?: { expected: string; actual: string };
 }
 
-/** A string of the fixture, and what was printed in its place or next to it. */
+/** Text of the fixture that was not printed, and what was printed in its place. Either may be empty. */
 export interface Mark {
-  kind: 'replaced' | 'removed' | 'inserted';
   range: Range;
   printed: string;
 }

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import type { LocatedHunk } from '../compare/locate';
-import { pairLines } from '../compare/pair';
 import type { Result } from '../compare/result';
 import { withoutNewline } from '../session/channels';
-import { counted, excerpt, lastLines, NO_NEWLINE, visible } from '../session/display';
+import { commandLine, counted, excerpt, lastLines, NO_NEWLINE, visible } from '../session/display';
 import { startOf } from '../session/source';
-import type { Mark, Message, Report } from './protocol';
+import { marksOf } from './marks';
+import type { Message, Report } from './protocol';
 
 /* The editor slows to a crawl under thousands of messages or marks. The diff editor always shows everything. */
 const MAX_MESSAGES = 200;
@@ -20,7 +20,7 @@ export function reportOf(result: Result): Report {
     verdict,
     reason: visible(result.reason),
     durationMs,
-    ran: result.executable && visible(result.executable),
+    ran: result.executable && commandLine([result.executable, ...(result.leadingArgs ?? [])]),
     outputId: outputIdOf(result),
     hasDiff: hasDiff(result),
     messages: messagesOf(result),
@@ -85,26 +85,4 @@ function sideOf(hunk: LocatedHunk, lines: readonly string[]): string {
   const newlineDiffers =
     unterminated(hunk.removed) !== unterminated(hunk.added) && hunk.channel !== 'run_error';
   return newlineDiffers && unterminated(lines) ? `${text}\n${NO_NEWLINE}` : withoutNewline(text);
-}
-
-function marksOf({ removed, added, range, lineRanges }: LocatedHunk): Mark[] {
-  const partners = pairLines(removed, added);
-  const marks = lineRanges.map((lineRange, line): Mark => {
-    const replacement = added[partners[line] ?? -1];
-    if (replacement === undefined) return { kind: 'removed', range: lineRange, printed: '' };
-    return { kind: 'replaced', range: lineRange, printed: quoted(replacement) };
-  });
-  const paired = new Set(partners);
-  const inserted = added.filter((_, line) => !paired.has(line));
-  if (inserted.length === 0) return marks;
-  const more = inserted.length > 1 ? ` and ${counted(inserted.length - 1, 'more line')}` : '';
-  return [
-    ...marks,
-    { kind: 'inserted', range: lineRanges.at(-1) ?? range, printed: quoted(inserted[0] ?? '') + more },
-  ];
-}
-
-/** As the fixture would spell it, so that the two line up. */
-function quoted(line: string): string {
-  return excerpt(JSON.stringify(line.slice(0, 400)), 200);
 }

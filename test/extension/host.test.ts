@@ -1,0 +1,38 @@
+import path from 'node:path';
+import { runInExtensionHost } from '../editor/host';
+import { fixtureText, shell, stdout } from '../support/fixtures';
+import { TestProject } from '../support/project';
+
+const suite = (name: string) => path.join(__dirname, `${name}.suite.ts`);
+
+describe('in the extension host', function () {
+  // The first test may have to install the editor.
+  this.timeout(600_000);
+
+  it('keeps the test tree', () => {
+    const project = TestProject.create({
+      'repo/retake.jsonc': '{"programs": {"who-am-i": ["echo", "repo"]}}',
+      'repo/a/help.session.json': shell('echo a', stdout('a\n')),
+      'repo/b/deep/er/help.session.json': shell('echo b', stdout('b\n')),
+      'repo/pkg/retake.jsonc': '{"programs": {"who-am-i": ["echo", "pkg"]}}',
+      'repo/pkg/who.session.json': fixtureText({ args: ['/usr/local/bin/who-am-i'] }, stdout('pkg\n')),
+      'other/first.session.json': shell('echo 1', stdout('1\n')),
+    });
+    const folders = ['repo', 'repo/pkg', 'other'].map((name) => project.path(name));
+    return runInExtensionHost({ suite: suite('tree'), folders });
+  });
+
+  it('shows results and blesses', () => {
+    const project = TestProject.create({ 'first.session.json': shell('true') });
+    return runInExtensionHost({
+      suite: suite('work'),
+      folders: [project.root],
+      settings: { 'editor.formatOnSave': true },
+    });
+  });
+
+  it('stays out of other workspaces', () => {
+    const project = TestProject.create({ 'plain/package.json': '{}', 'plain/testdata/other.json': '{}' });
+    return runInExtensionHost({ suite: suite('inactive'), folders: [project.path('plain')] });
+  });
+});

@@ -1,0 +1,81 @@
+import type { Locator, Page } from 'playwright-core';
+
+/** The parts of the workbench that the UI tests click. Every step waits for what it needs. */
+export class Workbench {
+  constructor(readonly page: Page) {
+    page.setDefaultTimeout(60_000);
+  }
+
+  async openTesting(): Promise<void> {
+    await this.page.locator('.activitybar a.action-label[aria-label^="Testing"]').click();
+    await this.page.locator('.test-explorer .monaco-list-row').first().waitFor();
+  }
+
+  /** A row of the test tree, optionally only once it is in `state`, such as "Passed". */
+  row(label: string, state = ''): Locator {
+    const rows = this.page.locator(`.test-explorer .monaco-list-row[aria-label*="(${state}"]`);
+    return rows.filter({ has: this.page.locator(`.label:text-is("${label}"), .label :text-is("${label}")`) });
+  }
+
+  async clickRowAction(label: string, action: string): Promise<void> {
+    await this.row(label).hover();
+    await this.row(label).locator(`a[aria-label^="${action}"]`).click();
+  }
+
+  async expand(label: string): Promise<void> {
+    if ((await this.row(label).getAttribute('aria-expanded')) !== 'true') {
+      await this.row(label).locator('.monaco-tl-twistie').click();
+    }
+  }
+
+  async clickViewAction(action: string): Promise<void> {
+    await this.page.locator('.test-explorer').hover();
+    await this.page.locator(`.sidebar a[aria-label^="${action}"]`).first().click();
+  }
+
+  /** Opens the context menu of a row, and returns its entries. */
+  async openMenu(label: string): Promise<string[]> {
+    await this.row(label).click({ button: 'right' });
+    const entries = this.page.locator('.monaco-menu .action-label:not(.separator)');
+    await entries.first().waitFor();
+    return entries.allTextContents();
+  }
+
+  /** By the keyboard, since a menu ignores clicks for a moment after it opens. */
+  async chooseFromMenu(title: string): Promise<void> {
+    await this.page.locator('.monaco-menu').getByText(title, { exact: true }).hover();
+    await this.page.keyboard.press('Enter');
+  }
+
+  /** Waits for a decoration that adds `text`. The editor draws it with CSS, so it is in no element's text. */
+  async markedText(text: string): Promise<void> {
+    const spans = "[...document.querySelectorAll('.view-line span')]";
+    const content = JSON.stringify(JSON.stringify(text));
+    await this.page.waitForFunction(
+      `${spans}.some((span) => getComputedStyle(span, '::after').content === ${content})`,
+    );
+  }
+
+  lens(title: string): Locator {
+    return this.page.locator('.codelens-decoration a').getByText(title, { exact: true });
+  }
+
+  notification(text: string): Locator {
+    return this.page.locator('.notification-list-item', { hasText: text });
+  }
+
+  async openFile(name: string): Promise<void> {
+    await this.pick(name, name);
+    await this.page.locator('.tab.active', { hasText: name }).waitFor();
+  }
+
+  runCommand(title: string): Promise<void> {
+    return this.pick(`>${title}`, title);
+  }
+
+  private async pick(typed: string, entry: string): Promise<void> {
+    await this.page.keyboard.press('F1');
+    await this.page.locator('.quick-input-box input').fill(typed);
+    await this.page.locator('.quick-input-list .monaco-list-row', { hasText: entry }).first().click();
+  }
+}
