@@ -17,6 +17,9 @@ export function findCopyDivergence(fixture: Fixture, copy: Fixture): Divergence 
   }
   const [recorded, rewritten] = [inputsOf(fixture), inputsOf(copy)];
   const changed = recorded.find((event, index) => !isSame(event, rewritten[index]));
+  const inserted = changed && rewritten.length > recorded.length && rewritten[recorded.indexOf(changed)];
+  if (inserted)
+    return { reason: `the run has a new ${nameOf(inserted)}`, place: placeOfEvent(fixture, changed) };
   if (changed) {
     const fate = rewritten.length < recorded.length ? 'no longer happens' : 'changed';
     return { reason: `the recorded ${nameOf(changed)} ${fate}`, place: placeOfEvent(fixture, changed) };

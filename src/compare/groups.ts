@@ -1,5 +1,7 @@
 import { createHash } from 'node:crypto';
+import type { Mask } from '../session/schema';
 import type { Hunk } from './hunks';
+import { namingMasks } from './masks';
 import { findWordGaps } from './words';
 
 /** The hunks, across fixtures, that remove and add the same words. */
@@ -11,11 +13,18 @@ export interface Group {
 }
 
 /** Largest group first. */
-export function groupHunks(results: Iterable<{ path: string; hunks: readonly Hunk[] }>): Group[] {
+export function groupHunks(
+  results: Iterable<{ path: string; hunks: readonly Hunk[]; masks?: readonly Mask[] }>,
+): Group[] {
   const groups = new Map<string, Group>();
-  for (const { path, hunks } of results) {
+  for (const { path, hunks, masks = [] } of results) {
+    // What a mask hides differs in each call, and an id must not.
+    const steady = namingMasks(masks);
     for (const hunk of hunks) {
-      const { removed, added } = wordChange(hunk);
+      const { removed, added } = wordChange(
+        hunk.removed.map(steady).join(''),
+        hunk.added.map(steady).join(''),
+      );
       const change = JSON.stringify([removed, added]);
       const group = groups.get(change) ?? { id: idOf(change), removed, added, fixtures: [] };
       groups.set(change, group);
@@ -32,8 +41,7 @@ function idOf(change: string): string {
 }
 
 /** A change that repeats within a hunk counts once, so one renamed label is one change on any number of lines. */
-function wordChange(hunk: Hunk): { removed: string; added: string } {
-  const [before, after] = [hunk.removed.join(''), hunk.added.join('')];
+function wordChange(before: string, after: string): { removed: string; added: string } {
   const pairs = new Map<string, [string, string]>();
   for (const gap of findWordGaps(before, after)) {
     const raw: [string, string] = [

@@ -1,5 +1,6 @@
 import { counted } from '../session/display';
 import type { Fixture } from '../session/fixture';
+import type { Mask } from '../session/schema';
 import type { Place, Problem } from '../session/source';
 import type { Actual } from './actual';
 import type { Hunk } from './hunks';
@@ -31,6 +32,8 @@ export interface Result {
   detail?: string;
   /** Recorded text against the replay's; if `unstable`, the first replay's against the second's. */
   hunks: LocatedHunk[];
+  /** Those under which the hunks were found. */
+  masks?: Mask[];
   durationMs: number;
   executable?: string;
   /** What `programs` put before the fixture's own arguments, such as an interpreter's script. */

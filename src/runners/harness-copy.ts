@@ -3,7 +3,8 @@ import { takeInHunks } from '../bless/edits';
 import { readSource } from '../project/disk';
 import { recordedOutput } from '../session/channels';
 import { recordedExit } from '../session/exit';
-import { parseFixture, placeOfCommand } from '../session/fixture';
+import type { Exit } from '../session/exit';
+import { eventsOf, parseFixture, placeOfCommand } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import { parseJson, printPlain } from '../session/json';
 import { errored } from './replay';
@@ -31,8 +32,19 @@ export function readCopy(fixture: Fixture, file: string, executable: string): Re
   const output = recordedOutput(copy.value);
   // The decoded text, since stdout that is stored as base64 hides the marker.
   if ([output.stdout, output.stderr].some((text) => text.includes(MARKER))) return notReplayed(fixture);
-  const actual = { output, exit: recordedExit(copy.value), reportsRunError: true };
+  const actual = { output, exit: rewrittenExit(fixture, copy.value), reportsRunError: true };
   return { kind: 'ran', actual, executable, copy: copy.value };
+}
+
+/** `run_error` stands in two places, and a harness may rewrite only the one that is otherwise not read. */
+function rewrittenExit(fixture: Fixture, copy: Fixture): Exit {
+  const exit = recordedExit(copy);
+  const [before, after] = [fixture, copy].map(
+    (each) => eventsOf(each, 'exit')[0]?.data.run_error ?? undefined,
+  );
+  const onlyThere =
+    after !== undefined && after !== before && exit.runError === recordedExit(fixture).runError;
+  return onlyThere ? { ...exit, runError: after } : exit;
 }
 
 export function notReplayed(fixture: Fixture): Replay {

@@ -51,7 +51,7 @@ function judgeRun(fixture: Fixture, replay: Extract<Replay, { kind: 'ran' }>, se
       divergence = explainHarnessFailure(fixture, message);
   }
   const evidence = { actual, rules, inputsDigest: inputsDigest(fixture), settingKey: settingKey(setting) };
-  return { ...judgedResult(fixture, { divergence, hunks }), evidence };
+  return { ...judgedResult(fixture, { divergence, hunks }), masks: rules.masks, evidence };
 }
 
 /** `changed` stands only if a second replay prints the same again. */

@@ -41,6 +41,21 @@ describe('groups', () => {
   check('show a change of spacing', { a: ['a b\n', 'a  b\n'] }, [[' ', '  ', 'a']]);
   check('show a final newline', { a: ['a', 'a\n'] }, [['', '\n', 'a']]);
 
+  it('leave out what a mask hides, which differs in each call', () => {
+    const masks = [{ name: 'elapsed', pattern: '\\d+ms' }];
+    const hunks = [
+      {
+        channel: 'stdout' as const,
+        line: 0,
+        removed: ['Amount: 1 in 12ms\n'],
+        added: ['Total: 1 in 97ms\n'],
+      },
+    ];
+    assert.deepEqual(groupHunks([{ path: 'a', hunks, masks }]), [
+      { id: '2eb520', removed: 'Amount:', added: 'Total:', fixtures: ['a'] },
+    ]);
+  });
+
   it('have an id that depends on the change alone', () => {
     const id = (changes: Changes) => groupsOf(changes)[0]?.id;
     assert.equal(id({ a: ['Amount: 1\n', 'Total: 1\n'] }), '2eb520');

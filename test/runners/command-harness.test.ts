@@ -84,6 +84,13 @@ describe('a command harness', () => {
     assert.equal(project.read(NAME), recorded.replaceAll('old', 'new'));
   });
 
+  it('has a run_error blessed that it rewrote only in the exit event', async () => {
+    const recorded = fixtureText({ args, run_error: 'old' }, exit({ run_error: 'old' }));
+    const project = withHarness(`lines = []; copy.events[0].data.run_error = 'new'`, {}, recorded);
+    assert.equal((await retakeJson(project, ['bless'])).status, 0);
+    assert.equal(project.read(NAME), recorded.replaceAll('old', 'new'));
+  });
+
   const idle: [string, string][] = [
     ['text', RECORDED],
     ['no stdout', fixtureText({ args })],
