@@ -1,0 +1,69 @@
+import { closeSync, openSync, rmSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { CONFIG_NAME } from '../project/config';
+import { describeSystemError, errorCode, relativePath, statOf, upFrom } from '../project/disk';
+import { configText } from '../project/init/config-text';
+import { hasGoHarness } from '../project/init/go';
+import { surveyManifests } from '../project/init/survey';
+import type { Problem } from '../session/source';
+
+export interface Proposal {
+  /** Always a valid config. */
+  text: string;
+  /** The file names of those that were used. */
+  manifests: string[];
+  /** The names that `text` maps. */
+  programs: string[];
+  /** What the user has to know or do, a line each. */
+  notes: string[];
+  /** Faults of manifests, which `text` leaves out. */
+  problems: Problem[];
+  /** If so, `text` has its settings in comments, since "go test" would ignore them. */
+  underGoHarness: boolean;
+}
+
+/** It only reads. */
+export function proposeConfig(folder: string): Proposal {
+  const root = path.resolve(folder);
+  const survey = surveyManifests(root);
+  const underGoHarness = hasGoHarness(root);
+  const recipes = [...survey.recipes.values()];
+  const active = underGoHarness ? [] : recipes;
+  return {
+    text: configText(recipes, underGoHarness),
+    manifests: [...survey.recipes.keys()],
+    programs: active.flatMap(({ programs }) => [...programs.keys()]),
+    notes: [...active.flatMap(({ notes = [] }) => notes), ...shadowingNotes(root)],
+    problems: survey.problems,
+    underGoHarness,
+  };
+}
+
+function shadowingNotes(root: string): string[] {
+  const above = upFrom(root)
+    .slice(1)
+    .map((folder) => path.join(folder, CONFIG_NAME))
+    .find(statOf);
+  return above
+    ? [`${relativePath(root, above)} no longer applies in this folder. Copy what you need from it.`]
+    : [];
+}
+
+/** Never replaces a config. Returns why it wrote none. */
+export function writeConfig(root: string, text: string): string | undefined {
+  const file = path.join(root, CONFIG_NAME);
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(file, 'wx');
+    writeFileSync(descriptor, text);
+    return undefined;
+  } catch (error) {
+    // Half a config would fail every run, and stand in the way of the next try.
+    if (descriptor !== undefined) rmSync(file, { force: true });
+    return errorCode(error) === 'EEXIST'
+      ? `${CONFIG_NAME} already exists. Edit it, or remove it to start again.`
+      : `cannot write ${CONFIG_NAME}: ${describeSystemError(error)}. Check the folder and its permissions.`;
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}

@@ -1,0 +1,91 @@
+import type { Recipe } from './manifest';
+
+const LINE_WIDTH = 110;
+
+const BUILD = '// Runs once before each run, in this folder, with your environment.';
+const PROGRAMS =
+  "// What to start for the first word of a fixture's command, so that no installed copy is run.";
+const GO_HARNESS = [
+  "// This project's Go test replays its fixtures. Retake finds that test and builds it, so it needs no settings.",
+  '// To run the program itself instead, turn on these:',
+  '// "harness": false,',
+];
+const EXAMPLE_BUILD = '// "build": ["make"],';
+const EXAMPLE_PROGRAMS = '// "programs": { "notes": ["${retake.root}/bin/notes"] },';
+const FURTHER = [
+  [
+    '// A replay gets PATH and little else of your environment. These are passed on too.',
+    '// "passEnv": ["JAVA_HOME"],',
+  ],
+  [
+    '// Text that differs from run to run, and is ignored when output is compared.',
+    '// "masks": [{ "name": "elapsed", "pattern": "\\\\d+ms" }],',
+  ],
+  [
+    '// Variables that reach the program while recording, and whose values stay out of fixtures.',
+    '// "secrets": ["NOTES_TOKEN"],',
+  ],
+];
+
+/** Every setting ends in a comma, so that any commented one can be turned on as it stands. */
+export function configText(recipes: readonly Recipe[], underGoHarness: boolean): string {
+  const settings = [buildLines(recipes), programLines(recipes), envLines(recipes)].filter(
+    (lines) => lines.length > 0,
+  );
+  const sections = underGoHarness
+    ? [
+        GO_HARNESS,
+        ...settings.map((lines) => lines.map((line) => (line.startsWith('//') ? line : `// ${line}`))),
+      ]
+    : [...settings, ...FURTHER];
+  const body = sections.map((lines) => lines.map((line) => `  ${line}\n`).join('')).join('\n');
+  return `// Retake's config. \${retake.root} is this folder, and \${retake.work} is a replay's scratch folder.\n{\n${body}}\n`;
+}
+
+function buildLines(recipes: readonly Recipe[]): string[] {
+  const builds = recipes.flatMap(({ build }) => (build ? [build] : []));
+  const [first] = builds;
+  if (!first) return [BUILD, EXAMPLE_BUILD];
+  const script = builds.map((build) => build.map(shellWord).join(' ')).join(' && ');
+  return [BUILD, ...listLines('build', builds.length > 1 ? ['sh', '-c', script] : first)];
+}
+
+function programLines(recipes: readonly Recipe[]): string[] {
+  const entries = recipes.flatMap(({ programs, explanation = [] }) => [
+    ...explanation.map((line) => `// ${line}`),
+    ...[...programs].flatMap(([name, command]) => listLines(name, command)),
+  ]);
+  return [PROGRAMS, ...(entries.length > 0 ? block('"programs": {', entries, '},') : [EXAMPLE_PROGRAMS])];
+}
+
+function envLines(recipes: readonly Recipe[]): string[] {
+  const entries = recipes
+    .flatMap(({ env = {} }) => Object.entries(env))
+    .map(([name, value]) => `${quoted(name)}: ${quoted(value)},`);
+  return entries.length > 0 ? ['// Variables for every fixture.', ...block('"env": {', entries, '},')] : [];
+}
+
+function listLines(key: string, items: readonly string[]): string[] {
+  const line = `${quoted(key)}: [${items.map(quoted).join(', ')}],`;
+  return line.length <= LINE_WIDTH
+    ? [line]
+    : block(
+        `${quoted(key)}: [`,
+        items.map((item) => `${quoted(item)},`),
+        '],',
+      );
+}
+
+function block(open: string, lines: readonly string[], close: string): string[] {
+  return [open, ...lines.map((line) => `  ${line}`), close];
+}
+
+/** JSON allows these two line ends in a string, but some readers would end a comment at them. */
+function quoted(text: string): string {
+  return JSON.stringify(text).replaceAll('\u2028', '\\u2028').replaceAll('\u2029', '\\u2029');
+}
+
+/** `commandLine` is for display, and alters the characters that cannot be shown. */
+function shellWord(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}

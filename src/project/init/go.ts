@@ -1,0 +1,91 @@
+import path from 'node:path';
+import { startOf } from '../../session/source';
+import { CONFIG_NAME } from '../config';
+import { discover } from '../discover';
+import { isWithin, readIfPresent, readSource, relativePath, upFrom } from '../disk';
+import { detectGoHarness, packageOfFixture } from '../go-detect';
+import { readDeclarations } from '../go-source';
+import { Projects } from '../projects';
+import { foldersBelow, isFile, namesIn } from './folders';
+import { EXECUTABLE_ENDING, fault, fromRoot, isPlainText, isProgramName, orFault } from './manifest';
+import type { Recipe } from './manifest';
+
+const OUTPUT_FOLDER = '.retake/bin';
+const COMMAND_DEPTH = 3;
+
+/** A constraint that a plain `go build` can meet, unlike a tag such as "tools". */
+const USUAL_CONSTRAINT = /^$|!|\b(?:go1\.\d+|cgo|unix|linux|darwin|windows)\b/;
+
+export function goRecipe(root: string, file: string): Recipe {
+  const module = /^\s*module\s+(?:\(\s*)?["`]?([^\s"`]+)/m.exec(orFault(readSource(file)).text)?.[1];
+  if (module === undefined) {
+    throw fault(startOf(file), 'there is no "module" line. Add one, such as "module example.com/notes".');
+  }
+  const packages = new Map<string, string>();
+  for (const folder of commandFolders(root).filter(isMainPackage)) {
+    const relative = relativePath(root, folder);
+    // Go names a binary after the last step of its import path that is not a major version.
+    const name = path.posix.basename(path.posix.join(module, relative).replace(/\/v(?:[2-9]|[1-9]\d+)$/, ''));
+    if (isProgramName(name) && isPlainText(relative) && !packages.has(name)) packages.set(name, relative);
+  }
+  if (packages.size === 0) return { programs: new Map() };
+  const binaryOf = (name: string) => fromRoot(root, `${OUTPUT_FOLDER}/${name}${EXECUTABLE_ENDING}`);
+  return {
+    programs: new Map(Array.from(packages.keys(), (name) => [name, [binaryOf(name)]])),
+    build: [
+      'go',
+      'build',
+      '-o',
+      `${OUTPUT_FOLDER}/`,
+      ...Array.from(packages.values(), (folder) => (folder ? `./${folder}` : '.')),
+    ],
+    explanation: [`Go: the build writes these to ${OUTPUT_FOLDER}, which git should ignore.`],
+    notes: [`The build writes to ${OUTPUT_FOLDER}. Add "/.retake/" to .gitignore.`],
+  };
+}
+
+/** Whether a config in `root` would govern the fixtures of a Go harness, now or once there are some. */
+export function hasGoHarness(root: string): boolean {
+  const { fixtures } = discover([root], new Projects(readSource, [root]), false);
+  const packages = new Set([
+    ...commandFolders(root),
+    ...fixtures.flatMap((file) => packageOfFixture(file) ?? []),
+  ]);
+  return [...packages].some(
+    (folder) =>
+      isWithin(root, folder) &&
+      !isNested(root, folder, CONFIG_NAME) &&
+      hasGoFiles(folder) &&
+      detectGoHarness(folder, undefined, undefined) !== undefined,
+  );
+}
+
+function commandFolders(root: string): string[] {
+  const below = foldersBelow(path.join(root, 'cmd'), COMMAND_DEPTH).filter(
+    (folder) =>
+      !/\/(?:_|(?:testdata|vendor)(?:\/|$))/.test(relativePath(root, folder)) &&
+      !isNested(root, folder, 'go.mod'),
+  );
+  return [root, ...below];
+}
+
+function isNested(root: string, folder: string, marker: string): boolean {
+  return upFrom(folder).some((above) => above !== root && isWithin(root, above) && isFile(above, marker));
+}
+
+function hasGoFiles(folder: string): boolean {
+  return namesIn(folder).some((name) => name.endsWith('.go'));
+}
+
+function isMainPackage(folder: string): boolean {
+  return (
+    hasGoFiles(folder) &&
+    readDeclarations(folder).some(
+      ({ code, file, constraint }) =>
+        code.startsWith('func main(') &&
+        !file.endsWith('_test.go') &&
+        USUAL_CONSTRAINT.test(constraint) &&
+        /^package main\b/m.test(readIfPresent(file) ?? ''),
+    )
+  );
+}
