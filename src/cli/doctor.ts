@@ -1,0 +1,88 @@
+import path from 'node:path';
+import type { Command } from 'commander';
+import { diagnose } from '../engine/doctor/diagnose';
+import type { Diagnosis } from '../engine/doctor/diagnose';
+import type { Fact } from '../engine/doctor/findings';
+import { statOf } from '../project/disk';
+import { counted, visible } from '../session/display';
+import { isError } from '../session/source';
+import { EXIT } from './exit-status';
+import { openProjects, shownPath } from './targets';
+import { complain } from './terminal';
+import { problemLine } from './text-report';
+
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+export function addDoctorCommand(program: Command): void {
+  program
+    .command('doctor')
+    .summary('check programs, toolchains, secrets and peers')
+    .description(
+      'Check that this machine has what replays and recordings need, with a fix for each problem. It builds and replays nothing.',
+    )
+    .argument('[paths...]', 'fixtures, or folders to search (default: the current folder)')
+    .option('--json', 'print one JSON document on stdout, and nothing else there')
+    .action(async (paths: string[], options: { json?: boolean }) => {
+      process.exitCode = await doctor(paths.length > 0 ? paths : ['.'], options);
+    });
+}
+
+async function doctor(paths: readonly string[], options: { json?: boolean }): Promise<number> {
+  const refuse = (why: string) => {
+    if (options.json) process.stdout.write(jsonReport({ machine: [], projects: [], problems: [] }));
+    complain(why);
+    return EXIT.errored;
+  };
+  const missing = paths.find((given) => !statOf(given));
+  if (missing !== undefined) return refuse(`"${missing}" does not exist. Name a fixture or a folder.`);
+
+  // A version check has its own process group, which Ctrl-C does not reach.
+  const cancel = new AbortController();
+  for (const signal of STOP_SIGNALS) process.once(signal, () => cancel.abort());
+  const diagnosis = await diagnose(
+    paths.map((given) => path.resolve(given)),
+    openProjects(),
+    cancel.signal,
+  );
+  if (cancel.signal.aborted) return refuse('the checks were cancelled.');
+  process.stdout.write(options.json ? jsonReport(diagnosis) : textReport(diagnosis));
+  return diagnosis.problems.some(isError) ? EXIT.errored : EXIT.ok;
+}
+
+function textReport({ machine, projects, problems }: Diagnosis): string {
+  const section = (title: string, facts: readonly Fact[]) =>
+    [title, ...facts.map(({ subject, detail }) => `  ${subject}: ${detail}`), ''].map(visible);
+  const errors = problems.filter(isError).length;
+  const lines = [
+    ...section('This machine', machine),
+    ...projects.flatMap(({ root, config, fixtures, facts }) =>
+      section(
+        `${config ? shownPath(config) : `${shownPath(root)} (no config)`}, ${counted(fixtures, 'fixture')}`,
+        facts,
+      ),
+    ),
+    ...problems.map(problemLine),
+    `Checked ${counted(projects.length, 'project')}: ${counted(errors, 'error')}, ${counted(problems.length - errors, 'warning')}`,
+  ];
+  return lines.map((line) => `${line.replaceAll('\n', '⏎')}\n`).join('');
+}
+
+/** docs/setup.md describes this document. */
+function jsonReport({ machine, projects, problems }: Diagnosis): string {
+  const document = {
+    machine,
+    projects: projects.map((project) => ({
+      ...project,
+      root: shownPath(project.root),
+      config: project.config && shownPath(project.config),
+    })),
+    problems: problems.map(({ path: file, range, severity, message }) => ({
+      file: shownPath(file),
+      line: range.start.line + 1,
+      column: range.start.character + 1,
+      severity,
+      message: message.toWellFormed(),
+    })),
+  };
+  return `${JSON.stringify(document, undefined, 2)}\n`;
+}

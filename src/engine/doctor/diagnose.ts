@@ -1,0 +1,116 @@
+import { mkdirSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { loadFixture } from '../../project/check';
+import { discover } from '../../project/discover';
+import { statOf } from '../../project/disk';
+import { surveyManifests } from '../../project/init/survey';
+import type { Project, Runner } from '../../project/project';
+import type { Projects } from '../../project/projects';
+import { remember } from '../../project/remember';
+import { HOME_FOLDER, TEMP_FOLDER } from '../../runners/environment';
+import type { RunContext } from '../../runners/replay';
+import { removeFolder } from '../../runners/scratch';
+import type { Fixture } from '../../session/fixture';
+import type { Problem } from '../../session/source';
+import { distinctProblems } from '../check';
+import { Findings } from './findings';
+import type { Fact } from './findings';
+import { checkNode, checkTemporaryFolder } from './machine';
+import { checkPrograms } from './programs';
+import { checkPeers, checkSecrets } from './recording';
+import { Toolchains } from './toolchains';
+import { checkBuild, checkHarnesses } from './tools';
+
+export interface Diagnosis {
+  machine: Fact[];
+  /** Those whose config is valid. */
+  projects: { root: string; config: string | undefined; fixtures: number; facts: Fact[] }[];
+  problems: Problem[];
+}
+
+/** Checks what replays and recordings under `targets` would need. It builds and replays nothing. */
+export async function diagnose(
+  targets: readonly string[],
+  projects: Projects,
+  signal: AbortSignal,
+): Promise<Diagnosis> {
+  const { fixturesByProject, problems } = findProjects(targets, projects);
+  const machine = new Findings();
+  checkNode(process.versions.node, machine);
+  const scratch = checkTemporaryFolder(machine);
+  const diagnosis: Diagnosis = {
+    machine: machine.facts,
+    projects: [],
+    problems: [...machine.problems, ...problems],
+  };
+  try {
+    const context = {
+      signal,
+      scratch: scratch ?? path.join(tmpdir(), 'retake-none'),
+      onGroup: () => undefined,
+    };
+    if (scratch)
+      for (const name of [HOME_FOLDER, TEMP_FOLDER])
+        mkdirSync(path.join(scratch, 'work', name), { recursive: true });
+    for (const [project, files] of fixturesByProject) {
+      const { facts, problems: own } = await examine(project, files, projects, context);
+      diagnosis.projects.push({
+        root: project.root,
+        config: project.configSource?.path,
+        fixtures: files.length,
+        facts,
+      });
+      diagnosis.problems.push(...own);
+    }
+  } finally {
+    if (scratch) removeFolder(scratch);
+  }
+  return { ...diagnosis, problems: distinctProblems(diagnosis.problems) };
+}
+
+function findProjects(targets: readonly string[], projects: Projects) {
+  const { fixtures, configs, problems } = discover(targets, projects, true);
+  const fixturesByProject = new Map<Project, string[]>();
+  const fixturesIn = (folder: string) => {
+    const project = projects.projectOf(folder);
+    if (project.ok) return remember(fixturesByProject, project.value, () => []);
+    problems.push(...project.problems);
+    return [];
+  };
+  for (const config of configs) fixturesIn(path.dirname(config));
+  for (const fixture of fixtures) fixturesIn(path.dirname(fixture)).push(fixture);
+  // A project is worth checking before it has a config or a fixture.
+  if (configs.length + fixtures.length === 0)
+    targets.filter((target) => statOf(target)?.isDirectory()).forEach(fixturesIn);
+  return { fixturesByProject, problems };
+}
+
+async function examine(project: Project, files: readonly string[], projects: Projects, context: RunContext) {
+  const faults: Problem[] = [];
+  const runners = new Set<Runner>();
+  const started: Fixture[] = [];
+  for (const file of files) {
+    const setting = projects.settingOf(file);
+    const fixture = setting.ok ? loadFixture(projects.read(file), setting.value) : setting;
+    if (!fixture.ok) faults.push(fixture.problems[0]);
+    if (!setting.ok || !fixture.ok || fixture.value.metadata.skip) continue;
+    runners.add(setting.value.runner);
+    if (setting.value.runner.kind === 'process') started.push(fixture.value);
+  }
+
+  const findings = new Findings();
+  const examination = {
+    project,
+    findings,
+    survey: surveyManifests(project.root),
+    toolchains: new Toolchains(project.root, findings, context),
+    work: path.join(context.scratch, 'work'),
+  };
+  await checkBuild(examination);
+  await checkHarnesses([...runners], examination);
+  await checkPrograms(started, examination);
+  checkSecrets(examination);
+  await checkPeers(examination);
+  return { facts: findings.facts, problems: [...faults, ...findings.problems] };
+}

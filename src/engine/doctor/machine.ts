@@ -1,0 +1,45 @@
+import { mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { engines } from '../../../package.json';
+import { describeSystemError } from '../../project/disk';
+import { findExecutable } from '../../runners/executable';
+import { removeFolder } from '../../runners/scratch';
+import { startOf } from '../../session/source';
+import type { Findings } from './findings';
+import { isAtLeast } from './toolchains';
+
+export function checkNode(version: string, findings: Findings): void {
+  const oldest = engines.node.replace('>=', '');
+  if (isAtLeast(version, oldest)) findings.fact('Node.js', version);
+  else
+    findings.error(
+      startOf(process.execPath),
+      `Node.js ${version} is too old for Retake. Install ${oldest} or later.`,
+    );
+}
+
+/** Returns a scratch folder for the caller to remove, if one can be made. */
+export function checkTemporaryFolder(findings: Findings): string | undefined {
+  const place = startOf(tmpdir());
+  let scratch: string | undefined;
+  try {
+    scratch = realpathSync.native(mkdtempSync(path.join(tmpdir(), 'retake-')));
+    writeFileSync(path.join(scratch, 'probe'), '#!/bin/sh\n', { mode: 0o700 });
+  } catch (error) {
+    if (scratch) removeFolder(scratch);
+    findings.error(
+      place,
+      `cannot write to the temporary folder: ${describeSystemError(error)}. Set TMPDIR to a writable one.`,
+    );
+    return undefined;
+  }
+  // access(2) denies execution on a file system that is mounted noexec.
+  if (findExecutable('./probe', scratch, {})) findings.fact('temporary folder', tmpdir());
+  else
+    findings.warning(
+      place,
+      'the temporary folder forbids execution, so no fixture can run a program of its own "files" or "setup". Set TMPDIR to one that is not mounted noexec.',
+    );
+  return scratch;
+}

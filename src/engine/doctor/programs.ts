@@ -1,0 +1,159 @@
+import path from 'node:path';
+import { CONFIG_NAME } from '../../project/config';
+import { isWithin, realPathOf, statOf } from '../../project/disk';
+import { interpreterOf } from '../../project/init/shebang';
+import { manifestBuilding } from '../../project/init/survey';
+import { placeholdersFor } from '../../project/placeholders';
+import { replayEnvironment } from '../../runners/environment';
+import { findExecutable } from '../../runners/executable';
+import type { Command } from '../../runners/launch';
+import { resolveCommand } from '../../runners/stage';
+import type { Stage } from '../../runners/stage';
+import { excerpt } from '../../session/display';
+import { placeOfCommand } from '../../session/fixture';
+import type { Fixture } from '../../session/fixture';
+import { placeAt } from '../../session/json';
+import type { Metadata } from '../../session/schema';
+import type { Place } from '../../session/source';
+import type { Examination } from './examination';
+import { configPlace } from './findings';
+import { isBuildOutput, placesSearched, reportMissing, scriptOf } from './missing';
+
+/** A replay's stage, with no file laid out and no setup run. */
+interface EmptyStage extends Examination, Pick<Stage, 'cwd' | 'env' | 'placeholders'> {
+  /** Whether a replay would have something at this path that the empty stage lacks. */
+  provides(file: string): boolean;
+}
+
+/** Checks what the config, and these fixtures of the process runner, would start. */
+export async function checkPrograms(fixtures: readonly Fixture[], examination: Examination): Promise<void> {
+  const { project, findings, work } = examination;
+  const { programs = {}, setup = [] } = project.config;
+  const stages = fixtures.map((fixture) => ({ fixture, stage: emptyStage(fixture.metadata, examination) }));
+  const bare = emptyStage({ args: [] }, examination);
+  if (!isWithin(work, bare.cwd) && !statOf(bare.cwd)?.isDirectory()) {
+    findings.error(
+      configPlace(project, 'cwd'),
+      `the folder "${excerpt(bare.cwd)}" does not exist. Correct "cwd".`,
+    );
+  }
+
+  const used = new Set<string>();
+  const check = async (args: readonly string[], place: Place, stage: EmptyStage) => {
+    used.add(await checkCommand(args, place, stage));
+  };
+  // A fixture's own "env" and "files" can decide whether the config's commands are found.
+  for (const stage of stages.length > 0 ? stages.map((each) => each.stage) : [bare]) {
+    for (const [index, args] of setup.entries())
+      await check(args, configPlace(project, 'setup', index), stage);
+  }
+  for (const { fixture, stage } of stages) {
+    for (const [index, args] of (fixture.metadata.setup ?? []).entries()) {
+      await check(args, placeAt(fixture, ['metadata', 'setup', index]), stage);
+    }
+    await check(fixture.metadata.args, placeOfCommand(fixture), stage);
+  }
+  for (const name of Object.keys(programs).filter((each) => !used.has(each))) {
+    await check([name], configPlace(project, 'programs', name), bare);
+  }
+}
+
+function emptyStage(metadata: Metadata, examination: Examination): EmptyStage {
+  const { project, work } = examination;
+  const { config } = project;
+  const placeholders = placeholdersFor(project, work, { values: new Map(), live: false });
+  const hasSetup = [config.setup, metadata.setup].some((setup) => setup?.length);
+  const files = Object.keys({ ...config.files, ...metadata.files }).map((name) => path.join(work, name));
+  return {
+    ...examination,
+    placeholders,
+    cwd: path.resolve(project.root, placeholders.expand(config.cwd ?? work)),
+    env: replayEnvironment(project, metadata, work, placeholders),
+    provides: (file) => isWithin(work, file) && (hasSetup || files.some((given) => isWithin(given, file))),
+  };
+}
+
+/** Returns the name that `programs` would know the command by. */
+async function checkCommand(args: readonly string[], where: Place, stage: EmptyStage): Promise<string> {
+  const { project, findings, placeholders } = stage;
+  const { programs = {} } = project.config;
+  const program = placeholders.expand(args[0] ?? '');
+  const name = path.win32.basename(program);
+  const mapped = Object.hasOwn(programs, name) ? programs[name]?.[0] : undefined;
+  const place = mapped === undefined ? where : configPlace(project, 'programs', name);
+  const searched =
+    mapped === undefined
+      ? placesSearched(program, stage.cwd, stage.env)
+      : placesSearched(placeholders.expand(mapped), project.root, stage.env);
+
+  const command = resolveCommand(args, stage);
+  if (typeof command === 'string') {
+    if (searched.some((file) => stage.provides(file))) findings.fact(name, 'comes from "files" or "setup"');
+    else reportMissing(name, searched, place, placeholders.restore(command), stage);
+    return name;
+  }
+  const script = scriptOf(command, command.leadingArgs ?? command.args);
+  const file = script === undefined ? undefined : path.resolve(command.cwd, script);
+  // A fixture may well record what an interpreter says of a file that is not there.
+  const isOurs = file !== undefined && (mapped !== undefined || isWithin(project.root, file));
+  if (script !== undefined && isOurs && !statOf(file) && !stage.provides(file)) {
+    reportMissing(name, [file], place, describeMissingScript(script, stage), stage);
+  } else if (!warnOfInstalledCopy(name, command, searched, place, stage)) {
+    findings.fact(name, placeholders.restore([command.executable, ...(isOurs ? [file] : [])].join(' ')));
+  }
+  await checkInterpreter(command, place, stage);
+  return name;
+}
+
+function describeMissingScript(script: string, { project, placeholders }: EmptyStage): string {
+  const shown = excerpt(placeholders.restore(script));
+  return !path.isAbsolute(script) && statOf(path.join(project.root, script))
+    ? `the script "${shown}" is not in the folder where a replay starts. Write "\${retake.root}/${shown}".`
+    : `the script "${shown}" does not exist. Correct the path, or have "build" make it.`;
+}
+
+function warnOfInstalledCopy(
+  name: string,
+  { executable, leadingArgs }: Command & { leadingArgs?: string[] },
+  searched: readonly string[],
+  place: Place,
+  stage: EmptyStage,
+): boolean {
+  const { project, survey, findings } = stage;
+  const manifest = manifestBuilding(name, survey);
+  const isChosen =
+    leadingArgs !== undefined ||
+    (searched.length === 1 && Object.hasOwn(project.config.programs ?? {}, name));
+  if (manifest === undefined || isChosen || isWithin(realPathOf(project.root), realPathOf(executable)))
+    return false;
+  // Once it is built, the project's own comes first.
+  const earlier = searched.slice(0, Math.max(searched.indexOf(executable), 0));
+  if (earlier.some((file) => isWithin(project.root, file) && isBuildOutput(project, file) === 'likely'))
+    return false;
+  const remedy = project.configSource
+    ? `Map it to the project's own under "programs" in ${CONFIG_NAME}.`
+    : 'Run "retake init".';
+  findings.warning(
+    place,
+    `"${excerpt(name)}" is the installed ${executable}, not the one that ${manifest} builds. ${remedy}`,
+  );
+  return true;
+}
+
+async function checkInterpreter(command: Command, place: Place, stage: EmptyStage): Promise<void> {
+  const { findings, toolchains, placeholders, work } = stage;
+  const [interpreter] = interpreterOf(command.executable) ?? [];
+  const executable = interpreter && findExecutable(interpreter, command.cwd, command.env);
+  if (interpreter !== undefined && !executable) {
+    const script = placeholders.restore(command.executable);
+    findings.error(
+      place,
+      `${script} needs "${excerpt(interpreter)}", which is not found. Install it, or correct the "#!" line.`,
+    );
+    return;
+  }
+  const cwd = [command.cwd, work].find(statOf);
+  if (cwd === undefined) return;
+  await toolchains.checkInReplay({ ...command, cwd }, place);
+  if (executable) await toolchains.checkInReplay({ ...command, cwd, executable }, place);
+}

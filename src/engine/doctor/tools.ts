@@ -1,0 +1,94 @@
+import path from 'node:path';
+import { relativePath, statOf } from '../../project/disk';
+import type { Runner } from '../../project/project';
+import { userEnvironment } from '../../runners/environment';
+import { toolCommand } from '../../runners/tool';
+import { excerpt } from '../../session/display';
+import { startOf } from '../../session/source';
+import type { Examination } from './examination';
+import { configPlace } from './findings';
+import { placesSearched, reportMissing, scriptOf } from './missing';
+import { isToolchain } from './toolchains';
+
+export async function checkBuild(examination: Examination): Promise<void> {
+  const { project, findings } = examination;
+  const { build } = project.config;
+  if (!build) return;
+  // What the build itself needs cannot be its output.
+  const beforeBuild = {
+    ...examination,
+    project: { ...project, config: { ...project.config, build: undefined } },
+  };
+  const commands = [build, ...toolchainsInScript(build).map((name) => [name])];
+  for (const command of commands)
+    await checkTool(command, ['build'], 'Install it, or correct "build".', beforeBuild);
+
+  const words = build.flatMap((arg) => arg.split(' '));
+  if (
+    process.env.CARGO_BUILD_TARGET &&
+    words.includes('cargo') &&
+    !words.some((word) => /^--target(=|$)/.test(word))
+  ) {
+    findings.warning(
+      configPlace(project, 'build'),
+      'CARGO_BUILD_TARGET moves Cargo\'s binaries, so a replay may run an old one. Unset it, or put the target in "build" and "programs".',
+    );
+  }
+}
+
+/** The toolchains of `sh -c "a && b"`, which is how several builds are joined. */
+function toolchainsInScript([shell, flag, script = '']: readonly string[]): string[] {
+  if (shell !== 'sh' || flag !== '-c') return [];
+  return script
+    .split('&&')
+    .map((step) => step.trim().split(' ')[0] ?? '')
+    .filter(isToolchain);
+}
+
+export async function checkHarnesses(runners: readonly Runner[], examination: Examination): Promise<void> {
+  const { project, findings, toolchains } = examination;
+  const { harness } = project.config;
+  if (harness && harness.command) {
+    await checkTool(
+      harness.command,
+      ['harness', 'command'],
+      'Build it, or correct the harness\'s "command".',
+      examination,
+    );
+  }
+  const detected = runners.flatMap((runner) => (runner.kind === 'go' ? [runner.harness] : []));
+  for (const { test, folder } of detected) {
+    findings.fact('Go harness', `${test} in ${relativePath(project.root, folder) || '.'}`);
+    await toolchains.checkGoHarness(folder, startOf(folder));
+  }
+  if (detected.length === 0 && harness && harness.go) {
+    await toolchains.checkGoHarness(project.root, configPlace(project, 'harness'));
+  }
+}
+
+/** A command that runs in the root, with the user's environment. */
+async function checkTool(
+  template: readonly string[],
+  key: [string, ...string[]],
+  remedy: string,
+  examination: Examination,
+): Promise<void> {
+  const { project, findings, toolchains } = examination;
+  const { root } = project;
+  const [subject] = key;
+  const place = configPlace(project, ...key);
+  const command = toolCommand(template, root, { 'retake.root': [root] }, remedy);
+  if (typeof command === 'string') {
+    const name = (template[0] ?? '').replaceAll('${retake.root}', () => root);
+    reportMissing(subject, placesSearched(name, root, userEnvironment(root)), place, command, examination);
+    return;
+  }
+  const script = scriptOf(command, command.args);
+  if (script !== undefined && !statOf(path.resolve(root, script))) {
+    const message = `the script "${excerpt(script)}" does not exist. Correct "${subject}".`;
+    reportMissing(subject, [path.resolve(root, script)], place, message, examination);
+  } else {
+    findings.fact(subject, command.executable);
+  }
+  await toolchains.checkTool(command, place);
+}
