@@ -1,5 +1,5 @@
 import { judge } from '../compare/judge';
-import { judgedResult } from '../compare/result';
+import { judgedResult, unstableResult } from '../compare/result';
 import type { Evidence, Result } from '../compare/result';
 import { loadFixture } from '../project/check';
 import { settingKey } from '../project/project';
@@ -26,8 +26,16 @@ export function currentFixture(path: string, evidence: Evidence, projects: Proje
  * `diverged` result blessable, since no second replay confirmed its text.
  */
 export function refreshResult(result: Result, evidence: Evidence, fixture: Fixture): Result {
-  if (result.verdict === 'unstable') return result;
+  if (result.verdict === 'unstable') {
+    const { place, hunks } = unstableResult(fixture, result.hunks, '');
+    return { ...result, place, hunks };
+  }
   const fresh = judgedResult(fixture, judge(fixture, evidence.actual, evidence.rules));
-  if (result.verdict === 'diverged') return { ...result, hunks: fresh.hunks };
+  if (result.verdict === 'diverged')
+    return {
+      ...result,
+      hunks: fresh.hunks,
+      place: fresh.reason === result.reason ? fresh.place : result.place,
+    };
   return { ...result, verdict: fresh.verdict, reason: fresh.reason, place: fresh.place, hunks: fresh.hunks };
 }

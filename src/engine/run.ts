@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { erroredResult, problemResult, skippedResult } from '../compare/result';
 import type { Result } from '../compare/result';
@@ -54,6 +55,8 @@ export async function runFixtures(
   const runSetting = async ([setting, ownPaths]: [Setting, string[]]) => {
     const built = await build(setting);
     if (!built.ok) {
+      // It may have replaced the program before it failed.
+      listener.onBuilt?.(setting, randomUUID());
       for (const path of ownPaths) giveUp(path, built.why, built.place);
       return;
     }

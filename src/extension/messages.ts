@@ -24,3 +24,19 @@ export function outputShownBy(message: vscode.TestMessage): string | undefined {
     ? message.contextValue.slice(BLESSABLE.length)
     : undefined;
 }
+
+export function lostReport(path: string): Report {
+  const reason = "Retake's server stopped before this fixture had a result. Run it again.";
+  const start = { line: 0, character: 0 };
+  const messages = [{ text: reason, place: { path, range: { start, end: start } } }];
+  return {
+    path,
+    verdict: 'errored',
+    reason,
+    durationMs: 0,
+    outputId: '',
+    hasDiff: false,
+    messages,
+    marks: [],
+  };
+}

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Report, RunEvent } from '../server/protocol';
-import { testMessages } from './messages';
+import { lostReport, testMessages } from './messages';
 import { mayExecute, nameOf, notifyFailure } from './notices';
 import type { Server } from './server';
 import type { Tree } from './tree';
@@ -62,10 +62,7 @@ export class Runs {
       if (cancel.token.isCancellationRequested) {
         this.forItems(unanswered, (item) => run.skipped(item));
       } else {
-        const message = new vscode.TestMessage(
-          "Retake's server stopped before this fixture had a result. Run it again.",
-        );
-        this.forItems(unanswered, (item) => run.errored(item, message));
+        this.forItems(unanswered, (item) => this.showResult(run, item, lostReport(item.id)));
         notifyFailure(error);
       }
     } finally {

@@ -71,6 +71,12 @@ export function discover(targets: readonly string[], projects: Projects, mayRunG
   };
 }
 
+/** Whether a search could find something new because of `file`. It is far cheaper than the search. */
+export function mayHoldFixtures(file: string, isNew: boolean, projects: Projects): boolean {
+  if (!statOf(file)?.isDirectory()) return fixtureTest(projects)(file);
+  return isNew && !isIgnored(inheritedRules(file), file, true);
+}
+
 function entriesOf(folder: string, problems: Problem[]): Dirent[] {
   try {
     return readdirSync(folder, { withFileTypes: true });
@@ -81,7 +87,8 @@ function entriesOf(folder: string, problems: Problem[]): Dirent[] {
   }
 }
 
-function fixtureTest(projects: Projects): (file: string) => boolean {
+/** Whether a file's name and content make it a fixture, wherever git stands on it. */
+export function fixtureTest(projects: Projects): (file: string) => boolean {
   const matchers = new Map<string | undefined, (name: string) => boolean>();
   return (file) => {
     const config = projects.configAbove(path.dirname(file));

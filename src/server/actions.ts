@@ -7,12 +7,13 @@ import { settingKey } from '../project/project';
 import { visible } from '../session/display';
 import type { BlessSummary, RunEvent, UndoSummary } from './protocol';
 import { outputIdOf, reportOf } from './report';
-import type { Results } from './results';
+import type { Results, Run } from './results';
 import type { Workspace } from './workspace';
 
 /** Everything that runs a program or writes a file. None of it happens in an untrusted workspace. */
 export class Actions {
   private lastChange: Rewrite[] = [];
+  private runs = 0;
 
   constructor(
     private readonly workspace: Workspace,
@@ -23,8 +24,18 @@ export class Actions {
 
   run(paths: readonly string[], signal: AbortSignal, emit: (event: RunEvent) => void): Promise<void> {
     this.begin();
-    return this.replay(paths, signal, emit, (result, builds) => {
-      this.results.add(result, builds);
+    const started = new Set<string>();
+    const noting = (event: RunEvent) => {
+      if (event.kind === 'started') for (const path of event.paths) started.add(path);
+      emit(event);
+    };
+    return this.replay(paths, signal, noting, (result, run) => {
+      // A fixture whose turn never came keeps the result that it had.
+      if (signal.aborted && !started.has(result.path)) {
+        emit({ kind: 'result', report: reportOf(result) });
+        return;
+      }
+      this.results.add(result, run);
       emit({ kind: 'result', report: reportOf(this.results.get(result.path)?.current ?? result) });
     });
   }
@@ -92,24 +103,25 @@ export class Actions {
     if (!this.workspace.trusted)
       throw new Error('this workspace is not trusted, so nothing is run. Trust it first.');
     this.workspace.settle();
+    this.workspace.forgetSettings();
   }
 
   private replay(
     paths: readonly string[],
     signal: AbortSignal,
     emit: (event: RunEvent) => void,
-    onResult: (result: Result, builds: ReadonlyMap<string, string>) => void,
+    onResult: (result: Result, run: Run) => void,
   ): Promise<void> {
-    const builds = new Map<string, string>();
+    const run: Run = { number: ++this.runs, builds: new Map() };
     return runFixtures(paths, this.workspace.freshProjects(), this.pool, {
       signal,
       onStart: (started) => emit({ kind: 'started', paths: started }),
       onBuildOutput: (text) => emit({ kind: 'output', text }),
       onBuilt: (setting, stamp) => {
-        builds.set(settingKey(setting), stamp);
+        run.builds.set(settingKey(setting), stamp);
         this.results.noteBuild(setting, stamp);
       },
-      onResult: (result) => onResult(result, builds),
+      onResult: (result) => onResult(result, run),
     });
   }
 

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { LocatedHunk } from '../compare/locate';
+import { namingMasks } from '../compare/masks';
 import type { Result } from '../compare/result';
 import { withoutNewline } from '../session/channels';
 import { commandLine, counted, excerpt, lastLines, NO_NEWLINE, visible } from '../session/display';
@@ -32,9 +33,10 @@ export function hasDiff(result: Result | undefined): boolean {
   return result?.evidence !== undefined && result.verdict !== 'passed';
 }
 
-/** It leaves out what is equal under masks, so two replays that show the same diff have the same id. */
-export function outputIdOf({ verdict, hunks }: Result): string {
-  const shown = hunks.map(({ channel, line, added }) => [channel, line, added]);
+/** It leaves out what masks hide, so two replays that show the same diff have the same id. */
+export function outputIdOf({ verdict, hunks, masks = [] }: Result): string {
+  const steady = namingMasks(masks);
+  const shown = hunks.map(({ channel, line, removed, added }) => [channel, line, removed, added.map(steady)]);
   return createHash('sha256')
     .update(JSON.stringify([verdict, shown]))
     .digest('hex')

@@ -14,8 +14,18 @@ export interface Held {
   current: Result | undefined;
   /** The program has been rebuilt since. */
   outdated: boolean;
-  /** The stamp of the build that it came from. */
-  build: string | undefined;
+  run: Run;
+  /** The key of its setting. */
+  setting: string;
+  /** For a result with no evidence, the fixture's text, since any edit may have been the remedy. */
+  text: string | undefined;
+}
+
+export interface Run {
+  /** Later runs have higher numbers. */
+  number: number;
+  /** The stamps of its builds, by setting. */
+  builds: Map<string, string>;
 }
 
 /** The last result of each fixture. They live only here: no file holds a pending change. */
@@ -32,15 +42,23 @@ export class Results {
     return this.held.get(path);
   }
 
-  /** `builds` holds the stamps, by setting, of the run that gave the result. */
-  add(result: Result, builds: ReadonlyMap<string, string>): void {
-    if (!this.workspace.isFixture(result.path)) return;
-    const key = result.evidence?.settingKey ?? '';
-    const build = builds.get(key);
-    const held = { replayed: result, current: result, outdated: build !== this.latestBuilds.get(key), build };
-    this.held.set(result.path, held);
-    // The fixture may have been edited while it ran, and a diff must sit on the lines as they are now.
-    if (result.hunks.length > 0) this.refresh(held);
+  add(result: Result, run: Run): void {
+    const { path, evidence } = result;
+    const overtaken = (this.held.get(path)?.run.number ?? 0) > run.number;
+    if (overtaken || !this.workspace.isFixture(path)) return;
+    const setting = evidence?.settingKey ?? this.settingKeyOf(path);
+    const outdated = run.builds.get(setting) !== this.latestBuilds.get(setting);
+    const held = {
+      replayed: result,
+      current: result,
+      outdated,
+      run,
+      setting,
+      text: evidence ? undefined : this.textOf(path),
+    };
+    this.held.set(path, held);
+    // The fixture may have been edited while it ran.
+    this.refresh(held);
     this.onChange();
   }
 
@@ -48,7 +66,7 @@ export class Results {
     const key = settingKey(setting);
     this.latestBuilds.set(key, stamp);
     for (const held of this.held.values()) {
-      if (held.replayed.evidence?.settingKey === key) held.outdated = held.build !== stamp;
+      if (held.setting === key) held.outdated = held.run.builds.get(key) !== stamp;
     }
     this.onChange();
   }
@@ -73,9 +91,23 @@ export class Results {
     };
   }
 
+  private textOf(path: string): string | undefined {
+    const source = this.workspace.read(path);
+    return source.ok ? source.value.text : undefined;
+  }
+
+  private settingKeyOf(path: string): string {
+    const setting = this.workspace.projects.settingOf(path);
+    return setting.ok ? settingKey(setting.value) : '';
+  }
+
   private refresh(held: Held): void {
     const { path, evidence } = held.replayed;
-    if (!evidence) return;
+    if (!evidence) {
+      const asItWas = held.text === this.textOf(path) && held.setting === this.settingKeyOf(path);
+      held.current = asItWas ? held.replayed : undefined;
+      return;
+    }
     const now = currentFixture(path, evidence, this.workspace.projects);
     try {
       held.current = now.stale ? undefined : refreshResult(held.replayed, evidence, now.fixture);

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { CONFIG_NAME } from '../project/config';
-import { discover, SKIPPED_FOLDERS } from '../project/discover';
+import { discover, mayHoldFixtures, SKIPPED_FOLDERS } from '../project/discover';
 import type { Discovery } from '../project/discover';
 import { isWithin, statOf } from '../project/disk';
 import type { ReadSource } from '../project/disk';
@@ -47,6 +47,11 @@ export class Workspace {
     return new Projects(this.read, this.folders);
   }
 
+  /** A config above the open folders, or Go source, can change with no event to tell of it. */
+  forgetSettings(): void {
+    this.remembered = undefined;
+  }
+
   isFixture(file: string): boolean {
     return this.known.has(file) && path.basename(file) !== CONFIG_NAME;
   }
@@ -76,12 +81,11 @@ export class Workspace {
     const name = path.basename(file);
     const governs = name === CONFIG_NAME || name.endsWith('_test.go');
     // Deleting a folder may be reported as that alone.
-    const holdsKnown = () =>
-      this.known.has(file) || this.found.fixtures.some((fixture) => isWithin(file, fixture));
-    // Under testdata/sessions the content of a JSON file decides whether it is a fixture.
-    const mayBecomeOne = how === 'created' || (name.endsWith('.json') && !this.known.has(file));
+    const holdsKnown = () => this.known.has(file) || [...this.known].some((each) => isWithin(file, each));
+    // An edit counts too: under testdata/sessions the content of a file decides whether it is a fixture.
+    const isNews = () => !this.known.has(file) && mayHoldFixtures(file, how === 'created', this.projects);
     const search =
-      name === CONFIG_NAME || name === '.gitignore' || (how === 'deleted' ? holdsKnown() : mayBecomeOne);
+      name === CONFIG_NAME || name === '.gitignore' || (how === 'deleted' ? holdsKnown() : isNews());
     if (!search && !governs && !this.known.has(file)) return;
 
     this.pending.search ||= search;

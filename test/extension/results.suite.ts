@@ -193,7 +193,8 @@ describe('results', () => {
       'a.session.json': shell(`${killServer}; sleep 60`),
       'b.session.json': shell('true'),
     });
-    assert.deepEqual((await watching(() => startRun([project.path('a.session.json')]))).results, []);
+    const { report } = await replay(project.path('a.session.json'));
+    assert.deepEqual([report.verdict, report.reason.includes('server stopped')], ['errored', true]);
     await eventually(async () =>
       assert.equal((await replay(project.path('b.session.json'))).report.verdict, 'passed'),
     );

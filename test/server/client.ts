@@ -1,0 +1,83 @@
+import { spawn } from 'node:child_process';
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { CancellationToken, createProtocolConnection, FileChangeType } from 'vscode-languageserver/node';
+import type { CodeLens } from 'vscode-languageserver/node';
+import type { Report, Requests, Standings, ToClient } from '../../src/server/protocol';
+import { REPOSITORY } from '../support/project';
+import type { Files, TestProject } from '../support/project';
+
+/** Speaks to the built server as the extension does, for what needs no editor. */
+export class Client {
+  standings: Standings = { blessable: [], unblessable: [], withDiff: [], outdated: [] };
+  private readonly child = spawn(process.execPath, [path.join(REPOSITORY, 'dist', 'server.js'), '--stdio']);
+  private readonly connection = createProtocolConnection(this.child.stdout, this.child.stdin);
+  private readonly reports = new Map<number, Report[]>();
+
+  private constructor(private readonly project: TestProject) {}
+
+  static async start(project: TestProject, { folder = '.', trusted = true } = {}): Promise<Client> {
+    const client = new Client(project);
+    const { connection } = client;
+    connection.onNotification('retake/standings', (standings: Standings) => {
+      client.standings = standings;
+    });
+    connection.onNotification('retake/runEvent', ({ runId, event }: ToClient['retake/runEvent']) => {
+      if (event.kind === 'result') client.reports.get(runId)?.push(event.report);
+    });
+    connection.listen();
+    await connection.sendRequest('initialize', {
+      processId: process.pid,
+      capabilities: { workspace: { workspaceFolders: true } },
+      workspaceFolders: [{ name: folder, uri: client.uriOf(folder) }],
+      initializationOptions: { trusted },
+    });
+    await connection.sendNotification('initialized', {});
+    return client;
+  }
+
+  async stop(): Promise<void> {
+    await this.connection.sendRequest('shutdown');
+    this.connection.dispose();
+    this.child.kill();
+  }
+
+  ask<Method extends keyof Requests>(
+    method: Method,
+    params: Requests[Method]['params'],
+    token = CancellationToken.None,
+  ): Promise<Requests[Method]['answer']> {
+    return this.connection.sendRequest(method, params, token);
+  }
+
+  async run(names: string[], token?: CancellationToken): Promise<Report[]> {
+    const runId = this.reports.size;
+    this.reports.set(runId, []);
+    await this.ask('retake/run', { runId, paths: names.map((name) => this.project.path(name)) }, token);
+    return this.reports.get(runId) ?? [];
+  }
+
+  /** Writes files, and tells the server as a file watcher would. */
+  async write(files: Files): Promise<void> {
+    this.project.write(files);
+    const changes = Object.keys(files).map((name) => ({
+      uri: this.uriOf(name),
+      type: FileChangeType.Changed,
+    }));
+    await this.connection.sendNotification('workspace/didChangeWatchedFiles', { changes });
+    await this.ask('retake/refresh', {});
+  }
+
+  async lenses(name: string): Promise<string[]> {
+    const lenses = await this.connection.sendRequest<CodeLens[]>('textDocument/codeLens', {
+      textDocument: { uri: this.uriOf(name) },
+    });
+    return lenses
+      .filter(({ range }) => range.start.line > 0)
+      .map(({ range, command }) => `${range.start.line + 1}: ${command?.title ?? ''}`);
+  }
+
+  private uriOf(name: string): string {
+    return pathToFileURL(this.project.path(name)).href;
+  }
+}
