@@ -1,6 +1,9 @@
+import { basename } from 'node:path';
 import { problemResult } from '../compare/result';
 import type { Result } from '../compare/result';
 import { checkFile, distinctProblems } from '../engine/check';
+import { CONFIG_NAME } from '../project/config';
+import { statOf } from '../project/disk';
 import { counted } from '../session/display';
 import { isError } from '../session/source';
 import { EXIT } from './exit-status';
@@ -13,6 +16,9 @@ export function check(paths: readonly string[], options: { json?: boolean }): nu
   const targets = findTargets(paths);
   const checked = targets.fixtures.map((path) => ({ path, problems: checkFile(path, targets.projects) }));
   const problems = distinctProblems(targets.problems.concat(checked.flatMap((fixture) => fixture.problems)));
+  const onlyConfigs =
+    paths.length > 0 && paths.every((path) => basename(path) === CONFIG_NAME && statOf(path));
+  const complaint = onlyConfigs ? undefined : targets.complaint;
   const errors = problems.filter(isError).length;
 
   if (options.json) {
@@ -25,9 +31,9 @@ export function check(paths: readonly string[], options: { json?: boolean }): nu
     printJson(results, problems);
   } else {
     const found = `${counted(errors, 'error')}, ${counted(problems.length - errors, 'warning')}`;
-    const summary = checked.length > 0 ? [`Checked ${counted(checked.length, 'fixture')}: ${found}`] : [];
+    const summary = !complaint ? [`Checked ${counted(checked.length, 'fixture')}: ${found}`] : [];
     process.stdout.write([...problems.map(problemLine), ...summary].map((line) => `${line}\n`).join(''));
   }
-  if (targets.complaint) complain(targets.complaint);
-  return errors > 0 || targets.complaint ? EXIT.errored : EXIT.ok;
+  if (complaint) complain(complaint);
+  return errors > 0 || complaint ? EXIT.errored : EXIT.ok;
 }

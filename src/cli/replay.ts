@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { Result } from '../compare/result';
 import { blessResults } from '../engine/bless';
 import type { BlessOutcome } from '../engine/bless';
+import { distinctProblems } from '../engine/check';
 import { Pool } from '../engine/pool';
 import { runFixtures } from '../engine/run';
 import { visible } from '../session/display';
@@ -48,12 +49,13 @@ async function replayAndReport(
   const results = await replay(targets, options, blessing, cancel.signal);
   const blessings = blessing && !cancel.signal.aborted ? await blessChanged(results) : undefined;
 
-  if (options.json) printJson(results, problems, blessings);
+  const shown = distinctProblems([...problems, ...results.flatMap((result) => result.warnings ?? [])]);
+  if (options.json) printJson(results, shown, blessings);
   else
     printText({
       paths,
       results,
-      problems,
+      problems: shown,
       blessings,
       seconds: process.uptime(),
       verbose: options.verbose ?? false,

@@ -7,4 +7,6 @@ export interface Actual {
   exit: Exit;
   /** A harness reports `run_error` itself. A process does not, so there it follows stderr. */
   reportsRunError: boolean;
+  /** The program ended before this many of the recorded signals were due. */
+  signalsMissed?: number;
 }

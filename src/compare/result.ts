@@ -38,6 +38,7 @@ export interface Result {
   executable?: string;
   /** What `programs` put before the fixture's own arguments, such as an interpreter's script. */
   leadingArgs?: string[];
+  warnings?: Problem[];
   evidence?: Evidence;
 }
 

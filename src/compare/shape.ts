@@ -50,6 +50,14 @@ export function findDivergence(
   const crash = before === after ? undefined : findNewCrash(before, after);
   if (crash) return { reason: `now prints ${crash}`, place: placeOfExit(fixture) };
 
+  const missed = actual.signalsMissed ? eventsOf(fixture, 'signal').at(-actual.signalsMissed) : undefined;
+  if (missed) {
+    return {
+      reason: `now ends by itself, before the recorded signal "${missed.data.signal}"`,
+      place: placeOfEvent(fixture, missed),
+    };
+  }
+
   for (const pattern of rules.divergeOn) {
     const at = newMatch(compilePattern(pattern, 'gm'), lineKey(rules.masks, false));
     if (at === -1) continue;

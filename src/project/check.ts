@@ -2,12 +2,12 @@ import { excerpt } from '../session/display';
 import { fixtureWarnings, parseFixture, placeOfCommand, placeOfEvent } from '../session/fixture';
 import type { Fixture, FixtureEvent } from '../session/fixture';
 import { placeOfKey } from '../session/json';
-import { errorAt, isError, unless } from '../session/source';
+import { errorAt, isError, unless, warningAt } from '../session/source';
 import type { Parsed, Problem, Source } from '../session/source';
 import { CONFIG_NAME } from './config';
 import { goHarnessProblems } from './go-fit';
-import { findPeerPlaceholder } from './placeholders';
-import type { Runner, Setting } from './project';
+import { placeholdersIn } from './placeholders';
+import type { Project, Runner, Setting } from './project';
 
 const TRAFFIC = ['grpc', 'http', 'ws'];
 const EVERY_RUNNER = ['stdout', 'stderr', 'stdin', 'signal', 'exit'];
@@ -31,15 +31,23 @@ export function checkFixture(source: Parsed<Source>, setting: Parsed<Setting>): 
   if (!fixture.ok) return fixture.problems;
   const obstacle = findObstacle(fixture.value, setting.value);
   return [
-    ...runnerProblems(fixture.value, setting.value),
-    ...fixtureWarnings(fixture.value),
+    ...findProblems(fixture.value, setting.value),
     // The file itself is valid, so this is an error only for a run.
     ...(obstacle ? [{ ...obstacle, severity: 'warning' as const }] : []),
   ];
 }
 
+/** Those of a fixture that parses. A run shows the warnings too, since a misspelt rule is a check that is not made. */
+export function findProblems(fixture: Fixture, setting: Setting): Problem[] {
+  return [...runnerProblems(fixture, setting), ...fixtureWarnings(fixture)];
+}
+
 function runnerProblems(fixture: Fixture, { project, runner }: Setting): Problem[] {
-  return runner.kind === 'go' ? goHarnessProblems(fixture, project) : [];
+  if (runner.kind === 'go') return goHarnessProblems(fixture, project);
+  if (!fixture.metadata.outputs || (project.config.cwd?.startsWith('${retake.work}') ?? true)) return [];
+  const message =
+    '"outputs" looks only in ${retake.work}, and the config\'s "cwd" is elsewhere. Have the program write there.';
+  return [warningAt(placeOfKey(fixture, ['metadata', 'outputs']), message)];
 }
 
 /** What this build cannot replay in a valid fixture. To pass over it would be a wrong pass. */
@@ -56,14 +64,20 @@ export function findObstacle(fixture: Fixture, { project, runner }: Setting): Pr
       `"${excerpt(kindOf(event))}" events cannot be replayed ${remedy}.`,
     );
   }
-  if (runner.kind !== 'process') return undefined;
+  return runner.kind === 'process' ? findLaunchObstacle(fixture, project) : undefined;
+}
+
+/** What keeps this build from starting the fixture's program as it was recorded. */
+export function findLaunchObstacle(fixture: Fixture, project: Project): Problem | undefined {
   if (fixture.metadata.terminal) {
     const message =
       'this Retake cannot replay on a terminal. Remove "terminal" to run on pipes, or update Retake.';
     return errorAt(placeOfKey(fixture, ['metadata', 'terminal']), message);
   }
   const inputs = fixture.events.filter(({ kind }) => kind === 'stdin');
-  const peer = findPeerPlaceholder([fixture.metadata, inputs, project.config]);
-  const message = `${peer ?? ''} needs a peer, and this Retake serves none. Set "harness" in ${CONFIG_NAME}, or update Retake.`;
+  const peer = placeholdersIn([fixture.metadata, inputs, project.config]).find((name) =>
+    name.startsWith('peer.'),
+  );
+  const message = `\${${peer ?? ''}} needs a peer, and this Retake serves none. Set "harness" in ${CONFIG_NAME}, or update Retake.`;
   return peer === undefined ? undefined : errorAt(placeOfCommand(fixture), message);
 }

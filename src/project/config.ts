@@ -7,6 +7,7 @@ import * as is from '../session/validate';
 export const CONFIG_NAME = 'retake.jsonc';
 export const DEFAULT_FIXTURES = ['**/*.session.json', '**/testdata/sessions/**/*.json'];
 export const DEFAULT_TIMEOUT_MS = 30_000;
+export const DEFAULT_STALL_MS = 10_000;
 
 const goHarness = is.closed({
   package: v.optional(is.name),
@@ -44,9 +45,11 @@ const configSchema = is.closed({
   files: v.optional(files),
   setup: v.optional(setup),
   timeoutMs: v.optional(is.milliseconds),
+  stallMs: v.optional(is.milliseconds),
   masks: v.optional(masks),
   divergeOn: v.optional(is.list(is.pattern)),
   secrets: v.optional(is.list(is.variableName)),
+  allowCredentials: v.optional(is.list(is.pattern)),
   peers: v.optional(
     is.map(is.name, is.closed({ protocol: is.oneOf(['http', 'ws', 'grpc']), upstream: v.optional(is.name) })),
   ),

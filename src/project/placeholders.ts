@@ -1,33 +1,83 @@
+import { realPathOf } from './disk';
+import type { Project } from './project';
+
 const PLACEHOLDER = /\$\{(retake\.\w+|secret\.\w+|peer\.[\w-]+\.(?:url|address|cert))\}/g;
+
+/** A shorter value would be found all over ordinary output. */
+export const SHORTEST_SECRET = 4;
+
+export interface Secrets {
+  values: ReadonlyMap<string, string>;
+  /** Whether the program gets the real values. Otherwise they are only kept out of its output. */
+  live: boolean;
+}
+
+/** The values that this process's environment has for the config's `secrets`, and for `others`. */
+export function secretsOf({ config }: Project, others: readonly string[] = []): Map<string, string> {
+  const given = [...(config.secrets ?? []), ...others].map(
+    (name) => [name, process.env[name] ?? ''] as const,
+  );
+  return new Map(given.filter(([, value]) => value.length >= SHORTEST_SECRET));
+}
+
+/** Without `work`, for text that is from no run. */
+export function placeholdersFor({ root }: Project, work: string | undefined, secrets: Secrets): Placeholders {
+  const placeholders = new Placeholders({
+    ...(work !== undefined && { 'retake.work': [work] }),
+    'retake.root': [root, realPathOf(root)],
+  });
+  for (const [name, value] of secrets.values) placeholders.addSecret(name, value, secrets.live);
+  return placeholders;
+}
 
 /** Turns placeholders into this run's values, and those values back into placeholders. */
 export class Placeholders {
-  private readonly values: Map<string, string>;
+  private readonly spellings: Map<string, readonly string[]>;
 
-  /** `paths` gives each name's spellings, such as a path and its resolved form. The first is the one used. */
-  constructor(private readonly paths: Readonly<Record<string, readonly [string, ...string[]]>>) {
-    this.values = new Map(Object.entries(paths).map(([name, [value]]) => [name, value]));
+  /** Each name's spellings, such as a path and its resolved form. The first is the one used. */
+  constructor(spellings: Readonly<Record<string, readonly [string, ...string[]]>>) {
+    this.spellings = new Map(Object.entries(spellings));
+  }
+
+  /** A program may also print it escaped, for JSON or a URL. Neither changes a stand-in, so it replays all the same. */
+  addSecret(name: string, value: string, live: boolean): void {
+    const real = [value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value.toWellFormed())];
+    this.spellings.set(`secret.${name}`, live ? real : [standIn(`secret.${name}`), ...real]);
+  }
+
+  /** Every spelling of every secret. */
+  secretSpellings(): string[] {
+    return [...this.spellings].flatMap(([name, spellings]) => (name.startsWith('secret.') ? spellings : []));
   }
 
   /** Any `${…}` that has no value here is plain text. */
   expand(text: string): string {
     return text.replace(PLACEHOLDER, (whole, name: string) => {
-      if (name.startsWith('secret.')) this.values.set(name, `retake-${name.replace('.', '-')}-0000`);
-      return this.values.get(name) ?? whole;
+      if (name.startsWith('secret.') && !this.spellings.has(name)) this.spellings.set(name, [standIn(name)]);
+      return this.spellings.get(name)?.[0] ?? whole;
     });
   }
 
-  restore(text: string): string {
+  /** Leaves paths as they are. */
+  hideSecrets(text: string): string {
+    return this.restore(text, 'secret.');
+  }
+
+  restore(text: string, family = ''): string {
     const names = new Map<string, string>();
-    for (const [name, value] of this.values) {
-      for (const spelling of this.paths[name] ?? [value])
-        if (text.includes(spelling)) names.set(spelling, name);
+    for (const [name, spellings] of this.spellings) {
+      if (!name.startsWith(family)) continue;
+      for (const spelling of spellings) if (text.includes(spelling)) names.set(spelling, name);
     }
     if (names.size === 0) return text;
     const longestFirst = [...names].sort(([a], [b]) => b.length - a.length);
     const pattern = new RegExp(longestFirst.map(([value, name]) => patternFor(name, value)).join('|'), 'g');
     return text.replace(pattern, (value) => `\${${names.get(value) ?? ''}}`);
   }
+}
+
+function standIn(name: string): string {
+  return `retake-${name.replace('.', '-')}-0000`;
 }
 
 /** A root can be as short as /app, which is not to be found in /apple or /usr/app. The other values are unique. */
@@ -43,9 +93,7 @@ export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }
 
-/** The first placeholder for a peer in any of the strings within `value`. */
-export function findPeerPlaceholder(value: unknown): string | undefined {
-  return JSON.stringify(value)
-    .match(PLACEHOLDER)
-    ?.find((placeholder) => placeholder.startsWith('${peer.'));
+/** The names, such as "secret.TOKEN", of the placeholders in any of the strings within `value`. */
+export function placeholdersIn(value: unknown): string[] {
+  return Array.from(JSON.stringify(value).matchAll(PLACEHOLDER), ([, name = '']) => name);
 }

@@ -26,13 +26,16 @@ const SETTLE_MS = 250;
 /** Added to the recorded time, which may be from a faster machine or made up. */
 const SLACK_MS = 2000;
 
-/** Writes the recorded stdin and sends the recorded signals, in their order. Stdin closes after its last event. */
-export async function playInput(fixture: Fixture, playing: Playing, live: Live): Promise<void> {
+/**
+ * Writes the recorded stdin and sends the recorded signals, in their order. Stdin closes after its last event.
+ * Returns how many signals the program did not live to get.
+ */
+export async function playInput(fixture: Fixture, playing: Playing, live: Live): Promise<number> {
   const { placeholders, timeoutMs } = playing;
   const lastInput = fixture.events.findLast((event) => event.kind === 'stdin');
   if (!lastInput) live.stdin.end();
   const signals = fixture.events.filter((event) => event.kind === 'signal').length;
-  let previousMs = 0;
+  let [previousMs, unsent] = [0, signals];
   for (const event of fixture.events) {
     if (event.kind === 'stdin') {
       const { text, base64 = '' } = event.data;
@@ -41,11 +44,13 @@ export async function playInput(fixture: Fixture, playing: Playing, live: Live):
     } else if (event.kind === 'signal') {
       const boundMs = Math.min(Math.max(event.timeMs - previousMs, 0) + SLACK_MS, timeoutMs / (signals + 1));
       await readyFor(live, progressTowards(event, fixture, playing, live), boundMs);
-      if (live.ended.aborted) return;
+      if (live.ended.aborted) break;
+      unsent--;
       signalGroup(live.pid, signalName(event.data.signal) ?? 'SIGINT');
       previousMs = event.timeMs;
     }
   }
+  return unsent;
 }
 
 function progressTowards(

@@ -16,8 +16,10 @@ export type Replay =
       copy?: Fixture;
     }
   | { kind: 'rejected'; message: string; executable: string }
-  | { kind: 'errored'; problem: Problem }
-  | { kind: 'cancelled' };
+  | Stopped;
+
+/** A run that gave nothing to compare or store. */
+export type Stopped = { kind: 'errored'; problem: Problem } | { kind: 'cancelled' };
 
 /** What a runner is lent by the process that it runs in. */
 export interface RunContext {
@@ -28,6 +30,6 @@ export interface RunContext {
   onGroup(pid: number, running: boolean): void;
 }
 
-export function errored(place: Place, message: string): Replay {
+export function errored(place: Place, message: string): Stopped {
   return { kind: 'errored', problem: errorAt(place, message) };
 }

@@ -10,7 +10,7 @@ import type { Place } from '../session/source';
 import { launch, signalGroup } from './launch';
 import type { Command, Launched } from './launch';
 import { errored } from './replay';
-import type { Replay, RunContext } from './replay';
+import type { RunContext, Stopped } from './replay';
 
 /** A program while it runs. */
 export interface Live {
@@ -171,7 +171,7 @@ export function describeEnding({ ending, stdout, stderr }: Finished, remedy = ''
 }
 
 /** The replay of a fixture one of whose commands did not end as it had to. */
-export function unfinished(finished: Finished, place: Place, subject: string, remedy?: string): Replay {
+export function unfinished(finished: Finished, place: Place, subject: string, remedy?: string): Stopped {
   if (finished.ending.kind === 'cancelled') return { kind: 'cancelled' };
   return errored(place, `${subject} ${describeEnding(finished, remedy)}`);
 }

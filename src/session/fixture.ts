@@ -100,12 +100,11 @@ function contradictions(fixture: Fixture): Problem[] {
 
 /** What is valid, but probably not meant. */
 export function fixtureWarnings(fixture: Fixture): Problem[] {
-  const known = Object.keys(metadataEntries);
-  const warnings = Object.keys(fixture.metadata).flatMap((key) => {
-    const meant = known.includes(key) ? undefined : likelyMeant(key, known);
-    const message = `"${key}" means nothing to Retake. Did you mean "${meant ?? ''}"?`;
-    return meant ? [warningAt(placeOfKey(fixture, ['metadata', key]), message)] : [];
-  });
+  const topKeys = (fixture.tree.children ?? []).map((property) => String(property.children?.[0]?.value));
+  const warnings = [
+    ...misspeltKeys(fixture, [], topKeys, ['metadata', 'events']),
+    ...misspeltKeys(fixture, ['metadata'], Object.keys(fixture.metadata), Object.keys(metadataEntries)),
+  ];
   const [exit] = eventsOf(fixture, 'exit');
   const [first, second] = [fixture.metadata.run_error, exit?.data.run_error];
   if (exit && typeof first === 'string' && typeof second === 'string' && first !== second) {
@@ -115,4 +114,12 @@ export function fixtureWarnings(fixture: Fixture): Problem[] {
     );
   }
   return warnings;
+}
+
+function misspeltKeys(fixture: Fixture, at: string[], keys: string[], known: string[]): Problem[] {
+  return keys.flatMap((key) => {
+    const meant = known.includes(key) ? undefined : likelyMeant(key, known);
+    const message = `"${key}" means nothing to Retake. Did you mean "${meant ?? ''}"?`;
+    return meant ? [warningAt(placeOfKey(fixture, [...at, key]), message)] : [];
+  });
 }

@@ -18,6 +18,10 @@ const innerPath = v.pipe(
     (path) => !/^([\\/]|[a-z]:[\\/])/i.test(path) && !path.split(/[\\/]/).includes('..'),
     'leaves the scratch folder. Use a relative path without "..".',
   ),
+  v.check(
+    (path) => !path.includes('${retake.'),
+    'is already relative to the scratch folder. Remove the placeholder.',
+  ),
 );
 
 const signal = v.pipe(
@@ -78,6 +82,7 @@ export const metadataEntries = {
   expect: v.optional(
     is.closed({ absent: v.optional(is.list(is.pattern)), once: v.optional(is.list(is.pattern)) }),
   ),
+  stdin_closed: v.optional(v.boolean('must be true or false. Write it without quotes.')),
   outputs: v.optional(is.list(innerPath)),
   terminal: v.optional(is.open({ cols: v.optional(is.integer), rows: v.optional(is.integer) })),
 };

@@ -1,6 +1,6 @@
 import { problemResult, skippedResult } from '../compare/result';
 import type { Result } from '../compare/result';
-import { findObstacle, loadFixture } from '../project/check';
+import { findObstacle, findProblems, loadFixture } from '../project/check';
 import { DEFAULT_TIMEOUT_MS } from '../project/config';
 import { additionsOf } from '../project/rules';
 import { replayByCommand } from '../runners/command-harness';
@@ -8,6 +8,7 @@ import { replayByGo } from '../runners/go/replay';
 import { replayProcess } from '../runners/process';
 import type { Replay, RunContext } from '../runners/replay';
 import type { Fixture } from '../session/fixture';
+import type { Problem } from '../session/source';
 import type { Job } from './protocol';
 import { confirmChange, resultOf } from './verdict';
 
@@ -17,9 +18,11 @@ type ReplayJob = Extract<Job, { kind: 'replay' }>;
 export async function replayJob(
   job: ReplayJob,
   context: RunContext,
-  report: (result: Result) => void,
+  onResult: (result: Result) => void,
 ): Promise<void> {
   const { setting } = job;
+  const warnings = new Map<string, Problem[]>();
+  const report = (result: Result) => onResult({ ...result, warnings: warnings.get(result.path) });
   const fixtures: Fixture[] = [];
   for (const source of job.sources) {
     const loaded = loadFixture({ ok: true, value: source }, setting);
@@ -27,6 +30,7 @@ export async function replayJob(
       report(problemResult(source.path, loaded.problems[0]));
       continue;
     }
+    warnings.set(source.path, findProblems(loaded.value, setting));
     const { skip } = additionsOf(loaded.value, setting);
     const obstacle = findObstacle(loaded.value, setting);
     if (skip !== undefined) report(skippedResult(source.path, skip));

@@ -18,6 +18,10 @@ describe('bad input', () => {
     'a NUL in args': [fixtureText({ args: ['a\0'] }), /:4: .*NUL/],
     'huge args': [fixtureText({ args: ['true', 'x'.repeat(4_000_000)] }), /:3: .*too long/],
     'a bad event': [shell('true', event('stdout', { lines: 'a' })), /:14: .*must be an array/],
+    'a placeholder in outputs': [
+      shellWith({ outputs: ['${retake.work}/*'] }, 'true'),
+      /:9: .*Remove the placeholder/,
+    ],
     'a newer format': [shellWith({ format: 2 }, 'echo new'), /:8: .*format 2/],
     'deep nesting': ['['.repeat(100_000), /:1: .*256/],
     'UTF-16': [Buffer.from(`\ufeff${CHANGED}`, 'utf16le'), /:1: .*UTF-16/],
@@ -72,4 +76,20 @@ describe('bad input', () => {
       assert.equal(call.stdout.match(/Did you mean "masks"/g)?.length, 1);
     });
   }
+});
+
+describe('a doubtful fixture', () => {
+  it('is replayed, with a warning for each check that is not made', async () => {
+    const project = TestProject.create({
+      'retake.jsonc': '{"cwd": "${retake.root}"}',
+      'a.session.json': shellWith({ expects: {}, outputs: ['*.txt'] }, 'true').replace('"events"', '"event"'),
+    });
+    const { status, problems } = await retakeJson(project, ['run']);
+    assert.equal(status, 0);
+    assert.deepEqual(
+      problems.map(({ severity, message }) => `${severity} ${message.split(' ', 1)[0] ?? ''}`),
+      ['warning "outputs"', 'warning "event"', 'warning "expects"'],
+    );
+    assert.equal((await retake(project, ['check', 'retake.jsonc'])).status, 0);
+  });
 });

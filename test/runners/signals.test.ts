@@ -22,6 +22,11 @@ describe('recorded signals', () => {
       ),
       'passed',
     ],
+    'make a program diverged that no longer waits for them': [
+      shellWith(patient, 'echo ready', stdout('ready\n'), signal('interrupt')),
+      'diverged',
+      /now ends by itself, before the recorded signal "interrupt"/,
+    ],
     'wait for output that follows a masked line': [
       shellWith(
         { ...patient, masks: [{ pattern: 'pid \\d+' }] },

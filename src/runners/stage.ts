@@ -1,0 +1,152 @@
+import { mkdirSync } from 'node:fs';
+import path from 'node:path';
+import type { JSONPath } from 'jsonc-parser';
+import type { Rules } from '../compare/rules';
+import { CONFIG_NAME } from '../project/config';
+import { describeSystemError, isWithin, statOf } from '../project/disk';
+import { placeholdersFor } from '../project/placeholders';
+import type { Placeholders, Secrets } from '../project/placeholders';
+import { placeInConfig } from '../project/project';
+import type { Project, Setting } from '../project/project';
+import { rulesFor, timeoutFor } from '../project/rules';
+import type { Output } from '../session/channels';
+import { commandLine } from '../session/display';
+import { placeOfCommand } from '../session/fixture';
+import type { Fixture } from '../session/fixture';
+import { placeAt } from '../session/json';
+import { HOME_FOLDER, replayEnvironment, TEMP_FOLDER } from './environment';
+import { describeMissing, findExecutable } from './executable';
+import type { Command } from './launch';
+import { errored } from './replay';
+import type { RunContext, Stopped } from './replay';
+import { withScratchFolder } from './scratch';
+import { succeeded, supervise, unfinished } from './supervise';
+import { readOutputFiles, writeInputFile } from './work-files';
+
+/** The scratch folder and environment that a fixture's commands share. */
+export interface Stage {
+  project: Project;
+  work: string;
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  placeholders: Placeholders;
+  rules: Rules;
+  timeoutMs: number;
+  timeoutSetBy: string | undefined;
+}
+
+/** Inherited, it would show in the modes of the files that a program makes and lists. */
+const UMASK = 0o022;
+
+/** Sets the stage for a fixture, in the same way for a replay and a recording, and has `play` use it. */
+export function withStage<T>(
+  fixture: Fixture,
+  setting: Setting,
+  secrets: Secrets,
+  context: RunContext,
+  play: (stage: Stage) => Promise<T>,
+): Promise<T | Stopped> {
+  return withScratchFolder(context, async (scratch) => {
+    const umask = process.umask(UMASK);
+    try {
+      // The name is fixed, since programs name things after their folder.
+      const stage = makeStage(fixture, setting, path.join(scratch, 'work'), secrets);
+      return (await prepareStage(fixture, stage, context)) ?? (await play(stage));
+    } finally {
+      process.umask(umask);
+    }
+  });
+}
+
+function makeStage(fixture: Fixture, setting: Setting, work: string, secrets: Secrets): Stage {
+  const { project } = setting;
+  const placeholders = placeholdersFor(project, work, secrets);
+  const cwd = path.resolve(project.root, placeholders.expand(project.config.cwd ?? work));
+  for (const name of ['.', HOME_FOLDER, TEMP_FOLDER]) mkdirSync(path.join(work, name));
+  if (cwd !== work && isWithin(work, cwd)) mkdirSync(cwd, { recursive: true });
+  const env = replayEnvironment(project, fixture.metadata, work, placeholders);
+  const [rules, timeoutMs] = [rulesFor(fixture, setting), timeoutFor(fixture, setting)];
+  const timeoutSetBy = fixture.metadata.timeout_ms === undefined ? undefined : '"timeout_ms" in the fixture';
+  return { project, work, cwd, env, placeholders, rules, timeoutMs, timeoutSetBy };
+}
+
+/** Lays out `files` and runs `setup`, the config's before the fixture's. Returns what went wrong. */
+async function prepareStage(
+  fixture: Fixture,
+  stage: Stage,
+  context: RunContext,
+): Promise<Stopped | undefined> {
+  const { project, timeoutMs, timeoutSetBy } = stage;
+  const inConfig = (at: JSONPath) => placeInConfig(project, at) ?? placeOfCommand(fixture);
+  const owners = [
+    { ...project.config, place: inConfig },
+    { ...fixture.metadata, place: (at: JSONPath) => placeAt(fixture, ['metadata', ...at]) },
+  ];
+  if (!statOf(stage.cwd)?.isDirectory()) {
+    return errored(inConfig(['cwd']), `the folder "${stage.cwd}" does not exist. Correct "cwd".`);
+  }
+  for (const { files = {}, place } of owners) {
+    for (const [name, file] of Object.entries(files)) {
+      try {
+        writeInputFile(path.join(stage.work, name), file, project.root, stage.placeholders);
+      } catch (error) {
+        const what = file.from === undefined ? `write "${name}"` : `copy "${file.from}" from the project`;
+        return errored(
+          place(['files', name]),
+          `cannot ${what}: ${describeSystemError(error)}. Correct the path.`,
+        );
+      }
+    }
+  }
+  for (const { setup = [], place } of owners) {
+    for (const [index, args] of setup.entries()) {
+      const command = resolveCommand(args, stage);
+      if (typeof command === 'string') return errored(place(['setup', index]), command);
+      const finished = await supervise(command, { timeoutMs, timeoutSetBy }, context);
+      if (!succeeded(finished))
+        return unfinished(
+          finished,
+          place(['setup', index]),
+          `setup "${commandLine(args)}"`,
+          'It must succeed.',
+        );
+    }
+  }
+  return undefined;
+}
+
+/** The output files that the program left. */
+export function collectFiles(fixture: Fixture, stage: Stage): Output['files'] | Stopped {
+  try {
+    return readOutputFiles(fixture, stage.work, stage.placeholders);
+  } catch (error) {
+    const message = `cannot read the output files: ${describeSystemError(error)}. Narrow "outputs", or fix the program.`;
+    return errored(placeAt(fixture, ['metadata', 'outputs']), message);
+  }
+}
+
+/** The command to start, or why there is none. */
+export function resolveCommand(
+  recorded: readonly string[],
+  { project, cwd, env, placeholders }: Pick<Stage, 'project' | 'cwd' | 'env' | 'placeholders'>,
+): (Command & { leadingArgs?: string[] }) | string {
+  const [program = '', ...rest] = recorded.map((arg) => placeholders.expand(arg));
+  const name = path.win32.basename(program);
+  const { programs = {} } = project.config;
+  const mapped = Object.hasOwn(programs, name)
+    ? programs[name]?.map((arg) => placeholders.expand(arg))
+    : undefined;
+  const [given = program, ...leading] = mapped ?? [];
+  const from = mapped ? project.root : cwd;
+  const executable = findExecutable(given, from, env);
+  if (executable) {
+    // A path from the root would mislead a program that finds itself by its name, as a venv's Python does.
+    const argv0 = mapped && given !== path.basename(given) ? executable : given;
+    const leadingArgs = leading.length > 0 ? leading : undefined;
+    return { executable, argv0, args: [...leading, ...rest], cwd, env, leadingArgs };
+  }
+  const remedy = mapped
+    ? `Build it, or correct "${name}" under "programs"`
+    : `Map "${name}" under "programs"`;
+  return describeMissing(given, from, `${remedy} in ${CONFIG_NAME}.`);
+}
