@@ -3,6 +3,8 @@ import type { Actual } from '../compare/actual';
 import { applyHunks } from '../compare/hunks';
 import type { Hunk } from '../compare/hunks';
 import { judge } from '../compare/judge';
+import { findLeak } from '../compare/leaks';
+import type { Guard } from '../compare/leaks';
 import type { Rules } from '../compare/rules';
 import { fileChannel, recordedText, runErrorNodes, STREAMS } from '../session/channels';
 import type { Channel } from '../session/channels';
@@ -17,7 +19,12 @@ export type Blessing =
   { kind: 'edited'; text: string } | { kind: 'unchanged' } | { kind: 'refused'; reason: string };
 
 /** The fixture's new text, if the shape of `actual` holds and the edit passes its own check. */
-export function blessFixture(fixture: Fixture, actual: Actual, rules: Rules): Blessing {
+export function blessFixture(
+  fixture: Fixture,
+  actual: Actual,
+  rules: Rules,
+  guard: Guard = { secrets: new Map(), allowed: [] },
+): Blessing {
   const { divergence, hunks } = judge(fixture, actual, rules);
   if (divergence) return { kind: 'refused', reason: `the run diverged: ${divergence.reason}` };
   if (hunks.length === 0) return { kind: 'unchanged' };
@@ -28,7 +35,9 @@ export function blessFixture(fixture: Fixture, actual: Actual, rules: Rules): Bl
       kind: 'refused',
       reason: `the edited fixture ${fault}, so it was not written. Edit it by hand.`,
     };
-  return { kind: 'edited', text };
+  const edited = parseFixture({ ...fixture.source, text });
+  const leak = edited.ok ? findLeak(edited.value, fixture, guard) : undefined;
+  return leak ? { kind: 'refused', reason: leak } : { kind: 'edited', text };
 }
 
 /** Reads the edit back as any later run would. */

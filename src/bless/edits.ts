@@ -118,7 +118,12 @@ function editEventList(
   return spliceItems(layout, list, fates);
 }
 
-function createEventList(layout: Layout, root: Node, list: Node | undefined, events: Printable[]): Edit[] {
+export function createEventList(
+  layout: Layout,
+  root: Node,
+  list: Node | undefined,
+  events: Printable[],
+): Edit[] {
   const property = list?.parent ?? root.children?.at(-1) ?? root;
   const indent = indentBefore(layout.text, property.offset);
   if (list) {

@@ -14,7 +14,7 @@ export interface Layout {
 }
 
 /** A JSON value to print. A string stands for its own spelling. */
-export type Printable = string | Printable[] | { [key: string]: Printable };
+export type Printable = string | Printable[] | Map<string, Printable> | { [key: string]: Printable };
 
 export function layoutOf(text: string, tree: Node): Layout {
   const first = tree.children?.[0];
@@ -50,7 +50,13 @@ export function print(layout: Layout, value: Printable, indent: string | undefin
   const inner = indent === undefined ? undefined : indent + layout.step;
   const [open, close, items] = Array.isArray(value)
     ? ['[', ']', value.map((item) => print(layout, item, inner))]
-    : ['{', '}', Object.entries(value).map(([key, item]) => printProperty(layout, key, item, inner))];
+    : [
+        '{',
+        '}',
+        (value instanceof Map ? [...value] : Object.entries(value)).map(([key, item]) =>
+          printProperty(layout, key, item, inner),
+        ),
+      ];
   if (inner === undefined || items.length === 0) return open + items.join(`,${layout.space}`) + close;
   return `${open}${items.map((item) => layout.eol + inner + item).join(',')}${layout.eol}${indent ?? ''}${close}`;
 }

@@ -1,4 +1,4 @@
-import type { LocatedHunk } from '../compare/locate';
+import type { LocatedHunk, ShownHunk } from '../compare/locate';
 import { findWordGaps } from '../compare/words';
 import { splitLines, withoutNewline } from '../session/channels';
 import { excerpt, NO_NEWLINE, visible } from '../session/display';
@@ -10,14 +10,18 @@ type Paint = (text: string) => string;
 const MAX_WORD_DIFF_LINES = 200;
 
 /** The lines of a diff, produced as they are asked for. With colours, the words that changed stand out. */
-export function* diffLines(hunks: readonly LocatedHunk[], colours: Colours): Generator<string> {
-  let previous: LocatedHunk | undefined;
+export function* diffLines(hunks: readonly (ShownHunk | LocatedHunk)[], colours: Colours): Generator<string> {
+  let previous: ShownHunk | undefined;
   for (const hunk of hunks) {
     const continues =
       previous?.channel === hunk.channel &&
       previous.line + previous.removed.length + previous.after.length === hunk.line - hunk.before.length;
     if (!continues)
-      yield colours.cyan(`@@ ${excerpt(hunk.channel)}, line ${hunk.range.start.line + 1} of the fixture @@`);
+      yield colours.cyan(
+        'range' in hunk
+          ? `@@ ${excerpt(hunk.channel)}, line ${hunk.range.start.line + 1} of the fixture @@`
+          : '@@',
+      );
     yield* context(hunk.before, colours);
     yield* changedLines(hunk, colours);
     yield* context(hunk.after, colours);
@@ -29,7 +33,7 @@ function context(lines: readonly string[], colours: Colours): string[] {
   return lines.map((line) => colours.dim(` ${visible(withoutNewline(line))}`));
 }
 
-function* changedLines({ channel, removed, added }: LocatedHunk, colours: Colours): Generator<string> {
+function* changedLines({ channel, removed, added }: ShownHunk, colours: Colours): Generator<string> {
   const [before, after] = [removed.join(''), added.join('')];
   const byWords =
     colours.isColorSupported && before && after && removed.length + added.length <= MAX_WORD_DIFF_LINES;

@@ -1,12 +1,16 @@
 #!/usr/bin/env node
-import { Command, CommanderError, InvalidArgumentError } from 'commander';
+import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { errorCode } from '../project/disk';
 import { messageOf, visible } from '../session/display';
 import { check } from './check';
+import { addDoctorCommand } from './doctor';
 import { EXIT } from './exit-status';
+import { addInitCommand } from './init';
+import { addRecordCommand } from './record';
 import { bless, run } from './replay';
 import type { ReplayOptions } from './replay';
+import { parseJobs } from './workers';
 
 const PATHS = ['[paths...]', 'fixtures, or folders to search (default: the current folder)'] as const;
 const JSON_FLAG = ['--json', 'print one JSON document on stdout, and nothing else there'] as const;
@@ -16,7 +20,7 @@ Verdicts:
   passed     same shape (exit, traffic, files) and same text
   changed    same shape, other text: "retake bless" accepts it
   unstable   the text differs from one replay to the next: add a mask
-  diverged   the shape changed: fix the program, or record the fixture again
+  diverged   the shape changed: fix the program, or "retake record --again"
   errored    no trustworthy run: the message says what to do
   skipped    the fixture gives a reason in "skip", or the run was cancelled
 
@@ -42,16 +46,11 @@ function replayCommand(
     .command(name)
     .argument(...PATHS)
     .option(...JSON_FLAG)
-    .option('-j, --jobs <count>', 'replays at once (default: one for each core)', parseCount)
+    .option('-j, --jobs <count>', 'replays at once (default: one for each core)', parseJobs)
     .option('-v, --verbose', 'show build output, every fixture, and long diffs in full')
     .action(async (paths: string[], options: ReplayOptions) => {
       process.exitCode = await action(paths, options);
     });
-}
-
-function parseCount(value: string): number {
-  if (!/^[1-9]\d{0,3}$/.test(value)) throw new InvalidArgumentError('Give a whole number from 1 to 9999.');
-  return Number(value);
 }
 
 replayCommand('run', run)
@@ -69,6 +68,8 @@ replayCommand('bless', bless)
   )
   .addHelpText('after', '\nExamples:\n  retake bless && git diff\n  retake bless sessions/help.session.json');
 
+addRecordCommand(program);
+
 program
   .command('check')
   .summary('validate fixtures and config without running anything')
@@ -78,6 +79,9 @@ program
   .action((paths: string[], options: { json?: boolean }) => {
     process.exitCode = check(paths, options);
   });
+
+addInitCommand(program);
+addDoctorCommand(program);
 
 // A reader such as "head" may leave early. The work goes on, so that the exit status is still true.
 process.stdout.on('error', (error) => {

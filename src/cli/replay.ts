@@ -1,10 +1,8 @@
 import { constants } from 'node:os';
-import path from 'node:path';
 import type { Result } from '../compare/result';
 import { blessResults } from '../engine/bless';
 import type { BlessOutcome } from '../engine/bless';
 import { distinctProblems } from '../engine/check';
-import { Pool } from '../engine/pool';
 import { runFixtures } from '../engine/run';
 import { visible } from '../session/display';
 import { EXIT, EXIT_BY_BLESSING, EXIT_BY_VERDICT } from './exit-status';
@@ -13,6 +11,7 @@ import { findTargets, openProjects } from './targets';
 import type { Targets } from './targets';
 import { complain, ProgressLine } from './terminal';
 import { printText, problemLine } from './text-report';
+import { withPool } from './workers';
 
 export interface ReplayOptions {
   json?: boolean;
@@ -90,36 +89,36 @@ async function replay(
   blessing: boolean,
   signal: AbortSignal,
 ): Promise<Result[]> {
-  const pool = new Pool(path.join(__dirname, 'worker.js'), options.jobs);
   const progress = new ProgressLine();
   const results = new Map<string, Result>();
   let failing = 0;
   const showCount = () =>
     progress.show(`Replaying ${results.size}/${fixtures.length}${failing > 0 ? `, ${failing} failing` : ''}`);
   try {
-    await runFixtures(fixtures, projects, pool, {
-      signal,
-      onStart: showCount,
-      onBuildOutput(text) {
-        if (options.verbose) {
-          progress.clear();
-          process.stderr.write(visible(text));
-        } else {
-          progress.show('Building…');
-        }
-      },
-      onResult(result) {
-        results.set(
-          result.path,
-          blessing && result.verdict === 'changed' ? result : { ...result, evidence: undefined },
-        );
-        if (EXIT_BY_VERDICT[result.verdict] !== EXIT.ok) failing++;
-        showCount();
-      },
-    });
+    await withPool(options.jobs, (pool) =>
+      runFixtures(fixtures, projects, pool, {
+        signal,
+        onStart: showCount,
+        onBuildOutput(text) {
+          if (options.verbose) {
+            progress.clear();
+            process.stderr.write(visible(text));
+          } else {
+            progress.show('Building…');
+          }
+        },
+        onResult(result) {
+          results.set(
+            result.path,
+            blessing && result.verdict === 'changed' ? result : { ...result, evidence: undefined },
+          );
+          if (EXIT_BY_VERDICT[result.verdict] !== EXIT.ok) failing++;
+          showCount();
+        },
+      }),
+    );
   } finally {
     progress.clear();
-    await pool.close();
   }
   return fixtures.flatMap((file) => results.get(file) ?? []);
 }

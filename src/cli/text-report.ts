@@ -122,7 +122,7 @@ function summary({ paths, results, blessings, seconds }: Report, labels: readonl
       labels.includes('changed') &&
       `To accept the new text, run: ${commandLine(['retake', 'bless', ...paths])}`,
     labels.includes('diverged') &&
-      'A diverged fixture cannot be blessed: fix the program, or record the fixture again.',
+      'A diverged fixture cannot be blessed: fix the program, or renew it with "retake record --again FIXTURE".',
   ];
   return [
     ...shortened(

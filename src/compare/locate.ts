@@ -1,20 +1,25 @@
 import { contentNode, eventsOfChannel, offsetsOf, piecesOf, splitLines } from '../session/channels';
 import type { Channel } from '../session/channels';
+import { hideCredentials } from '../session/credentials';
 import { placeOfExit } from '../session/exit';
 import type { Fixture } from '../session/fixture';
 import { lastAtOrBefore, placeOf } from '../session/source';
 import type { Range } from '../session/source';
-import { byChannel } from './hunks';
+import { applyHunks, byChannel } from './hunks';
 import type { Hunk } from './hunks';
 
-export interface LocatedHunk extends Hunk {
+/** A hunk as it is shown: credentials in it are hidden, so it is no longer fit to be written. */
+export interface ShownHunk extends Hunk {
+  /** Unchanged lines around it, none shared with a neighbouring hunk. */
+  before: string[];
+  after: string[];
+}
+
+export interface LocatedHunk extends ShownHunk {
   /** The fixture's strings that the hunk replaces; for an insertion, the one that it follows. */
   range: Range;
   /** For each removed line, the string in which it ends. */
   lineRanges: Range[];
-  /** Unchanged lines around it, none shared with a neighbouring hunk. */
-  before: string[];
-  after: string[];
 }
 
 const CONTEXT_LINES = 2;
@@ -38,19 +43,45 @@ function locateInChannel(fixture: Fixture, channel: Channel, hunks: readonly Hun
   };
   const endOfLine = (line: number) => rangeAt((lineOffsets[line + 1] ?? 0) - 1);
 
-  let shownUntil = 0;
-  return hunks.map((hunk, index) => {
-    const end = hunk.line + hunk.removed.length;
-    const last = endOfLine(end - 1);
+  return withContext(texts.join(''), hunks).map((hunk) => {
+    const last = endOfLine(hunk.line + hunk.removed.length - 1);
     const first = hunk.removed.length > 0 ? rangeAt(lineOffsets[hunk.line] ?? 0) : last;
-    const before = lines.slice(Math.max(shownUntil, hunk.line - CONTEXT_LINES), hunk.line);
-    shownUntil = Math.min(end + CONTEXT_LINES, hunks[index + 1]?.line ?? lines.length);
     return {
       ...hunk,
       range: { start: first.start, end: last.end },
       lineRanges: hunk.removed.map((_, offset) => endOfLine(hunk.line + offset)),
-      before,
-      after: lines.slice(end, shownUntil),
     };
   });
+}
+
+/** The hunks of one channel, ready to show. */
+export function withContext(expected: string, hunks: readonly Hunk[]): ShownHunk[] {
+  const lines = splitLines(expected);
+  const hide = lineHider([expected, hunks[0] ? applyHunks(hunks[0].channel, expected, hunks) : '']);
+  let shownUntil = 0;
+  return hunks.map((hunk, index) => {
+    const end = hunk.line + hunk.removed.length;
+    const before = lines.slice(Math.max(shownUntil, hunk.line - CONTEXT_LINES), hunk.line);
+    shownUntil = Math.min(end + CONTEXT_LINES, hunks[index + 1]?.line ?? lines.length);
+    const after = lines.slice(end, shownUntil);
+    return {
+      ...hunk,
+      removed: hide(hunk.removed),
+      added: hide(hunk.added),
+      before: hide(before),
+      after: hide(after),
+    };
+  });
+}
+
+/** A line from the middle of a key can be told only in the whole text. */
+function lineHider(texts: readonly string[]): (lines: string[]) => string[] {
+  const hiddenByLine = new Map<string, string | undefined>();
+  for (const text of texts) {
+    const hidden = hideCredentials(text);
+    const hiddenLines = hidden === text ? [] : splitLines(hidden);
+    if (hiddenLines.length > 0)
+      splitLines(text).forEach((line, index) => hiddenByLine.set(line, hiddenLines[index]));
+  }
+  return (lines) => (hiddenByLine.size === 0 ? lines : lines.map((line) => hiddenByLine.get(line) ?? line));
 }

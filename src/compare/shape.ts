@@ -69,7 +69,7 @@ export function findDivergence(
   return fileSetChange(fixture, actual.output) ?? brokenExpectation(fixture, actual.output, rules.expect);
 }
 
-function describeExitChange(recorded: Exit, actual: Exit): string | undefined {
+export function describeExitChange(recorded: Exit, actual: Exit): string | undefined {
   const held =
     hasFailed(recorded) === hasFailed(actual) &&
     recorded.signal === actual.signal &&

@@ -2,6 +2,7 @@ import { blessFixture } from '../bless/bless';
 import type { Result } from '../compare/result';
 import type { ReadSource } from '../project/disk';
 import type { Projects } from '../project/projects';
+import { guardFor } from '../project/rules';
 import { messageOf } from '../session/display';
 import { currentFixture } from './current';
 import { fixtureWriter } from './write';
@@ -48,7 +49,12 @@ async function blessResult(
   if (current.stale)
     return { kind: 'refused', reason: `the result is stale: ${current.why} after the replay. Run it again.` };
 
-  const blessing = blessFixture(current.fixture, evidence.actual, evidence.rules);
+  const blessing = blessFixture(
+    current.fixture,
+    evidence.actual,
+    evidence.rules,
+    guardFor(current.setting.project),
+  );
   if (blessing.kind !== 'edited') return blessing;
   const rewrite = { before: current.fixture.source, text: blessing.text };
   const outcome = await write(rewrite);

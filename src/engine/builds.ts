@@ -15,8 +15,12 @@ export type Build =
 /** Two builds in one folder would trample each other, so across runs each waits for the one before. */
 const latestByRoot = new Map<string, Promise<unknown>>();
 
-/** The builds of one run: each project's `build` once, then each Go harness once. */
-export function builder(pool: Pool, listener: JobListener): (setting: Setting) => Promise<Build> {
+/** The builds of one run: each project's `build` once, then each Go package's test binary or program. */
+export function builder(
+  pool: Pool,
+  listener: JobListener,
+  purpose: 'replay' | 'record' = 'replay',
+): (setting: Setting) => Promise<Build> {
   const projectBuilds = new Map<Project, Promise<JobEnd>>();
   const inTurn = (root: string, job: Job) => {
     const end = Promise.resolve(latestByRoot.get(root)).then(() => pool.perform(job, listener));
@@ -35,7 +39,11 @@ export function builder(pool: Pool, listener: JobListener): (setting: Setting) =
     const stamp = project.config.build && randomUUID();
     if (runner.kind !== 'go') return { ok: true, stamp };
     const timeoutMs = project.config.timeoutMs ?? DEFAULT_TIMEOUT_MS;
-    const end = await inTurn(project.root, { kind: 'build-go', harness: runner.harness, timeoutMs });
+    const { harness } = runner;
+    const end = await inTurn(
+      project.root,
+      purpose === 'replay' ? { kind: 'build-go', harness, timeoutMs } : { kind: 'build-go-program', harness },
+    );
     return end.ok
       ? { ok: true, stamp: stamp ?? end.goBinary?.fingerprint, goBinary: end.goBinary?.file }
       : end;

@@ -3,11 +3,12 @@ import { judgedResult, unstableResult } from '../compare/result';
 import type { Evidence, Result } from '../compare/result';
 import { loadFixture } from '../project/check';
 import { settingKey } from '../project/project';
+import type { Setting } from '../project/project';
 import type { Projects } from '../project/projects';
 import type { Fixture } from '../session/fixture';
 import { inputsDigest } from '../session/inputs';
 
-export type Currency = { stale: false; fixture: Fixture } | { stale: true; why: string };
+export type Currency = { stale: false; fixture: Fixture; setting: Setting } | { stale: true; why: string };
 
 /** The fixture as it stands now, provided that its inputs and config are those of the replay. */
 export function currentFixture(path: string, evidence: Evidence, projects: Projects): Currency {
@@ -18,7 +19,7 @@ export function currentFixture(path: string, evidence: Evidence, projects: Proje
   if (!fixture.ok) return { stale: true, why: 'it became unreadable or invalid' };
   if (inputsDigest(fixture.value) !== evidence.inputsDigest)
     return { stale: true, why: 'its inputs changed' };
-  return { stale: false, fixture: fixture.value };
+  return { stale: false, fixture: fixture.value, setting: setting.value };
 }
 
 /**

@@ -11,6 +11,8 @@ import type { Pool } from './pool';
 
 export interface RunListener {
   signal: AbortSignal;
+  /** Replays each fixture only once, even if its text differs. */
+  once?: boolean;
   /** Called exactly once for each fixture. */
   onResult(result: Result): void;
   onStart?(paths: string[]): void;
@@ -47,7 +49,10 @@ export async function runFixtures(
     const onResult = (result: Result) => {
       if (held.delete(result.path)) listener.onResult(result);
     };
-    const end = await pool.perform({ kind: 'replay', setting, sources, goBinary }, { signal, onResult });
+    const end = await pool.perform(
+      { kind: 'replay', setting, sources, goBinary, once: listener.once },
+      { signal, onResult },
+    );
     for (const path of held) giveUp(path, end.ok ? 'the worker gave no result. Run it again.' : end.why);
   };
 

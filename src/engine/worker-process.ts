@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import type { Result } from '../compare/result';
 import { signalGroup } from '../runners/launch';
+import type { Input, Notice } from '../runners/record/desk';
 import { removeFolder } from '../runners/scratch';
 import type { FromWorker, Job, JobEnd, ToWorker } from '../worker/protocol';
 
@@ -12,6 +13,9 @@ export interface JobListener {
   signal: AbortSignal;
   onOutput?(text: string): void;
   onResult?(result: Result): void;
+  onNotice?(notice: Notice): void;
+  /** The job has been handed over, and `send` now reaches its program. */
+  onHandedOver?(send: (input: Input) => void): void;
 }
 
 /** How long a cancelled worker has to stop by itself. One that is deep in a diff does not hear the request. */
@@ -63,6 +67,7 @@ export class WorkerProcess {
     const end = await new Promise<JobEnd>((resolve) => {
       this.held = { listener, end: resolve };
       this.send({ type: 'start', job });
+      listener.onHandedOver?.((input) => this.send({ type: 'input', input }));
     });
     this.held = undefined;
     clearTimeout(timer);
@@ -92,6 +97,9 @@ export class WorkerProcess {
         break;
       case 'result':
         this.held?.listener.onResult?.(message.result);
+        break;
+      case 'notice':
+        this.held?.listener.onNotice?.(message.notice);
         break;
       case 'end':
         this.held?.end(message.end);

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import { constants, readFileSync, renameSync } from 'node:fs';
-import { access, open, readdir, realpath, rm, stat } from 'node:fs/promises';
+import { constants, existsSync, linkSync, readFileSync, renameSync } from 'node:fs';
+import type { Stats } from 'node:fs';
+import { access, mkdir, open, readdir, realpath, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { describeSystemError, errorCode } from '../project/disk';
 import { remember } from '../project/remember';
@@ -54,30 +55,66 @@ export function fixtureWriter(buffers?: Buffers): (rewrite: Rewrite) => Promise<
   };
 }
 
+/** Makes a new fixture, whole or not at all. It never replaces a file. */
+export async function createFixture(file: string, text: string): Promise<WriteOutcome> {
+  try {
+    await mkdir(path.dirname(file), { recursive: true });
+    await removeAbandonedTemps(path.dirname(file));
+    return await throughTemp(file, Buffer.from(text), undefined, (temp) => {
+      try {
+        linkSync(temp, file);
+      } catch (error) {
+        // Some file systems have no hard links. There only a look just before keeps a rename from replacing a file.
+        if (errorCode(error) === 'EEXIST' || existsSync(file))
+          return { kind: 'refused', reason: 'it exists already.' };
+        renameSync(temp, file);
+      }
+      return { kind: 'written' };
+    });
+  } catch (error) {
+    return {
+      kind: 'failed',
+      reason: `cannot write the file: ${describeSystemError(error)}. Fix that, and record it again.`,
+    };
+  }
+}
+
 /** Through a temp file and a rename, so the file is at every moment wholly old or wholly new. */
 async function replaceFile(file: string, before: Buffer, after: Buffer): Promise<WriteOutcome> {
   // A rename would replace a read-only file without complaint.
   await access(file, constants.W_OK);
-  const { mode, uid, gid } = await stat(file);
-  const temp = path.join(path.dirname(file), `.retake-${process.pid}-${randomBytes(4).toString('hex')}.tmp`);
-  tempsInUse.add(temp);
-  try {
-    const handle = await open(temp, 'wx', 0o600);
-    try {
-      await handle.writeFile(after);
-      // Only root may give a file away. For others the new file is their own, as after any editor's save.
-      await handle.chown(uid, gid).catch(() => undefined);
-      await handle.chmod(mode & 0o7777);
-      await handle.datasync();
-    } finally {
-      await handle.close();
-    }
-    // Synchronous, so that nothing in this process comes between the last look and the rename.
+  return throughTemp(file, after, await stat(file), (temp) => {
     const current = readFileSync(file);
     if (current.equals(after)) return { kind: 'written' };
     if (!current.equals(before)) return EDITED;
     renameSync(temp, file);
     return { kind: 'written' };
+  });
+}
+
+/** `commit` is synchronous, so that nothing in this process comes between its last look and its rename. */
+async function throughTemp(
+  file: string,
+  content: Buffer,
+  like: Stats | undefined,
+  commit: (temp: string) => WriteOutcome,
+): Promise<WriteOutcome> {
+  const temp = path.join(path.dirname(file), `.retake-${process.pid}-${randomBytes(4).toString('hex')}.tmp`);
+  tempsInUse.add(temp);
+  try {
+    const handle = await open(temp, 'wx', like ? 0o600 : 0o666);
+    try {
+      await handle.writeFile(content);
+      if (like) {
+        // Only root may give a file away. For others the new file is their own, as after any editor's save.
+        await handle.chown(like.uid, like.gid).catch(() => undefined);
+        await handle.chmod(like.mode & 0o7777);
+      }
+      await handle.datasync();
+    } finally {
+      await handle.close();
+    }
+    return commit(temp);
   } finally {
     tempsInUse.delete(temp);
     await rm(temp, { force: true });

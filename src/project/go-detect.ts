@@ -3,18 +3,23 @@ import { errorAt, failure, startOf } from '../session/source';
 import type { Parsed, Place } from '../session/source';
 import { CONFIG_NAME } from './config';
 import type { GoConfig } from './config';
-import { statOf } from './disk';
+import { statOf, upFrom } from './disk';
 import { reachableCode, readDeclarations } from './go-source';
 import type { Declaration } from './go-source';
 
 export const SESSIONS_FOLDER = 'testdata/sessions';
+
+export interface Variable {
+  name: string;
+  value: string;
+}
 
 export interface GoHarness {
   /** The package's folder. */
   folder: string;
   test: string;
   /** The variable, and its value, that turn the test's update mode on. */
-  update: { name: string; value: string };
+  update: Variable;
   /** Further update variables that the test reads, if any. They are never passed on from the user. */
   otherUpdates?: string[];
   tags: string[];
@@ -81,10 +86,9 @@ export function detectGoHarness(
     );
   }
 
-  const [name, value] = config?.updateEnv?.split(/=(.*)/s) ?? [];
-  const named =
-    name === undefined ? undefined : { name, value: value ?? valueFor(name, found.code, declarations) };
-  const update = named ?? (found.updates.length === 1 ? found.updates[0] : undefined);
+  const update =
+    namedVariable(config?.updateEnv, found.code, declarations) ??
+    (found.updates.length === 1 ? found.updates[0] : undefined);
   if (!update) {
     return refuse(
       `cannot tell which variable turns on the update mode of ${found.test.name}`,
@@ -95,6 +99,32 @@ export function detectGoHarness(
   const harness: GoHarness = { folder, test: found.test.name, update, tags: [tags].flat() };
   const otherUpdates = found.updates.map((other) => other.name).filter((other) => other !== update.name);
   return { ok: true, value: otherUpdates.length > 0 ? { ...harness, otherUpdates } : harness };
+}
+
+/** The variable that makes the package's program record its run. Undefined if that cannot be told. */
+export function detectRecordVariable(
+  { folder }: GoHarness,
+  config: GoConfig | undefined,
+): Variable | undefined {
+  const declarations = readDeclarations(folder).filter(({ file }) => !file.endsWith('_test.go'));
+  const code = declarations.map((declaration) => declaration.code).join('\n');
+  const names = [...variablesRead(code, declarations).keys()].filter((name) => /RECORD/i.test(name));
+  const [only, another] = prefer(names, (name) => /RECORD(_SESSIONS?|ING)?$/i.test(name));
+  return namedVariable(config?.recordEnv ?? (another === undefined ? only : undefined), code, declarations);
+}
+
+export function moduleOf({ folder }: GoHarness): string {
+  return upFrom(folder).find((candidate) => statOf(path.join(candidate, 'go.mod'))) ?? folder;
+}
+
+/** `setting` is NAME or NAME=value. */
+function namedVariable(
+  setting: string | undefined,
+  code: string,
+  declarations: readonly Declaration[],
+): Variable | undefined {
+  const [name, value] = setting?.split(/=(.*)/s) ?? [];
+  return name === undefined ? undefined : { name, value: value ?? valueFor(name, code, declarations) };
 }
 
 function prefer<T>(candidates: T[], isBetter: (candidate: T) => boolean): T[] {
@@ -117,7 +147,7 @@ function valueFor(name: string, code: string, declarations: readonly Declaration
   return compared === undefined || /^(0|false|no|off)$/i.test(compared) ? 'true' : compared;
 }
 
-function updateVariables(code: string, declarations: readonly Declaration[]): GoHarness['update'][] {
+function updateVariables(code: string, declarations: readonly Declaration[]): Variable[] {
   const names = [...variablesRead(code, declarations).keys()].filter((name) => MEANS_UPDATE.test(name));
   return names.map((name) => ({ name, value: valueFor(name, code, declarations) }));
 }

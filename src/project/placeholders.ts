@@ -1,3 +1,6 @@
+import { eventsOf } from '../session/fixture';
+import type { Fixture } from '../session/fixture';
+import { escapeRegExp } from '../session/validate';
 import { realPathOf } from './disk';
 import type { Project } from './project';
 
@@ -5,6 +8,9 @@ const PLACEHOLDER = /\$\{(retake\.\w+|secret\.\w+|peer\.[\w-]+\.(?:url|address|c
 
 /** A shorter value would be found all over ordinary output. */
 export const SHORTEST_SECRET = 4;
+
+/** What is typed at a password prompt becomes a secret with this name and a number. */
+export const TYPED_SECRET = 'TYPED_';
 
 export interface Secrets {
   values: ReadonlyMap<string, string>;
@@ -43,6 +49,10 @@ export class Placeholders {
   addSecret(name: string, value: string, live: boolean): void {
     const real = [value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value.toWellFormed())];
     this.spellings.set(`secret.${name}`, live ? real : [standIn(`secret.${name}`), ...real]);
+  }
+
+  has(name: string): boolean {
+    return this.spellings.has(name);
   }
 
   /** Every spelling of every secret. */
@@ -89,11 +99,15 @@ function patternFor(name: string, value: string): string {
     : '(?!)';
 }
 
-export function escapeRegExp(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-}
-
 /** The names, such as "secret.TOKEN", of the placeholders in any of the strings within `value`. */
 export function placeholdersIn(value: unknown): string[] {
   return Array.from(JSON.stringify(value).matchAll(PLACEHOLDER), ([, name = '']) => name);
+}
+
+/** The names of the secrets that a live run of the fixture needs. */
+export function secretsUsedBy(fixture: Fixture, { config }: Project): string[] {
+  const named = placeholdersIn([config, fixture.metadata, eventsOf(fixture, 'stdin')]).filter((name) =>
+    name.startsWith('secret.'),
+  );
+  return [...new Set([...(config.secrets ?? []), ...named.map((name) => name.slice('secret.'.length))])];
 }

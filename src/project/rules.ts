@@ -1,8 +1,10 @@
+import type { Guard } from '../compare/leaks';
 import type { Rules } from '../compare/rules';
 import type { Fixture } from '../session/fixture';
 import type { Metadata } from '../session/schema';
 import { DEFAULT_TIMEOUT_MS } from './config';
-import type { Setting } from './project';
+import { secretsOf } from './placeholders';
+import type { Project, Setting } from './project';
 
 /** The additions to Loop's format that count. Plain `go test` ignores them all, so under a Go harness Retake does too. */
 export function additionsOf(fixture: Fixture, { runner }: Setting): Partial<Metadata> {
@@ -22,4 +24,8 @@ export function rulesFor(fixture: Fixture, setting: Setting): Rules {
 
 export function timeoutFor(fixture: Fixture, setting: Setting): number {
   return additionsOf(fixture, setting).timeout_ms ?? setting.project.config.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+}
+
+export function guardFor(project: Project): Guard {
+  return { secrets: secretsOf(project), allowed: project.config.allowCredentials ?? [] };
 }

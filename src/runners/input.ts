@@ -1,21 +1,33 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Rules } from '../compare/rules';
+import { placeholdersIn } from '../project/placeholders';
 import type { Placeholders } from '../project/placeholders';
-import { decodeBytes } from '../session/bytes';
-import { piecesOf, STREAMS } from '../session/channels';
+import { decodeBytes, encodeBytes } from '../session/bytes';
+import { inputOf, piecesOf, STREAMS } from '../session/channels';
 import type { Stream } from '../session/channels';
-import type { EventOf, Fixture } from '../session/fixture';
+import { eventsOf } from '../session/fixture';
+import type { Fixture, FixtureEvent } from '../session/fixture';
 import { signalName } from '../session/signals';
-import { sleepToken } from './idle';
+import { readActivity } from './activity';
 import { signalGroup } from './launch';
 import { outputProgress } from './output-progress';
 import type { Progress } from './output-progress';
+import { sleepToken, threadsOf } from './process-table';
 import type { Live } from './supervise';
 
 interface Playing {
   placeholders: Placeholders;
   rules: Rules;
   timeoutMs: number;
+}
+
+/** Where recorded input goes. */
+export interface Feed {
+  /** The program talks to live systems, for a new recording. */
+  live: boolean;
+  write(bytes: Buffer): void;
+  end(): void;
+  signal(signal: string): void;
 }
 
 const POLL_MS = 10;
@@ -26,41 +38,65 @@ const SETTLE_MS = 250;
 /** Added to the recorded time, which may be from a faster machine or made up. */
 const SLACK_MS = 2000;
 
-/**
- * Writes the recorded stdin and sends the recorded signals, in their order. Stdin closes after its last event.
- * Returns how many signals the program did not live to get.
- */
-export async function playInput(fixture: Fixture, playing: Playing, live: Live): Promise<number> {
+export function replayFeed({ stdin, pid }: Live): Feed {
+  return {
+    live: false,
+    write: (bytes) => stdin.write(bytes),
+    end: () => stdin.end(),
+    signal: (signal) => signalGroup(pid, signalName(signal) ?? 'SIGINT'),
+  };
+}
+
+/** Gives the program the recorded stdin and signals, in their order. Returns how many signals it did not live to get. */
+export async function playInput(fixture: Fixture, playing: Playing, live: Live, feed: Feed): Promise<number> {
   const { placeholders, timeoutMs } = playing;
-  const lastInput = fixture.events.findLast((event) => event.kind === 'stdin');
-  if (!lastInput) live.stdin.end();
-  const signals = fixture.events.filter((event) => event.kind === 'signal').length;
+  const { stdin_closed: closed } = fixture.metadata;
+  const signals = eventsOf(fixture, 'signal').length;
+  // Where a signal came while stdin was open, its end must not get there first.
+  const closesAfterInput = feed.live ? closed === true : closed !== false || signals === 0;
+  const lastInput = eventsOf(fixture, 'stdin').at(-1);
+  if (!lastInput && closesAfterInput) feed.end();
+
   let [previousMs, unsent] = [0, signals];
   for (const event of fixture.events) {
     if (event.kind === 'stdin') {
-      const { text, base64 = '' } = event.data;
-      live.stdin.write(text === undefined ? Buffer.from(base64, 'base64') : placeholders.expand(text));
-      if (event === lastInput) live.stdin.end();
+      // What was typed at a password prompt is not stored, so from there on a live run needs its person.
+      if (feed.live && placeholdersIn(event.data).some((name) => !placeholders.has(name))) break;
+      if (feed.live) await askedFor(live, progressTowards(event, fixture, playing, live));
+      feed.write(encodeBytes(placeholders.expand(inputOf(event))));
+      if (event === lastInput && closesAfterInput) feed.end();
     } else if (event.kind === 'signal') {
       const boundMs = Math.min(Math.max(event.timeMs - previousMs, 0) + SLACK_MS, timeoutMs / (signals + 1));
-      await readyFor(live, progressTowards(event, fixture, playing, live), boundMs);
+      const progress = progressTowards(event, fixture, playing, live);
+      // A live program that is idle may be waiting for a server, so it gets the recorded time.
+      await readyFor(
+        live,
+        feed.live ? () => (progress() === 'appeared' ? 'appeared' : 'pending') : progress,
+        boundMs,
+      );
       if (live.ended.aborted) break;
       unsent--;
-      signalGroup(live.pid, signalName(event.data.signal) ?? 'SIGINT');
+      feed.signal(event.data.signal);
       previousMs = event.timeMs;
     }
+  }
+  if (!feed.live && !closesAfterInput) {
+    await readyFor(live, () => 'unknown', SLACK_MS);
+    feed.end();
   }
   return unsent;
 }
 
 function progressTowards(
-  signal: EventOf<'signal'>,
+  event: FixtureEvent,
   fixture: Fixture,
   { placeholders, rules }: Playing,
   live: Live,
 ): () => Progress {
   const streams = STREAMS.map((stream) => {
-    const before = piecesOf(fixture, stream).filter(({ event }) => event && event.index < signal.index);
+    const before = piecesOf(fixture, stream).filter(
+      (piece) => piece.event && piece.event.index < event.index,
+    );
     return { stream, awaited: before.map((piece) => piece.text).join('') };
   });
   const seenOn = (stream: Stream) => placeholders.restore(decodeBytes(live.printed(stream)));
@@ -71,13 +107,24 @@ function progressTowards(
     );
 }
 
+/** So that in the new recording an answer again follows its question. */
+async function askedFor(live: Live, progress: () => Progress): Promise<void> {
+  const deadline = performance.now() + SLACK_MS;
+  while (!live.ended.aborted && performance.now() < deadline && progress() !== 'appeared') {
+    const waits = readActivity(live.pid, live.stdinId).kind === 'input';
+    // Its question may still be on the way through the pipe.
+    await delay(POLL_MS);
+    if (waits && progress() !== 'pending') return;
+  }
+}
+
 async function readyFor(live: Live, progress: () => Progress, boundMs: number): Promise<void> {
   let deadline = performance.now() + boundMs;
   let [last, since] = ['', performance.now()];
   while (!live.ended.aborted && performance.now() < deadline) {
     await delay(POLL_MS);
     const now = performance.now();
-    const [state, asleep] = [progress(), sleepToken(live.pid)];
+    const [state, asleep] = [progress(), sleepToken(threadsOf(live.pid))];
     const seen = `${asleep ?? now} ${STREAMS.map((stream) => live.printed(stream).length).join()}`;
     if (seen !== last) [last, since] = [seen, now];
     if (state === 'appeared') deadline = Math.min(deadline, now + SETTLE_MS);

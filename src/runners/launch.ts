@@ -1,6 +1,6 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync } from 'node:fs';
+import { closeSync, fstatSync } from 'node:fs';
 import { Socket } from 'node:net';
 import type { Readable, Writable } from 'node:stream';
 import type { Exit } from '../session/exit';
@@ -20,6 +20,8 @@ export interface Launched {
   /** Also the id of its process group. */
   pid: number;
   stdin: Writable;
+  /** What /proc calls its stdin, on a system that has one. */
+  stdinId: string | undefined;
   stdout: Readable;
   stderr: Readable;
   exit: Promise<Exit>;
@@ -35,6 +37,7 @@ export async function launch({ executable, argv0, args, cwd, env }: Command): Pr
     stderr: new Socket({ fd: pipes[2].read, writable: false }),
   };
   try {
+    const stdinId = pipes && `pipe:[${fstatSync(pipes[0].read).ino}]`;
     const detached = process.platform !== 'win32';
     const child = spawn(executable, args, {
       argv0,
@@ -51,7 +54,7 @@ export async function launch({ executable, argv0, args, cwd, env }: Command): Pr
     const { stdin, stdout, stderr } = ours ?? child;
     if (child.pid === undefined || !stdin || !stdout || !stderr)
       throw new Error('the process has no streams');
-    return { pid: child.pid, stdin, stdout, stderr, exit };
+    return { pid: child.pid, stdin, stdinId, stdout, stderr, exit };
   } catch (error) {
     for (const stream of Object.values(ours ?? {})) stream.destroy();
     throw error;

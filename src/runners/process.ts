@@ -2,7 +2,7 @@ import { secretsOf } from '../project/placeholders';
 import type { Setting } from '../project/project';
 import { placeOfCommand } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
-import { playInput } from './input';
+import { playInput, replayFeed } from './input';
 import { errored } from './replay';
 import type { Replay, RunContext } from './replay';
 import { collectFiles, resolveCommand, withStage } from './stage';
@@ -22,7 +22,7 @@ async function runProgram(fixture: Fixture, stage: Stage, context: RunContext): 
   if (typeof command === 'string') return errored(placeOfCommand(fixture), command);
   let signalsMissed = 0;
   const drive = async (live: Live) => {
-    signalsMissed = await playInput(fixture, stage, live);
+    signalsMissed = await playInput(fixture, stage, live, replayFeed(live));
   };
   const finished = await supervise(command, { timeoutMs, timeoutSetBy, drive }, context);
   if (finished.ending.kind !== 'exited') return unfinished(finished, placeOfCommand(fixture), 'the program');

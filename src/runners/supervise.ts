@@ -7,6 +7,8 @@ import { lastLines } from '../session/display';
 import type { Exit } from '../session/exit';
 import { MAX_STREAM_BYTES, mebibytes } from '../session/limits';
 import type { Place } from '../session/source';
+import { describeTimeout, readActivity } from './activity';
+import type { Activity } from './activity';
 import { launch, signalGroup } from './launch';
 import type { Command, Launched } from './launch';
 import { errored } from './replay';
@@ -16,6 +18,7 @@ import type { RunContext, Stopped } from './replay';
 export interface Live {
   pid: number;
   stdin: Writable;
+  stdinId: string | undefined;
   /** Aborts when the program has exited. */
   ended: AbortSignal;
   printed(stream: Stream): Buffer;
@@ -32,7 +35,7 @@ export interface Supervision {
 
 export type Ending =
   | { kind: 'exited'; exit: Exit }
-  | { kind: 'timeout'; afterMs: number; setBy?: string }
+  | { kind: 'timeout'; afterMs: number; setBy?: string; activity?: Activity }
   | { kind: 'overflow'; stream: Stream }
   | { kind: 'unstartable'; why: string }
   | { kind: 'cancelled' };
@@ -84,7 +87,16 @@ async function watch(child: Launched, options: Supervision, signal: AbortSignal)
   const timer =
     timeoutMs === undefined
       ? undefined
-      : setTimeout(() => stop({ kind: 'timeout', afterMs: timeoutMs, setBy }), timeoutMs);
+      : setTimeout(
+          () =>
+            stop({
+              kind: 'timeout',
+              afterMs: timeoutMs,
+              setBy,
+              activity: readActivity(child.pid, child.stdinId),
+            }),
+          timeoutMs,
+        );
 
   const chunks: Record<Stream, Buffer[]> = { stdout: [], stderr: [] };
   const closed = Promise.all(
@@ -104,7 +116,13 @@ async function watch(child: Launched, options: Supervision, signal: AbortSignal)
   // A program need not read its input.
   child.stdin.on('error', () => undefined);
   const ended = new AbortController();
-  const driving = options.drive?.({ pid: child.pid, stdin: child.stdin, ended: ended.signal, printed });
+  const driving = options.drive?.({
+    pid: child.pid,
+    stdin: child.stdin,
+    stdinId: child.stdinId,
+    ended: ended.signal,
+    printed,
+  });
   if (!driving) child.stdin.end();
   // Its error is thrown below, once the program has ended.
   driving?.catch(cancel);
@@ -158,7 +176,7 @@ export function describeEnding({ ending, stdout, stderr }: Finished, remedy = ''
       );
     case 'timeout':
       return say(
-        `timed out after ${ending.afterMs} ms`,
+        describeTimeout(ending.afterMs, ending.activity ?? { kind: 'unknown' }),
         `Fix the hang, or raise ${ending.setBy ?? '"timeoutMs" in retake.jsonc'}.`,
       );
     case 'overflow':

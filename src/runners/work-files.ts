@@ -12,7 +12,8 @@ import path from 'node:path';
 import { relativePath } from '../project/disk';
 import { globMatcher } from '../project/globs';
 import type { Placeholders } from '../project/placeholders';
-import { decodeBytes } from '../session/bytes';
+import { decodeBytes, encodeBytes } from '../session/bytes';
+import { contentOfFile } from '../session/channels';
 import { eventsOf } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import { MAX_STREAM_BYTES, mebibytes } from '../session/limits';
@@ -29,8 +30,7 @@ export function writeInputFile(
     copyContent(path.resolve(root, placeholders.expand(file.from)), target);
   } else {
     rmSync(target, { force: true });
-    const text = placeholders.expand((file.lines ?? []).join(''));
-    writeFileSync(target, file.base64 === undefined ? text : Buffer.from(file.base64, 'base64'));
+    writeFileSync(target, encodeBytes(placeholders.expand(contentOfFile(file))));
   }
   if (file.mode !== undefined) chmodSync(target, file.mode);
 }

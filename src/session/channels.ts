@@ -108,6 +108,15 @@ export function recordedOutput(fixture: Fixture): Output {
   };
 }
 
+export function inputOf({ data }: EventOf<'stdin'>): string {
+  return data.text ?? contentOfFile(data);
+}
+
+/** Empty for a file that is copied `from` the project. */
+export function contentOfFile({ lines, base64 }: { lines?: string[] | null; base64?: string }): string {
+  return base64 === undefined ? (lines ?? []).join('') : decodeBytes(Buffer.from(base64, 'base64'));
+}
+
 /** The offset at which each text starts when they are joined, and then the total length. */
 export function offsetsOf(texts: readonly string[]): number[] {
   let offset = 0;

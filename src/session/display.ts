@@ -1,4 +1,5 @@
 import { splitLines } from './channels';
+import { hideCredentials } from './credentials';
 
 /* Controls, lone surrogates (raw bytes), and the invisible characters that can hide or reorder a change. */
 const UNSEEN = /[^\P{Cc}\t\n]|[\p{Cs}\u00ad\u200b\u200e\u200f\u2028-\u202e\u2060\u2066-\u2069\ufeff]/gu;
@@ -6,9 +7,9 @@ const CONTROL_PICTURES = 0x2400;
 
 export const NO_NEWLINE = '\\ no newline at the end';
 
-/** Makes recorded text harmless to show, with everything in it visible: CR is ␍, ESC is ␛, byte FF is ‹FF›. */
+/** Makes recorded text harmless to show. Credentials are hidden, and all else is visible: CR is ␍, ESC is ␛, byte FF is ‹FF›. */
 export function visible(text: string): string {
-  return text.replace(UNSEEN, (character) => {
+  return hideCredentials(text).replace(UNSEEN, (character) => {
     const code = character.charCodeAt(0);
     if (code < 0x20) return String.fromCharCode(CONTROL_PICTURES + code);
     if (code === 0x7f) return '␡';
@@ -25,7 +26,11 @@ export function excerpt(text: string, limit = 120): string {
 
 /** The last lines of `text`, indented, to stand under a message. */
 export function lastLines(text: string, count: number): string {
-  const lines = splitLines(text.slice(-count * 1000).trimEnd()).slice(-count);
+  const lines = splitLines(
+    hideCredentials(text)
+      .slice(-count * 1000)
+      .trimEnd(),
+  ).slice(-count);
   return lines.map((line) => `\n  ${excerpt(line, 300)}`).join('');
 }
 

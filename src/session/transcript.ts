@@ -1,9 +1,8 @@
 import { findNodeAtLocation } from 'jsonc-parser';
-import { decodeBytes } from './bytes';
-import { splitLines, STREAMS, withoutNewline } from './channels';
+import { inputOf, recordedOutput, splitLines, STREAMS, withoutNewline } from './channels';
 import type { Output } from './channels';
 import { commandLine, NO_NEWLINE, visible } from './display';
-import { hasFailed } from './exit';
+import { hasFailed, recordedExit } from './exit';
 import type { Exit } from './exit';
 import { eventsOf } from './fixture';
 import type { EventOf, Fixture } from './fixture';
@@ -17,9 +16,7 @@ const CALL_ARROWS = { request: '→', send: '→', response: '←', recv: '←',
  */
 export function printTranscript(fixture: Fixture, output: Output, exit: Exit): string {
   const env = Object.entries(fixture.metadata.env ?? {}).map(([name, value]) => `${name}=${value}`);
-  const stdin = eventsOf(fixture, 'stdin').map(
-    ({ data }) => data.text ?? decodeBytes(Buffer.from(data.base64 ?? '', 'base64')),
-  );
+  const stdin = eventsOf(fixture, 'stdin').map(inputOf);
   const sections = [
     `$ ${commandLine([...env, ...fixture.metadata.args])}\n`,
     section('stdin', stdin.join('')),
@@ -32,6 +29,10 @@ export function printTranscript(fixture: Fixture, output: Output, exit: Exit): s
     calls(fixture),
   ];
   return sections.filter(Boolean).join('\n');
+}
+
+export function recordedTranscript(fixture: Fixture): string {
+  return printTranscript(fixture, recordedOutput(fixture), recordedExit(fixture));
 }
 
 function calls(fixture: Fixture): string {
@@ -59,6 +60,6 @@ function heading(title: string): string {
 }
 
 function body(text: string): string {
-  const lines = splitLines(text).map((line) => `  ${visible(withoutNewline(line))}\n`);
+  const lines = splitLines(visible(text)).map((line) => `  ${withoutNewline(line)}\n`);
   return lines.join('') + (text === '' || text.endsWith('\n') ? '' : `${NO_NEWLINE}\n`);
 }

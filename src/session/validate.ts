@@ -162,3 +162,7 @@ function patternFault(source: string): string | undefined {
     return String(error).split(': ').at(-1)?.toLowerCase();
   }
 }
+
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}

@@ -1,28 +1,33 @@
 import { buildProject } from '../runners/build';
-import { buildGoBinary } from '../runners/go/binary';
+import { buildGoBinary, buildGoProgram } from '../runners/go/binary';
 import type { RunContext } from '../runners/replay';
 import { removeFolder } from '../runners/scratch';
 import { messageOf } from '../session/display';
 import type { FromWorker, Job, JobEnd, ToWorker } from './protocol';
+import { Inbox, recordJob } from './record-job';
 import { replayJob } from './replay-job';
 
 const [scratch] = process.argv.slice(2);
 if (scratch === undefined || !process.send)
   throw new Error('the engine starts this program, with a scratch folder');
 
-let held: { cancel: AbortController; done: Promise<void> } | undefined;
+let held: { cancel: AbortController; inbox: Inbox; done: Promise<void> } | undefined;
 
 process.on('message', (message: ToWorker) => {
   if (message.type === 'cancel') {
     held?.cancel.abort();
     return;
   }
-  const cancel = new AbortController();
+  if (message.type === 'input') {
+    held?.inbox.put(message.input);
+    return;
+  }
+  const [cancel, inbox] = [new AbortController(), new Inbox()];
   const onGroup = (pid: number, running: boolean) => send({ type: 'group', pid, running });
-  const done = perform(message.job, { signal: cancel.signal, scratch, onGroup })
+  const done = perform(message.job, inbox, { signal: cancel.signal, scratch, onGroup })
     .catch((error: unknown): JobEnd => ({ ok: false, why: messageOf(error) }))
     .then((end) => send({ type: 'end', end }));
-  held = { cancel, done };
+  held = { cancel, inbox, done };
 });
 
 // However the engine went away, nobody else is left to end the programs and remove their folders.
@@ -39,17 +44,22 @@ function send(message: FromWorker): void {
   process.send?.(message, () => undefined);
 }
 
-async function perform(job: Job, context: RunContext): Promise<JobEnd> {
+async function perform(job: Job, inbox: Inbox, context: RunContext): Promise<JobEnd> {
   const onOutput = (text: string) => send({ type: 'output', text });
   switch (job.kind) {
     case 'build': {
       const why = await buildProject(job.project, onOutput, context);
       return why === undefined ? { ok: true } : { ok: false, why };
     }
-    case 'build-go': {
-      const built = await buildGoBinary(job.harness, job.timeoutMs, onOutput, context);
+    case 'build-go':
+    case 'build-go-program': {
+      const built = await (job.kind === 'build-go'
+        ? buildGoBinary(job.harness, job.timeoutMs, onOutput, context)
+        : buildGoProgram(job.harness, onOutput, context));
       return typeof built === 'string' ? { ok: false, why: built } : { ok: true, goBinary: built };
     }
+    case 'record':
+      return recordJob(job, inbox, (notice) => send({ type: 'notice', notice }), context);
     case 'replay':
       await replayJob(job, context, (result) => send({ type: 'result', result }));
       return { ok: true };

@@ -1,22 +1,36 @@
 import type { Result } from '../compare/result';
 import type { Project, Setting } from '../project/project';
 import type { GoHarness } from '../project/go-detect';
+import type { Input, Manner, Notice } from '../runners/record/desk';
+import type { GoProgram } from '../runners/record/go';
 import type { Source } from '../session/source';
 
 /** A worker holds one job at a time. */
 export type Job =
   | { kind: 'build'; project: Project }
   | { kind: 'build-go'; harness: GoHarness; timeoutMs: number }
-  | { kind: 'replay'; setting: Setting; sources: Source[]; goBinary?: string };
+  | { kind: 'build-go-program'; harness: GoHarness }
+  /** With `once`, text that differs is `changed` without a second replay. Such a result is not to be blessed. */
+  | { kind: 'replay'; setting: Setting; sources: Source[]; goBinary?: string; once?: boolean }
+  /** Runs `args` live, with the rest of what the fixture in `source` says. */
+  | {
+      kind: 'record';
+      setting: Setting;
+      source: Source;
+      args: string[];
+      manner: Manner;
+      goProgram?: GoProgram;
+    };
 
-export type ToWorker = { type: 'start'; job: Job } | { type: 'cancel' };
+export type ToWorker = { type: 'start'; job: Job } | { type: 'input'; input: Input } | { type: 'cancel' };
 
 /** How a job ended. A replay job's results have come before. */
 export type JobEnd =
-  { ok: true; goBinary?: { file: string; fingerprint: string } } | { ok: false; why: string };
+  { ok: true; goBinary?: { file: string; fingerprint: string }; take?: string } | { ok: false; why: string };
 
 export type FromWorker =
   | { type: 'output'; text: string }
   | { type: 'result'; result: Result }
+  | { type: 'notice'; notice: Notice }
   | { type: 'group'; pid: number; running: boolean }
   | { type: 'end'; end: JobEnd };

@@ -45,7 +45,7 @@ export async function replayJob(
   const changed = new Map<Fixture, Result>();
   for (const [fixture, replay] of replays) {
     const result = { ...resultOf(fixture, replay, setting), durationMs };
-    if (result.verdict === 'changed') changed.set(fixture, result);
+    if (result.verdict === 'changed' && !job.once) changed.set(fixture, result);
     else report(result);
   }
 

@@ -6,6 +6,7 @@ import type { GoHarness } from '../../project/go-detect';
 import { lastLines } from '../../session/display';
 import { runBuild } from '../build';
 import type { OnOutput } from '../build';
+import type { Command } from '../launch';
 import type { RunContext } from '../replay';
 import { describeEnding, succeeded, supervise } from '../supervise';
 import { toolCommand } from '../tool';
@@ -13,7 +14,6 @@ import { binaryPath } from './cache';
 import { withPackageMirror } from './mirror';
 import { testCommand } from './pass';
 
-/** A package's test binary that is known to read its fixtures from the folder it is started in. */
 export interface GoBinary {
   file: string;
   /** Changes when the code does. */
@@ -25,21 +25,15 @@ const BUILD_ID_WINDOW = 64 * 1024;
 
 const FOLDER_IF_TESTED = '{{if or .TestGoFiles .XTestGoFiles}}{{.Dir}}{{end}}';
 
-/** The binary, or why there is none. */
+/** The test binary, once it is known to read its fixtures from the folder it is started in; or why there is none. */
 export async function buildGoBinary(
   harness: GoHarness,
   timeoutMs: number,
   onOutput: OnOutput,
   context: RunContext,
 ): Promise<GoBinary | string> {
-  const go = toolCommand(
-    ['go'],
-    harness.folder,
-    {},
-    'This project has a Go harness: install Go, and put it on PATH.',
-  );
+  const [go, tags] = [goCommand(harness), tagFlags(harness)];
   if (typeof go === 'string') return go;
-  const tags = harness.tags.length > 0 ? [`-tags=${harness.tags.join(',')}`] : [];
 
   // The compiler trims only the exact spelling that go itself uses, which symbolic links make hard to guess.
   const listed = await supervise(
@@ -56,7 +50,7 @@ export async function buildGoBinary(
   const trim = `-trimpath=${folder}=>.`;
 
   // With the package's own paths made relative, a harness that asks runtime.Caller where it is gets the current folder.
-  const file = binaryPath(harness);
+  const file = binaryPath(harness, '.test');
   const flags = `-gcflags=.=${trim.includes("'") ? `"${trim}"` : `'${trim}'`}`;
   const fault = await runBuild(
     { ...go, args: ['test', '-c', '-o', file, ...tags, flags, '.'] },
@@ -70,6 +64,35 @@ export async function buildGoBinary(
       fingerprint: fingerprintOf(file),
     }
   );
+}
+
+/** The package's own program, for recording; or why there is none. */
+export async function buildGoProgram(
+  harness: GoHarness,
+  onOutput: OnOutput,
+  context: RunContext,
+): Promise<GoBinary | string> {
+  const [go, file] = [goCommand(harness), binaryPath(harness, '')];
+  if (typeof go === 'string') return go;
+  const fault = await runBuild(
+    { ...go, args: ['build', '-o', file, ...tagFlags(harness), '.'] },
+    onOutput,
+    context,
+  );
+  return fault ?? { file, fingerprint: fingerprintOf(file) };
+}
+
+function goCommand(harness: GoHarness): Command | string {
+  return toolCommand(
+    ['go'],
+    harness.folder,
+    {},
+    'This project has a Go harness: install Go, and put it on PATH.',
+  );
+}
+
+function tagFlags({ tags }: GoHarness): string[] {
+  return tags.length > 0 ? [`-tags=${tags.join(',')}`] : [];
 }
 
 function fingerprintOf(file: string): string {

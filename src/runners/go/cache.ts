@@ -5,7 +5,7 @@ import path from 'node:path';
 import type { GoHarness } from '../../project/go-detect';
 
 /** The same path each time, since go does not link a binary again that is up to date. */
-export function binaryPath(harness: GoHarness): string {
+export function binaryPath(harness: GoHarness, ending: '.test' | ''): string {
   const name = createHash('sha256')
     .update(JSON.stringify([harness.folder, harness.tags]))
     .digest('hex')
@@ -18,7 +18,7 @@ export function binaryPath(harness: GoHarness): string {
   ];
   const cache = caches.find(isOwnFolder);
   if (!cache) throw new Error('cannot create a cache folder. Set XDG_CACHE_HOME to a writable one.');
-  const file = `${path.basename(harness.folder)}.test${process.platform === 'win32' ? '.exe' : ''}`;
+  const file = `${path.basename(harness.folder)}${ending}${process.platform === 'win32' ? '.exe' : ''}`;
   return path.join(cache, 'go', name, file);
 }
 

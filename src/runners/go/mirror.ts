@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { isWithin, statOf, upFrom } from '../../project/disk';
-import { SESSIONS_FOLDER } from '../../project/go-detect';
+import { moduleOf, SESSIONS_FOLDER } from '../../project/go-detect';
 import type { GoHarness } from '../../project/go-detect';
 import type { RunContext } from '../replay';
 import { withScratchFolder } from '../scratch';
@@ -22,8 +22,7 @@ export function withPackageMirror<T>(
   context: RunContext,
   use: (folder: string) => Promise<T>,
 ): Promise<T> {
-  const module =
-    upFrom(harness.folder).find((folder) => statOf(path.join(folder, 'go.mod'))) ?? harness.folder;
+  const module = moduleOf(harness);
   const sessions = path.join(harness.folder, SESSIONS_FOLDER);
   return withScratchFolder(context, (scratch) => {
     const mirrored = (real: string) => path.join(scratch, path.basename(module), path.relative(module, real));

@@ -1,0 +1,128 @@
+import { spawnSync } from 'node:child_process';
+import { openSync } from 'node:fs';
+import { createInterface } from 'node:readline';
+import type { Readable } from 'node:stream';
+import { isatty, ReadStream } from 'node:tty';
+import type { Keyboard, Person, WatchdogNotice } from '../engine/record/person';
+import { encodeBytes } from '../session/bytes';
+import type { Stream } from '../session/channels';
+import { hideCredentials } from '../session/credentials';
+import { excerpt, visible } from '../session/display';
+import { shownPath } from './targets';
+import { coloursFor } from './terminal';
+
+const RECORDED_SIGNALS = { SIGINT: 'interrupt', SIGTERM: 'terminated' } as const;
+const colours = coloursFor(process.stderr);
+
+/** The person at this process's terminal, or the script that stands in for one. */
+export class ConsolePerson implements Person {
+  readonly attends = isatty(0);
+  private readonly cancel = new AbortController();
+  readonly signal = this.cancel.signal;
+  private keyboard: Keyboard | undefined;
+  private atLineStart = true;
+  private typingHidden = false;
+
+  /** With `passesEnd`, the end of this process's stdin is the end of the program's. */
+  constructor(private readonly passesEnd: boolean) {
+    for (const [name, recorded] of Object.entries(RECORDED_SIGNALS)) {
+      process.on(name, () => {
+        // A terminal has echoed "^C".
+        this.atLineStart &&= !this.attends;
+        if (!this.keyboard?.signal(recorded)) this.cancel.abort();
+      });
+    }
+    // For a program that ignores Ctrl-C.
+    for (const name of process.platform === 'win32' ? ['SIGBREAK'] : ['SIGQUIT', 'SIGHUP'])
+      process.on(name, () => this.cancel.abort());
+  }
+
+  nameOf = shownPath;
+
+  say(line: string): void {
+    this.writeLine(visible(line));
+  }
+
+  show(stream: Stream, text: string): void {
+    // A person may need the token that their program has just made. A log does not.
+    process[stream].write(encodeBytes(process[stream].isTTY ? text : hideCredentials(text)));
+    if (stream === 'stderr' || process.stdout.isTTY) this.atLineStart = text.endsWith('\n');
+  }
+
+  alert({ kind, text }: WatchdogNotice, file: string): void {
+    const bell = kind === 'PROMPT' && process.stderr.isTTY ? '\x07' : '';
+    this.writeLine(`${colours.yellow(kind)} ${visible(shownPath(file))}: ${excerpt(text, 400)}${bell}`);
+  }
+
+  async ask(question: string, draft = ''): Promise<string | undefined> {
+    if (!this.attends || this.signal.aborted) return undefined;
+    this.endLine();
+    const input = openTerminal();
+    const lines = createInterface({
+      input,
+      output: process.stderr,
+      prompt: visible(question),
+      signal: this.signal,
+    });
+    lines.on('SIGINT', () => this.cancel.abort());
+    const answer = new Promise<string | undefined>((resolve) =>
+      lines.once('line', resolve).once('close', () => resolve(undefined)),
+    );
+    lines.prompt();
+    if (draft !== '') lines.write(draft);
+    this.atLineStart = (await answer) !== undefined;
+    lines.close();
+    release(input);
+    return answer;
+  }
+
+  /** Node has no way to turn the echo off and leave line editing on. It restores the terminal when it exits. */
+  hideTyping(hidden: boolean): void {
+    if (hidden === this.typingHidden || process.platform === 'win32') return;
+    this.typingHidden = hidden;
+    spawnSync('stty', hidden ? ['-echo', 'echonl'] : ['echo', '-echonl'], {
+      stdio: ['inherit', 'ignore', 'ignore'],
+    });
+  }
+
+  connect(keyboard: Keyboard): () => void {
+    this.keyboard = keyboard;
+    const input = this.attends ? openTerminal() : process.stdin;
+    const end = () => (this.attends || this.passesEnd) && void keyboard.send({ kind: 'end' });
+    input.on('end', end).on('error', end);
+    input.on('data', (bytes: Buffer) => {
+      this.atLineStart ||= this.attends;
+      input.pause();
+      void keyboard.send({ kind: 'bytes', bytes }).then(() => input.resume());
+    });
+    return () => {
+      this.keyboard = undefined;
+      input.removeAllListeners('data').off('end', end);
+      release(input);
+    };
+  }
+
+  private writeLine(line: string): void {
+    this.endLine();
+    process.stderr.write(`${line}\n`);
+  }
+
+  private endLine(): void {
+    if (!this.atLineStart) process.stderr.write('\n');
+    this.atLineStart = true;
+  }
+}
+
+/** A stream of its own for each use, since Ctrl-D ends a stream for good though the terminal lives on. */
+function openTerminal(): Readable {
+  try {
+    return new ReadStream(openSync('/dev/stdin', 'r'));
+  } catch {
+    return process.stdin;
+  }
+}
+
+function release(input: Readable): void {
+  if (input === process.stdin && isatty(0)) input.pause();
+  else input.destroy();
+}

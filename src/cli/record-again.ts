@@ -1,0 +1,112 @@
+import { findHunks } from '../compare/hunks';
+import { withContext } from '../compare/locate';
+import { exactly } from '../compare/masks';
+import { undoRewrites } from '../engine/bless';
+import { describeUpstreams, planAgain, recordAgain } from '../engine/record/again';
+import type { Plan, Renewal } from '../engine/record/again';
+import { agrees } from '../engine/record/person';
+import type { Person } from '../engine/record/person';
+import type { Rewrite } from '../engine/write';
+import { readSource } from '../project/disk';
+import { commandLine, counted } from '../session/display';
+import { splitCommandLine } from '../session/shell-words';
+import { recordedTranscript } from '../session/transcript';
+import { diffLines } from './diff-text';
+import { EXIT } from './exit-status';
+import { ConsolePerson } from './person';
+import { findTargets, shownPath, shownPlace } from './targets';
+import { coloursFor } from './terminal';
+import { withPool } from './workers';
+
+export interface AgainFlags {
+  yes?: boolean;
+  allowFailure?: boolean;
+  jobs?: number;
+}
+
+/** `args`, if there are any, is the command for this run of a single fixture. */
+export async function recordAgainCommand(
+  paths: string[],
+  args: string[],
+  flags: AgainFlags,
+): Promise<number> {
+  const person = new ConsolePerson(false);
+  const refuse = (why: string) => {
+    person.say(`retake: ${why}`);
+    return EXIT.errored;
+  };
+  if (paths.length === 0) return refuse('name the fixtures to record again, or "." for all of them.');
+  const { fixtures, projects, complaint } = findTargets(paths);
+  if (complaint) return refuse(complaint);
+  if (args.length > 0 && fixtures.length > 1)
+    return refuse('a command after "--" is for one fixture. Name just that one.');
+
+  let status: number = EXIT.ok;
+  const plans = fixtures.flatMap((file) => {
+    const plan = planAgain(file, projects);
+    if (!plan.ok) status = refuse(`${shownPlace(plan.problems[0])}: ${plan.problems[0].message}`);
+    return plan.ok ? [{ ...plan.value, args: args.length > 0 ? args : plan.value.args }] : [];
+  });
+  if (plans.length === 0) return status;
+  showPlans(plans, person);
+  if (!flags.yes && !person.attends)
+    return refuse('that acts on live systems, and there is no terminal to ask on. Pass --yes to go ahead.');
+  if (!flags.yes && !(await confirmPlans(plans, person))) return refuse('nothing was run.');
+
+  const rewrites: Rewrite[] = [];
+  const onRenewal = (file: string, renewal: Renewal) => {
+    if (renewal.kind === 'refused') status = refuse(`${shownPath(file)}: left as it was: ${renewal.reason}`);
+    else if (renewal.kind === 'unchanged') person.say(`Left ${shownPath(file)} alone: only timing differs.`);
+    else {
+      rewrites.push(renewal.rewrite);
+      person.say(`Recorded ${shownPath(file)} again:`);
+      showDifference(recordedTranscript(renewal.old), recordedTranscript(renewal.renewed));
+    }
+  };
+  await withPool(flags.jobs ?? 1, (pool) =>
+    recordAgain(plans, projects, pool, person, { allowFailure: flags.allowFailure ?? false, onRenewal }),
+  );
+  if (rewrites.length > 0 && !flags.yes) await offerUndo(rewrites, person);
+  return status;
+}
+
+function showPlans(plans: readonly Plan[], person: Person): void {
+  person.say('To be run live:');
+  for (const { fixture, args } of plans)
+    person.say(`  ${shownPath(fixture.source.path)}: ${commandLine(args)}`);
+  person.say(`Upstreams: ${describeUpstreams(plans)}`);
+}
+
+async function confirmPlans(plans: readonly Plan[], person: Person): Promise<boolean> {
+  for (;;) {
+    const answer = await person.ask(
+      `Record ${counted(plans.length, 'fixture')} again? [y/N, or e to edit the command for this run] `,
+    );
+    if (!/^e(dit)?$/i.test(answer?.trim() ?? '')) return /^y(es)?$/i.test(answer?.trim() ?? '');
+    for (const plan of plans) {
+      const shown = commandLine(plan.args);
+      const line = (await person.ask('$ ', shown)) ?? shown;
+      // What is shown can hide a credential or a control character, so an unedited command is not read back.
+      const args = line === shown ? plan.args : splitCommandLine(line);
+      if (typeof args === 'string') person.say(`That command was not taken: ${args}`);
+      else plan.args = args;
+    }
+    showPlans(plans, person);
+  }
+}
+
+function showDifference(old: string, renewed: string): void {
+  const hunks = withContext(old, findHunks('stdout', old, renewed, exactly));
+  for (const line of diffLines(hunks, coloursFor(process.stdout))) process.stdout.write(`  ${line}\n`);
+}
+
+async function offerUndo(rewrites: readonly Rewrite[], person: Person): Promise<void> {
+  if (!(await agrees(person, `Undo, and restore ${counted(rewrites.length, 'old recording')}?`))) return;
+  for (const [file, outcome] of await undoRewrites(rewrites, readSource)) {
+    person.say(
+      outcome.kind === 'written'
+        ? `Restored ${shownPath(file)}`
+        : `Not restored: ${shownPath(file)}: ${outcome.reason}`,
+    );
+  }
+}

@@ -1,0 +1,117 @@
+import { renewFixture } from '../../bless/renew';
+import { findLoss, isSameRun } from '../../compare/renewal';
+import { loadFixture } from '../../project/check';
+import type { Setting } from '../../project/project';
+import type { Projects } from '../../project/projects';
+import { rulesFor } from '../../project/rules';
+import { eventsOf } from '../../session/fixture';
+import type { Fixture } from '../../session/fixture';
+import { inputsDigest } from '../../session/inputs';
+import type { Parsed } from '../../session/source';
+import type { Pool } from '../pool';
+import { fixtureWriter } from '../write';
+import type { Buffers, Rewrite } from '../write';
+import { agrees } from './person';
+import type { Person } from './person';
+import { findUnfitness } from './record';
+import { CANCELLED, Studio } from './studio';
+
+/** What recording a fixture again would do, to be shown before it is done. */
+export interface Plan {
+  fixture: Fixture;
+  setting: Setting;
+  /** The command for this run. The fixture keeps its own. */
+  args: string[];
+  /** The live systems that it is known to act on. */
+  upstreams: string[];
+}
+
+export type Renewal =
+  | { kind: 'replaced'; old: Fixture; renewed: Fixture; rewrite: Rewrite }
+  | { kind: 'unchanged' }
+  | { kind: 'refused'; reason: string };
+
+export interface AgainOptions {
+  /** Replaces a recording also with a run that looks like an accident. */
+  allowFailure: boolean;
+  buffers?: Buffers;
+  onRenewal(path: string, renewal: Renewal): void;
+}
+
+export function planAgain(path: string, projects: Projects): Parsed<Plan> {
+  const setting = projects.settingOf(path);
+  if (!setting.ok) return setting;
+  const fixture = loadFixture(projects.read(path), setting.value);
+  if (!fixture.ok) return fixture;
+  const peers = Object.entries(setting.value.project.config.peers ?? {});
+  const services = eventsOf(fixture.value, 'grpc').map(
+    ({ data }) => data.method.split('/').at(-2) ?? data.method,
+  );
+  const upstreams = [
+    ...peers.flatMap(([name, { upstream }]) => (upstream === undefined ? [] : [`${name} at ${upstream}`])),
+    ...Array.from(new Set(services), (service) => `the live ${service}`),
+  ];
+  return {
+    ok: true,
+    value: { fixture: fixture.value, setting: setting.value, args: fixture.value.metadata.args, upstreams },
+  };
+}
+
+export function describeUpstreams(plans: readonly Plan[]): string {
+  const known = [...new Set(plans.flatMap((plan) => plan.upstreams))];
+  return known.length > 0 ? known.join(', ') : 'none configured, so whatever the program itself contacts';
+}
+
+/**
+ * Replaces recordings from live runs, as many at once as the pool has workers. Whatever goes wrong,
+ * the old fixture stays as it was.
+ */
+export async function recordAgain(
+  plans: readonly Plan[],
+  projects: Projects,
+  pool: Pool,
+  person: Person,
+  options: AgainOptions,
+): Promise<void> {
+  const studio = new Studio(pool, person);
+  const write = fixtureWriter(options.buffers);
+  // One keyboard cannot serve two programs.
+  const manner = { again: true, answers: true, attended: person.attends && pool.size === 1 };
+  const refused = (reason: string): Renewal => ({ kind: 'refused', reason });
+
+  const renew = async ({ fixture, setting, args }: Plan): Promise<Renewal> => {
+    const take = person.signal.aborted ? CANCELLED : await studio.take(fixture, args, setting, manner);
+    if (typeof take === 'string') return refused(take);
+    const { path } = fixture.source;
+    const rules = rulesFor(fixture, setting);
+    if (isSameRun(fixture, take, rules)) return { kind: 'unchanged' };
+
+    const loss = options.allowFailure ? undefined : findLoss(fixture, take, rules);
+    if (loss !== undefined) {
+      if (!manner.attended)
+        return refused(`${loss}. If that is meant, and no server was down, pass --allow-failure.`);
+      person.alert({ kind: 'PROMPT', text: `${loss}. Is a server down?` }, path);
+      if (!(await agrees(person, 'Replace the recording all the same?'))) return refused(`${loss}.`);
+    }
+
+    // A live run is dear, so an edit to comments or text in the meantime is no reason to lose it.
+    const old = loadFixture(projects.read(path), setting);
+    if (!old.ok || inputsDigest(old.value) !== inputsDigest(fixture))
+      return refused('its inputs were edited during the run. Record it again.');
+    const renewal = renewFixture(old.value, take);
+    if (!renewal.ok) return refused(renewal.why);
+    const unfit = findUnfitness(renewal.fixture, old.value, setting);
+    if (unfit !== undefined) return refused(unfit);
+    const rewrite = { before: old.value.source, text: renewal.fixture.source.text };
+    const outcome = await write(rewrite);
+    return outcome.kind === 'written'
+      ? { kind: 'replaced', old: old.value, renewed: renewal.fixture, rewrite }
+      : refused(outcome.reason);
+  };
+
+  const queue = plans.values();
+  const lane = async () => {
+    for (const plan of queue) options.onRenewal(plan.fixture.source.path, await renew(plan));
+  };
+  await Promise.all(Array.from({ length: pool.size }, lane));
+}

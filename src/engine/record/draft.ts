@@ -1,0 +1,52 @@
+import path from 'node:path';
+import { placeholdersFor, secretsOf } from '../../project/placeholders';
+import type { Setting } from '../../project/project';
+import { parseFixture } from '../../session/fixture';
+import type { Fixture } from '../../session/fixture';
+import { printFixture } from '../../session/print';
+import { FORMAT } from '../../session/schema';
+import { Capture } from './capture';
+
+export interface Command {
+  args: string[];
+  /** Where it was typed. */
+  cwd: string;
+  env: Record<string, string>;
+  /** Project files that it reads but does not name. */
+  files: string[];
+  outputs: string[];
+}
+
+/** A fixture of the command that has no events yet; or why there can be none. */
+export function draftFixture(file: string, command: Command, { project, runner }: Setting): Fixture | string {
+  const placeholders = placeholdersFor(project, undefined, { values: secretsOf(project), live: true });
+  const env = Object.fromEntries(
+    Object.entries(command.env).map(([name, value]) => [name, placeholders.restore(value)]),
+  );
+  let metadata: object;
+  if (runner.kind === 'go') {
+    const [given = '', ...args] = command.args;
+    const program = path.basename(runner.harness.folder);
+    if (path.parse(given).name !== program)
+      return `the Go harness of this folder replays only "${program}". Record that, or choose another folder.`;
+    if (command.files.length + command.outputs.length > 0)
+      return 'a Go harness knows no input or output files. Leave out --file and --output.';
+    metadata = { args: [program, ...args.map((arg) => placeholders.hideSecrets(arg))], env };
+  } else {
+    const capture = new Capture(project, command.cwd, placeholders);
+    const args = capture.command(command.args);
+    const fault = command.files.map((each) => capture.add(each)).find((why) => why !== undefined);
+    if (fault !== undefined) return fault;
+    const unlessEmpty = <T extends object>(value: T) => (Object.keys(value).length > 0 ? value : undefined);
+    metadata = {
+      format: FORMAT,
+      args,
+      env: unlessEmpty(env),
+      files: unlessEmpty(capture.files),
+      outputs: unlessEmpty(command.outputs),
+      clock_start_unix: Math.floor(Date.now() / 1000),
+    };
+  }
+  const draft = parseFixture({ path: file, text: printFixture(metadata, []), bom: false });
+  return draft.ok ? draft.value : draft.problems[0].message;
+}

@@ -1,0 +1,21 @@
+import path from 'node:path';
+import { statOf } from '../../project/disk';
+import { packageOfFixture } from '../../project/go-detect';
+
+const MAX_SLUG = 60;
+
+/** A free path in `folder` for a fixture of this command, such as notes-add-milk.session.json. */
+export function nameFixture(folder: string, args: readonly string[]): string {
+  const words = args
+    .filter((arg) => !arg.includes('${secret.'))
+    .flatMap(
+      (arg) =>
+        (/^\S*[\\/]\S+$/.test(arg) ? path.parse(arg).name : arg).toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [],
+    );
+  const slug = Array.from(words.join('-')).slice(0, MAX_SLUG).join('').replace(/-$/, '') || 'session';
+  const ending = packageOfFixture(path.join(folder, slug)) === undefined ? '.session.json' : '.json';
+  for (let number = 1; ; number++) {
+    const file = path.join(folder, `${slug}${number > 1 ? `-${number}` : ''}${ending}`);
+    if (!statOf(file)) return file;
+  }
+}

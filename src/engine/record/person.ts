@@ -1,0 +1,40 @@
+import type { Input, Notice } from '../../runners/record/desk';
+import type { Stream } from '../../session/channels';
+
+export type { Input };
+
+export type WatchdogNotice = Extract<Notice, { kind: 'AUTO' | 'PROMPT' | 'STALL' }>;
+
+/** The program's end of the person's keyboard. */
+export interface Keyboard {
+  /** Settles when more can be sent. */
+  send(input: Exclude<Input, { kind: 'signal' }>): Promise<void>;
+  /** False if the signal is not the program's to take, and so cancels the recording. */
+  signal(signal: 'interrupt' | 'terminated'): boolean;
+}
+
+/** Whoever records: at a terminal, in an editor's terminal, or a script with neither. */
+export interface Person {
+  /** Someone can see what is shown, and type. */
+  attends: boolean;
+  /** Aborts when they cancel. */
+  signal: AbortSignal;
+  /** A line of Retake's own. It is made visible by whoever shows it. */
+  say(line: string): void;
+  /** The program's or a build's output, as it is. */
+  show(stream: Stream, text: string): void;
+  alert(notice: WatchdogNotice, file: string): void;
+  /** A line typed in answer, starting from `draft`. Undefined if nobody attends, or they gave none. */
+  ask(question: string, draft?: string): Promise<string | undefined>;
+  hideTyping(hidden: boolean): void;
+  /** Sends what they type to a program, until the function that it returns is called. */
+  connect(keyboard: Keyboard): () => void;
+  /** A path as they would write it. */
+  nameOf(file: string): string;
+}
+
+export async function agrees(person: Person, question: string, byDefault = false): Promise<boolean> {
+  const answer = await person.ask(`${question} ${byDefault ? '[Y/n]' : '[y/N]'} `);
+  if (answer === undefined) return false;
+  return answer.trim() === '' ? byDefault : /^y(es)?$/i.test(answer.trim());
+}

@@ -1,0 +1,118 @@
+import { lstatSync } from 'node:fs';
+import path from 'node:path';
+import { findLeak } from '../../compare/leaks';
+import { CONFIG_NAME } from '../../project/config';
+import { fixtureTest } from '../../project/discover';
+import { statOf } from '../../project/disk';
+import type { Setting } from '../../project/project';
+import type { Projects } from '../../project/projects';
+import { guardFor } from '../../project/rules';
+import { hideCredentials } from '../../session/credentials';
+import { encodeSource } from '../../session/source';
+import { MAX_FILE_BYTES, mebibytes } from '../../session/limits';
+import type { Fixture } from '../../session/fixture';
+import { proposeConfig, writeConfig } from '../init';
+import type { Pool } from '../pool';
+import { createFixture } from '../write';
+import { draftFixture } from './draft';
+import type { Command } from './draft';
+import { nameFixture } from './naming';
+import { agrees } from './person';
+import type { Person } from './person';
+import { Studio } from './studio';
+
+export interface NewRecording extends Command {
+  /** The fixture, or a folder to name one in. */
+  target: string;
+  unattended: boolean;
+}
+
+export type Saved = { ok: true; fixture: Fixture } | { ok: false; why: string };
+
+/** Records a new fixture. It never replaces one. */
+export async function recordNew(
+  request: NewRecording,
+  openProjects: () => Projects,
+  pool: Pool,
+  person: Person,
+): Promise<Saved> {
+  const refuse = (why: string): Saved => ({ ok: false, why });
+  const { target } = request;
+  const inFolder = target.endsWith(path.sep) || statOf(target)?.isDirectory();
+  if (!inFolder && exists(target))
+    return refuse('it exists already. Choose another name, or renew it with "retake record --again".');
+  const unnamed = inFolder ? path.join(target, 'new.json') : target;
+
+  const before = openProjects().settingOf(unnamed);
+  if (before.ok) await offerConfig(before.value, person);
+  const projects = openProjects();
+  const setting = projects.settingOf(unnamed);
+  if (!setting.ok) {
+    const [{ path: file, range, message }] = setting.problems;
+    return refuse(`${person.nameOf(file)}:${range.start.line + 1}: ${message}`);
+  }
+  const drafted = draftFixture(unnamed, request, setting.value);
+  if (typeof drafted === 'string') return refuse(drafted);
+  // What is known to be unfit is refused before the command acts on anything.
+  const unfit = findUnfitness(drafted, undefined, setting.value);
+  if (unfit !== undefined) return refuse(unfit);
+
+  const name = () => (inFolder ? nameFixture(target, drafted.metadata.args.map(hideCredentials)) : target);
+  const draft = { ...drafted, source: { ...drafted.source, path: name() } };
+  const manner = { again: false, answers: request.unattended, attended: person.attends };
+  const take = await new Studio(pool, person).take(draft, draft.metadata.args, setting.value, manner);
+  if (typeof take === 'string') return refuse(take);
+  const fault = findUnfitness(take, undefined, setting.value);
+  if (fault !== undefined) return refuse(fault);
+
+  for (;;) {
+    const file = name();
+    const outcome = await createFixture(file, take.source.text);
+    // Another recording may have taken the name in the same instant.
+    if (outcome.kind === 'refused' && inFolder && file !== name()) continue;
+    if (outcome.kind !== 'written') return refuse(outcome.reason);
+    person.say(`Saved ${person.nameOf(file)}`);
+    if (!fixtureTest(projects)(file))
+      person.say(
+        `A search will not find it. End its name in .session.json, or add it to "fixtures" in ${CONFIG_NAME}.`,
+      );
+    return { ok: true, fixture: { ...take, source: { ...take.source, path: file } } };
+  }
+}
+
+/** Why `fixture` may not be stored in place of `old`. */
+export function findUnfitness(
+  fixture: Fixture,
+  old: Fixture | undefined,
+  { project }: Setting,
+): string | undefined {
+  if (encodeSource(fixture.source).length > MAX_FILE_BYTES) {
+    return `the fixture would pass the limit of ${mebibytes(MAX_FILE_BYTES)}. Record a shorter session.`;
+  }
+  return findLeak(fixture, old, guardFor(project));
+}
+
+/** A link that leads nowhere exists too. */
+function exists(file: string): boolean {
+  try {
+    return lstatSync(file, { throwIfNoEntry: false }) !== undefined;
+  } catch {
+    return false;
+  }
+}
+
+async function offerConfig({ project, runner }: Setting, person: Person): Promise<void> {
+  if (project.configSource || runner.kind === 'go') return;
+  const { text, manifests, programs, problems } = proposeConfig(project.root);
+  if (programs.length === 0 || problems.length > 0) return;
+  const gain = `so that ${programs.join(', ')} is the project's own current code`;
+  if (!person.attends)
+    person.say(
+      `There is no ${CONFIG_NAME}. "retake init" writes one from ${manifests.join(' and ')}, ${gain}.`,
+    );
+  else if (await agrees(person, `Write a ${CONFIG_NAME} from ${manifests.join(' and ')}, ${gain}?`, true)) {
+    person.say(
+      writeConfig(project.root, text) ?? `Wrote ${person.nameOf(path.join(project.root, CONFIG_NAME))}`,
+    );
+  }
+}

@@ -1,0 +1,126 @@
+import { findLaunchObstacle } from '../../project/check';
+import { CONFIG_NAME } from '../../project/config';
+import { detectRecordVariable } from '../../project/go-detect';
+import {
+  placeholdersFor,
+  secretsOf,
+  secretsUsedBy,
+  SHORTEST_SECRET,
+  TYPED_SECRET,
+} from '../../project/placeholders';
+import type { Setting } from '../../project/project';
+import { remember } from '../../project/remember';
+import type { Manner } from '../../runners/record/desk';
+import type { GoProgram } from '../../runners/record/go';
+import { parseFixture } from '../../session/fixture';
+import type { Fixture } from '../../session/fixture';
+import { builder } from '../builds';
+import type { Build } from '../builds';
+import type { Pool } from '../pool';
+import type { Keyboard, Person } from './person';
+
+export const CANCELLED = 'the recording was cancelled.';
+
+/** Input on its way to a program, beyond which the sender waits. A program need not read what `yes` pipes to it. */
+const IN_FLIGHT_BYTES = 16 * 1024;
+
+/** Makes takes: live runs, as fixtures that are not yet saved. It builds each project once. */
+export class Studio {
+  private readonly build: (setting: Setting) => Promise<Build>;
+  private readonly builds = new Map<Setting, Promise<Build>>();
+  private hideSecrets = (text: string) => text;
+
+  constructor(
+    private readonly pool: Pool,
+    private readonly person: Person,
+  ) {
+    const onOutput = (text: string) => person.show('stderr', this.hideSecrets(text));
+    this.build = builder(pool, { signal: person.signal, onOutput }, 'record');
+  }
+
+  /** Runs `args` with the rest of what `fixture` says. Returns the take, or why there is none. */
+  async take(fixture: Fixture, args: string[], setting: Setting, manner: Manner): Promise<Fixture | string> {
+    const { project, runner } = setting;
+    const obstacle = findLaunchObstacle(fixture, project)?.message ?? missingSecret(fixture, setting);
+    if (obstacle !== undefined) return obstacle;
+    const record =
+      runner.kind === 'go' &&
+      detectRecordVariable(runner.harness, project.config.harness ? project.config.harness.go : undefined);
+    if (record === undefined) {
+      return `cannot tell which variable makes the program record itself. Set "harness": {"go": {"recordEnv": "NAME"}} in ${CONFIG_NAME}.`;
+    }
+
+    const placeholders = placeholdersFor(project, undefined, { values: secretsOf(project), live: true });
+    this.hideSecrets = (text) => placeholders.hideSecrets(text);
+    const built = await remember(this.builds, setting, () => this.build(setting));
+    if (!built.ok) return this.person.signal.aborted ? CANCELLED : placeholders.hideSecrets(built.why);
+    const goProgram =
+      record && runner.kind === 'go'
+        ? { harness: runner.harness, file: built.goBinary ?? '', record }
+        : undefined;
+    return this.run(fixture, args, setting, manner, goProgram);
+  }
+
+  private async run(
+    { source }: Fixture,
+    args: string[],
+    setting: Setting,
+    manner: Manner,
+    goProgram: GoProgram | undefined,
+  ): Promise<Fixture | string> {
+    const { person } = this;
+    const state = {
+      started: false,
+      inFlight: 0,
+      resume: (): void => undefined,
+      disconnect: (): void => undefined,
+    };
+    const end = await this.pool.perform(
+      { kind: 'record', setting, source, args, manner, goProgram },
+      {
+        signal: person.signal,
+        onHandedOver(send) {
+          const keyboard: Keyboard = {
+            send(input) {
+              send(input);
+              if (input.kind === 'bytes') state.inFlight += input.bytes.length;
+              return new Promise((resolve) =>
+                state.inFlight < IN_FLIGHT_BYTES ? resolve() : (state.resume = resolve),
+              );
+            },
+            signal(signal) {
+              // When recording again, the signals are the recorded ones.
+              if (state.started && !manner.again) send({ kind: 'signal', signal });
+              return state.started && !manner.again;
+            },
+          };
+          if (manner.attended || !manner.again) state.disconnect = person.connect(keyboard);
+        },
+        onNotice(notice) {
+          if (notice.kind === 'started') state.started = true;
+          else if (notice.kind === 'printed') person.show(notice.stream, notice.text);
+          else if (notice.kind === 'hide-typing') person.hideTyping(notice.hidden && manner.attended);
+          else if (notice.kind !== 'taken') person.alert(notice, source.path);
+          else if ((state.inFlight -= notice.bytes) < IN_FLIGHT_BYTES) state.resume();
+        },
+      },
+    );
+    state.disconnect();
+    person.hideTyping(false);
+    if (person.signal.aborted) return CANCELLED;
+    if (!end.ok) return end.why;
+    const take = parseFixture({ path: source.path, text: end.take ?? '', bom: false });
+    return take.ok ? take.value : `the run cannot be stored: ${take.problems[0].message}`;
+  }
+}
+
+function missingSecret(fixture: Fixture, { project }: Setting): string | undefined {
+  const needed = secretsUsedBy(fixture, project).filter((name) => !name.startsWith(TYPED_SECRET));
+  const given = secretsOf(project, needed);
+  const name = needed.find((each) => !given.has(each));
+  if (name === undefined) return undefined;
+  const fault = process.env[name]
+    ? `is shorter than ${SHORTEST_SECRET} characters, so it cannot be told from other text`
+    : 'is not set';
+  return `the secret ${name} ${fault}. Set it in the environment; if this run does not use it, any made-up value will do.`;
+}

@@ -1,0 +1,85 @@
+import { layoutOf } from '../../bless/layout';
+import { setMetadata } from '../../bless/renew';
+import { applyEdits } from '../../bless/splice';
+import type { Result } from '../../compare/result';
+import { suggestMasks } from '../../compare/suggest-masks';
+import { CONFIG_NAME } from '../../project/config';
+import type { Projects } from '../../project/projects';
+import type { Fixture } from '../../session/fixture';
+import type { Mask } from '../../session/schema';
+import type { Pool } from '../pool';
+import { runFixtures } from '../run';
+import { fixtureWriter } from '../write';
+import { agrees } from './person';
+import type { Person } from './person';
+
+const LINES_SHOWN = 10;
+
+/** Replays a fresh recording once, if asked to. Where its output varies, it shows that and proposes masks. */
+export async function verifyRecording(
+  fixture: Fixture,
+  unasked: boolean,
+  projects: Projects,
+  pool: Pool,
+  person: Person,
+): Promise<void> {
+  if (
+    !unasked &&
+    !(await agrees(
+      person,
+      'Replay it once, to see whether its output is steady? That runs the command again.',
+    ))
+  ) {
+    if (!person.attends)
+      person.say('It has not been replayed. --verify does that, by running the command again.');
+    return;
+  }
+  const results: Result[] = [];
+  const { path } = fixture.source;
+  await runFixtures([path], projects, pool, {
+    signal: person.signal,
+    once: true,
+    onResult: (result) => results.push(result),
+  });
+  const [result] = results;
+  if (result?.verdict === 'passed') person.say('The replay passed.');
+  else if (result?.verdict !== 'changed')
+    person.say(`The replay is ${result?.verdict ?? 'missing'}: ${result?.reason ?? ''}`);
+  else {
+    showVariation(result, person);
+    const setting = projects.settingOf(path);
+    const masks =
+      setting.ok && setting.value.runner.kind !== 'go' ? suggestMasks(result.hunks, result.masks ?? []) : [];
+    await offerMasks(fixture, masks, person);
+  }
+}
+
+function showVariation({ path, hunks }: Result, person: Person): void {
+  person.say('The output varies from run to run:');
+  for (const { channel, range, removed, added } of hunks.slice(0, LINES_SHOWN)) {
+    person.say(`${person.nameOf(path)}:${range.start.line + 1}: ${channel}`);
+    for (const line of removed.slice(0, LINES_SHOWN)) person.say(`  recorded: ${line.trimEnd()}`);
+    for (const line of added.slice(0, LINES_SHOWN)) person.say(`  replayed: ${line.trimEnd()}`);
+  }
+}
+
+async function offerMasks(fixture: Fixture, masks: readonly Mask[], person: Person): Promise<void> {
+  if (masks.length === 0) {
+    person.say('No mask fits that. Make the output steady, or the fixture will be "unstable".');
+    return;
+  }
+  person.say(`These masks would ignore it, in the fixture's metadata or in ${CONFIG_NAME}:`);
+  person.say(`  "masks": ${JSON.stringify(masks)}`);
+  if (!(await agrees(person, 'Add them to the fixture?', true))) return;
+  const { source, tree } = fixture;
+  const printable = masks.map(({ name, pattern }) => ({
+    name: JSON.stringify(name),
+    pattern: JSON.stringify(pattern),
+  }));
+  const text = applyEdits(
+    source.text,
+    setMetadata(layoutOf(source.text, tree), fixture, new Map([['masks', printable]])),
+  );
+  const outcome = await fixtureWriter()({ before: source, text });
+  person.say(outcome.kind === 'written' ? 'Added.' : `Not added: ${outcome.reason}`);
+}

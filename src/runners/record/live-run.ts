@@ -1,0 +1,184 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Rules } from '../../compare/rules';
+import { DEFAULT_STALL_MS } from '../../project/config';
+import { SHORTEST_SECRET, TYPED_SECRET } from '../../project/placeholders';
+import type { Placeholders } from '../../project/placeholders';
+import type { Project } from '../../project/project';
+import { STREAMS } from '../../session/channels';
+import type { Stream } from '../../session/channels';
+import { lastLines } from '../../session/display';
+import type { Exit } from '../../session/exit';
+import { placeOfCommand } from '../../session/fixture';
+import type { Fixture } from '../../session/fixture';
+import { MAX_STREAM_BYTES, mebibytes } from '../../session/limits';
+import { signalName } from '../../session/signals';
+import { readActivity } from '../activity';
+import { playInput } from '../input';
+import type { Feed } from '../input';
+import { signalGroup } from '../launch';
+import type { Command } from '../launch';
+import { errored } from '../replay';
+import type { RunContext, Stopped } from '../replay';
+import { supervise, unfinished } from '../supervise';
+import type { Live } from '../supervise';
+import type { Desk, Input } from './desk';
+import { Echo } from './echo';
+import { asksForSecret, promptIn } from './prompts';
+import { Tape } from './tape';
+import { Watchdog } from './watchdog';
+
+export interface Surroundings {
+  project: Project;
+  placeholders: Placeholders;
+  rules: Rules;
+  timeoutMs: number;
+}
+
+export interface LiveRun {
+  kind: 'ran';
+  exit: Exit;
+  stderr: string;
+  tape: Tape;
+  stdinClosed: boolean;
+}
+
+const LOOK_MS = 100;
+
+/** Runs a program for a recording: it gets the person's input and the watchdog's, and all that passes goes on tape. */
+export async function runLive(
+  fixture: Fixture,
+  command: Command,
+  around: Surroundings,
+  desk: Desk,
+  context: RunContext,
+): Promise<LiveRun | Stopped> {
+  const run = new Run(fixture, around, desk);
+  const finished = await supervise(
+    command,
+    { drive: (live) => run.drive(live), onOutput: (stream, chunk) => run.printed(stream, chunk) },
+    { ...context, signal: AbortSignal.any([context.signal, run.givenUp.signal]) },
+  );
+  run.end();
+  const place = placeOfCommand(fixture);
+  if (run.givenUp.signal.aborted && !context.signal.aborted)
+    return errored(place, `the program ${String(run.givenUp.signal.reason)}`);
+  if (finished.ending.kind !== 'exited') return unfinished(finished, place, 'the program');
+  return {
+    kind: 'ran',
+    exit: finished.ending.exit,
+    stderr: finished.stderr,
+    tape: run.tape,
+    stdinClosed: run.stdinClosed,
+  };
+}
+
+class Run {
+  readonly tape = new Tape();
+  readonly givenUp = new AbortController();
+  stdinClosed = false;
+  private readonly echoes: Record<Stream, Echo>;
+  private inputBytes = 0;
+  private typedSecrets = 0;
+  private hidingTyping = false;
+
+  constructor(
+    private readonly fixture: Fixture,
+    private readonly around: Surroundings,
+    private readonly desk: Desk,
+  ) {
+    const echo = (stream: Stream) =>
+      new Echo(around.placeholders, (text) => desk.notify({ kind: 'printed', stream, text }));
+    this.echoes = { stdout: echo('stdout'), stderr: echo('stderr') };
+  }
+
+  printed(stream: Stream, chunk: Buffer): void {
+    this.tape.add(stream, chunk);
+    this.updateHiding();
+    this.echoes[stream].write(chunk);
+  }
+
+  end(): void {
+    for (const stream of STREAMS) this.echoes[stream].end();
+  }
+
+  async drive(live: Live): Promise<void> {
+    const { desk, around, tape } = this;
+    const feed = this.feedFor(live);
+    desk.notify({ kind: 'started' });
+    desk.listen((input) => this.take(input, live, feed));
+    const playing = { done: !desk.again };
+    const played =
+      desk.again && playInput(this.fixture, around, live, feed).finally(() => (playing.done = true));
+
+    const stallMs = around.project.config.stallMs ?? DEFAULT_STALL_MS;
+    const watchdog = new Watchdog(desk, { stallMs, timeoutMs: around.timeoutMs });
+    while (await delay(LOOK_MS, true, { signal: live.ended }).catch(() => false)) {
+      const recent = around.placeholders.hideSecrets(tape.recentOutput);
+      const step = watchdog.look({
+        elapsedMs: tape.elapsedMs,
+        quietMs: tape.quietMs,
+        activity: readActivity(live.pid, live.stdinId),
+        prompt: promptIn(recent),
+        wantsAnswers: playing.done && !this.stdinClosed,
+      });
+      if (step?.notice) desk.notify(step.notice);
+      if (step?.kind === 'give-up') this.givenUp.abort(step.why + (step.notice ? '' : lastLines(recent, 10)));
+      if (step?.kind === 'answer') feed.write(Buffer.from(step.text));
+    }
+    await played;
+  }
+
+  private feedFor(live: Live): Feed {
+    return {
+      live: true,
+      write: (bytes) => this.write(live, bytes, bytes),
+      end: () => {
+        this.stdinClosed = true;
+        live.stdin.end();
+      },
+      signal: (signal) => {
+        this.tape.addSignal(signal);
+        signalGroup(live.pid, signalName(signal) ?? 'SIGINT');
+      },
+    };
+  }
+
+  private take(input: Input, live: Live, feed: Feed): void {
+    if (live.ended.aborted) return;
+    if (input.kind === 'end') feed.end();
+    else if (input.kind === 'signal') feed.signal(input.signal);
+    else {
+      const bytes = Buffer.from(input.bytes);
+      const taken = () => this.desk.notify({ kind: 'taken', bytes: bytes.length });
+      this.write(live, bytes, this.hidingTyping ? this.withoutPassword(bytes) : bytes, taken);
+    }
+  }
+
+  private write(live: Live, bytes: Buffer, stored: Buffer, onWritten?: () => void): void {
+    if (this.stdinClosed || !live.stdin.writable) return;
+    if ((this.inputBytes += bytes.length) > MAX_STREAM_BYTES) {
+      this.givenUp.abort(
+        `was given more than the limit of ${mebibytes(MAX_STREAM_BYTES)} of input. Give it less.`,
+      );
+      return;
+    }
+    this.tape.add('stdin', stored);
+    this.updateHiding();
+    live.stdin.write(bytes, (error) => error ?? onWritten?.());
+  }
+
+  /** The first line becomes a placeholder, also wherever the program prints it. */
+  private withoutPassword(bytes: Buffer): Buffer {
+    const password = /^[^\r\n]*/.exec(bytes.toString())?.[0] ?? '';
+    if (password === '') return bytes;
+    const name = `${TYPED_SECRET}${++this.typedSecrets}`;
+    if (password.length >= SHORTEST_SECRET) this.around.placeholders.addSecret(name, password, true);
+    return Buffer.from(`\${secret.${name}}${bytes.toString().slice(password.length)}`);
+  }
+
+  private updateHiding(): void {
+    const hidden = asksForSecret(promptIn(this.tape.recentOutput));
+    if (hidden !== this.hidingTyping) this.desk.notify({ kind: 'hide-typing', hidden });
+    this.hidingTyping = hidden;
+  }
+}

@@ -1,0 +1,81 @@
+import { lineKey } from '../../compare/masks';
+import { followRunError } from '../../compare/run-error';
+import type { Secrets } from '../../project/placeholders';
+import type { Setting } from '../../project/project';
+import { recordedText } from '../../session/channels';
+import { hasFailed, recordedExit } from '../../session/exit';
+import { placeOfCommand } from '../../session/fixture';
+import type { Fixture } from '../../session/fixture';
+import { printFixture, storedContent } from '../../session/print';
+import type { NewEvent } from '../../session/print';
+import { errored } from '../replay';
+import type { RunContext } from '../replay';
+import { collectFiles, resolveCommand, withStage } from '../stage';
+import type { Stage } from '../stage';
+import type { Desk, Recorded } from './desk';
+import { runLive } from './live-run';
+import type { LiveRun } from './live-run';
+
+/** A replay on a slower machine gets this many times what the recording took. */
+const TIMEOUT_MARGIN = 3;
+
+/** Runs `args` on the stage that a replay of the fixture gets, with real secrets. */
+export function recordProcess(
+  fixture: Fixture,
+  args: readonly string[],
+  setting: Setting,
+  secrets: Secrets,
+  desk: Desk,
+  context: RunContext,
+): Promise<Recorded> {
+  return withStage(fixture, setting, secrets, context, async (stage): Promise<Recorded> => {
+    const command = resolveCommand(args, stage);
+    if (typeof command === 'string') return errored(placeOfCommand(fixture), command);
+    const run = await runLive(fixture, command, stage, desk, context);
+    if (run.kind !== 'ran') return run;
+    const files = collectFiles(fixture, stage);
+    return files instanceof Map ? { kind: 'recorded', take: printTake(fixture, stage, run, files) } : files;
+  });
+}
+
+function printTake(fixture: Fixture, stage: Stage, run: LiveRun, files: ReadonlyMap<string, string>): string {
+  const { tape, exit, stdinClosed } = run;
+  const elapsedMs = tape.elapsedMs;
+  const time_ms = Math.round(elapsedMs);
+  const run_error = runErrorOf(fixture, stage, run);
+  const events: NewEvent[] = [
+    ...tape.events(stage.placeholders),
+    ...[...files.keys()]
+      .sort()
+      .map((path) => ({ time_ms, kind: 'file', data: { path, ...storedContent(files.get(path) ?? '') } })),
+    { time_ms, kind: 'exit', data: { ...exit, run_error } },
+  ];
+  const neededMs = Math.ceil((elapsedMs - tape.waitedMs) * TIMEOUT_MARGIN);
+  const metadata = {
+    ...fixture.metadata,
+    timeout_ms: neededMs > stage.timeoutMs ? neededMs : fixture.metadata.timeout_ms,
+    run_error,
+    // That stdin stayed open matters only to a replay that has a signal to send.
+    stdin_closed: stdinClosed || (events.some(({ kind }) => kind === 'signal') ? false : undefined),
+    duration: Math.round(elapsedMs * 1e6),
+  };
+  return printFixture(metadata, events);
+}
+
+/** A process has none of its own, but where the old recording had one it follows stderr, as in a replay. */
+function runErrorOf(
+  fixture: Fixture,
+  { placeholders, rules }: Stage,
+  { exit, stderr }: LiveRun,
+): string | undefined {
+  const { runError } = recordedExit(fixture);
+  if (runError === undefined || !hasFailed(exit)) return undefined;
+  const key = lineKey(rules.masks, rules.instants);
+  const followed = followRunError(
+    runError,
+    recordedText(fixture, 'stderr'),
+    placeholders.restore(stderr),
+    key,
+  );
+  return 'runError' in followed ? followed.runError : undefined;
+}

@@ -1,0 +1,49 @@
+import { stripVTControlCharacters } from 'node:util';
+
+const SENSITIVE = /pass(?:word|phrase)|pass phrase|secret|token/i;
+const OFFERS_CHOICE = /\by(?:es)?\s*\/\s*no?\b/i;
+const PRESS_A_KEY = /\bpress (?:the )?[<["']?(?:enter|return|any key)\b[\w ,'"’()<>[\]+/-]*[\s.:!…]*$/i;
+
+/** All that the watchdog ever answers. Each must end the line, or it is a question that has been dealt with. */
+const ANSWERS: readonly { asks: (line: string) => boolean; answer: string }[] = [
+  { asks: (line) => /\[Y\/n\][\s:?>]*$/.test(line), answer: 'y' },
+  { asks: (line) => /\(yes\/no\)[\s:?]*\[yes\][\s:?>]*$/.test(line), answer: 'yes' },
+  { asks: (line) => PRESS_A_KEY.test(line) && !OFFERS_CHOICE.test(line), answer: '' },
+  {
+    asks: (line) => /(?:\(END\)|\blines \d+-\d+(?:\/\d+)?(?: \d+%)?)\s*$/.test(line) && !/\?/.test(line),
+    answer: 'q',
+  },
+];
+
+export interface Prompt {
+  /** The last line that the program printed, as a person sees it. Empty if it has printed nothing since its last input. */
+  line: string;
+  /** Whether the cursor still stands on that line. */
+  open: boolean;
+}
+
+export function promptIn(output: string): Prompt {
+  const plain = stripVTControlCharacters(output);
+  const [previous = '', last = ''] = [
+    '',
+    ...plain.split(/[\r\n]/).filter((line) => line.trim() !== ''),
+  ].slice(-2);
+  // A bare "[Y/n]" or ">" belongs to the question above it.
+  const bare = !/\p{L}/u.test(last.replace(/\[[^\]]*\]|\([^)]*\)/g, '')) && !last.includes('(END)');
+  return { line: (bare ? `${previous} ${last}` : last).trim(), open: /[^\s][^\S\r\n]*$/.test(plain) };
+}
+
+/** Without its newline. Undefined for a prompt that only a person may answer. */
+export function safeAnswer({ line }: Prompt): string | undefined {
+  return SENSITIVE.test(line) ? undefined : ANSWERS.find(({ asks }) => asks(line))?.answer;
+}
+
+/** Whether what is typed next is itself a secret, and not a choice about one. */
+export function asksForSecret({ line }: Prompt): boolean {
+  return SENSITIVE.test(line) && /[:?>]$/.test(line) && !OFFERS_CHOICE.test(line) && !PRESS_A_KEY.test(line);
+}
+
+/** For a system that does not show what a process waits for. "Compiling…" must not pass for a question. */
+export function looksLikeQuestion(prompt: Prompt): boolean {
+  return safeAnswer(prompt) !== undefined || (prompt.open && /[:?>\])$#]$/.test(prompt.line));
+}

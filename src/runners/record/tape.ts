@@ -1,0 +1,89 @@
+import type { Placeholders } from '../../project/placeholders';
+import { decodeBytes } from '../../session/bytes';
+import type { Stream } from '../../session/channels';
+import { storedContent } from '../../session/print';
+import type { NewEvent } from '../../session/print';
+
+type Flow = Stream | 'stdin';
+
+/** One event in the making: all that went over a flow while the run neither turned from input to output nor back. */
+type Segment =
+  { timeMs: number; kind: Flow; chunks: Buffer[] } | { timeMs: number; kind: 'signal'; signal: string };
+
+const RECENT_BYTES = 2000;
+
+/** What happens in a run, in as few events as keep the order of input and output. */
+export class Tape {
+  /** Time up to an input that was spent waiting for it. A replay does not spend it. */
+  waitedMs = 0;
+  private readonly started = performance.now();
+  private readonly segments: Segment[] = [];
+  private open: Segment[] = [];
+  private recent = Buffer.alloc(0);
+  private lastMs = 0;
+
+  get elapsedMs(): number {
+    return performance.now() - this.started;
+  }
+
+  get quietMs(): number {
+    return this.elapsedMs - this.lastMs;
+  }
+
+  /** The end of the output since the last input, both streams as they came. */
+  get recentOutput(): string {
+    return this.recent.toString();
+  }
+
+  add(kind: Flow, chunk: Buffer): void {
+    if (kind === 'stdin') this.waitedMs += this.quietMs;
+    this.recent =
+      kind === 'stdin' ? Buffer.alloc(0) : Buffer.concat([this.recent, chunk]).subarray(-RECENT_BYTES);
+    this.lastMs = this.elapsedMs;
+    this.open = this.open.filter((segment) => (segment.kind === 'stdin') === (kind === 'stdin'));
+    const segment = this.open.find((each) => each.kind === kind);
+    if (segment && segment.kind !== 'signal') {
+      segment.chunks.push(chunk);
+      return;
+    }
+    const started = { timeMs: Math.round(this.lastMs), kind, chunks: [chunk] };
+    this.segments.push(started);
+    this.open.push(started);
+  }
+
+  addSignal(signal: string): void {
+    this.waitedMs += this.quietMs;
+    this.lastMs = this.elapsedMs;
+    this.open = [];
+    this.segments.push({ timeMs: Math.round(this.lastMs), kind: 'signal', signal });
+  }
+
+  events(placeholders: Placeholders): NewEvent[] {
+    const partsOf = (flow: Flow) =>
+      restoreAcross(
+        this.segments.flatMap((each) => (each.kind === flow ? [Buffer.concat(each.chunks)] : [])),
+        placeholders,
+      ).values();
+    const parts = { stdin: partsOf('stdin'), stdout: partsOf('stdout'), stderr: partsOf('stderr') };
+    return this.segments.flatMap((segment): NewEvent[] => {
+      const { timeMs: time_ms, kind } = segment;
+      if (segment.kind === 'signal') return [{ time_ms, kind, data: { signal: segment.signal } }];
+      const text = parts[segment.kind].next().value ?? '';
+      const data = kind === 'stdin' && text.isWellFormed() ? { text } : storedContent(text);
+      return text === '' ? [] : [{ time_ms, kind, data }];
+    });
+  }
+}
+
+/** Placeholders are put back into the whole flow. A value or character that a cut would split goes to the later part. */
+function restoreAcross(parts: readonly Buffer[], placeholders: Placeholders): string[] {
+  const bytes = Buffer.concat(parts);
+  const whole = placeholders.restore(decodeBytes(bytes));
+  let [end, cut] = [0, 0];
+  return parts.map((part) => {
+    const sofar = placeholders.restore(decodeBytes(bytes.subarray(0, (end += part.length))));
+    const start = cut;
+    while (cut < sofar.length && sofar[cut] === whole[cut]) cut++;
+    return whole.slice(start, cut);
+  });
+}

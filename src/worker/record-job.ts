@@ -1,0 +1,46 @@
+import { placeholdersFor, secretsOf, secretsUsedBy } from '../project/placeholders';
+import type { Desk, Input, Notice } from '../runners/record/desk';
+import { recordByGo } from '../runners/record/go';
+import { recordProcess } from '../runners/record/process';
+import type { RunContext } from '../runners/replay';
+import { parseFixture } from '../session/fixture';
+import type { Job, JobEnd } from './protocol';
+
+/** Holds the person's input until the program is there to take it. */
+export class Inbox {
+  private early: Input[] = [];
+  private listener: ((input: Input) => void) | undefined;
+
+  put(input: Input): void {
+    if (this.listener) this.listener(input);
+    else this.early.push(input);
+  }
+
+  listen(listener: (input: Input) => void): void {
+    this.listener = listener;
+    for (const input of this.early.splice(0)) listener(input);
+  }
+}
+
+export async function recordJob(
+  job: Extract<Job, { kind: 'record' }>,
+  inbox: Inbox,
+  notify: (notice: Notice) => void,
+  context: RunContext,
+): Promise<JobEnd> {
+  const { setting, args, goProgram } = job;
+  const parsed = parseFixture(job.source);
+  if (!parsed.ok) return { ok: false, why: parsed.problems[0].message };
+  const fixture = parsed.value;
+  const secrets = { values: secretsOf(setting.project, secretsUsedBy(fixture, setting.project)), live: true };
+  const desk: Desk = { ...job.manner, notify, listen: (listener) => inbox.listen(listener) };
+  const recorded = await (goProgram
+    ? recordByGo(fixture, args, goProgram, setting, secrets, desk, context)
+    : recordProcess(fixture, args, setting, secrets, desk, context));
+  if (recorded.kind === 'recorded') return { ok: true, take: recorded.take };
+  if (recorded.kind === 'cancelled') return { ok: false, why: 'the recording was cancelled.' };
+  return {
+    ok: false,
+    why: placeholdersFor(setting.project, undefined, secrets).hideSecrets(recorded.problem.message),
+  };
+}
