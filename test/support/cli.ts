@@ -19,6 +19,8 @@ export interface CallOptions {
   env?: NodeJS.ProcessEnv;
   /** From the project's root. */
   cwd?: string;
+  /** All of its stdin. With `null`, stdin stays open for the caller to write to. */
+  input?: string | Uint8Array | null;
 }
 
 export interface JsonResult {
@@ -49,7 +51,9 @@ export function startRetake(
 ): { child: ChildProcessWithoutNullStreams; done: Promise<Call> } {
   const env = { ...process.env, FORCE_COLOR: undefined, NO_COLOR: undefined, ...options.env };
   const child = spawn(process.execPath, [CLI, ...args], { cwd: project.path(options.cwd ?? '.'), env });
-  child.stdin.end();
+  // The command need not read all of it.
+  child.stdin.on('error', () => undefined);
+  if (options.input !== null) child.stdin.end(options.input);
   const done = Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]).then(
     ([stdout, stderr]) => ({
       status: child.exitCode,
