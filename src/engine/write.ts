@@ -79,6 +79,19 @@ export async function createFixture(file: string, text: string): Promise<WriteOu
   }
 }
 
+/** Deletes a fixture that was just made, unless it has been edited. */
+export async function removeFixture(source: Source, buffers?: Buffers): Promise<WriteOutcome> {
+  try {
+    const untouched =
+      !buffers?.isUnsaved(source.path) && readFileSync(source.path).equals(encodeSource(source));
+    if (!untouched) return { kind: 'refused', reason: 'it has been edited since.' };
+    await rm(source.path);
+    return { kind: 'written' };
+  } catch (error) {
+    return { kind: 'failed', reason: `cannot delete the file: ${describeSystemError(error)}.` };
+  }
+}
+
 /** Through a temp file and a rename, so the file is at every moment wholly old or wholly new. */
 async function replaceFile(file: string, before: Buffer, after: Buffer): Promise<WriteOutcome> {
   // A rename would replace a read-only file without complaint.

@@ -1,14 +1,13 @@
 import * as vscode from 'vscode';
 import { COMMANDS } from '../server/protocol';
-import type { Refusal, Report } from '../server/protocol';
-import { mayExecute, nameOf, namesOf, notify, notifyFailure } from './notices';
+import type { Report } from '../server/protocol';
+import { mayExecute, nameOf, namesOf, notify, notifyFailure, notifyRefusals, UNDO_BUTTON } from './notices';
+import { recordAgain, recordSession } from './record';
 import type { Runs } from './runs';
 import type { Server } from './server';
 import { targetOf } from './targets';
 import { closeDiffs, openDiff } from './transcripts';
 import type { Tree } from './tree';
-
-const UNDO = 'retake.undo';
 
 export function registerCommands(server: Server, tree: Tree, runs: Runs): vscode.Disposable {
   async function bless(paths: string[], shown?: string): Promise<void> {
@@ -23,13 +22,13 @@ export function registerCommands(server: Server, tree: Tree, runs: Runs): vscode
         unseen.length > 0
           ? ` ${namesOf(unseen)} had no current result, and will be replayed for you to review.`
           : '';
-      notify('info', `Blessed ${namesOf(blessed)}.${rest}`, ['Undo', UNDO]);
-      await Promise.all([closeDiffs(blessed), runs.replay([...blessed, ...unseen])]);
+      notify('info', `Blessed ${namesOf(blessed)}.${rest}`, UNDO_BUTTON);
+      await Promise.all([closeDiffs(blessed, 'result'), runs.replay([...blessed, ...unseen])]);
       return;
     }
     const changed = (await runs.replay(paths)).filter((report) => report.verdict === 'changed');
     const [first] = changed;
-    if (first) await openDiff(first.path, false);
+    if (first) await openDiff(first.path, 'result');
     if (refused.length > 0) return;
     notify(
       'info',
@@ -43,7 +42,7 @@ export function registerCommands(server: Server, tree: Tree, runs: Runs): vscode
     const report: Report | undefined =
       (await server.ask('retake/report', { path })) ?? (await runs.replay([path]))[0];
     if (!report) return;
-    if (report.hasDiff) await openDiff(path, report.verdict === 'unstable');
+    if (report.hasDiff) await openDiff(path, report.verdict === 'unstable' ? 'replays' : 'result');
     else
       notify(
         'info',
@@ -53,11 +52,12 @@ export function registerCommands(server: Server, tree: Tree, runs: Runs): vscode
 
   async function undo(): Promise<void> {
     if (!mayExecute()) return;
-    const { restored, refused } = await server.ask('retake/undo', {});
+    const { restored, removed, refused } = await server.ask('retake/undo', {});
     notifyRefusals('Not restored', refused);
     if (restored.length > 0) notify('info', `Restored ${namesOf(restored)}.`);
+    else if (removed.length > 0) notify('info', `Deleted the new recording ${namesOf(removed)}.`);
     else if (refused.length === 0) notify('info', 'Retake has no change to undo.');
-    await runs.replay(restored);
+    await Promise.all([closeDiffs(restored, 'renewal'), runs.replay(restored)]);
   }
 
   const onTarget =
@@ -75,17 +75,13 @@ export function registerCommands(server: Server, tree: Tree, runs: Runs): vscode
     [COMMANDS.bless]: onTarget(bless),
     [COMMANDS.showDiff]: onTarget(([path]) => showDiff(path)),
     'retake.blessAll': () => bless(tree.fixturesAt()),
-    [UNDO]: undo,
+    'retake.record': () => recordSession(server, tree),
+    [COMMANDS.recordAgain]: onTarget((paths) => recordAgain(server, runs, paths)),
+    'retake.undo': undo,
   };
   return vscode.Disposable.from(
     ...Object.entries(handlers).map(([name, handler]) =>
       vscode.commands.registerCommand(name, (...args: unknown[]) => handler(...args).catch(notifyFailure)),
     ),
   );
-}
-
-function notifyRefusals(what: string, [first, ...rest]: readonly Refusal[]): void {
-  if (!first) return;
-  const others = rest.length > 0 ? ` (and ${rest.length} more)` : '';
-  notify('warning', `${what}: ${nameOf(first.path)}${others}, because ${first.reason}`);
 }

@@ -15,6 +15,7 @@ export function testMessages(report: Report): vscode.TestMessage[] {
       : new vscode.TestMessage(text);
     message.location = new vscode.Location(vscode.Uri.file(place.path), toRange(place.range));
     if (report.verdict === 'changed') message.contextValue = BLESSABLE + report.outputId;
+    if (report.verdict === 'diverged') message.contextValue = 'retake.diverged';
     return message;
   });
 }

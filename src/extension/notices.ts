@@ -1,21 +1,27 @@
 import * as vscode from 'vscode';
+import type { Refusal } from '../server/protocol';
 
 /** A notification turns "[text](target)" into a link, which can run a command. Names and output must stay text. */
-function inert(message: string): string {
+export function inert(message: string): string {
   return message.replaceAll('](', ']\u200b(');
 }
 
-/** `action` is a button's title and the command that it runs. */
+export const UNDO_BUTTON = { Undo: () => vscode.commands.executeCommand('retake.undo') };
+
 export function notify(
   level: 'info' | 'warning' | 'error',
   message: string,
-  action?: [title: string, command: string],
+  buttons: Record<string, () => unknown> = {},
 ): void {
   const { showInformationMessage, showWarningMessage, showErrorMessage } = vscode.window;
   const show = { info: showInformationMessage, warning: showWarningMessage, error: showErrorMessage }[level];
-  void show(inert(message), ...(action ? [action[0]] : [])).then(
-    (chosen) => chosen && action && vscode.commands.executeCommand(action[1]),
-  );
+  void show(inert(message), ...Object.keys(buttons)).then((chosen) => buttons[chosen ?? '']?.());
+}
+
+export function notifyRefusals(what: string, [first, ...rest]: readonly Refusal[]): void {
+  if (!first) return;
+  const others = rest.length > 0 ? ` (and ${rest.length} more)` : '';
+  notify('warning', `${what}: ${nameOf(first.path)}${others}, because ${first.reason}`);
 }
 
 export function notifyFailure(error: unknown): void {
@@ -29,7 +35,7 @@ export function mayExecute(): boolean {
     notify(
       'warning',
       'Retake runs nothing in an untrusted workspace, since a fixture can name any program.',
-      ['Manage Trust', 'workbench.trust.manage'],
+      { 'Manage Trust': () => vscode.commands.executeCommand('workbench.trust.manage') },
     );
   }
   return vscode.workspace.isTrusted;

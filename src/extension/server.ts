@@ -83,7 +83,7 @@ export class Server implements vscode.Disposable {
     await this.tell('retake/unsaved', { paths });
   }
 
-  private tell<Method extends keyof ToServer>(method: Method, params: ToServer[Method]): Promise<void> {
+  tell<Method extends keyof ToServer>(method: Method, params: ToServer[Method]): Promise<void> {
     return this.client.sendNotification(method, params);
   }
 }

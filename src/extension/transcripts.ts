@@ -7,6 +7,12 @@ const SCHEME = 'retake-transcript';
 /** package.json gives this ending its language. */
 const ENDING = '.retake-transcript';
 
+const DIFFS = {
+  result: ['expected', 'actual', 'recorded ↔ replayed'],
+  replays: ['expected', 'actual', 'first ↔ second replay'],
+  renewal: ['old', 'new', 'old ↔ new recording'],
+} as const;
+
 export function transcriptUri(fixture: string, side: Side): vscode.Uri {
   return vscode.Uri.file(fixture + ENDING).with({ scheme: SCHEME, query: side });
 }
@@ -24,7 +30,7 @@ export function provideTranscripts(server: Server): vscode.Disposable {
       onDidChange: changed.event,
       provideTextDocumentContent: async (uri) =>
         (await server.ask('retake/transcript', { path: fixtureOf(uri), side: uri.query as Side })) ??
-        'This fixture has no current result. Replay it.\n',
+        'This diff is out of date. Replay the fixture to see how it stands.\n',
     }),
     server.on('retake/standings', () => {
       for (const { uri } of vscode.workspace.textDocuments) if (uri.scheme === SCHEME) changed.fire(uri);
@@ -32,21 +38,20 @@ export function provideTranscripts(server: Server): vscode.Disposable {
   );
 }
 
-export async function openDiff(fixture: string, unstable: boolean): Promise<void> {
-  const title = `${path.basename(fixture)} (${unstable ? 'first ↔ second replay' : 'recorded ↔ replayed'})`;
-  await vscode.commands.executeCommand(
-    'vscode.diff',
-    transcriptUri(fixture, 'expected'),
-    transcriptUri(fixture, 'actual'),
-    title,
-  );
+export async function openDiff(fixture: string, diff: keyof typeof DIFFS): Promise<void> {
+  const [left, right, title] = DIFFS[diff];
+  const sides = [transcriptUri(fixture, left), transcriptUri(fixture, right)];
+  await vscode.commands.executeCommand('vscode.diff', ...sides, `${path.basename(fixture)} (${title})`, {
+    preview: diff !== 'renewal',
+  });
 }
 
-export async function closeDiffs(fixtures: readonly string[]): Promise<void> {
+export async function closeDiffs(fixtures: readonly string[], diff: keyof typeof DIFFS): Promise<void> {
   const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
   const showsOne = ({ input }: vscode.Tab) =>
     input instanceof vscode.TabInputTextDiff &&
     input.modified.scheme === SCHEME &&
+    input.modified.query === DIFFS[diff][1] &&
     fixtures.includes(fixtureOf(input.modified));
   await vscode.window.tabGroups.close(tabs.filter(showsOne), true);
 }

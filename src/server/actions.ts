@@ -1,29 +1,30 @@
 import type { Result } from '../compare/result';
-import { blessResults, undoRewrites } from '../engine/bless';
+import { blessResults } from '../engine/bless';
 import type { Pool } from '../engine/pool';
 import { runFixtures } from '../engine/run';
 import type { Buffers, Rewrite } from '../engine/write';
 import { settingKey } from '../project/project';
 import { visible } from '../session/display';
-import type { BlessSummary, RunEvent, UndoSummary } from './protocol';
+import type { LastChange } from './last-change';
+import type { BlessSummary, RunEvent } from './protocol';
 import { outputIdOf, reportOf } from './report';
 import type { Results, Run } from './results';
 import type { Workspace } from './workspace';
 
-/** Everything that runs a program or writes a file. None of it happens in an untrusted workspace. */
+/** Replays and blesses, for the editor. */
 export class Actions {
-  private lastChange: Rewrite[] = [];
   private runs = 0;
 
   constructor(
     private readonly workspace: Workspace,
     private readonly results: Results,
     private readonly buffers: Buffers,
+    private readonly lastChange: LastChange,
     private readonly pool: Pool,
   ) {}
 
   run(paths: readonly string[], signal: AbortSignal, emit: (event: RunEvent) => void): Promise<void> {
-    this.begin();
+    this.workspace.beginAction();
     const started = new Set<string>();
     const noting = (event: RunEvent) => {
       if (event.kind === 'started') for (const path of event.paths) started.add(path);
@@ -46,7 +47,7 @@ export class Actions {
     shownId: string | undefined,
     signal: AbortSignal,
   ): Promise<BlessSummary> {
-    this.begin();
+    this.workspace.beginAction();
     const summary: BlessSummary = { blessed: [], refused: [], unseen: [] };
     const ready: Result[] = [];
     const doubtful = new Map<string, Result>();
@@ -80,30 +81,9 @@ export class Actions {
       if (outcome.kind === 'blessed') rewrites.push(outcome.rewrite);
       else if (outcome.kind !== 'unchanged') summary.refused.push({ path, reason: visible(outcome.reason) });
     }
-    if (rewrites.length > 0) this.lastChange = rewrites;
+    this.lastChange.noteRewrites(rewrites);
     summary.blessed = rewrites.map((rewrite) => rewrite.before.path);
-    this.noteWritten(summary.blessed);
     return summary;
-  }
-
-  async undo(): Promise<UndoSummary> {
-    this.begin();
-    const summary: UndoSummary = { restored: [], refused: [] };
-    for (const [path, outcome] of await undoRewrites(this.lastChange, this.workspace.read, this.buffers)) {
-      if (outcome.kind === 'written') summary.restored.push(path);
-      else summary.refused.push({ path, reason: visible(outcome.reason) });
-    }
-    const restored = new Set(summary.restored);
-    this.lastChange = this.lastChange.filter((rewrite) => !restored.has(rewrite.before.path));
-    this.noteWritten(summary.restored);
-    return summary;
-  }
-
-  private begin(): void {
-    if (!this.workspace.trusted)
-      throw new Error('this workspace is not trusted, so nothing is run. Trust it first.');
-    this.workspace.settle();
-    this.workspace.forgetSettings();
   }
 
   private replay(
@@ -123,11 +103,5 @@ export class Actions {
       },
       onResult: (result) => onResult(result, run),
     });
-  }
-
-  /** The file watcher would tell too, but later. */
-  private noteWritten(paths: readonly string[]): void {
-    for (const path of paths) this.workspace.touch(path);
-    this.workspace.settle();
   }
 }

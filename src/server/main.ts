@@ -13,8 +13,10 @@ import { Actions } from './actions';
 import { OpenBuffers, pathOf } from './buffers';
 import { Channel } from './channel';
 import { Diagnostics } from './diagnostics';
+import { LastChange } from './last-change';
 import { codeActions, codeLenses } from './offers';
 import type { InitializationOptions } from './protocol';
+import { Recordings } from './recordings';
 import { reportOf } from './report';
 import { Results } from './results';
 import { transcriptOf } from './transcripts';
@@ -30,7 +32,8 @@ const FILE_CHANGES = {
 
 const connection = createConnection();
 const channel = new Channel(connection);
-const pool = new Pool(path.join(__dirname, 'worker.js'));
+const workerScript = path.join(__dirname, 'worker.js');
+const pool = new Pool(workerScript);
 
 const buffers = new OpenBuffers(connection, (paths) => paths.forEach((file) => workspace.touch(file)));
 const workspace: Workspace = new Workspace(buffers.read, (change) => {
@@ -43,7 +46,16 @@ const diagnostics = new Diagnostics(connection, workspace);
 
 let standingsTimer: NodeJS.Timeout | undefined;
 const results = new Results(workspace, () => (standingsTimer ??= setTimeout(tellStandings, STANDINGS_MS)));
-const actions = new Actions(workspace, results, buffers, pool);
+const lastChange = new LastChange(workspace, buffers);
+const actions = new Actions(workspace, results, buffers, lastChange, pool);
+const recordings = new Recordings({
+  workspace,
+  results,
+  buffers,
+  lastChange,
+  workerScript,
+  emit: (terminalId, event) => channel.tell('retake/terminal', { terminalId, event }),
+});
 
 function tellStandings(): void {
   clearTimeout(standingsTimer);
@@ -94,6 +106,7 @@ connection.onCodeAction(({ textDocument, range }) => {
 });
 
 channel.listen('retake/unsaved', ({ paths }) => buffers.setUnsaved(paths));
+channel.listen('retake/keys', ({ terminalId, keys }) => recordings.press(terminalId, keys));
 channel.listen('retake/trusted', () => {
   workspace.trusted = true;
   workspace.refresh();
@@ -118,12 +131,17 @@ channel.answer('retake/run', async ({ runId, paths }, signal) => {
   return null;
 });
 channel.answer('retake/bless', ({ paths, shown }, signal) => actions.bless(paths, shown, signal));
-channel.answer('retake/undo', () => actions.undo());
+channel.answer('retake/suggestFile', (params) => recordings.suggestFile(params));
+channel.answer('retake/record', (params, signal) => recordings.record(params, signal));
+channel.answer('retake/planAgain', ({ paths }) => recordings.plan(paths));
+channel.answer('retake/recordAgain', (params, signal) => recordings.recordAgain(params, signal));
+channel.answer('retake/undo', () => lastChange.undo());
 channel.answer('retake/report', ({ path: file }) => {
   const result = results.get(file)?.current;
   return result ? reportOf(result) : null;
 });
 channel.answer('retake/transcript', ({ path: file, side }) => {
+  if (side === 'old' || side === 'new') return lastChange.transcript(file, side);
   const result = results.get(file)?.current;
   return result ? transcriptOf(result, side, workspace.projects) : null;
 });

@@ -7,12 +7,23 @@ import { uriOf } from './buffers';
 import { COMMANDS } from './protocol';
 import { hasDiff } from './report';
 
+const LENS_TITLES = { replay: 'Replay', recordAgain: 'Record again', bless: 'Bless', showDiff: 'Show Diff' };
+const ACTION_TITLES: Record<string, string> = {
+  [COMMANDS.bless]: 'Bless the new text of this fixture',
+  [COMMANDS.recordAgain]: 'Record again',
+  [COMMANDS.showDiff]: 'Show the diff of this fixture',
+};
+
+function offer(name: keyof typeof COMMANDS, path: string): Command {
+  return { title: LENS_TITLES[name], command: COMMANDS[name], arguments: [uriOf(path)] };
+}
+
 /** What can be done about a result. Only `changed` is ever offered Bless. */
 function remedies(path: string, result: Result | undefined): Command[] {
-  const offer = (title: string, command: string) => ({ title, command, arguments: [uriOf(path)] });
   return [
-    ...(result?.verdict === 'changed' ? [offer('Bless', COMMANDS.bless)] : []),
-    ...(hasDiff(result) ? [offer('Show Diff', COMMANDS.showDiff)] : []),
+    ...(result?.verdict === 'diverged' ? [offer('recordAgain', path)] : []),
+    ...(result?.verdict === 'changed' ? [offer('bless', path)] : []),
+    ...(hasDiff(result) ? [offer('showDiff', path)] : []),
   ];
 }
 
@@ -22,7 +33,8 @@ export function codeLenses(path: string, result: Result | undefined): CodeLens[]
   // VS Code drops a test's inline message as soon as any other test runs, and this stays.
   const verdict = result && ['diverged', 'unstable'].includes(result.verdict) ? [verdictLabel(result)] : [];
   return [
-    { range: top, command: { title: 'Replay', command: COMMANDS.replay, arguments: [uriOf(path)] } },
+    { range: top, command: offer('replay', path) },
+    { range: top, command: offer('recordAgain', path) },
     ...[...verdict, ...remedies(path, result)].map((command) => ({
       range: { start: range.start, end: range.start },
       command,
@@ -41,9 +53,10 @@ export function codeActions(path: string, result: Result | undefined, at: Range)
     ({ range }) => range,
   );
   if (!ranges.some(({ start, end }) => start.line <= at.end.line && at.start.line <= end.line)) return [];
-  return remedies(path, result).map((command) => {
-    const blesses = command.command === COMMANDS.bless;
-    const title = blesses ? 'Bless the new text of this fixture' : 'Show the diff of this fixture';
-    return { title, kind: CodeActionKind.QuickFix, isPreferred: blesses, command };
-  });
+  return remedies(path, result).map((command) => ({
+    title: ACTION_TITLES[command.command] ?? command.title,
+    kind: CodeActionKind.QuickFix,
+    isPreferred: command.command !== COMMANDS.showDiff,
+    command,
+  }));
 }

@@ -19,6 +19,20 @@ export interface Requests {
   'retake/run': { params: { runId: number; paths: string[] }; answer: null };
   /** `shown` is the `outputId` of the report that the user acted on, if that may be an old one. */
   'retake/bless': { params: { paths: string[]; shown?: string }; answer: BlessSummary };
+  'retake/suggestFile': {
+    params: { commandLine: string; folder: string };
+    answer: { path?: string; fault?: string };
+  };
+  /** Cancelling a request that has a terminal cancels its recording. */
+  'retake/record': {
+    params: { terminalId: number; commandLine: string; cwd: string; target: string };
+    answer: { refusal?: string };
+  };
+  'retake/planAgain': {
+    params: { paths: string[] };
+    answer: { commands: LiveCommand[]; upstreams: string; refused: Refusal[] };
+  };
+  'retake/recordAgain': { params: { terminalId: number; commands: LiveCommand[] }; answer: AgainSummary };
   'retake/undo': { params: NoParams; answer: UndoSummary };
   'retake/report': { params: { path: string }; answer: Report | null };
   'retake/transcript': { params: { path: string; side: Side }; answer: string | null };
@@ -27,6 +41,7 @@ export interface Requests {
 export interface ToServer {
   /** The open files that differ from the disk. LSP does not tell. */
   'retake/unsaved': { paths: string[] };
+  'retake/keys': { terminalId: number; keys: string };
   'retake/trusted': NoParams;
 }
 
@@ -35,6 +50,7 @@ export interface ToClient {
   /** The content of these fixtures may have changed. */
   'retake/edited': { paths: string[] };
   'retake/runEvent': { runId: number; event: RunEvent };
+  'retake/terminal': { terminalId: number; event: TerminalEvent };
   'retake/standings': Standings;
 }
 
@@ -43,7 +59,14 @@ export type RunEvent =
   | { kind: 'started'; paths: string[] }
   | { kind: 'result'; report: Report };
 
-export type Side = 'expected' | 'actual';
+export type TerminalEvent =
+  | { kind: 'text'; text: string }
+  /** The recording waits for its person. */
+  | { kind: 'attention'; text: string }
+  | { kind: 'saved'; path: string };
+
+/** Of a result, or of the last change. */
+export type Side = 'expected' | 'actual' | 'old' | 'new';
 
 /** The fixtures that have a result, by what can be done with it. Any report may have changed when this is sent. */
 export interface Standings {
@@ -93,8 +116,25 @@ export interface BlessSummary {
   unseen: string[];
 }
 
+/** The command of a fixture as the user was shown it, and what they made of it for this run. */
+export interface LiveCommand {
+  path: string;
+  shown: string;
+  edited?: string;
+}
+
+export interface AgainSummary {
+  replaced: string[];
+  /** Those of `replaced` that a harness replays, with no live system. */
+  offline: string[];
+  unchanged: string[];
+  refused: Refusal[];
+}
+
 export interface UndoSummary {
   restored: string[];
+  /** A new recording is undone by deleting it. */
+  removed: string[];
   refused: Refusal[];
 }
 
@@ -102,5 +142,6 @@ export interface UndoSummary {
 export const COMMANDS = {
   replay: 'retake.replay',
   bless: 'retake.bless',
+  recordAgain: 'retake.recordAgain',
   showDiff: 'retake.showDiff',
 } as const;

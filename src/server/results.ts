@@ -62,6 +62,18 @@ export class Results {
     this.onChange();
   }
 
+  /** The fixture has been recorded again, so its result says nothing, whatever its inputs. */
+  retire(path: string): void {
+    const held = this.held.get(path);
+    if (held)
+      this.held.set(path, {
+        ...held,
+        current: undefined,
+        text: undefined,
+        replayed: { ...held.replayed, evidence: undefined },
+      });
+  }
+
   noteBuild(setting: Setting, stamp: string): void {
     const key = settingKey(setting);
     this.latestBuilds.set(key, stamp);

@@ -12,7 +12,11 @@ import { printTranscript } from '../session/transcript';
 import type { Side } from './protocol';
 
 /** One side of a result's diff. Lines that are equal under masks read the same on both. */
-export function transcriptOf(result: Result, side: Side, projects: Projects): string | null {
+export function transcriptOf(
+  result: Result,
+  side: Extract<Side, 'expected' | 'actual'>,
+  projects: Projects,
+): string | null {
   const { evidence, hunks } = result;
   const current = evidence && currentFixture(result.path, evidence, projects);
   if (!current || current.stale) return null;

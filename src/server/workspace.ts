@@ -47,9 +47,22 @@ export class Workspace {
     return new Projects(this.read, this.folders);
   }
 
-  /** A config above the open folders, or Go source, can change with no event to tell of it. */
-  forgetSettings(): void {
+  /** To be called before anything is run or written. It throws in an untrusted workspace. */
+  beginAction(): void {
+    if (!this.trusted) throw new Error('this workspace is not trusted, so nothing is run. Trust it first.');
+    this.settle();
+    // A config above the open folders, or Go source, can change with no event to tell of it.
     this.remembered = undefined;
+  }
+
+  /** The file watcher would tell too, but later. */
+  noteWritten(paths: readonly string[]): void {
+    for (const file of paths) this.touch(file, statOf(file) ? 'edited' : 'deleted');
+    this.settle();
+  }
+
+  folderOf(file: string): string | undefined {
+    return this.folders.find((folder) => isWithin(folder, file));
   }
 
   isFixture(file: string): boolean {
@@ -69,7 +82,7 @@ export class Workspace {
 
   /** Takes note that the text of `file` changed, or that it was created or deleted. */
   touch(file: string, how: 'edited' | 'created' | 'deleted' = 'edited'): void {
-    const folder = this.folders.find((candidate) => isWithin(candidate, file));
+    const folder = this.folderOf(file);
     if (
       folder &&
       path

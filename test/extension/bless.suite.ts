@@ -37,7 +37,12 @@ describe('bless', () => {
     const { project, file } = await changedProject();
     const editor = await open(file);
     await replay(file);
-    assert.deepEqual(await lensesOf(file), ['1: Replay', `${LINE}: Bless`, `${LINE}: Show Diff`]);
+    assert.deepEqual(await lensesOf(file), [
+      '1: Replay',
+      '1: Record again',
+      `${LINE}: Bless`,
+      `${LINE}: Show Diff`,
+    ]);
     const actions = await vscode.commands.executeCommand<vscode.CodeAction[]>(
       'vscode.executeCodeActionProvider',
       editor.document.uri,
@@ -117,7 +122,7 @@ describe('bless', () => {
     const editor = await open(file);
     await replay(file);
     await type(editor, '"old', '"new');
-    await eventually(async () => assert.deepEqual(await lensesOf(file), ['1: Replay']));
+    await eventually(async () => assert.deepEqual(await lensesOf(file), ['1: Replay', '1: Record again']));
     await type(editor, '"new', '"other');
     await eventually(async () => assert.ok((await lensesOf(file)).includes(`${LINE}: Bless`)));
     await bless();

@@ -66,11 +66,13 @@ describe('results', () => {
         (location?.range.start.line ?? 0) + 1,
         contextValue,
       ]),
-      [['succeeded when recorded, now exits 2', line, undefined]],
+      [['succeeded when recorded, now exits 2', line, 'retake.diverged']],
     );
     assert.deepEqual(await lensesOf(file), [
       '1: Replay',
+      '1: Record again',
       `${line}: diverged: succeeded when recorded, now exits 2`,
+      `${line}: Record again`,
       `${line}: Show Diff`,
     ]);
     await command('retake.bless', vscode.Uri.file(file));
@@ -165,7 +167,7 @@ describe('results', () => {
       await run;
     });
     assert.deepEqual(verdictsOf(results), ['a skipped']);
-    assert.deepEqual(await lensesOf(file), ['1: Replay']);
+    assert.deepEqual(await lensesOf(file), ['1: Replay', '1: Record again']);
   });
 
   it('drops the test and result of a fixture that is renamed during a run', async () => {
@@ -184,7 +186,7 @@ describe('results', () => {
     assert.deepEqual(results, []);
     await assert.rejects(itemAt(project.path('old/a.session.json')));
     await open(project.path('new/a.session.json'));
-    assert.deepEqual(await lensesOf(project.path('new/a.session.json')), ['1: Replay']);
+    assert.deepEqual(await lensesOf(project.path('new/a.session.json')), ['1: Replay', '1: Record again']);
   });
 
   it('errors the run of a server that dies, and works again afterwards', async () => {

@@ -1,35 +1,17 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
-import path from 'node:path';
 import { prepareDemo } from '../editor/demo';
-import { openWindow } from '../editor/window';
-import type { EditorWindow } from '../editor/window';
 import { shell } from '../support/fixtures';
-import { REPOSITORY, TestProject } from '../support/project';
-import { Workbench } from './workbench';
+import { TestProject } from '../support/project';
+import { useEditor } from './installed';
+import type { Workbench } from './workbench';
 
-const vsix = path.join(REPOSITORY, 'dist', 'retake.vsix');
+const vsix = path.join('dist', 'retake.vsix');
 const HELP = 'sessions/help.session.json';
 
 describe('the installed extension', function () {
-  this.timeout(600_000);
-  let window: EditorWindow | undefined;
+  const ui = useEditor(this);
   let bench: Workbench;
-
-  async function start(project: TestProject, workspaceTrust: boolean): Promise<void> {
-    const settings = {
-      'testing.automaticallyOpenTestResults': 'neverOpen',
-      'testing.openTesting': 'neverOpen',
-    };
-    window = await openWindow({ folders: [project.root], vsix, settings, workspaceTrust });
-    bench = new Workbench(window.page);
-    await bench.openTesting();
-  }
-
-  afterEach(async function () {
-    if (this.currentTest?.state === 'failed')
-      await window?.screenshot(`failed-${this.currentTest.title.replace(/\W+/g, '-')}`);
-  });
 
   describe('on the example with a changed help text', () => {
     let project: TestProject;
@@ -40,12 +22,13 @@ describe('the installed extension', function () {
       prepareDemo(project.root);
       project.replace('notes.mjs', "throw new UsageError('add needs the text of a note')", 'return');
       recorded = project.read(HELP);
-      await start(project, false);
+      bench = await ui.start(project, false);
+      await bench.openTesting();
       await bench.expand('sessions');
       await bench.expand('add');
       await bench.openFile('help.session.json');
     });
-    after(() => window?.close());
+    after(ui.close);
 
     it('runs the fixtures, and marks the changed words', async () => {
       await bench.clickViewAction('Run Tests');
@@ -54,20 +37,20 @@ describe('the installed extension', function () {
         await bench.row(label, 'Passed').waitFor();
       await bench.markedText('new\u00a0');
       await bench.lens('Bless').waitFor();
-      await window?.screenshot('changed');
+      await ui.screenshot('changed');
     });
 
     const ways: Record<string, () => Promise<void>> = {
       "the inline diff's button": async () => {
         await bench.page.locator('.test-error-content-widget').click();
         await bench.page.locator('.zone-widget .monaco-diff-editor', { hasText: /Add.a.new.note/ }).waitFor();
-        await window?.screenshot('inline-diff');
+        await ui.screenshot('inline-diff');
         await bench.page.locator('.zone-widget .floating-click-widget').click();
       },
       "the diff editor's title bar": async () => {
         await bench.lens('Show Diff').click();
         await bench.page.locator('.editor-instance .monaco-diff-editor .line-insert').first().waitFor();
-        await window?.screenshot('transcript-diff');
+        await ui.screenshot('transcript-diff');
         await bench.page.locator('.editor-actions a[aria-label^="Bless"]').click();
       },
       'the lens': () => bench.lens('Bless').click(),
@@ -109,16 +92,19 @@ describe('the installed extension', function () {
         .click();
       await bench.page.locator('.zone-widget', { hasText: /cannot.be.blessed/ }).waitFor();
       await bench.lens('Show Diff').waitFor();
-      await window?.screenshot('diverged');
+      await ui.screenshot('diverged');
       assert.equal(await bench.lens('Bless').count(), 0);
-      assert.equal(await bench.page.locator('.zone-widget .floating-click-widget:visible').count(), 0);
+      assert.deepEqual(
+        await bench.page.locator('.zone-widget .floating-click-widget:visible').allTextContents(),
+        ['Record Again'],
+      );
       const menu = await bench.openMenu('no-text');
       assert.deepEqual([menu.includes('Show Diff'), menu.includes('Bless')], [true, false]);
     });
   });
 
   describe('in an untrusted workspace', () => {
-    after(() => window?.close());
+    after(ui.close);
 
     it('lists fixtures, and runs nothing until the workspace is trusted', async () => {
       const project = TestProject.create({
@@ -126,12 +112,13 @@ describe('the installed extension', function () {
         'a.session.json': shell('touch "${retake.root}/ran"'),
       });
       const executed = () => ['built', 'ran'].filter((name) => existsSync(project.path(name)));
-      await start(project, true);
+      bench = await ui.start(project, true);
+      await bench.openTesting();
       await bench.openFile('a.session.json');
       await bench.lens('Replay').click();
       const refusal = bench.notification('runs nothing in an untrusted workspace');
       await refusal.waitFor();
-      await window?.screenshot('untrusted');
+      await ui.screenshot('untrusted');
       assert.deepEqual(executed(), []);
 
       await refusal.getByText('Manage Trust').click();

@@ -57,11 +57,31 @@ export class Workbench {
   }
 
   lens(title: string): Locator {
-    return this.page.locator('.codelens-decoration a').getByText(title, { exact: true });
+    return this.page.locator('.codelens-decoration a').getByText(title, { exact: true }).first();
   }
 
   notification(text: string): Locator {
     return this.page.locator('.notification-list-item', { hasText: text });
+  }
+
+  /** Waits for an input box that says `prompt`, and returns what it held before `value` was put in. */
+  async answerInput(prompt: string, value?: string): Promise<string> {
+    const input = this.page.locator('.quick-input-widget', { hasText: prompt }).locator('input[type="text"]');
+    const offered = await input.inputValue();
+    if (value !== undefined) await input.fill(value);
+    await input.press('Enter');
+    return offered;
+  }
+
+  /** Needs the terminal's DOM renderer. */
+  terminalShows(text: string): Promise<void> {
+    return this.page.locator('.terminal-wrapper.active .xterm-rows', { hasText: text }).waitFor();
+  }
+
+  async typeInTerminal(text: string, key = 'Enter'): Promise<void> {
+    await this.page.locator('.terminal-wrapper.active .xterm-screen').click();
+    await this.page.keyboard.type(text);
+    await this.page.keyboard.press(key);
   }
 
   async openFile(name: string): Promise<void> {
@@ -73,9 +93,18 @@ export class Workbench {
     return this.pick(`>${title}`, title);
   }
 
+  /** The list is made when it opens, so one that came before the command or file is opened again. */
   private async pick(typed: string, entry: string): Promise<void> {
-    await this.page.keyboard.press('F1');
-    await this.page.locator('.quick-input-box input').fill(typed);
-    await this.page.locator('.quick-input-list .monaco-list-row', { hasText: entry }).first().click();
+    for (let attempt = 1; ; attempt++) {
+      await this.page.keyboard.press('F1');
+      await this.page.locator('.quick-input-box input').fill(typed);
+      try {
+        await this.page.locator('.quick-input-list .monaco-list-row', { hasText: entry }).first().click({ timeout: 3000 * attempt });
+        return;
+      } catch (error) {
+        if (attempt === 6) throw error;
+        await this.page.keyboard.press('Escape');
+      }
+    }
   }
 }

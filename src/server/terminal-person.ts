@@ -1,0 +1,90 @@
+import type { Keyboard, Person, WatchdogNotice } from '../engine/record/person';
+import type { Stream } from '../session/channels';
+import { excerpt, visible } from '../session/display';
+import { LineEditor } from './line-editor';
+import type { Typed } from './line-editor';
+import type { TerminalEvent } from './protocol';
+
+/** The person at one of the editor's terminals. */
+export class TerminalPerson implements Person {
+  readonly attends = true;
+  readonly signal: AbortSignal;
+  private readonly cancel = new AbortController();
+  private readonly editor = new LineEditor(
+    (text) => this.write(text),
+    (typed) => this.deliver(typed),
+  );
+  private keyboard: Keyboard | undefined;
+  private answer: ((line: string | undefined) => void) | undefined;
+  private atLineStart = true;
+
+  /** `closed` aborts when they close the terminal. */
+  constructor(
+    private readonly emit: (event: TerminalEvent) => void,
+    readonly nameOf: (file: string) => string,
+    closed: AbortSignal,
+  ) {
+    this.signal = AbortSignal.any([closed, this.cancel.signal]);
+    this.signal.addEventListener('abort', () => this.answer?.(undefined));
+  }
+
+  press(keys: string): void {
+    this.editor.press(keys);
+  }
+
+  say(line: string): void {
+    this.write(`${this.atLineStart ? '' : '\n'}${visible(line)}\n`);
+  }
+
+  show(_stream: Stream, text: string): void {
+    this.write(text.toWellFormed());
+  }
+
+  alert({ kind, text }: WatchdogNotice, file: string): void {
+    const line = `${this.nameOf(file)}: ${excerpt(text, 400)}`;
+    this.say(`${kind} ${line}`);
+    if (kind === 'PROMPT') this.emit({ kind: 'attention', text: visible(line) });
+  }
+
+  async ask(question: string, draft = ''): Promise<string | undefined> {
+    if (this.signal.aborted) return undefined;
+    this.write(`${this.atLineStart ? '' : '\n'}${visible(question)}`);
+    const answered = new Promise<string | undefined>((resolve) => (this.answer = resolve));
+    this.editor.press(draft);
+    try {
+      return await answered;
+    } finally {
+      this.answer = undefined;
+    }
+  }
+
+  hideTyping(hidden: boolean): void {
+    this.editor.hidden = hidden;
+  }
+
+  connect(keyboard: Keyboard): () => void {
+    this.keyboard = keyboard;
+    return () => (this.keyboard = undefined);
+  }
+
+  private deliver(typed: Typed): void {
+    if (typed.kind === 'interrupt') {
+      if (!this.keyboard?.signal('interrupt')) this.cancel.abort();
+    } else if (this.answer) {
+      this.answer('text' in typed ? typed.text : undefined);
+    } else if ('text' in typed) {
+      void this.keyboard?.send({
+        kind: 'bytes',
+        bytes: Buffer.from(typed.kind === 'line' ? `${typed.text}\n` : typed.text),
+      });
+    } else {
+      void this.keyboard?.send({ kind: 'end' });
+    }
+  }
+
+  private write(text: string): void {
+    if (text === '') return;
+    this.atLineStart = text.endsWith('\n');
+    this.emit({ kind: 'text', text });
+  }
+}
