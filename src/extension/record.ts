@@ -83,7 +83,7 @@ async function agreeOn(server: Server, { commands, upstreams }: Plan): Promise<A
   if (commands.length > 1) {
     const [all, editing] = [`Record ${commands.length} fixtures again`, 'Edit the commands first'];
     const choices: vscode.QuickPickItem[] = [
-      { label: all, detail: `These run live, one after another. Upstreams: ${upstreams}` },
+      { label: all, description: 'live, one after another', detail: `Upstreams: ${upstreams}` },
       { label: editing, detail: 'For this run only' },
       { label: 'Commands', kind: vscode.QuickPickItemKind.Separator },
       ...commands.map(({ path: file, shown }) => ({

@@ -26,11 +26,12 @@ export function retake(): Retake {
 
 /** VS Code has no event for most of what a test waits for, so `check` is retried until it stops throwing. */
 export async function eventually<T>(check: () => T | PromiseLike<T>): Promise<T> {
-  for (const deadline = Date.now() + PATIENCE_MS; ; await delay(25)) {
+  for (const deadline = Date.now() + PATIENCE_MS; ;) {
     try {
       return await check();
     } catch (error) {
       if (Date.now() > deadline) throw error;
+      await delay(25);
     }
   }
 }

@@ -6,7 +6,6 @@ import { TestProject } from '../support/project';
 import { useEditor } from './installed';
 import type { Workbench } from './workbench';
 
-const vsix = path.join('dist', 'retake.vsix');
 const HELP = 'sessions/help.session.json';
 
 describe('the installed extension', function () {

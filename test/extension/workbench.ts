@@ -99,7 +99,10 @@ export class Workbench {
       await this.page.keyboard.press('F1');
       await this.page.locator('.quick-input-box input').fill(typed);
       try {
-        await this.page.locator('.quick-input-list .monaco-list-row', { hasText: entry }).first().click({ timeout: 3000 * attempt });
+        await this.page
+          .locator('.quick-input-list .monaco-list-row', { hasText: entry })
+          .first()
+          .click({ timeout: 3000 * attempt });
         return;
       } catch (error) {
         if (attempt === 6) throw error;
