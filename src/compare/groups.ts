@@ -1,34 +1,60 @@
-import { createHash } from 'node:crypto';
+import { excerpt } from '../session/display';
 import type { Mask } from '../session/schema';
+import { changeBetween } from './change';
+import type { Change, Words } from './change';
 import type { Hunk } from './hunks';
 import { namingMasks } from './masks';
-import { findWordGaps } from './words';
 
-/** The hunks, across fixtures, that remove and add the same words. */
-export interface Group {
+interface Changed<H extends Hunk> {
+  path: string;
+  hunks: readonly H[];
+  masks?: readonly Mask[];
+}
+
+/** The hunks, across fixtures, that make the same change. */
+export interface Group<H extends Hunk = Hunk> extends Words {
   id: string;
-  removed: string;
-  added: string;
+  fixtures: string[];
+  members: { path: string; hunk: H }[];
+}
+
+/** The fixtures that diverged in the same way. */
+export interface Cause {
+  reason: string;
   fixtures: string[];
 }
 
-/** Largest group first. */
-export function groupHunks(
-  results: Iterable<{ path: string; hunks: readonly Hunk[]; masks?: readonly Mask[] }>,
-): Group[] {
-  const groups = new Map<string, Group>();
-  for (const { path, hunks, masks = [] } of results) {
+const changesByHunks = new WeakMap<readonly Hunk[], Map<Hunk, Change>>();
+
+/** The change of each hunk. A `run_error` that changes along with stderr is a copy of it, and no decision of its own. */
+export function changesOf<H extends Hunk>({ hunks, masks = [] }: Omit<Changed<H>, 'path'>): Map<H, Change> {
+  let changes = changesByHunks.get(hunks);
+  if (!changes) {
     // What a mask hides differs in each call, and an id must not.
     const steady = namingMasks(masks);
-    for (const hunk of hunks) {
-      const { removed, added } = wordChange(
-        hunk.removed.map(steady).join(''),
-        hunk.added.map(steady).join(''),
-      );
-      const change = JSON.stringify([removed, added]);
-      const group = groups.get(change) ?? { id: idOf(change), removed, added, fixtures: [] };
-      groups.set(change, group);
-      if (group.fixtures.at(-1) !== path) group.fixtures.push(path);
+    const follows = hunks.some(({ channel }) => channel === 'stderr');
+    const own = hunks.filter(({ channel }) => !(follows && channel === 'run_error'));
+    changes = new Map(
+      own.map((hunk) => [
+        hunk,
+        changeBetween(hunk.removed.map(steady).join(''), hunk.added.map(steady).join('')),
+      ]),
+    );
+    changesByHunks.set(hunks, changes);
+  }
+  return changes as Map<H, Change>;
+}
+
+/** Largest first, so that an odd change stands out at the end. */
+export function groupHunks<H extends Hunk>(results: Iterable<Changed<H>>): Group<H>[] {
+  const groups = new Map<string, Group<H>>();
+  for (const result of results) {
+    for (const [hunk, { id, removed, added, core }] of changesOf(result)) {
+      const group = groups.get(id) ?? { id, removed, added, fixtures: [], members: [] };
+      groups.set(id, group);
+      if (group.removed !== removed || group.added !== added) Object.assign(group, core);
+      if (group.fixtures.at(-1) !== result.path) group.fixtures.push(result.path);
+      group.members.push({ path: result.path, hunk });
     }
   }
   return [...groups.values()].sort(
@@ -36,25 +62,21 @@ export function groupHunks(
   );
 }
 
-function idOf(change: string): string {
-  return createHash('sha256').update(change).digest('hex').slice(0, 6);
+export function groupCauses(results: Iterable<{ path: string; reason: string }>): Cause[] {
+  const causes = new Map<string, Cause>();
+  for (const { path, reason } of results) {
+    const cause = causes.get(reason) ?? { reason, fixtures: [] };
+    causes.set(reason, cause);
+    cause.fixtures.push(path);
+  }
+  return [...causes.values()].sort(
+    (a, b) => b.fixtures.length - a.fixtures.length || a.reason.localeCompare(b.reason),
+  );
 }
 
-/** A change that repeats within a hunk counts once, so one renamed label is one change on any number of lines. */
-function wordChange(before: string, after: string): { removed: string; added: string } {
-  const pairs = new Map<string, [string, string]>();
-  for (const gap of findWordGaps(before, after)) {
-    const raw: [string, string] = [
-      before.slice(gap.from, gap.from + gap.removed),
-      after.slice(gap.to, gap.to + gap.added),
-    ];
-    const [removed, added] = [raw[0].trim(), raw[1].trim()];
-    const pair: [string, string] = removed === added ? raw : [removed, added];
-    pairs.set(JSON.stringify(pair), pair);
-  }
-  const side = (index: 0 | 1) =>
-    Array.from(pairs.values(), (pair) => pair[index])
-      .filter(Boolean)
-      .join(' … ');
-  return { removed: side(0), added: side(1) };
+/** One visible line, such as `Amount: → Total:`. */
+export function describeChange({ removed, added }: Words): string {
+  const shown = (text: string) => (text.trim() === '' ? JSON.stringify(text) : excerpt(text, 60));
+  if (removed === '') return `+ ${shown(added)}`;
+  return added === '' ? `− ${shown(removed)}` : `${shown(removed)} → ${shown(added)}`;
 }

@@ -1,4 +1,6 @@
 import { blessFixture } from '../bless/bless';
+import { selectFrom } from '../bless/selection';
+import type { Selection } from '../bless/selection';
 import type { Result } from '../compare/result';
 import type { ReadSource } from '../project/disk';
 import type { Projects } from '../project/projects';
@@ -13,6 +15,13 @@ export type BlessOutcome =
   | { kind: 'unchanged' }
   | { kind: 'refused' | 'failed'; reason: string };
 
+export interface BlessOptions {
+  /** Without one, every hunk is blessed. */
+  selection?: Selection;
+  /** Works out each rewrite, and writes none. */
+  dryRun?: boolean;
+}
+
 /** Writes wait for the disk, so several go at once. */
 const WRITES_AT_ONCE = 16;
 
@@ -21,13 +30,14 @@ export async function blessResults(
   results: readonly Result[],
   projects: Projects,
   buffers?: Buffers,
+  { selection, dryRun }: BlessOptions = {},
 ): Promise<Map<string, BlessOutcome>> {
-  const write = fixtureWriter(buffers);
+  const write = dryRun ? () => Promise.resolve<WriteOutcome>({ kind: 'written' }) : fixtureWriter(buffers);
   const outcomes = new Map<string, BlessOutcome>();
   const queue = results.values();
   const lane = async () => {
     for (const result of queue) {
-      const outcome = blessResult(result, projects, write);
+      const outcome = blessResult(result, projects, selection, write);
       outcomes.set(
         result.path,
         await outcome.catch((error: unknown) => ({ kind: 'failed' as const, reason: messageOf(error) })),
@@ -41,6 +51,7 @@ export async function blessResults(
 async function blessResult(
   { path, verdict, reason, evidence }: Result,
   projects: Projects,
+  selection: Selection | undefined,
   write: (rewrite: Rewrite) => Promise<WriteOutcome>,
 ): Promise<BlessOutcome> {
   if (verdict === 'passed') return { kind: 'unchanged' };
@@ -51,7 +62,7 @@ async function blessResult(
 
   const blessing = blessFixture(
     current.fixture,
-    evidence.actual,
+    selection ? selectFrom(current.fixture, evidence.actual, evidence.rules, selection) : evidence.actual,
     evidence.rules,
     guardFor(current.setting.project),
   );

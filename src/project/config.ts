@@ -37,6 +37,8 @@ const harnessOff = v.literal(false, 'must be false, {"command": […]} or {"go":
 const configSchema = is.closed({
   $schema: v.optional(is.text),
   fixtures: v.optional(is.list(is.name)),
+  watch: v.optional(is.list(is.name)),
+  require: v.optional(is.list(v.union([is.name, is.command], 'must be a command, such as "notes add".'))),
   build: v.optional(is.command),
   programs: v.optional(is.map(is.name, is.command)),
   cwd: v.optional(is.name),

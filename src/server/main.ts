@@ -19,7 +19,7 @@ import type { InitializationOptions } from './protocol';
 import { Recordings } from './recordings';
 import { reportOf } from './report';
 import { Results } from './results';
-import { transcriptOf } from './transcripts';
+import { recordedTranscriptOf, transcriptOf } from './transcripts';
 import { Workspace } from './workspace';
 
 /** Results arrive by the thousand, and the editor redraws for each notice. */
@@ -142,6 +142,7 @@ channel.answer('retake/report', ({ path: file }) => {
 });
 channel.answer('retake/transcript', ({ path: file, side }) => {
   if (side === 'old' || side === 'new') return lastChange.transcript(file, side);
+  if (side === 'recorded') return recordedTranscriptOf(workspace.read(file));
   const result = results.get(file)?.current;
   return result ? transcriptOf(result, side, workspace.projects) : null;
 });

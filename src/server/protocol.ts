@@ -35,6 +35,10 @@ export interface Requests {
   'retake/recordAgain': { params: { terminalId: number; commands: LiveCommand[] }; answer: AgainSummary };
   'retake/undo': { params: NoParams; answer: UndoSummary };
   'retake/report': { params: { path: string }; answer: Report | null };
+  /** The spans of a fixture's text that its masks hide. */
+  'retake/maskedRanges': { params: { path: string }; answer: Range[] };
+  /** The fixture's command as a line to paste into a shell. */
+  'retake/shellCommand': { params: { path: string }; answer: string | null };
   'retake/transcript': { params: { path: string; side: Side }; answer: string | null };
 }
 
@@ -65,8 +69,8 @@ export type TerminalEvent =
   | { kind: 'attention'; text: string }
   | { kind: 'saved'; path: string };
 
-/** Of a result, or of the last change. */
-export type Side = 'expected' | 'actual' | 'old' | 'new';
+/** Of a result, of the last change, or of the fixture as it stands. */
+export type Side = 'expected' | 'actual' | 'old' | 'new' | 'recorded';
 
 /** The fixtures that have a result, by what can be done with it. Any report may have changed when this is sent. */
 export interface Standings {

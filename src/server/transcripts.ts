@@ -6,9 +6,12 @@ import { currentFixture } from '../engine/current';
 import type { Projects } from '../project/projects';
 import { fileChannel, recordedOutput } from '../session/channels';
 import type { Output } from '../session/channels';
+import { visible } from '../session/display';
 import { hasFailed, recordedExit } from '../session/exit';
 import type { Exit } from '../session/exit';
-import { printTranscript } from '../session/transcript';
+import { parseFixture } from '../session/fixture';
+import type { Parsed, Source } from '../session/source';
+import { printTranscript, recordedTranscript } from '../session/transcript';
 import type { Side } from './protocol';
 
 /** One side of a result's diff. Lines that are equal under masks read the same on both. */
@@ -31,6 +34,13 @@ export function transcriptOf(
     shownOutput(left.output, right.output, hunks),
     shownExit(left.exit, right, hunks),
   );
+}
+
+export function recordedTranscriptOf(source: Parsed<Source>): string {
+  const fixture = source.ok ? parseFixture(source.value) : source;
+  return fixture.ok
+    ? recordedTranscript(fixture.value)
+    : `The fixture is invalid: ${visible(fixture.problems[0].message)}\n`;
 }
 
 function shownOutput(left: Output, right: Output, hunks: readonly Hunk[]): Output {

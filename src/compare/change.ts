@@ -1,0 +1,66 @@
+import { createHash } from 'node:crypto';
+import { findGaps } from './align';
+import { findWordGaps } from './words';
+
+export interface Words {
+  removed: string;
+  added: string;
+}
+
+/** What a hunk does, whatever surrounds it. */
+export interface Change extends Words {
+  /** Depends on nothing but the change, so it is the same in the next call. */
+  id: string;
+  /** The change without the punctuation and digits that touch it: `Amount`, where the hunk has `Amount:5`. */
+  core: Words;
+}
+
+type Pair = readonly [removed: string, added: string];
+
+const PART = /[\p{L}\p{N}_]+|\s+|./gsu;
+const ID_LENGTH = 10;
+
+export function changeBetween(before: string, after: string): Change {
+  const words = findWordGaps(before, after).map(({ from, removed, to, added }): Pair => [
+    before.slice(from, from + removed),
+    after.slice(to, to + added),
+  ]);
+  const core = essential(words.flatMap(changedParts));
+  const key = core
+    .map((pair) => JSON.stringify(pair))
+    .sort()
+    .join();
+  const id = createHash('sha256').update(key).digest('hex').slice(0, ID_LENGTH);
+  return { id, ...inWords(essential(words)), core: inWords(core) };
+}
+
+function changedParts([before, after]: Pair): Pair[] {
+  const [left, right] = [before.match(PART) ?? [], after.match(PART) ?? []];
+  return findGaps(left, right).map(({ from, removed, to, added }) => [
+    left.slice(from, from + removed).join(''),
+    right.slice(to, to + added).join(''),
+  ]);
+}
+
+/**
+ * Each pair once, so that a renamed label is one change on any number of lines. Padding that moves
+ * with a word is part of no change, since its width differs from table to table.
+ */
+function essential(pairs: readonly Pair[]): Pair[] {
+  const trimmed = pairs.map((pair): Pair =>
+    pair[0].trim() === pair[1].trim() ? pair : [pair[0].trim(), pair[1].trim()],
+  );
+  const telling = trimmed.filter((pair) => /[^ \t]/.test(pair.join('')));
+  return [
+    ...new Map((telling.length > 0 ? telling : trimmed).map((pair) => [JSON.stringify(pair), pair])).values(),
+  ];
+}
+
+function inWords(pairs: readonly Pair[]): Words {
+  const side = (index: 0 | 1) =>
+    pairs
+      .map((pair) => pair[index])
+      .filter(Boolean)
+      .join(' … ');
+  return { removed: side(0), added: side(1) };
+}
