@@ -29,25 +29,29 @@ export function blessFixture(
   if (divergence) return { kind: 'refused', reason: `the run diverged: ${divergence.reason}` };
   if (hunks.length === 0) return { kind: 'unchanged' };
   const text = takeInHunks(fixture, hunks);
-  const fault = findEditFault(fixture, text, hunks, actual, rules);
-  if (fault)
+  const edited = readEdit(fixture, text, hunks, actual, rules);
+  if (typeof edited === 'string')
     return {
       kind: 'refused',
-      reason: `the edited fixture ${fault}, so it was not written. Edit it by hand.`,
+      reason: `the edited fixture ${edited}, so it was not written. Edit it by hand.`,
     };
-  const edited = parseFixture({ ...fixture.source, text });
-  const leak = edited.ok ? findLeak(edited.value, fixture, guard) : undefined;
+  const leak = findLeak(edited, fixture, guard);
   return leak ? { kind: 'refused', reason: leak } : { kind: 'edited', text };
 }
 
-/** Reads the edit back as any later run would. */
-export function findEditFault(
+export function findEditFault(...edit: Parameters<typeof readEdit>): string | undefined {
+  const edited = readEdit(...edit);
+  return typeof edited === 'string' ? edited : undefined;
+}
+
+/** Reads the edit back as any later run would. Returns the edited fixture, or its fault. */
+function readEdit(
   fixture: Fixture,
   text: string,
   hunks: readonly Hunk[],
   actual: Actual,
   rules: Rules,
-): string | undefined {
+): Fixture | string {
   if (Buffer.byteLength(text) > MAX_FILE_BYTES) return `would pass the limit of ${mebibytes(MAX_FILE_BYTES)}`;
   const parsed = parseFixture({ ...fixture.source, text });
   if (!parsed.ok) return `would be invalid (${parsed.problems[0].message})`;
@@ -70,7 +74,7 @@ export function findEditFault(
   if (!isDeepStrictEqual(copies(edited), wanted)) return 'would have a wrong copy of run_error';
 
   const again = judge(edited, actual, rules);
-  return again.divergence || again.hunks.length > 0 ? 'would still not pass' : undefined;
+  return again.divergence || again.hunks.length > 0 ? 'would still not pass' : edited;
 }
 
 /** Events may go, and a new stream may come. The others keep their order, their times and their other keys. */
