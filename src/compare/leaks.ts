@@ -1,9 +1,22 @@
-import { contentOfFile, inputOf, recordedOutput, recordedText } from '../session/channels';
-import { findCredentials } from '../session/credentials';
+import { findNodeAtLocation } from 'jsonc-parser';
+import type { Node } from 'jsonc-parser';
+import {
+  contentOfFile,
+  inputOf,
+  recordedOutput,
+  recordedText,
+  splitLines,
+  STREAMS,
+} from '../session/channels';
+import { findCredentials, spellingsOf } from '../session/credentials';
 import { excerpt } from '../session/display';
 import { eventsOf } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
+import { rawText } from '../session/json';
+import { placeOf } from '../session/source';
 import { compilePattern } from '../session/validate';
+import { hideInHunk, lineHider } from './locate';
+import type { Result } from './result';
 
 export interface Guard {
   /** The real values of the config's secrets, by name. */
@@ -12,37 +25,130 @@ export interface Guard {
   allowed: readonly string[];
 }
 
+interface Text {
+  text: string;
+  lineAt: (offset: number) => string;
+}
+
+/** A value such as "secret" is not to be found in these. */
+const SECRET_PLACEHOLDER = /(\$\{secret\.\w+\})/;
+
 /** Why `fixture` may not be written in place of `old`: it newly holds a credential. It names the line, never the value. */
 export function findLeak(fixture: Fixture, old: Fixture | undefined, guard: Guard): string | undefined {
-  const known = (value: string) => old !== undefined && textsOf(old).some(([, text]) => text.includes(value));
-  const isAllowed = (value: string) =>
-    guard.allowed.some((pattern) => compilePattern(pattern, '').test(value));
-  for (const [where, text] of textsOf(fixture)) {
-    const lineAt = (offset: number) => `line ${text.slice(0, offset).split('\n').length} of ${where}`;
-    for (const [name, value] of guard.secrets) {
-      if (!text.includes(value) || known(value)) continue;
-      return `${lineAt(text.indexOf(value))} holds the value of the secret ${name}. Keep it out of that text.`;
-    }
-    const found = findCredentials(text).find(({ value }) => !isAllowed(value) && !known(value));
-    if (found) {
-      return `${lineAt(found.offset)} holds a credential (${found.kind}). If it comes from a variable, list that under "secrets" in retake.jsonc; if it is made up, add a pattern for it to "allowCredentials".`;
+  const texts = textsOf(fixture);
+  let oldTexts: string[] | undefined;
+  const textsBefore = () =>
+    (oldTexts ??= old ? [old.source.text, ...textsOf(old).map(({ text }) => text)] : []);
+
+  for (const [name, value] of guard.secrets) {
+    const spellings = spellingsOf(value);
+    const holder = texts.find(({ text }) => offsetOfAny(spellings, text) !== undefined);
+    if (!holder || textsBefore().some((text) => offsetOfAny(spellings, text) !== undefined)) continue;
+    return `${holder.lineAt(offsetOfAny(spellings, holder.text) ?? 0)} holds the value of the secret ${name}. Keep it out of that text.`;
+  }
+
+  const allowed = guard.allowed.map((pattern) => compilePattern(pattern, ''));
+  let known: Set<string> | undefined;
+  for (const { text, lineAt } of texts) {
+    for (const { kind, value, offset } of findCredentials(text)) {
+      known ??= new Set(textsBefore().flatMap((each) => findCredentials(each).map((found) => found.value)));
+      if (known.has(value) || allowed.some((pattern) => pattern.test(value))) continue;
+      return `${lineAt(offset)} holds a credential (${kind}). If it comes from a variable, list that under "secrets" in retake.jsonc; if it is made up, add a pattern for it to "allowCredentials".`;
     }
   }
   return undefined;
 }
 
-/** Decoded and joined first, since the JSON can split or encode a value. The whole file then covers what is left. */
-function textsOf(fixture: Fixture): [where: string, text: string][] {
+/**
+ * `result` with nothing left to show that a runner could not turn into a placeholder: a secret that is in the
+ * fixture itself or that a Go harness prints, and the lines of a key that is new in each replay.
+ */
+export function withoutLeaks(result: Result, secrets: Guard['secrets']): Result {
+  const { reason, detail, hunks, evidence } = result;
+  const hide = (text: string) => nameSecrets(text, secrets);
+  const outputs = evidence?.second ? [evidence.actual.output, evidence.second.output] : [];
+  const hideKeys = lineHider(
+    outputs.flatMap(({ stdout, stderr, files }) => [stdout, stderr, ...files.values()]),
+  );
+  const hideLines = (lines: string[]) =>
+    secrets.size === 0 ? hideKeys(lines) : splitLines(hide(hideKeys(lines).join('')));
+  return {
+    ...result,
+    reason: hide(reason),
+    detail: detail && hide(detail),
+    hunks: hunks.map((hunk) => hideInHunk(hunk, hideLines)),
+  };
+}
+
+/** For showing only. It is not the placeholder, so that a diff between a value and its placeholder has two sides. */
+export function nameSecrets(text: string, secrets: Guard['secrets']): string {
+  const longestFirst = [...secrets]
+    .flatMap(([name, value]) => spellingsOf(value).map((spelling) => ({ name, spelling })))
+    .filter(({ spelling }) => text.includes(spelling))
+    .sort((a, b) => b.spelling.length - a.spelling.length);
+  if (longestFirst.length === 0) return text;
+  const hide = (part: string) =>
+    longestFirst.reduce(
+      (rest, { name, spelling }) => rest.replaceAll(spelling, () => `‹value of ${name}›`),
+      part,
+    );
+  return text
+    .split(SECRET_PLACEHOLDER)
+    .map((part, index) => (index % 2 === 0 ? hide(part) : part))
+    .join('');
+}
+
+function offsetOfAny(spellings: readonly string[], text: string): number | undefined {
+  const present = spellings.filter((spelling) => text.includes(spelling));
+  if (present.length === 0) return undefined;
+  const bare = text.replace(new RegExp(SECRET_PLACEHOLDER, 'g'), (placeholder) =>
+    '\0'.repeat(placeholder.length),
+  );
+  return present.map((spelling) => bare.indexOf(spelling)).find((offset) => offset !== -1);
+}
+
+/** Decoded and joined, since the JSON can split or encode a value. */
+function textsOf(fixture: Fixture): Text[] {
   const { stdout, stderr, files } = recordedOutput(fixture);
   const inputs = Object.entries(fixture.metadata.files ?? {});
+  const named = (where: string, text: string): Text => ({
+    text,
+    lineAt: (offset) => `line ${text.slice(0, offset).split('\n').length} of ${where}`,
+  });
   return [
-    ['stdout', stdout],
-    ['stderr', stderr],
-    ['stdin', eventsOf(fixture, 'stdin').map(inputOf).join('')],
-    ['run_error', recordedText(fixture, 'run_error')],
-    ['the command', fixture.metadata.args.join(' ')],
-    ...Array.from(files, ([path, text]): [string, string] => [`the output file "${excerpt(path)}"`, text]),
-    ...inputs.map(([path, file]): [string, string] => [`the file "${excerpt(path)}"`, contentOfFile(file)]),
-    ['the fixture', fixture.source.text],
+    named('stdout', stdout),
+    named('stderr', stderr),
+    named('stdin', eventsOf(fixture, 'stdin').map(inputOf).join('')),
+    named('run_error', recordedText(fixture, 'run_error')),
+    named('the command', fixture.metadata.args.join(' ')),
+    ...Array.from(files, ([path, text]) => named(`the output file "${excerpt(path)}"`, text)),
+    ...inputs.map(([path, file]) => named(`the file "${excerpt(path)}"`, contentOfFile(file))),
+    ...otherValues(fixture),
   ];
+}
+
+/** The fixture's remaining strings, and the numbers in its payloads. */
+function otherValues(fixture: Fixture): Text[] {
+  const holders = [
+    ...[...STREAMS, 'stdin' as const, 'file' as const]
+      .flatMap((kind) => eventsOf(fixture, kind))
+      .map(({ index }) => ['events', index, 'data']),
+    ...Object.keys(fixture.metadata.files ?? {}).map((path) => ['metadata', 'files', path]),
+  ];
+  const joined = new Set(
+    holders.flatMap((path) =>
+      ['lines', 'base64', 'text'].map((key) => findNodeAtLocation(fixture.tree, [...path, key])),
+    ),
+  );
+  const texts: Text[] = [];
+  const visit = (node: Node, inPayload: boolean) => {
+    if (joined.has(node)) return;
+    const lineAt = () => `line ${placeOf(fixture.source, node).range.start.line + 1} of the fixture`;
+    if (node.type === 'string') texts.push({ text: node.value as string, lineAt });
+    if (node.type === 'number' && inPayload) texts.push({ text: rawText(fixture.source.text, node), lineAt });
+    const isPayload = node.type === 'property' && node.children?.[0]?.value === 'payload';
+    for (const child of node.children ?? []) visit(child, inPayload || isPayload);
+  };
+  visit(fixture.tree, false);
+  return texts;
 }

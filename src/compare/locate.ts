@@ -64,24 +64,26 @@ export function withContext(expected: string, hunks: readonly Hunk[]): ShownHunk
     const before = lines.slice(Math.max(shownUntil, hunk.line - CONTEXT_LINES), hunk.line);
     shownUntil = Math.min(end + CONTEXT_LINES, hunks[index + 1]?.line ?? lines.length);
     const after = lines.slice(end, shownUntil);
-    return {
-      ...hunk,
-      removed: hide(hunk.removed),
-      added: hide(hunk.added),
-      before: hide(before),
-      after: hide(after),
-    };
+    return hideInHunk({ ...hunk, before, after }, hide);
   });
 }
 
-/** A line from the middle of a key can be told only in the whole text. */
-function lineHider(texts: readonly string[]): (lines: string[]) => string[] {
+/** Hides the credentials in lines of `texts`. A line from the middle of a key can be told only in the whole text. */
+export function lineHider(texts: readonly string[]): (lines: string[]) => string[] {
   const hiddenByLine = new Map<string, string | undefined>();
   for (const text of texts) {
     const hidden = hideCredentials(text);
-    const hiddenLines = hidden === text ? [] : splitLines(hidden);
-    if (hiddenLines.length > 0)
-      splitLines(text).forEach((line, index) => hiddenByLine.set(line, hiddenLines[index]));
+    if (hidden === text) continue;
+    const hiddenLines = splitLines(hidden);
+    splitLines(text).forEach((line, index) => {
+      if (hiddenLines[index] !== line) hiddenByLine.set(line, hiddenLines[index]);
+    });
   }
   return (lines) => (hiddenByLine.size === 0 ? lines : lines.map((line) => hiddenByLine.get(line) ?? line));
+}
+
+/** `hunk` with all the lines that it shows passed through `hide`. */
+export function hideInHunk<T extends ShownHunk>(hunk: T, hide: (lines: string[]) => string[]): T {
+  const { removed, added, before, after } = hunk;
+  return { ...hunk, removed: hide(removed), added: hide(added), before: hide(before), after: hide(after) };
 }

@@ -1,13 +1,13 @@
 import { eventsOf } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
+import { SHORTEST_SECRET, spellingsOf } from '../session/credentials';
 import { escapeRegExp } from '../session/validate';
 import { realPathOf } from './disk';
 import type { Project } from './project';
 
 const PLACEHOLDER = /\$\{(retake\.\w+|secret\.\w+|peer\.[\w-]+\.(?:url|address|cert))\}/g;
 
-/** A shorter value would be found all over ordinary output. */
-export const SHORTEST_SECRET = 4;
+export { SHORTEST_SECRET };
 
 /** What is typed at a password prompt becomes a secret with this name and a number. */
 export const TYPED_SECRET = 'TYPED_';
@@ -36,6 +36,11 @@ export function placeholdersFor({ root }: Project, work: string | undefined, sec
   return placeholders;
 }
 
+/** Takes the real values out of what a command prints that has the user's environment. */
+export function secretHider(project: Project, others: readonly string[] = []): Placeholders {
+  return placeholdersFor(project, undefined, { values: secretsOf(project, others), live: true });
+}
+
 /** Turns placeholders into this run's values, and those values back into placeholders. */
 export class Placeholders {
   private readonly spellings: Map<string, readonly string[]>;
@@ -45,9 +50,9 @@ export class Placeholders {
     this.spellings = new Map(Object.entries(spellings));
   }
 
-  /** A program may also print it escaped, for JSON or a URL. Neither changes a stand-in, so it replays all the same. */
+  /** Escaping does not change a stand-in, so a program that prints the value escaped replays all the same. */
   addSecret(name: string, value: string, live: boolean): void {
-    const real = [value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value.toWellFormed())];
+    const real = spellingsOf(value);
     this.spellings.set(`secret.${name}`, live ? real : [standIn(`secret.${name}`), ...real]);
   }
 
@@ -74,15 +79,31 @@ export class Placeholders {
   }
 
   restore(text: string, family = ''): string {
+    const { pattern, names } = this.valuesIn(text, family);
+    return pattern ? text.replace(pattern, (value) => `\${${names.get(value) ?? ''}}`) : text;
+  }
+
+  /** `offset`, or the end of the secret that a cut there would split. */
+  cutOutsideSecrets(text: string, offset: number): number {
+    const { pattern } = this.valuesIn(text, 'secret.');
+    for (const { index, 0: value } of pattern ? text.matchAll(pattern) : []) {
+      if (index < offset && index + value.length > offset) return index + value.length;
+    }
+    return offset;
+  }
+
+  private valuesIn(text: string, family: string): { pattern?: RegExp; names: Map<string, string> } {
     const names = new Map<string, string>();
     for (const [name, spellings] of this.spellings) {
       if (!name.startsWith(family)) continue;
-      for (const spelling of spellings) if (text.includes(spelling)) names.set(spelling, name);
+      // A placeholder stands for itself, or a value such as "secret" would be found inside it.
+      for (const spelling of name.startsWith('secret.') ? [...spellings, `\${${name}}`] : spellings)
+        if (text.includes(spelling)) names.set(spelling, name);
     }
-    if (names.size === 0) return text;
+    if (names.size === 0) return { names };
     const longestFirst = [...names].sort(([a], [b]) => b.length - a.length);
     const pattern = new RegExp(longestFirst.map(([value, name]) => patternFor(name, value)).join('|'), 'g');
-    return text.replace(pattern, (value) => `\${${names.get(value) ?? ''}}`);
+    return { pattern, names };
   }
 }
 

@@ -20,7 +20,9 @@ export function visible(text: string): string {
 
 /** `text` as one visible line of at most `limit` characters. */
 export function excerpt(text: string, limit = 120): string {
-  const characters = Array.from(visible(text.trimEnd().slice(0, (limit + 1) * 2)).replaceAll('\n', '⏎'));
+  // Hidden before it is cut, since the start of a credential is no longer known for one.
+  const start = hideCredentials(text.trimEnd()).slice(0, (limit + 1) * 2);
+  const characters = Array.from(visible(start).replaceAll('\n', '⏎'));
   return characters.length > limit ? `${characters.slice(0, limit - 1).join('')}…` : characters.join('');
 }
 

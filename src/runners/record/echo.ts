@@ -1,10 +1,19 @@
 import type { Placeholders } from '../../project/placeholders';
 import { decodeBytes, unfinishedTailLength } from '../../session/bytes';
+import { findCredentials, startOfOpenCredential } from '../../session/credentials';
 
-/** Passes a stream on as it comes, without its secrets. An end that may be the start of one waits for the next chunk. */
+/** Enough to hold the telling start of any credential. */
+const CONTEXT_LENGTH = 32;
+
+/**
+ * Passes a stream on as it comes, without its secrets. An end that may be the start of one waits for the next
+ * chunk, and so does a well-known credential, which whoever shows it can hide only if it comes in one piece.
+ */
 export class Echo {
   private bytes: Buffer = Buffer.alloc(0);
-  private held = '';
+  private maybeSecret = '';
+  private maybeCredential = '';
+  private lastShown = '';
 
   constructor(
     private readonly placeholders: Placeholders,
@@ -15,17 +24,35 @@ export class Echo {
     const bytes = Buffer.concat([this.bytes, chunk]);
     const whole = bytes.length - unfinishedTailLength(bytes);
     this.bytes = bytes.subarray(whole);
-    const text = this.placeholders.hideSecrets(this.held + decodeBytes(bytes.subarray(0, whole)));
-    const safe =
-      text.length -
-      Math.max(0, ...this.placeholders.secretSpellings().map((secret) => overlap(text, secret)));
-    this.held = text.slice(safe);
-    if (safe > 0) this.show(text.slice(0, safe));
+    const text = this.maybeSecret + decodeBytes(bytes.subarray(0, whole));
+    const spellings = this.placeholders.secretSpellings();
+    const openFrom = (start: number) =>
+      text.length - Math.max(0, ...spellings.map((secret) => overlap(text.slice(start), secret)));
+    const safe = openFrom(this.placeholders.cutOutsideSecrets(text, openFrom(0)));
+    const cut = this.placeholders.cutOutsideSecrets(text, safe);
+    this.maybeSecret = text.slice(cut);
+    this.pass(text.slice(0, cut), false);
   }
 
   end(): void {
-    const rest = this.held + decodeBytes(this.bytes);
-    if (rest !== '') this.show(rest);
+    this.pass(this.maybeSecret + decodeBytes(this.bytes), true);
+  }
+
+  private pass(more: string, isLast: boolean): void {
+    const start = this.lastShown.length;
+    const text = this.lastShown + this.maybeCredential + this.placeholders.hideSecrets(more);
+    const end = isLast ? text.length : Math.max(start, startOfOpenCredential(text));
+    this.maybeCredential = text.slice(end);
+    if (end === start) return;
+    // Its first letters were shown, since a prompt may end in them, and without them nobody else can tell the rest.
+    const [begun] = findCredentials(text.slice(0, end)).filter(
+      ({ offset, value }) => offset < start && offset + value.length > start,
+    );
+    const shown = begun
+      ? `‹${begun.kind}›${text.slice(begun.offset + begun.value.length, end)}`
+      : text.slice(start, end);
+    this.lastShown = (this.lastShown + shown).slice(-CONTEXT_LENGTH);
+    this.show(shown);
   }
 }
 
