@@ -2,9 +2,10 @@ import { isDeepStrictEqual } from 'node:util';
 import { findNodeAtLocation, getNodeValue } from 'jsonc-parser';
 import type { Edit, Node } from 'jsonc-parser';
 import { findGaps } from '../compare/align';
+import { eventKey, valueKey } from '../compare/renewal';
 import { parseFixture } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
-import { printPlain, rawText } from '../session/json';
+import { rawText } from '../session/json';
 import { createEventList } from './edits';
 import { commentsIn, indentBefore, layoutOf, print, printProperty, rescueComments } from './layout';
 import type { Layout, Printable } from './layout';
@@ -19,9 +20,11 @@ export type Renewal = { ok: true; fixture: Fixture } | { ok: false; why: string 
 /** `old` with the run of `take` in place of its own. Comments, layout, the user's metadata and equal events stay. */
 export function renewFixture(old: Fixture, take: Fixture): Renewal {
   const layout = layoutOf(old.source.text, old.tree);
-  const values = OF_THE_RUN.map((key) => {
-    const node = findNodeAtLocation(take.tree, ['metadata', key]);
-    return [key, node && printableOf(take, node)] as const;
+  const values = OF_THE_RUN.flatMap((key) => {
+    const [before, node] = [old, take].map(({ tree }) => findNodeAtLocation(tree, ['metadata', key]));
+    return valueKey(old, before) === valueKey(take, node)
+      ? []
+      : [[key, node && printableOf(take, node)] as const];
   });
   const text = applyEdits(layout.text, [
     ...setMetadata(layout, old, new Map(values)),
@@ -80,7 +83,7 @@ function replaceEvents(layout: Layout, old: Fixture, take: Fixture): Edit[] {
   const nodes = list?.children ?? [];
   const fresh = eventNodes(take).map((node) => printableOf(take, node));
   const [model] = nodes;
-  if (!list || !model) return createEventList(layout, old.tree, list, fresh);
+  if (!list || !model) return fresh.length === 0 ? [] : createEventList(layout, old.tree, list, fresh);
 
   const indent = /[\r\n]/.test(rawText(layout.text, model))
     ? indentBefore(layout.text, model.offset)
@@ -112,14 +115,8 @@ function eventNodes(fixture: Fixture): Node[] {
   return findNodeAtLocation(fixture.tree, ['events'])?.children ?? [];
 }
 
-/** Equal for events that differ only in their time. */
 function eventKeys(fixture: Fixture): string[] {
-  return eventNodes(fixture).map((event) =>
-    ['kind', 'data']
-      .map((key) => findNodeAtLocation(event, [key]))
-      .map((node) => (node ? printPlain(fixture.source.text, node) : ''))
-      .join(),
-  );
+  return eventNodes(fixture).map((_, index) => eventKey(fixture, index));
 }
 
 function printableOf(fixture: Fixture, node: Node): Printable {

@@ -1,4 +1,5 @@
 import { findHunks } from '../compare/hunks';
+import { nameSecrets } from '../compare/leaks';
 import { withContext } from '../compare/locate';
 import { exactly } from '../compare/masks';
 import { undoRewrites } from '../engine/bless';
@@ -8,7 +9,9 @@ import { agrees } from '../engine/record/person';
 import type { Person } from '../engine/record/person';
 import type { Rewrite } from '../engine/write';
 import { readSource } from '../project/disk';
+import { secretHider, secretsOf } from '../project/placeholders';
 import { commandLine, counted } from '../session/display';
+import type { Fixture } from '../session/fixture';
 import { splitCommandLine } from '../session/shell-words';
 import { recordedTranscript } from '../session/transcript';
 import { diffLines } from './diff-text';
@@ -54,13 +57,19 @@ export async function recordAgainCommand(
   if (!flags.yes && !(await confirmPlans(plans, person))) return refuse('nothing was run.');
 
   const rewrites: Rewrite[] = [];
+  const secretsByFile = new Map(
+    plans.map(({ fixture, setting }) => [fixture.source.path, secretsOf(setting.project)]),
+  );
   const onRenewal = (file: string, renewal: Renewal) => {
     if (renewal.kind === 'refused') status = refuse(`${shownPath(file)}: left as it was: ${renewal.reason}`);
     else if (renewal.kind === 'unchanged') person.say(`Left ${shownPath(file)} alone: only timing differs.`);
     else {
       rewrites.push(renewal.rewrite);
       person.say(`Recorded ${shownPath(file)} again:`);
-      showDifference(recordedTranscript(renewal.old), recordedTranscript(renewal.renewed));
+      // The old recording may be from before its secret was listed.
+      const secrets = secretsByFile.get(file) ?? new Map<string, string>();
+      const transcriptOf = (fixture: Fixture) => nameSecrets(recordedTranscript(fixture), secrets);
+      showDifference(transcriptOf(renewal.old), transcriptOf(renewal.renewed));
     }
   };
   await withPool(flags.jobs ?? 1, (pool) =>
@@ -72,9 +81,14 @@ export async function recordAgainCommand(
 
 function showPlans(plans: readonly Plan[], person: Person): void {
   person.say('To be run live:');
-  for (const { fixture, args } of plans)
-    person.say(`  ${shownPath(fixture.source.path)}: ${commandLine(args)}`);
+  for (const plan of plans) person.say(`  ${shownPath(plan.fixture.source.path)}: ${shownCommand(plan)}`);
   person.say(`Upstreams: ${describeUpstreams(plans)}`);
+}
+
+/** A shell may have put a secret's value into the command. */
+function shownCommand({ args, setting }: Plan): string {
+  const secrets = secretHider(setting.project);
+  return commandLine(args.map((arg) => secrets.hideSecrets(arg)));
 }
 
 async function confirmPlans(plans: readonly Plan[], person: Person): Promise<boolean> {
@@ -84,7 +98,7 @@ async function confirmPlans(plans: readonly Plan[], person: Person): Promise<boo
     );
     if (!/^e(dit)?$/i.test(answer?.trim() ?? '')) return /^y(es)?$/i.test(answer?.trim() ?? '');
     for (const plan of plans) {
-      const shown = commandLine(plan.args);
+      const shown = shownCommand(plan);
       const line = (await person.ask('$ ', shown)) ?? shown;
       // What is shown can hide a credential or a control character, so an unedited command is not read back.
       const args = line === shown ? plan.args : splitCommandLine(line);

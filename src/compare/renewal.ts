@@ -1,11 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
-import { inputOf, recordedOutput } from '../session/channels';
+import { findNodeAtLocation } from 'jsonc-parser';
+import type { Node } from 'jsonc-parser';
+import { inputOf, recordedOutput, STREAMS } from '../session/channels';
 import { excerpt } from '../session/display';
 import { hasFailed, recordedExit } from '../session/exit';
 import { eventsOf } from '../session/fixture';
 import type { Fixture, FixtureEvent } from '../session/fixture';
+import { rawText } from '../session/json';
 import type { Actual } from './actual';
 import { compareReplays } from './judge';
+import { lineHider } from './locate';
 import type { Rules } from './rules';
 import { describeExitChange } from './shape';
 
@@ -20,11 +24,12 @@ export function isSameRun(old: Fixture, take: Fixture, rules: Rules): boolean {
     eventsOf(fixture, 'file')
       .map(({ data }) => data.path)
       .sort(),
-    trafficOf(fixture).map(({ data }) => data),
+    trafficOf(fixture).map(({ index }) => eventKey(fixture, index)),
   ];
   return (
     describeExitChange(before.exit, after.exit) === undefined &&
     (before.exit.runError === undefined) === (after.exit.runError === undefined) &&
+    (take.metadata.stdin_closed !== true || old.metadata.stdin_closed === true) &&
     isDeepStrictEqual(inputs(old), inputs(take)) &&
     compareReplays(before, after, rules).length === 0
   );
@@ -37,17 +42,48 @@ export function findLoss(old: Fixture, take: Fixture, rules: Rules): string | un
     const change = describeExitChange(before.exit, after.exit);
     if (change) return `it ${change}`;
     // An interrupted run prints what it has come to, and that is not its way of failing.
-    const changed = after.exit.signal === undefined ? compareReplays(before, after, rules) : [];
-    const errorsGoTo = before.output.stderr + after.output.stderr === '' ? 'stdout' : 'stderr';
-    const error = changed.findLast(({ channel }) => channel === errorsGoTo || channel === 'run_error');
-    if (error)
-      return `it fails differently: ${error.added.length > 0 ? excerpt(error.added.join('')) : 'part of its error is gone'}`;
+    const interrupted = after.exit.signal !== undefined && eventsOf(take, 'signal').length > 0;
+    const changed = interrupted ? [] : compareReplays(before, after, rules);
+    // The error itself may be on stdout, with the same last words on stderr whatever went wrong.
+    const error = ['run_error', 'stderr', 'stdout']
+      .map((channel) => changed.findLast((hunk) => hunk.channel === channel))
+      .find(Boolean);
+    if (error) {
+      const hide = lineHider([...STREAMS.map((stream) => after.output[stream]), after.exit.runError ?? '']);
+      return `it fails differently: ${excerpt(hide(error.added).join('')) || 'part of its error is gone'}`;
+    }
   }
-  const made = new Set(trafficOf(take).map(describeTraffic));
-  const lost = trafficOf(old)
-    .map(describeTraffic)
-    .find((each) => !made.has(each));
+  const lost = findLostTraffic(old, take);
   return lost && `it loses the recorded ${lost}`;
+}
+
+/** Equal for events that differ only in their time, their layout and how they spell strings. */
+export function eventKey(fixture: Fixture, index: number): string {
+  const keyOf = (name: string) =>
+    valueKey(fixture, findNodeAtLocation(fixture.tree, ['events', index, name]));
+  return keyOf('kind') + keyOf('data');
+}
+
+export function valueKey(fixture: Fixture, node: Node | undefined): string {
+  if (!node) return '';
+  // A number goes in as it is spelled, since big integers that differ can parse to one double.
+  if (!node.children)
+    return node.type === 'string' ? JSON.stringify(node.value) : rawText(fixture.source.text, node);
+  const parts = node.children.map((child) => valueKey(fixture, child));
+  return `${node.type}(${(node.type === 'object' ? parts.sort() : parts).join()})`;
+}
+
+/** Calls are counted. The messages of a stream are not, since their number depends on the moment. */
+function findLostTraffic(old: Fixture, take: Fixture): string | undefined {
+  const made = new Map<string, number>();
+  for (const each of trafficOf(take).map(describeTraffic)) made.set(each, (made.get(each) ?? 0) + 1);
+  for (const event of trafficOf(old)) {
+    const each = describeTraffic(event);
+    const left = made.get(each) ?? 0;
+    if (left === 0) return each;
+    if (event.kind === 'grpc' && !['send', 'recv'].includes(event.data.event)) made.set(each, left - 1);
+  }
+  return undefined;
 }
 
 function runOf(fixture: Fixture): Actual {

@@ -4,6 +4,7 @@ import { loadFixture } from '../../project/check';
 import type { Setting } from '../../project/project';
 import type { Projects } from '../../project/projects';
 import { rulesFor } from '../../project/rules';
+import { messageOf } from '../../session/display';
 import { eventsOf } from '../../session/fixture';
 import type { Fixture } from '../../session/fixture';
 import { inputsDigest } from '../../session/inputs';
@@ -75,9 +76,18 @@ export async function recordAgain(
 ): Promise<void> {
   const studio = new Studio(pool, person);
   const write = fixtureWriter(options.buffers);
+  const lanes = Math.min(pool.size, plans.length);
   // One keyboard cannot serve two programs.
-  const manner = { again: true, answers: true, attended: person.attends && pool.size === 1 };
+  const manner = { again: true, answers: true, attended: person.attends && lanes === 1 };
   const refused = (reason: string): Renewal => ({ kind: 'refused', reason });
+
+  let lastAnswer = Promise.resolve(false);
+  const agreesInTurn = (loss: string, path: string) =>
+    (lastAnswer = lastAnswer.then(() => {
+      if (person.signal.aborted) return false;
+      person.alert({ kind: 'PROMPT', text: `${loss}. Is a server down?` }, path);
+      return agrees(person, `Replace ${lanes === 1 ? 'the recording' : person.nameOf(path)} all the same?`);
+    }));
 
   const renew = async ({ fixture, setting, args }: Plan): Promise<Renewal> => {
     const take = person.signal.aborted ? CANCELLED : await studio.take(fixture, args, setting, manner);
@@ -88,10 +98,9 @@ export async function recordAgain(
 
     const loss = options.allowFailure ? undefined : findLoss(fixture, take, rules);
     if (loss !== undefined) {
-      if (!manner.attended)
+      if (!person.attends)
         return refused(`${loss}. If that is meant, and no server was down, pass --allow-failure.`);
-      person.alert({ kind: 'PROMPT', text: `${loss}. Is a server down?` }, path);
-      if (!(await agrees(person, 'Replace the recording all the same?'))) return refused(`${loss}.`);
+      if (!(await agreesInTurn(loss, path))) return refused(`${loss}.`);
     }
 
     // A live run is dear, so an edit to comments or text in the meantime is no reason to lose it.
@@ -111,7 +120,10 @@ export async function recordAgain(
 
   const queue = plans.values();
   const lane = async () => {
-    for (const plan of queue) options.onRenewal(plan.fixture.source.path, await renew(plan));
+    for (const plan of queue) {
+      const renewal = await renew(plan).catch((error: unknown) => refused(messageOf(error)));
+      options.onRenewal(plan.fixture.source.path, renewal);
+    }
   };
-  await Promise.all(Array.from({ length: pool.size }, lane));
+  await Promise.all(Array.from({ length: lanes }, lane));
 }
