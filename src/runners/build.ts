@@ -1,10 +1,11 @@
-import { StringDecoder } from 'node:string_decoder';
+import { Placeholders, secretHider } from '../project/placeholders';
 import type { Project } from '../project/project';
 import { commandLine } from '../session/display';
 import type { Command } from './launch';
+import { Echo } from './record/echo';
 import type { RunContext } from './replay';
 import { describeEnding, succeeded, supervise } from './supervise';
-import { toolCommand } from './tool';
+import { toolCommand, withoutSecrets } from './tool';
 
 export type OnOutput = (text: string) => void;
 
@@ -24,7 +25,7 @@ export async function buildProject(
     { 'retake.root': [root] },
     'Install it, or correct "build".',
   );
-  return typeof command === 'string' ? command : runBuild(command, onOutput, context);
+  return typeof command === 'string' ? command : runBuild(command, onOutput, context, secretHider(project));
 }
 
 /** A build has no time limit: a first one can take any time, and it can be cancelled. */
@@ -32,15 +33,17 @@ export async function runBuild(
   command: Command,
   onOutput: OnOutput,
   context: RunContext,
+  secrets = new Placeholders({}),
 ): Promise<string | undefined> {
   onOutput(`$ ${commandLine([command.argv0 ?? command.executable, ...command.args])}\n`);
-  const decoders = { stdout: new StringDecoder(), stderr: new StringDecoder() };
+  const echoes = { stdout: new Echo(secrets, onOutput), stderr: new Echo(secrets, onOutput) };
   const finished = await supervise(
     command,
-    { onOutput: (stream, chunk) => onOutput(decoders[stream].write(chunk)) },
+    { onOutput: (stream, chunk) => echoes[stream].write(chunk) },
     context,
   );
+  for (const echo of Object.values(echoes)) echo.end();
   return succeeded(finished)
     ? undefined
-    : `the build ${describeEnding(finished, 'Fix it, then run again.', LINES_SHOWN)}`;
+    : `the build ${describeEnding(withoutSecrets(finished, secrets), 'Fix it, then run again.', LINES_SHOWN)}`;
 }

@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { relativePath } from '../project/disk';
+import { placeholdersFor, secretsOf, secretsUsedBy } from '../project/placeholders';
 import { placeInConfig } from '../project/project';
 import type { Setting } from '../project/project';
 import { timeoutFor } from '../project/rules';
@@ -11,7 +12,7 @@ import { errored } from './replay';
 import type { Replay, RunContext } from './replay';
 import { withScratchFolder } from './scratch';
 import { describeEnding, succeeded, supervise, unfinished } from './supervise';
-import { toolCommand } from './tool';
+import { toolCommand, withoutSecrets } from './tool';
 
 /** Has the project's own command rewrite a copy of the fixture. Its exit 0 says that the shape held. */
 export function replayByCommand(
@@ -37,8 +38,17 @@ export function replayByCommand(
       );
     }
     writeFileSync(copy, markedCopy(fixture));
-    const finished = await supervise(command, { timeoutMs: timeoutFor(fixture, setting) }, context);
-    if (succeeded(finished)) return readCopy(fixture, copy, command.executable);
+    const secrets = secretsUsedBy(fixture, setting.project);
+    const values = secretsOf(setting.project, secrets);
+    const placeholders = placeholdersFor(setting.project, work, { values, live: false });
+    // As in any replay, so that the verdict does not depend on who has the real values.
+    for (const secret of secrets) command.env[secret] = placeholders.expand(`\${secret.${secret}}`);
+    const finished = withoutSecrets(
+      await supervise(command, { timeoutMs: timeoutFor(fixture, setting) }, context),
+      placeholders,
+    );
+    if (succeeded(finished))
+      return readCopy(fixture, copy, command.executable, (text) => placeholders.hideSecrets(text));
     if (finished.ending.kind !== 'exited')
       return unfinished(finished, placeOfCommand(fixture), 'the harness');
     const said = `${finished.stderr}\n${finished.stdout}`.trim().replaceAll(copy, name);

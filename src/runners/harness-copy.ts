@@ -22,17 +22,29 @@ export function markedCopy(fixture: Fixture): string {
 }
 
 /** What the harness wrote into the copy at `file`. */
-export function readCopy(fixture: Fixture, file: string, executable: string): Replay {
+export function readCopy(
+  fixture: Fixture,
+  file: string,
+  executable: string,
+  hideSecrets = (text: string) => text,
+): Replay {
   const source = readSource(file);
   const copy = source.ok ? parseFixture(source.value) : source;
   if (!copy.ok) {
     const message = `the harness left an unreadable copy of the fixture. Fix its update mode.\n  ${copy.problems[0].message}`;
     return errored(placeOfCommand(fixture), message);
   }
-  const output = recordedOutput(copy.value);
+  const { stdout, stderr, files } = recordedOutput(copy.value);
+  const output = {
+    stdout: hideSecrets(stdout),
+    stderr: hideSecrets(stderr),
+    files: new Map(Array.from(files, ([path, text]) => [path, hideSecrets(text)])),
+  };
   // The decoded text, since stdout that is stored as base64 hides the marker.
   if ([output.stdout, output.stderr].some((text) => text.includes(MARKER))) return notReplayed(fixture);
-  const actual = { output, exit: rewrittenExit(fixture, copy.value), reportsRunError: true };
+  const exit = rewrittenExit(fixture, copy.value);
+  if (exit.runError !== undefined) exit.runError = hideSecrets(exit.runError);
+  const actual = { output, exit, reportsRunError: true };
   return { kind: 'ran', actual, executable, copy: copy.value };
 }
 

@@ -9,6 +9,7 @@ import { collectFiles, resolveCommand, withStage } from './stage';
 import type { Stage } from './stage';
 import { supervise, unfinished } from './supervise';
 import type { Live } from './supervise';
+import { withoutSecrets } from './tool';
 
 /** Starts the program itself, on pipes, in a fresh scratch folder. */
 export function replayProcess(fixture: Fixture, setting: Setting, context: RunContext): Promise<Replay> {
@@ -25,7 +26,8 @@ async function runProgram(fixture: Fixture, stage: Stage, context: RunContext): 
     signalsMissed = await playInput(fixture, stage, live, replayFeed(live));
   };
   const finished = await supervise(command, { timeoutMs, timeoutSetBy, drive }, context);
-  if (finished.ending.kind !== 'exited') return unfinished(finished, placeOfCommand(fixture), 'the program');
+  if (finished.ending.kind !== 'exited')
+    return unfinished(withoutSecrets(finished, placeholders), placeOfCommand(fixture), 'the program');
 
   const files = collectFiles(fixture, stage);
   if (!(files instanceof Map)) return files;

@@ -21,6 +21,7 @@ import { errored } from './replay';
 import type { RunContext, Stopped } from './replay';
 import { withScratchFolder } from './scratch';
 import { succeeded, supervise, unfinished } from './supervise';
+import { withoutSecrets } from './tool';
 import { readOutputFiles, writeInputFile } from './work-files';
 
 /** The scratch folder and environment that a fixture's commands share. */
@@ -105,7 +106,7 @@ async function prepareStage(
       const finished = await supervise(command, { timeoutMs, timeoutSetBy }, context);
       if (!succeeded(finished))
         return unfinished(
-          finished,
+          withoutSecrets(finished, stage.placeholders),
           place(['setup', index]),
           `setup "${commandLine(args)}"`,
           'It must succeed.',

@@ -2,6 +2,7 @@ import { Placeholders } from '../project/placeholders';
 import { userEnvironment } from './environment';
 import { describeMissing, findExecutable } from './executable';
 import type { Command } from './launch';
+import type { Finished } from './supervise';
 
 /** A build or harness command, to run in `cwd` with the user's environment; or why it cannot be. */
 export function toolCommand(
@@ -15,4 +16,10 @@ export function toolCommand(
   const env = userEnvironment(cwd);
   const executable = findExecutable(argv0, cwd, env);
   return executable ? { executable, argv0, args, cwd, env } : describeMissing(argv0, cwd, remedy);
+}
+
+/** To be done before a message quotes the output, since it may cut a secret in two. */
+export function withoutSecrets(finished: Finished, placeholders: Placeholders): Finished {
+  const { stdout, stderr } = finished;
+  return { ...finished, stdout: placeholders.hideSecrets(stdout), stderr: placeholders.hideSecrets(stderr) };
 }

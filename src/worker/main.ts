@@ -1,3 +1,5 @@
+import { withoutLeaks } from '../compare/leaks';
+import { secretsOf } from '../project/placeholders';
 import { buildProject } from '../runners/build';
 import { buildGoBinary, buildGoProgram } from '../runners/go/binary';
 import type { RunContext } from '../runners/replay';
@@ -60,8 +62,12 @@ async function perform(job: Job, inbox: Inbox, context: RunContext): Promise<Job
     }
     case 'record':
       return recordJob(job, inbox, (notice) => send({ type: 'notice', notice }), context);
-    case 'replay':
-      await replayJob(job, context, (result) => send({ type: 'result', result }));
+    case 'replay': {
+      const secrets = secretsOf(job.setting.project);
+      await replayJob(job, context, (result) =>
+        send({ type: 'result', result: withoutLeaks(result, secrets) }),
+      );
       return { ok: true };
+    }
   }
 }

@@ -1,6 +1,9 @@
 import { mkdirSync, readdirSync } from 'node:fs';
 import path from 'node:path';
+import { visit } from 'jsonc-parser';
+import type { Edit } from 'jsonc-parser';
 import { takeInHunks } from '../../bless/edits';
+import { applyEdits } from '../../bless/splice';
 import { findHunks } from '../../compare/hunks';
 import { exactly } from '../../compare/masks';
 import { isWithin, readSource, statOf } from '../../project/disk';
@@ -78,7 +81,7 @@ export function recordByGo(
     if (written.length !== 1) {
       const what = written.length === 0 ? 'no fixture' : `${written.length} files`;
       return refuse(
-        `wrote ${what} in ${SESSIONS_FOLDER} under its working folder. Check the harness's "recordEnv".${lastLines(run.stderr, 5)}`,
+        `wrote ${what} in ${SESSIONS_FOLDER} under its working folder. Check the harness's "recordEnv".${lastLines(placeholders.hideSecrets(run.stderr), 5)}`,
       );
     }
     const source = readSource(written[0] ?? '');
@@ -103,5 +106,15 @@ function withoutSecrets(take: Fixture, placeholders: Placeholders): string {
     const text = recordedText(take, stream);
     return findHunks(stream, text, placeholders.hideSecrets(text), exactly);
   });
-  return placeholders.hideSecrets(takeInHunks(take, hunks));
+  const text = takeInHunks(take, hunks);
+  const edits: Edit[] = [];
+  // String by string, since the recorder has its own way to escape, and a number or a key may look like a secret.
+  visit(text, {
+    onLiteralValue(value: unknown, offset, length, _line, _column, pathOf) {
+      if (typeof value !== 'string' || ['kind', 'base64'].includes(String(pathOf().at(-1)))) return;
+      const hidden = placeholders.hideSecrets(value);
+      if (hidden !== value) edits.push({ offset, length, content: JSON.stringify(hidden) });
+    },
+  });
+  return applyEdits(text, edits);
 }
