@@ -1,5 +1,5 @@
+import { lstatSync } from 'node:fs';
 import path from 'node:path';
-import { statOf } from '../../project/disk';
 import { packageOfFixture } from '../../project/go-detect';
 
 const MAX_SLUG = 60;
@@ -10,12 +10,23 @@ export function nameFixture(folder: string, args: readonly string[]): string {
     .filter((arg) => !arg.includes('${secret.'))
     .flatMap(
       (arg) =>
-        (/^\S*[\\/]\S+$/.test(arg) ? path.parse(arg).name : arg).toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [],
+        (/^\S*[\\/]\S+$|^\$\{retake\./.test(arg) ? path.parse(arg).name : arg)
+          .toLowerCase()
+          .match(/[\p{L}\p{N}]+/gu) ?? [],
     );
   const slug = Array.from(words.join('-')).slice(0, MAX_SLUG).join('').replace(/-$/, '') || 'session';
   const ending = packageOfFixture(path.join(folder, slug)) === undefined ? '.session.json' : '.json';
   for (let number = 1; ; number++) {
     const file = path.join(folder, `${slug}${number > 1 ? `-${number}` : ''}${ending}`);
-    if (!statOf(file)) return file;
+    if (!isTaken(file)) return file;
+  }
+}
+
+/** A link that leads nowhere takes a name too. */
+export function isTaken(file: string): boolean {
+  try {
+    return lstatSync(file, { throwIfNoEntry: false }) !== undefined;
+  } catch {
+    return false;
   }
 }

@@ -1,22 +1,23 @@
-import { lstatSync } from 'node:fs';
+import { accessSync, constants } from 'node:fs';
 import path from 'node:path';
 import { findLeak } from '../../compare/leaks';
 import { CONFIG_NAME } from '../../project/config';
 import { fixtureTest } from '../../project/discover';
-import { statOf } from '../../project/disk';
+import { describeSystemError, statOf, upFrom } from '../../project/disk';
 import type { Setting } from '../../project/project';
 import type { Projects } from '../../project/projects';
 import { guardFor } from '../../project/rules';
 import { hideCredentials } from '../../session/credentials';
 import { encodeSource } from '../../session/source';
 import { MAX_FILE_BYTES, mebibytes } from '../../session/limits';
+import { eventsOf } from '../../session/fixture';
 import type { Fixture } from '../../session/fixture';
 import { proposeConfig, writeConfig } from '../init';
 import type { Pool } from '../pool';
 import { createFixture } from '../write';
 import { draftFixture } from './draft';
 import type { Command } from './draft';
-import { nameFixture } from './naming';
+import { isTaken, nameFixture } from './naming';
 import { agrees } from './person';
 import type { Person } from './person';
 import { Studio } from './studio';
@@ -39,12 +40,14 @@ export async function recordNew(
   const refuse = (why: string): Saved => ({ ok: false, why });
   const { target } = request;
   const inFolder = target.endsWith(path.sep) || statOf(target)?.isDirectory();
-  if (!inFolder && exists(target))
+  if (!inFolder && isTaken(target))
     return refuse('it exists already. Choose another name, or renew it with "retake record --again".');
   const unnamed = inFolder ? path.join(target, 'new.json') : target;
+  const unwritable = findUnwritability(path.dirname(unnamed), person);
+  if (unwritable !== undefined) return refuse(unwritable);
 
   const before = openProjects().settingOf(unnamed);
-  if (before.ok) await offerConfig(before.value, person);
+  if (before.ok) await offerConfig(before.value, person, person.attends && !request.unattended);
   const projects = openProjects();
   const setting = projects.settingOf(unnamed);
   if (!setting.ok) {
@@ -72,6 +75,8 @@ export async function recordNew(
     if (outcome.kind === 'refused' && inFolder && file !== name()) continue;
     if (outcome.kind !== 'written') return refuse(outcome.reason);
     person.say(`Saved ${person.nameOf(file)}`);
+    if (request.outputs.length > 0 && eventsOf(take, 'file').length === 0)
+      person.say('No file matched --output. Its globs start from the folder that the program runs in.');
     if (!fixtureTest(projects)(file))
       person.say(
         `A search will not find it. End its name in .session.json, or add it to "fixtures" in ${CONFIG_NAME}.`,
@@ -92,21 +97,25 @@ export function findUnfitness(
   return findLeak(fixture, old, guardFor(project));
 }
 
-/** A link that leads nowhere exists too. */
-function exists(file: string): boolean {
+/** Found out beforehand, since the command may do what cannot be done twice. */
+function findUnwritability(folder: string, person: Person): string | undefined {
+  const nearest = upFrom(folder).find(isTaken) ?? folder;
+  const refuse = (why: string) => `cannot write in ${person.nameOf(nearest)}: ${why}. Choose another folder.`;
+  if (!statOf(nearest)?.isDirectory()) return refuse('it is not a folder');
   try {
-    return lstatSync(file, { throwIfNoEntry: false }) !== undefined;
-  } catch {
-    return false;
+    accessSync(nearest, constants.W_OK);
+    return undefined;
+  } catch (error) {
+    return refuse(describeSystemError(error));
   }
 }
 
-async function offerConfig({ project, runner }: Setting, person: Person): Promise<void> {
+async function offerConfig({ project, runner }: Setting, person: Person, asks: boolean): Promise<void> {
   if (project.configSource || runner.kind === 'go') return;
   const { text, manifests, programs, problems } = proposeConfig(project.root);
   if (programs.length === 0 || problems.length > 0) return;
   const gain = `so that ${programs.join(', ')} is the project's own current code`;
-  if (!person.attends)
+  if (!asks)
     person.say(
       `There is no ${CONFIG_NAME}. "retake init" writes one from ${manifests.join(' and ')}, ${gain}.`,
     );

@@ -54,10 +54,7 @@ export class Studio {
     this.hideSecrets = (text) => placeholders.hideSecrets(text);
     const built = await remember(this.builds, setting, () => this.build(setting));
     if (!built.ok) return this.person.signal.aborted ? CANCELLED : placeholders.hideSecrets(built.why);
-    const goProgram =
-      record && runner.kind === 'go'
-        ? { harness: runner.harness, file: built.goBinary ?? '', record }
-        : undefined;
+    const goProgram = record ? { harness: runner.harness, file: built.goBinary ?? '', record } : undefined;
     return this.run(fixture, args, setting, manner, goProgram);
   }
 
