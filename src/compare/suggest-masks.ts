@@ -16,7 +16,10 @@ const USUAL: readonly Required<Mask>[] = [
   { name: 'port', pattern: String.raw`(?<=(?:127\.0\.0\.1|localhost|\[::1\]):)\d+` },
 ];
 
-const MAX_LINES = 50;
+/** How many different lines are worth a try. More than that is no output to mask. */
+const MAX_TRIES = 50;
+/** A line of one shorter word is more likely a result than a random name. */
+const SHORTEST_RANDOM = 6;
 
 /** Masks under which each replaced line of the hunks equals its replacement. Added and removed lines have none. */
 export function suggestMasks(hunks: readonly Hunk[], existing: readonly Mask[]): Mask[] {
@@ -26,12 +29,14 @@ export function suggestMasks(hunks: readonly Hunk[], existing: readonly Mask[]):
     ),
   );
   const masks = [...existing];
-  for (const [before, after] of pairs.slice(0, MAX_LINES)) {
+  let [settled, tries] = [lineKey(masks, false), 0];
+  for (const [before, after] of pairs) {
+    if (settled(before) === settled(after)) continue;
+    if (++tries > MAX_TRIES) break;
     const settles = (more: readonly Mask[]) => {
       const key = lineKey([...masks, ...more], false);
       return key(before) === key(after);
     };
-    if (settles([])) continue;
     let needed = [...USUAL, ...masksInPlace(withoutNewline(before), withoutNewline(after))];
     if (!settles(needed)) continue;
     for (const mask of needed.toReversed()) {
@@ -39,26 +44,60 @@ export function suggestMasks(hunks: readonly Hunk[], existing: readonly Mask[]):
       if (settles(without)) needed = without;
     }
     masks.push(...needed);
+    settled = lineKey(masks, false);
   }
   return masks.slice(existing.length);
 }
 
-/** For each changed word, a mask that is tied to the steady text before it. */
+/** Whether nothing of the hunks is left under the masks. */
+export function masksSettle(hunks: readonly Hunk[], masks: readonly Mask[]): boolean {
+  const key = lineKey(masks, false);
+  return hunks.every(({ removed, added }) => removed.map(key).join('') === added.map(key).join(''));
+}
+
+/** A mask applies to every line, so each is tied to the steady word before it, or else to the whole of its line. */
 function masksInPlace(before: string, after: string): Required<Mask>[] {
   let steadyFrom = 0;
-  return findWordGaps(before, after).map(({ from, removed, to, added }) => {
-    const sides = [before.slice(from, from + removed), after.slice(to, to + added)];
-    const lead = /\S*\s*$/.exec(before.slice(Math.max(steadyFrom, from - 40), from))?.[0] ?? '';
-    const anchor = lead === '' ? '^' : `(?<=${escapeRegExp(lead)})`;
+  const parts = findWordGaps(before, after).map(({ from, removed, to, added }) => {
+    const steady = before.slice(steadyFrom, from);
     steadyFrom = from + removed;
-    const [first = '', second = ''] = sides.map((side) =>
-      escapeRegExp(side).replace(/\d+/g, String.raw`\d+`),
-    );
-    if (first === second) return { name: 'number', pattern: anchor + first };
-    const words = Math.max(...sides.map((side) => side.split(' ').length));
-    return {
-      name: 'word',
-      pattern: String.raw`${anchor}\S+${words > 1 ? String.raw`(?: \S+){0,${words - 1}}` : ''}`,
-    };
+    const { start, ...mask } = generalise(before.slice(from, steadyFrom), after.slice(to, to + added));
+    return { ...mask, steady: steady + start, lead: (/\S*\s*$/.exec(steady.slice(-40))?.[0] ?? '') + start };
   });
+  if (parts.every(({ lead }) => /\p{L}/u.test(lead)))
+    return parts.map(({ name, lead, pattern }) => ({
+      name,
+      pattern: `(?<=${escapeRegExp(lead)})${pattern}`,
+    }));
+
+  const rest = before.slice(steadyFrom);
+  const hasSteadyText = /\S/.test(parts.map(({ steady }) => steady).join('') + rest);
+  if (hasSteadyText || parts.every(({ name }) => name === 'number')) {
+    const line = parts.map(({ steady, pattern }) => escapeRegExp(steady) + pattern).join('');
+    return [{ name: parts[0]?.name ?? 'word', pattern: `^${line}${escapeRegExp(rest)}$` }];
+  }
+  const isRandom = before.length === after.length && before.length >= SHORTEST_RANDOM;
+  return isRandom ? [{ name: 'word', pattern: String.raw`^\S{${before.length}}$` }] : [];
+}
+
+/** A pattern for both spellings of a changed phrase, after the `start` that they share, such as a folder. */
+function generalise(before: string, after: string): Required<Mask> & { start: string } {
+  const [first = '', second] = [before, after].map((side) =>
+    escapeRegExp(side).replace(/\d+/g, String.raw`\d+`),
+  );
+  if (first === second) {
+    // A name such as "pid=" ties it down as a word before it would.
+    const start = /^\D*/.exec(before)?.[0] ?? '';
+    return { name: 'number', pattern: first.slice(escapeRegExp(start).length), start };
+  }
+  let shared = 0;
+  while (shared < before.length - 1 && shared < after.length - 1 && before[shared] === after[shared])
+    shared++;
+  const start = /^\D*[/.=:_-]/.exec(before.slice(0, shared))?.[0] ?? '';
+  const words = Math.max(before.split(' ').length, after.split(' ').length);
+  return {
+    name: 'word',
+    pattern: String.raw`\S+${words > 1 ? String.raw`(?: \S+){0,${words - 1}}` : ''}`,
+    start,
+  };
 }

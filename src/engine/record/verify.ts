@@ -2,9 +2,10 @@ import { layoutOf } from '../../bless/layout';
 import { setMetadata } from '../../bless/renew';
 import { applyEdits } from '../../bless/splice';
 import type { Result } from '../../compare/result';
-import { suggestMasks } from '../../compare/suggest-masks';
+import { masksSettle, suggestMasks } from '../../compare/suggest-masks';
 import { CONFIG_NAME } from '../../project/config';
 import type { Projects } from '../../project/projects';
+import { counted } from '../../session/display';
 import type { Fixture } from '../../session/fixture';
 import type { Mask } from '../../session/schema';
 import type { Pool } from '../pool';
@@ -50,7 +51,7 @@ export async function verifyRecording(
     const setting = projects.settingOf(path);
     const masks =
       setting.ok && setting.value.runner.kind !== 'go' ? suggestMasks(result.hunks, result.masks ?? []) : [];
-    await offerMasks(fixture, masks, person);
+    await offerMasks(fixture, masks, masksSettle(result.hunks, [...(result.masks ?? []), ...masks]), person);
   }
 }
 
@@ -61,14 +62,22 @@ function showVariation({ path, hunks }: Result, person: Person): void {
     for (const line of removed.slice(0, LINES_SHOWN)) person.say(`  recorded: ${line.trimEnd()}`);
     for (const line of added.slice(0, LINES_SHOWN)) person.say(`  replayed: ${line.trimEnd()}`);
   }
+  if (hunks.length > LINES_SHOWN) person.say(`and in ${counted(hunks.length - LINES_SHOWN, 'more place')}`);
 }
 
-async function offerMasks(fixture: Fixture, masks: readonly Mask[], person: Person): Promise<void> {
+async function offerMasks(
+  fixture: Fixture,
+  masks: readonly Mask[],
+  suffice: boolean,
+  person: Person,
+): Promise<void> {
   if (masks.length === 0) {
     person.say('No mask fits that. Make the output steady, or the fixture will be "unstable".');
     return;
   }
-  person.say(`These masks would ignore it, in the fixture's metadata or in ${CONFIG_NAME}:`);
+  person.say(
+    `These masks would ignore ${suffice ? 'it' : 'only part of it'}, in the fixture's metadata or in ${CONFIG_NAME}:`,
+  );
   person.say(`  "masks": ${JSON.stringify(masks)}`);
   if (!(await agrees(person, 'Add them to the fixture?', true))) return;
   const { source, tree } = fixture;
