@@ -1,0 +1,87 @@
+import path from 'node:path';
+import type { Project } from '../../project/project';
+import type { Projects } from '../../project/projects';
+import { remember } from '../../project/remember';
+import { hasFailed, recordedExit } from '../../session/exit';
+import { parseFixture } from '../../session/fixture';
+import type { Fixture } from '../../session/fixture';
+import type { Problem } from '../../session/source';
+import { callReader, keyOf } from './calls';
+import { commandNamer } from './commands';
+import { requiredArgs } from './required';
+
+export const OUTCOMES = ['succeeds', 'fails', 'signal', 'skipped'] as const;
+export type Outcome = (typeof OUTCOMES)[number];
+
+export interface ListedFixture {
+  path: string;
+  args: string[];
+  outcome: Outcome;
+}
+
+export interface CommandCoverage {
+  /** The program and subcommand words. */
+  command: string[];
+  fixtures: ListedFixture[];
+  flags: { flag: string; fixtures: ListedFixture[] }[];
+}
+
+export interface Coverage {
+  /** Sorted, as are the flags of each. */
+  commands: CommandCoverage[];
+  /** Why some fixtures could not be listed. */
+  problems: Problem[];
+}
+
+export function findCoverage(files: readonly string[], projects: Projects): Coverage {
+  const listed: ListedFixture[] = [];
+  const problems: Problem[] = [];
+  const governing = new Set<Project>();
+  for (const file of files) {
+    const source = projects.read(file);
+    const fixture = source.ok ? parseFixture(source.value) : source;
+    if (!fixture.ok) problems.push(fixture.problems[0]);
+    else listed.push({ path: file, args: fixture.value.metadata.args, outcome: outcomeOf(fixture.value) });
+    const project = projects.projectOf(path.dirname(file));
+    if (project.ok) governing.add(project.value);
+  }
+  const required = [...governing]
+    .flatMap(({ config }) => (config.require ?? []).map(requiredArgs))
+    .filter((args) => typeof args !== 'string');
+  return { commands: byCommand(listed, required), problems };
+}
+
+function outcomeOf(fixture: Fixture): Outcome {
+  if (fixture.metadata.skip !== undefined) return 'skipped';
+  const exit = recordedExit(fixture);
+  if (exit.signal !== undefined) return 'signal';
+  return hasFailed(exit) ? 'fails' : 'succeeds';
+}
+
+function byCommand(fixtures: readonly ListedFixture[], required: readonly string[][]): CommandCoverage[] {
+  const read = callReader([...fixtures.map(({ args }) => args), ...required]);
+  const calls = new Map(fixtures.map((fixture) => [fixture, read(fixture.args)]));
+  const commandOf = commandNamer([...calls.values()], required.map(read));
+  const commands = new Map<string, { command: string[]; own: ListedFixture[] }>();
+  for (const [fixture, call] of calls) {
+    const command = commandOf(call);
+    remember(commands, keyOf(command), () => ({ command, own: [] })).own.push(fixture);
+  }
+  return sorted(commands).map(([, { command, own }]) => {
+    const flags = new Map<string, ListedFixture[]>();
+    for (const fixture of own) {
+      for (const name of new Set(calls.get(fixture)?.flags.map((flag) => flag.name)))
+        remember(flags, name, () => []).push(fixture);
+    }
+    return {
+      command,
+      fixtures: own,
+      flags: sorted(flags).map(([flag, users]) => ({ flag, fixtures: users })),
+    };
+  });
+}
+
+/** By code unit, so that a committed list does not depend on the locale. */
+function sorted<Value>(map: ReadonlyMap<string, Value>): [string, Value][] {
+  return [...map].sort(([a], [b]) => (a < b ? -1 : 1));
+}

@@ -1,0 +1,67 @@
+import path from 'node:path';
+import { relativePath } from '../../project/disk';
+import { placeInConfig } from '../../project/project';
+import type { Project } from '../../project/project';
+import { commandLine } from '../../session/display';
+import { splitCommandLine } from '../../session/shell-words';
+import { errorAt, startOf } from '../../session/source';
+import type { Problem } from '../../session/source';
+import { callReader, keyOf } from './calls';
+import type { Call } from './calls';
+
+export interface Recorded {
+  path: string;
+  args: string[];
+  skipped: boolean;
+}
+
+/** The arguments of an entry of `require`, or what is wrong with it. */
+export function requiredArgs(entry: string | string[]): string[] | string {
+  return typeof entry === 'string' ? splitCommandLine(entry) : entry;
+}
+
+/** An error for each entry of `require` that none of the project's fixtures runs. */
+export function unmetRequirements(project: Project, fixtures: readonly Recorded[]): Problem[] {
+  const entries = (project.config.require ?? []).map(requiredArgs);
+  const read = callReader([
+    ...fixtures.map(({ args }) => args),
+    ...entries.filter((args) => typeof args !== 'string'),
+  ]);
+  const calls = fixtures.map((fixture) => ({ ...fixture, call: read(fixture.args) }));
+  const folder = relativePath(
+    process.cwd(),
+    commonestFolder(fixtures) ?? path.join(project.root, 'sessions'),
+  );
+
+  return entries.flatMap((args, index) => {
+    const error = (message: string) =>
+      errorAt(placeInConfig(project, ['require', index]) ?? startOf(project.root), message);
+    if (typeof args === 'string') return [error(`this is not a command: ${args}`)];
+    const wanted = read(args);
+    const matching = calls.filter(({ call }) => covers(call, wanted));
+    if (matching.some(({ skipped }) => !skipped)) return [];
+    const lack = matching.length > 0 ? 'has only skipped fixtures' : 'has no fixture';
+    const record = commandLine(['retake', 'record', `${folder || '.'}/`, '--', ...args]);
+    return [error(`"${commandLine(args)}" is required, and ${lack}. Record one: ${record}`)];
+  });
+}
+
+function covers(call: Call, wanted: Call): boolean {
+  return (
+    keyOf(call.program) === keyOf(wanted.program) &&
+    wanted.operands.every((operand, index) => call.operands[index] === operand) &&
+    wanted.flags.every(({ name, value }) =>
+      call.flags.some((flag) => flag.name === name && (value === undefined || flag.value === value)),
+    )
+  );
+}
+
+/** A new fixture is surest to be found, and to get the same runner, where most others are. */
+function commonestFolder(fixtures: readonly Recorded[]): string | undefined {
+  const counts = new Map<string, number>();
+  for (const fixture of fixtures) {
+    const folder = path.dirname(fixture.path);
+    counts.set(folder, (counts.get(folder) ?? 0) + 1);
+  }
+  return [...counts].sort(([, a], [, b]) => b - a)[0]?.[0];
+}
