@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { COMMANDS } from '../server/protocol';
-import type { Report } from '../server/protocol';
+import type { Choice, Report } from '../server/protocol';
+import type { ChangesView } from './changes-view';
 import { mayExecute, nameOf, namesOf, notify, notifyFailure, notifyRefusals, UNDO_BUTTON } from './notices';
 import { recordAgain, recordSession } from './record';
 import type { Runs } from './runs';
@@ -9,12 +10,17 @@ import { targetOf } from './targets';
 import { closeDiffs, openDiff } from './transcripts';
 import type { Tree } from './tree';
 
-export function registerCommands(server: Server, tree: Tree, runs: Runs): vscode.Disposable {
-  async function bless(paths: string[], shown?: string): Promise<void> {
+export function registerCommands(
+  server: Server,
+  tree: Tree,
+  runs: Runs,
+  changes: ChangesView,
+): vscode.Disposable {
+  async function bless(choice: Choice): Promise<void> {
     if (!mayExecute()) return;
     const { blessed, refused, unseen } = await vscode.window.withProgress(
       { location: vscode.ProgressLocation.Window, title: 'Blessing' },
-      () => server.ask('retake/bless', { paths, shown }),
+      () => server.ask('retake/bless', choice),
     );
     notifyRefusals('Not blessed', refused);
     if (blessed.length > 0) {
@@ -26,7 +32,7 @@ export function registerCommands(server: Server, tree: Tree, runs: Runs): vscode
       await Promise.all([closeDiffs(blessed, 'result'), runs.replay([...blessed, ...unseen])]);
       return;
     }
-    const changed = (await runs.replay(paths)).filter((report) => report.verdict === 'changed');
+    const changed = (await runs.replay(choice.paths)).filter((report) => report.verdict === 'changed');
     const [first] = changed;
     if (first) await openDiff(first.path, 'result');
     if (refused.length > 0) return;
@@ -61,20 +67,25 @@ export function registerCommands(server: Server, tree: Tree, runs: Runs): vscode
   }
 
   const onTarget =
-    (action: (paths: [string, ...string[]], shown?: string) => Promise<unknown>) =>
+    (action: (paths: [string, ...string[]], choice: Choice) => Promise<unknown>) =>
     async (...args: unknown[]) => {
-      const { paths, shown } = targetOf(args);
-      const [first, ...rest] = tree.fixturesAt(paths);
+      const choice = targetOf(args);
+      const [first, ...rest] = tree.fixturesAt(choice.paths);
       if (first === undefined)
         notify('info', 'This is not a fixture. Open one, or choose one in the Testing view.');
-      else await action([first, ...rest], shown);
+      else await action([first, ...rest], choice);
     };
 
   const handlers: Record<string, (...args: unknown[]) => Promise<void>> = {
     [COMMANDS.replay]: onTarget((paths) => runs.replay(paths)),
-    [COMMANDS.bless]: onTarget(bless),
+    [COMMANDS.bless]: onTarget((paths, choice) => bless({ ...choice, paths })),
+    'retake.blessHunk': async () => {
+      const { paths, selection } = changes.rowAtCursor() ?? { paths: [] };
+      if (selection) await bless({ paths, selection });
+      else notify('info', 'No change starts on this line. "Retake: Next Change" goes to one.');
+    },
     [COMMANDS.showDiff]: onTarget(([path]) => showDiff(path)),
-    'retake.blessAll': () => bless(tree.fixturesAt()),
+    'retake.blessAll': () => bless({ paths: tree.fixturesAt() }),
     'retake.record': () => recordSession(server, tree),
     [COMMANDS.recordAgain]: onTarget((paths) => recordAgain(server, runs, paths)),
     'retake.undo': undo,

@@ -1,6 +1,9 @@
 import * as vscode from 'vscode';
+import { ChangesView } from './changes-view';
 import { registerCommands } from './commands';
+import { dimMaskedSpans } from './dimming';
 import { showMarks } from './marks';
+import { registerReadingCommands } from './reading';
 import { Runs } from './runs';
 import { Server } from './server';
 import { followStandings } from './standings';
@@ -11,6 +14,7 @@ import { Tree } from './tree';
 export interface Retake {
   controller: vscode.TestController;
   runs: Runs;
+  changes: ChangesView;
 }
 
 let running: Server | undefined;
@@ -20,20 +24,24 @@ export async function activate(context: vscode.ExtensionContext): Promise<Retake
   const controller = vscode.tests.createTestController('retake', 'Retake');
   const tree = new Tree(controller, server);
   const runs = new Runs(controller, tree, server);
+  const changes = new ChangesView(server);
   context.subscriptions.push(
     server,
     controller,
     tree,
+    changes,
     showMarks(server),
+    dimMaskedSpans(server),
+    registerReadingCommands(server, tree),
     provideTranscripts(server),
     followStandings(server, controller, tree),
-    registerCommands(server, tree, runs),
+    registerCommands(server, tree, runs, changes),
   );
   await server.start();
   // Answered after the first search, so a command that activated the extension finds the fixtures listed.
   await server.ask('retake/commandLines', { paths: [] });
   await vscode.commands.executeCommand('setContext', 'retake.active', true);
-  return { controller, runs };
+  return { controller, runs, changes };
 }
 
 export function deactivate(): Promise<void> | undefined {

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Report, RunEvent } from '../server/protocol';
+import { runContinuously } from './continuous';
 import { lostReport, testMessages } from './messages';
 import { mayExecute, nameOf, notifyFailure } from './notices';
 import type { Server } from './server';
@@ -23,21 +24,41 @@ export class Runs {
     private readonly server: Server,
   ) {
     const handler = async (request: vscode.TestRunRequest, token: vscode.CancellationToken) => {
-      await this.run(request, token);
+      if (!request.continuous) await this.run(request, token);
+      else if (mayExecute())
+        runContinuously(
+          server,
+          () => this.fixturesOf(request),
+          (paths) => this.run(this.requestFor(paths, true), token),
+          token,
+        );
     };
-    this.profile = controller.createRunProfile('Replay', vscode.TestRunProfileKind.Run, handler, true);
+    this.profile = controller.createRunProfile(
+      'Replay',
+      vscode.TestRunProfileKind.Run,
+      handler,
+      true,
+      undefined,
+      true,
+    );
   }
 
   replay(paths: readonly string[]): Promise<Report[]> {
+    return this.run(this.requestFor(paths, false));
+  }
+
+  private requestFor(paths: readonly string[], continuous: boolean): vscode.TestRunRequest {
     const items = paths.flatMap((path) => this.tree.item(path) ?? []);
-    return this.run(new vscode.TestRunRequest(items, undefined, this.profile, false, true));
+    return new vscode.TestRunRequest(items, undefined, this.profile, continuous, true);
+  }
+
+  private fixturesOf({ include, exclude = [] }: vscode.TestRunRequest): string[] {
+    const excluded = new Set(this.tree.fixturesAt(exclude.map((item) => item.id)));
+    return this.tree.fixturesAt(include?.map((item) => item.id)).filter((path) => !excluded.has(path));
   }
 
   private async run(request: vscode.TestRunRequest, token?: vscode.CancellationToken): Promise<Report[]> {
-    const excluded = new Set(this.tree.fixturesAt(request.exclude?.map((item) => item.id) ?? []));
-    const paths = this.tree
-      .fixturesAt(request.include?.map((item) => item.id))
-      .filter((path) => !excluded.has(path));
+    const paths = this.fixturesOf(request);
     if (paths.length === 0 || !mayExecute()) return [];
 
     const run = this.controller.createTestRun(request);

@@ -19,6 +19,7 @@ export class Server implements vscode.Disposable {
       {
         // A config can make a fixture of a file in any language.
         documentSelector: [{ scheme: 'file' }],
+        markdown: { supportHtml: true },
         synchronize: { fileEvents: watcher },
         initializationOptions: (): InitializationOptions => ({
           trusted: vscode.workspace.isTrusted,

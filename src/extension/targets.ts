@@ -1,20 +1,20 @@
 import * as vscode from 'vscode';
+import type { Choice } from '../server/protocol';
 import { outputShownBy } from './messages';
 import { fixtureOf } from './transcripts';
 
-/** What a command is about. */
-export interface Target {
-  /** Of fixtures or folders. */
-  paths: string[];
-  /** The output that a test message showed. It may be from an earlier run than the last. */
-  shown?: string;
-}
-
-/** A lens passes a URI as text, a title bar a URI, the tree its items, a test message itself, and the palette nothing. */
-export function targetOf(args: readonly unknown[]): Target {
+/**
+ * A lens passes a URI as text, a title bar a URI, the test tree its items, the Changes view a row,
+ * a test message itself, and the palette nothing.
+ */
+export function targetOf(args: readonly unknown[]): Choice {
   const [first] = args;
   if (typeof first === 'string') return { paths: [fixtureOf(vscode.Uri.parse(first))] };
   if (first instanceof vscode.Uri) return { paths: [fixtureOf(first)] };
+  if (typeof first === 'object' && first !== null && 'paths' in first) {
+    const { paths, selection } = first as Choice;
+    return { paths, selection };
+  }
   if (typeof first === 'object' && first !== null && 'message' in first) {
     const { test, message } = first as { test?: vscode.TestItem; message: vscode.TestMessage };
     const path = test?.id ?? message.location?.uri.fsPath;

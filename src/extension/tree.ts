@@ -70,6 +70,7 @@ export class Tree implements vscode.Disposable {
       name,
     }));
     this.fixtures = fixtures;
+    void vscode.commands.executeCommand('setContext', 'retake.fixtures', fixtures);
     this.outline = outlineOf(fixtures, roots);
     void this.reconcile(this.controller.items, this.outline.top);
     for (const { uri } of vscode.workspace.textDocuments) this.item(uri.fsPath);

@@ -6,7 +6,7 @@ import type { Buffers, Rewrite } from '../engine/write';
 import { settingKey } from '../project/project';
 import { visible } from '../session/display';
 import type { LastChange } from './last-change';
-import type { BlessSummary, RunEvent } from './protocol';
+import type { BlessSummary, Choice, RunEvent } from './protocol';
 import { outputIdOf, reportOf } from './report';
 import type { Results, Run } from './results';
 import type { Workspace } from './workspace';
@@ -42,11 +42,7 @@ export class Actions {
   }
 
   /** Writes only output that the user has been shown. */
-  async bless(
-    paths: readonly string[],
-    shownId: string | undefined,
-    signal: AbortSignal,
-  ): Promise<BlessSummary> {
+  async bless({ paths, selection, shown: shownId }: Choice, signal: AbortSignal): Promise<BlessSummary> {
     this.workspace.beginAction();
     const summary: BlessSummary = { blessed: [], refused: [], unseen: [] };
     const ready: Result[] = [];
@@ -77,7 +73,9 @@ export class Actions {
     if (signal.aborted) return { blessed: [], refused: [], unseen: [] };
 
     const rewrites: Rewrite[] = [];
-    for (const [path, outcome] of await blessResults(ready, this.workspace.freshProjects(), this.buffers)) {
+    for (const [path, outcome] of await blessResults(ready, this.workspace.freshProjects(), this.buffers, {
+      selection,
+    })) {
       if (outcome.kind === 'blessed') rewrites.push(outcome.rewrite);
       else if (outcome.kind !== 'unchanged') summary.refused.push({ path, reason: visible(outcome.reason) });
     }
@@ -92,7 +90,7 @@ export class Actions {
     emit: (event: RunEvent) => void,
     onResult: (result: Result, run: Run) => void,
   ): Promise<void> {
-    const run: Run = { number: ++this.runs, builds: new Map() };
+    const run: Run = { number: ++this.runs, builds: this.results.currentBuilds() };
     return runFixtures(paths, this.workspace.freshProjects(), this.pool, {
       signal,
       onStart: (started) => emit({ kind: 'started', paths: started }),

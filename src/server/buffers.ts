@@ -23,6 +23,8 @@ export function uriOf(path: string): string {
 export class OpenBuffers implements Buffers {
   private readonly documents = new TextDocuments(TextDocument);
   private unsaved = new Set<string>();
+  /** Whether the client takes an edit that names the version it is for. */
+  takesVersions = true;
 
   constructor(
     private readonly connection: Connection,
@@ -38,24 +40,46 @@ export class OpenBuffers implements Buffers {
     this.onEdit([...before, ...paths].filter((path) => before.has(path) !== this.unsaved.has(path)));
   }
 
+  /** For a client that does not tell: a buffer is unsaved from an edit that parts it from the disk until it is saved. */
+  inferUnsaved(): void {
+    const mark = (uri: string, unsaved: boolean) => {
+      const others = [...this.unsaved].filter((path) => path !== pathOf(uri));
+      this.setUnsaved(unsaved ? [...others, pathOf(uri)] : others);
+    };
+    this.documents.onDidChangeContent(({ document }) => {
+      const saved = readSource(pathOf(document.uri));
+      mark(document.uri, !saved.ok || saved.value.text !== document.getText());
+    });
+    this.documents.onDidSave(({ document }) => mark(document.uri, false));
+    this.documents.onDidClose(({ document }) => mark(document.uri, false));
+  }
+
+  /** By path, since clients differ in what they escape in a URI. */
+  private documentAt(path: string): TextDocument | undefined {
+    return this.documents.all().find(({ uri }) => pathOf(uri) === path);
+  }
+
   isUnsaved(path: string): boolean {
     return this.unsaved.has(path);
   }
 
   readonly read: ReadSource = (path) => {
     const saved = readSource(path);
-    const buffer = this.isUnsaved(path) && this.documents.get(uriOf(path));
+    const buffer = this.isUnsaved(path) && this.documentAt(path);
     return buffer
       ? { ok: true, value: { path, text: buffer.getText(), bom: saved.ok && saved.value.bom } }
       : saved;
   };
 
   async replace({ before, text }: Rewrite): Promise<boolean> {
-    const document = this.documents.get(uriOf(before.path));
+    const document = this.documentAt(before.path);
     if (document?.getText() !== before.text) return false;
     // The version makes the editor refuse the edit if a keystroke came first.
     const textDocument = { uri: document.uri, version: document.version };
-    const edit = { documentChanges: [{ textDocument, edits: lineEdits(document, text) }] };
+    const edits = lineEdits(document, text);
+    const edit = this.takesVersions
+      ? { documentChanges: [{ textDocument, edits }] }
+      : { changes: { [document.uri]: edits } };
     return (await this.connection.workspace.applyEdit({ label: 'Retake', edit })).applied;
   }
 }

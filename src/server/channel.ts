@@ -7,6 +7,9 @@ type Answer<Method extends keyof Requests> = Requests[Method]['answer'];
 
 /** The server's end of protocol.ts, with its types. */
 export class Channel {
+  /** Another editor would log each notice as unknown, so it gets none. */
+  hasExtension = false;
+
   constructor(private readonly connection: Connection) {}
 
   answer<Method extends keyof Requests>(
@@ -36,6 +39,6 @@ export class Channel {
   }
 
   tell<Method extends keyof ToClient>(method: Method, params: ToClient[Method]): void {
-    void this.connection.sendNotification(method, params);
+    if (this.hasExtension) void this.connection.sendNotification(method, params);
   }
 }

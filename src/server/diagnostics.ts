@@ -18,6 +18,7 @@ export class Diagnostics {
   private published = new Map<string, string>();
   private readonly queue = new Set<string>();
   private working = false;
+  private ofResults: Problem[] = [];
 
   constructor(
     private readonly connection: Connection,
@@ -28,6 +29,11 @@ export class Diagnostics {
     const { configs, fixtures } = this.workspace.discovery;
     for (const file of settingsChanged ? [...configs, ...fixtures] : edited) this.queue.add(file);
     if (!this.working) void this.work();
+  }
+
+  showResults(problems: Problem[]): void {
+    this.ofResults = problems;
+    this.publish();
   }
 
   private async work(): Promise<void> {
@@ -54,7 +60,7 @@ export class Diagnostics {
     }
     const byFile = new Map(Array.from(this.published.keys(), (file): [string, Diagnostic[]] => [file, []]));
     for (const problem of distinctProblems(
-      [workspace.discovery.problems, ...problemsByChecked.values()].flat(),
+      [workspace.discovery.problems, this.ofResults, ...problemsByChecked.values()].flat(),
     )) {
       const severity = isError(problem) ? DiagnosticSeverity.Error : DiagnosticSeverity.Warning;
       const diagnostic = {

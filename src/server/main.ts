@@ -3,23 +3,27 @@ import {
   CodeActionKind,
   CodeLensRefreshRequest,
   createConnection,
+  DidChangeWatchedFilesNotification,
   FileChangeType,
   TextDocumentSyncKind,
 } from 'vscode-languageserver/node';
+import type { ClientCapabilities, Command } from 'vscode-languageserver/node';
 import { Pool } from '../engine/pool';
-import { commandLine } from '../session/display';
-import { parseFixture } from '../session/fixture';
 import { Actions } from './actions';
 import { OpenBuffers, pathOf } from './buffers';
 import { Channel } from './channel';
+import type { Context } from './context';
 import { Diagnostics } from './diagnostics';
 import { LastChange } from './last-change';
-import { codeActions, codeLenses } from './offers';
+import { maskActions, registerMaskedRanges } from './masks';
+import { codeActions, codeLenses, partialBlessActions, replayAction } from './offers';
+import { PLAIN_COMMANDS, resultProblems, servePlainCommands } from './plain-client';
 import type { InitializationOptions } from './protocol';
+import { onReadingInitialized, readingCapabilities, registerReading } from './reading/register';
 import { Recordings } from './recordings';
-import { reportOf } from './report';
+import { answerRequests } from './requests';
 import { Results } from './results';
-import { recordedTranscriptOf, transcriptOf } from './transcripts';
+import { watchSources } from './watching';
 import { Workspace } from './workspace';
 
 /** Results arrive by the thousand, and the editor redraws for each notice. */
@@ -35,6 +39,10 @@ const channel = new Channel(connection);
 const workerScript = path.join(__dirname, 'worker.js');
 const pool = new Pool(workerScript);
 
+let client: ClientCapabilities = {};
+let folders: string[] = [];
+let standingsTimer: NodeJS.Timeout | undefined;
+
 const buffers = new OpenBuffers(connection, (paths) => paths.forEach((file) => workspace.touch(file)));
 const workspace: Workspace = new Workspace(buffers.read, (change) => {
   if (change.listChanged) channel.tell('retake/fixturesChanged', { paths: workspace.discovery.fixtures });
@@ -43,8 +51,6 @@ const workspace: Workspace = new Workspace(buffers.read, (change) => {
   diagnostics.update(change);
 });
 const diagnostics = new Diagnostics(connection, workspace);
-
-let standingsTimer: NodeJS.Timeout | undefined;
 const results = new Results(workspace, () => (standingsTimer ??= setTimeout(tellStandings, STANDINGS_MS)));
 const lastChange = new LastChange(workspace, buffers);
 const actions = new Actions(workspace, results, buffers, lastChange, pool);
@@ -56,27 +62,38 @@ const recordings = new Recordings({
   workerScript,
   emit: (terminalId, event) => channel.tell('retake/terminal', { terminalId, event }),
 });
+const context: Context = { connection, channel, workspace, results };
 
 function tellStandings(): void {
   clearTimeout(standingsTimer);
   standingsTimer = undefined;
   channel.tell('retake/standings', results.standings());
-  connection.sendRequest(CodeLensRefreshRequest.type).catch(() => undefined);
+  if (!channel.hasExtension) diagnostics.showResults(results.current().flatMap(resultProblems));
+  if (client.workspace?.codeLens?.refreshSupport)
+    connection.sendRequest(CodeLensRefreshRequest.type).catch(() => undefined);
 }
 
-let folders: string[] = [];
-
 connection.onInitialize((params) => {
-  const options = params.initializationOptions as Partial<InitializationOptions> | undefined;
-  workspace.trusted = options?.trusted === true;
-  buffers.setUnsaved(options?.unsaved ?? []);
-  folders = (params.workspaceFolders ?? []).map(({ uri }) => pathOf(uri));
+  const options = params.initializationOptions as Partial<InitializationOptions> | null | undefined;
+  client = params.capabilities;
+  channel.hasExtension = options?.unsaved !== undefined;
+  // Whoever sets this server up in another editor has chosen to, and it runs nothing unasked.
+  workspace.trusted = options?.trusted ?? true;
+  buffers.takesVersions = client.workspace?.workspaceEdit?.documentChanges === true;
+  if (options?.unsaved) buffers.setUnsaved(options.unsaved);
+  else buffers.inferUnsaved();
+  // Older clients give only the one root.
+  const { rootUri } = params as { rootUri?: string | null };
+  const uris = params.workspaceFolders?.map(({ uri }) => uri) ?? (rootUri ? [rootUri] : undefined);
+  folders = uris?.map(pathOf) ?? (channel.hasExtension ? [] : [process.cwd()]);
   return {
     serverInfo: { name: 'Retake' },
     capabilities: {
-      textDocumentSync: TextDocumentSyncKind.Incremental,
+      ...readingCapabilities(client),
+      textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
       codeLensProvider: {},
       codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix] },
+      ...(!channel.hasExtension && { executeCommandProvider: { commands: PLAIN_COMMANDS } }),
       workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
     },
   };
@@ -84,6 +101,13 @@ connection.onInitialize((params) => {
 
 connection.onInitialized(() => {
   workspace.setFolders(folders);
+  onReadingInitialized(context);
+  if (!channel.hasExtension && client.workspace?.didChangeWatchedFiles?.dynamicRegistration) {
+    connection.client
+      .register(DidChangeWatchedFilesNotification.type, { watchers: [{ globPattern: '**/*' }] })
+      .catch(() => undefined);
+  }
+  if (!client.workspace?.workspaceFolders) return;
   connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {
     const gone = removed.map(({ uri }) => pathOf(uri));
     folders = [...folders.filter((folder) => !gone.includes(folder)), ...added.map(({ uri }) => pathOf(uri))];
@@ -92,59 +116,44 @@ connection.onInitialized(() => {
 });
 connection.onShutdown(() => pool.close());
 
+const noteSourceChange = watchSources(context);
 connection.onDidChangeWatchedFiles(({ changes }) => {
-  for (const { uri, type } of changes) workspace.touch(pathOf(uri), FILE_CHANGES[type]);
+  for (const { uri, type } of changes) {
+    workspace.touch(pathOf(uri), FILE_CHANGES[type]);
+    noteSourceChange(pathOf(uri));
+  }
 });
+
+/** A command with no name is a label. */
+function isAvailable({ command }: { command?: Command }): boolean {
+  return channel.hasExtension || !command?.command || PLAIN_COMMANDS.includes(command.command);
+}
 
 connection.onCodeLens(({ textDocument }) => {
   const file = pathOf(textDocument.uri);
-  return workspace.isFixture(file) ? codeLenses(file, results.get(file)?.current) : [];
+  return workspace.isFixture(file) ? codeLenses(file, results.get(file)?.current).filter(isAvailable) : [];
 });
 connection.onCodeAction(({ textDocument, range }) => {
   const file = pathOf(textDocument.uri);
-  return codeActions(file, results.get(file)?.current, range);
+  if (!workspace.isFixture(file)) return [];
+  const result = results.get(file)?.current;
+  return [
+    ...codeActions(file, result, range),
+    ...partialBlessActions(result, range, () => results.current()),
+    ...maskActions(context, file, range),
+    // Not every editor shows lenses.
+    ...(channel.hasExtension ? [] : [replayAction(file)]),
+  ].filter(isAvailable);
 });
 
 channel.listen('retake/unsaved', ({ paths }) => buffers.setUnsaved(paths));
-channel.listen('retake/keys', ({ terminalId, keys }) => recordings.press(terminalId, keys));
 channel.listen('retake/trusted', () => {
   workspace.trusted = true;
   workspace.refresh();
 });
-
-channel.answer('retake/refresh', () => {
-  workspace.refresh();
-  return null;
-});
-channel.answer('retake/commandLines', ({ paths }) =>
-  paths.map((file) => {
-    const source = workspace.read(file);
-    const fixture = source.ok ? parseFixture(source.value) : source;
-    if (!fixture.ok) return '';
-    const [program = '', ...args] = fixture.value.metadata.args;
-    return commandLine([path.win32.basename(program), ...args]);
-  }),
-);
-channel.answer('retake/run', async ({ runId, paths }, signal) => {
-  await actions.run(paths, signal, (event) => channel.tell('retake/runEvent', { runId, event }));
-  tellStandings();
-  return null;
-});
-channel.answer('retake/bless', ({ paths, shown }, signal) => actions.bless(paths, shown, signal));
-channel.answer('retake/suggestFile', (params) => recordings.suggestFile(params));
-channel.answer('retake/record', (params, signal) => recordings.record(params, signal));
-channel.answer('retake/planAgain', ({ paths }) => recordings.plan(paths));
-channel.answer('retake/recordAgain', (params, signal) => recordings.recordAgain(params, signal));
-channel.answer('retake/undo', () => lastChange.undo());
-channel.answer('retake/report', ({ path: file }) => {
-  const result = results.get(file)?.current;
-  return result ? reportOf(result) : null;
-});
-channel.answer('retake/transcript', ({ path: file, side }) => {
-  if (side === 'old' || side === 'new') return lastChange.transcript(file, side);
-  if (side === 'recorded') return recordedTranscriptOf(workspace.read(file));
-  const result = results.get(file)?.current;
-  return result ? transcriptOf(result, side, workspace.projects) : null;
-});
+answerRequests(context, { actions, recordings, lastChange, tellStandings });
+servePlainCommands(context, actions, lastChange);
+registerMaskedRanges(context);
+registerReading(context);
 
 connection.listen();

@@ -1,10 +1,12 @@
 import { CodeActionKind } from 'vscode-languageserver/node';
 import type { CodeAction, CodeLens, Command, Range } from 'vscode-languageserver/node';
+import { changesOf } from '../compare/groups';
 import type { Result } from '../compare/result';
 import { excerpt } from '../session/display';
 import { startOf } from '../session/source';
 import { uriOf } from './buffers';
 import { COMMANDS } from './protocol';
+import type { Choice } from './protocol';
 import { hasDiff } from './report';
 
 const LENS_TITLES = { replay: 'Replay', recordAgain: 'Record again', bless: 'Bless', showDiff: 'Show Diff' };
@@ -52,11 +54,59 @@ export function codeActions(path: string, result: Result | undefined, at: Range)
   const ranges = [...(result?.hunks ?? []), ...(result?.place ? [result.place] : [])].map(
     ({ range }) => range,
   );
-  if (!ranges.some(({ start, end }) => start.line <= at.end.line && at.start.line <= end.line)) return [];
+  if (!ranges.some((range) => overlap(range, at))) return [];
   return remedies(path, result).map((command) => ({
     title: ACTION_TITLES[command.command] ?? command.title,
     kind: CodeActionKind.QuickFix,
     isPreferred: command.command !== COMMANDS.showDiff,
     command,
   }));
+}
+
+/** Bless for less than the whole fixture, or for the same change everywhere. */
+export function partialBlessActions(
+  result: Result | undefined,
+  at: Range,
+  all: () => Result[],
+): CodeAction[] {
+  if (result?.verdict !== 'changed') return [];
+  const changes = changesOf(result);
+  const found = [...changes].find(([{ range }]) => overlap(range, at));
+  if (!found) return [];
+  const [{ channel, line }, { id }] = found;
+  const sharing = all().filter(
+    (other) =>
+      other.verdict === 'changed' && [...changesOf(other).values()].some((change) => change.id === id),
+  );
+  const action = (title: string, choice: Choice): CodeAction => ({
+    title,
+    kind: CodeActionKind.QuickFix,
+    command: { title, command: COMMANDS.bless, arguments: [choice] },
+  });
+  return [
+    ...(changes.size > 1
+      ? [
+          action('Bless only this hunk', {
+            paths: [result.path],
+            selection: { groups: [id], only: { channel, line } },
+          }),
+        ]
+      : []),
+    ...(sharing.length > 1
+      ? [
+          action(`Bless this change in all ${sharing.length} fixtures`, {
+            paths: sharing.map(({ path }) => path),
+            selection: { groups: [id] },
+          }),
+        ]
+      : []),
+  ];
+}
+
+export function replayAction(path: string): CodeAction {
+  return { title: 'Replay this fixture', command: offer('replay', path) };
+}
+
+function overlap(first: Range, second: Range): boolean {
+  return first.start.line <= second.end.line && second.start.line <= first.end.line;
 }

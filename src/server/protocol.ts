@@ -1,8 +1,11 @@
+import type { Selection } from '../bless/selection';
 import type { Verdict } from '../compare/result';
+import type { Channel } from '../session/channels';
 import type { Place, Range } from '../session/source';
 
 /* What the extension and the server say to each other besides standard LSP. Paths are absolute file paths. */
 
+/** A client that gives `unsaved` is the extension. Any other gets standard LSP alone. */
 export interface InitializationOptions {
   trusted: boolean;
   unsaved: string[];
@@ -17,8 +20,8 @@ export interface Requests {
   'retake/commandLines': { params: { paths: string[] }; answer: string[] };
   /** Answers when the last result has been sent. Cancelling the request cancels the run. */
   'retake/run': { params: { runId: number; paths: string[] }; answer: null };
-  /** `shown` is the `outputId` of the report that the user acted on, if that may be an old one. */
-  'retake/bless': { params: { paths: string[]; shown?: string }; answer: BlessSummary };
+  'retake/changes': { params: NoParams; answer: Changes };
+  'retake/bless': { params: Choice; answer: BlessSummary };
   'retake/suggestFile': {
     params: { commandLine: string; folder: string };
     answer: { path?: string; fault?: string };
@@ -53,6 +56,8 @@ export interface ToClient {
   'retake/fixturesChanged': { paths: string[] };
   /** The content of these fixtures may have changed. */
   'retake/edited': { paths: string[] };
+  /** These fixtures, or the sources of their programs, changed on disk. Those that last failed come first. */
+  'retake/due': { paths: string[] };
   'retake/runEvent': { runId: number; event: RunEvent };
   'retake/terminal': { terminalId: number; event: TerminalEvent };
   'retake/standings': Standings;
@@ -108,6 +113,35 @@ export interface Mark {
   printed: string;
 }
 
+/** What a command is about. */
+export interface Choice {
+  paths: string[];
+  /** Without one, all that changed in them. */
+  selection?: Selection;
+  /** The `outputId` of the report that the user acted on, if that may be an old one. */
+  shown?: string;
+}
+
+export interface Changes {
+  groups: ChangeGroup[];
+  causes: { reason: string; places: Place[] }[];
+}
+
+export interface ChangeGroup {
+  id: string;
+  title: string;
+  /** The lines of one of its hunks. */
+  example: string;
+  hunks: PendingHunk[];
+}
+
+export interface PendingHunk extends Place {
+  channel: Channel;
+  line: number;
+  /** Its first line. */
+  text: string;
+}
+
 export interface Refusal {
   path: string;
   reason: string;
@@ -142,7 +176,7 @@ export interface UndoSummary {
   refused: Refusal[];
 }
 
-/** The extension's commands that lenses and code actions call, each with the fixture's URI. */
+/** The extension's commands that lenses and code actions call, each with a fixture's URI or a `Choice`. */
 export const COMMANDS = {
   replay: 'retake.replay',
   bless: 'retake.bless',

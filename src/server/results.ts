@@ -12,7 +12,7 @@ export interface Held {
   replayed: Result;
   /** Brought up to date with the fixture's text. Undefined once its inputs or config are others. */
   current: Result | undefined;
-  /** The program has been rebuilt since. */
+  /** The program has been rebuilt since, or its sources have changed. */
   outdated: boolean;
   run: Run;
   /** The key of its setting. */
@@ -74,6 +74,16 @@ export class Results {
       });
   }
 
+  currentBuilds(): Map<string, string> {
+    return new Map(this.latestBuilds);
+  }
+
+  /** The results that still hold for their fixtures. */
+  current(): Result[] {
+    return [...this.held.values()].flatMap((held) => held.current ?? []);
+  }
+
+  /** A changed source counts as a build too, since the program may need none. */
   noteBuild(setting: Setting, stamp: string): void {
     const key = settingKey(setting);
     this.latestBuilds.set(key, stamp);

@@ -30,7 +30,7 @@ export class Client {
       processId: process.pid,
       capabilities: { workspace: { workspaceFolders: true } },
       workspaceFolders: [{ name: folder, uri: client.uriOf(folder) }],
-      initializationOptions: { trusted },
+      initializationOptions: { trusted, unsaved: [] },
     });
     await connection.sendNotification('initialized', {});
     return client;

@@ -1,0 +1,122 @@
+import * as vscode from 'vscode';
+import type { ChangeGroup, Changes, Choice, PendingHunk } from '../server/protocol';
+import { toRange } from './messages';
+import { nameOf } from './notices';
+
+/** A row of the Changes view. It is also the argument of that row's commands. */
+export interface Row extends Choice {
+  item: vscode.TreeItem;
+  children: Row[];
+  parent?: Row;
+  /** Where the row's first change stands. */
+  location: vscode.Location;
+}
+
+type Place = Pick<PendingHunk, 'path' | 'range'>;
+
+const count = (number: number, noun: string) => `${number} ${noun}${number === 1 ? '' : 's'}`;
+
+/** Groups, each with its fixtures and their hunks; then the causes of divergences, each with its fixtures. */
+export function rowsOf({ groups, causes }: Changes): Row[] {
+  const causeRows = causes.flatMap(({ reason, places }) => {
+    const children = places.map((place) =>
+      fixtureRow(`${reason} ${place.path}`, 'diverged', place, { paths: [place.path] }, []),
+    );
+    return parentRow(reason, reason, 'diverged', children, { paths: places.map(({ path }) => path) }, reason);
+  });
+  return [...groups.flatMap(groupRow), ...causeRows];
+}
+
+export function leavesOf(rows: readonly Row[]): Row[] {
+  return rows.flatMap((row) => (row.children.length > 0 ? leavesOf(row.children) : row));
+}
+
+function groupRow({ id, title, example, hunks }: ChangeGroup): Row[] {
+  const selection = { groups: [id] };
+  const byPath = new Map<string, [PendingHunk, ...PendingHunk[]]>();
+  for (const hunk of hunks) {
+    const own = byPath.get(hunk.path);
+    if (own) own.push(hunk);
+    else byPath.set(hunk.path, [hunk]);
+  }
+  const children = Array.from(byPath, ([path, own]) => {
+    const hunkRows = own.length === 1 ? [] : own.map((hunk) => hunkRow(id, hunk));
+    return fixtureRow(`${id} ${path}`, 'changed', own[0], { paths: [path], selection }, hunkRows);
+  });
+  return parentRow(id, title, 'changed', children, { paths: [...byPath.keys()], selection }, example);
+}
+
+function parentRow(
+  id: string,
+  title: string,
+  kind: 'changed' | 'diverged',
+  children: Row[],
+  choice: Choice,
+  tooltip: string,
+): Row[] {
+  const [first] = children;
+  if (!first) return [];
+  const item = new vscode.TreeItem(title, vscode.TreeItemCollapsibleState.Collapsed);
+  const iconPath =
+    kind === 'changed'
+      ? new vscode.ThemeIcon('diff')
+      : new vscode.ThemeIcon('error', new vscode.ThemeColor('testing.iconFailed'));
+  Object.assign(item, {
+    id,
+    iconPath,
+    tooltip,
+    contextValue: kind,
+    description: count(children.length, 'fixture'),
+  });
+  return [adopting({ ...choice, item, children, location: first.location })];
+}
+
+function fixtureRow(
+  id: string,
+  kind: 'changed' | 'diverged',
+  place: Place,
+  choice: Choice,
+  children: Row[],
+): Row {
+  const row = leafRow(id, kind, place, choice);
+  const name = nameOf(place.path);
+  const cut = name.lastIndexOf('/');
+  row.item.label = name.slice(cut + 1);
+  row.item.description = [
+    children.length > 0 && count(children.length, 'hunk'),
+    name.slice(0, Math.max(cut, 0)),
+  ]
+    .filter(Boolean)
+    .join(', ');
+  row.item.tooltip = name;
+  if (children.length > 0) row.item.collapsibleState = vscode.TreeItemCollapsibleState.Collapsed;
+  return adopting({ ...row, children });
+}
+
+function hunkRow(id: string, hunk: PendingHunk): Row {
+  const { path, channel, line, range, text } = hunk;
+  const row = leafRow(`${id} ${path} ${channel} ${line}`, 'changed', hunk, {
+    paths: [path],
+    selection: { groups: [id], only: { channel, line } },
+  });
+  Object.assign(row.item, { label: `Line ${range.start.line + 1}`, description: text });
+  return row;
+}
+
+function leafRow(id: string, kind: string, { path, range }: Place, choice: Choice): Row {
+  const { start } = toRange(range);
+  const location = new vscode.Location(vscode.Uri.file(path), new vscode.Range(start, start));
+  const item = new vscode.TreeItem('');
+  const command = {
+    title: 'Open',
+    command: 'vscode.open',
+    arguments: [location.uri, { selection: location.range }],
+  };
+  Object.assign(item, { id, contextValue: kind, command });
+  return { ...choice, item, children: [], location };
+}
+
+function adopting(row: Row): Row {
+  for (const child of row.children) child.parent = row;
+  return row;
+}

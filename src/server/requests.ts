@@ -1,0 +1,62 @@
+import path from 'node:path';
+import { commandLine } from '../session/display';
+import { parseFixture } from '../session/fixture';
+import type { Actions } from './actions';
+import { changesIn } from './changes';
+import type { Context } from './context';
+import type { LastChange } from './last-change';
+import type { Recordings } from './recordings';
+import { reportOf } from './report';
+import { recordedTranscriptOf, transcriptOf } from './transcripts';
+
+interface Parts {
+  actions: Actions;
+  recordings: Recordings;
+  lastChange: LastChange;
+  tellStandings: () => void;
+}
+
+/** Answers the extension's own requests. */
+export function answerRequests(
+  { channel, workspace, results }: Context,
+  { actions, recordings, lastChange, tellStandings }: Parts,
+): void {
+  channel.answer('retake/refresh', () => {
+    workspace.refresh();
+    return null;
+  });
+  channel.answer('retake/commandLines', ({ paths }) =>
+    paths.map((file) => {
+      const source = workspace.read(file);
+      const fixture = source.ok ? parseFixture(source.value) : source;
+      if (!fixture.ok) return '';
+      const [program = '', ...args] = fixture.value.metadata.args;
+      return commandLine([path.win32.basename(program), ...args]);
+    }),
+  );
+  channel.answer('retake/run', async ({ runId, paths }, signal) => {
+    await actions.run(paths, signal, (event) => channel.tell('retake/runEvent', { runId, event }));
+    tellStandings();
+    return null;
+  });
+  channel.answer('retake/changes', () => changesIn(results.current()));
+  channel.answer('retake/bless', (choice, signal) => actions.bless(choice, signal));
+  channel.answer('retake/undo', () => lastChange.undo());
+
+  channel.listen('retake/keys', ({ terminalId, keys }) => recordings.press(terminalId, keys));
+  channel.answer('retake/suggestFile', (params) => recordings.suggestFile(params));
+  channel.answer('retake/record', (params, signal) => recordings.record(params, signal));
+  channel.answer('retake/planAgain', ({ paths }) => recordings.plan(paths));
+  channel.answer('retake/recordAgain', (params, signal) => recordings.recordAgain(params, signal));
+
+  channel.answer('retake/report', ({ path: file }) => {
+    const result = results.get(file)?.current;
+    return result ? reportOf(result) : null;
+  });
+  channel.answer('retake/transcript', ({ path: file, side }) => {
+    if (side === 'old' || side === 'new') return lastChange.transcript(file, side);
+    if (side === 'recorded') return recordedTranscriptOf(workspace.read(file));
+    const result = results.get(file)?.current;
+    return result ? transcriptOf(result, side, workspace.projects) : null;
+  });
+}
