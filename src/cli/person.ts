@@ -35,6 +35,10 @@ export class ConsolePerson implements Person {
     // For a program that ignores Ctrl-C.
     for (const name of process.platform === 'win32' ? ['SIGBREAK'] : ['SIGQUIT', 'SIGHUP'])
       process.on(name, () => this.cancel.abort());
+    // Node aborts, with a core dump, if it exits normally and cannot restore a terminal that is gone.
+    process.once('SIGHUP', () =>
+      process.once('exit', () => process.removeAllListeners('SIGHUP').kill(process.pid, 'SIGHUP')),
+    );
   }
 
   nameOf = shownPath;

@@ -3,13 +3,13 @@ import { readIfPresent } from '../project/disk';
 import { excerpt } from '../session/display';
 import { entriesOf, threadsOf } from './process-table';
 import type { Thread } from './process-table';
-import { awaitedDescriptors } from './syscall';
+import { awaitedDescriptors, awaitsTimer } from './syscall';
 
 /** What a program is doing at one moment. `who` is the process in its tree that this is about. */
 export type Activity =
   | { kind: 'busy' | 'network' | 'asleep'; who: string }
-  /** `connected`: it has a connection open, and may be reading stdin only on the side. */
-  | { kind: 'input'; who: string; connected: boolean }
+  /** With a connection open, or a timer set in its event loop, it may be reading stdin only on the side. */
+  | { kind: 'input'; who: string; connected: boolean; timed?: boolean }
   | { kind: 'unknown' };
 
 /** `stdinId` is what /proc calls the program's stdin. Descriptor numbers say nothing, since programs move them. */
@@ -26,7 +26,15 @@ export function readActivity(session: number, stdinId: string | undefined): Acti
     descriptors?.some((each) => targetOf(thread, each) === stdinId),
   );
   const connected = findConnected(threads);
-  if (reader) return { kind: 'input', who: who(reader.thread), connected: connected !== undefined };
+  if (reader) {
+    const { thread } = reader;
+    return {
+      kind: 'input',
+      who: who(thread),
+      connected: connected !== undefined,
+      timed: awaitsTimer(thread),
+    };
+  }
   if (stdinId === undefined || awaited.some(({ descriptors }) => !descriptors)) return { kind: 'unknown' };
   return { kind: connected ? 'network' : 'asleep', who: who(connected ?? youngest) };
 }

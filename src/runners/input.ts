@@ -63,6 +63,13 @@ export async function playInput(fixture: Fixture, playing: Playing, live: Live, 
       // What was typed at a password prompt is not stored, so from there on a live run needs its person.
       if (feed.live && placeholdersIn(event.data).some((name) => !placeholders.has(name))) break;
       if (feed.live) await askedFor(live, progressTowards(event, fixture, playing, live));
+      // Otherwise the input may be read before the signal is handled.
+      else if (unsent < signals)
+        await readyFor(
+          live,
+          progressTowards(event, fixture, playing, live),
+          Math.min(SLACK_MS, timeoutMs / 4),
+        );
       feed.write(encodeBytes(placeholders.expand(inputOf(event))));
       if (event === lastInput && closesAfterInput) feed.end();
     } else if (event.kind === 'signal') {

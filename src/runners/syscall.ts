@@ -60,6 +60,12 @@ export function awaitedDescriptors({ folder }: Thread): number[] | undefined {
   }
 }
 
+/** Whether it is in an event loop that will wake by itself. The timeout is a 32-bit -1 where it will not. */
+export function awaitsTimer({ folder }: Thread): boolean {
+  const [number, , , , timeout = '0x0'] = (readIfPresent(`${folder}/syscall`) ?? '').split(' ');
+  return WAITS[process.arch]?.[Number(number)] === 'epoll' && !/^0x0$|f{8}$/.test(timeout);
+}
+
 function upTo(count: number): number[] {
   return Array.from({ length: count }, (_, index) => index);
 }

@@ -1,7 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Rules } from '../../compare/rules';
 import { DEFAULT_STALL_MS } from '../../project/config';
-import { SHORTEST_SECRET, TYPED_SECRET } from '../../project/placeholders';
 import type { Placeholders } from '../../project/placeholders';
 import type { Project } from '../../project/project';
 import { STREAMS } from '../../session/channels';
@@ -23,6 +22,7 @@ import { supervise, unfinished } from '../supervise';
 import type { Live } from '../supervise';
 import type { Desk, Input } from './desk';
 import { Echo } from './echo';
+import { Passwords } from './passwords';
 import { asksForSecret, promptIn } from './prompts';
 import { Tape } from './tape';
 import { Watchdog } from './watchdog';
@@ -43,6 +43,8 @@ export interface LiveRun {
 }
 
 const LOOK_MS = 100;
+/** More piped input than this is data, and a "token:" in what a filter makes of it asks for nothing. */
+const MOST_TYPED_BYTES = 4096;
 
 /** Runs a program for a recording: it gets the person's input and the watchdog's, and all that passes goes on tape. */
 export async function runLive(
@@ -77,8 +79,8 @@ class Run {
   readonly givenUp = new AbortController();
   stdinClosed = false;
   private readonly echoes: Record<Stream, Echo>;
+  private readonly passwords: Passwords;
   private inputBytes = 0;
-  private typedSecrets = 0;
   private hidingTyping = false;
 
   constructor(
@@ -89,6 +91,7 @@ class Run {
     const echo = (stream: Stream) =>
       new Echo(around.placeholders, (text) => desk.notify({ kind: 'printed', stream, text }));
     this.echoes = { stdout: echo('stdout'), stderr: echo('stderr') };
+    this.passwords = new Passwords(around.placeholders);
   }
 
   printed(stream: Stream, chunk: Buffer): void {
@@ -98,6 +101,7 @@ class Run {
   }
 
   end(): void {
+    this.store(this.passwords.finish());
     for (const stream of STREAMS) this.echoes[stream].end();
   }
 
@@ -113,16 +117,19 @@ class Run {
     const stallMs = around.project.config.stallMs ?? DEFAULT_STALL_MS;
     const watchdog = new Watchdog(desk, { stallMs, timeoutMs: around.timeoutMs });
     while (await delay(LOOK_MS, true, { signal: live.ended }).catch(() => false)) {
-      const recent = around.placeholders.hideSecrets(tape.recentOutput);
       const step = watchdog.look({
-        elapsedMs: tape.elapsedMs,
-        quietMs: tape.quietMs,
+        ...tape.now(),
         activity: readActivity(live.pid, live.stdinId),
-        prompt: promptIn(recent),
+        prompt: promptIn(tape.recentOutput(around.placeholders)),
         wantsAnswers: playing.done && !this.stdinClosed,
       });
       if (step?.notice) desk.notify(step.notice);
-      if (step?.kind === 'give-up') this.givenUp.abort(step.why + (step.notice ? '' : lastLines(recent, 10)));
+      if (step?.kind === 'give-up') {
+        this.givenUp.abort(
+          step.why + (step.notice ? '' : lastLines(tape.lastOutput(around.placeholders), 10)),
+        );
+        break;
+      }
       if (step?.kind === 'answer') feed.write(Buffer.from(step.text));
     }
     await played;
@@ -133,10 +140,14 @@ class Run {
       live: true,
       write: (bytes) => this.write(live, bytes, bytes),
       end: () => {
+        if (this.stdinClosed) return;
+        this.store(this.passwords.finish());
+        this.tape.addEnd();
         this.stdinClosed = true;
         live.stdin.end();
       },
       signal: (signal) => {
+        this.store(this.passwords.finish());
         this.tape.addSignal(signal);
         signalGroup(live.pid, signalName(signal) ?? 'SIGINT');
       },
@@ -150,7 +161,7 @@ class Run {
     else {
       const bytes = Buffer.from(input.bytes);
       const taken = () => this.desk.notify({ kind: 'taken', bytes: bytes.length });
-      this.write(live, bytes, this.hidingTyping ? this.withoutPassword(bytes) : bytes, taken);
+      this.write(live, bytes, this.hidingTyping ? this.passwords.take(bytes) : bytes, taken);
     }
   }
 
@@ -162,22 +173,20 @@ class Run {
       );
       return;
     }
-    this.tape.add('stdin', stored);
+    this.store(stored);
     this.updateHiding();
     live.stdin.write(bytes, (error) => error ?? onWritten?.());
   }
 
-  /** The first line becomes a placeholder, also wherever the program prints it. */
-  private withoutPassword(bytes: Buffer): Buffer {
-    const password = /^[^\r\n]*/.exec(bytes.toString())?.[0] ?? '';
-    if (password === '') return bytes;
-    const name = `${TYPED_SECRET}${++this.typedSecrets}`;
-    if (password.length >= SHORTEST_SECRET) this.around.placeholders.addSecret(name, password, true);
-    return Buffer.from(`\${secret.${name}}${bytes.toString().slice(password.length)}`);
+  private store(input: Buffer): void {
+    if (input.length > 0) this.tape.add('stdin', input);
   }
 
   private updateHiding(): void {
-    const hidden = asksForSecret(promptIn(this.tape.recentOutput));
+    const mayBeTyped = this.desk.attended || this.inputBytes < MOST_TYPED_BYTES;
+    const hidden =
+      this.passwords.unfinished ||
+      (mayBeTyped && asksForSecret(promptIn(this.tape.recentOutput(this.around.placeholders))));
     if (hidden !== this.hidingTyping) this.desk.notify({ kind: 'hide-typing', hidden });
     this.hidingTyping = hidden;
   }

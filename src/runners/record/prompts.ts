@@ -1,6 +1,11 @@
 import { stripVTControlCharacters } from 'node:util';
 
-const SENSITIVE = /pass(?:word|phrase)|pass phrase|secret|token/i;
+const SENSITIVE = /pass(?:word|wd|phrase|code)|pass phrase|secret|token/i;
+/** Its name says nothing of what is asked for now. */
+const PLACEHOLDER = /\$\{secret\.\w+\}/g;
+const REQUEST = /^(?:please )?(?:(?:re-?)?(?:enter|type)|paste|provide|repeat|confirm)\b/i;
+/** Enter alone would give an empty answer to "Type your name and press Enter". */
+const ASKS_FOR_TEXT = /\b(?:type|enter|paste|choose|select)\b.*\b(?:and|then) press\b/i;
 const OFFERS_CHOICE = /\by(?:es)?\s*\/\s*no?\b/i;
 const PRESS_A_KEY = /\bpress (?:the )?[<["']?(?:enter|return|any key)\b[\w ,'"’()<>[\]+/-]*[\s.:!…]*$/i;
 
@@ -8,12 +13,19 @@ const PRESS_A_KEY = /\bpress (?:the )?[<["']?(?:enter|return|any key)\b[\w ,'"�
 const ANSWERS: readonly { asks: (line: string) => boolean; answer: string }[] = [
   { asks: (line) => /\[Y\/n\][\s:?>]*$/.test(line), answer: 'y' },
   { asks: (line) => /\(yes\/no\)[\s:?]*\[yes\][\s:?>]*$/.test(line), answer: 'yes' },
-  { asks: (line) => PRESS_A_KEY.test(line) && !OFFERS_CHOICE.test(line), answer: '' },
+  { asks: (line) => onlyPauses(line), answer: '' },
   {
-    asks: (line) => /(?:\(END\)|\blines \d+-\d+(?:\/\d+)?(?: \d+%)?)\s*$/.test(line) && !/\?/.test(line),
+    asks: (line) =>
+      /(?:\(END\)|\blines \d+-\d+(?:\/\d+)?(?: \d+%)?)\s*$/.test(line) &&
+      !line.includes('?') &&
+      !OFFERS_CHOICE.test(line),
     answer: 'q',
   },
 ];
+
+function onlyPauses(line: string): boolean {
+  return PRESS_A_KEY.test(line) && !OFFERS_CHOICE.test(line) && !ASKS_FOR_TEXT.test(line);
+}
 
 export interface Prompt {
   /** The last line that the program printed, as a person sees it. Empty if it has printed nothing since its last input. */
@@ -30,7 +42,9 @@ export function promptIn(output: string): Prompt {
   ].slice(-2);
   // A bare "[Y/n]" or ">" belongs to the question above it.
   const bare = !/\p{L}/u.test(last.replace(/\[[^\]]*\]|\([^)]*\)/g, '')) && !last.includes('(END)');
-  return { line: (bare ? `${previous} ${last}` : last).trim(), open: /[^\s][^\S\r\n]*$/.test(plain) };
+  // A pause has no such second line, so "(1-5):" under one is a new question.
+  const continues = bare && !(PRESS_A_KEY.test(previous) && /\w/.test(last));
+  return { line: (continues ? `${previous} ${last}` : last).trim(), open: /[^\s][^\S\r\n]*$/.test(plain) };
 }
 
 /** Without its newline. Undefined for a prompt that only a person may answer. */
@@ -39,8 +53,11 @@ export function safeAnswer({ line }: Prompt): string | undefined {
 }
 
 /** Whether what is typed next is itself a secret, and not a choice about one. */
-export function asksForSecret({ line }: Prompt): boolean {
-  return SENSITIVE.test(line) && /[:?>]$/.test(line) && !OFFERS_CHOICE.test(line) && !PRESS_A_KEY.test(line);
+export function asksForSecret({ line, open }: Prompt): boolean {
+  const words = line.replace(PLACEHOLDER, '');
+  if (!SENSITIVE.test(words) || OFFERS_CHOICE.test(words) || onlyPauses(words)) return false;
+  const endsInName = open && SENSITIVE.test(words.split(' ').at(-1) ?? '');
+  return /[:?>›]$/.test(words) || REQUEST.test(words) || endsInName || (open && /[\])]$/.test(words));
 }
 
 /** For a system that does not show what a process waits for. "Compiling…" must not pass for a question. */

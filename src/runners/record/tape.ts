@@ -8,9 +8,11 @@ type Flow = Stream | 'stdin';
 
 /** One event in the making: all that went over a flow while the run neither turned from input to output nor back. */
 type Segment =
-  { timeMs: number; kind: Flow; chunks: Buffer[] } | { timeMs: number; kind: 'signal'; signal: string };
+  | { timeMs: number; kind: Flow; chunks: Buffer[] }
+  | { timeMs: number; kind: 'signal'; signal: string }
+  | { timeMs: number; kind: 'end' };
 
-const RECENT_BYTES = 2000;
+const TAIL_BYTES = 8192;
 
 /** What happens in a run, in as few events as keep the order of input and output. */
 export class Tape {
@@ -19,30 +21,44 @@ export class Tape {
   private readonly started = performance.now();
   private readonly segments: Segment[] = [];
   private open: Segment[] = [];
-  private recent = Buffer.alloc(0);
+  private tail = Buffer.alloc(0);
+  private printedBytes = 0;
+  private bytesSinceInput = 0;
   private lastMs = 0;
 
   get elapsedMs(): number {
     return performance.now() - this.started;
   }
 
-  get quietMs(): number {
-    return this.elapsedMs - this.lastMs;
+  /** Both of one instant, so that their difference changes only when something goes on tape. */
+  now(): { elapsedMs: number; quietMs: number } {
+    const { elapsedMs } = this;
+    return { elapsedMs, quietMs: elapsedMs - this.lastMs };
   }
 
-  /** The end of the output since the last input, both streams as they came. */
-  get recentOutput(): string {
-    return this.recent.toString();
+  /** The end of the output since the last input, both streams as they came, without secrets. */
+  recentOutput(placeholders: Placeholders): string {
+    return this.lastBytes(this.bytesSinceInput, placeholders);
+  }
+
+  /** The same, whatever input came between. */
+  lastOutput(placeholders: Placeholders): string {
+    return this.lastBytes(this.printedBytes, placeholders);
   }
 
   add(kind: Flow, chunk: Buffer): void {
-    if (kind === 'stdin') this.waitedMs += this.quietMs;
-    this.recent =
-      kind === 'stdin' ? Buffer.alloc(0) : Buffer.concat([this.recent, chunk]).subarray(-RECENT_BYTES);
+    if (kind === 'stdin') {
+      this.waitedMs += this.now().quietMs;
+      this.bytesSinceInput = 0;
+    } else {
+      this.tail = Buffer.concat([this.tail, chunk]).subarray(-TAIL_BYTES);
+      this.printedBytes += chunk.length;
+      this.bytesSinceInput += chunk.length;
+    }
     this.lastMs = this.elapsedMs;
     this.open = this.open.filter((segment) => (segment.kind === 'stdin') === (kind === 'stdin'));
     const segment = this.open.find((each) => each.kind === kind);
-    if (segment && segment.kind !== 'signal') {
+    if (segment && 'chunks' in segment) {
       segment.chunks.push(chunk);
       return;
     }
@@ -52,10 +68,18 @@ export class Tape {
   }
 
   addSignal(signal: string): void {
-    this.waitedMs += this.quietMs;
+    this.waitedMs += this.now().quietMs;
     this.lastMs = this.elapsedMs;
     this.open = [];
     this.segments.push({ timeMs: Math.round(this.lastMs), kind: 'signal', signal });
+  }
+
+  /** A replay closes stdin after the last input, so an end that follows a signal needs an empty input to stand for it. */
+  addEnd(): void {
+    const last = this.segments.findLast(({ kind }) => kind === 'stdin' || kind === 'signal');
+    if (last?.kind !== 'signal') return;
+    this.open = [];
+    this.segments.push({ timeMs: Math.round(this.elapsedMs), kind: 'end' });
   }
 
   events(placeholders: Placeholders): NewEvent[] {
@@ -68,10 +92,22 @@ export class Tape {
     return this.segments.flatMap((segment): NewEvent[] => {
       const { timeMs: time_ms, kind } = segment;
       if (segment.kind === 'signal') return [{ time_ms, kind, data: { signal: segment.signal } }];
+      if (segment.kind === 'end') return [{ time_ms, kind: 'stdin', data: { text: '' } }];
       const text = parts[segment.kind].next().value ?? '';
       const data = kind === 'stdin' && text.isWellFormed() ? { text } : storedContent(text);
       return text === '' ? [] : [{ time_ms, kind, data }];
     });
+  }
+
+  /** A cut may go through a secret, whose rest would not be recognised, so as much as a secret takes is dropped after it. */
+  private lastBytes(count: number, placeholders: Placeholders): string {
+    const text = placeholders.hideSecrets(
+      this.tail.subarray(Math.max(0, this.tail.length - count)).toString(),
+    );
+    if (count <= TAIL_BYTES) return text;
+    return text.slice(
+      Math.max(0, ...placeholders.secretSpellings().map((secret) => Buffer.byteLength(secret))),
+    );
   }
 }
 

@@ -30,11 +30,14 @@ export interface Limits {
 /** How long a program must have waited before it counts as asking: after a question, and after nothing of the kind. */
 const ASKED_MS = 250;
 const SILENT_MS = 1500;
+const ROUNDING_MS = 0.001;
 
 /** Decides, look by look, what a recording's silence means. It does nothing itself. */
 export class Watchdog {
   private previous = { elapsedMs: 0, quietMs: 0 };
-  private waitingMs = 0;
+  /** When it was first seen waiting. One look is never enough, since its next question may be on the way. */
+  private waitingSinceMs: number | undefined;
+  private lastWaitedMs = 0;
   private prompted = false;
   private stalls = 0;
   /** Time that counts towards the timeout, which a person's thinking does not. */
@@ -47,17 +50,17 @@ export class Watchdog {
 
   look(look: Look): Step | undefined {
     const { answers, attended } = this.manner;
-    const { stallMs, timeoutMs } = this.limits;
-    const { activity, prompt, quietMs } = look;
-    const passedMs = look.elapsedMs - this.previous.elapsedMs;
-    if (quietMs < this.previous.quietMs + passedMs / 2)
-      [this.waitingMs, this.prompted, this.stalls] = [0, false, 0];
+    const { timeoutMs } = this.limits;
+    const { activity, prompt, elapsedMs, quietMs } = look;
+    const passedMs = elapsedMs - this.previous.elapsedMs;
+    if (quietMs < this.previous.quietMs + passedMs - ROUNDING_MS)
+      [this.waitingSinceMs, this.prompted, this.stalls] = [undefined, false, 0];
     this.previous = look;
 
     const waits =
       look.wantsAnswers &&
       (activity.kind === 'unknown' ? looksLikeQuestion(prompt) : activity.kind === 'input');
-    this.waitingMs = waits ? Math.min(this.waitingMs + passedMs, quietMs) : 0;
+    this.waitingSinceMs = waits ? (this.waitingSinceMs ?? elapsedMs) : undefined;
     if (!(attended && waits)) this.clockMs += passedMs;
 
     // A person at the program's own recording can stop it, and decides how long is too long.
@@ -67,10 +70,18 @@ export class Watchdog {
         why: `${describeTimeout(timeoutMs, activity)}. Fix the hang, or raise "timeoutMs" in retake.jsonc.`,
       };
     }
-    if (this.prompted) return undefined;
-    if (waits && this.waitingMs >= this.patienceMs(look)) return this.dealWith(prompt);
-    if (waits || quietMs < stallMs * 2 ** this.stalls) return undefined;
-    this.stalls++;
+    if (this.waitingSinceMs === undefined) return this.findStall(look);
+    [this.lastWaitedMs, this.stalls] = [elapsedMs, 0];
+    const due = !this.prompted && elapsedMs - this.waitingSinceMs >= this.patienceMs(look);
+    return due ? this.dealWith(prompt) : undefined;
+  }
+
+  /** Told again each time that the silence has doubled. */
+  private findStall({ activity, elapsedMs, quietMs }: Look): Step | undefined {
+    const stalledMs = Math.min(quietMs, elapsedMs - this.lastWaitedMs);
+    const stalls = Math.floor(Math.log2(stalledMs / this.limits.stallMs)) + 1;
+    if (!(stalls > this.stalls)) return undefined;
+    this.stalls = stalls;
     const doing = describeActivity(activity, 'is');
     return {
       kind: 'tell',
@@ -86,9 +97,11 @@ export class Watchdog {
     // That person sees the question, and needs telling only if they seem to have missed it.
     if (attended && !answers)
       return prompt.line === '' ? Math.min(SILENT_MS, this.limits.stallMs) : this.limits.stallMs;
-    if (activity.kind !== 'input') return SILENT_MS;
+    const long = Math.max(SILENT_MS, this.limits.stallMs);
+    // Where only silence shows, "Compiling:" looks like a question, so giving up on it must not come early.
+    if (activity.kind !== 'input') return safeAnswer(prompt) === undefined ? long : SILENT_MS;
     if (looksLikeQuestion(prompt)) return ASKED_MS;
-    return activity.connected ? Math.max(SILENT_MS, this.limits.stallMs) : SILENT_MS;
+    return activity.connected || activity.timed ? long : SILENT_MS;
   }
 
   private dealWith(prompt: Prompt): Step {
