@@ -1,5 +1,5 @@
 import type { Actual } from '../compare/actual';
-import { changesOf } from '../compare/groups';
+import { changesOf, originalsOf } from '../compare/groups';
 import { applyHunks } from '../compare/hunks';
 import type { Hunk } from '../compare/hunks';
 import { judge } from '../compare/judge';
@@ -30,7 +30,8 @@ export function selectFrom(
   const { divergence, hunks } = judge(fixture, actual, rules);
   if (divergence) return actual;
   // Groups are made of hunks as they are shown.
-  const changes = changesOf({ hunks: locateHunks(fixture, hunks), masks: rules.masks });
+  const shown = locateHunks(fixture, hunks);
+  const changes = changesOf({ hunks: shown, masks: rules.masks });
   const keyOf = ({ channel, line }: Pick<Hunk, 'channel' | 'line'>) => `${line} ${channel}`;
   const wanted = new Set(
     [...changes].filter(([, { id }]) => groups.includes(id)).map(([hunk]) => keyOf(hunk)),
@@ -50,10 +51,19 @@ export function selectFrom(
   const { runError } = recordedExit(fixture);
   if (!actual.reportsRunError || runError === undefined) return { ...actual, output };
 
-  const ofStderr = hunks.filter(({ channel }) => channel === 'stderr');
-  const followed = followRunError(runError, recorded.stderr, output.stderr, exactly);
-  let next = applyHunks('run_error', runError, selected);
-  if (ofStderr.length > 0 && ofStderr.every(isSelected)) next = actual.exit.runError ?? runError;
-  else if (ofStderr.length > 0 && 'runError' in followed) next = followed.runError;
+  const whole = actual.exit.runError ?? runError;
+  const originals = new Map(shown.map((hunk) => [keyOf(hunk), originalsOf(hunk, shown)]));
+  const isSplit = [...originals.values()].some((each) => each.some(isSelected) && !each.every(isSelected));
+  const taken = hunks.filter((hunk) => isSelected(hunk) || originals.get(keyOf(hunk))?.some(isSelected));
+  const next = isSplit
+    ? partOfError(runError, whole, recorded.stderr, output.stderr)
+    : applyHunks('run_error', runError, taken);
   return { ...actual, output, exit: { ...actual.exit, runError: next } };
+}
+
+/** Where only some of the hunks that spell an error are taken, the harness's word for it does not fit stderr. */
+function partOfError(before: string, after: string, recorded: string, stderr: string): string {
+  if (stderr.endsWith(`${after}\n`)) return after;
+  const followed = followRunError(before, recorded, stderr, exactly);
+  return 'runError' in followed ? followed.runError : before;
 }

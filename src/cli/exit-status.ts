@@ -19,3 +19,7 @@ export const EXIT_BY_BLESSING: Record<BlessOutcome['kind'], number> = {
   refused: EXIT.failed,
   failed: EXIT.errored,
 };
+
+export function worstOf(statuses: readonly number[]): number {
+  return statuses.reduce((worst, status) => Math.max(worst, status), EXIT.ok);
+}

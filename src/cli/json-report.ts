@@ -1,8 +1,9 @@
-import { groupHunks } from '../compare/groups';
+import { groupCauses, groupHunks } from '../compare/groups';
 import type { Result } from '../compare/result';
 import type { BlessOutcome } from '../engine/bless';
 import { visible } from '../session/display';
 import type { Problem } from '../session/source';
+import { pendingGroups } from './blessings';
 import { diffLines } from './diff-text';
 import { shownPath, shownPlace } from './targets';
 import { plain } from './terminal';
@@ -12,14 +13,24 @@ export function printJson(
   results: readonly Result[],
   problems: readonly Problem[],
   blessings?: ReadonlyMap<string, BlessOutcome>,
+  { groups, patch }: { groups?: readonly string[]; patch?: string } = {},
 ): void {
   const document = {
-    results: results.map((result) => describeResult(result, blessings?.get(result.path))),
+    results: results.map((result) => {
+      const outcome = blessings?.get(result.path);
+      const blessed = outcome?.kind === 'blessed' && patch === undefined;
+      const pending = groups && pendingGroups(result, blessed ? groups : []);
+      return { ...describeResult(result, outcome, blessed), pending };
+    }),
     groups: groupHunks(results.filter((result) => result.verdict === 'changed')).map((group) => ({
       id: group.id,
       removed: visible(group.removed),
       added: visible(group.added),
       fixtures: group.fixtures.map(shownPath),
+    })),
+    causes: groupCauses(results.filter((result) => result.verdict === 'diverged')).map((cause) => ({
+      reason: visible(cause.reason),
+      fixtures: cause.fixtures.map(shownPath),
     })),
     problems: problems.map(({ path, range, severity, message }) => ({
       file: shownPath(path),
@@ -28,11 +39,12 @@ export function printJson(
       severity,
       message: message.toWellFormed(),
     })),
+    patch,
   };
   process.stdout.write(`${JSON.stringify(document, undefined, 2)}\n`);
 }
 
-function describeResult(result: Result, blessing: BlessOutcome | undefined) {
+function describeResult(result: Result, blessing: BlessOutcome | undefined, blessed: boolean) {
   const { verdict, place } = result;
   const reason = verdict === 'errored' && place ? `${shownPlace(place)}: ${result.reason}` : result.reason;
   return {
@@ -41,7 +53,7 @@ function describeResult(result: Result, blessing: BlessOutcome | undefined) {
     reason: visible(reason + (result.detail === undefined ? '' : `\n${result.detail}`)),
     diff: Array.from(diffLines(result.hunks, plain), (line) => `${line}\n`).join(''),
     durationMs: result.durationMs,
-    blessed: blessing?.kind === 'blessed',
+    blessed,
     refusal: blessing && 'reason' in blessing ? blessing.reason : undefined,
     location: place && { file: shownPath(place.path), line: place.range.start.line + 1 },
     executable: result.executable,

@@ -1,15 +1,20 @@
 #!/usr/bin/env node
-import { Command, CommanderError } from 'commander';
+import { Command, CommanderError, Option } from 'commander';
 import { version } from '../../package.json';
 import { errorCode } from '../project/disk';
 import { messageOf, visible } from '../session/display';
+import { bless } from './bless';
 import { check } from './check';
 import { addDoctorCommand } from './doctor';
 import { EXIT } from './exit-status';
 import { addInitCommand } from './init';
+import { addListCommand } from './list';
+import { addLspCommand } from './lsp';
 import { addRecordCommand } from './record';
-import { bless, run } from './replay';
-import type { ReplayOptions } from './replay';
+import { run } from './replay';
+import type { ReplayOptions } from './replaying';
+import { review } from './review';
+import { parseShard } from './shard';
 import { parseJobs } from './workers';
 
 const PATHS = ['[paths...]', 'fixtures, or folders to search (default: the current folder)'] as const;
@@ -45,9 +50,8 @@ function replayCommand(
   return program
     .command(name)
     .argument(...PATHS)
-    .option(...JSON_FLAG)
     .option('-j, --jobs <count>', 'replays at once (default: one for each core)', parseJobs)
-    .option('-v, --verbose', 'show build output, every fixture, and long diffs in full')
+    .option('-v, --verbose', 'show build output, every fixture, and every diff in full')
     .action(async (paths: string[], options: ReplayOptions) => {
       process.exitCode = await action(paths, options);
     });
@@ -55,10 +59,20 @@ function replayCommand(
 
 replayCommand('run', run)
   .summary('replay fixtures and show what changed')
-  .description('Replay fixtures and show what changed. It never writes a fixture.')
+  .description('Replay fixtures and show each distinct change once. It never writes a fixture.')
+  .option(...JSON_FLAG)
+  .addOption(
+    new Option(
+      '-w, --watch',
+      'replay again when a fixture, the config or a watched source changes',
+    ).conflicts(['json', 'junit', 'shard', 'github']),
+  )
+  .option('--shard <I/N>', 'replay only the Ith of N parts of the fixtures', parseShard)
+  .option('--junit <file>', 'also write a JUnit report')
+  .option('--github', 'also print GitHub annotations (default: in GitHub Actions)')
   .addHelpText(
     'after',
-    '\nExamples:\n  retake run\n  retake run sessions/help.session.json\n  retake run --json > results.json',
+    '\nExamples:\n  retake run\n  retake run sessions/help.session.json\n  retake run --json > results.json\n  retake run --shard 2/4 --junit retake.xml',
   );
 
 replayCommand('bless', bless)
@@ -66,7 +80,23 @@ replayCommand('bless', bless)
   .description(
     'Replay fixtures, then write the new text into each that is "changed", with the smallest edit. It names those that it refuses, and cannot be forced.',
   )
-  .addHelpText('after', '\nExamples:\n  retake bless && git diff\n  retake bless sessions/help.session.json');
+  .option(...JSON_FLAG)
+  .option(
+    '--group <id>',
+    'write only this change, as "retake run" names it; may be repeated',
+    (id: string, earlier: string[] | undefined) => [...(earlier ?? []), id],
+  )
+  .option('--dry-run', 'write nothing, and print a patch that "git apply" takes')
+  .addHelpText(
+    'after',
+    '\nExamples:\n  retake bless && git diff\n  retake bless sessions/help.session.json\n  retake bless --group 3fa9c2d41b\n  retake bless --dry-run > bless.patch',
+  );
+
+replayCommand('review', review)
+  .summary('replay, then accept or skip each distinct change')
+  .description(
+    'Replay fixtures, ask about each distinct change, and bless those that you accept. Answers are lines on stdin: accept (a), skip (s), show-all (d) or quit (q). Quitting keeps the answers so far; Ctrl-C blesses nothing.',
+  );
 
 addRecordCommand(program);
 
@@ -80,8 +110,10 @@ program
     process.exitCode = check(paths, options);
   });
 
+addListCommand(program);
 addInitCommand(program);
 addDoctorCommand(program);
+addLspCommand(program);
 
 // A reader such as "head" may leave early. The work goes on, so that the exit status is still true.
 process.stdout.on('error', (error) => {

@@ -51,3 +51,8 @@ export function shownPath(file: string): string {
 export function shownPlace({ path: file, range }: Place): string {
   return `${shownPath(file)}:${range.start.line + 1}`;
 }
+
+/** A path as an argument of a command that a report suggests. */
+export function asArgument(file: string): string {
+  return file.startsWith('-') ? `./${file}` : file;
+}

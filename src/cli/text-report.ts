@@ -1,135 +1,147 @@
-import type { Result, Verdict } from '../compare/result';
-import type { BlessOutcome } from '../engine/bless';
+import { groupCauses, groupHunks } from '../compare/groups';
+import type { Group } from '../compare/groups';
+import type { LocatedHunk } from '../compare/locate';
+import type { Result } from '../compare/result';
 import { remember } from '../project/remember';
 import { commandLine, counted, visible } from '../session/display';
 import type { Problem } from '../session/source';
-import { diffLines } from './diff-text';
-import { shownPath, shownPlace } from './targets';
+import { extentOf } from './blessings';
+import type { Blessings } from './blessings';
+import { Blocks, explanationOf, LABEL_COLOURS } from './blocks';
+import type { Label } from './blocks';
+import { asArgument, shownPath, shownPlace } from './targets';
 import { coloursFor } from './terminal';
+import type { Colours } from './terminal';
 
 export interface Report {
-  /** As the user gave them. */
+  /** What to give `retake bless` so that it replays these fixtures and no others. */
   paths: readonly string[];
   results: readonly Result[];
   problems: readonly Problem[];
-  /** Present for `retake bless`. */
-  blessings?: ReadonlyMap<string, BlessOutcome>;
+  /** Present for `retake bless` and `retake review`. */
+  blessings?: Blessings;
+  /** The groups have been shown already. */
+  reviewed?: boolean;
   seconds: number;
   verbose: boolean;
 }
 
-type Label = Verdict | 'blessed';
+export function printText(report: Report, stream: NodeJS.WriteStream = process.stdout): void {
+  const { results, blessings, verbose } = report;
+  const colours = coloursFor(stream);
+  const blocks = new Blocks(colours, verbose);
+  const refusalOf = ({ path }: Result) => {
+    const outcome = blessings?.outcomes.get(path);
+    return outcome && 'reason' in outcome ? outcome.reason : undefined;
+  };
+  const standsAlone = (result: Result) =>
+    result.verdict === 'changed'
+      ? refusalOf(result) !== undefined
+      : result.verdict !== 'passed' && result.verdict !== 'diverged';
+  const said = new Set(results.map(explanationOf));
+  const groups = groupHunks(results.filter((result) => result.verdict === 'changed'));
+  const diverged = new Map(
+    results.filter((each) => each.verdict === 'diverged').map((each) => [each.path, each]),
+  );
 
-const LABELS: readonly Label[] = [
-  'passed',
-  'blessed',
-  'changed',
-  'unstable',
-  'diverged',
-  'errored',
-  'skipped',
-];
-const MAX_DIFF_LINES = 60;
-const MAX_NAMES = 10;
-
-const colours = coloursFor(process.stdout);
-const PAINT: Record<Label, (text: string) => string> = {
-  passed: colours.green,
-  blessed: colours.green,
-  changed: colours.yellow,
-  unstable: colours.magenta,
-  diverged: colours.red,
-  errored: colours.red,
-  skipped: colours.dim,
-};
-
-export function printText(report: Report): void {
-  const labelOf = (result: Result): Label =>
-    report.blessings?.get(result.path)?.kind === 'blessed' ? 'blessed' : result.verdict;
-  const said = new Set(report.results.map(explanationOf));
-  const blocks = [
+  const paragraphs = [
     ...report.problems
       .filter((problem) => !said.has(`${shownPlace(problem)}: ${problem.message}`))
-      .map((problem) => [problemLine(problem)]),
-    ...sharingACause(report.results.filter((result) => report.verbose || result.verdict !== 'passed')).map(
-      (results) => resultBlock(results, labelOf(results[0]), report),
+      .map((problem) => [paintedProblem(problem, colours)]),
+    ...(report.reviewed ? [] : groups)
+      .flatMap((group) => byOutcome(group, blessings))
+      .map(([group, label]) => blocks.group(group, label)),
+    ...groupCauses(diverged.values()).map((cause) => {
+      const own = cause.fixtures.flatMap((path) => diverged.get(path) ?? []);
+      return blocks.cause(cause, own, own[0] && refusalOf(own[0]));
+    }),
+    ...sayingTheSame(results.filter((result) => verbose || standsAlone(result))).map((same) =>
+      blocks.results(same, labelOf(same[0], blessings), refusalOf(same[0])),
     ),
-    summary(report, report.results.map(labelOf)),
+    [...blocks.names(programLines(results, colours)), tally(report, colours), ...hints(report, groups)],
   ];
-  process.stdout.write(blocks.map((lines) => `${lines.join('\n')}\n`).join('\n'));
+  stream.write(paragraphs.map((lines) => `${lines.join('\n')}\n`).join('\n'));
+}
+
+/** For a run of fewer fixtures than its paths hold. */
+export function changedPaths(results: readonly Result[]): string[] {
+  return results.filter((result) => result.verdict === 'changed').map((result) => shownPath(result.path));
+}
+
+export function printProblems(
+  problems: readonly Problem[],
+  stream: NodeJS.WriteStream = process.stdout,
+): void {
+  stream.write(problems.map((problem) => `${paintedProblem(problem, coloursFor(stream))}\n`).join(''));
 }
 
 export function problemLine(problem: Problem): string {
+  return paintedProblem(problem, coloursFor(process.stdout));
+}
+
+function paintedProblem(problem: Problem, colours: Colours): string {
   const severity = (problem.severity === 'error' ? colours.red : colours.yellow)(problem.severity);
   return `${visible(shownPlace(problem))}:${problem.range.start.character + 1}: ${severity}: ${visible(problem.message)}`;
 }
 
+function labelOf(result: Result, blessings: Blessings | undefined): Label {
+  switch (extentOf(result, blessings)) {
+    case 'all':
+      return blessings?.dryRun ? 'to bless' : 'blessed';
+    case 'some':
+      return blessings?.dryRun ? 'to bless in part' : 'partly blessed';
+    case 'none':
+      return result.verdict;
+  }
+}
+
+/** A group that some fixtures refused is shown in two parts, so that neither label is untrue. */
+function byOutcome(
+  group: Group<LocatedHunk>,
+  blessings: Blessings | undefined,
+): [Group<LocatedHunk>, Label][] {
+  const asked = blessings?.groups?.includes(group.id) ?? true;
+  const parts = new Map<Label, Group<LocatedHunk>['members']>();
+  for (const member of group.members) {
+    const taken = asked && blessings?.outcomes.get(member.path)?.kind === 'blessed';
+    remember(parts, taken ? (blessings.dryRun ? 'to bless' : 'blessed') : 'changed', () => []).push(member);
+  }
+  return Array.from(parts, ([label, members]) => [{ ...group, members }, label]);
+}
+
 /** One failed build is one block, however many fixtures it stopped. */
-function sharingACause(results: readonly Result[]): [Result, ...Result[]][] {
-  const groups = new Map<unknown, Result[]>();
+function sayingTheSame(results: readonly Result[]): [Result, ...Result[]][] {
+  const same = new Map<unknown, Result[]>();
   for (const result of results) {
-    const cause =
-      result.hunks.length > 0 || result.verdict === 'diverged'
-        ? result
-        : result.verdict + explanationOf(result);
-    remember(groups, cause, () => []).push(result);
+    const isOwn = result.hunks.length > 0 || result.verdict === 'diverged';
+    remember(same, isOwn ? result : result.verdict + explanationOf(result), () => []).push(result);
   }
-  return [...groups.values()] as [Result, ...Result[]][];
+  return [...same.values()] as [Result, ...Result[]][];
 }
 
-function explanationOf({ place, reason }: Result): string {
-  return place ? `${shownPlace(place)}: ${reason}` : reason;
-}
-
-function resultBlock(results: [Result, ...Result[]], label: Label, { verbose, blessings }: Report): string[] {
-  const [first] = results;
-  const names = results.map(
-    (result) => `${colours.bold(PAINT[label](label.padEnd(8)))} ${visible(shownPath(result.path))}`,
-  );
-  const blessing = blessings?.get(first.path);
-  const text = [
-    explanationOf(first),
-    first.detail?.replace(/^/gm, '  ') ?? '',
-    blessing && 'reason' in blessing ? `Not blessed: ${blessing.reason}` : '',
-  ].filter(Boolean);
-  const body = [
-    ...text.flatMap((part) => visible(part).split('\n')),
-    ...shortened(diffLines(first.hunks, colours), verbose ? Infinity : MAX_DIFF_LINES),
-  ];
-  return [...shortened(names, verbose ? Infinity : MAX_NAMES), ...body.map((line) => `  ${line}`)];
-}
-
-function shortened(lines: Iterable<string>, limit: number): string[] {
-  const shown: string[] = [];
-  for (const line of lines) {
-    if (shown.length === limit) return [...shown, colours.dim('… and more, which --verbose shows')];
-    shown.push(line);
-  }
-  return shown;
-}
-
-function summary({ paths, results, blessings, seconds }: Report, labels: readonly Label[]): string[] {
-  const counts = LABELS.map((label) => ({ label, count: labels.filter((each) => each === label).length }));
-  const tally = counts
-    .filter(({ count }) => count > 0)
-    .map(({ label, count }) => PAINT[label](`${count} ${label}`));
+function programLines(results: readonly Result[], colours: Colours): string[] {
   const programs = results.flatMap(({ executable, leadingArgs = [] }) =>
     executable === undefined ? [] : [commandLine([executable, ...leadingArgs])],
   );
-  const hints = [
-    // With the same paths, or it would also bless changes that this report did not show.
-    !blessings &&
-      labels.includes('changed') &&
-      `To accept the new text, run: ${commandLine(['retake', 'bless', ...paths])}`,
-    labels.includes('diverged') &&
-      'A diverged fixture cannot be blessed: fix the program, or renew it with "retake record --again FIXTURE".',
-  ];
+  return [...new Set(programs)].sort().map((program) => colours.dim(`Ran ${program}`));
+}
+
+function tally({ results, blessings, seconds }: Report, colours: Colours): string {
+  const labels = results.map((result) => labelOf(result, blessings));
+  const counts = Object.entries(LABEL_COLOURS).flatMap(([label, colour]) => {
+    const count = labels.filter((each) => each === label).length;
+    return count > 0 ? [colours[colour](`${count} ${label}`)] : [];
+  });
+  return `${counted(results.length, 'fixture')}: ${counts.join(', ')} ${colours.dim(`(${seconds.toFixed(2)} s)`)}`;
+}
+
+function hints({ paths, blessings }: Report, groups: readonly Group[]): string[] {
+  if (blessings) return blessings.dryRun ? ['Nothing was written.'] : [];
+  // With the same paths, or it would also bless changes that this report did not show.
+  const command = (...words: string[]) => commandLine(['retake', ...words, ...paths.map(asArgument)]);
   return [
-    ...shortened(
-      [...new Set(programs)].sort().map((program) => colours.dim(`Ran ${program}`)),
-      MAX_NAMES,
-    ),
-    `${counted(results.length, 'fixture')}: ${tally.join(', ')} ${colours.dim(`(${seconds.toFixed(2)} s)`)}`,
-    ...hints.filter((hint) => hint !== false),
-  ];
+    groups.length > 1 && `To accept one change, run: ${command('bless', '--group', 'ID')}`,
+    groups.length > 1 && `To decide one by one, run: ${command('review')}`,
+    groups.length > 0 && `To accept the new text, run: ${command('bless')}`,
+  ].filter((hint) => hint !== false);
 }

@@ -17,7 +17,8 @@ export interface Change extends Words {
 
 type Pair = readonly [removed: string, added: string];
 
-const PART = /[\p{L}\p{N}_]+|\s+|./gsu;
+const PART = /[\p{L}\p{M}\p{N}_]+|[ \t]+|./gsu;
+const PADDING = /^[ \t]+|(?<![ \t])[ \t]+$/g;
 const ID_LENGTH = 10;
 
 export function changeBetween(before: string, after: string): Change {
@@ -47,13 +48,20 @@ function changedParts([before, after]: Pair): Pair[] {
  * with a word is part of no change, since its width differs from table to table.
  */
 function essential(pairs: readonly Pair[]): Pair[] {
-  const trimmed = pairs.map((pair): Pair =>
-    pair[0].trim() === pair[1].trim() ? pair : [pair[0].trim(), pair[1].trim()],
-  );
+  const trimmed = pairs.map(withoutPadding);
   const telling = trimmed.filter((pair) => /[^ \t]/.test(pair.join('')));
   return [
     ...new Map((telling.length > 0 ? telling : trimmed).map((pair) => [JSON.stringify(pair), pair])).values(),
   ];
+}
+
+/** A carriage return or a blank line is no padding: it would pass unseen in the group of the word beside it. */
+function withoutPadding(pair: Pair): Pair {
+  const wholeLines = pair.includes('');
+  const bare = (text: string) =>
+    (wholeLines ? text.replace(text.endsWith('\n') ? /\n$/ : /^\n/, '') : text).replace(PADDING, '');
+  const [removed, added] = [bare(pair[0]), bare(pair[1])];
+  return removed === added ? pair : [removed, added];
 }
 
 function inWords(pairs: readonly Pair[]): Words {

@@ -26,14 +26,30 @@ export interface Cause {
 
 const changesByHunks = new WeakMap<readonly Hunk[], Map<Hunk, Change>>();
 
-/** The change of each hunk. A `run_error` that changes along with stderr is a copy of it, and no decision of its own. */
+/** The hunks of stderr that a hunk of `run_error` repeats. A harness can also report an error that it never prints. */
+export function originalsOf<H extends Hunk>(hunk: Hunk, hunks: readonly H[]): H[] {
+  if (hunk.channel !== 'run_error') return [];
+  const textsOf = (lines: readonly string[]) => lines.map((line) => line.trim()).filter(Boolean);
+  const repeats = (copies: readonly string[], lines: readonly string[]) => {
+    const text = lines.join('');
+    return textsOf(copies).some((copy) => text.includes(copy));
+  };
+  const ofStderr = hunks.filter(({ channel }) => channel === 'stderr');
+  const originals = ofStderr.filter(
+    ({ removed, added }) => repeats(hunk.removed, removed) || repeats(hunk.added, added),
+  );
+  if (originals.length > 0) return originals;
+  // A blank line at the end of stderr moves `run_error` too, and has no text to be known by.
+  return ofStderr.slice(-1).filter(({ removed, added }) => textsOf([...removed, ...added]).length === 0);
+}
+
+/** The change of each hunk. A `run_error` that repeats a change of stderr is no decision of its own. */
 export function changesOf<H extends Hunk>({ hunks, masks = [] }: Omit<Changed<H>, 'path'>): Map<H, Change> {
   let changes = changesByHunks.get(hunks);
   if (!changes) {
     // What a mask hides differs in each call, and an id must not.
     const steady = namingMasks(masks);
-    const follows = hunks.some(({ channel }) => channel === 'stderr');
-    const own = hunks.filter(({ channel }) => !(follows && channel === 'run_error'));
+    const own = hunks.filter((hunk) => originalsOf(hunk, hunks).length === 0);
     changes = new Map(
       own.map((hunk) => [
         hunk,
@@ -76,7 +92,9 @@ export function groupCauses(results: Iterable<{ path: string; reason: string }>)
 
 /** One visible line, such as `Amount: → Total:`. */
 export function describeChange({ removed, added }: Words): string {
-  const shown = (text: string) => (text.trim() === '' ? JSON.stringify(text) : excerpt(text, 60));
+  // An excerpt drops the white space at its end, which may be the whole point.
+  const shown = (text: string) => excerpt(/^\s|\s$/.test(text) ? JSON.stringify(text) : text, 60);
+  if (removed === '' && added === '') return 'hidden text';
   if (removed === '') return `+ ${shown(added)}`;
   return added === '' ? `− ${shown(removed)}` : `${shown(removed)} → ${shown(added)}`;
 }

@@ -1,0 +1,83 @@
+import type { Result } from '../compare/result';
+import { commandLine, visible } from '../session/display';
+import { blessChanged, pendingGroups } from './blessings';
+import type { Blessings } from './blessings';
+import { EXIT, EXIT_BY_BLESSING, EXIT_BY_VERDICT, worstOf } from './exit-status';
+import { printJson } from './json-report';
+import { patchOf } from './patch';
+import { problemsOf, replayWithProgress, stopSignal } from './replaying';
+import type { ReplayOptions } from './replaying';
+import { asArgument, findTargets, shownPath } from './targets';
+import { complain } from './terminal';
+import { printProblems, printText } from './text-report';
+import { withPool } from './workers';
+
+export interface BlessFlags extends ReplayOptions {
+  group?: string[];
+  dryRun?: boolean;
+}
+
+export async function bless(paths: readonly string[], flags: BlessFlags): Promise<number> {
+  const { group: groups, dryRun, verbose = false } = flags;
+  // With --dry-run, stdout is the patch's alone.
+  const stream = dryRun ? process.stderr : process.stdout;
+  const targets = findTargets(paths);
+  if (targets.complaint) {
+    if (flags.json) printJson([], targets.problems, undefined, { patch: dryRun ? '' : undefined });
+    else printProblems(targets.problems, stream);
+    complain(targets.complaint);
+    return EXIT.errored;
+  }
+
+  const signal = stopSignal();
+  const results = await withPool(flags.jobs, (pool) =>
+    replayWithProgress(targets, pool, { signal, verbose, toBless: true }),
+  );
+  const known = new Set(groups && results.flatMap((result) => pendingGroups(result)));
+  const unknown = groups?.filter((id) => !known.has(id)) ?? [];
+  const blessings =
+    signal.aborted || unknown.length > 0 ? undefined : await blessChanged(results, { groups, dryRun });
+  const patch = dryRun ? (blessings ? patchFor(results, blessings) : '') : undefined;
+
+  const problems = problemsOf(targets, results);
+  if (flags.json) {
+    printJson(results, problems, blessings?.outcomes, { groups, patch });
+  } else {
+    if (patch) process.stdout.write(process.stdout.isTTY ? visible(patch) : patch);
+    printText({ paths, results, problems, blessings, seconds: process.uptime(), verbose }, stream);
+  }
+
+  if (!blessings) {
+    if (signal.aborted) return signal.reason as number;
+    const listing = commandLine(['retake', 'run', ...paths.map(asArgument)]);
+    complain(
+      `no change here has the group id ${unknown.map((id) => `"${id}"`).join(' or ')}, so nothing was written. "${listing}" shows the current ids.`,
+    );
+    return EXIT.errored;
+  }
+  const statuses = results.map(({ path, verdict }) => {
+    const outcome = blessings.outcomes.get(path);
+    if (outcome) return EXIT_BY_BLESSING[outcome.kind];
+    // A change outside the groups was not asked for, so it was not refused.
+    return verdict === 'changed' ? EXIT.ok : EXIT_BY_VERDICT[verdict];
+  });
+  return targets.problems.length > 0 ? EXIT.errored : worstOf(statuses);
+}
+
+/** Refuses, as a real bless would, a fixture whose file another fixture has rewritten. */
+function patchFor(results: readonly Result[], { outcomes }: Blessings): string {
+  const rewrites = results.flatMap(({ path }) => {
+    const outcome = outcomes.get(path);
+    return outcome?.kind === 'blessed' ? [outcome.rewrite] : [];
+  });
+  const { text, applyIn, conflicts } = patchOf(rewrites, process.cwd());
+  for (const path of conflicts) {
+    const reason = `${shownPath(path)} is the same file as another fixture, which printed other text.`;
+    outcomes.set(path, { kind: 'refused', reason });
+  }
+  if (applyIn !== undefined) {
+    const command = commandLine(['git', '-C', applyIn, 'apply']);
+    complain(`the patch changes files outside this folder, which git would pass over. Use: ${command}`);
+  }
+  return text;
+}

@@ -1,0 +1,75 @@
+import path from 'node:path';
+import { watchFixtures } from '../engine/watch';
+import type { Round } from '../engine/watch';
+import { counted, visible } from '../session/display';
+import { problemsOf, replayWithProgress, stopSignal } from './replaying';
+import type { ReplayOptions } from './replaying';
+import { findTargets, shownPath } from './targets';
+import type { Targets } from './targets';
+import { coloursFor, complain } from './terminal';
+import { changedPaths, printProblems, printText } from './text-report';
+import { withPool } from './workers';
+
+const MAX_NAMES = 3;
+
+const colours = coloursFor(process.stdout);
+
+/** Ends only when it is stopped, and returns the status for that. */
+export async function watch(
+  paths: readonly string[],
+  { jobs, verbose = false }: ReplayOptions,
+): Promise<number> {
+  const stop = stopSignal();
+  const targets = (paths.length > 0 ? paths : ['.']).map((given) => path.resolve(given));
+  let seconds = 0;
+  await withPool(jobs, (pool) =>
+    watchFixtures(targets, {
+      signal: stop,
+      search: () => findTargets(paths),
+      async replay({ projects }, fixtures, changed, signal) {
+        if (changed.length > 0)
+          say(
+            colours.cyan(`\n${listed(changed)} changed: replaying ${counted(fixtures.length, 'fixture')}.`),
+          );
+        const start = performance.now();
+        const results = await replayWithProgress({ projects, fixtures }, pool, { signal, verbose });
+        seconds = (performance.now() - start) / 1000;
+        return results.sort((a, b) => (a.path < b.path ? -1 : 1));
+      },
+      onRound: (round) => report(round, paths, seconds, verbose),
+    }),
+  );
+  return stop.reason as number;
+}
+
+function report(round: Round<Targets>, paths: readonly string[], seconds: number, verbose: boolean): void {
+  const { found, results, outdatedBy, ownOutput, stillFailing } = round;
+  const outdated = colours.yellow(`Outdated: ${listed(outdatedBy)} changed during this run.`);
+  if (ownOutput.length > 0)
+    say(
+      `Taken for the build's output, since two runs in a row wrote it: ${listed(ownOutput)}. If you edited it, save it again.`,
+    );
+  if (round.continues) return say(outdated);
+
+  const problems = problemsOf(found, results);
+  // A suggested bless must not reach fixtures that this round did not show.
+  const shown = results.length === found.fixtures.length ? paths : changedPaths(results);
+  if (results.length > 0) printText({ paths: shown, results, problems, seconds, verbose });
+  else printProblems(problems);
+  if (found.complaint) complain(found.complaint);
+  if (stillFailing.length > 0) say(colours.red(`Not replayed, and failed before: ${listed(stillFailing)}`));
+  if (outdatedBy.length > 0)
+    say(
+      `${outdated} That keeps happening. If the build writes there, have git ignore it, or leave it out of "watch".`,
+    );
+  say(colours.dim('Watching for changes. Ctrl-C stops.'));
+}
+
+function listed(files: readonly string[]): string {
+  const names = files.slice(0, MAX_NAMES).map((file) => visible(shownPath(file)));
+  return names.join(', ') + (files.length > MAX_NAMES ? ` and ${files.length - MAX_NAMES} more` : '');
+}
+
+function say(line: string): void {
+  process.stdout.write(`${line}\n`);
+}

@@ -1,0 +1,109 @@
+import { lstatSync, readdirSync, watch } from 'node:fs';
+import type { Dirent, FSWatcher } from 'node:fs';
+import path from 'node:path';
+import { SKIPPED_FOLDERS } from '../project/discover';
+import { describeSystemError, errorCode, isWithin } from '../project/disk';
+import { admitFolder, enterFolder, inheritedRules, isIgnored } from '../project/ignored';
+import type { IgnoreRules } from '../project/ignored';
+
+/** A folder that has gone, or that cannot be read, holds nothing that a replay could use. */
+const HARMLESS = new Set<string | undefined>(['ENOENT', 'ENOTDIR', 'EACCES']);
+
+/**
+ * Reports files that are written, made or removed. It watches folders, since an editor's save replaces
+ * the file, and each by itself, since Node's recursive watch cannot leave any out.
+ */
+export class FolderWatcher {
+  private readonly watched = new Map<string, { watcher: FSWatcher; files: Set<string> }>();
+  private readonly trees = new Set<string>();
+
+  constructor(
+    private readonly onChange: (file: string) => void,
+    private readonly onError: (error: Error) => void,
+  ) {}
+
+  /** Without what is below it. */
+  addFolder(folder: string): void {
+    if (this.watched.has(folder)) return;
+    try {
+      const watcher = watch(folder, (event, name) => name !== null && this.heard(folder, name, event));
+      watcher.on('error', () => this.drop(folder));
+      this.watched.set(folder, { watcher, files: new Set() });
+    } catch (error) {
+      if (HARMLESS.has(errorCode(error))) return;
+      const why =
+        errorCode(error) === 'ENOSPC' ? "the system's limit is reached" : describeSystemError(error);
+      this.onError(
+        new Error(`cannot watch ${folder}: ${why}. Have git ignore large folders, or raise the limit.`),
+      );
+    }
+  }
+
+  addTree(root: string): void {
+    this.trees.add(root);
+    this.walk(root, inheritedRules(root), false);
+  }
+
+  close(): void {
+    for (const { watcher } of this.watched.values()) watcher.close();
+    this.watched.clear();
+  }
+
+  private walk(folder: string, inherited: IgnoreRules, isNew: boolean): void {
+    // Watched before it is read, so that no file falls between the two.
+    this.addFolder(folder);
+    const rules = enterFolder(admitFolder(inherited, folder), folder);
+    for (const entry of entriesOf(folder)) {
+      const file = path.join(folder, entry.name);
+      if (!entry.isDirectory()) {
+        this.watched.get(folder)?.files.add(file);
+        if (isNew) this.onChange(file);
+      } else if (!SKIPPED_FOLDERS.has(entry.name) && !isIgnored(rules, file, true)) {
+        this.walk(file, rules, isNew);
+      }
+    }
+  }
+
+  private heard(folder: string, name: string, event: 'rename' | 'change'): void {
+    if (SKIPPED_FOLDERS.has(name)) return;
+    const file = path.join(folder, name);
+    // A watch stays with a folder that was moved or removed, and not with its name.
+    if (event === 'rename' && this.watched.has(file)) this.drop(file);
+    const kind = kindOf(file);
+    if (kind !== 'folder') {
+      this.watched.get(folder)?.files[kind === 'file' ? 'add' : 'delete'](file);
+      this.onChange(file);
+    } else if (!this.watched.has(file)) {
+      const rules = inheritedRules(file);
+      const inTree = [...this.trees].some((root) => isWithin(root, file)) && !isIgnored(rules, file, true);
+      if (inTree || this.trees.has(file)) this.walk(file, rules, true);
+      else this.onChange(file);
+    }
+  }
+
+  /** A folder that is moved away says nothing of its files. */
+  private drop(root: string): void {
+    for (const [folder, { watcher, files }] of this.watched) {
+      if (!isWithin(root, folder)) continue;
+      watcher.close();
+      this.watched.delete(folder);
+      for (const file of files) this.onChange(file);
+    }
+  }
+}
+
+function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
+
+function kindOf(file: string): 'file' | 'folder' | 'gone' {
+  try {
+    return lstatSync(file).isDirectory() ? 'folder' : 'file';
+  } catch {
+    return 'gone';
+  }
+}
