@@ -1,4 +1,3 @@
-import { createContext, Script } from 'node:vm';
 import { fileChannel, recordedOutput, STREAMS } from '../session/channels';
 import type { Output } from '../session/channels';
 import { excerpt } from '../session/display';
@@ -6,9 +5,13 @@ import { placeOfExit, recordedExit } from '../session/exit';
 import type { Exit } from '../session/exit';
 import type { Fixture } from '../session/fixture';
 import type { Actual } from './actual';
+import { REPLAY_BUDGET_MS, withinBudget } from './budget';
 import { applyHunks, findHunks } from './hunks';
 import type { Hunk } from './hunks';
-import { exactly, lineKey } from './masks';
+import { inLayoutOf } from './json-layout';
+import { exactly, hasPreset, lineKey } from './masks';
+import { withRecordedValues } from './numbered';
+import type { Texts } from './numbered';
 import type { Rules } from './rules';
 import { followRunError } from './run-error';
 import { findDivergence } from './shape';
@@ -19,8 +22,6 @@ export interface Judgement {
   divergence: Divergence | undefined;
   hunks: Hunk[];
 }
-
-const PATTERN_BUDGET_MS = 10_000;
 
 export function judge(fixture: Fixture, actual: Actual, rules: Rules): Judgement {
   return withPatternBudget(rules, () => {
@@ -59,34 +60,27 @@ export function compareReplays(first: Actual, second: Actual, rules: Rules): Hun
 }
 
 function textHunks(expected: { output: Output; exit: Exit }, actual: Actual, rules: Rules): Hunk[] {
-  const streamKey = lineKey(rules.masks, rules.instants);
-  const key = lineKey(rules.masks, false);
+  const { masks } = rules;
+  const [streamKey, key] = [lineKey(masks, rules.instants), lineKey(masks, false)];
+  const texts: Texts[] = STREAMS.map((channel) => ({
+    channel,
+    before: expected.output[channel],
+    after: actual.output[channel],
+    key: streamKey,
+  }));
+  for (const [path, before] of expected.output.files)
+    texts.push({ channel: fileChannel(path), before, after: actual.output.files.get(path) ?? before, key });
   const [before, after] = [expected.exit.runError, actual.exit.runError];
-  return [
-    ...STREAMS.map((stream) => findHunks(stream, expected.output[stream], actual.output[stream], streamKey)),
-    ...Array.from(expected.output.files, ([path, text]) =>
-      findHunks(fileChannel(path), text, actual.output.files.get(path) ?? text, key),
-    ),
-    before !== undefined && after !== undefined ? findHunks('run_error', before, after, key) : [],
-  ].flat();
+  if (before !== undefined && after !== undefined) texts.push({ channel: 'run_error', before, after, key });
+
+  // The new text is first spelt as the old where that changes no meaning, so a hunk holds what a bless must write.
+  if (hasPreset(masks, 'json')) for (const text of texts) text.after = inLayoutOf(text.before, text.after);
+  return withRecordedValues(texts, masks).flatMap((text) =>
+    findHunks(text.channel, text.before, text.after, text.key),
+  );
 }
 
-let guard: { script: Script; context: { work?: () => unknown } } | undefined;
-
-/** A user's pattern can backtrack without end, and only the `vm` module can interrupt that. */
-function withPatternBudget<T>(rules: Rules, work: () => T): T {
-  const { masks, divergeOn, expect } = rules;
-  if (![masks, divergeOn, expect.absent, expect.once].some((patterns) => patterns?.length)) return work();
-  guard ??= { script: new Script('work()'), context: createContext({}) };
-  guard.context.work = work;
-  try {
-    return guard.script.runInContext(guard.context, { timeout: PATTERN_BUDGET_MS }) as T;
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
-    throw new Error(
-      `matching took over ${PATTERN_BUDGET_MS / 1000} s. Simplify the patterns in "masks", "expect" and "divergeOn": nested repeats such as (a+)+ can run without end.`,
-    );
-  } finally {
-    guard.context.work = undefined;
-  }
+function withPatternBudget<T>({ masks, divergeOn, expect }: Rules, work: () => T): T {
+  const hasPatterns = [masks, divergeOn, expect.absent, expect.once].some((patterns) => patterns?.length);
+  return hasPatterns ? withinBudget(REPLAY_BUDGET_MS, work) : work();
 }

@@ -1,53 +1,127 @@
 import { withoutNewline } from '../session/channels';
-import type { Mask } from '../session/schema';
-import { compilePattern } from '../session/validate';
+import { presetOf, PRESETS } from '../session/presets';
+import type { PresetName } from '../session/presets';
+import { maskOf } from '../session/mask-schema';
+import type { Mask, MaskEntry } from '../session/mask-schema';
+import { compilePattern, escapeRegExp } from '../session/validate';
+import { matchingMask, OutOfTime } from './budget';
 import { normaliseInstants } from './instants';
 
 /** Maps a line to a key. Two lines count as equal when their keys are. */
 export type LineKey = (line: string) => string;
 
+/** What one mask matches in a line. `mask` is its index. */
+export interface MaskedSpan {
+  mask: number;
+  start: number;
+  end: number;
+}
+
 export const exactly: LineKey = (line) => line;
 
 /* A lone high surrogate is in no output and no fixture, so text cannot imitate a masked span. */
-const FENCE = '\ud800';
+export const FENCE = '\ud800';
 
+/** Undefined for `json` and `instants`, which hide nothing and so have no spans. */
+export function patternOf(entry: MaskEntry): string | undefined {
+  const mask = maskOf(entry);
+  const preset = presetOf(mask);
+  const pattern = preset ? PRESETS[preset].pattern : mask.pattern;
+  return pattern && mask.after ? `(?<=${escapeRegExp(mask.after)})(?:${pattern})` : pattern;
+}
+
+export function hasPreset(masks: readonly Mask[], preset: PresetName): boolean {
+  return masks.some((mask) => presetOf(mask) === preset);
+}
+
+/** It sees one line, so `json` and the repeats of a numbered mask are beyond it. */
 export function lineKey(masks: readonly Mask[], instants: boolean): LineKey {
-  const finish = instants ? normaliseInstants : exactly;
+  const finish = instants || hasPreset(masks, 'instants') ? normaliseInstants : exactly;
   if (masks.length === 0) return finish;
-  const hide = masking(masks, (mask) => `${FENCE}${mask};`);
-  return (line) => finish(hide(line));
+  const spansIn = maskSpans(masks);
+  return (line) => finish(replaceSpans(line, mergeSpans(spansIn(line)), ({ mask }) => `${FENCE}${mask};`));
 }
 
-/** A line with the name of each mask in place of what it hides. */
+const tooSlowToName = new WeakSet<readonly Mask[]>();
+
+/**
+ * A line with the name of each mask in place of what it hides. The values of a numbered mask are told
+ * apart across the lines that one such function is given. If the masks run too long, lines stay as they are.
+ */
 export function namingMasks(masks: readonly Mask[]): (line: string) => string {
-  return masking(masks, (mask) => `‹${masks[mask]?.name ?? 'masked'}›`);
-}
-
-function masking(masks: readonly Mask[], standIn: (mask: number) => string): (line: string) => string {
-  const patterns = masks.map((mask) => compilePattern(mask.pattern, 'g'));
+  const spansIn = maskSpans(masks);
+  const numbers = masks.map(() => new Map<string, number>());
+  const nameOf = ({ mask }: MaskedSpan, value: string) => {
+    const [{ name, preset, numbered } = {}, seen] = [masks[mask], numbers[mask]];
+    if (numbered && seen?.has(value) === false) seen.set(value, seen.size + 1);
+    const number = seen?.get(value) ?? 1;
+    return `‹${name ?? preset ?? 'masked'}${number > 1 ? `#${number}` : ''}›`;
+  };
   return (line) => {
-    const body = withoutNewline(line);
-    return hideMatches(body, patterns, standIn) + line.slice(body.length);
+    if (tooSlowToName.has(masks)) return line;
+    try {
+      return replaceSpans(line, mergeSpans(spansIn(line)), nameOf);
+    } catch (error) {
+      if (!(error instanceof OutOfTime)) throw error;
+      tooSlowToName.add(masks);
+      return line;
+    }
   };
 }
 
-/** Every mask sees the real text. Spans that overlap count as one, named after the one that starts first. */
-function hideMatches(text: string, patterns: readonly RegExp[], standIn: (mask: number) => string): string {
-  const spans = patterns
-    .flatMap((pattern, mask) =>
-      Array.from(text.matchAll(pattern), (match) => ({
-        mask,
-        start: match.index,
-        end: match.index + match[0].length,
-      })),
-    )
-    .filter((span) => span.end > span.start)
-    .sort((a, b) => a.start - b.start || b.end - a.end);
-  let key = '';
-  let hiddenUntil = 0;
-  for (const { mask, start, end } of spans) {
-    if (start >= hiddenUntil) key += text.slice(hiddenUntil, start) + standIn(mask);
-    hiddenUntil = Math.max(hiddenUntil, end);
+/**
+ * The spans that each mask matches in a line, by their start. Every mask sees the real text, so they may
+ * overlap. It throws `OutOfTime` for a pattern that runs away; put a loop over lines in one `withinBudget`.
+ */
+export function maskSpans(entries: readonly MaskEntry[]): (line: string) => MaskedSpan[] {
+  const matchers = entries.flatMap((entry, index) => {
+    const source = patternOf(entry);
+    return source === undefined ? [] : [{ mask: maskOf(entry), index, pattern: compilePattern(source, 'g') }];
+  });
+  return (line) => {
+    const body = withoutNewline(line);
+    return matchers
+      .flatMap(({ mask, index, pattern }) => {
+        const find = () =>
+          Array.from(body.matchAll(pattern), (match) => ({
+            mask: index,
+            start: match.index,
+            end: match.index + match[0].length,
+          }));
+        return isQuick(mask, body) ? find() : matchingMask(mask, find);
+      })
+      .filter((span) => span.end > span.start)
+      .sort((a, b) => a.start - b.start || b.end - a.end);
+  };
+}
+
+/** Spans that overlap count as one, named after the one that starts first. */
+export function mergeSpans(spans: readonly MaskedSpan[]): MaskedSpan[] {
+  const merged: MaskedSpan[] = [];
+  for (const span of spans) {
+    const last = merged.at(-1);
+    if (last && span.start < last.end) last.end = Math.max(last.end, span.end);
+    else merged.push({ ...span });
   }
-  return key + text.slice(hiddenUntil);
+  return merged;
+}
+
+export function replaceSpans(
+  line: string,
+  spans: readonly MaskedSpan[],
+  standIn: (span: MaskedSpan, value: string) => string,
+): string {
+  let [text, done] = ['', 0];
+  for (const span of spans) {
+    text += line.slice(done, span.start) + standIn(span, line.slice(span.start, span.end));
+    done = span.end;
+  }
+  return text + line.slice(done);
+}
+
+const SHORT_LINE = 1000;
+
+/** A budget starts a thread, which costs more than a match that has no room to backtrack. */
+function isQuick({ pattern = '' }: Mask, line: string): boolean {
+  return line.length <= SHORT_LINE && !/\(|[*+?{].*[*+?{]/s.test(pattern);
 }

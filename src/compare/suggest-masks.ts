@@ -1,28 +1,34 @@
 import { withoutNewline } from '../session/channels';
+import { PRESET_NAMES, PRESETS } from '../session/presets';
 import type { Mask } from '../session/schema';
 import { escapeRegExp } from '../session/validate';
+import { REPLAY_BUDGET_MS, unlessOutOfTime } from './budget';
 import type { Hunk } from './hunks';
 import { lineKey } from './masks';
 import { pairLines } from './pair';
 import { findWordGaps } from './words';
 
-/** What commonly varies, the most specific first. */
-const USUAL: readonly Required<Mask>[] = [
-  { name: 'uuid', pattern: String.raw`\b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\b` },
-  { name: 'timestamp', pattern: String.raw`\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d+)?` },
-  { name: 'time', pattern: String.raw`\b\d\d:\d\d:\d\d(?:[.,]\d+)?\b` },
-  { name: 'duration', pattern: String.raw`\b\d+(?:\.\d+)? ?(?:[nuµm]?s|seconds?)\b` },
-  { name: 'hash', pattern: String.raw`\b(?=\d*[a-f])[0-9a-f]{12,}\b` },
-  { name: 'port', pattern: String.raw`(?<=(?:127\.0\.0\.1|localhost|\[::1\]):)\d+` },
-];
+const USUAL: readonly Mask[] = PRESET_NAMES.filter((name) => PRESETS[name].pattern).map((name) => ({ name }));
+
+interface Guess {
+  name: string;
+  pattern: string;
+}
 
 /** How many different lines are worth a try. More than that is no output to mask. */
 const MAX_TRIES = 50;
 /** A line of one shorter word is more likely a result than a random name. */
 const SHORTEST_RANDOM = 6;
 
-/** Masks under which each replaced line of the hunks equals its replacement. Added and removed lines have none. */
-export function suggestMasks(hunks: readonly Hunk[], existing: readonly Mask[]): Mask[] {
+/**
+ * Masks under which each replaced line of the hunks equals its replacement. Added and removed lines have none.
+ * With `guess`, a pattern is made up for what no preset covers.
+ */
+export function suggestMasks(hunks: readonly Hunk[], existing: readonly Mask[], guess = true): Mask[] {
+  return unlessOutOfTime(REPLAY_BUDGET_MS, () => findMasks(hunks, existing, guess)) ?? [];
+}
+
+function findMasks(hunks: readonly Hunk[], existing: readonly Mask[], guess: boolean): Mask[] {
   const pairs = hunks.flatMap(({ removed, added }) =>
     pairLines(removed, added).flatMap((partner, line) =>
       partner === -1 ? [] : [[removed[line] ?? '', added[partner] ?? ''] as const],
@@ -37,7 +43,7 @@ export function suggestMasks(hunks: readonly Hunk[], existing: readonly Mask[]):
       const key = lineKey([...masks, ...more], false);
       return key(before) === key(after);
     };
-    let needed = [...USUAL, ...masksInPlace(withoutNewline(before), withoutNewline(after))];
+    let needed = [...USUAL, ...(guess ? masksInPlace(withoutNewline(before), withoutNewline(after)) : [])];
     if (!settles(needed)) continue;
     for (const mask of needed.toReversed()) {
       const without = needed.filter((other) => other !== mask);
@@ -52,11 +58,12 @@ export function suggestMasks(hunks: readonly Hunk[], existing: readonly Mask[]):
 /** Whether nothing of the hunks is left under the masks. */
 export function masksSettle(hunks: readonly Hunk[], masks: readonly Mask[]): boolean {
   const key = lineKey(masks, false);
-  return hunks.every(({ removed, added }) => removed.map(key).join('') === added.map(key).join(''));
+  const settles = ({ removed, added }: Hunk) => removed.map(key).join('') === added.map(key).join('');
+  return unlessOutOfTime(REPLAY_BUDGET_MS, () => hunks.every(settles)) ?? false;
 }
 
 /** A mask applies to every line, so each is tied to the steady word before it, or else to the whole of its line. */
-function masksInPlace(before: string, after: string): Required<Mask>[] {
+function masksInPlace(before: string, after: string): Guess[] {
   let steadyFrom = 0;
   const parts = findWordGaps(before, after).map(({ from, removed, to, added }) => {
     const steady = before.slice(steadyFrom, from);
@@ -81,7 +88,7 @@ function masksInPlace(before: string, after: string): Required<Mask>[] {
 }
 
 /** A pattern for both spellings of a changed phrase, after the `start` that they share, such as a folder. */
-function generalise(before: string, after: string): Required<Mask> & { start: string } {
+function generalise(before: string, after: string): Guess & { start: string } {
   const [first = '', second] = [before, after].map((side) =>
     escapeRegExp(side).replace(/\d+/g, String.raw`\d+`),
   );

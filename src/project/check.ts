@@ -1,3 +1,4 @@
+import { findSlowMasks } from '../compare/masked-ranges';
 import { excerpt } from '../session/display';
 import { fixtureWarnings, parseFixture, placeOfCommand, placeOfEvent } from '../session/fixture';
 import type { Fixture, FixtureEvent } from '../session/fixture';
@@ -8,6 +9,7 @@ import { CONFIG_NAME } from './config';
 import { goHarnessProblems } from './go-fit';
 import { placeholdersIn } from './placeholders';
 import type { Project, Runner, Setting } from './project';
+import { placeOfMask, rulesFor } from './rules';
 
 const TRAFFIC = ['grpc', 'http', 'ws'];
 const EVERY_RUNNER = ['stdout', 'stderr', 'stdin', 'signal', 'exit'];
@@ -32,6 +34,7 @@ export function checkFixture(source: Parsed<Source>, setting: Parsed<Setting>): 
   const obstacle = findObstacle(fixture.value, setting.value);
   return [
     ...findProblems(fixture.value, setting.value),
+    ...slowMaskWarnings(fixture.value, setting.value),
     // The file itself is valid, so this is an error only for a run.
     ...(obstacle ? [{ ...obstacle, severity: 'warning' as const }] : []),
   ];
@@ -40,6 +43,15 @@ export function checkFixture(source: Parsed<Source>, setting: Parsed<Setting>): 
 /** Those of a fixture that parses. A run shows the warnings too, since a misspelt rule is a check that is not made. */
 export function findProblems(fixture: Fixture, setting: Setting): Problem[] {
   return [...runnerProblems(fixture, setting), ...fixtureWarnings(fixture)];
+}
+
+/** Not errors, since a replay allows far more time than a check. */
+function slowMaskWarnings(fixture: Fixture, setting: Setting): Problem[] {
+  const message =
+    'this mask takes too long on recorded text. Simplify its pattern: nested repeats such as (a+)+ can run without end.';
+  return findSlowMasks(fixture, rulesFor(fixture, setting).masks).map((mask) =>
+    warningAt(placeOfMask(fixture, setting, mask), message),
+  );
 }
 
 function runnerProblems(fixture: Fixture, { project, runner }: Setting): Problem[] {

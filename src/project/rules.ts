@@ -1,7 +1,10 @@
 import type { Guard } from '../compare/leaks';
 import type { Rules } from '../compare/rules';
 import type { Fixture } from '../session/fixture';
-import type { Metadata } from '../session/schema';
+import { parseJson, placeAt } from '../session/json';
+import { maskOf } from '../session/mask-schema';
+import type { Mask, Metadata } from '../session/schema';
+import type { Place } from '../session/source';
 import { DEFAULT_TIMEOUT_MS } from './config';
 import { secretsOf } from './placeholders';
 import type { Project, Setting } from './project';
@@ -15,11 +18,20 @@ export function rulesFor(fixture: Fixture, setting: Setting): Rules {
   const { config } = setting.project;
   const { masks = [], expect = {}, format } = additionsOf(fixture, setting);
   return {
-    masks: setting.runner.kind === 'go' ? [] : [...(config.masks ?? []), ...masks],
+    masks: setting.runner.kind === 'go' ? [] : [...(config.masks ?? []), ...masks].map(maskOf),
     instants: format === undefined,
     divergeOn: config.divergeOn ?? [],
     expect,
   };
+}
+
+/** Of a mask with a pattern of its own, from the rules of this fixture. */
+export function placeOfMask(fixture: Fixture, { project }: Setting, mask: Mask): Place {
+  const config = project.configSource && parseJson(project.configSource);
+  const index = project.config.masks?.indexOf(mask) ?? -1;
+  return config?.ok && index !== -1
+    ? placeAt(config.value, ['masks', index, 'pattern'])
+    : placeAt(fixture, ['metadata', 'masks', fixture.metadata.masks?.indexOf(mask) ?? -1, 'pattern']);
 }
 
 export function timeoutFor(fixture: Fixture, setting: Setting): number {

@@ -1,9 +1,117 @@
-import type { CodeAction } from 'vscode-languageserver/node';
+import { join } from 'node:path';
+import type { JSONPath } from 'jsonc-parser';
+import { CodeActionKind } from 'vscode-languageserver/node';
+import type { CodeAction, WorkspaceEdit } from 'vscode-languageserver/node';
+import { addMasks, spellMasks } from '../bless/add-mask';
+import { SHORT_BUDGET_MS, unlessOutOfTime } from '../compare/budget';
+import { fittingMasks } from '../compare/fitting-masks';
+import { findSlowMasks, maskedRanges } from '../compare/masked-ranges';
+import type { Evidence, Result } from '../compare/result';
+import { currentFixture } from '../engine/current';
+import { CONFIG_NAME } from '../project/config';
+import type { Project } from '../project/project';
+import { rulesFor } from '../project/rules';
+import { recordedOutput } from '../session/channels';
+import { excerpt } from '../session/display';
+import { recordedExit } from '../session/exit';
+import { parseFixture } from '../session/fixture';
+import type { Fixture } from '../session/fixture';
+import { parseJson } from '../session/json';
+import type { JsonDocument } from '../session/json';
+import type { Mask } from '../session/schema';
+import { placeOf, startOf } from '../session/source';
 import type { Range } from '../session/source';
+import { uriOf } from './buffers';
 import type { Context } from './context';
 
-export function maskActions(_context: Context, _path: string, _range: Range): CodeAction[] {
-  return [];
+const BUDGET_MS = 4 * SHORT_BUDGET_MS;
+/** More fixtures than an editor shows at once. */
+const MAX_REMEMBERED = 16;
+
+/** The editor asks for actions whenever the cursor moves. */
+const masksByResult = new WeakMap<Result, Mask[]>();
+
+/** Quick fixes that mask what varies, on the lines where it does. */
+export function maskActions({ results, workspace }: Context, path: string, range: Range): CodeAction[] {
+  const result = results.get(path)?.current;
+  if (!result?.evidence || (result.verdict !== 'unstable' && result.verdict !== 'changed')) return [];
+  const touches = ({ start, end }: Range) => start.line <= range.end.line && range.start.line <= end.line;
+  if (!result.hunks.some((hunk) => touches(hunk.range))) return [];
+  // Read afresh, since an edit at the offsets of an older text would damage the file.
+  const current = currentFixture(path, result.evidence, workspace.freshProjects());
+  if (current.stale || current.setting.runner.kind === 'go') return [];
+
+  const masks = masksByResult.get(result) ?? masksFor(current.fixture, result.evidence);
+  masksByResult.set(result, masks);
+  if (masks.length === 0) return [];
+  const { project } = current.setting;
+  const what = `${masks.length > 1 ? 'masks' : 'mask'} ${excerpt(spellMasks(masks).slice(1, -1))}`;
+  return [
+    {
+      title: `Add the ${what} to this fixture`,
+      kind: CodeActionKind.QuickFix,
+      // For `changed`, Bless is the usual remedy.
+      isPreferred: result.verdict === 'unstable',
+      edit: editOf(current.fixture, ['metadata'], masks),
+    },
+    {
+      title: `Add the ${what} to ${project.configSource ? '' : 'a new '}${CONFIG_NAME}`,
+      kind: CodeActionKind.QuickFix,
+      edit: configEdit(project, masks),
+    },
+  ];
 }
 
-export function registerMaskedRanges(_context: Context): void {}
+function masksFor(fixture: Fixture, { actual, second, rules }: Evidence): Mask[] {
+  const recorded = { output: recordedOutput(fixture), exit: recordedExit(fixture), reportsRunError: true };
+  const find = () =>
+    second ? fittingMasks(actual, second, rules, true) : fittingMasks(recorded, actual, rules, false);
+  return unlessOutOfTime(BUDGET_MS, find) ?? [];
+}
+
+function editOf(document: JsonDocument, holder: JSONPath, masks: readonly Mask[]): WorkspaceEdit {
+  const { source } = document;
+  const edits = addMasks(document, holder, masks).map((edit) => ({
+    range: placeOf(source, edit).range,
+    newText: edit.content,
+  }));
+  return { changes: { [uriOf(source.path)]: edits } };
+}
+
+function configEdit({ root, configSource }: Project, masks: readonly Mask[]): WorkspaceEdit {
+  const json = configSource && parseJson(configSource);
+  if (json?.ok) return editOf(json.value, [], masks);
+  const file = join(root, CONFIG_NAME);
+  const [uri, { start }] = [uriOf(file), startOf(file).range];
+  const edits = [{ range: { start, end: start }, newText: `{\n  "masks": ${spellMasks(masks)}\n}\n` }];
+  return {
+    documentChanges: [
+      { kind: 'create', uri },
+      { textDocument: { uri, version: null }, edits },
+    ],
+  };
+}
+
+export function registerMaskedRanges({ channel, workspace }: Context): void {
+  // The editor asks again whenever any result changes, and a slow mask costs its budget each time.
+  const known = new Map<string, { text: string; masks: string; ranges: Range[] }>();
+  channel.answer('retake/maskedRanges', ({ path }) => {
+    if (!workspace.isFixture(path)) return [];
+    const [source, setting] = [workspace.read(path), workspace.projects.settingOf(path)];
+    const parsed = source.ok ? parseFixture(source.value) : source;
+    if (!parsed.ok || !setting.ok) return [];
+    const fixture = parsed.value;
+    const { masks } = rulesFor(fixture, setting.value);
+    if (masks.length === 0) return [];
+    const asked = { text: fixture.source.text, masks: JSON.stringify(masks) };
+    const last = known.get(path);
+    if (last?.text === asked.text && last.masks === asked.masks) return last.ranges;
+
+    const slow = findSlowMasks(fixture, masks);
+    const usable = masks.filter((mask) => !slow.includes(mask));
+    const ranges = unlessOutOfTime(BUDGET_MS, () => maskedRanges(fixture, usable)) ?? [];
+    if (known.size >= MAX_REMEMBERED) known.clear();
+    known.set(path, { ...asked, ranges });
+    return ranges;
+  });
+}

@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { mask } from './mask-schema';
 import { signalName } from './signals';
 import * as is from './validate';
 
@@ -58,7 +59,7 @@ const inputFile = v.pipe(
 export const files = is.map(innerPath, inputFile);
 export const setup = is.list(is.command);
 export const environment = is.map(is.variableName, is.argument);
-export const masks = is.list(is.closed({ name: v.optional(is.text), pattern: is.pattern }));
+export const masks = is.list(mask);
 
 export const metadataEntries = {
   args: is.command,
@@ -130,6 +131,6 @@ export const eventData = {
 
 export type Metadata = v.InferOutput<typeof fixtureSchema>['metadata'];
 export type InputFiles = v.InferOutput<typeof files>;
-export type Mask = v.InferOutput<typeof masks>[number];
+export type { Mask } from './mask-schema';
 export type KnownKind = keyof typeof eventData;
 export type EventData<Kind extends KnownKind> = v.InferOutput<(typeof eventData)[Kind]>;

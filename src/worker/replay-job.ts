@@ -10,7 +10,7 @@ import type { Replay, RunContext } from '../runners/replay';
 import type { Fixture } from '../session/fixture';
 import type { Problem } from '../session/source';
 import type { Job } from './protocol';
-import { confirmChange, resultOf } from './verdict';
+import { confirmChange, resultOf, slowPatternProblem } from './verdict';
 
 type ReplayJob = Extract<Job, { kind: 'replay' }>;
 
@@ -73,7 +73,12 @@ async function replayAll(
       runner.kind === 'command'
         ? replayByCommand(fixture, runner.command, setting, context)
         : replayProcess(fixture, setting, context);
-    replays.set(fixture, await replay);
+    // A runner matches masks too, to know when a signal is due.
+    const slow = (error: unknown): Replay => ({
+      kind: 'errored',
+      problem: slowPatternProblem(error, fixture, setting),
+    });
+    replays.set(fixture, await replay.catch(slow));
   }
   return replays;
 }

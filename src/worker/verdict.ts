@@ -1,17 +1,25 @@
+import { spellMasks } from '../bless/add-mask';
+import { OutOfTime, REPLAY_BUDGET_MS, unlessOutOfTime } from '../compare/budget';
 import { findCopyDivergence } from '../compare/copy-shape';
+import { fittingMasks } from '../compare/fitting-masks';
 import { explainHarnessFailure, hasNewReplayError } from '../compare/harness-errors';
 import { compareReplays, judge } from '../compare/judge';
 import { problemResult, judgedResult, skippedResult, unstableResult } from '../compare/result';
-import type { Result } from '../compare/result';
+import type { Evidence, Result } from '../compare/result';
 import { CONFIG_NAME } from '../project/config';
 import { settingKey } from '../project/project';
 import type { Setting } from '../project/project';
-import { rulesFor } from '../project/rules';
+import { placeOfMask, rulesFor } from '../project/rules';
 import type { Replay } from '../runners/replay';
 import { recordedOutput } from '../session/channels';
 import { recordedExit } from '../session/exit';
 import type { Fixture } from '../session/fixture';
 import { inputsDigest } from '../session/inputs';
+import { errorAt, startOf } from '../session/source';
+import type { Problem } from '../session/source';
+
+/** Longer masks than this would bury the reason. */
+const MAX_QUOTED = 400;
 
 /** The result of one replay. A `changed` one still has to be confirmed. */
 export function resultOf(fixture: Fixture, replay: Replay, setting: Setting): Result {
@@ -26,8 +34,27 @@ export function resultOf(fixture: Fixture, replay: Replay, setting: Setting): Re
     }
     case 'ran': {
       const { executable, leadingArgs } = replay;
-      return { ...judgeRun(fixture, replay, setting), executable, leadingArgs };
+      return {
+        ...inTime(fixture, setting, () => judgeRun(fixture, replay, setting)),
+        executable,
+        leadingArgs,
+      };
     }
+  }
+}
+
+/** Any other error is thrown on. */
+export function slowPatternProblem(error: unknown, fixture: Fixture, setting: Setting): Problem {
+  if (!(error instanceof OutOfTime)) throw error;
+  const place = error.mask ? placeOfMask(fixture, setting, error.mask) : startOf(fixture.source.path);
+  return errorAt(place, error.message);
+}
+
+function inTime(fixture: Fixture, setting: Setting, work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    return problemResult(fixture.source.path, slowPatternProblem(error, fixture, setting));
   }
 }
 
@@ -59,13 +86,26 @@ export function confirmChange(fixture: Fixture, first: Result, replay: Replay, s
   const second = resultOf(fixture, replay, setting);
   if (second.verdict !== 'changed' && second.verdict !== 'passed') return second;
   if (!first.evidence || !second.evidence) throw new Error('a replay that ran has no evidence');
-  const differences = compareReplays(first.evidence.actual, second.evidence.actual, first.evidence.rules);
-  if (differences.length === 0) return first;
-  const remedy =
-    setting.runner.kind === 'go'
-      ? 'Make the harness pin what varies, since "go test" knows no masks.'
-      : `Add a mask for what varies, under "masks" in the fixture's metadata or in ${CONFIG_NAME}.`;
   const evidence = { ...first.evidence, second: second.evidence.actual };
-  const { executable, leadingArgs } = first;
-  return { ...unstableResult(fixture, differences, remedy), executable, leadingArgs, evidence };
+  return inTime(fixture, setting, () => {
+    const differences = compareReplays(evidence.actual, evidence.second, evidence.rules);
+    if (differences.length === 0) return first;
+    const { executable, leadingArgs } = first;
+    return {
+      ...unstableResult(fixture, differences, remedyFor(evidence, setting)),
+      executable,
+      leadingArgs,
+      evidence,
+    };
+  });
+}
+
+function remedyFor({ actual, second, rules }: Required<Evidence>, { runner }: Setting): string {
+  if (runner.kind === 'go') return 'Make the harness pin what varies, since "go test" knows no masks.';
+  const masks = unlessOutOfTime(REPLAY_BUDGET_MS, () => fittingMasks(actual, second, rules, true)) ?? [];
+  const where = `in the fixture's metadata or in ${CONFIG_NAME}`;
+  const spelt = spellMasks(masks);
+  return masks.length > 0 && spelt.length <= MAX_QUOTED
+    ? `Add a mask ${where}: "masks": ${spelt}`
+    : `Add a mask for what varies, under "masks" ${where}.`;
 }

@@ -32,16 +32,17 @@ describe('proposed masks', () => {
   check(['2026-01-02T03:04:05Z up', '2026-01-02T03:04:06Z up', '2027-11-12T13:14:15Z up'], 'timestamp');
   check(['3 in 12ms', '3 in 9ms', '3 in 1.5s'], 'duration', ['3 in 1ms', '4 in 1ms']);
   check(['localhost:4001/a', 'localhost:4002/a', 'localhost:51000/a'], 'port');
-  check(['pid 12, 3 jobs', 'pid 13, 3 jobs', 'pid 999, 3 jobs'], 'number', [
+  check(['pid 12, 3 jobs', 'pid 13, 3 jobs', 'pid 999, 3 jobs'], 'pid', [
     'pid 1, 3 jobs',
     'pid 1, 4 jobs',
   ]);
-  check(['pid=12', 'pid=13', 'pid=999'], 'number', ['jobs=1', 'jobs=2']);
+  check(['job=12', 'job=13', 'job=999'], 'number', ['jobs=1', 'jobs=2']);
   check(['4711 started', '4712 started', '5 started'], 'number', ['3 failed', '0 failed']);
   check(['4711', '4712', '5'], 'number', ['3 failed', '0 failed']);
   check(['qzx ready', 'kwv ready', 'a ready'], 'word', ['PASS all', 'FAIL all']);
   check(['  qzx ready', '  kwv ready', '  a ready'], 'word', ['  PASS all', '  FAIL all']);
   check(['/t/tmp.qZx', '/t/tmp.kWv', '/t/tmp.a9b'], 'word', ['PASS', 'FAIL']);
+  check(['/tmp/qZx/a', '/tmp/kWv/a', '/tmp/a9b/a'], 'temp-path', ['/tmp/x/a', '/tmp/x/b']);
   check(['qzxkwvab', 'hjmnpqrs', 'a1b2c3d4'], 'word', ['PASS', 'FAIL']);
 
   it('do not include one that would hide every one-word line', () =>

@@ -1,5 +1,4 @@
-import { layoutOf } from '../../bless/layout';
-import { setMetadata } from '../../bless/renew';
+import { addMasks, spellMasks } from '../../bless/add-mask';
 import { applyEdits } from '../../bless/splice';
 import type { Result } from '../../compare/result';
 import { masksSettle, suggestMasks } from '../../compare/suggest-masks';
@@ -78,17 +77,10 @@ async function offerMasks(
   person.say(
     `These masks would ignore ${suffice ? 'it' : 'only part of it'}, in the fixture's metadata or in ${CONFIG_NAME}:`,
   );
-  person.say(`  "masks": ${JSON.stringify(masks)}`);
+  person.say(`  "masks": ${spellMasks(masks)}`);
   if (!(await agrees(person, 'Add them to the fixture?', true))) return;
-  const { source, tree } = fixture;
-  const printable = masks.map(({ name, pattern }) => ({
-    name: JSON.stringify(name),
-    pattern: JSON.stringify(pattern),
-  }));
-  const text = applyEdits(
-    source.text,
-    setMetadata(layoutOf(source.text, tree), fixture, new Map([['masks', printable]])),
-  );
+  const { source } = fixture;
+  const text = applyEdits(source.text, addMasks(fixture, ['metadata'], masks));
   const outcome = await fixtureWriter()({ before: source, text });
   person.say(outcome.kind === 'written' ? 'Added.' : `Not added: ${outcome.reason}`);
 }

@@ -1,0 +1,46 @@
+import { findNodeAtLocation } from 'jsonc-parser';
+import type { Edit, JSONPath, Node } from 'jsonc-parser';
+import type { JsonDocument } from '../session/json';
+import { entryOf } from '../session/mask-schema';
+import type { Mask } from '../session/schema';
+import { indentBefore, layoutOf, print, printProperty } from './layout';
+import type { Layout, Printable } from './layout';
+import { replace, spliceItems } from './splice';
+
+/** Insertions that add to the "masks" of the object at `holder`: `['metadata']` in a fixture, `[]` in a config. */
+export function addMasks({ source, tree }: JsonDocument, holder: JSONPath, masks: readonly Mask[]): Edit[] {
+  const layout = layoutOf(source.text, tree);
+  const items = masks.map(printable);
+  const list = findNodeAtLocation(tree, [...holder, 'masks']);
+  const edits = list
+    ? append(
+        layout,
+        list,
+        items.map((item) => print(layout, item, undefined)),
+      )
+    : append(layout, findNodeAtLocation(tree, holder) ?? tree, [
+        printProperty(layout, 'masks', items, undefined),
+      ]);
+  return edits.filter(({ content, length }) => content !== '' || length > 0);
+}
+
+/** As they would stand in a file. */
+export function spellMasks(masks: readonly Mask[]): string {
+  return print({ text: '', eol: '\n', step: '', space: ' ' }, masks.map(printable), undefined);
+}
+
+function printable(mask: Mask): Printable {
+  const entry = entryOf(mask);
+  if (typeof entry === 'string') return JSON.stringify(entry);
+  return new Map(Object.entries(entry).map(([key, value]) => [key, JSON.stringify(value)]));
+}
+
+function append(layout: Layout, container: Node, after: string[]): Edit[] {
+  const last = container.children?.at(-1);
+  if (last) return spliceItems(layout, container, new Map([[last, { after }]]));
+  const close = container.offset + container.length - 1;
+  const indent = indentBefore(layout.text, close);
+  if (indent === undefined) return [replace(close, close, after.join(`,${layout.space}`))];
+  const lines = after.map((item) => indent + layout.step + item).join(`,${layout.eol}`);
+  return [replace(close - indent.length, close - indent.length, lines + layout.eol)];
+}

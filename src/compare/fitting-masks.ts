@@ -1,0 +1,76 @@
+import { splitLines } from '../session/channels';
+import { presetOf, PRESETS } from '../session/presets';
+import type { Mask } from '../session/schema';
+import type { Actual } from './actual';
+import type { Hunk } from './hunks';
+import { compareReplays } from './judge';
+import { lineHider } from './locate';
+import { maskSpans } from './masks';
+import type { Rules } from './rules';
+import { suggestMasks } from './suggest-masks';
+
+/** More masks than this for one preset are harder to read than they are narrow. */
+const MAX_LEADS = 3;
+
+/**
+ * The narrowest masks under which two runs have the same text, or none if no masks do that. Only with
+ * `guess` do they go beyond the presets: a difference that repeats is more likely a change than noise.
+ */
+export function fittingMasks(one: Actual, other: Actual, rules: Rules, guess: boolean): Mask[] {
+  const hide = lineHider([...textsOf(one), ...textsOf(other)]);
+  const compare = (masks: readonly Mask[]) =>
+    compareReplays(one, other, { ...rules, masks: [...rules.masks, ...masks] });
+  const fits = (masks: readonly Mask[]) => compare(masks).length === 0;
+  const plain = compare([]);
+  if (plain.length === 0) return [];
+  if (fits([{ name: 'instants' }])) return [{ name: 'instants' }];
+
+  const json: Mask[] = [{ name: 'json' }];
+  const asJson = compare(json);
+  const [base, left] = JSON.stringify(asJson) === JSON.stringify(plain) ? [[], plain] : [json, asJson];
+  // A proposed pattern quotes its line, and is shown.
+  const hunks = left.map((hunk) => ({ ...hunk, removed: hide(hunk.removed), added: hide(hunk.added) }));
+  let masks = [...base, ...suggestMasks(hunks, rules.masks, guess)];
+  if (!fits(masks)) return [];
+
+  const lines = textsOf(one).flatMap(splitLines);
+  for (const mask of masks) {
+    const narrower = narrowings(mask, hunks, lines)
+      .map((instead) => masks.flatMap((each) => (each === mask ? instead : [each])))
+      .find(fits);
+    masks = narrower ?? masks;
+  }
+  return masks;
+}
+
+function textsOf({ output }: Actual): string[] {
+  return [output.stdout, output.stderr, ...output.files.values()];
+}
+
+/** A preset that would hide steady values too is tied to its words, and one whose values repeat is numbered. */
+function narrowings(mask: Mask, hunks: readonly Hunk[], lines: readonly string[]): Mask[][] {
+  const preset = presetOf(mask);
+  if (preset === undefined) return [];
+  const spansIn = maskSpans([mask]);
+  const matchesIn = (line: string) =>
+    spansIn(line).map(({ start, end }) => ({
+      lead: /\S*\s*$/.exec(line.slice(Math.max(0, start - 24), start))?.[0].toWellFormed() ?? '',
+      value: line.slice(start, end),
+    }));
+  const all = lines.flatMap(matchesIn);
+  const again = new Set(hunks.flatMap(({ added }) => added.flatMap(matchesIn)).map(({ value }) => value));
+  const varying = hunks
+    .flatMap(({ removed }) => removed.flatMap(matchesIn))
+    .filter(({ value }) => !again.has(value));
+  const leads = new Set(varying.map(({ lead }) => lead));
+
+  const canTie = leads.size <= MAX_LEADS && [...leads].every((lead) => /^\D*\p{L}\D*$/u.test(lead));
+  const repeats = new Set(varying.map(({ value }) => value)).size < varying.length;
+  const numbered = repeats && PRESETS[preset].identifies;
+  return [
+    ...(numbered ? [[{ ...mask, numbered }]] : []),
+    ...(canTie && all.some(({ lead }) => !leads.has(lead))
+      ? [[...leads].map((after) => ({ ...mask, after }))]
+      : []),
+  ];
+}

@@ -1,0 +1,90 @@
+import type { Node } from 'jsonc-parser';
+import { fileChannel, offsetsOf, piecesOf, runErrorNodes, splitLines, STREAMS } from '../session/channels';
+import type { Piece } from '../session/channels';
+import { eventsOf } from '../session/fixture';
+import type { Fixture } from '../session/fixture';
+import type { Mask } from '../session/schema';
+import { lastAtOrBefore, placeOf } from '../session/source';
+import type { Range } from '../session/source';
+import { OutOfTime, SHORT_BUDGET_MS, withinBudget } from './budget';
+import { maskSpans, mergeSpans } from './masks';
+
+/** An editor draws no more than this with any speed. */
+const MAX_RANGES = 10_000;
+/** A long fixture is no fault of its masks. */
+const CHARACTERS_PER_MS = 2000;
+
+/** Where the fixture's strings hold what the masks hide. The caller sets the budget. */
+export function maskedRanges(fixture: Fixture, masks: readonly Mask[]): Range[] {
+  const spansIn = maskSpans(masks);
+  const ranges: Range[] = [];
+  for (const pieces of textsOf(fixture)) {
+    const starts = offsetsOf(pieces.map(({ text }) => text));
+    const offsetIn = sourceOffsets(fixture.source.text);
+    const add = (start: number, end: number) => {
+      for (let index = lastAtOrBefore(starts, start); (starts[index] ?? end) < end; index++) {
+        const [piece, base = 0] = [pieces[index], starts[index]];
+        if (!piece?.text || piece.event?.data.base64 !== undefined) continue;
+        const offset = offsetIn(piece.node, Math.max(start - base, 0));
+        const length = offsetIn(piece.node, Math.min(end - base, piece.text.length)) - offset;
+        ranges.push(placeOf(fixture.source, { offset, length }).range);
+      }
+    };
+    let lineStart = 0;
+    for (const line of linesOf(pieces)) {
+      for (const { start, end } of mergeSpans(spansIn(line))) add(lineStart + start, lineStart + end);
+      if (ranges.length >= MAX_RANGES) return ranges.slice(0, MAX_RANGES);
+      lineStart += line.length;
+    }
+  }
+  return ranges;
+}
+
+/** One runaway in a config would otherwise cost its budget again for each fixture. */
+const runaways = new WeakSet<Mask>();
+
+/** The masks that run too long on the fixture's own text. */
+export function findSlowMasks(fixture: Fixture, masks: readonly Mask[]): Mask[] {
+  const own = masks.filter((mask) => mask.pattern !== undefined && !runaways.has(mask));
+  if (own.length > 0) {
+    const lines = textsOf(fixture).flatMap(linesOf);
+    const budgetMs = SHORT_BUDGET_MS + Math.ceil(fixture.source.text.length / CHARACTERS_PER_MS);
+    const runsOut = (some: readonly Mask[]) => {
+      try {
+        withinBudget(budgetMs, () => lines.forEach(maskSpans(some)));
+        return false;
+      } catch (error) {
+        if (error instanceof OutOfTime) return true;
+        throw error;
+      }
+    };
+    // The second try also clears a mask that only met a busy machine.
+    if (runsOut(own)) for (const mask of own) if (runsOut([mask])) runaways.add(mask);
+  }
+  return masks.filter((mask) => runaways.has(mask));
+}
+
+function textsOf(fixture: Fixture): Piece[][] {
+  const files = eventsOf(fixture, 'file').map(({ data }) => fileChannel(data.path));
+  return [
+    ...[...STREAMS, ...files].map((channel) => piecesOf(fixture, channel)),
+    ...runErrorNodes(fixture).map((node) => [{ event: undefined, node, text: node.value as string }]),
+  ];
+}
+
+function linesOf(pieces: readonly Piece[]): string[] {
+  return splitLines(pieces.map(({ text }) => text).join(''));
+}
+
+/** From an offset in a string's value to one in the source, past its escapes. Each call goes on from the last. */
+function sourceOffsets(source: string): (node: Node, offset: number) => number {
+  let [current, inValue, inSource]: [Node | undefined, number, number] = [undefined, 0, 0];
+  return (node, offset) => {
+    if (node !== current) [current, inValue, inSource] = [node, 0, node.offset + 1];
+    for (; inValue < offset; inValue++) {
+      if (source[inSource] === '\\') inSource += source[inSource + 1] === 'u' ? 6 : 2;
+      else inSource++;
+    }
+    return inSource;
+  };
+}

@@ -1,0 +1,171 @@
+import { splitLines } from '../session/channels';
+import type { Channel } from '../session/channels';
+import type { Mask } from '../session/schema';
+import { findGaps } from './align';
+import { FENCE, maskSpans, mergeSpans, replaceSpans } from './masks';
+import type { LineKey, MaskedSpan } from './masks';
+import { pairLines } from './pair';
+
+/** One channel of two runs, and what makes its lines equal. */
+export interface Texts {
+  channel: Channel;
+  before: string;
+  after: string;
+  key: LineKey;
+}
+
+interface Line {
+  text: string;
+  key: string;
+  /** Each starts with the index of its mask and a colon, since every mask has values of its own. */
+  values: string[];
+}
+
+type Pair = [before: Line, after: Line];
+
+interface Sides {
+  before: Line[];
+  after: Line[];
+}
+
+/**
+ * Renames the values of numbered masks in each `after`, one to one, to those that stand in their places
+ * in `before`, and makes each key compare them. Any such renaming keeps what repeats and what differs,
+ * so a poor one can only make a diff longer.
+ */
+export function withRecordedValues(texts: readonly Texts[], masks: readonly Mask[]): readonly Texts[] {
+  const numbered = masks.filter((mask) => mask.numbered);
+  if (numbered.length === 0) return texts;
+  const find = maskSpans(numbered);
+  const spansIn = (line: string) => mergeSpans(find(line));
+  const valueOf = ({ mask }: MaskedSpan, text: string) => `${mask}:${text}`;
+  const valuesIn = (line: string) =>
+    spansIn(line).map((span) => valueOf(span, line.slice(span.start, span.end)));
+  const read = (whole: string, key: LineKey) =>
+    splitLines(whole).map((text): Line => ({ text, key: key(text), values: valuesIn(text) }));
+
+  const channels = texts.map(({ before, after, key }) => ({
+    before: read(before, key),
+    after: read(after, key),
+  }));
+  const renaming = new Renaming();
+  renaming.learn(channels.flatMap(evenPairs));
+  const aligned = channels.map((sides) => alignedPairs(sides, renaming));
+  renaming.learn(aligned.flatMap(({ equal }) => equal));
+  renaming.learn(aligned.flatMap(({ replaced }) => replaced));
+
+  const rename = (line: Line, key: LineKey): string | undefined => {
+    if (line.values.length === 0) return line.text;
+    const text = replaceSpans(line.text, spansIn(line.text), (span, value) =>
+      renaming.of(valueOf(span, value)).replace(/^\d+:/, ''),
+    );
+    // A pattern may match a value in one place and not in another.
+    const wanted = line.values.map((value) => renaming.of(value));
+    return keyWith(key(text), valuesIn(text)) === keyWith(line.key, wanted) ? text : undefined;
+  };
+  const renamed = texts.map(
+    ({ key }, index) => channels[index]?.after.map((line) => rename(line, key)) ?? [],
+  );
+  const holds = renamed.every((lines) => !lines.includes(undefined));
+  return texts.map((text, index) => ({
+    ...text,
+    after: holds ? (renamed[index] ?? []).join('') : text.after,
+    key: (line) => keyWith(text.key(line), valuesIn(line)),
+  }));
+}
+
+function keyWith(key: string, values: readonly string[]): string {
+  return [key, ...values].join(`${FENCE}=`);
+}
+
+/** Lines of a kind that is as frequent on both sides, in order. No insertion can have shifted these. */
+function evenPairs({ before, after }: Sides): Pair[] {
+  const kinds = new Map<string, Sides>();
+  for (const side of ['before', 'after'] as const) {
+    for (const line of { before, after }[side]) {
+      if (line.values.length === 0) continue;
+      const kind = kinds.get(line.key) ?? { before: [], after: [] };
+      kinds.set(line.key, kind);
+      kind[side].push(line);
+    }
+  }
+  return [...kinds.values()].flatMap((kind) =>
+    kind.before.length === kind.after.length ? zip(kind.before, kind.after) : [],
+  );
+}
+
+/** The values known so far tell apart lines that are otherwise alike. */
+function alignedPairs({ before, after }: Sides, { recordedOf, replayedOf }: Renaming) {
+  const gaps = findGaps(
+    before.map(({ key, values }) =>
+      keyWith(
+        key,
+        values.map((value) => (replayedOf.has(value) ? value : '')),
+      ),
+    ),
+    after.map(({ key, values }) =>
+      keyWith(
+        key,
+        values.map((value) => recordedOf.get(value) ?? ''),
+      ),
+    ),
+  );
+  const [equal, replaced]: [Pair[][], Pair[][]] = [[], []];
+  let [left, right] = [0, 0];
+  for (const { from, removed, to, added } of gaps) {
+    equal.push(zip(before.slice(left, from), after.slice(right, to)));
+    [left, right] = [from + removed, to + added];
+    const [gone, come] = [before.slice(from, left), after.slice(to, right)];
+    const partners = pairLines(
+      gone.map(({ key }) => key),
+      come.map(({ key }) => key),
+    );
+    replaced.push(
+      zip(
+        gone,
+        partners.map((partner) => come[partner]),
+      ),
+    );
+  }
+  equal.push(zip(before.slice(left), after.slice(right)));
+  return { equal: equal.flat(), replaced: replaced.flat() };
+}
+
+function zip<T>(left: readonly T[], right: readonly (T | undefined)[]): [T, T][] {
+  return left.flatMap((item, index): [T, T][] => {
+    const other = right[index];
+    return other === undefined ? [] : [[item, other]];
+  });
+}
+
+class Renaming {
+  readonly recordedOf = new Map<string, string>();
+  readonly replayedOf = new Map<string, string>();
+  private readonly spares = new Map<string, string>();
+
+  /** The most frequent pairing wins, so that the odd line is the one that differs. */
+  learn(pairs: readonly Pair[]): void {
+    const votes = new Map<string, { recorded: string; replayed: string; count: number }>();
+    for (const [recorded, replayed] of pairs.flatMap(([before, after]) => zip(before.values, after.values))) {
+      if (parseInt(recorded) !== parseInt(replayed)) continue;
+      const id = recorded + FENCE + replayed;
+      votes.set(id, { recorded, replayed, count: (votes.get(id)?.count ?? 0) + 1 });
+    }
+    for (const { recorded, replayed } of [...votes.values()].sort((a, b) => b.count - a.count)) {
+      if (this.recordedOf.has(replayed) || this.replayedOf.has(recorded)) continue;
+      this.recordedOf.set(replayed, recorded);
+      this.replayedOf.set(recorded, replayed);
+    }
+  }
+
+  /** A new value keeps its spelling, unless another now has that. Then it takes one that was given up. */
+  of(value: string): string {
+    const known = this.recordedOf.get(value) ?? this.spares.get(value);
+    if (known !== undefined) return known;
+    let spare = value;
+    for (let next = this.replayedOf.get(spare); next !== undefined; next = this.replayedOf.get(spare))
+      spare = next;
+    this.spares.set(value, spare);
+    return spare;
+  }
+}
