@@ -1,21 +1,28 @@
-import { basename } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { problemResult } from '../compare/result';
 import type { Result } from '../compare/result';
 import { checkFile, distinctProblems } from '../engine/check';
+import { checkSuite } from '../engine/suite/suite';
 import { CONFIG_NAME } from '../project/config';
+import { discover } from '../project/discover';
 import { statOf } from '../project/disk';
 import { counted } from '../session/display';
 import { isError } from '../session/source';
 import { EXIT } from './exit-status';
 import { printJson } from './json-report';
 import { findTargets } from './targets';
+import type { Targets } from './targets';
 import { complain } from './terminal';
 import { problemLine } from './text-report';
 
 export function check(paths: readonly string[], options: { json?: boolean }): number {
   const targets = findTargets(paths);
   const checked = targets.fixtures.map((path) => ({ path, problems: checkFile(path, targets.projects) }));
-  const problems = distinctProblems(targets.problems.concat(checked.flatMap((fixture) => fixture.problems)));
+  const problems = distinctProblems([
+    ...targets.problems,
+    ...checked.flatMap((fixture) => fixture.problems),
+    ...checkSuite([...targets.fixtures, ...configsIn(paths, targets)], targets.projects),
+  ]);
   const onlyConfigs =
     paths.length > 0 && paths.every((path) => basename(path) === CONFIG_NAME && statOf(path));
   const complaint = onlyConfigs ? undefined : targets.complaint;
@@ -36,4 +43,10 @@ export function check(paths: readonly string[], options: { json?: boolean }): nu
   }
   if (complaint) complain(complaint);
   return errors > 0 || complaint ? EXIT.errored : EXIT.ok;
+}
+
+/** A project that has no fixture yet is the one that most needs to hear what it requires. */
+function configsIn(paths: readonly string[], { projects }: Targets): string[] {
+  const targets = (paths.length > 0 ? paths : ['.']).map((path) => resolve(path));
+  return targets.every(statOf) ? discover(targets, projects, true).configs : [];
 }

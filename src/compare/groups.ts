@@ -48,13 +48,12 @@ export function changesOf<H extends Hunk>({ hunks, masks = [] }: Omit<Changed<H>
   let changes = changesByHunks.get(hunks);
   if (!changes) {
     // What a mask hides differs in each call, and an id must not.
-    const steady = namingMasks(masks);
     const own = hunks.filter((hunk) => originalsOf(hunk, hunks).length === 0);
     changes = new Map(
-      own.map((hunk) => [
-        hunk,
-        changeBetween(hunk.removed.map(steady).join(''), hunk.added.map(steady).join('')),
-      ]),
+      own.map((hunk) => {
+        const steady = namingMasks(masks);
+        return [hunk, changeBetween(hunk.removed.map(steady).join(''), hunk.added.map(steady).join(''))];
+      }),
     );
     changesByHunks.set(hunks, changes);
   }

@@ -1,7 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
+import { nameSecrets } from '../compare/leaks';
 import { erroredResult, problemResult, skippedResult } from '../compare/result';
 import type { Result } from '../compare/result';
+import { secretsOf } from '../project/placeholders';
 import type { Setting } from '../project/project';
 import type { Projects } from '../project/projects';
 import { remember } from '../project/remember';
@@ -62,7 +64,8 @@ export async function runFixtures(
     if (!built.ok) {
       // It may have replaced the program before it failed.
       listener.onBuilt?.(setting, randomUUID());
-      for (const path of ownPaths) giveUp(path, built.why, built.place);
+      const why = nameSecrets(built.why, secretsOf(setting.project));
+      for (const path of ownPaths) giveUp(path, why, built.place);
       return;
     }
     if (built.stamp !== undefined) listener.onBuilt?.(setting, built.stamp);

@@ -7,6 +7,7 @@ import type { Server } from './server';
 import type { Tree } from './tree';
 
 export type Shown =
+  | { kind: 'queued'; items: vscode.TestItem[] }
   | { kind: 'output'; text: string }
   | { kind: 'result'; item: vscode.TestItem; report: Report; messages: vscode.TestMessage[] };
 
@@ -76,7 +77,9 @@ export class Runs {
       }),
     );
     try {
-      this.forItems(paths, (item) => run.enqueued(item));
+      const items = paths.flatMap((path) => this.tree.item(path) ?? []);
+      for (const item of items) run.enqueued(item);
+      this.shown.fire({ kind: 'queued', items });
       await this.server.ask('retake/run', { runId, paths }, cancel.token);
     } catch (error) {
       const unanswered = paths.filter((path) => !reports.has(path));

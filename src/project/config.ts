@@ -34,7 +34,7 @@ const harnessObject = v.pipe(
 
 const harnessOff = v.literal(false, 'must be false, {"command": […]} or {"go": {…}}.');
 
-const configSchema = is.closed({
+export const configSchema = is.closed({
   $schema: v.optional(is.text),
   fixtures: v.optional(is.list(is.name)),
   watch: v.optional(is.list(is.name)),

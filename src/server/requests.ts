@@ -1,10 +1,13 @@
 import path from 'node:path';
+import { nameSecrets } from '../compare/leaks';
+import { secretsOf } from '../project/placeholders';
 import { commandLine } from '../session/display';
 import { parseFixture } from '../session/fixture';
 import type { Actions } from './actions';
 import { changesIn } from './changes';
 import type { Context } from './context';
 import type { LastChange } from './last-change';
+import type { Side } from './protocol';
 import type { Recordings } from './recordings';
 import { reportOf } from './report';
 import { recordedTranscriptOf, transcriptOf } from './transcripts';
@@ -54,9 +57,15 @@ export function answerRequests(
     return result ? reportOf(result) : null;
   });
   channel.answer('retake/transcript', ({ path: file, side }) => {
+    const text = transcript(file, side);
+    const project = workspace.projects.projectOf(path.dirname(file));
+    return text !== null && project.ok ? nameSecrets(text, secretsOf(project.value)) : text;
+  });
+
+  function transcript(file: string, side: Side): string | null {
     if (side === 'old' || side === 'new') return lastChange.transcript(file, side);
     if (side === 'recorded') return recordedTranscriptOf(workspace.read(file));
     const result = results.get(file)?.current;
     return result ? transcriptOf(result, side, workspace.projects) : null;
-  });
+  }
 }

@@ -1,5 +1,7 @@
+import { withoutLeaks } from '../compare/leaks';
 import type { Result } from '../compare/result';
 import { currentFixture, refreshResult } from '../engine/current';
+import { secretsOf } from '../project/placeholders';
 import type { Setting } from '../project/project';
 import { settingKey } from '../project/project';
 import type { Standings } from './protocol';
@@ -132,7 +134,9 @@ export class Results {
     }
     const now = currentFixture(path, evidence, this.workspace.projects);
     try {
-      held.current = now.stale ? undefined : refreshResult(held.replayed, evidence, now.fixture);
+      held.current = now.stale
+        ? undefined
+        : withoutLeaks(refreshResult(held.replayed, evidence, now.fixture), secretsOf(now.setting.project));
     } catch {
       // A pattern ran out of time on the edited text. The next replay reports that.
       held.current = undefined;

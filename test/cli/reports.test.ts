@@ -26,6 +26,8 @@ describe('reports', () => {
     [2, 'bless', 'diverged.session.json', 'errored.session.json'],
     [2, 'run', 'passed.session.json', 'missing'],
     [2, 'bless', '--force'],
+    [2, 'run', '--watch', '--json'],
+    [2, 'run', '--watch', 'missing'],
     [0, 'check', 'diverged.session.json'],
     [2, 'check'],
   ] as const) {
@@ -63,7 +65,66 @@ describe('reports', () => {
       status: 2,
       results: [],
       groups: [],
+      causes: [],
       problems: [],
+    });
+  });
+
+  describe('of many fixtures', () => {
+    const many = TestProject.create({
+      'a.session.json': shell('echo odd', stdout('even\n')),
+      'b.session.json': shell('echo Total: 1', stdout('Amount: 1\n')),
+      'c.session.json': shell('echo Total: 2; echo; echo Total: 3', stdout('Amount: 2\n\nAmount: 3\n')),
+      'd.session.json': shell('exit 2'),
+      'e f.session.json': shell('false'),
+      'g.session.json': shell('false'),
+    });
+
+    it('show each change and each cause once, largest first', async () => {
+      const { stdout: text } = await retake(many, ['run']);
+      assert.deepEqual(
+        text
+          .slice(0, text.indexOf('\nRan '))
+          .replace(/group \w+/g, 'group ID')
+          .split('\n'),
+        [
+          'changed  Amount: → Total: (group ID, 2 fixtures)',
+          '  @@ stdout, line 15 of the fixture @@',
+          '  -Amount: 1',
+          '  +Total: 1',
+          '  b.session.json:15',
+          '  c.session.json:15, 17',
+          '',
+          'changed  even → odd (group ID, 1 fixture)',
+          '  @@ stdout, line 15 of the fixture @@',
+          '  -even',
+          '  +odd',
+          '  a.session.json:15',
+          '',
+          'diverged succeeded when recorded, now exits 1 (2 fixtures)',
+          '  e f.session.json:3',
+          '  g.session.json:3',
+          "  If that is intended, run: retake record --again 'e f.session.json' g.session.json",
+          '',
+          'diverged succeeded when recorded, now exits 2 (1 fixture)',
+          '  d.session.json:3',
+          '  If that is intended, run: retake record --again d.session.json',
+          '',
+        ],
+      );
+    });
+
+    it('show every diff with --verbose', async () => {
+      const { stdout: text } = await retake(many, ['run', '--verbose']);
+      assert.deepEqual(text.match(/(?<=^ {2}\+).*/gm), ['odd', 'Total: 1', 'Total: 2', 'Total: 3']);
+    });
+
+    it('hold the causes in JSON', async () => {
+      const { causes } = JSON.parse((await retake(many, ['run', '--json'])).stdout) as { causes: unknown };
+      assert.deepEqual(causes, [
+        { reason: 'succeeded when recorded, now exits 1', fixtures: ['e f.session.json', 'g.session.json'] },
+        { reason: 'succeeded when recorded, now exits 2', fixtures: ['d.session.json'] },
+      ]);
     });
   });
 

@@ -1,8 +1,9 @@
 import { extension } from './harness';
 import './results.suite';
 import './bless.suite';
+import './changes.suite';
 
-/* One editor serves both suites, since starting it takes about as long as either. */
+/* One editor serves these suites, since starting it takes about as long as any of them. */
 before(async () => {
   await extension().activate();
 });

@@ -7,10 +7,14 @@ import type { Report, Requests, Standings, ToClient } from '../../src/server/pro
 import { REPOSITORY } from '../support/project';
 import type { Files, TestProject } from '../support/project';
 
+export const SERVER_ENV = { MADE_UP_TOKEN: 'made-up-value' };
+
 /** Speaks to the built server as the extension does, for what needs no editor. */
 export class Client {
   standings: Standings = { blessable: [], unblessable: [], withDiff: [], outdated: [] };
-  private readonly child = spawn(process.execPath, [path.join(REPOSITORY, 'dist', 'server.js'), '--stdio']);
+  private readonly child = spawn(process.execPath, [path.join(REPOSITORY, 'dist', 'server.js'), '--stdio'], {
+    env: { ...process.env, ...SERVER_ENV },
+  });
   private readonly connection = createProtocolConnection(this.child.stdout, this.child.stdin);
   private readonly reports = new Map<number, Report[]>();
 

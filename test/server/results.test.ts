@@ -4,7 +4,7 @@ import { exit, shell, stdout } from '../support/fixtures';
 import { until } from '../support/processes';
 import { TestProject } from '../support/project';
 import type { Files } from '../support/project';
-import { Client } from './client';
+import { Client, SERVER_ENV } from './client';
 
 const A = 'a.session.json';
 const IN_ROOT = '{"cwd": "${retake.root}"}';
@@ -75,6 +75,20 @@ describe("the server's results", () => {
     await becomesOutdated();
   });
 
+  it('become outdated when a watched source changes, and current again by a replay', async () => {
+    await start({
+      'retake.jsonc': '{"cwd": "${retake.root}", "watch": ["prints"]}',
+      [A]: PRINTS,
+      prints: 'old\n',
+    });
+    await client.run([A]);
+    assert.deepEqual(client.standings.outdated, []);
+    await client.write({ prints: 'new\n' });
+    await becomesOutdated();
+    await client.run([A]);
+    assert.deepEqual(client.standings.outdated, []);
+  });
+
   it('move with the lines of a diverged fixture', async () => {
     const text = shell('false', exit({ code: 0 }));
     await start({ [A]: text });
@@ -92,6 +106,22 @@ describe("the server's results", () => {
     project.replace('retake.jsonc', '{"cwd"', '{"timeoutMs": 20000, "cwd"');
     await client.run([name]);
     assert.deepEqual(client.standings.blessable, [project.path(name)]);
+  });
+
+  it('show no secret that an old fixture holds', async () => {
+    const value = SERVER_ENV.MADE_UP_TOKEN;
+    await start({
+      'retake.jsonc': '{"secrets": ["MADE_UP_TOKEN"]}',
+      [A]: shell('echo new', stdout(`old ${value}\n`)),
+    });
+    const shown = [
+      await client.run([A]),
+      await client.ask('retake/changes', {}),
+      await client.ask('retake/transcript', { path: project.path(A), side: 'expected' }),
+    ];
+    for (const each of shown.map((part) => JSON.stringify(part))) {
+      assert.ok(each.includes('value of MADE_UP_TOKEN') && !each.includes(value), each);
+    }
   });
 
   it('are not made in an untrusted workspace', async () => {

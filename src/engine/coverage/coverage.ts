@@ -3,7 +3,7 @@ import type { Project } from '../../project/project';
 import type { Projects } from '../../project/projects';
 import { remember } from '../../project/remember';
 import { hasFailed, recordedExit } from '../../session/exit';
-import { parseFixture } from '../../session/fixture';
+import { eventsOf, parseFixture } from '../../session/fixture';
 import type { Fixture } from '../../session/fixture';
 import type { Problem } from '../../session/source';
 import { callReader, keyOf } from './calls';
@@ -54,8 +54,9 @@ export function findCoverage(files: readonly string[], projects: Projects): Cove
 function outcomeOf(fixture: Fixture): Outcome {
   if (fixture.metadata.skip !== undefined) return 'skipped';
   const exit = recordedExit(fixture);
-  if (exit.signal !== undefined) return 'signal';
-  return hasFailed(exit) ? 'fails' : 'succeeds';
+  if (!hasFailed(exit)) return 'succeeds';
+  // Under a harness, and in a program that catches it, an interrupt ends as an ordinary failure.
+  return exit.signal !== undefined || eventsOf(fixture, 'signal').length > 0 ? 'signal' : 'fails';
 }
 
 function byCommand(fixtures: readonly ListedFixture[], required: readonly string[][]): CommandCoverage[] {

@@ -1,0 +1,67 @@
+import { createHash } from 'node:crypto';
+import path from 'node:path';
+import { findNodeAtLocation } from 'jsonc-parser';
+import { relativePath } from '../../project/disk';
+import type { Setting } from '../../project/project';
+import { remember } from '../../project/remember';
+import { inputOf, recordedOutput } from '../../session/channels';
+import { placeOfCommand } from '../../session/fixture';
+import type { Fixture, FixtureEvent } from '../../session/fixture';
+import { printPlain } from '../../session/json';
+import { warningAt } from '../../session/source';
+import type { Problem } from '../../session/source';
+
+/** Returns a check that warns of a fixture that repeats one it was given earlier. It keeps only digests. */
+export function duplicateCheck(): (fixture: Fixture, setting: Setting) => Problem[] {
+  const firstsBySetting = new Map<Setting, Map<string, string>>();
+  return (fixture, setting) => {
+    const firsts = remember(firstsBySetting, setting, () => new Map<string, string>());
+    const inputs = digest(inputsOf(fixture, setting));
+    const { stdout, stderr, files } = recordedOutput(fixture);
+    // Any two recordings have other clocks, so the clock counts only where it may explain other text.
+    const keys = [
+      digest([inputs, fixture.metadata.clock_start_unix]),
+      digest([inputs, stdout, stderr, [...files]]),
+    ];
+    const own = fixture.source.path;
+    const first = keys.map((key) => remember(firsts, key, () => own)).find((file) => file !== own);
+    if (first === undefined) return [];
+    const message = `this has the same command and inputs as ${relativePath(path.dirname(own), first)}. Remove one of them.`;
+    return [warningAt(placeOfCommand(fixture), message)];
+  };
+}
+
+function inputsOf(fixture: Fixture, { project, runner }: Setting): unknown[] {
+  const { args, env, files, setup = [], outputs = [], terminal, stdin_closed: closed } = fixture.metadata;
+  const [program = '', ...rest] = args;
+  const name = path.basename(program);
+  const startedByName = runner.kind === 'go' || Object.hasOwn(project.config.programs ?? {}, name);
+  const inOrder = (map: object | null | undefined) =>
+    Object.entries(map ?? {}).sort(([a], [b]) => (a < b ? -1 : 1));
+  return [
+    [startedByName ? name : program, ...rest],
+    inOrder(env),
+    inOrder(files),
+    setup,
+    outputs,
+    terminal,
+    closed,
+    fixture.events.flatMap((event) => inputsIn(fixture, event)),
+  ];
+}
+
+/** Traffic is input too: the same command against other answers is another test. */
+function inputsIn(fixture: Fixture, event: FixtureEvent): string[] {
+  if (event.kind === 'stdin') return [event.kind, inputOf(event)];
+  if (['stdout', 'stderr', 'file', 'exit'].includes(event.kind)) return [];
+  const data = findNodeAtLocation(fixture.tree, ['events', event.index, 'data']);
+  // As it is spelled, since big integers that differ can parse to one double.
+  return [
+    event.kind === 'other' ? event.name : event.kind,
+    data ? printPlain(fixture.source.text, data) : '',
+  ];
+}
+
+function digest(value: unknown): string {
+  return createHash('sha256').update(JSON.stringify(value)).digest('base64');
+}

@@ -1,0 +1,80 @@
+import path from 'node:path';
+import { CONFIG_NAME } from '../../project/config';
+import { discover } from '../../project/discover';
+import type { Project, Setting } from '../../project/project';
+import type { Projects } from '../../project/projects';
+import { remember } from '../../project/remember';
+import { parseFixture } from '../../session/fixture';
+import type { Fixture } from '../../session/fixture';
+import type { Problem } from '../../session/source';
+import { unmetRequirements } from '../coverage/required';
+import type { Recorded } from '../coverage/required';
+import { duplicateCheck } from './duplicates';
+import { uneventfulRecording } from './uneventful';
+import { MaskUse } from './unused-masks';
+
+/**
+ * What is wrong with valid fixtures as a suite. Each is read once, and none is held. A config among
+ * `fixtures` has its project checked even if none of that project's fixtures is given.
+ */
+export function checkSuite(fixtures: readonly string[], projects: Projects): Problem[] {
+  const byProject = new Map<Project, string[]>();
+  for (const file of fixtures) {
+    const project = projects.projectOf(path.dirname(file));
+    if (!project.ok) continue;
+    const own = remember(byProject, project.value, () => []);
+    if (path.basename(file) !== CONFIG_NAME) own.push(file);
+  }
+  return [...byProject].flatMap(([project, own]) => checkProject(project, new Set(own), projects));
+}
+
+function checkProject(project: Project, checked: ReadonlySet<string>, projects: Projects): Problem[] {
+  const duplicates = duplicateCheck();
+  const masks = new MaskUse(project);
+  const recorded: Recorded[] = [];
+  const problems: Problem[][] = [];
+  const unread: string[] = [];
+
+  const visit = (file: string) => {
+    const loaded = load(file, projects);
+    if (!loaded) {
+      unread.push(file);
+      return;
+    }
+    const { fixture, setting } = loaded;
+    const skipped = fixture.metadata.skip !== undefined;
+    // A Go harness ignores masks, and that has a diagnostic of its own.
+    const masksApply = setting.runner.kind !== 'go';
+    recorded.push({ path: file, args: fixture.metadata.args, skipped });
+    if (masksApply) masks.countTowardsConfig(fixture);
+    if (skipped || !checked.has(file)) return;
+    problems.push(duplicates(fixture, setting), uneventfulRecording(fixture));
+    if (masksApply) problems.push(masks.unusedInFixture(fixture));
+  };
+
+  checked.forEach(visit);
+  // What the config says of the whole project cannot be judged by a part of it.
+  if (project.config.require?.length || masks.isUndecided)
+    fixturesOf(project, projects)
+      .filter((file) => !checked.has(file))
+      .forEach(visit);
+  // A fixture that could not be read may be the one that needs the mask.
+  return [
+    ...problems.flat(),
+    ...(unread.length === 0 ? masks.unusedInConfig() : []),
+    ...unmetRequirements(project, recorded),
+  ];
+}
+
+function fixturesOf({ root, configSource }: Project, projects: Projects): string[] {
+  return discover([root], projects, true).fixtures.filter(
+    (file) => projects.configAbove(path.dirname(file)) === configSource?.path,
+  );
+}
+
+function load(file: string, projects: Projects): { fixture: Fixture; setting: Setting } | undefined {
+  const source = projects.read(file);
+  const fixture = source.ok ? parseFixture(source.value) : source;
+  const setting = projects.settingOf(file);
+  return fixture.ok && setting.ok ? { fixture: fixture.value, setting: setting.value } : undefined;
+}

@@ -1,0 +1,27 @@
+import type { InlayHint } from 'vscode-languageserver/node';
+import { eventsOf } from '../../session/fixture';
+import type { Range } from '../../session/source';
+import { commandLabel, exitLabel } from './labels';
+import type { Reading } from './reading';
+
+export function hintsOf(reading: Reading, within: Range): InlayHint[] {
+  const { fixture } = reading;
+  const hints: InlayHint[] = [];
+  const args = reading.nodeAt('metadata', 'args');
+  if (args) {
+    const { start, end } = reading.rangeOf(args);
+    const position = start.line === end.line ? end : { ...start, character: start.character + 1 };
+    hints.push({ position, label: commandLabel(fixture), paddingLeft: true });
+  }
+  const [exit] = eventsOf(fixture, 'exit');
+  const ending = exit ? reading.nodeAt('events', exit.index, 'kind') : reading.nodeAt('events');
+  if (ending) {
+    const { end } = reading.rangeOf(ending);
+    const comma = fixture.source.text[ending.offset + ending.length] === ',' ? 1 : 0;
+    const position = { ...end, character: end.character + comma };
+    hints.push({ position, label: exitLabel(fixture), paddingLeft: true });
+  }
+  return hints.filter(
+    ({ position }) => position.line >= within.start.line && position.line <= within.end.line,
+  );
+}

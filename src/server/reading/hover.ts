@@ -1,0 +1,92 @@
+import { findNodeAtOffset, getNodePath } from 'jsonc-parser';
+import type { JSONPath, Node } from 'jsonc-parser';
+import type { Hover } from 'vscode-languageserver/node';
+import { contentOfFile } from '../../session/channels';
+import { commandLine } from '../../session/display';
+import type { FixtureEvent } from '../../session/fixture';
+import type { Position } from '../../session/source';
+import { printCard } from './markup';
+import type { Card, Markup } from './markup';
+import type { Reading } from './reading';
+import { runsOf } from './runs';
+import { textCard } from './text-card';
+import { readableDuration, readableInstant } from './times';
+
+export function hoverAt(reading: Reading, position: Position, markup: Markup): Hover | null {
+  const { tree, source } = reading.fixture;
+  const node = findNodeAtOffset(tree, offsetAt(source.text, position));
+  // Between values the pointer is on its way elsewhere.
+  if (!node || node.children) return null;
+  const [top, step, ...rest] = getNodePath(node);
+  const event = top === 'events' && typeof step === 'number' ? reading.fixture.events[step] : undefined;
+  let card: Card | undefined;
+  if (event) card = eventCard(reading, event, rest, node);
+  else if (top === 'metadata') card = metadataCard(reading, step, rest);
+  return card ? { contents: printCard(card, markup), range: reading.rangeOf(node) } : null;
+}
+
+function offsetAt(text: string, { line, character }: Position): number {
+  const lineEnd = /\r\n?|\n/g;
+  for (let passed = 0; passed < line; passed++) if (!lineEnd.test(text)) return text.length;
+  return lineEnd.lastIndex + character;
+}
+
+function metadataCard({ fixture }: Reading, key: unknown, [name]: JSONPath): Card | undefined {
+  const { args, files, duration, timeout_ms, clock_start_unix, run_error } = fixture.metadata;
+  switch (key) {
+    case 'args':
+      return { ...decoded('', commandLine(args)), title: 'Command' };
+    case 'duration':
+      return typeof duration === 'number'
+        ? { title: `Ran for ${readableDuration(duration / 1e6)}` }
+        : undefined;
+    case 'timeout_ms':
+      return { title: `Times out after ${readableDuration(timeout_ms ?? 0)}` };
+    case 'clock_start_unix': {
+      const instant = readableInstant(clock_start_unix ?? 0);
+      return instant ? { title: `The clock starts at ${instant}` } : undefined;
+    }
+    case 'run_error':
+      return run_error ? decoded('Error', run_error) : undefined;
+    case 'files': {
+      const file = name === undefined ? undefined : files?.[name];
+      return file && file.from === undefined ? decoded('Input file', contentOfFile(file)) : undefined;
+    }
+    default:
+      return undefined;
+  }
+}
+
+function eventCard(reading: Reading, event: FixtureEvent, path: JSONPath, node: Node): Card | undefined {
+  if (path[0] === 'time_ms') {
+    const before = reading.fixture.events[event.index - 1];
+    const gap = before ? event.timeMs - before.timeMs : 0;
+    const since = gap > 0 ? `, ${readableDuration(gap)} after the event before` : '';
+    return { title: `${readableDuration(event.timeMs)} into the run${since}` };
+  }
+  switch (event.kind) {
+    case 'stdout':
+    case 'stderr':
+    case 'stdin':
+    case 'file': {
+      const passages = reading.passagesOf(event);
+      return textCard(
+        event.kind === 'file' ? 'Output file' : event.kind,
+        passages.map((passage) => passage.runs),
+        passages.findIndex((passage) => passage.node === node),
+      );
+    }
+    default: {
+      const text: unknown = node.value;
+      const isValue = node.parent?.type === 'array' || node.parent?.children?.[1] === node;
+      // A string with no escape reads well as it stands.
+      return isValue && typeof text === 'string' && text.length + 2 < node.length
+        ? decoded('Text', text)
+        : undefined;
+    }
+  }
+}
+
+function decoded(title: string, text: string): Card {
+  return textCard(title, runsOf([text]));
+}

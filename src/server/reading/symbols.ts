@@ -1,0 +1,54 @@
+import type { Node } from 'jsonc-parser';
+import { SymbolKind } from 'vscode-languageserver/node';
+import type { DocumentSymbol } from 'vscode-languageserver/node';
+import type { FixtureEvent } from '../../session/fixture';
+import { commandLabel, exitLabel, label } from './labels';
+import type { Reading } from './reading';
+import { textOf } from './runs';
+import { readableDuration } from './times';
+
+const CALL_ARROWS = { request: '→', send: '→', response: '←', recv: '←', error: '✗' };
+
+/** The command, then each event. */
+export function symbolsOf(reading: Reading): DocumentSymbol[] {
+  const symbol = (node: Node | undefined, [name, kind]: [string, SymbolKind], detail?: string) => {
+    if (!node) return [];
+    const range = reading.rangeOf(node);
+    const selectionRange = reading.rangeOf({ offset: node.offset, length: 1 });
+    // "Go to Symbol" would draw "$(name)" as an icon.
+    return { name: name.replaceAll('$(', '$\u200b('), detail, kind, range, selectionRange };
+  };
+  const { fixture } = reading;
+  return [
+    symbol(reading.nodeAt('metadata'), [commandLabel(fixture), SymbolKind.Module]),
+    ...fixture.events.map((event) =>
+      symbol(reading.nodeAt('events', event.index), describe(reading, event), readableDuration(event.timeMs)),
+    ),
+  ].flat();
+}
+
+function describe(reading: Reading, event: FixtureEvent): [string, SymbolKind] {
+  switch (event.kind) {
+    case 'stdout':
+    case 'stderr':
+    case 'stdin': {
+      const first = reading.passagesOf(event).find(({ runs }) => /\S/.test(textOf(runs)));
+      const start = label(textOf(first?.runs ?? []).trimStart());
+      const kinds = { stdout: SymbolKind.String, stderr: SymbolKind.Event, stdin: SymbolKind.Variable };
+      return [start ? `${event.kind}: ${start}` : event.kind, kinds[event.kind]];
+    }
+    case 'file':
+      return [`file ${label(event.data.path)}`, SymbolKind.File];
+    case 'grpc': {
+      // The package is the same in every call, and would push the method out of view.
+      const method = event.data.method.replace(/^\/(?:\w+\.)*/, '');
+      return [`${CALL_ARROWS[event.data.event]} ${label(method)}`, SymbolKind.Method];
+    }
+    case 'signal':
+      return [`signal ${event.data.signal}`, SymbolKind.Operator];
+    case 'exit':
+      return [exitLabel(reading.fixture), SymbolKind.Constant];
+    case 'other':
+      return [label(event.name) || 'event', SymbolKind.Object];
+  }
+}

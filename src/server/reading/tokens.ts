@@ -1,0 +1,36 @@
+import type { Node } from 'jsonc-parser';
+import { SemanticTokensBuilder } from 'vscode-languageserver/node';
+import type { SemanticTokens, SemanticTokensLegend } from 'vscode-languageserver/node';
+import type { Reading } from './reading';
+
+/** Standard types, which every theme colours, chosen for how far apart the usual themes put them. */
+const TYPE_BY_KIND = new Map([
+  ['stdout', 'string'],
+  ['stderr', 'regexp'],
+  ['stdin', 'keyword'],
+  ['grpc', 'type'],
+  ['http', 'type'],
+  ['ws', 'type'],
+]);
+
+export const LEGEND: SemanticTokensLegend = {
+  tokenTypes: [...new Set(TYPE_BY_KIND.values())],
+  tokenModifiers: [],
+};
+
+/** Every string value of an event, in the type of its kind. */
+export function tokensOf(reading: Reading): SemanticTokens {
+  const builder = new SemanticTokensBuilder();
+  const paint = (node: Node | undefined, type: number): void => {
+    if (node?.type === 'string') {
+      const { line, character } = reading.rangeOf(node).start;
+      builder.push(line, character, node.length, type, 0);
+    } else if (node?.type === 'property') paint(node.children?.[1], type);
+    else for (const child of node?.children ?? []) paint(child, type);
+  };
+  for (const event of reading.fixture.events) {
+    const type = TYPE_BY_KIND.get(event.kind === 'other' ? event.name : event.kind);
+    if (type) paint(reading.nodeAt('events', event.index), LEGEND.tokenTypes.indexOf(type));
+  }
+  return { data: builder.build().data };
+}

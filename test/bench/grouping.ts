@@ -1,0 +1,34 @@
+import assert from 'node:assert/strict';
+import { groupHunks } from '../../src/compare/groups';
+import { findHunks } from '../../src/compare/hunks';
+import { exactly } from '../../src/compare/masks';
+import type { Case } from './case';
+
+const FIXTURES = 1000;
+const ROWS = 20;
+
+/** No two lines that change are alike, so nothing is gained by remembering one. */
+function receipt(fixture: number, isNew: boolean): string {
+  const rows = Array.from({ length: ROWS }, (_, row) => {
+    const label = row % 4 > 0 ? 'Item:' : isNew ? 'Total:' : 'Amount:';
+    return `${label.padEnd(10)} ${fixture * ROWS + row} sat, after ${row} blocks\n`;
+  });
+  const footer = isNew && fixture % 10 === 0 ? 'Fees are included.\n' : '';
+  return `${rows.join('')}${footer}Status:\n${isNew && fixture === 7 ? 'failed' : 'done'}\n`;
+}
+
+export const grouping: Case = {
+  name: 'group 1,000 changed fixtures (5,101 hunks)',
+  targetMs: 1000,
+  prepare() {
+    const results = Array.from({ length: FIXTURES }, (_, fixture) => ({
+      path: `${fixture}.session.json`,
+      hunks: findHunks('stdout', receipt(fixture, false), receipt(fixture, true), exactly),
+      masks: [{ name: 'elapsed', pattern: '\\d+ms' }],
+    }));
+    return () => {
+      const sizes = groupHunks(results).map((group) => group.members.length);
+      assert.deepEqual(sizes, [5000, 100, 1]);
+    };
+  },
+};

@@ -1,0 +1,38 @@
+import assert from 'node:assert/strict';
+import { resultFor, retakeJson, verdicts } from '../support/cli';
+import { shell, shellWith, stdout } from '../support/fixtures';
+import { TestProject } from '../support/project';
+
+const A = 'a.session.json';
+const RUNAWAY = '{\n"masks": [\n"uuid",\n{"pattern": "(a+)+$"}]}';
+const LONG = `${'a'.repeat(60)}!`;
+
+describe('masks on the command line', () => {
+  it('names the mask that makes an unstable fixture pass', async () => {
+    const project = TestProject.create({ [A]: shell('echo pid $$', stdout('pid 0\n')) });
+    const { verdict, reason } = resultFor(await retakeJson(project, ['run']), A);
+    const masks = /"masks": .*/.exec(reason)?.[0] ?? '';
+    assert.deepEqual([verdict, masks], ['unstable', '"masks": ["pid"]']);
+    project.write({ 'retake.jsonc': `{${masks}}` });
+    assert.deepEqual(verdicts(await retakeJson(project, ['run'])), { [A]: 'passed' });
+  });
+
+  it('blesses a line with a numbered value, and then passes', async () => {
+    const masks = [{ preset: 'pid', numbered: true }];
+    const saying = (word: string) => shellWith({ masks }, 'echo pid $$; echo new pid $$', stdout(`pid 0\n${word} pid 0\n`));
+    const project = TestProject.create({ [A]: saying('old') });
+    await retakeJson(project, ['bless']);
+    assert.equal(project.read(A), saying('new'));
+    assert.deepEqual(verdicts(await retakeJson(project, ['run'])), { [A]: 'passed' });
+  });
+
+  it('points at a runaway mask, in a check and in a run', async function () {
+    this.timeout(60_000);
+    const project = TestProject.create({ 'retake.jsonc': RUNAWAY, [A]: shell('echo b', stdout(`${LONG}\n`)) });
+    const [check, run] = await Promise.all([retakeJson(project, ['check']), retakeJson(project, ['run'])]);
+    const slow = check.problems.filter(({ message }) => message.includes('takes too long'));
+    assert.deepEqual(slow.map(({ file, line }) => [file, line]), [['retake.jsonc', 4]]);
+    const { verdict, location } = resultFor(run, A);
+    assert.deepEqual([verdict, location?.file, location?.line], ['errored', 'retake.jsonc', 4]);
+  });
+});
