@@ -10,11 +10,13 @@ const layers = {
   compare: ['session'],
   bless: ['session', 'compare'],
   project: pure,
-  runners: [...pure, 'project'],
+  player: pure,
+  peers: [...pure, 'project'],
+  runners: [...pure, 'project', 'peers'],
   worker: [...pure, 'project', 'runners'],
-  engine: [...pure, 'project', 'runners', 'worker'],
-  cli: [...pure, 'project', 'engine'],
-  server: [...pure, 'project', 'engine'],
+  engine: [...pure, 'project', 'player', 'runners', 'worker'],
+  cli: [...pure, 'project', 'player', 'engine'],
+  server: [...pure, 'project', 'player', 'engine'],
   extension: ['server'],
 };
 

@@ -1,0 +1,58 @@
+import { cpSync, readdirSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { build } from 'esbuild';
+
+const PROGRAMS = ['cli', 'worker', 'server', 'extension'];
+
+/** Each gets a file of its own, so that a program does not even parse it until a fixture needs it. */
+const HEAVY = [
+  'ws',
+  'selfsigned',
+  'protobufjs',
+  '@bufbuild/protobuf',
+  '@bufbuild/protobuf/wkt',
+  '@xterm/headless',
+];
+
+const { resolve } = createRequire(import.meta.url);
+const fileOf = (library) => `lib/${library.replace('@', '').replaceAll('/', '-')}`;
+
+const heavyApart = {
+  name: 'heavy-apart',
+  setup({ onResolve }) {
+    onResolve({ filter: /^[^./]/ }, ({ path }) =>
+      HEAVY.includes(path) ? { path: `./${fileOf(path)}.js`, external: true } : undefined,
+    );
+  },
+};
+
+const common = {
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  mainFields: ['module', 'main'],
+  supported: { 'dynamic-import': false },
+  outdir: 'dist',
+  logLevel: 'warning',
+};
+
+await Promise.all([
+  build({
+    ...common,
+    entryPoints: PROGRAMS.map((name) => ({ in: `src/${name}/main.ts`, out: name })),
+    external: ['vscode', '@lydell/node-pty'],
+    plugins: [heavyApart],
+  }),
+  build({
+    ...common,
+    entryPoints: HEAVY.map((library) => ({ in: resolve(library), out: fileOf(library) })),
+    mainFields: ['main'],
+    // Native speed-ups that ws uses if it finds them.
+    external: ['bufferutil', 'utf-8-validate'],
+    minify: true,
+  }),
+]);
+
+// The PTY library loads its binary and its helper scripts by path, so it cannot be bundled.
+for (const name of readdirSync('node_modules/@lydell'))
+  cpSync(`node_modules/@lydell/${name}`, `dist/node_modules/@lydell/${name}`, { recursive: true });
