@@ -7,10 +7,11 @@ import { describeUpstreams, planAgain, recordAgain } from '../engine/record/agai
 import type { Plan, Renewal } from '../engine/record/again';
 import { agrees } from '../engine/record/person';
 import type { Person } from '../engine/record/person';
+import { shownCommand } from '../engine/record/shown-command';
 import type { Rewrite } from '../engine/write';
 import { readSource } from '../project/disk';
-import { secretHider, secretsOf } from '../project/placeholders';
-import { commandLine, counted } from '../session/display';
+import { secretsOf } from '../project/placeholders';
+import { counted } from '../session/display';
 import type { Fixture } from '../session/fixture';
 import { splitCommandLine } from '../session/shell-words';
 import { recordedTranscript } from '../session/transcript';
@@ -81,14 +82,9 @@ export async function recordAgainCommand(
 
 function showPlans(plans: readonly Plan[], person: Person): void {
   person.say('To be run live:');
-  for (const plan of plans) person.say(`  ${shownPath(plan.fixture.source.path)}: ${shownCommand(plan)}`);
+  for (const plan of plans)
+    person.say(`  ${shownPath(plan.fixture.source.path)}: ${shownCommand(plan.args, plan.setting.project)}`);
   person.say(`Upstreams: ${describeUpstreams(plans)}`);
-}
-
-/** A shell may have put a secret's value into the command. */
-function shownCommand({ args, setting }: Plan): string {
-  const secrets = secretHider(setting.project);
-  return commandLine(args.map((arg) => secrets.hideSecrets(arg)));
 }
 
 async function confirmPlans(plans: readonly Plan[], person: Person): Promise<boolean> {
@@ -98,7 +94,7 @@ async function confirmPlans(plans: readonly Plan[], person: Person): Promise<boo
     );
     if (!/^e(dit)?$/i.test(answer?.trim() ?? '')) return /^y(es)?$/i.test(answer?.trim() ?? '');
     for (const plan of plans) {
-      const shown = shownCommand(plan);
+      const shown = shownCommand(plan.args, plan.setting.project);
       const line = (await person.ask('$ ', shown)) ?? shown;
       // What is shown can hide a credential or a control character, so an unedited command is not read back.
       const args = line === shown ? plan.args : splitCommandLine(line);

@@ -14,7 +14,7 @@ export interface Row extends Choice {
 
 type Place = Pick<PendingHunk, 'path' | 'range'>;
 
-const count = (number: number, noun: string) => `${number} ${noun}${number === 1 ? '' : 's'}`;
+export const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 /** Groups, each with its fixtures and their hunks; then the causes of divergences, each with its fixtures. */
 export function rowsOf({ groups, causes }: Changes): Row[] {
@@ -56,7 +56,11 @@ function parentRow(
 ): Row[] {
   const [first] = children;
   if (!first) return [];
-  const item = new vscode.TreeItem(title, vscode.TreeItemCollapsibleState.Collapsed);
+  // The count leads, since a narrow view cuts off the end of a row.
+  const item = new vscode.TreeItem(
+    `(${children.length}) ${title}`,
+    vscode.TreeItemCollapsibleState.Collapsed,
+  );
   const iconPath =
     kind === 'changed'
       ? new vscode.ThemeIcon('diff')
@@ -64,9 +68,8 @@ function parentRow(
   Object.assign(item, {
     id,
     iconPath,
-    tooltip,
+    tooltip: `${counted(children.length, 'fixture')} ${kind}:\n${tooltip}`,
     contextValue: kind,
-    description: count(children.length, 'fixture'),
   });
   return [adopting({ ...choice, item, children, location: first.location })];
 }
@@ -83,7 +86,7 @@ function fixtureRow(
   const cut = name.lastIndexOf('/');
   row.item.label = name.slice(cut + 1);
   row.item.description = [
-    children.length > 0 && count(children.length, 'hunk'),
+    children.length > 0 && counted(children.length, 'hunk'),
     name.slice(0, Math.max(cut, 0)),
   ]
     .filter(Boolean)

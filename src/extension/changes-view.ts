@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { leavesOf, rowsOf } from './changes-tree';
+import { counted, leavesOf, rowsOf } from './changes-tree';
 import type { Row } from './changes-tree';
 import { notify } from './notices';
 import type { Server } from './server';
@@ -52,9 +52,9 @@ export class ChangesView implements vscode.Disposable {
     this.shown = key;
     this.rows = rowsOf(changes);
     const { length } = this.rows;
+    const fixtures = new Set(this.rows.flatMap((row) => row.paths));
     this.view.badge = length > 0 ? { value: length, tooltip: `${length} to review` } : undefined;
-    this.view.description =
-      length > 0 ? `${length} in ${new Set(this.rows.flatMap((row) => row.paths)).size} fixtures` : undefined;
+    this.view.description = length > 0 ? `${length} in ${counted(fixtures.size, 'fixture')}` : undefined;
     this.changed.fire(undefined);
   }
 

@@ -27,8 +27,9 @@ export async function recordSession(server: Server, tree: Tree): Promise<void> {
     validateInput: (line) => commandFault(server, line),
   });
   if (commandLine === undefined) return;
-  const suggested = await server.ask('retake/suggestFile', { commandLine, folder });
-  const value = path.relative(cwd, suggested.path ?? folder);
+  const suggested = await server.ask('retake/suggestFile', { commandLine, cwd, folder });
+  const value =
+    suggested === null ? (path.relative(cwd, folder) || '.') + path.sep : path.relative(cwd, suggested);
   const file = await vscode.window.showInputBox({
     title,
     prompt: 'Where to save the fixture.',
@@ -114,8 +115,8 @@ async function agreeOn(server: Server, { commands, upstreams }: Plan): Promise<A
 }
 
 async function commandFault(server: Server, commandLine: string): Promise<string | undefined> {
-  const { fault } = await server.ask('retake/suggestFile', { commandLine, folder: '.' });
-  return fault && inert(`Not a command: ${fault}`);
+  const fault = await server.ask('retake/commandFault', { commandLine });
+  return fault === null ? undefined : inert(`Not a command: ${fault}`);
 }
 
 async function chooseFolder(): Promise<string | undefined> {

@@ -137,10 +137,13 @@ connection.onCodeAction(({ textDocument, range }) => {
   const file = pathOf(textDocument.uri);
   if (!workspace.isFixture(file)) return [];
   const result = results.get(file)?.current;
-  return [
+  const usual = [
     ...codeActions(file, result, range),
     ...partialBlessActions(result, range, () => results.current()),
-    ...maskActions(context, file, range),
+  ];
+  const masks = maskActions(context, file, range);
+  return [
+    ...(result?.verdict === 'unstable' ? [...masks, ...usual] : [...usual, ...masks]),
     // Not every editor shows lenses.
     ...(channel.hasExtension ? [] : [replayAction(file)]),
   ].filter(isAvailable);

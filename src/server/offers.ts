@@ -9,6 +9,7 @@ import { COMMANDS } from './protocol';
 import type { Choice } from './protocol';
 import { hasDiff } from './report';
 
+const MAX_LABEL = 80;
 const LENS_TITLES = { replay: 'Replay', recordAgain: 'Record again', bless: 'Bless', showDiff: 'Show Diff' };
 const ACTION_TITLES: Record<string, string> = {
   [COMMANDS.bless]: 'Bless the new text of this fixture',
@@ -45,8 +46,10 @@ export function codeLenses(path: string, result: Result | undefined): CodeLens[]
 }
 
 function verdictLabel({ verdict, reason }: Result): Command {
+  // The remedy that follows is the quick fix, and would push the next lens out of sight.
+  const finding = verdict === 'unstable' ? reason.replace(/(?<= two replays)\. .*/s, '') : reason;
   // A lens would draw "$(name)" as an icon.
-  return { title: `${verdict}: ${excerpt(reason)}`.replaceAll('$(', '\\$('), command: '' };
+  return { title: `${verdict}: ${excerpt(finding, MAX_LABEL)}`.replaceAll('$(', '\\$('), command: '' };
 }
 
 /** Offered on the lines that the result is about. */

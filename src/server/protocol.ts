@@ -22,9 +22,11 @@ export interface Requests {
   'retake/run': { params: { runId: number; paths: string[] }; answer: null };
   'retake/changes': { params: NoParams; answer: Changes };
   'retake/bless': { params: Choice; answer: BlessSummary };
+  /** Why a line that is being typed is no command. */
+  'retake/commandFault': { params: { commandLine: string }; answer: string | null };
   'retake/suggestFile': {
-    params: { commandLine: string; folder: string };
-    answer: { path?: string; fault?: string };
+    params: { commandLine: string; cwd: string; folder: string };
+    answer: string | null;
   };
   /** Cancelling a request that has a terminal cancels its recording. */
   'retake/record': {

@@ -2,12 +2,14 @@ import path from 'node:path';
 import { Pool } from '../engine/pool';
 import { describeUpstreams, planAgain, recordAgain } from '../engine/record/again';
 import type { Plan } from '../engine/record/again';
+import { draftFixture } from '../engine/record/draft';
 import { nameFixture } from '../engine/record/naming';
 import { recordNew } from '../engine/record/record';
+import { shownCommand } from '../engine/record/shown-command';
 import { verifyRecording } from '../engine/record/verify';
 import type { Buffers, Rewrite } from '../engine/write';
 import { hideCredentials } from '../session/credentials';
-import { commandLine, visible } from '../session/display';
+import { visible } from '../session/display';
 import { splitCommandLine } from '../session/shell-words';
 import type { LastChange } from './last-change';
 import type { AgainSummary, Refusal, Requests, TerminalEvent } from './protocol';
@@ -37,11 +39,14 @@ export class Recordings {
     this.people.get(terminalId)?.press(keys);
   }
 
-  suggestFile({ commandLine: line, folder }: Params<'retake/suggestFile'>): Answer<'retake/suggestFile'> {
+  /** Named after the command as it will be stored, which is how `retake record` names one. */
+  suggestFile({ commandLine: line, cwd, folder }: Params<'retake/suggestFile'>): string | null {
     const args = splitCommandLine(line);
-    return typeof args === 'string'
-      ? { fault: args }
-      : { path: nameFixture(folder, args.map(hideCredentials)) };
+    const unnamed = path.join(folder, 'new.json');
+    const setting = this.parts.workspace.freshProjects().settingOf(unnamed);
+    if (typeof args === 'string' || !setting.ok) return null;
+    const draft = draftFixture(unnamed, { args, cwd, env: {}, files: [], outputs: [] }, setting.value);
+    return typeof draft === 'string' ? null : nameFixture(folder, draft.metadata.args.map(hideCredentials));
   }
 
   async record(
@@ -52,7 +57,10 @@ export class Recordings {
     const args = splitCommandLine(line);
     if (typeof args === 'string') return { refusal: args };
     return this.inTerminal(terminalId, closed, async (person, pool) => {
-      person.say(`$ ${commandLine(args)}`);
+      const project = workspace
+        .freshProjects()
+        .projectOf(target.endsWith(path.sep) ? target : path.dirname(target));
+      if (project.ok) person.say(`$ ${shownCommand(args, project.value)}`);
       const request = { target, args, cwd, env: {}, files: [], outputs: [], unattended: false };
       const saved = await recordNew(request, () => workspace.freshProjects(), pool, person);
       if (!saved.ok) {
@@ -69,9 +77,9 @@ export class Recordings {
 
   plan(paths: readonly string[]): Answer<'retake/planAgain'> {
     const { plans, refused } = this.plansFor(paths);
-    const commands = plans.map(({ fixture, args }) => ({
+    const commands = plans.map(({ fixture, args, setting }) => ({
       path: fixture.source.path,
-      shown: commandLine(args),
+      shown: shownCommand(args, setting.project),
     }));
     return { commands, upstreams: visible(describeUpstreams(plans)), refused };
   }
@@ -94,7 +102,7 @@ export class Recordings {
         if (typeof args === 'string') refused.push({ path: file, reason: args });
         return typeof args === 'string' ? [] : [{ ...plan, args }];
       });
-      for (const { args } of agreed) person.say(`$ ${commandLine(args)}`);
+      for (const { args, setting } of agreed) person.say(`$ ${shownCommand(args, setting.project)}`);
       await recordAgain(agreed, workspace.freshProjects(), pool, person, {
         allowFailure: false,
         buffers,
@@ -158,10 +166,11 @@ export class Recordings {
 
 /** Only the command that the user saw, or made of it, is run. */
 function agreedArgs(
-  { args }: Plan,
+  { args, setting }: Plan,
   command: Params<'retake/recordAgain'>['commands'][number] | undefined,
 ): string[] | string {
-  if (command?.shown !== commandLine(args)) return 'its command changed after it was shown. Record it again.';
+  if (command?.shown !== shownCommand(args, setting.project))
+    return 'its command changed after it was shown. Record it again.';
   return command.edited === undefined || command.edited === command.shown
     ? args
     : splitCommandLine(command.edited);

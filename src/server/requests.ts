@@ -1,8 +1,10 @@
 import path from 'node:path';
 import { nameSecrets } from '../compare/leaks';
+import { shownCommand } from '../engine/record/shown-command';
 import { secretsOf } from '../project/placeholders';
 import { commandLine } from '../session/display';
 import { parseFixture } from '../session/fixture';
+import { splitCommandLine } from '../session/shell-words';
 import type { Actions } from './actions';
 import { changesIn } from './changes';
 import type { Context } from './context';
@@ -34,7 +36,9 @@ export function answerRequests(
       const fixture = source.ok ? parseFixture(source.value) : source;
       if (!fixture.ok) return '';
       const [program = '', ...args] = fixture.value.metadata.args;
-      return commandLine([path.win32.basename(program), ...args]);
+      const shortened = [path.win32.basename(program), ...args];
+      const project = workspace.projects.projectOf(path.dirname(file));
+      return project.ok ? shownCommand(shortened, project.value) : commandLine(shortened);
     }),
   );
   channel.answer('retake/run', async ({ runId, paths }, signal) => {
@@ -47,6 +51,10 @@ export function answerRequests(
   channel.answer('retake/undo', () => lastChange.undo());
 
   channel.listen('retake/keys', ({ terminalId, keys }) => recordings.press(terminalId, keys));
+  channel.answer('retake/commandFault', ({ commandLine: line }) => {
+    const args = splitCommandLine(line);
+    return typeof args === 'string' ? args : null;
+  });
   channel.answer('retake/suggestFile', (params) => recordings.suggestFile(params));
   channel.answer('retake/record', (params, signal) => recordings.record(params, signal));
   channel.answer('retake/planAgain', ({ paths }) => recordings.plan(paths));

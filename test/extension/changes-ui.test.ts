@@ -29,7 +29,7 @@ describe('reviewing many changes in the installed extension', function () {
     await bench.clickViewAction('Run Tests');
     await bench.row('slow', 'Failed').waitFor();
     await bench.runCommand('Testing: Focus on Changes View');
-    await change(`${COUNT} fixtures`).waitFor();
+    await change(`(${COUNT}) Amount: → Total:`).waitFor();
     await page.keyboard.press('ControlOrMeta+;');
     await page.keyboard.press('p');
     await page.locator('.tab.active', { hasText: 'gone.session.json' }).waitFor();
@@ -46,12 +46,11 @@ describe('reviewing many changes in the installed extension', function () {
     assert.equal(project.read('fee.session.json'), bill('fee', 'Fee: 9\n'));
 
     await bench.openFile('slow.session.json');
-    await page
-      .locator('.editor-instance .view-line', { hasText: /took.1ms/ })
-      .first()
-      .click({ position: { x: 5, y: 5 } });
-    await page.keyboard.press('ControlOrMeta+.');
-    await page.locator('.action-widget .monaco-list-row.focused', { hasText: /mask/i }).waitFor();
+    await (
+      await bench.openQuickFixes(/took.1ms/)
+    )
+      .getByText('Add the mask "duration" to this fixture')
+      .waitFor();
     await ui.screenshot('mask-fix');
     await page.keyboard.press('Enter');
     await page.locator('.editor-instance .view-line', { hasText: '"masks"' }).waitFor();

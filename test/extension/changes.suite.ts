@@ -26,8 +26,8 @@ function rowsIn(project: TestProject): Row[] {
 }
 
 function rowsText(rows: readonly Row[], depth: number, indent = ''): string[] {
-  return rows.flatMap(({ item: { label, description, contextValue }, children }) => [
-    `${indent}${typeof label === 'string' ? label : ''}${indent ? '' : ` (${String(description)}, ${contextValue ?? ''})`}`,
+  return rows.flatMap(({ item: { label, contextValue }, children }) => [
+    `${indent}${typeof label === 'string' ? label : ''}${indent ? '' : ` (${contextValue ?? ''})`}`,
     ...(depth > 1 ? rowsText(children, depth - 1, `${indent}  `) : []),
   ]);
 }
@@ -36,7 +36,7 @@ describe('the Changes view', () => {
   let project: TestProject;
   const shows = (depth: number, ...lines: string[]) =>
     eventually(() => assert.deepEqual(rowsText(rowsIn(project), depth), lines));
-  const DIVERGED = 'succeeded when recorded, now exits 41 (2 fixtures, diverged)';
+  const DIVERGED = '(2) succeeded when recorded, now exits 41 (diverged)';
 
   before(async () => {
     project = await projectWith({
@@ -53,13 +53,13 @@ describe('the Changes view', () => {
   it('shows each change once, largest first, and divergences by cause', async () => {
     await shows(
       3,
-      'Amount → Total (3 fixtures, changed)',
+      '(3) Amount → Total (changed)',
       '  a.session.json',
       '  b.session.json',
       '  c.session.json',
       '    Line 15',
       '    Line 17',
-      '1 → 9 (1 fixture, changed)',
+      '(1) 1 → 9 (changed)',
       '  c.session.json',
       DIVERGED,
       '  d.session.json',
@@ -83,7 +83,7 @@ describe('the Changes view', () => {
   it('blesses one hunk, and leaves the rest pending', async () => {
     await command('retake.bless', rowsIn(project)[0]?.children[2]?.children[1]);
     assert.equal(project.read('c.session.json'), prints(TWICE[0], 'Amount: 3\n-\nTotal: 4\n-\nFee: 1\n'));
-    await shows(1, 'Amount → Total (3 fixtures, changed)', '1 → 9 (1 fixture, changed)', DIVERGED);
+    await shows(1, '(3) Amount → Total (changed)', '(1) 1 → 9 (changed)', DIVERGED);
   });
 
   it('blesses a group and nothing else, and undoes it in one step', async () => {
@@ -98,7 +98,7 @@ describe('the Changes view', () => {
       texts(),
       before.map((text) => text.replaceAll('Amount', 'Total')),
     );
-    await shows(1, '1 → 9 (1 fixture, changed)', DIVERGED);
+    await shows(1, '(1) 1 → 9 (changed)', DIVERGED);
     await command('retake.undo');
     assert.deepEqual(texts(), before);
   });

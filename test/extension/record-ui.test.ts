@@ -7,7 +7,7 @@ import { TestProject } from '../support/project';
 import { useEditor } from './installed';
 import type { Workbench } from './workbench';
 
-const GREET = 'sessions/sh-greet-sh.session.json';
+const GREET = 'sessions/sh-greet.session.json';
 
 describe('recording in the installed extension', function () {
   const ui = useEditor(this);
@@ -38,7 +38,7 @@ describe('recording in the installed extension', function () {
     await bench.typeInTerminal('Adx', 'Backspace');
     await bench.typeInTerminal('a');
     await bench.terminalShows('Replay it once');
-    await bench.page.locator('.tab.active', { hasText: 'sh-greet-sh.session.json' }).waitFor();
+    await bench.page.locator('.tab.active', { hasText: 'sh-greet.session.json' }).waitFor();
     await bench.typeInTerminal('y');
     await bench.terminalShows('The replay passed.');
     await bench.lens('Record again').waitFor();
@@ -95,14 +95,7 @@ describe('recording in the installed extension', function () {
   it('uses an edited command for one run, from the quick fix, and keeps the recorded one', async () => {
     await bench.runCommand('View: Close All Editors');
     await bench.openFile('fails.session.json');
-    await bench.page
-      .locator('.editor-instance .view-line', { hasText: '"exit"' })
-      .first()
-      .click({ position: { x: 5, y: 5 } });
-    await bench.page.keyboard.press('ControlOrMeta+.');
-    await bench.page
-      .locator('.action-widget .monaco-list-row.focused', { hasText: 'Record again' })
-      .waitFor();
+    await (await bench.openQuickFixes('"exit"')).getByText('Record again').waitFor();
     await bench.page.keyboard.press('Enter');
     await bench.answerInput('This runs live', "echo 'from the edit'");
     await bench.notification('Recorded fails.session.json again').waitFor();

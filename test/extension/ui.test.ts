@@ -54,12 +54,7 @@ describe('the installed extension', function () {
       },
       'the lens': () => bench.lens('Bless').click(),
       'the quick fix': async () => {
-        await bench.page
-          .locator('.editor-instance .view-line', { hasText: /add.TEXT/ })
-          .first()
-          .click({ position: { x: 5, y: 5 } });
-        await bench.page.keyboard.press('ControlOrMeta+.');
-        await bench.page.locator('.action-widget .monaco-list-row.focused', { hasText: 'Bless' }).waitFor();
+        await (await bench.openQuickFixes(/add.TEXT/)).getByText('Bless').waitFor();
         await bench.page.keyboard.press('Enter');
       },
       "the fixture's row": () => bench.clickRowAction('help', 'Bless'),

@@ -56,6 +56,18 @@ export class Workbench {
     );
   }
 
+  /** Opens the quick fixes of the first line that holds `text`, and returns the one that has the focus. */
+  async openQuickFixes(text: string | RegExp): Promise<Locator> {
+    const line = this.page.locator('.editor-instance .view-line', { hasText: text }).first();
+    await line.click({ position: { x: 5, y: 5 } });
+    // In white space there is no light bulb.
+    await this.page.keyboard.press('End');
+    // A moved cursor makes the editor ask by itself, which cancels a request from the keyboard that is under way.
+    await this.page.locator('.editor-instance :is(.lightBulbWidget, [class*="gutter-lightbulb"])').waitFor();
+    await this.page.keyboard.press('ControlOrMeta+.');
+    return this.page.locator('.action-widget .monaco-list-row.focused');
+  }
+
   lens(title: string): Locator {
     return this.page.locator('.codelens-decoration a').getByText(title, { exact: true }).first();
   }

@@ -1,8 +1,10 @@
 import { spawn } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { CancellationToken, createProtocolConnection, FileChangeType } from 'vscode-languageserver/node';
-import type { CodeLens } from 'vscode-languageserver/node';
+import type { CodeAction, CodeLens, TextEdit } from 'vscode-languageserver/node';
+import { TextDocument } from 'vscode-languageserver-textdocument';
 import type { Report, Requests, Standings, ToClient } from '../../src/server/protocol';
 import { REPOSITORY } from '../support/project';
 import type { Files, TestProject } from '../support/project';
@@ -12,6 +14,8 @@ export const SERVER_ENV = { MADE_UP_TOKEN: 'made-up-value' };
 /** Speaks to the built server as the extension does, for what needs no editor. */
 export class Client {
   standings: Standings = { blessable: [], unblessable: [], withDiff: [], outdated: [] };
+  /** All that its recording terminals have shown. */
+  terminal = '';
   private readonly child = spawn(process.execPath, [path.join(REPOSITORY, 'dist', 'server.js'), '--stdio'], {
     env: { ...process.env, ...SERVER_ENV },
   });
@@ -28,6 +32,9 @@ export class Client {
     });
     connection.onNotification('retake/runEvent', ({ runId, event }: ToClient['retake/runEvent']) => {
       if (event.kind === 'result') client.reports.get(runId)?.push(event.report);
+    });
+    connection.onNotification('retake/terminal', ({ event }: ToClient['retake/terminal']) => {
+      if (event.kind === 'text') client.terminal += event.text;
     });
     connection.listen();
     await connection.sendRequest('initialize', {
@@ -79,6 +86,32 @@ export class Client {
     return lenses
       .filter(({ range }) => range.start.line > 0)
       .map(({ range, command }) => `${range.start.line + 1}: ${command?.title ?? ''}`);
+  }
+
+  /** The code actions on the first line that holds `text`. */
+  actions(name: string, text: string): Promise<CodeAction[]> {
+    const line = this.project
+      .read(name)
+      .split('\n')
+      .findIndex((each) => each.includes(text));
+    const start = { line, character: 0 };
+    return this.connection.sendRequest('textDocument/codeAction', {
+      textDocument: { uri: this.uriOf(name) },
+      range: { start, end: start },
+      context: { diagnostics: [] },
+    });
+  }
+
+  /** Applies an action's edits to the files, as an editor that then saves them would. */
+  async apply({ edit }: CodeAction): Promise<void> {
+    const edited = (edit?.documentChanges ?? []).flatMap((change) =>
+      'textDocument' in change ? [[change.textDocument.uri, change.edits as TextEdit[]] as const] : [],
+    );
+    for (const [uri, edits] of [...Object.entries(edit?.changes ?? {}), ...edited]) {
+      const name = path.relative(this.project.root, fileURLToPath(uri));
+      const text = existsSync(this.project.path(name)) ? this.project.read(name) : '';
+      await this.write({ [name]: TextDocument.applyEdits(TextDocument.create(uri, 'json', 0, text), edits) });
+    }
   }
 
   private uriOf(name: string): string {
