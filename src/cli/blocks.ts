@@ -25,6 +25,8 @@ export const LABEL_COLOURS = {
 export type Label = keyof typeof LABEL_COLOURS;
 
 const MAX_DIFF_LINES = 60;
+/** Text that moved is two groups, which together should show no more than one diff does. */
+const MAX_EXAMPLE_LINES = MAX_DIFF_LINES / 2;
 const MAX_NAMES = 10;
 
 /** The paragraphs of a report, each as its lines. */
@@ -47,7 +49,7 @@ export class Blocks {
     });
     return [
       `${this.label(label)} ${describeChange(group)} ${size}`,
-      ...indented([...(this.verbose ? [] : this.diff(example)), ...places]),
+      ...indented([...(this.verbose ? [] : this.diff(example, MAX_EXAMPLE_LINES)), ...places]),
     ];
   }
 
@@ -88,8 +90,8 @@ export class Blocks {
     return this.colours.bold(this.colours[LABEL_COLOURS[label]](label.padEnd(8)));
   }
 
-  private diff(hunks: readonly LocatedHunk[]): string[] {
-    return this.shortened(diffLines(hunks, this.colours), MAX_DIFF_LINES);
+  private diff(hunks: readonly LocatedHunk[], limit = MAX_DIFF_LINES): string[] {
+    return this.shortened(diffLines(hunks, this.colours), limit);
   }
 
   private shortened(lines: Iterable<string>, limit: number): string[] {

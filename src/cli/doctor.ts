@@ -7,6 +7,7 @@ import { statOf } from '../project/disk';
 import { counted, visible } from '../session/display';
 import { isError } from '../session/source';
 import { EXIT } from './exit-status';
+import { problemJson } from './json-report';
 import { openProjects, shownPath } from './targets';
 import { complain } from './terminal';
 import { problemLine } from './text-report';
@@ -76,13 +77,7 @@ function jsonReport({ machine, projects, problems }: Diagnosis): string {
       root: shownPath(project.root),
       config: project.config && shownPath(project.config),
     })),
-    problems: problems.map(({ path: file, range, severity, message }) => ({
-      file: shownPath(file),
-      line: range.start.line + 1,
-      column: range.start.character + 1,
-      severity,
-      message: message.toWellFormed(),
-    })),
+    problems: problems.map(problemJson),
   };
   return `${JSON.stringify(document, undefined, 2)}\n`;
 }

@@ -32,13 +32,7 @@ export function printJson(
       reason: visible(cause.reason),
       fixtures: cause.fixtures.map(shownPath),
     })),
-    problems: problems.map(({ path, range, severity, message }) => ({
-      file: shownPath(path),
-      line: range.start.line + 1,
-      column: range.start.character + 1,
-      severity,
-      message: message.toWellFormed(),
-    })),
+    problems: problems.map(problemJson),
     patch,
   };
   process.stdout.write(`${JSON.stringify(document, undefined, 2)}\n`);
@@ -58,5 +52,15 @@ function describeResult(result: Result, blessing: BlessOutcome | undefined, bles
     location: place && { file: shownPath(place.path), line: place.range.start.line + 1 },
     executable: result.executable,
     leadingArgs: result.leadingArgs,
+  };
+}
+
+export function problemJson({ path, range, severity, message }: Problem) {
+  return {
+    file: shownPath(path),
+    line: range.start.line + 1,
+    column: range.start.character + 1,
+    severity,
+    message: message.toWellFormed(),
   };
 }

@@ -6,6 +6,7 @@ import type { CommandCoverage, ListedFixture, Outcome } from '../engine/coverage
 import { commandLine, counted, visible } from '../session/display';
 import type { Problem } from '../session/source';
 import { EXIT } from './exit-status';
+import { problemJson } from './json-report';
 import { findTargets, shownPath } from './targets';
 import { coloursFor, complain } from './terminal';
 import { problemLine } from './text-report';
@@ -106,13 +107,7 @@ function jsonDocument(commands: readonly CommandCoverage[], problems: readonly P
       flags: flags.map((use) => ({ flag: visible(use.flag), ...counts(use.fixtures) })),
       fixtures: fixtures.map(({ path, outcome }) => ({ fixture: shownPath(path), outcome })),
     })),
-    problems: problems.map(({ path, range, severity, message }) => ({
-      file: shownPath(path),
-      line: range.start.line + 1,
-      column: range.start.character + 1,
-      severity,
-      message: message.toWellFormed(),
-    })),
+    problems: problems.map(problemJson),
   };
 }
 

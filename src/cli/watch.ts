@@ -49,7 +49,10 @@ function report(round: Round<Targets>, paths: readonly string[], seconds: number
     say(
       `Taken for the build's output, since two runs in a row wrote it: ${listed(ownOutput)}. If you edited it, save it again.`,
     );
-  if (round.continues) return say(outdated);
+  if (round.continues) {
+    say(outdated);
+    return;
+  }
 
   const problems = problemsOf(found, results);
   // A suggested bless must not reach fixtures that this round did not show.
@@ -65,7 +68,10 @@ function report(round: Round<Targets>, paths: readonly string[], seconds: number
   say(colours.dim('Watching for changes. Ctrl-C stops.'));
 }
 
-function listed(files: readonly string[]): string {
+/** A folder that went is left out where its files are named. */
+function listed(paths: readonly string[]): string {
+  const folders = new Set(paths.map((each) => path.dirname(each)));
+  const files = paths.filter((each) => !folders.has(each));
   const names = files.slice(0, MAX_NAMES).map((file) => visible(shownPath(file)));
   return names.join(', ') + (files.length > MAX_NAMES ? ` and ${files.length - MAX_NAMES} more` : '');
 }

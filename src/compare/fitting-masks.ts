@@ -1,4 +1,6 @@
-import { splitLines } from '../session/channels';
+import { recordedOutput, splitLines } from '../session/channels';
+import { recordedExit } from '../session/exit';
+import type { Fixture } from '../session/fixture';
 import { presetOf, PRESETS } from '../session/presets';
 import type { Mask } from '../session/schema';
 import type { Actual } from './actual';
@@ -41,6 +43,12 @@ export function fittingMasks(one: Actual, other: Actual, rules: Rules, guess: bo
     masks = narrower ?? masks;
   }
   return masks;
+}
+
+/** The same for a replay and its recording. */
+export function masksForReplay(fixture: Fixture, actual: Actual, rules: Rules, guess: boolean): Mask[] {
+  const recorded = { output: recordedOutput(fixture), exit: recordedExit(fixture), reportsRunError: true };
+  return fittingMasks(recorded, actual, rules, guess);
 }
 
 function textsOf({ output }: Actual): string[] {

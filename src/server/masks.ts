@@ -4,16 +4,14 @@ import { CodeActionKind } from 'vscode-languageserver/node';
 import type { CodeAction, WorkspaceEdit } from 'vscode-languageserver/node';
 import { addMasks, spellMasks } from '../bless/add-mask';
 import { SHORT_BUDGET_MS, unlessOutOfTime } from '../compare/budget';
-import { fittingMasks } from '../compare/fitting-masks';
+import { fittingMasks, masksForReplay } from '../compare/fitting-masks';
 import { findSlowMasks, maskedRanges } from '../compare/masked-ranges';
 import type { Evidence, Result } from '../compare/result';
 import { currentFixture } from '../engine/current';
 import { CONFIG_NAME } from '../project/config';
 import type { Project } from '../project/project';
 import { rulesFor } from '../project/rules';
-import { recordedOutput } from '../session/channels';
 import { excerpt } from '../session/display';
-import { recordedExit } from '../session/exit';
 import { parseFixture } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import { parseJson } from '../session/json';
@@ -63,9 +61,8 @@ export function maskActions({ results, workspace }: Context, path: string, range
 }
 
 function masksFor(fixture: Fixture, { actual, second, rules }: Evidence): Mask[] {
-  const recorded = { output: recordedOutput(fixture), exit: recordedExit(fixture), reportsRunError: true };
   const find = () =>
-    second ? fittingMasks(actual, second, rules, true) : fittingMasks(recorded, actual, rules, false);
+    second ? fittingMasks(actual, second, rules, true) : masksForReplay(fixture, actual, rules, false);
   return unlessOutOfTime(BUDGET_MS, find) ?? [];
 }
 

@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
-import { recordedOutput } from '../../src/session/channels';
+import { inputOf, recordedOutput } from '../../src/session/channels';
+import { eventsOf } from '../../src/session/fixture';
 import { parsed } from '../session/parsed';
-import { fixtureText, shell, stdout } from '../support/fixtures';
+import { fixtureText, shell, stdin, stdout } from '../support/fixtures';
 import { needsProgram } from '../support/needs';
 import { TestProject } from '../support/project';
 import { KEYS, startOnTerminal } from '../support/terminal';
@@ -76,6 +77,29 @@ describe('retake record --again, on a terminal', () => {
     const project = TestProject.create({ [A]: shell('cat') });
     assert.equal(await converse(project, ['--yes'], ['PROMPT', KEYS.end]), 0);
     assert.equal(parsed(project.read(A)).metadata.stdin_closed, true);
+  });
+
+  it('asks for a typed password anew, feeds the input before it, and stores neither value', async () => {
+    const script = 'printf "User: "; read u; printf "Password: "; read p; echo "$u has $p, ${#p} long"';
+    const typed = '${secret.TYPED_1}';
+    const project = TestProject.create({
+      [A]: shell(
+        script,
+        stdout('User: '),
+        stdin('ada\n'),
+        stdout('Password: '),
+        stdin(`${typed}\n`),
+        stdout('old\n'),
+      ),
+    });
+    const terminal = startOnTerminal(project, ['record', '--again', '.', '--yes']);
+    await terminal.waitFor(/PROMPT.*Password/);
+    terminal.type('made-up-pw\r');
+    const { status, shown } = await terminal.done;
+    assert.equal(status, 0);
+    assert.equal(printed(project), `User: Password: ada has ${typed}, 10 long\n`);
+    assert.deepEqual(eventsOf(parsed(project.read(A)), 'stdin').map(inputOf), ['ada\n', `${typed}\n`]);
+    assert.doesNotMatch(shown + project.read(A), /made-up-pw|retake-secret/);
   });
 
   for (const jobs of ['1', '2']) {

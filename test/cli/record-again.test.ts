@@ -143,6 +143,27 @@ describe('retake record --again, with no terminal', () => {
     );
   });
 
+  it('closes stdin after a signal where an empty input says so, and keeps that', async () => {
+    const code = `process.on('SIGINT', () => console.log('caught'));
+      process.stdin.on('end', () => console.log('new')).resume();
+      console.log('ready')`;
+    const project = projectOf(
+      fixtureText(
+        { args: ['node', '-e', code], stdin_closed: true },
+        stdout('ready\n'),
+        event('signal', { signal: 'interrupt' }, 10_000),
+        stdout('caught\n'),
+        stdin(''),
+        stdout('old\n'),
+      ),
+    );
+    await assertRenews(project, 'ready\ncaught\nnew\n');
+    assert.deepEqual(
+      parsed(project.read(A)).events.map(({ kind }) => kind),
+      ['stdout', 'signal', 'stdout', 'stdin', 'stdout', 'exit'],
+    );
+  });
+
   describe('keeps the old bytes, even with --allow-failure,', () => {
     const check = (name: string, fixture: string, why: RegExp, config?: object) =>
       it(name, () => assertRefuses(projectOf(fixture, config), why, '--allow-failure'));

@@ -150,7 +150,10 @@ describe('reports', () => {
     });
     for (const command of ['run', 'bless']) {
       const { stdout: text } = await retake(noisyProject, [command]);
-      assert.equal(text.split('␛[31m]]>␀‹U+009B›').length, 3);
+      const pictured = '␛[31m]]>␀‹U+009B›';
+      const leads = text.split('\n').flatMap((line) => line.split(pictured).slice(0, -1));
+      // The group's title, its diff, and the failed setup's output.
+      assert.deepEqual(leads, [`${command === 'run' ? 'changed' : 'blessed'}  + `, '  +', '    ']);
       assert.doesNotMatch(text.replaceAll('\n', ''), /\p{Cc}/u);
     }
   });

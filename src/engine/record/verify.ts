@@ -1,5 +1,7 @@
 import { addMasks, spellMasks } from '../../bless/add-mask';
 import { applyEdits } from '../../bless/splice';
+import { REPLAY_BUDGET_MS, unlessOutOfTime } from '../../compare/budget';
+import { masksForReplay } from '../../compare/fitting-masks';
 import type { Result } from '../../compare/result';
 import { masksSettle, suggestMasks } from '../../compare/suggest-masks';
 import { CONFIG_NAME } from '../../project/config';
@@ -48,10 +50,28 @@ export async function verifyRecording(
   else {
     showVariation(result, person);
     const setting = projects.settingOf(path);
-    const masks =
-      setting.ok && setting.value.runner.kind !== 'go' ? suggestMasks(result.hunks, result.masks ?? []) : [];
-    await offerMasks(fixture, masks, masksSettle(result.hunks, [...(result.masks ?? []), ...masks]), person);
+    const takesMasks = setting.ok && setting.value.runner.kind !== 'go';
+    await offerMasks(
+      fixture,
+      takesMasks ? proposalFor(fixture, result) : { masks: [], suffice: false },
+      person,
+    );
   }
+}
+
+interface Proposal {
+  masks: Mask[];
+  suffice: boolean;
+}
+
+/** The narrowest masks that settle it all, as the quick fix offers them; or else any that settle a part. */
+function proposalFor(fixture: Fixture, { evidence, hunks, masks: existing = [] }: Result): Proposal {
+  const fitting =
+    evidence &&
+    unlessOutOfTime(REPLAY_BUDGET_MS, () => masksForReplay(fixture, evidence.actual, evidence.rules, true));
+  if (fitting?.length) return { masks: fitting, suffice: true };
+  const masks = suggestMasks(hunks, existing);
+  return { masks, suffice: masksSettle(hunks, [...existing, ...masks]) };
 }
 
 function showVariation({ path, hunks }: Result, person: Person): void {
@@ -64,12 +84,7 @@ function showVariation({ path, hunks }: Result, person: Person): void {
   if (hunks.length > LINES_SHOWN) person.say(`and in ${counted(hunks.length - LINES_SHOWN, 'more place')}`);
 }
 
-async function offerMasks(
-  fixture: Fixture,
-  masks: readonly Mask[],
-  suffice: boolean,
-  person: Person,
-): Promise<void> {
+async function offerMasks(fixture: Fixture, { masks, suffice }: Proposal, person: Person): Promise<void> {
   if (masks.length === 0) {
     person.say('No mask fits that. Make the output steady, or the fixture will be "unstable".');
     return;

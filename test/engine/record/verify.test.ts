@@ -45,6 +45,17 @@ describe('verifying a recording', () => {
     assert.deepEqual(verdicts(await retakeJson(project, ['run'])), { [FILE]: 'passed' });
   });
 
+  for (const [script, masks] of [
+    ['echo "pid $n started"; echo "pid $n ended"', '[{"preset": "pid", "numbered": true}]'],
+    ['echo "took ${n}ms"; echo "limit 30s"', '[{"preset": "duration", "after": "took "}]'],
+    [`[ $n = 1 ] && echo '{"a":1,"b":2}' || echo '{"b":2,"a":1}'`, '["json"]'],
+  ] as const) {
+    it(`proposes no wider masks than ${masks}`, async () => {
+      const { stderr } = await retake(counting(script), record('--verify'));
+      assert.equal(/"masks": (.*)/.exec(stderr)?.[1], masks);
+    });
+  }
+
   for (const [script, says] of [
     ['seq $n', /No mask fits that/],
     ['echo job $n; seq $n', /would ignore only part of it/],
