@@ -9,4 +9,15 @@ export interface Actual {
   reportsRunError: boolean;
   /** The program ended before this many of the recorded signals were due. */
   signalsMissed?: number;
+  traffic?: TrafficFault;
+}
+
+/** The first way in which the program's requests were not the recorded ones. */
+export interface TrafficFault {
+  reason: string;
+  detail?: string;
+  /** Of the event concerned, among the fixture's traffic. */
+  ordinal?: number;
+  /** It is a request that never came. That may be the effect of a failure, where any other fault is its cause. */
+  missing?: boolean;
 }

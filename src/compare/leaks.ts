@@ -14,6 +14,7 @@ import { eventsOf } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import { rawText } from '../session/json';
 import { placeOf } from '../session/source';
+import { trafficOf } from '../session/traffic';
 import { compilePattern } from '../session/validate';
 import { hideInHunk, lineHider } from './locate';
 import type { Result } from './result';
@@ -123,6 +124,9 @@ function textsOf(fixture: Fixture): Text[] {
     named('the command', fixture.metadata.args.join(' ')),
     ...Array.from(files, ([path, text]) => named(`the output file "${excerpt(path)}"`, text)),
     ...inputs.map(([path, file]) => named(`the file "${excerpt(path)}"`, contentOfFile(file))),
+    ...trafficOf(fixture).flatMap(({ data }) =>
+      data.base64 ? named('a binary message', contentOfFile(data)) : [],
+    ),
     ...otherValues(fixture),
   ];
 }
@@ -146,7 +150,8 @@ function otherValues(fixture: Fixture): Text[] {
     const lineAt = () => `line ${placeOf(fixture.source, node).range.start.line + 1} of the fixture`;
     if (node.type === 'string') texts.push({ text: node.value as string, lineAt });
     if (node.type === 'number' && inPayload) texts.push({ text: rawText(fixture.source.text, node), lineAt });
-    const isPayload = node.type === 'property' && node.children?.[0]?.value === 'payload';
+    const isPayload =
+      node.type === 'property' && ['payload', 'json'].includes(String(node.children?.[0]?.value));
     for (const child of node.children ?? []) visit(child, inPayload || isPayload);
   };
   visit(fixture.tree, false);

@@ -5,8 +5,11 @@ import { inputOf, recordedOutput, STREAMS } from '../session/channels';
 import { excerpt } from '../session/display';
 import { hasFailed, recordedExit } from '../session/exit';
 import { eventsOf } from '../session/fixture';
-import type { Fixture, FixtureEvent } from '../session/fixture';
+import type { Fixture } from '../session/fixture';
 import { rawText } from '../session/json';
+import { callName, readMessage, trafficOf } from '../session/traffic';
+import type { Message, TrafficEvent } from '../session/traffic';
+import { printValue } from '../session/values';
 import type { Actual } from './actual';
 import { compareReplays } from './judge';
 import { lineHider } from './locate';
@@ -24,7 +27,8 @@ export function isSameRun(old: Fixture, take: Fixture, rules: Rules): boolean {
     eventsOf(fixture, 'file')
       .map(({ data }) => data.path)
       .sort(),
-    trafficOf(fixture).map(({ index }) => eventKey(fixture, index)),
+    timelessTraffic(fixture),
+    fixture.events.flatMap(({ kind, index }) => (kind === 'other' ? eventKey(fixture, index) : [])),
   ];
   return (
     describeExitChange(before.exit, after.exit) === undefined &&
@@ -75,13 +79,13 @@ export function valueKey(fixture: Fixture, node: Node | undefined): string {
 
 /** Calls are counted. The messages of a stream are not, since their number depends on the moment. */
 function findLostTraffic(old: Fixture, take: Fixture): string | undefined {
-  const made = new Map<string, number>();
-  for (const each of trafficOf(take).map(describeTraffic)) made.set(each, (made.get(each) ?? 0) + 1);
+  const made = new Map<string | undefined, number>();
+  for (const each of trafficOf(take).map(describeStep)) made.set(each, (made.get(each) ?? 0) + 1);
   for (const event of trafficOf(old)) {
-    const each = describeTraffic(event);
+    const each = describeStep(event);
     const left = made.get(each) ?? 0;
-    if (left === 0) return each;
-    if (event.kind === 'grpc' && !['send', 'recv'].includes(event.data.event)) made.set(each, left - 1);
+    if (each !== undefined && left === 0) return each;
+    if (!['send', 'recv'].includes(event.data.event)) made.set(each, left - 1);
   }
   return undefined;
 }
@@ -90,13 +94,25 @@ function runOf(fixture: Fixture): Actual {
   return { output: recordedOutput(fixture), exit: recordedExit(fixture), reportsRunError: true };
 }
 
-function trafficOf({ events }: Fixture): FixtureEvent[] {
-  return events.filter(({ kind }) => kind === 'grpc' || kind === 'other');
+function timelessTraffic(fixture: Fixture): string[] {
+  return trafficOf(fixture).map((event) => {
+    const { headers = {}, ...message } = readMessage(fixture, event);
+    return printValue([
+      Object.entries(message).sort(([a], [b]) => a.localeCompare(b)),
+      Object.entries(headers).filter(([name]) => name.toLowerCase() !== 'date'),
+    ]);
+  });
 }
 
-function describeTraffic(event: FixtureEvent): string {
-  if (event.kind !== 'grpc') return `"${excerpt(event.kind === 'other' ? event.name : event.kind)}" events`;
-  const { event: role, method, status } = event.data as typeof event.data & { status?: { code?: number } };
-  // "Not found" from a daemon and "unavailable" for want of one are both errors, and the second loses the first.
-  return `${role}${role === 'error' && status?.code !== undefined ? ` ${status.code}` : ''} of ${excerpt(method)}`;
+/** "Not found" from a daemon and "unavailable" for want of one are both errors, and the second loses the first. */
+function describeStep(event: TrafficEvent): string | undefined {
+  if (event.kind === 'grpc') {
+    const { event: role, method, status } = event.data;
+    return `${role}${role === 'error' && status?.code !== undefined ? ` ${status.code}` : ''} of ${excerpt(method)}`;
+  }
+  const { event: role, status } = event.data;
+  if (role === 'request' || role === 'open')
+    return `call ${callName({ kind: event.kind, ...event.data } as Message)}`;
+  if (role === 'response') return `response ${Math.floor((status ?? 0) / 100)}xx`;
+  return role === 'recv' ? 'frames from the server' : undefined;
 }

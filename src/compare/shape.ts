@@ -8,8 +8,9 @@ import { eventsOf, placeOfCommand, placeOfEvent } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import { placeAt } from '../session/json';
 import type { Place } from '../session/source';
+import { trafficOf } from '../session/traffic';
 import { compilePattern } from '../session/validate';
-import type { Actual } from './actual';
+import type { Actual, TrafficFault } from './actual';
 import { explainReplayError, REPLAY_ERROR } from './harness-errors';
 import { lineKey } from './masks';
 import type { LineKey } from './masks';
@@ -20,7 +21,7 @@ import type { Rules } from './rules';
 export interface Divergence {
   reason: string;
   place: Place;
-  /** A harness's own words. */
+  /** A harness's own words, or the fields of a request that differ. */
   detail?: string;
 }
 
@@ -41,6 +42,8 @@ export function findDivergence(
   if (replayError !== -1)
     return explainReplayError(fixture, after.slice(replayError).split(SEPARATOR, 1)[0] ?? '');
 
+  if (actual.traffic && !actual.traffic.missing) return trafficDivergence(fixture, actual.traffic);
+
   const exitChange = describeExitChange(exit, actual.exit);
   if (exitChange) return { reason: exitChange, place: placeOfExit(fixture) };
 
@@ -49,6 +52,8 @@ export function findDivergence(
 
   const crash = before === after ? undefined : findNewCrash(before, after);
   if (crash) return { reason: `now prints ${crash}`, place: placeOfExit(fixture) };
+
+  if (actual.traffic) return trafficDivergence(fixture, actual.traffic);
 
   const missed = actual.signalsMissed ? eventsOf(fixture, 'signal').at(-actual.signalsMissed) : undefined;
   if (missed) {
@@ -67,6 +72,11 @@ export function findDivergence(
     };
   }
   return fileSetChange(fixture, actual.output) ?? brokenExpectation(fixture, actual.output, rules.expect);
+}
+
+export function trafficDivergence(fixture: Fixture, { reason, detail, ordinal }: TrafficFault): Divergence {
+  const event = ordinal === undefined ? undefined : trafficOf(fixture)[ordinal];
+  return { reason, detail, place: event ? placeOfEvent(fixture, event) : placeOfExit(fixture) };
 }
 
 export function describeExitChange(recorded: Exit, actual: Exit): string | undefined {

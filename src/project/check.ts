@@ -5,18 +5,19 @@ import type { Fixture, FixtureEvent } from '../session/fixture';
 import { placeOfKey } from '../session/json';
 import { errorAt, isError, unless, warningAt } from '../session/source';
 import type { Parsed, Problem, Source } from '../session/source';
+import { PROTOCOLS } from '../session/traffic';
 import { CONFIG_NAME } from './config';
 import { goHarnessProblems } from './go-fit';
-import { placeholdersIn } from './placeholders';
+import { findUnknownPeer, findUnservedTraffic } from './peer-fit';
+import { placeInConfig } from './project';
 import type { Project, Runner, Setting } from './project';
 import { placeOfMask, rulesFor } from './rules';
 
-const TRAFFIC = ['grpc', 'http', 'ws'];
 const EVERY_RUNNER = ['stdout', 'stderr', 'stdin', 'signal', 'exit'];
 
 const REPLAYABLE: Record<Runner['kind'], readonly string[]> = {
-  process: [...EVERY_RUNNER, 'file'],
-  command: [...EVERY_RUNNER, 'file', ...TRAFFIC],
+  process: [...EVERY_RUNNER, 'file', ...PROTOCOLS],
+  command: [...EVERY_RUNNER, 'file', ...PROTOCOLS],
   go: [...EVERY_RUNNER, 'grpc'],
 };
 
@@ -67,16 +68,18 @@ export function findObstacle(fixture: Fixture, { project, runner }: Setting): Pr
   const kindOf = (event: FixtureEvent) => (event.kind === 'other' ? event.name : event.kind);
   const event = fixture.events.find((candidate) => !REPLAYABLE[runner.kind].includes(kindOf(candidate)));
   if (event) {
-    const remedy =
-      runner.kind === 'process' && TRAFFIC.includes(kindOf(event))
-        ? `without a harness. Set "harness" in ${CONFIG_NAME}`
-        : 'with this runner. Correct the kind, or update Retake';
     return errorAt(
       placeOfEvent(fixture, event),
-      `"${excerpt(kindOf(event))}" events cannot be replayed ${remedy}.`,
+      `"${excerpt(kindOf(event))}" events cannot be replayed with this runner. Correct the kind, or update Retake.`,
     );
   }
-  return runner.kind === 'process' ? findLaunchObstacle(fixture, project) : undefined;
+  if (runner.kind === 'process')
+    return findUnservedTraffic(fixture, project) ?? findLaunchObstacle(fixture, project);
+  if (project.config.network !== 'isolated') return undefined;
+  return errorAt(
+    placeInConfig(project, ['network']) ?? placeOfCommand(fixture),
+    `a harness runs with your own network. Remove "network", or set "harness": false in ${CONFIG_NAME}.`,
+  );
 }
 
 /** What keeps this build from starting the fixture's program as it was recorded. */
@@ -86,10 +89,5 @@ export function findLaunchObstacle(fixture: Fixture, project: Project): Problem 
       'this Retake cannot replay on a terminal. Remove "terminal" to run on pipes, or update Retake.';
     return errorAt(placeOfKey(fixture, ['metadata', 'terminal']), message);
   }
-  const inputs = fixture.events.filter(({ kind }) => kind === 'stdin');
-  const peer = placeholdersIn([fixture.metadata, inputs, project.config]).find((name) =>
-    name.startsWith('peer.'),
-  );
-  const message = `\${${peer ?? ''}} needs a peer, and this Retake serves none. Set "harness" in ${CONFIG_NAME}, or update Retake.`;
-  return peer === undefined ? undefined : errorAt(placeOfCommand(fixture), message);
+  return findUnknownPeer(fixture, project);
 }

@@ -3,6 +3,7 @@ import { parseJson } from '../session/json';
 import { environment, files, masks, setup } from '../session/schema';
 import type { Parsed, Source } from '../session/source';
 import * as is from '../session/validate';
+import { peers } from './peer-config';
 
 export const CONFIG_NAME = 'retake.jsonc';
 export const DEFAULT_FIXTURES = ['**/*.session.json', '**/testdata/sessions/**/*.json'];
@@ -52,9 +53,9 @@ export const configSchema = is.closed({
   divergeOn: v.optional(is.list(is.pattern)),
   secrets: v.optional(is.list(is.variableName)),
   allowCredentials: v.optional(is.list(is.pattern)),
-  peers: v.optional(
-    is.map(is.name, is.closed({ protocol: is.oneOf(['http', 'ws', 'grpc']), upstream: v.optional(is.name) })),
-  ),
+  peers: v.optional(peers),
+  network: v.optional(is.oneOf(['open', 'isolated'])),
+  rewriteArgs: v.optional(is.list(is.closed({ pattern: is.pattern, to: is.argument }))),
   // A union would report one vague fault for the whole value, in place of the exact one inside it.
   harness: v.optional(v.lazy((value) => (is.isRecord(value) ? harnessObject : harnessOff))),
 });

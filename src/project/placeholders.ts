@@ -1,3 +1,4 @@
+import { decodeBytes } from '../session/bytes';
 import { eventsOf } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import { SHORTEST_SECRET, spellingsOf } from '../session/credentials';
@@ -5,7 +6,7 @@ import { escapeRegExp } from '../session/validate';
 import { realPathOf } from './disk';
 import type { Project } from './project';
 
-const PLACEHOLDER = /\$\{(retake\.\w+|secret\.\w+|peer\.[\w-]+\.(?:url|address|cert))\}/g;
+const PLACEHOLDER = /\$\{(retake\.\w+|secret\.\w+|peer\.[\w-]+\.(?:url|address|port|cert))\}/g;
 
 export { SHORTEST_SECRET };
 
@@ -56,6 +57,16 @@ export class Placeholders {
     this.spellings.set(`secret.${name}`, live ? real : [standIn(`secret.${name}`), ...real]);
   }
 
+  /** For a credential seen in traffic. One name may stand for several values, and expands to the latest. */
+  learnSecret(name: string, value: string): void {
+    const known = this.spellings.get(`secret.${name}`) ?? [standIn(`secret.${name}`)];
+    this.spellings.set(`secret.${name}`, [...spellingsOf(value), ...known]);
+  }
+
+  addPeer(name: string, values: Readonly<Record<string, string>>): void {
+    for (const [part, value] of Object.entries(values)) this.spellings.set(`peer.${name}.${part}`, [value]);
+  }
+
   has(name: string): boolean {
     return this.spellings.has(name);
   }
@@ -83,6 +94,20 @@ export class Placeholders {
     return pattern ? text.replace(pattern, (value) => `\${${names.get(value) ?? ''}}`) : text;
   }
 
+  /** For the parts of one flow. A value or character that a cut would split goes to the later part. */
+  restoreAcross(parts: readonly Buffer[]): string[] {
+    const whole = this.restore(decodeBytes(Buffer.concat(parts)));
+    // `pending` starts where the last cut was clean, so that a long flow is not read again for each part.
+    let [pending, base, cut] = [Buffer.alloc(0), 0, 0];
+    return parts.map((part, index) => {
+      pending = Buffer.concat([pending, part]);
+      const [sofar, start] = [this.restore(decodeBytes(pending)), cut];
+      while (cut - base < sofar.length && sofar[cut - base] === whole[cut]) cut++;
+      if (cut - base === sofar.length) [pending, base] = [Buffer.alloc(0), cut];
+      return whole.slice(start, index === parts.length - 1 ? undefined : cut);
+    });
+  }
+
   /** `offset`, or the end of the secret that a cut there would split. */
   cutOutsideSecrets(text: string, offset: number): number {
     const { pattern } = this.valuesIn(text, 'secret.');
@@ -95,7 +120,8 @@ export class Placeholders {
   private valuesIn(text: string, family: string): { pattern?: RegExp; names: Map<string, string> } {
     const names = new Map<string, string>();
     for (const [name, spellings] of this.spellings) {
-      if (!name.startsWith(family)) continue;
+      // A bare port is just a number, which other text may hold by chance.
+      if (!name.startsWith(family) || /^peer\..*\.port$/.test(name)) continue;
       // A placeholder stands for itself, or a value such as "secret" would be found inside it.
       for (const spelling of name.startsWith('secret.') ? [...spellings, `\${${name}}`] : spellings)
         if (text.includes(spelling)) names.set(spelling, name);
@@ -114,6 +140,7 @@ function standIn(name: string): string {
 /** A root can be as short as /app, which is not to be found in /apple or /usr/app. The other values are unique. */
 function patternFor(name: string, value: string): string {
   const literal = escapeRegExp(value);
+  if (name.startsWith('peer.')) return `${literal}(?!\\d)`;
   if (name !== 'retake.root') return literal;
   return value.length > 1
     ? String.raw`(?:(?<![\w.~-])|(?<=\x1b\[[\d;]*m|\s-[A-Z]))${literal}(?![\w-]|\.\w)`

@@ -1,5 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Rules } from '../compare/rules';
+import type { Traffic } from '../peers/traffic';
 import { placeholdersIn } from '../project/placeholders';
 import type { Placeholders } from '../project/placeholders';
 import { decodeBytes, encodeBytes } from '../session/bytes';
@@ -19,6 +20,7 @@ interface Playing {
   placeholders: Placeholders;
   rules: Rules;
   timeoutMs: number;
+  traffic?: Traffic;
 }
 
 /** Where recorded input goes. */
@@ -71,6 +73,7 @@ export async function playInput(fixture: Fixture, playing: Playing, live: Live, 
           Math.min(SLACK_MS, timeoutMs / 4),
         );
       feed.write(encodeBytes(placeholders.expand(inputOf(event))));
+      playing.traffic?.gaveInput(event.index);
       if (event === lastInput && closesAfterInput) feed.end();
     } else if (event.kind === 'signal') {
       const boundMs = Math.min(Math.max(event.timeMs - previousMs, 0) + SLACK_MS, timeoutMs / (signals + 1));
@@ -84,6 +87,7 @@ export async function playInput(fixture: Fixture, playing: Playing, live: Live, 
       if (live.ended.aborted) break;
       unsent--;
       feed.signal(event.data.signal);
+      playing.traffic?.gaveInput(event.index);
       previousMs = event.timeMs;
     }
   }
@@ -97,7 +101,7 @@ export async function playInput(fixture: Fixture, playing: Playing, live: Live, 
 function progressTowards(
   event: FixtureEvent,
   fixture: Fixture,
-  { placeholders, rules }: Playing,
+  { placeholders, rules, traffic }: Playing,
   live: Live,
 ): () => Progress {
   const streams = STREAMS.map((stream) => {
@@ -108,10 +112,12 @@ function progressTowards(
   });
   const seenOn = (stream: Stream) => placeholders.restore(decodeBytes(live.printed(stream)));
   return () =>
-    outputProgress(
-      streams.map(({ stream, awaited }) => ({ awaited, seen: seenOn(stream) })),
-      rules,
-    );
+    traffic?.isConsumedBefore(event.index) === false
+      ? 'pending'
+      : outputProgress(
+          streams.map(({ stream, awaited }) => ({ awaited, seen: seenOn(stream) })),
+          rules,
+        );
 }
 
 /** So that in the new recording an answer again follows its question. */

@@ -14,6 +14,15 @@ export interface Command {
   args: readonly string[];
   cwd: string;
   env: NodeJS.ProcessEnv;
+  /** A command that becomes this one, such as to enter a namespace first. */
+  wrapper?: readonly string[];
+}
+
+/** What is really started. */
+export function unwrapped(command: Command): Command {
+  const { wrapper: [executable, ...leading] = [], cwd, env } = command;
+  if (executable === undefined) return command;
+  return { executable, args: [...leading, command.argv0 ?? command.executable, ...command.args], cwd, env };
 }
 
 export interface Launched {
@@ -28,7 +37,8 @@ export interface Launched {
 }
 
 /** The one place where a program starts: in a session of its own, and so with no controlling terminal. */
-export async function launch({ executable, argv0, args, cwd, env }: Command): Promise<Launched> {
+export async function launch(command: Command): Promise<Launched> {
+  const { executable, argv0, args, cwd, env } = unwrapped(command);
   const pipes = await takePipes();
   const theirs = pipes && [pipes[0].read, pipes[1].write, pipes[2].write];
   const ours = pipes && {

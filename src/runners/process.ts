@@ -1,11 +1,11 @@
-import { secretsOf } from '../project/placeholders';
 import type { Setting } from '../project/project';
 import { placeOfCommand } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import { playInput, replayFeed } from './input';
 import { errored } from './replay';
 import type { Replay, RunContext } from './replay';
-import { collectFiles, resolveCommand, withStage } from './stage';
+import { replayOnStage } from './staged-replay';
+import { collectFiles, resolveProgram } from './stage';
 import type { Stage } from './stage';
 import { supervise, unfinished } from './supervise';
 import type { Live } from './supervise';
@@ -13,19 +13,19 @@ import { withoutSecrets } from './tool';
 
 /** Starts the program itself, on pipes, in a fresh scratch folder. */
 export function replayProcess(fixture: Fixture, setting: Setting, context: RunContext): Promise<Replay> {
-  const secrets = { values: secretsOf(setting.project), live: false };
-  return withStage(fixture, setting, secrets, context, (stage) => runProgram(fixture, stage, context));
+  return replayOnStage(fixture, setting, context, (stage, within) => runProgram(fixture, stage, within));
 }
 
 async function runProgram(fixture: Fixture, stage: Stage, context: RunContext): Promise<Replay> {
   const { placeholders, timeoutMs, timeoutSetBy } = stage;
-  const command = resolveCommand(fixture.metadata.args, stage);
+  const command = resolveProgram(fixture.metadata.args, stage);
   if (typeof command === 'string') return errored(placeOfCommand(fixture), command);
   let signalsMissed = 0;
   const drive = async (live: Live) => {
     signalsMissed = await playInput(fixture, stage, live, replayFeed(live));
   };
   const finished = await supervise(command, { timeoutMs, timeoutSetBy, drive }, context);
+  await stage.traffic?.drain();
   if (finished.ending.kind !== 'exited')
     return unfinished(withoutSecrets(finished, placeholders), placeOfCommand(fixture), 'the program');
 

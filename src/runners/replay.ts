@@ -1,4 +1,4 @@
-import type { Actual } from '../compare/actual';
+import type { Actual, TrafficFault } from '../compare/actual';
 import type { Fixture } from '../session/fixture';
 import { errorAt } from '../session/source';
 import type { Place, Problem } from '../session/source';
@@ -15,6 +15,8 @@ export type Replay =
       /** Under a harness, the copy that it rewrote. */
       copy?: Fixture;
     }
+  /** The program made a request that was not recorded, and did not come to an end of its own. */
+  | { kind: 'strayed'; fault: TrafficFault }
   | { kind: 'rejected'; message: string; executable: string }
   | Stopped;
 

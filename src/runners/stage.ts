@@ -2,6 +2,7 @@ import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import type { JSONPath } from 'jsonc-parser';
 import type { Rules } from '../compare/rules';
+import type { TrafficMode } from '../peers/traffic';
 import { CONFIG_NAME } from '../project/config';
 import { describeSystemError, isWithin, statOf } from '../project/disk';
 import { placeholdersFor } from '../project/placeholders';
@@ -14,9 +15,12 @@ import { commandLine } from '../session/display';
 import { placeOfCommand } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import { placeAt } from '../session/json';
+import { compilePattern } from '../session/validate';
 import { HOME_FOLDER, replayEnvironment, TEMP_FOLDER } from './environment';
 import { describeMissing, findExecutable } from './executable';
 import type { Command } from './launch';
+import { withNetwork } from './network';
+import type { Network } from './network';
 import { errored } from './replay';
 import type { RunContext, Stopped } from './replay';
 import { withScratchFolder } from './scratch';
@@ -25,7 +29,7 @@ import { withoutSecrets } from './tool';
 import { readOutputFiles, writeInputFile } from './work-files';
 
 /** The scratch folder and environment that a fixture's commands share. */
-export interface Stage {
+export interface Stage extends Network {
   project: Project;
   work: string;
   cwd: string;
@@ -39,29 +43,47 @@ export interface Stage {
 /** Inherited, it would show in the modes of the files that a program makes and lists. */
 const UMASK = 0o022;
 
+/** How a replay and a recording differ. */
+export interface Staging {
+  secrets: Secrets;
+  traffic: TrafficMode;
+}
+
 /** Sets the stage for a fixture, in the same way for a replay and a recording, and has `play` use it. */
 export function withStage<T>(
   fixture: Fixture,
   setting: Setting,
-  secrets: Secrets,
-  context: RunContext,
-  play: (stage: Stage) => Promise<T>,
+  { secrets, traffic }: Staging,
+  outer: RunContext,
+  play: (stage: Stage, context: RunContext) => Promise<T>,
+  onSetupFailure?: (stopped: Stopped, stage: Stage) => T,
 ): Promise<T | Stopped> {
-  return withScratchFolder(context, async (scratch) => {
+  return withScratchFolder(outer, async (folder) => {
+    const { project } = setting;
+    // The name is fixed, since programs name things after their folder.
+    const work = path.join(folder, 'work');
+    const placeholders = placeholdersFor(project, work, secrets);
+    const site = { project, placeholders, folder, masks: rulesFor(fixture, setting).masks };
     const umask = process.umask(UMASK);
     try {
-      // The name is fixed, since programs name things after their folder.
-      const stage = makeStage(fixture, setting, path.join(scratch, 'work'), secrets);
-      return (await prepareStage(fixture, stage, context)) ?? (await play(stage));
+      return await withNetwork(fixture, traffic, site, outer, async (network, context) => {
+        const stage = { ...makeStage(fixture, setting, work, placeholders), ...network };
+        const stopped = await prepareStage(fixture, stage, context);
+        return stopped ? (onSetupFailure?.(stopped, stage) ?? stopped) : play(stage, context);
+      });
     } finally {
       process.umask(umask);
     }
   });
 }
 
-function makeStage(fixture: Fixture, setting: Setting, work: string, secrets: Secrets): Stage {
+function makeStage(
+  fixture: Fixture,
+  setting: Setting,
+  work: string,
+  placeholders: Placeholders,
+): Omit<Stage, keyof Network> {
   const { project } = setting;
-  const placeholders = placeholdersFor(project, work, secrets);
   const cwd = path.resolve(project.root, placeholders.expand(project.config.cwd ?? work));
   for (const name of ['.', HOME_FOLDER, TEMP_FOLDER]) mkdirSync(path.join(work, name));
   if (cwd !== work && isWithin(work, cwd)) mkdirSync(cwd, { recursive: true });
@@ -126,10 +148,29 @@ export function collectFiles(fixture: Fixture, stage: Stage): Output['files'] | 
   }
 }
 
+/** The fixture's own command, after the config's `rewriteArgs`. */
+export function resolveProgram(recorded: readonly string[], stage: Stage): ReturnType<typeof resolveCommand> {
+  const { rewriteArgs = [] } = stage.project.config;
+  const rewritten = recorded.flatMap((arg) => {
+    const result = rewriteArgs.reduce(
+      (text, { pattern, to }) => text.replace(compilePattern(pattern, ''), to),
+      arg,
+    );
+    return result === '' && arg !== '' ? [] : [result];
+  });
+  return resolveCommand(rewritten, stage);
+}
+
 /** The command to start, or why there is none. */
 export function resolveCommand(
   recorded: readonly string[],
-  { project, cwd, env, placeholders }: Pick<Stage, 'project' | 'cwd' | 'env' | 'placeholders'>,
+  {
+    project,
+    cwd,
+    env,
+    placeholders,
+    wrapper,
+  }: Pick<Stage, 'project' | 'cwd' | 'env' | 'placeholders'> & Partial<Network>,
 ): (Command & { leadingArgs?: string[] }) | string {
   const [program = '', ...rest] = recorded.map((arg) => placeholders.expand(arg));
   const name = path.win32.basename(program);
@@ -144,7 +185,7 @@ export function resolveCommand(
     // A path from the root would mislead a program that finds itself by its name, as a venv's Python does.
     const argv0 = mapped && given !== path.basename(given) ? executable : given;
     const leadingArgs = leading.length > 0 ? leading : undefined;
-    return { executable, argv0, args: [...leading, ...rest], cwd, env, leadingArgs };
+    return { executable, argv0, args: [...leading, ...rest], cwd, env, leadingArgs, wrapper };
   }
   const remedy = mapped
     ? `Build it, or correct "${name}" under "programs"`

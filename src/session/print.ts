@@ -1,5 +1,6 @@
 import { encodeBytes } from './bytes';
 import { splitLines } from './channels';
+import { printValue } from './values';
 
 export interface NewEvent {
   time_ms: number;
@@ -9,7 +10,7 @@ export interface NewEvent {
 
 /** A new fixture in Loop's layout: two spaces, and each line of output on a line of its own. */
 export function printFixture(metadata: object, events: readonly NewEvent[]): string {
-  return `${JSON.stringify({ metadata, events }, undefined, 2)}\n`;
+  return `${printValue({ metadata, events }, { indent: '  ' })}\n`;
 }
 
 export function storedContent(text: string): { lines: string[] } | { base64: string } {

@@ -1,17 +1,11 @@
 import * as v from 'valibot';
+import { grpcData } from './grpc-schema';
 import { mask } from './mask-schema';
 import { signalName } from './signals';
+import { trafficData } from './traffic-schema';
 import * as is from './validate';
 
 export const FORMAT = 1;
-
-const base64 = v.pipe(
-  is.text,
-  v.check(
-    (value) => Buffer.from(value, 'base64').toString('base64') === value,
-    'is not valid base64. Use the standard alphabet, with padding.',
-  ),
-);
 
 const innerPath = v.pipe(
   is.name,
@@ -34,7 +28,7 @@ const signal = v.pipe(
 );
 
 /** Go writes an empty slice or map as null. */
-const content = { lines: v.nullish(is.list(is.text)), base64: v.optional(base64) };
+const content = { lines: v.nullish(is.list(is.text)), base64: v.optional(is.base64) };
 
 const inputFile = v.pipe(
   is.closed({
@@ -83,7 +77,7 @@ export const metadataEntries = {
   expect: v.optional(
     is.closed({ absent: v.optional(is.list(is.pattern)), once: v.optional(is.list(is.pattern)) }),
   ),
-  stdin_closed: v.optional(v.boolean('must be true or false. Write it without quotes.')),
+  stdin_closed: v.optional(is.flag),
   outputs: v.optional(is.list(innerPath)),
   terminal: v.optional(is.open({ cols: v.optional(is.integer), rows: v.optional(is.integer) })),
 };
@@ -111,21 +105,15 @@ export const eventData = {
   stderr: withContent({}),
   file: withContent({ path: innerPath }),
   stdin: v.pipe(
-    is.open({ text: v.optional(is.text), base64: v.optional(base64) }),
+    is.open({ text: v.optional(is.text), base64: v.optional(is.base64) }),
     v.check(
       (data) => 'text' in data !== 'base64' in data,
       'must have either "text" or "base64". Put the input in "text".',
     ),
   ),
   signal: is.open({ signal }),
-  grpc: is.open({
-    method: is.name,
-    event: is.oneOf(['request', 'response', 'send', 'recv', 'error']),
-    message_type: v.optional(is.text),
-    payload: v.optional(v.unknown()),
-    error: v.optional(is.text),
-    peer: v.optional(is.name),
-  }),
+  ...trafficData,
+  grpc: grpcData,
   exit: is.open({ run_error: v.nullish(is.text), code: v.optional(is.integer), signal: v.optional(signal) }),
 };
 

@@ -1,14 +1,12 @@
-import { findNodeAtLocation } from 'jsonc-parser';
 import { inputOf, recordedOutput, splitLines, STREAMS, withoutNewline } from './channels';
 import type { Output } from './channels';
 import { commandLine, NO_NEWLINE, visible } from './display';
 import { hasFailed, recordedExit } from './exit';
 import type { Exit } from './exit';
 import { eventsOf } from './fixture';
-import type { EventOf, Fixture } from './fixture';
-import { printPlain } from './json';
-
-const CALL_ARROWS = { request: '→', send: '→', response: '←', recv: '←', error: '✗' };
+import type { Fixture } from './fixture';
+import { describeTraffic, readableContent, readMessage, trafficOf } from './traffic';
+import type { TrafficEvent } from './traffic';
 
 /**
  * A run as a person reads it: the fixture's inputs with the given output and exit. Recorded text is
@@ -36,12 +34,11 @@ export function recordedTranscript(fixture: Fixture): string {
 }
 
 function calls(fixture: Fixture): string {
-  const printCall = ({ data, index }: EventOf<'grpc'>) => {
-    const payload = findNodeAtLocation(fixture.tree, ['events', index, 'data', 'payload']);
-    const detail = data.error ?? (payload && printPlain(fixture.source.text, payload));
-    return `${CALL_ARROWS[data.event]} ${visible(data.method)}\n${detail ? body(`${detail}\n`) : ''}`;
+  const printCall = (event: TrafficEvent) => {
+    const detail = readableContent(readMessage(fixture, event));
+    return `${describeTraffic(event)}\n${detail ? body(`${withoutNewline(detail)}\n`) : ''}`;
   };
-  const events = eventsOf(fixture, 'grpc');
+  const events = trafficOf(fixture);
   return events.length === 0 ? '' : heading('calls') + events.map(printCall).join('');
 }
 

@@ -28,6 +28,16 @@ export const argument = v.pipe(
 
 export const name = v.pipe(argument, v.nonEmpty('is empty. Fill it in or remove it.'));
 
+export const base64 = v.pipe(
+  text,
+  v.check(
+    (value) => Buffer.from(value, 'base64').toString('base64') === value,
+    'is not valid base64. Use the standard alphabet, with padding.',
+  ),
+);
+
+export const flag = v.boolean('must be true or false. Write it without quotes.');
+
 export const number = v.number('must be a number. Write it without quotes.');
 
 export const integer = v.pipe(number, v.integer('must be a whole number. Remove the fraction.'));

@@ -6,6 +6,7 @@ import { explainHarnessFailure, hasNewReplayError } from '../compare/harness-err
 import { compareReplays, judge } from '../compare/judge';
 import { problemResult, judgedResult, skippedResult, unstableResult } from '../compare/result';
 import type { Evidence, Result } from '../compare/result';
+import { trafficDivergence } from '../compare/shape';
 import { CONFIG_NAME } from '../project/config';
 import { settingKey } from '../project/project';
 import type { Setting } from '../project/project';
@@ -28,6 +29,8 @@ export function resultOf(fixture: Fixture, replay: Replay, setting: Setting): Re
       return skippedResult(fixture.source.path);
     case 'errored':
       return problemResult(fixture.source.path, replay.problem);
+    case 'strayed':
+      return judgedResult(fixture, { divergence: trafficDivergence(fixture, replay.fault), hunks: [] });
     case 'rejected': {
       const divergence = explainHarnessFailure(fixture, replay.message);
       return { ...judgedResult(fixture, { divergence, hunks: [] }), executable: replay.executable };

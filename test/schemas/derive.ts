@@ -10,8 +10,9 @@ import {
 } from '../../src/project/config';
 import { PRESET_NAMES, PRESETS } from '../../src/session/presets';
 import { eventData, fixtureSchema } from '../../src/session/schema';
-import { CONFIG, EVENTS, FIXTURE } from './descriptions';
+import { CONFIG } from './config-descriptions';
 import type { Descriptions } from './descriptions';
+import { EVENTS, FIXTURE } from './fixture-descriptions';
 
 export interface Derived {
   file: string;
@@ -36,8 +37,6 @@ function deriveFixture(): Derived {
   const faults = describe(root, FIXTURE, 'fixture');
   const kinds = Object.entries(eventData).map(([kind, definition]) => {
     const data = convert(definition);
-    // Retake keeps it without reading it, so no definition has it.
-    if (kind === 'grpc') data.properties = { ...data.properties, status: {} };
     if (data.properties?.signal) property(data, 'signal').examples = ['interrupt', 'terminated'];
     faults.push(...describe(data, EVENTS[kind] ?? {}, kind));
     return { kind, data };
@@ -84,9 +83,9 @@ function convert(definition: GenericSchema): JsonSchema {
     errorMode: 'ignore',
     overrideSchema({ valibotSchema, jsonSchema }) {
       if (valibotSchema.type === 'lazy') {
-        // These choose one definition for an object, and another for a scalar.
+        // These choose a definition by whether they are given an object, an array or a scalar.
         const { getter } = valibotSchema as LazySchema<GenericSchema>;
-        return { anyOf: [getter({}), getter('')].map(convert) };
+        return { anyOf: [...new Set([{}, [], ''].map(getter))].map(convert) };
       }
       if (isDeepStrictEqual(jsonSchema.enum, PRESET_NAMES)) {
         const enumDescriptions = PRESET_NAMES.map((name) => PRESETS[name].description);

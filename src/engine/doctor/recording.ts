@@ -1,6 +1,8 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { errorCode } from '../../project/disk';
+import { SCHEMES, upstreamOf } from '../../project/peer-config';
+import type { Upstream } from '../../project/peer-config';
 import { excerpt } from '../../session/display';
 import type { Examination } from './examination';
 import { configPlace } from './findings';
@@ -8,12 +10,6 @@ import { configPlace } from './findings';
 /* Only a recording needs what is checked here, so each fault is a warning. */
 
 const CONNECT_MS = 1500;
-
-const SCHEMES = {
-  http: ['http:', 'https:'],
-  ws: ['ws:', 'wss:', 'http:', 'https:'],
-  grpc: ['http:', 'https:', 'grpc:', 'grpcs:'],
-} as const;
 
 const CONNECT_ERRORS: Record<string, string> = {
   ECONNREFUSED: 'refuses connections',
@@ -35,13 +31,9 @@ export function checkSecrets({ project, findings }: Examination): void {
 
 export async function checkPeers({ project, findings }: Examination): Promise<void> {
   const peers = Object.entries(project.config.peers ?? {});
-  if (peers.length === 0) return;
-  findings.warning(
-    configPlace(project, 'peers'),
-    'this Retake serves no peers, so it neither records nor replays their traffic. Set "harness", or update Retake.',
-  );
-  const probed = peers.map(async ([name, { protocol, upstream }]) => {
-    const address = upstream === undefined ? undefined : addressOf(upstream, protocol);
+  const probed = peers.map(async ([name, peer]) => {
+    const { protocol, upstream } = peer;
+    const address = upstreamOf(peer);
     return { name, protocol, upstream, address, fault: address && (await probe(address)) };
   });
   for (const { name, protocol, upstream, address, fault } of await Promise.all(probed)) {
@@ -66,23 +58,9 @@ export async function checkPeers({ project, findings }: Examination): Promise<vo
   }
 }
 
-interface Address {
-  host: string;
-  port: number;
-}
-
-function addressOf(upstream: string, protocol: keyof typeof SCHEMES): Address | undefined {
-  // gRPC targets are usually written without a scheme.
-  const text = protocol === 'grpc' && /^[^/]+:\d+$/.test(upstream) ? `grpc://${upstream}` : upstream;
-  const url = URL.canParse(text) ? new URL(text) : undefined;
-  if (!url?.hostname || !SCHEMES[protocol].some((scheme) => scheme === url.protocol)) return undefined;
-  const usual = /^(?:https|wss|grpcs):$/.test(url.protocol) ? 443 : 80;
-  return { host: url.hostname, port: url.port === '' ? usual : Number(url.port) };
-}
-
 /** Connects, sends nothing, and hangs up. Returns what went wrong. */
-async function probe({ host, port }: Address): Promise<string | undefined> {
-  const socket = connect({ host: host.replace(/^\[|\]$/g, ''), port });
+async function probe({ host, port }: Upstream): Promise<string | undefined> {
+  const socket = connect({ host, port });
   try {
     await once(socket, 'connect', { signal: AbortSignal.timeout(CONNECT_MS) });
     return undefined;

@@ -45,11 +45,12 @@ export function planAgain(path: string, projects: Projects): Parsed<Plan> {
   const fixture = loadFixture(projects.read(path), setting.value);
   if (!fixture.ok) return fixture;
   const peers = Object.entries(setting.value.project.config.peers ?? {});
-  const services = eventsOf(fixture.value, 'grpc').map(
-    ({ data }) => data.method.split('/').at(-2) ?? data.method,
-  );
+  const calls = peers.some(([, { upstream }]) => upstream) ? [] : eventsOf(fixture.value, 'grpc');
+  const services = calls.map(({ data }) => data.method.split('/').at(-2) ?? data.method);
   const upstreams = [
-    ...peers.flatMap(([name, { upstream }]) => (upstream === undefined ? [] : [`${name} at ${upstream}`])),
+    ...peers.flatMap(([name, { upstream }]) =>
+      upstream === undefined ? [] : [`${name} at ${upstream.replace(/(?<=\/\/)[^/]*@/, '')}`],
+    ),
     ...Array.from(new Set(services), (service) => `the live ${service}`),
   ];
   return {

@@ -12,6 +12,7 @@ import { encodeSource } from '../../session/source';
 import { MAX_FILE_BYTES, mebibytes } from '../../session/limits';
 import { eventsOf } from '../../session/fixture';
 import type { Fixture } from '../../session/fixture';
+import { trafficOf } from '../../session/traffic';
 import { proposeConfig, writeConfig } from '../init';
 import type { Pool } from '../pool';
 import { createFixture } from '../write';
@@ -60,8 +61,9 @@ export async function recordNew(
   const unfit = findUnfitness(drafted, undefined, setting.value);
   if (unfit !== undefined) return refuse(unfit);
 
-  const name = () => (inFolder ? nameFixture(target, drafted.metadata.args.map(hideCredentials)) : target);
-  const draft = { ...drafted, source: { ...drafted.source, path: name() } };
+  const name = ({ metadata }: Fixture) =>
+    inFolder ? nameFixture(target, metadata.args.map(hideCredentials)) : target;
+  const draft = { ...drafted, source: { ...drafted.source, path: name(drafted) } };
   const manner = { again: false, answers: request.unattended, attended: person.attends };
   const take = await new Studio(pool, person).take(draft, draft.metadata.args, setting.value, manner);
   if (typeof take === 'string') return refuse(take);
@@ -69,14 +71,19 @@ export async function recordNew(
   if (fault !== undefined) return refuse(fault);
 
   for (;;) {
-    const file = name();
+    const file = name(take);
     const outcome = await createFixture(file, take.source.text);
     // Another recording may have taken the name in the same instant.
-    if (outcome.kind === 'refused' && inFolder && file !== name()) continue;
+    if (outcome.kind === 'refused' && inFolder && file !== name(take)) continue;
     if (outcome.kind !== 'written') return refuse(outcome.reason);
     person.say(`Saved ${person.nameOf(file)}`);
     if (request.outputs.length > 0 && eventsOf(take, 'file').length === 0)
       person.say('No file matched --output. Its globs start from the folder that the program runs in.');
+    const unreached = trafficOf(take).find(({ data }) => data.event === 'reset' && data.error !== undefined);
+    if (unreached)
+      person.say(
+        `An upstream did not answer (${unreached.data.error ?? ''}), and that is what was recorded. "retake doctor" checks it.`,
+      );
     if (!fixtureTest(projects)(file))
       person.say(
         `A search will not find it. End its name in .session.json, or add it to "fixtures" in ${CONFIG_NAME}.`,

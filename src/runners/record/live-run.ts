@@ -1,5 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Rules } from '../../compare/rules';
+import type { Traffic } from '../../peers/traffic';
 import { DEFAULT_STALL_MS } from '../../project/config';
 import type { Placeholders } from '../../project/placeholders';
 import type { Project } from '../../project/project';
@@ -20,6 +21,7 @@ import { errored } from '../replay';
 import type { RunContext, Stopped } from '../replay';
 import { supervise, unfinished } from '../supervise';
 import type { Live } from '../supervise';
+import { withoutSecrets } from '../tool';
 import type { Desk, Input } from './desk';
 import { Echo } from './echo';
 import { Passwords } from './passwords';
@@ -32,6 +34,7 @@ export interface Surroundings {
   placeholders: Placeholders;
   rules: Rules;
   timeoutMs: number;
+  traffic?: Traffic;
 }
 
 export interface LiveRun {
@@ -60,11 +63,13 @@ export async function runLive(
     { drive: (live) => run.drive(live), onOutput: (stream, chunk) => run.printed(stream, chunk) },
     { ...context, signal: AbortSignal.any([context.signal, run.givenUp.signal]) },
   );
+  await around.traffic?.drain();
   run.end();
   const place = placeOfCommand(fixture);
   if (run.givenUp.signal.aborted && !context.signal.aborted)
     return errored(place, `the program ${String(run.givenUp.signal.reason)}`);
-  if (finished.ending.kind !== 'exited') return unfinished(finished, place, 'the program');
+  if (finished.ending.kind !== 'exited')
+    return unfinished(withoutSecrets(finished, around.placeholders), place, 'the program');
   return {
     kind: 'ran',
     exit: finished.ending.exit,
@@ -92,6 +97,7 @@ class Run {
       new Echo(around.placeholders, (text) => desk.notify({ kind: 'printed', stream, text }));
     this.echoes = { stdout: echo('stdout'), stderr: echo('stderr') };
     this.passwords = new Passwords(around.placeholders);
+    around.traffic?.listen((entry) => this.tape.addTraffic(entry));
   }
 
   printed(stream: Stream, chunk: Buffer): void {
@@ -149,6 +155,7 @@ class Run {
       signal: (signal) => {
         this.store(this.passwords.finish());
         this.tape.addSignal(signal);
+        this.around.traffic?.gaveInput();
         signalGroup(live.pid, signalName(signal) ?? 'SIGINT');
       },
     };
@@ -174,6 +181,7 @@ class Run {
       return;
     }
     this.store(stored);
+    this.around.traffic?.gaveInput();
     this.updateHiding();
     live.stdin.write(bytes, (error) => error ?? onWritten?.());
   }

@@ -8,9 +8,10 @@ import { placeOfCommand } from '../../session/fixture';
 import type { Fixture } from '../../session/fixture';
 import { printFixture, storedContent } from '../../session/print';
 import type { NewEvent } from '../../session/print';
+import { mapStrings } from '../../session/values';
 import { errored } from '../replay';
 import type { RunContext } from '../replay';
-import { collectFiles, resolveCommand, withStage } from '../stage';
+import { collectFiles, resolveProgram, withStage } from '../stage';
 import type { Stage } from '../stage';
 import type { Desk, Recorded } from './desk';
 import { runLive } from './live-run';
@@ -26,16 +27,22 @@ export function recordProcess(
   setting: Setting,
   secrets: Secrets,
   desk: Desk,
-  context: RunContext,
+  outer: RunContext,
 ): Promise<Recorded> {
-  return withStage(fixture, setting, secrets, context, async (stage): Promise<Recorded> => {
-    const command = resolveCommand(args, stage);
-    if (typeof command === 'string') return errored(placeOfCommand(fixture), command);
-    const run = await runLive(fixture, command, stage, desk, context);
-    if (run.kind !== 'ran') return run;
-    const files = collectFiles(fixture, stage);
-    return files instanceof Map ? { kind: 'recorded', take: printTake(fixture, stage, run, files) } : files;
-  });
+  return withStage(
+    fixture,
+    setting,
+    { secrets, traffic: { kind: 'record' } },
+    outer,
+    async (stage, context): Promise<Recorded> => {
+      const command = resolveProgram(args, stage);
+      if (typeof command === 'string') return errored(placeOfCommand(fixture), command);
+      const run = await runLive(fixture, command, stage, desk, context);
+      if (run.kind !== 'ran') return run;
+      const files = collectFiles(fixture, stage);
+      return files instanceof Map ? { kind: 'recorded', take: printTake(fixture, stage, run, files) } : files;
+    },
+  );
 }
 
 function printTake(fixture: Fixture, stage: Stage, run: LiveRun, files: ReadonlyMap<string, string>): string {
@@ -52,7 +59,8 @@ function printTake(fixture: Fixture, stage: Stage, run: LiveRun, files: Readonly
   ];
   const neededMs = Math.ceil((elapsedMs - tape.waitedMs) * TIMEOUT_MARGIN);
   const metadata = {
-    ...fixture.metadata,
+    // The command may hold a credential that only its traffic has shown to be one.
+    ...mapStrings(fixture.metadata, (text) => stage.placeholders.hideSecrets(text)),
     timeout_ms: neededMs > stage.timeoutMs ? neededMs : fixture.metadata.timeout_ms,
     run_error,
     // That stdin stayed open matters only to a replay that has a signal to send.

@@ -1,5 +1,5 @@
+import type { Entry } from '../../peers/log';
 import type { Placeholders } from '../../project/placeholders';
-import { decodeBytes } from '../../session/bytes';
 import type { Stream } from '../../session/channels';
 import { storedContent } from '../../session/print';
 import type { NewEvent } from '../../session/print';
@@ -10,7 +10,8 @@ type Flow = Stream | 'stdin';
 type Segment =
   | { timeMs: number; kind: Flow; chunks: Buffer[] }
   | { timeMs: number; kind: 'signal'; signal: string }
-  | { timeMs: number; kind: 'end' };
+  | { timeMs: number; kind: 'end' }
+  | { timeMs: number; kind: 'traffic'; entry: Entry };
 
 const TAIL_BYTES = 8192;
 
@@ -74,6 +75,17 @@ export class Tape {
     this.segments.push({ timeMs: Math.round(this.lastMs), kind: 'signal', signal });
   }
 
+  addTraffic(entry: Entry): void {
+    this.lastMs = this.elapsedMs;
+    // Output is cut at each call, and not at each chunk of a stream, which would make an event of every word.
+    this.open = entry.opens ? [] : this.open.filter(({ kind }) => kind !== 'stdin');
+    this.segments.push({
+      timeMs: Math.max(0, Math.round(entry.atMs - this.started)),
+      kind: 'traffic',
+      entry,
+    });
+  }
+
   /** A replay closes stdin after the last input, so an end that follows a signal needs an empty input to stand for it. */
   addEnd(): void {
     const last = this.segments.findLast(({ kind }) => kind === 'stdin' || kind === 'signal');
@@ -84,15 +96,20 @@ export class Tape {
 
   events(placeholders: Placeholders): NewEvent[] {
     const partsOf = (flow: Flow) =>
-      restoreAcross(
-        this.segments.flatMap((each) => (each.kind === flow ? [Buffer.concat(each.chunks)] : [])),
-        placeholders,
-      ).values();
+      placeholders
+        .restoreAcross(
+          this.segments.flatMap((each) => (each.kind === flow ? [Buffer.concat(each.chunks)] : [])),
+        )
+        .values();
     const parts = { stdin: partsOf('stdin'), stdout: partsOf('stdout'), stderr: partsOf('stderr') };
     return this.segments.flatMap((segment): NewEvent[] => {
       const { timeMs: time_ms, kind } = segment;
       if (segment.kind === 'signal') return [{ time_ms, kind, data: { signal: segment.signal } }];
       if (segment.kind === 'end') return [{ time_ms, kind: 'stdin', data: { text: '' } }];
+      if (segment.kind === 'traffic') {
+        const event = segment.entry.event();
+        return event ? [{ time_ms, ...event }] : [];
+      }
       const text = parts[segment.kind].next().value ?? '';
       const data = kind === 'stdin' && text.isWellFormed() ? { text } : storedContent(text);
       return text === '' ? [] : [{ time_ms, kind, data }];
@@ -109,17 +126,4 @@ export class Tape {
       Math.max(0, ...placeholders.secretSpellings().map((secret) => Buffer.byteLength(secret))),
     );
   }
-}
-
-/** Placeholders are put back into the whole flow. A value or character that a cut would split goes to the later part. */
-function restoreAcross(parts: readonly Buffer[], placeholders: Placeholders): string[] {
-  const bytes = Buffer.concat(parts);
-  const whole = placeholders.restore(decodeBytes(bytes));
-  let [end, cut] = [0, 0];
-  return parts.map((part) => {
-    const sofar = placeholders.restore(decodeBytes(bytes.subarray(0, (end += part.length))));
-    const start = cut;
-    while (cut < sofar.length && sofar[cut] === whole[cut]) cut++;
-    return whole.slice(start, cut);
-  });
 }

@@ -2,6 +2,7 @@ import type { Node } from 'jsonc-parser';
 import { SymbolKind } from 'vscode-languageserver/node';
 import type { DocumentSymbol } from 'vscode-languageserver/node';
 import type { FixtureEvent } from '../../session/fixture';
+import { describeTraffic } from '../../session/traffic';
 import { commandLabel, exitLabel, label } from './labels';
 import type { Reading } from './reading';
 import { textOf } from './runs';
@@ -44,6 +45,9 @@ function describe(reading: Reading, event: FixtureEvent): [string, SymbolKind] {
       const method = event.data.method.replace(/^\/(?:\w+\.)*/, '');
       return [`${CALL_ARROWS[event.data.event]} ${label(method)}`, SymbolKind.Method];
     }
+    case 'http':
+    case 'ws':
+      return [describeTraffic(event), SymbolKind.Method];
     case 'signal':
       return [`signal ${event.data.signal}`, SymbolKind.Operator];
     case 'exit':

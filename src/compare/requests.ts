@@ -1,0 +1,101 @@
+import { splitLines } from '../session/channels';
+import { contentOf, headerOf } from '../session/traffic';
+import type { Message } from '../session/traffic';
+import { parseValue, toValue } from '../session/values';
+import type { Value } from '../session/values';
+
+export interface RequestRules {
+  /** In lower case. */
+  matchHeaders: readonly string[];
+  isCredential(name: string): boolean;
+}
+
+/** In a stored multipart body, in place of the random one. */
+export const BOUNDARY = 'retake-boundary';
+
+const ANY_VALUE = '‹any credential›';
+
+/** What counts of a message from the program, as named fields. `message` is as a fixture stores it. */
+export function comparedFields(message: Message, rules: RequestRules): Map<string, Value> {
+  const headers = rules.matchHeaders.flatMap((name) => {
+    const value = headerOf(message.headers, name);
+    return value === undefined ? [] : [[name, rules.isCredential(name) ? ANY_VALUE : value] as const];
+  });
+  return toValue({ ...ownFields(message, rules), headers: new Map(headers) }) as Map<string, Value>;
+}
+
+function ownFields(message: Message, rules: RequestRules): object {
+  switch (message.kind) {
+    case 'grpc':
+      return { method: message.method, payload: message.payload, base64: message.base64 };
+    case 'http':
+      return { method: message.method, ...targetOf(message.path ?? '', rules), ...bodyOf(message) };
+    case 'ws': {
+      const { event, path, binary = false, code, reason = '' } = message;
+      if (event === 'open') return path === undefined ? {} : targetOf(path, rules);
+      return event === 'close' ? { event, code, reason } : { event, binary, ...bodyOf(message) };
+    }
+  }
+}
+
+function targetOf(target: string, rules: RequestRules): object {
+  const [path, query = ''] = target.split(/\?(.*)/s, 2);
+  const pairs = pairsOf(query).map(([name, value]): Pair => [
+    name,
+    rules.isCredential(name) ? ANY_VALUE : value,
+  ]);
+  return { path, query: byName(pairs) };
+}
+
+function bodyOf(message: Message): object {
+  const text = contentOf(message);
+  const json = message.json === undefined ? parseValue(text) : message.json;
+  if (json !== undefined) return { json };
+  if (text === '') return {};
+  const type = headerOf(message.headers, 'content-type') ?? '';
+  if (type.includes('x-www-form-urlencoded') && /^[^\s=&]+=\S*$/.test(text))
+    return { form: byName(pairsOf(text)) };
+  const parts = text.split(`--${BOUNDARY}`);
+  if (parts.length < 3 || parts[0] !== '' || parts.at(-1)?.trim() !== '--') return { text: splitLines(text) };
+  return { form: byName(parts.slice(1, -1).map(partOf)) };
+}
+
+type Pair = [name: string, value: Value];
+
+function partOf(part: string): Pair {
+  const [head = '', content = ''] = part.split(/\r\n\r\n(.*)/s, 2);
+  const name = /\bname="([^"]*)"/.exec(head)?.[1] ?? '';
+  const value = content.replace(/\r\n$/, '');
+  if (head.toLowerCase() === `\r\ncontent-disposition: form-data; name="${name.toLowerCase()}"`)
+    return [name, value];
+  return [name, toValue({ head: head.trim(), content: splitLines(value) })];
+}
+
+/** `URLSearchParams` would make all bytes that are not UTF-8 equal, and "a" equal to "a=". */
+function pairsOf(query: string): Pair[] {
+  const decode = (text: string) => {
+    try {
+      return decodeURIComponent(text.replaceAll('+', ' '));
+    } catch {
+      return text;
+    }
+  };
+  return query
+    .split('&')
+    .filter(Boolean)
+    .map((pair) => {
+      const [name = '', value] = pair.split(/=(.*)/s, 2);
+      return [decode(name), value === undefined ? null : decode(value)];
+    });
+}
+
+/** The order of different names does not count, and that of one name's values does. */
+function byName(pairs: readonly Pair[]): Map<string, Value> {
+  const fields = new Map<string, Value>();
+  for (const [name, value] of pairs) {
+    const known = fields.get(name);
+    if (Array.isArray(known)) known.push(value);
+    else fields.set(name, known === undefined ? value : [known, value]);
+  }
+  return fields;
+}

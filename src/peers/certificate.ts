@@ -1,0 +1,32 @@
+import type { Post } from './line';
+
+const DAY_MS = 24 * 60 * 60 * 1000;
+
+let made: Promise<NonNullable<Post['certificate']>> | undefined;
+
+/** For loopback, and its own authority. There is one for each worker, and its key never leaves memory. */
+export function loopbackCertificate(): Promise<NonNullable<Post['certificate']>> {
+  return (made ??= generate());
+}
+
+async function generate(): Promise<NonNullable<Post['certificate']>> {
+  const selfsigned = await import('selfsigned');
+  const { private: key, cert } = await selfsigned.generate([{ name: 'commonName', value: 'Retake peer' }], {
+    keyType: 'ec',
+    algorithm: 'sha256',
+    notBeforeDate: new Date(Date.now() - DAY_MS),
+    notAfterDate: new Date(Date.now() + 365 * DAY_MS),
+    extensions: [
+      { name: 'basicConstraints', cA: false },
+      { name: 'extKeyUsage', serverAuth: true },
+      {
+        name: 'subjectAltName',
+        altNames: [
+          { type: 2, value: 'localhost' },
+          { type: 7, ip: '127.0.0.1' },
+        ],
+      },
+    ],
+  });
+  return { key, cert };
+}

@@ -1,0 +1,59 @@
+import type { Socket } from 'node:net';
+import type { PeerConfig, Upstream } from '../project/peer-config';
+import type { Project } from '../project/project';
+import type { Message, Protocol } from '../session/traffic';
+
+/*
+ * A stand-in speaks a protocol to the program, and turns each exchange into messages on a line. It does not know
+ * what is at the far end: the upstream when recording, the fixture when replaying.
+ */
+
+/** The program's end of one exchange. */
+export interface Caller<Kind extends Protocol = Protocol> {
+  deliver(message: Message<Kind>): void;
+  /** Ends the exchange at once, with an error that a client does not retry. */
+  refuse(reason: string): void;
+}
+
+/** The far end of one exchange. */
+export interface Line<Kind extends Protocol = Protocol> {
+  send(message: Message<Kind>): void;
+  /** The program has gone. */
+  hangUp(): void;
+}
+
+/** Opens an exchange with its first message. It may call `caller` before it returns. */
+export type Dial<Kind extends Protocol = Protocol> = (
+  opening: Message<Kind>,
+  caller: Caller<Kind>,
+) => Line<Kind>;
+
+export const DEAD_LINE: Line = { send: () => undefined, hangUp: () => undefined };
+
+/** What a stand-in is lent for one run. */
+export interface Post {
+  name: string;
+  config: PeerConfig;
+  project: Project;
+  /** Its own. */
+  url: string;
+  /** What it serves, with `"tls": true`. */
+  certificate: { key: string; cert: string } | undefined;
+  /** Only when recording. `ca` is the content of `upstreamCert`. */
+  upstream: (Upstream & { ca: string | undefined }) | undefined;
+  dial: Dial;
+  /** Resets the TCP connection under a socket, which may be one of TLS. */
+  reset(socket: Socket): void;
+  /** Ends the run as errored. `why` is a sentence, and then its remedy. */
+  fail(why: string): void;
+}
+
+/** One peer's protocol, for one run. */
+export interface StandIn {
+  accept(socket: Socket): void;
+  /** Takes an exchange to `post.upstream`. */
+  forward: Dial;
+  /** A stored message from the program in a form that is the same for all that mean the same. */
+  normalise?(message: Message): Message;
+  close(): void;
+}

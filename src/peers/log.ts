@@ -1,0 +1,111 @@
+import type { Placeholders } from '../project/placeholders';
+import { MAX_FILE_BYTES, mebibytes } from '../session/limits';
+import type { Message } from '../session/traffic';
+import type { Caller, Line } from './line';
+import { storedMessage } from './stored';
+import { tidyAnswers } from './web/tidy';
+
+/** One message on its way into a recording. */
+export interface Entry {
+  /** As `performance.now()` gave it. */
+  atMs: number;
+  opens: boolean;
+  /** Its event, once the run is over. Undefined if it has become part of another. */
+  event(): { kind: string; data: object } | undefined;
+}
+
+export interface Logged {
+  atMs: number;
+  message: Message | undefined;
+  /** Nothing else happened since the message before it in its exchange. */
+  adjacent: boolean;
+}
+
+interface Exchange {
+  peer: string;
+  logged: Logged[];
+  overlaps: boolean;
+}
+
+/** The traffic of a recording, in the order in which it happened. */
+export class Log {
+  private readonly exchanges: Exchange[] = [];
+  private readonly early: Entry[] = [];
+  private listener: ((entry: Entry) => void) | undefined;
+  private latest: Exchange | undefined;
+  private bytes = 0;
+  private ids: Map<Exchange, number> | undefined;
+
+  constructor(
+    private readonly placeholders: Placeholders,
+    private readonly fail: (why: string) => void,
+  ) {}
+
+  /** Entries that came earlier, as from `setup`, are handed over at once. */
+  listen(listener: (entry: Entry) => void): void {
+    this.listener = listener;
+    for (const entry of this.early.splice(0)) listener(entry);
+  }
+
+  gaveInput(): void {
+    this.latest = undefined;
+  }
+
+  /** Opens an exchange through `dial`, and logs all that passes after `redact` has seen it. */
+  tap(
+    peer: string,
+    opening: Message,
+    caller: Caller,
+    dial: (caller: Caller) => Line,
+    redact: (message: Message) => Message,
+  ): Line {
+    const exchange: Exchange = { peer, logged: [], overlaps: false };
+    const state = { hungUp: false };
+    this.exchanges.push(exchange);
+    this.add(exchange, redact(opening));
+    const line = dial({
+      deliver: (message) => {
+        if (state.hungUp) return;
+        this.add(exchange, redact(message));
+        caller.deliver(message);
+      },
+      refuse: (reason) => caller.refuse(reason),
+    });
+    return {
+      send: (message) => {
+        this.add(exchange, redact(message));
+        line.send(message);
+      },
+      hangUp: () => {
+        state.hungUp = true;
+        line.hangUp();
+      },
+    };
+  }
+
+  private add(exchange: Exchange, message: Message): void {
+    if ((this.bytes += (message.bytes?.length ?? 0) + 100) > MAX_FILE_BYTES) {
+      this.fail(`the traffic passed the limit of ${mebibytes(MAX_FILE_BYTES)}. Record a shorter session.`);
+      return;
+    }
+    const logged: Logged = { atMs: performance.now(), message, adjacent: this.latest === exchange };
+    const opens = exchange.logged.push(logged) === 1;
+    this.latest = exchange;
+    // A reader takes an event without an id for the latest exchange's.
+    for (const each of this.exchanges.slice(this.exchanges.lastIndexOf(exchange) + 1))
+      each.overlaps = exchange.overlaps = true;
+    const entry = { atMs: logged.atMs, opens, event: () => this.eventOf(exchange, logged, opens) };
+    if (this.listener) this.listener(entry);
+    else this.early.push(entry);
+  }
+
+  private eventOf(exchange: Exchange, logged: Logged, opens: boolean): ReturnType<Entry['event']> {
+    if (!this.ids) {
+      this.ids = new Map(this.exchanges.filter((each) => each.overlaps).map((each, at) => [each, at + 1]));
+      for (const each of this.exchanges) tidyAnswers(each.logged, this.placeholders);
+    }
+    if (!logged.message) return undefined;
+    const { kind, ...data } = storedMessage(logged.message, this.placeholders);
+    return { kind, data: { peer: opens ? exchange.peer : undefined, id: this.ids.get(exchange), ...data } };
+  }
+}

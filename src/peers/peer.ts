@@ -1,0 +1,74 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { CONFIG_NAME } from '../project/config';
+import { describeSystemError } from '../project/disk';
+import { SCHEMES, upstreamOf } from '../project/peer-config';
+import type { PeerConfig } from '../project/peer-config';
+import type { Placeholders } from '../project/placeholders';
+import type { Project } from '../project/project';
+import { loopbackCertificate } from './certificate';
+import type { Post, StandIn } from './line';
+import { LOOPBACK } from './port';
+import type { Port } from './port';
+import { webStandIn } from './web/stand-in';
+
+export interface PeerSite extends Pick<Post, 'dial' | 'fail'> {
+  project: Project;
+  placeholders: Placeholders;
+  /** For the certificate. */
+  folder: string;
+  recording: boolean;
+}
+
+/** Serves one peer on `port`, and gives its placeholders their values. It throws what a user can correct. */
+export async function startPeer(
+  name: string,
+  config: PeerConfig,
+  port: Port,
+  site: PeerSite,
+): Promise<StandIn> {
+  const { project, placeholders, dial, fail } = site;
+  const address = `${LOOPBACK}:${port.number}`;
+  const url = `${config.protocol === 'ws' ? 'ws' : 'http'}${config.tls ? 's' : ''}://${address}`;
+  const certificate = config.tls ? await loopbackCertificate() : undefined;
+  const cert = path.join(site.folder, `${name}.pem`);
+  if (certificate) writeFileSync(cert, certificate.cert);
+  placeholders.addPeer(name, { url, address, port: String(port.number), ...(certificate && { cert }) });
+
+  const upstream = site.recording ? upstreamFor(config, site) : undefined;
+  const post: Post = {
+    name,
+    config,
+    project,
+    url,
+    certificate,
+    upstream,
+    dial,
+    fail,
+    reset: (socket) => port.reset(socket),
+  };
+  const standIn = await standInFor(post);
+  port.serve((socket) => standIn.accept(socket));
+  return standIn;
+}
+
+function standInFor(post: Post): Promise<StandIn> {
+  if (post.config.protocol === 'grpc') throw new Error('this Retake serves no gRPC');
+  return Promise.resolve(webStandIn(post));
+}
+
+function upstreamFor(config: PeerConfig, { project, placeholders }: PeerSite): Post['upstream'] {
+  const upstream = upstreamOf(config);
+  if (config.upstream === undefined) return undefined;
+  if (!upstream) {
+    throw new Error(
+      `its "upstream" is not a URL for ${config.protocol}. Write it as "${SCHEMES[config.protocol][0]}//HOST:PORT" in ${CONFIG_NAME}.`,
+    );
+  }
+  const file = config.upstreamCert && path.resolve(project.root, placeholders.expand(config.upstreamCert));
+  try {
+    return { ...upstream, ca: file && readFileSync(file, 'utf8') };
+  } catch (error) {
+    throw new Error(`cannot read its "upstreamCert": ${describeSystemError(error)}. Correct the path.`);
+  }
+}

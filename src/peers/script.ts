@@ -1,0 +1,167 @@
+import type { TrafficFault } from '../compare/actual';
+import type { Difference } from '../compare/fields';
+import type { Placeholders } from '../project/placeholders';
+import type { Project } from '../project/project';
+import type { Fixture } from '../session/fixture';
+import { callName } from '../session/traffic';
+import type { Message } from '../session/traffic';
+import { callsOf, isPast } from './calls';
+import type { Call, Cue } from './calls';
+import * as faults from './faults';
+import type { Comparison } from './faults';
+import { DEAD_LINE } from './line';
+import type { Caller, Line } from './line';
+import { Pacer } from './pacer';
+import { servedMessage } from './stored';
+
+export interface Prompter {
+  placeholders: Placeholders;
+  differences(peer: string, recorded: Message, actual: Message): Difference[];
+  isBusy(): boolean;
+  onFault(): void;
+  /** With this, a request whose fields differ is answered all the same, and reported here with every other. */
+  onRequest?(cue: Cue, actual: Message): void;
+}
+
+/** The far end of every peer in a replay: it expects the recorded requests, and gives the recorded answers. */
+export class Script {
+  /** The first thing that the program did differently. */
+  fault: TrafficFault | undefined;
+  private readonly calls: Call[];
+  private readonly cues: Cue[];
+  private readonly unmade: Set<Call>;
+  private readonly pacer: Pacer;
+
+  constructor(
+    fixture: Fixture,
+    project: Project,
+    private readonly prompter: Prompter,
+  ) {
+    this.calls = callsOf(fixture, project);
+    this.unmade = new Set(this.calls);
+    this.cues = this.calls.flatMap((call) => call.cues).sort((a, b) => a.ordinal - b.ordinal);
+    this.pacer = new Pacer(fixture, this.cues, {
+      serve: (cue) => this.serve(cue),
+      onStall: (awaited) => this.refuse(awaited.call, faults.missing(awaited)),
+      isBusy: () => prompter.isBusy(),
+    });
+  }
+
+  /** What the program sends is as a fixture would store it. */
+  dial(peer: string, opening: Message, caller: Caller): Line {
+    const call = this.choose(peer, opening);
+    if ('reason' in call) {
+      this.note(call);
+      caller.refuse(call.reason);
+      return DEAD_LINE;
+    }
+    this.unmade.delete(call);
+    call.caller = caller;
+    this.take(call.opening, opening);
+    return {
+      send: (message) => this.hear(call, message),
+      hangUp: () => {
+        call.hungUp = true;
+        this.pacer.advance();
+      },
+    };
+  }
+
+  isConsumedBefore(eventIndex: number): boolean {
+    return this.cues.every((cue) => cue.event.index > eventIndex || isPast(cue));
+  }
+
+  gaveInput(eventIndex: number): void {
+    this.pacer.gaveInput(eventIndex);
+  }
+
+  /** The first thing that the program has not sent. */
+  findMissing(): TrafficFault | undefined {
+    const cue = this.cues.find(({ direction, done }) => direction === 'out' && !done);
+    return cue && { ...faults.missing(cue), missing: true };
+  }
+
+  stop(): void {
+    this.pacer.stop();
+  }
+
+  private choose(peer: string, actual: Message): Call | TrafficFault {
+    const compare = ({ opening }: Call) => this.compare(opening, actual);
+    const isSame = (call: Call) => compare(call).differences.length === 0;
+    const ofPeer = (call: Call) => call.peer === peer && call.opening.message.kind === actual.kind;
+    const unmade = [...this.unmade];
+    const [first] = unmade.filter((call) => !call.anyOrder).sort((a, b) => a.end - b.end);
+    const isDue = (call: Call) => call.anyOrder || !first || call.opening.ordinal <= first.end;
+    const candidates = unmade.filter(ofPeer);
+    const due = candidates.filter(isDue);
+    const match = due.find(isSame);
+    if (match) return match;
+
+    const early = candidates.find(isSame);
+    if (early && first) return faults.outOfOrder(early, first);
+    const named = (calls: Call[]) => calls.filter(({ name }) => name === callName(actual));
+    const altered = nearest(named(due).map(compare));
+    if (altered) return this.prompter.onRequest ? altered.cue.call : faults.changed(altered);
+    const [later] = named(candidates);
+    if (later && first) return faults.outOfOrder(later, first);
+    const all = this.calls.filter(ofPeer);
+    const others = [named(all), due, all].find((calls) => calls.length > 0) ?? [];
+    return faults.unrecorded(actual, nearest(others.map(compare)));
+  }
+
+  private hear(call: Call, actual: Message): void {
+    const cue = call.awaited.at(-1);
+    if (call.hungUp) return;
+    // A client may always leave. If it had more to send, that is missed at the end.
+    if ((actual.event === 'close' || actual.event === 'error') && cue?.message.event !== actual.event) return;
+    if (!cue) {
+      this.refuse(call, faults.surplus(call, actual));
+      return;
+    }
+    const comparison = this.compare(cue, actual);
+    if (comparison.differences.length > 0 && (!this.prompter.onRequest || cue.message.event === 'close')) {
+      this.refuse(call, faults.changed(comparison));
+      return;
+    }
+    call.awaited.pop();
+    this.take(cue, actual);
+  }
+
+  private compare(cue: Cue, actual: Message): Comparison {
+    return { cue, differences: this.prompter.differences(cue.call.peer, cue.message, actual) };
+  }
+
+  private take(cue: Cue, actual: Message): void {
+    cue.done = true;
+    this.prompter.onRequest?.(cue, actual);
+    const { message, call } = cue;
+    // A recording has this event only where the server's answer to the handshake says something.
+    const handshake = ['accept', 'refuse', 'reset'].includes(call.cues[1]?.message.event ?? '');
+    if (message.kind === 'ws' && message.event === 'open' && !handshake)
+      call.caller?.deliver({ kind: 'ws', event: 'accept' });
+    this.pacer.heard(call);
+  }
+
+  private serve({ call, message }: Cue): void {
+    const served = servedMessage(message, this.prompter.placeholders);
+    call.caller?.deliver(
+      served.kind === 'http' && call.answers.length > 0 ? { ...served, open: true } : served,
+    );
+  }
+
+  private refuse(call: Call, fault: TrafficFault): void {
+    this.note(fault);
+    call.hungUp = true;
+    call.caller?.refuse(fault.reason);
+  }
+
+  private note(fault: TrafficFault): void {
+    if (this.fault) return;
+    this.fault = fault;
+    this.prompter.onFault();
+  }
+}
+
+function nearest(comparisons: readonly Comparison[]): Comparison | undefined {
+  return comparisons.toSorted((a, b) => a.differences.length - b.differences.length)[0];
+}

@@ -1,0 +1,195 @@
+import type { Server } from 'node:net';
+import type { TrafficFault } from '../compare/actual';
+import { CONFIG_NAME } from '../project/config';
+import type { Placeholders } from '../project/placeholders';
+import { placeInConfig } from '../project/project';
+import type { Project } from '../project/project';
+import { messageOf } from '../session/display';
+import { placeOfCommand } from '../session/fixture';
+import type { Fixture } from '../session/fixture';
+import type { Mask } from '../session/schema';
+import { errorAt } from '../session/source';
+import type { Problem } from '../session/source';
+import type { Message } from '../session/traffic';
+import { Credentials } from './credentials';
+import { DEAD_LINE } from './line';
+import type { Caller, Line, StandIn } from './line';
+import { Log } from './log';
+import type { Entry } from './log';
+import { Matcher } from './matcher';
+import { startPeer } from './peer';
+import { Port } from './port';
+import { Script } from './script';
+import { storedMessage } from './stored';
+
+/** What answers the program. */
+export type TrafficMode = { kind: 'replay' } | { kind: 'record' };
+
+export interface TrafficSite {
+  project: Project;
+  placeholders: Placeholders;
+  masks: readonly Mask[];
+  /** For certificates. */
+  folder: string;
+  /** Opens a port where the program can reach it. */
+  listen(): Promise<Server>;
+  isBusy(): boolean;
+}
+
+interface Peer {
+  standIn: StandIn;
+  credentials: Credentials;
+  matcher: Matcher;
+}
+
+/** A program that has had its error gets this long to report it. The verdict is already known. */
+const GRACE_MS = 2000;
+
+/** All the peers of one run. */
+export class Traffic {
+  /** Why the run cannot be trusted. */
+  problem: Problem | undefined;
+  private readonly ending = new AbortController();
+  private readonly peers = new Map<string, Peer>();
+  private readonly ports: Port[] = [];
+  private readonly script: Script | undefined;
+  private readonly log: Log | undefined;
+  private grace: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly fixture: Fixture,
+    private readonly mode: TrafficMode,
+    private readonly site: TrafficSite,
+  ) {
+    const { project, placeholders } = site;
+    if (mode.kind === 'record') this.log = new Log(placeholders, (why) => this.fail(undefined, why));
+    else {
+      this.script = new Script(fixture, project, {
+        placeholders,
+        differences: (peer, recorded, actual) => this.peerNamed(peer).matcher.differences(recorded, actual),
+        isBusy: () => site.isBusy(),
+        onFault: () => (this.grace = setTimeout(() => this.ending.abort(), GRACE_MS)),
+      });
+    }
+  }
+
+  /** Aborts when there is no point in letting the program go on. */
+  get signal(): AbortSignal {
+    return this.ending.signal;
+  }
+
+  /** The first request that was not as recorded. */
+  get fault(): TrafficFault | undefined {
+    return this.script?.fault;
+  }
+
+  async start(): Promise<void> {
+    const { site } = this;
+    for (const [name, config] of Object.entries(site.project.config.peers ?? {})) {
+      try {
+        const port = new Port(await site.listen());
+        this.ports.push(port);
+        const standIn = await startPeer(name, config, port, {
+          ...site,
+          recording: this.mode.kind === 'record',
+          dial: (opening, caller) => this.dial(name, opening, caller),
+          fail: (why) => this.fail(name, why),
+        });
+        const credentials = new Credentials(config, site.placeholders);
+        const matcher = new Matcher(
+          config,
+          site.masks,
+          credentials,
+          (each) => standIn.normalise?.(each) ?? each,
+        );
+        this.peers.set(name, { standIn, credentials, matcher });
+      } catch (error) {
+        this.fail(name, `peer "${name}" cannot start: ${messageOf(error)}`);
+        return;
+      }
+    }
+  }
+
+  /** In a replay, whether all that was recorded before an event has happened again. */
+  isConsumedBefore(eventIndex: number): boolean {
+    return this.script?.isConsumedBefore(eventIndex) ?? true;
+  }
+
+  /** The program has been given input: in a replay, that of this event. Answers recorded after it wait for this. */
+  gaveInput(eventIndex = -1): void {
+    this.script?.gaveInput(eventIndex);
+    this.log?.gaveInput();
+  }
+
+  /** In a recording, tells of each message as it passes. */
+  listen(listener: (entry: Entry) => void): void {
+    this.log?.listen(listener);
+  }
+
+  /** To be awaited once the program has ended, and before anything of it is stored or judged. */
+  async drain(): Promise<void> {
+    await Promise.all(this.ports.map((port) => port.drain()));
+  }
+
+  findMissing(): TrafficFault | undefined {
+    return this.script?.findMissing();
+  }
+
+  close(): void {
+    clearTimeout(this.grace);
+    this.script?.stop();
+    for (const port of this.ports) port.close();
+    for (const { standIn } of this.peers.values()) standIn.close();
+  }
+
+  private dial(name: string, opening: Message, caller: Caller): Line {
+    const guarded = <T>(work: () => T): T | undefined => {
+      try {
+        return work();
+      } catch (error) {
+        this.fail(name, messageOf(error));
+        return undefined;
+      }
+    };
+    const guardedCaller: Caller = {
+      deliver: (message) => guarded(() => caller.deliver(message)),
+      refuse: (reason) => caller.refuse(reason),
+    };
+    const line = guarded(() => this.connect(name, opening, guardedCaller)) ?? DEAD_LINE;
+    return { send: (message) => guarded(() => line.send(message)), hangUp: () => line.hangUp() };
+  }
+
+  private connect(name: string, opening: Message, caller: Caller): Line {
+    const { credentials } = this.peerNamed(name);
+    const dial = (each: Caller) => this.dialFarEnd(name, opening, each);
+    return (
+      this.log?.tap(name, opening, caller, dial, (message) => credentials.redact(message)) ?? dial(caller)
+    );
+  }
+
+  private dialFarEnd(name: string, opening: Message, caller: Caller): Line {
+    const { standIn, credentials } = this.peerNamed(name);
+    const { project, placeholders } = this.site;
+    if (!this.script) {
+      if (project.config.peers?.[name]?.upstream !== undefined) return standIn.forward(opening, caller);
+      throw new Error(
+        `the program called peer "${name}", which has no "upstream" to record from. Give it one in ${CONFIG_NAME}.`,
+      );
+    }
+    const stored = (message: Message) => storedMessage(credentials.redact(message), placeholders);
+    const line = this.script.dial(name, stored(opening), caller);
+    return { send: (message) => line.send(stored(message)), hangUp: () => line.hangUp() };
+  }
+
+  private peerNamed(name: string): Peer {
+    const peer = this.peers.get(name);
+    if (!peer) throw new Error(`peer "${name}" was called before it had started. Run it again.`);
+    return peer;
+  }
+
+  private fail(name: string | undefined, why: string): void {
+    const place = placeInConfig(this.site.project, name === undefined ? ['peers'] : ['peers', name]);
+    this.problem ??= errorAt(place ?? placeOfCommand(this.fixture), this.site.placeholders.hideSecrets(why));
+    this.ending.abort();
+  }
+}

@@ -1,0 +1,30 @@
+import type { Headers } from '../../session/traffic';
+
+/** They are about one connection, and each side of a proxy has its own. */
+const OF_THE_HOP = ['connection', 'keep-alive', 'proxy-connection', 'upgrade', 'te', 'host', 'expect'];
+
+/** Names keep their case and order, so that a program that prints them prints the same. */
+export function headersFrom(raw: readonly string[], ...without: string[]): Headers | undefined {
+  const headers = new Map<string, string | string[]>();
+  for (let at = 0; at < raw.length; at += 2) {
+    const [name = '', value = ''] = [raw[at], raw[at + 1]];
+    const known = headers.get(name);
+    if ([...OF_THE_HOP, ...without].includes(name.toLowerCase())) continue;
+    headers.set(name, known === undefined ? value : [known, value].flat());
+  }
+  return headers.size > 0 ? Object.fromEntries(headers) : undefined;
+}
+
+/** As pairs of name and value, with `changes` made in place. An undefined value takes a header out. */
+export function headerPairs(
+  headers: Headers | undefined,
+  changes: Record<string, string | undefined> = {},
+): [string, string][] {
+  const pending = new Map(Object.entries(changes));
+  const pairs = Object.entries(headers ?? {}).flatMap(([name, values]): [string, string | undefined][] => {
+    const key = name.toLowerCase();
+    if (!Object.hasOwn(changes, key)) return [values].flat().map((value) => [name, value]);
+    return pending.delete(key) ? [[name, changes[key]]] : [];
+  });
+  return [...pairs, ...pending].filter((pair): pair is [string, string] => pair[1] !== undefined);
+}

@@ -1,0 +1,111 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { Transform } from 'node:stream';
+import { MAX_STREAM_BYTES, mebibytes } from '../../session/limits';
+import { headerOf } from '../../session/traffic';
+import type { Message } from '../../session/traffic';
+import type { Caller, Post } from '../line';
+import { codingOf } from './codings';
+import { headerPairs, headersFrom } from './headers';
+
+export const TOO_LARGE = `a body passed the limit of ${mebibytes(MAX_STREAM_BYTES)}. Make the program transfer less.`;
+
+/** Reads one request whole, and puts it on a line. */
+export function serveRequest(post: Post, request: IncomingMessage, response: ServerResponse): void {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  request.on('data', (chunk: Buffer) => {
+    if ((size += chunk.length) > MAX_STREAM_BYTES) post.fail(TOO_LARGE);
+    else chunks.push(chunk);
+  });
+  const pass = () => {
+    const headers = headersFrom(request.rawHeaders, 'content-length', 'transfer-encoding', 'http2-settings');
+    let bytes: Buffer = Buffer.concat(chunks);
+    try {
+      if (bytes.length > 0) bytes = codingOf(headers)?.decode(bytes) ?? bytes;
+    } catch {
+      post.fail(
+        'a request is not compressed as its "content-encoding" says, or is too large. Fix the program.',
+      );
+      return;
+    }
+    const { method, url: path } = request;
+    const line = post.dial(
+      { kind: 'http', event: 'request', method, path, headers, bytes },
+      new Reply(post, response),
+    );
+    response.once('close', () => line.hangUp());
+  };
+  request.once('end', pass);
+  // Node drops the body of a request whose sender left at once, and that request was made all the same.
+  request.once('error', () => {
+    if (request.complete && !request.readableEnded) pass();
+  });
+}
+
+class Reply implements Caller<'http'> {
+  private encoder: Transform | undefined;
+  private flushed: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly post: Post,
+    private readonly response: ServerResponse,
+  ) {
+    // The date is the recorded one.
+    response.sendDate = false;
+  }
+
+  deliver(message: Message<'http'>): void {
+    const { event, open, trailers } = message;
+    const { response } = this;
+    if (event === 'reset' || event === 'cut') {
+      this.breakOff(event);
+      return;
+    }
+    const bytes = event === 'response' ? this.begin(message) : (message.bytes ?? Buffer.alloc(0));
+    const body = this.encoder ?? response;
+    if (trailers) response.addTrailers(headerPairs(trailers));
+    if (open) this.flushed = new Promise((resolve) => body.write(bytes, resolve));
+    else body.end(bytes);
+  }
+
+  refuse(reason: string): void {
+    if (this.response.headersSent) this.breakOff('cut');
+    else {
+      this.response.writeHead(400, {
+        'content-type': 'text/plain; charset=utf-8',
+        'x-should-retry': 'false',
+      });
+      this.response.end(`retake: ${reason}\n`);
+    }
+  }
+
+  /** Writes the head, and returns the bytes to write next. */
+  private begin({ status = 200, reason, headers, open, bytes = Buffer.alloc(0) }: Message<'http'>): Buffer {
+    const { response } = this;
+    const bodiless = response.req.method === 'HEAD' || status === 204 || status === 304;
+    const coding = bodiless ? undefined : codingOf(headers);
+    const recordedLength = headerOf(headers, 'content-length');
+    const chunked = open === true || headerOf(headers, 'transfer-encoding') !== undefined;
+    if (chunked) this.encoder = coding?.encoder();
+    const body = coding && !chunked && bytes.length > 0 ? coding.encode(bytes) : bytes;
+    // A body that was cut short keeps the length that it promised.
+    const promised = open && !coding && Number(recordedLength) > bytes.length ? recordedLength : undefined;
+    const length = chunked ? promised : String(body.length);
+    const changes = {
+      ...(!bodiless && { 'content-length': length }),
+      ...(response.req.httpVersion === '1.0' && { 'transfer-encoding': undefined }),
+    };
+    response.writeHead(status, reason, headerPairs(headers, changes).flat());
+    if (open) response.flushHeaders();
+    this.encoder?.pipe(response);
+    return body;
+  }
+
+  private breakOff(how: 'reset' | 'cut'): void {
+    const { socket } = this.response.req;
+    void this.flushed.then(() =>
+      // Behind whatever is still on its way.
+      socket.write('', () => (how === 'reset' ? this.post.reset(socket) : socket.destroySoon())),
+    );
+  }
+}

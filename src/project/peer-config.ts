@@ -1,0 +1,68 @@
+import * as v from 'valibot';
+import { PROTOCOLS } from '../session/traffic';
+import type { Protocol } from '../session/traffic';
+import * as is from '../session/validate';
+
+const peer = is.closed({
+  protocol: is.oneOf(PROTOCOLS),
+  upstream: v.optional(is.name),
+  upstreamCert: v.optional(is.name),
+  tls: v.optional(is.flag),
+  order: v.optional(is.oneOf(['strict', 'any'])),
+  ignore: v.optional(is.list(is.name)),
+  matchHeaders: v.optional(is.list(is.name)),
+  credentials: v.optional(is.list(is.name)),
+});
+
+export const peers = is.map(
+  v.pipe(is.name, v.regex(/^[\w-]+$/, 'cannot stand in a placeholder. Use letters, digits, "_" and "-".')),
+  peer,
+);
+
+export type PeerConfig = v.InferOutput<typeof peer>;
+
+export const SCHEMES: Record<Protocol, readonly [string, ...string[]]> = {
+  http: ['http:', 'https:'],
+  ws: ['ws:', 'wss:', 'http:', 'https:'],
+  grpc: ['http:', 'https:', 'grpc:', 'grpcs:'],
+};
+
+export interface Upstream {
+  host: string;
+  port: number;
+  secure: boolean;
+  /** As in a `host` header. */
+  authority: string;
+  /** What goes before each request's own path. It does not end in a slash. */
+  basePath: string;
+}
+
+/** Undefined if there is none, or it is no URL for the protocol. */
+export function upstreamOf({ upstream = '', protocol }: PeerConfig): Upstream | undefined {
+  // gRPC targets are usually written without a scheme.
+  const text = protocol === 'grpc' && /^[^/]+:\d+$/.test(upstream) ? `grpc://${upstream}` : upstream;
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (!url?.hostname || !SCHEMES[protocol].includes(url.protocol)) return undefined;
+  const secure = /^(?:https|wss|grpcs):$/.test(url.protocol);
+  const usualPort = secure ? 443 : 80;
+  return {
+    host: url.hostname.replace(/^\[|\]$/g, ''),
+    port: url.port === '' ? usualPort : Number(url.port),
+    secure,
+    authority: url.host,
+    basePath: url.pathname.replace(/\/$/, ''),
+  };
+}
+
+/** The peers that an exchange may belong to. An HTTP peer also takes WebSockets, and the reverse. */
+export function peersFor(
+  protocol: Protocol,
+  named: string | undefined,
+  all: Readonly<Record<string, PeerConfig>> = {},
+): string[] {
+  const able = Object.entries(all).filter(
+    ([name, each]) => (each.protocol === 'grpc') === (protocol === 'grpc') && name === (named ?? name),
+  );
+  const exact = able.filter(([, each]) => each.protocol === protocol);
+  return (exact.length > 0 ? exact : able).map(([name]) => name);
+}

@@ -1,0 +1,44 @@
+import { excerpt } from '../session/display';
+import { exchangesOf } from '../session/exchanges';
+import { eventsOf, placeOfCommand, placeOfEvent } from '../session/fixture';
+import type { Fixture } from '../session/fixture';
+import { errorAt } from '../session/source';
+import type { Problem } from '../session/source';
+import { CONFIG_NAME } from './config';
+import { peersFor } from './peer-config';
+import { placeholdersIn } from './placeholders';
+import type { Project } from './project';
+
+/** Recorded traffic that the config's peers cannot serve. */
+export function findUnservedTraffic(fixture: Fixture, { config }: Project): Problem | undefined {
+  const exchanges = exchangesOf(fixture);
+  if (!exchanges.ok) return exchanges.problems[0];
+  for (const { steps } of exchanges.value) {
+    const { event } = steps[0];
+    const { kind, data } = event;
+    const names = peersFor(kind, data.peer, config.peers);
+    if (names.length === 1) continue;
+    const which = data.peer === undefined ? '' : ` named "${excerpt(data.peer)}"`;
+    const message =
+      names.length > 1
+        ? `this exchange could belong to the peer ${names.map((name) => `"${name}"`).join(' or ')}. Name one in "peer".`
+        : `"${kind}" events cannot be replayed without a ${kind} peer${which}. Add one under "peers" in ${CONFIG_NAME}, or set "harness".`;
+    return errorAt(placeOfEvent(fixture, event), message);
+  }
+  return undefined;
+}
+
+/** A placeholder of a peer that would reach the program as plain text. */
+export function findUnknownPeer(fixture: Fixture, { config }: Project): Problem | undefined {
+  for (const placeholder of placeholdersIn([fixture.metadata, eventsOf(fixture, 'stdin'), config])) {
+    const [family, name = '', part] = placeholder.split('.');
+    if (family !== 'peer') continue;
+    const peer = config.peers && Object.hasOwn(config.peers, name) ? config.peers[name] : undefined;
+    if (peer && (part !== 'cert' || peer.tls)) continue;
+    const remedy = peer
+      ? `a certificate. Set "tls": true for "${name}"`
+      : `a peer. Add "${name}" under "peers"`;
+    return errorAt(placeOfCommand(fixture), `\${${placeholder}} needs ${remedy} in ${CONFIG_NAME}.`);
+  }
+  return undefined;
+}

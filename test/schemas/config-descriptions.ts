@@ -1,0 +1,46 @@
+import { SHARED } from './descriptions';
+import type { Descriptions } from './descriptions';
+
+export const CONFIG: Descriptions = {
+  ...SHARED,
+  $schema: 'The JSON Schema of this file, for editors. Retake ignores it.',
+  fixtures: 'Globs for the fixtures, from the root. One that starts with "!" excludes.',
+  watch: 'Globs, from the root, for the sources whose change makes a watching run build and replay again.',
+  require: 'Commands that must each have a fixture, such as "notes add". "retake check" fails without one.',
+  build: 'A command to run once in each run, in the root, with your environment and no time limit.',
+  programs: "What to start for a fixture's program, by the base name of its first argument.",
+  'programs.*': 'The command to start in its place, such as ["node", "${retake.root}/notes.mjs"].',
+  cwd: 'Where the program starts. By default the scratch folder, ${retake.work}.',
+  env: 'Environment variables for every fixture.',
+  passEnv: 'Names of variables to take from your environment.',
+  timeoutMs: 'The time limit of each command of a replay, in milliseconds.',
+  stallMs: 'The silence, in milliseconds, after which a recording reports a stall.',
+  divergeOn: 'Regular expressions for text that may not newly appear, besides the built-in ones.',
+  secrets: 'Names of variables that hold secrets. Fixtures store ${secret.NAME} in place of their values.',
+  allowCredentials: 'Regular expressions for made-up credentials that may be stored in fixtures.',
+  peers: 'Servers that the program calls, by name. Each run gets a stand-in for each.',
+  'peers.*': 'A server that the program calls.',
+  'peers.*.protocol': 'What the server speaks.',
+  'peers.*.upstream': 'The address of the real server, for recording.',
+  'peers.*.upstreamCert': "A PEM file, from the root, of the upstream's certificate or its authority's.",
+  'peers.*.tls': 'True: the stand-in speaks TLS, with the certificate that ${peer.NAME.cert} names.',
+  'peers.*.order': '"any" lets calls come in another order than recorded. By default "strict".',
+  'peers.*.ignore':
+    'Request fields that vary, each as the end of a dotted path: "id", "query.ts", "items.*.at".',
+  'peers.*.matchHeaders': 'The request headers that are compared. By default none is.',
+  'peers.*.credentials':
+    'More headers and query keys whose values are never stored. "!key" exempts a built-in one.',
+  network: '"isolated" leaves the program nothing but its peers. Linux only.',
+  rewriteArgs: "Changes to make in each of a fixture's arguments before its program starts.",
+  'rewriteArgs[].pattern': 'A JavaScript regular expression for the part of an argument to replace.',
+  'rewriteArgs[].to':
+    'What replaces it, with $1 and placeholders expanded. An argument left empty is dropped.',
+  harness: 'How a project that replays in-process does so. By default it is detected; false turns that off.',
+  'harness.command': 'Run for each fixture, in the root. It rewrites the copy that ${retake.fixture} names.',
+  'harness.go': 'A Go test that replays the fixtures in testdata/sessions. Keys left out are detected.',
+  'harness.go.package': "The package's folder, from the root.",
+  'harness.go.test': 'The test function that replays the fixtures.',
+  'harness.go.updateEnv': 'The variable that makes the test rewrite its fixtures.',
+  'harness.go.recordEnv': 'The variable that makes the program record a session.',
+  'harness.go.tags': 'Build tags.',
+};

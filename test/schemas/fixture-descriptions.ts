@@ -1,0 +1,60 @@
+import { BASE64, LINES, SHARED } from './descriptions';
+import type { Descriptions } from './descriptions';
+import { GRPC } from './grpc-descriptions';
+import { HTTP, WS } from './traffic-descriptions';
+
+const SIGNAL = '"interrupt", "terminated", or a name such as "SIGHUP".';
+
+const METADATA: Descriptions = {
+  ...SHARED,
+  args: 'The command, program first. The only required key.',
+  env: "Environment variables, which win over the config's.",
+  version: "The program's version when it was recorded. Free text.",
+  run_error: 'The error message. If it is there, the run failed.',
+  duration: 'How long the recorded run took, in nanoseconds. Never compared.',
+  clock_start_unix: 'When it was recorded, in seconds since 1970. A replay gets it as SOURCE_DATE_EPOCH.',
+  format: 'The version of the fixture format. A higher one than Retake knows is refused.',
+  description: 'What the fixture shows. Free text.',
+  skip: 'A reason not to replay the fixture.',
+  timeout_ms: 'The time limit of each command, in milliseconds, in place of "timeoutMs" in the config.',
+  expect: 'Rules for the output that no bless can erase.',
+  'expect.absent': 'Regular expressions that must never match.',
+  'expect.once': 'Regular expressions that must match exactly once.',
+  stdin_closed: 'True: the recording closed stdin. False: stdin was still open when a signal came.',
+  outputs: 'Globs for the files in the scratch folder that are compared after the run.',
+  terminal: 'The size of the terminal that the session was recorded on.',
+  'terminal.cols': "The terminal's width, in columns.",
+  'terminal.rows': "The terminal's height, in rows.",
+};
+
+export const FIXTURE: Descriptions = {
+  metadata: 'The command, its inputs, and how to replay it.',
+  ...Object.fromEntries(Object.entries(METADATA).map(([path, text]) => [`metadata.${path}`, text])),
+  events: 'What happened, in order.',
+  'events[].time_ms': 'Milliseconds since the run started. Never compared, and it need not increase.',
+  'events[].kind': 'What happened. It decides what "data" holds.',
+  'events[].data': 'The content of the event.',
+};
+
+/** By kind. The empty path describes the kind itself. */
+export const EVENTS: Record<string, Descriptions> = {
+  stdout: { '': 'The program wrote to standard output.', lines: LINES, base64: BASE64 },
+  stderr: { '': 'The program wrote to standard error.', lines: LINES, base64: BASE64 },
+  file: {
+    '': 'An output file, as it is when the run ends.',
+    path: "The file's path from the scratch folder.",
+    lines: LINES,
+    base64: BASE64,
+  },
+  stdin: { '': 'The program was given input.', text: 'The input, with its line ends.', base64: BASE64 },
+  signal: { '': 'The program was sent a signal.', signal: `The signal to send: ${SIGNAL}` },
+  http: HTTP,
+  ws: WS,
+  grpc: GRPC,
+  exit: {
+    '': 'The run ended. With no such event and no "run_error", it succeeded.',
+    run_error: 'The error message, as in "metadata". If it is there, the run failed.',
+    code: 'The exit code. Without it, only success or failure is compared.',
+    signal: `The signal that ended the program: ${SIGNAL}`,
+  },
+};

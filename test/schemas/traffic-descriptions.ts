@@ -1,0 +1,45 @@
+import { BASE64, LINES } from './descriptions';
+import type { Descriptions } from './descriptions';
+
+export const OF_EXCHANGE: Descriptions = {
+  peer: 'The peer that was called. Without it, the only peer of the protocol.',
+  id: 'The same for the events of one exchange, where exchanges overlap. Without it, the latest exchange.',
+  headers: 'Headers by name. Those of a request count only if the peer lists them in "matchHeaders".',
+  'headers.*': 'Its value, or a list of values for one that is repeated.',
+};
+
+const COMMON: Descriptions = {
+  ...OF_EXCHANGE,
+  path: 'The path, with its query.',
+  json: 'The content, as a JSON value.',
+  indent: 'With "json": one level of its indentation. Without it, it is served on one line.',
+  spaced: 'With "json" on one line: a space follows each comma and colon.',
+  newline: 'With "json": a newline follows it.',
+  text: 'The content, as text.',
+  lines: LINES,
+  base64: BASE64,
+  error: 'Why the upstream could not be reached. It is not served.',
+};
+
+export const HTTP: Descriptions = {
+  ...COMMON,
+  '': 'One step of an HTTP exchange.',
+  event: 'A "request", its "response", a further "chunk" of that, or a fault: "reset" or "cut".',
+  method: 'The method of a request.',
+  status: 'The status of a response.',
+  reason: 'The text after the status, if not the usual one.',
+  trailers: 'Headers that follow the last chunk.',
+  'trailers.*': 'Its value, or a list of values.',
+  open: 'True: the body does not end here, and the connection stays open.',
+};
+
+export const WS: Descriptions = {
+  ...COMMON,
+  '': 'One step of a WebSocket connection.',
+  event: '"open", then "accept" or "refuse" if need be; frames, "send" and "recv"; then "close" or "reset".',
+  status: 'The HTTP status with which the server refuses.',
+  binary: 'True for a binary frame.',
+  by: 'Who closes.',
+  code: 'The close code.',
+  reason: 'The close reason.',
+};
