@@ -7,7 +7,8 @@ export class Workbench {
   }
 
   async openTesting(): Promise<void> {
-    await this.page.locator('.activitybar a.action-label[aria-label^="Testing"]').click();
+    // Not the link itself, which a badge covers.
+    await this.page.locator('.activitybar .action-item:has(> a[aria-label^="Testing"])').click();
     await this.page.locator('.test-explorer .monaco-list-row').first().waitFor();
   }
 

@@ -1,28 +1,32 @@
 import assert from 'node:assert/strict';
 import { retakeJson } from '../support/cli';
 import type { JsonReport } from '../support/cli';
-import { event, exit, fixtureText } from '../support/fixtures';
+import { event, exit, fixtureText, stdout } from '../support/fixtures';
+import type { EventJson } from '../support/fixtures';
 import { TestProject } from '../support/project';
 
 const SESSIONS = 'cmd/stock/testdata/sessions';
-const args = ['stock'];
+
+/** With a command and output of its own, so that it is neither a duplicate nor uneventful. */
+const session = (word: string, metadata: object, ...events: EventJson[]) =>
+  fixtureText({ args: ['stock', word], ...metadata }, stdout('a\n'), ...events);
 
 /** The fixture, then the severity, the text at which the diagnostic starts, and its message. */
 const CASES: Record<string, [string, string, string, RegExp]> = {
-  masks: [fixtureText({ args, masks: [{ pattern: 'a' }] }), 'warning', '"masks"', /ignores "masks"/],
-  skip: [fixtureText({ args, skip: 'later' }), 'warning', '"skip"', /ignores "skip"/],
-  expect: [fixtureText({ args, expect: { absent: ['a'] } }), 'warning', '"expect"', /ignores "expect"/],
-  code: [fixtureText({ args }, exit({ code: 0 })), 'warning', '"code"', /ignores "code"/],
+  masks: [session('a', { masks: [{ pattern: 'a' }] }), 'warning', '"masks"', /ignores "masks"/],
+  skip: [session('b', { skip: 'later' }), 'warning', '"skip"', /ignores "skip"/],
+  expect: [session('c', { expect: { absent: ['b'] } }), 'warning', '"expect"', /ignores "expect"/],
+  code: [session('d', {}, exit({ code: 0 })), 'warning', '"code"', /ignores "code"/],
   peer: [
-    fixtureText({ args }, event('grpc', { method: '/a/B', event: 'request', peer: 'api' })),
+    session('e', {}, event('grpc', { method: '/a/B', event: 'request', peer: 'api' })),
     'warning',
     '"peer"',
     /ignores "peer"/,
   ],
-  base64: [fixtureText({ args }, event('stdout', { base64: '/wA=' })), 'error', '"base64"', /no text at all/],
-  comment: ['{\n  // why\n  "metadata": {"args": ["stock"]}\n}\n', 'error', '// why', /rejects comments/],
-  comma: ['{\n  "metadata": {"args": ["stock"],}\n}\n', 'error', '}', /trailing commas/],
-  bom: [`\ufeff${fixtureText({ args })}`, 'error', '\ufeff', /byte order mark/],
+  base64: [session('f', {}, event('stdout', { base64: '/wA=' })), 'error', '"base64"', /no text at all/],
+  comment: [session('g', {}).replace('{\n', '{\n  // why\n'), 'error', '// why', /rejects comments/],
+  comma: [session('h', {}).replace(/\]\n {2}\},/, '],},'), 'error', '}', /trailing commas/],
+  bom: [`\ufeff${session('i', {})}`, 'error', '\ufeff', /byte order mark/],
 };
 
 describe('diagnostics under a Go harness', () => {
@@ -60,6 +64,14 @@ describe('diagnostics under a Go harness', () => {
       [['retake.jsonc', 2, 'warning']],
     );
     assert.equal(status, 0);
+  });
+
+  it('does not advise "expect" for a recording in which nothing happened', async () => {
+    const idle = TestProject.copyOfExample('stock').write({
+      [`${SESSIONS}/idle.json`]: fixtureText({ args: ['stock'] }),
+    });
+    const { problems } = await retakeJson(idle, ['check']);
+    assert.match(problems.map(({ message }) => message).join('\n'), /^nothing happened.*shows its effect\.$/);
   });
 
   it('has none of them with the harness off', async () => {

@@ -48,7 +48,7 @@ function checkProject(project: Project, checked: ReadonlySet<string>, projects: 
     recorded.push({ path: file, args: fixture.metadata.args, skipped });
     if (masksApply) masks.countTowardsConfig(fixture);
     if (skipped || !checked.has(file)) return;
-    problems.push(duplicates(fixture, setting), uneventfulRecording(fixture));
+    problems.push(duplicates(fixture, setting), uneventfulRecording(fixture, setting));
     if (masksApply) problems.push(masks.unusedInFixture(fixture));
   };
 

@@ -1,3 +1,4 @@
+import type { Setting } from '../../project/project';
 import { recordedText, STREAMS } from '../../session/channels';
 import { hasFailed, recordedExit } from '../../session/exit';
 import { placeOfCommand } from '../../session/fixture';
@@ -6,13 +7,15 @@ import { warningAt } from '../../session/source';
 import type { Problem } from '../../session/source';
 
 /** A warning if a program that does nothing at all would pass this fixture. */
-export function uneventfulRecording(fixture: Fixture): Problem[] {
+export function uneventfulRecording(fixture: Fixture, { runner }: Setting): Problem[] {
   const happened =
     fixture.events.some(({ kind }) => !['stdout', 'stderr', 'stdin', 'exit'].includes(kind)) ||
     STREAMS.some((stream) => recordedText(fixture, stream) !== '') ||
     hasFailed(recordedExit(fixture));
   if (happened || fixture.metadata.expect?.absent?.length) return [];
-  const message =
-    'nothing happened in this recording: no output, file, call or failure. Record a command that shows its effect, or say that silence is meant with "expect": {"absent": ["."]}.';
+  // "go test" ignores "expect", so that advice would only trade this warning for another.
+  const otherwise =
+    runner.kind === 'go' ? '' : ', or say that silence is meant with "expect": {"absent": ["."]}';
+  const message = `nothing happened in this recording: no output, file, call or failure. Record a command that shows its effect${otherwise}.`;
   return [warningAt(placeOfCommand(fixture), message)];
 }
