@@ -1,8 +1,9 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { downloadAndUnzipVSCode } from '@vscode/test-electron';
+import { withLock } from './lock';
 import { artifacts, findOnPath, isExecutable } from './paths';
 
 export interface CodeServer {
@@ -25,11 +26,15 @@ const desktopVersion = '1.114.0';
 export async function obtainEditor(): Promise<Editor> {
   const named = process.env.RETAKE_TEST_EDITOR;
   if (named) return namedEditor(path.resolve(named));
-  return (
-    condaCodeServer() ?? {
-      kind: 'desktop',
-      executable: await downloadAndUnzipVSCode({ version: desktopVersion, cachePath: artifacts }),
-    }
+  const cache = path.resolve(process.env.XDG_CACHE_HOME || path.join(homedir(), '.cache'), 'retake');
+  // Test files run side by side, and the second must not install over the first.
+  return withLock<Editor>(
+    path.join(cache, 'editor.lock'),
+    async () =>
+      condaCodeServer(cache) ?? {
+        kind: 'desktop',
+        executable: await downloadAndUnzipVSCode({ version: desktopVersion, cachePath: artifacts }),
+      },
   );
 }
 
@@ -60,9 +65,8 @@ function codeServerIn(install: string): CodeServer | undefined {
   return undefined;
 }
 
-function condaCodeServer(): CodeServer | undefined {
-  const cache = process.env.XDG_CACHE_HOME || path.join(homedir(), '.cache');
-  const prefix = path.resolve(cache, 'retake', `code-server-${codeServerVersion}`);
+function condaCodeServer(cache: string): CodeServer | undefined {
+  const prefix = path.join(cache, `code-server-${codeServerVersion}`);
   const installed = finishedInstall(prefix);
   if (installed) return installed;
 
@@ -72,7 +76,6 @@ function condaCodeServer(): CodeServer | undefined {
 
   console.log(`Installing code-server ${codeServerVersion} in ${prefix}. This happens once.`);
   rmSync(prefix, { recursive: true, force: true });
-  mkdirSync(path.dirname(prefix), { recursive: true });
   const options = ['--yes', '--quiet', '--prefix', prefix, '--override-channels', '--channel', 'conda-forge'];
   const { status } = spawnSync(micromamba, ['create', ...options, `code-server=${codeServerVersion}`], {
     stdio: 'inherit',
