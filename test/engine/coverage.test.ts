@@ -69,4 +69,9 @@ describe('telling commands from values', () => {
     ['node ${retake.root}/cli.js add x', 'python3 -m notes add x', 'sh -c true'],
     ['node cli.js add', 'python3 -m notes add', 'sh [-c]'],
   );
+  check(
+    "passes over an interpreter's own options",
+    ['python3 -u cli.py add -v', 'python3 cli.py add', 'python3 -B -m notes list', 'node --version'],
+    ['node [--version]', 'python3 -m notes list', 'python3 cli.py add [-v]'],
+  );
 });

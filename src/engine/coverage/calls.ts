@@ -55,11 +55,13 @@ export function keyOf(words: readonly string[]): string {
 function splitProgram([first = '', ...rest]: readonly string[]): { program: string[]; rest: string[] } {
   const baseName = (file: string) => file.split(/[\\/]/).at(-1) ?? file;
   const name = baseName(first);
-  const [second = '', third] = rest;
+  // The interpreter's own options are no flags of the program.
+  const start = rest.findIndex((arg) => arg === '-m' || !arg.startsWith('-'));
+  const [second = '', third] = start === -1 ? [] : rest.slice(start);
   if (INTERPRETER.test(name) && SCRIPT.test(second))
-    return { program: [name, baseName(second)], rest: rest.slice(1) };
+    return { program: [name, baseName(second)], rest: rest.slice(start + 1) };
   if (name.startsWith('python') && second === '-m' && third !== undefined)
-    return { program: [name, second, third], rest: rest.slice(2) };
+    return { program: [name, second, third], rest: rest.slice(start + 2) };
   return { program: [name], rest };
 }
 
