@@ -2,9 +2,11 @@ import type { Result } from '../compare/result';
 import { blessResults } from '../engine/bless';
 import type { Pool } from '../engine/pool';
 import { runFixtures } from '../engine/run';
+import type { RunListener } from '../engine/run';
 import type { Buffers, Rewrite } from '../engine/write';
 import { settingKey } from '../project/project';
 import { visible } from '../session/display';
+import type { Echoes } from './echoes';
 import type { LastChange } from './last-change';
 import type { BlessSummary, Choice, RunEvent } from './protocol';
 import { outputIdOf, reportOf } from './report';
@@ -21,6 +23,7 @@ export class Actions {
     private readonly buffers: Buffers,
     private readonly lastChange: LastChange,
     private readonly pool: Pool,
+    private readonly echoes: Echoes,
   ) {}
 
   run(paths: readonly string[], signal: AbortSignal, emit: (event: RunEvent) => void): Promise<void> {
@@ -91,7 +94,7 @@ export class Actions {
     onResult: (result: Result, run: Run) => void,
   ): Promise<void> {
     const run: Run = { number: ++this.runs, builds: this.results.currentBuilds() };
-    return runFixtures(paths, this.workspace.freshProjects(), this.pool, {
+    const listener: RunListener = {
       signal,
       onStart: (started) => emit({ kind: 'started', paths: started }),
       onBuildOutput: (text) => emit({ kind: 'output', text }),
@@ -100,6 +103,7 @@ export class Actions {
         this.results.noteBuild(setting, stamp);
       },
       onResult: (result) => onResult(result, run),
-    });
+    };
+    return this.echoes.during(() => runFixtures(paths, this.workspace.freshProjects(), this.pool, listener));
   }
 }

@@ -14,6 +14,7 @@ import { OpenBuffers, pathOf } from './buffers';
 import { Channel } from './channel';
 import type { Context } from './context';
 import { Diagnostics } from './diagnostics';
+import { Echoes } from './echoes';
 import { LastChange } from './last-change';
 import { maskActions, registerMaskedRanges } from './masks';
 import { codeActions, codeLenses, partialBlessActions, replayAction } from './offers';
@@ -53,7 +54,8 @@ const workspace: Workspace = new Workspace(buffers.read, (change) => {
 const diagnostics = new Diagnostics(connection, workspace);
 const results = new Results(workspace, () => (standingsTimer ??= setTimeout(tellStandings, STANDINGS_MS)));
 const lastChange = new LastChange(workspace, buffers);
-const actions = new Actions(workspace, results, buffers, lastChange, pool);
+const echoes = new Echoes();
+const actions = new Actions(workspace, results, buffers, lastChange, pool, echoes);
 const recordings = new Recordings({
   workspace,
   results,
@@ -116,7 +118,7 @@ connection.onInitialized(() => {
 });
 connection.onShutdown(() => pool.close());
 
-const noteSourceChange = watchSources(context);
+const noteSourceChange = watchSources(context, echoes);
 connection.onDidChangeWatchedFiles(({ changes }) => {
   for (const { uri, type } of changes) {
     workspace.touch(pathOf(uri), FILE_CHANGES[type]);

@@ -16,6 +16,8 @@ export class Client {
   standings: Standings = { blessable: [], unblessable: [], withDiff: [], outdated: [] };
   /** All that its recording terminals have shown. */
   terminal = '';
+  /** How often it has said that fixtures are due a replay. */
+  dueNotices = 0;
   private readonly child = spawn(process.execPath, [path.join(REPOSITORY, 'dist', 'server.js'), '--stdio'], {
     env: { ...process.env, ...SERVER_ENV },
   });
@@ -35,6 +37,9 @@ export class Client {
     });
     connection.onNotification('retake/terminal', ({ event }: ToClient['retake/terminal']) => {
       if (event.kind === 'text') client.terminal += event.text;
+    });
+    connection.onNotification('retake/due', () => {
+      client.dueNotices++;
     });
     connection.listen();
     await connection.sendRequest('initialize', {
@@ -71,7 +76,11 @@ export class Client {
   /** Writes files, and tells the server as a file watcher would. */
   async write(files: Files): Promise<void> {
     this.project.write(files);
-    const changes = Object.keys(files).map((name) => ({
+    await this.tellOfChanges(...Object.keys(files));
+  }
+
+  async tellOfChanges(...names: string[]): Promise<void> {
+    const changes = names.map((name) => ({
       uri: this.uriOf(name),
       type: FileChangeType.Changed,
     }));

@@ -89,6 +89,20 @@ describe("the server's results", () => {
     assert.deepEqual(client.standings.outdated, []);
   });
 
+  it('stop falling due, but stay outdated, where each build writes among its sources', async () => {
+    const config = { watch: ['src/*'], build: ['node', '-e', 'fs.writeFileSync("src/stamp", "")'] };
+    await start({ 'retake.jsonc': JSON.stringify(config), 'src/code': '', [A]: shell('true') });
+    const due: boolean[] = [];
+    for (const name of ['stamp', 'stamp', 'stamp', 'stamp', 'code']) {
+      await client.run([A]);
+      const before = client.dueNotices;
+      await client.tellOfChanges(`src/${name}`);
+      await becomesOutdated();
+      due.push(client.dueNotices > before);
+    }
+    assert.deepEqual(due, [true, true, true, false, true]);
+  });
+
   it('move with the lines of a diverged fixture', async () => {
     const text = shell('false', exit({ code: 0 }));
     await start({ [A]: text });
