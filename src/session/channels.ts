@@ -3,6 +3,8 @@ import type { Node } from 'jsonc-parser';
 import { decodeBytes, unfinishedTailLength } from './bytes';
 import { eventsOf } from './fixture';
 import type { EventOf, Fixture } from './fixture';
+import { keySequence } from './keys';
+import type { EventData } from './schema';
 
 export type Stream = 'stdout' | 'stderr';
 
@@ -108,7 +110,14 @@ export function recordedOutput(fixture: Fixture): Output {
   };
 }
 
+/** What the event gives the program. Named keys are spelt as for a program that has set no terminal mode. */
 export function inputOf({ data }: EventOf<'stdin'>): string {
+  return typedText(data, false);
+}
+
+/** `encodeBytes` turns it into the bytes typed. */
+export function typedText(data: EventData<'stdin'>, applicationCursor: boolean): string {
+  if (data.keys) return data.keys.map((key) => keySequence(key, applicationCursor) ?? '').join('');
   return data.text ?? contentOfFile(data);
 }
 

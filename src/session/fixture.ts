@@ -5,6 +5,7 @@ import { eventData, fixtureSchema, FORMAT, metadataEntries } from './schema';
 import type { EventData, KnownKind, Metadata } from './schema';
 import { errorAt, failure, unless, warningAt } from './source';
 import type { Parsed, Place, Problem, Source } from './source';
+import { terminalData } from './terminal-schema';
 import { likelyMeant, validate, valueAt } from './validate';
 
 interface EventBase {
@@ -95,7 +96,26 @@ function contradictions(fixture: Fixture): Problem[] {
     }
     paths.add(event.data.path);
   }
-  return problems;
+  return [...problems, ...misplacedEvents(fixture)];
+}
+
+/** A terminal has screens in place of streams, and only a terminal has keys. */
+function misplacedEvents(fixture: Fixture): Problem[] {
+  const describe = (event: FixtureEvent) => {
+    if (fixture.metadata.terminal) {
+      return event.kind === 'stdout' || event.kind === 'stderr'
+        ? `a terminal session has "screen" events, not "${event.kind}". Change the kind, or remove "metadata.terminal".`
+        : undefined;
+    }
+    const remedy = 'a terminal. Add "terminal": {"cols": 80, "rows": 24} to "metadata".';
+    if (event.kind === 'stdin' && event.data.keys) return `"keys" need ${remedy}`;
+    return Object.hasOwn(terminalData, event.kind) ? `a "${event.kind}" event needs ${remedy}` : undefined;
+  };
+  for (const event of fixture.events) {
+    const message = describe(event);
+    if (message) return [errorAt(placeOfEvent(fixture, event), message)];
+  }
+  return [];
 }
 
 /** What is valid, but probably not meant. */

@@ -4,6 +4,9 @@ export const MAX_FILE_BYTES = 64 * MIB;
 export const MAX_NESTING = 256;
 export const MAX_STREAM_BYTES = 16 * MIB;
 
+/** Columns or rows. */
+export const MAX_TERMINAL_CELLS = 1000;
+
 /** Timers overflow beyond this, and then fire at once. */
 export const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 

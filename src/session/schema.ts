@@ -2,6 +2,7 @@ import * as v from 'valibot';
 import { grpcData } from './grpc-schema';
 import { mask } from './mask-schema';
 import { signalName } from './signals';
+import { keys, terminal, terminalData } from './terminal-schema';
 import { trafficData } from './traffic-schema';
 import * as is from './validate';
 
@@ -79,7 +80,7 @@ export const metadataEntries = {
   ),
   stdin_closed: v.optional(is.flag),
   outputs: v.optional(is.list(innerPath)),
-  terminal: v.optional(is.open({ cols: v.optional(is.integer), rows: v.optional(is.integer) })),
+  terminal: v.optional(terminal),
 };
 
 const envelope = is.open({ time_ms: v.optional(is.number), kind: is.name, data: v.optional(v.unknown()) });
@@ -105,13 +106,14 @@ export const eventData = {
   stderr: withContent({}),
   file: withContent({ path: innerPath }),
   stdin: v.pipe(
-    is.open({ text: v.optional(is.text), base64: v.optional(is.base64) }),
+    is.open({ text: v.optional(is.text), base64: v.optional(is.base64), keys: v.optional(keys) }),
     v.check(
-      (data) => 'text' in data !== 'base64' in data,
-      'must have either "text" or "base64". Put the input in "text".',
+      (data) => ['text', 'base64', 'keys'].filter((key) => key in data).length === 1,
+      'must have exactly one of "text", "keys" and "base64". Put the input in "text".',
     ),
   ),
   signal: is.open({ signal }),
+  ...terminalData,
   ...trafficData,
   grpc: grpcData,
   exit: is.open({ run_error: v.nullish(is.text), code: v.optional(is.integer), signal: v.optional(signal) }),

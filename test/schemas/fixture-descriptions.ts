@@ -22,9 +22,10 @@ const METADATA: Descriptions = {
   'expect.once': 'Regular expressions that must match exactly once.',
   stdin_closed: 'True: the recording closed stdin. False: stdin was still open when a signal came.',
   outputs: 'Globs for the files in the scratch folder that are compared after the run.',
-  terminal: 'The size of the terminal that the session was recorded on.',
+  terminal: 'The program runs on a terminal of this size, and screens are compared.',
   'terminal.cols': "The terminal's width, in columns.",
   'terminal.rows': "The terminal's height, in rows.",
+  'terminal.styles': 'True: screens hold colours and styles, as escapes, and those are compared too.',
 };
 
 export const FIXTURE: Descriptions = {
@@ -46,7 +47,28 @@ export const EVENTS: Record<string, Descriptions> = {
     lines: LINES,
     base64: BASE64,
   },
-  stdin: { '': 'The program was given input.', text: 'The input, with its line ends.', base64: BASE64 },
+  stdin: {
+    '': 'The program was given input.',
+    text: 'The input, with its line ends.',
+    base64: BASE64,
+    keys: 'Keys to press on a terminal, such as "down", "enter", "escape" or "ctrl+c".',
+  },
+  screen: {
+    '': 'What the terminal shows before the next input, or at the end.',
+    lines: 'The scrollback and then the screen, a row to a string, each with its \\n and no trailing blanks.',
+    cursor: 'The row among "lines" and the column, both from 0. Never compared.',
+    alternate: 'True: a full-screen program has the alternate screen, with no scrollback. Never compared.',
+  },
+  resize: {
+    '': 'The terminal changed its size.',
+    cols: 'The new width, in columns.',
+    rows: 'The new height, in rows.',
+  },
+  wait: {
+    '': 'The next input is held back until the terminal shows something.',
+    text: 'The text to wait for.',
+    pattern: 'A JavaScript regular expression to wait for.',
+  },
   signal: { '': 'The program was sent a signal.', signal: `The signal to send: ${SIGNAL}` },
   http: HTTP,
   ws: WS,

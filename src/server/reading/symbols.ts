@@ -48,6 +48,12 @@ function describe(reading: Reading, event: FixtureEvent): [string, SymbolKind] {
     case 'http':
     case 'ws':
       return [describeTraffic(event), SymbolKind.Method];
+    case 'screen':
+      return ['screen', SymbolKind.String];
+    case 'resize':
+      return [`resize to ${event.data.cols}×${event.data.rows}`, SymbolKind.Operator];
+    case 'wait':
+      return [`wait for ${label(event.data.text ?? event.data.pattern ?? '')}`, SymbolKind.Operator];
     case 'signal':
       return [`signal ${event.data.signal}`, SymbolKind.Operator];
     case 'exit':
