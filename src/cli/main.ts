@@ -3,10 +3,12 @@ import { Command, CommanderError, Option } from 'commander';
 import { version } from '../../package.json';
 import { errorCode } from '../project/disk';
 import { messageOf, visible } from '../session/display';
+import { addAmendCommand } from './amend';
 import { bless } from './bless';
 import { check } from './check';
 import { addDoctorCommand } from './doctor';
 import { EXIT } from './exit-status';
+import { addImportCommand } from './import';
 import { addInitCommand } from './init';
 import { addListCommand } from './list';
 import { addLspCommand } from './lsp';
@@ -99,6 +101,8 @@ replayCommand('review', review)
   );
 
 addRecordCommand(program);
+addAmendCommand(program);
+addImportCommand(program);
 
 program
   .command('check')

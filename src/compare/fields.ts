@@ -1,5 +1,6 @@
 import { splitLines } from '../session/channels';
 import { excerpt } from '../session/display';
+import type { Message } from '../session/traffic';
 import { Numeral, printValue } from '../session/values';
 import type { Value, ValuePath } from '../session/values';
 import type { LineKey } from './masks';
@@ -85,4 +86,12 @@ export function sidesOf({ before, after }: Difference): [string, string] {
   const start = same > 100 ? old.lastIndexOf(' ', same - 30) + 1 : 0;
   const show = (text: string) => (start > 0 ? '…' : '') + excerpt(text.slice(start), 200);
   return [show(old), show(now)];
+}
+
+/** A recorded request, and how the program now makes it. */
+export interface Amendment {
+  eventIndex: number;
+  call: string;
+  actual: Message;
+  differences: Difference[];
 }

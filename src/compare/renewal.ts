@@ -9,10 +9,13 @@ import type { Fixture } from '../session/fixture';
 import { rawText } from '../session/json';
 import { callName, readMessage, trafficOf } from '../session/traffic';
 import type { Message, TrafficEvent } from '../session/traffic';
-import { printValue } from '../session/values';
+import { toValue } from '../session/values';
+import type { Value } from '../session/values';
 import type { Actual } from './actual';
+import { findDifferences } from './fields';
 import { compareReplays } from './judge';
 import { lineHider } from './locate';
+import { exactly } from './masks';
 import type { Rules } from './rules';
 import { describeExitChange } from './shape';
 
@@ -27,7 +30,6 @@ export function isSameRun(old: Fixture, take: Fixture, rules: Rules): boolean {
     eventsOf(fixture, 'file')
       .map(({ data }) => data.path)
       .sort(),
-    timelessTraffic(fixture),
     fixture.events.flatMap(({ kind, index }) => (kind === 'other' ? eventKey(fixture, index) : [])),
   ];
   return (
@@ -35,6 +37,7 @@ export function isSameRun(old: Fixture, take: Fixture, rules: Rules): boolean {
     (before.exit.runError === undefined) === (after.exit.runError === undefined) &&
     (take.metadata.stdin_closed !== true || old.metadata.stdin_closed === true) &&
     isDeepStrictEqual(inputs(old), inputs(take)) &&
+    findDifferences(timelessTraffic(old), timelessTraffic(take), { ignore: [], key: exactly }).length === 0 &&
     compareReplays(before, after, rules).length === 0
   );
 }
@@ -94,14 +97,16 @@ function runOf(fixture: Fixture): Actual {
   return { output: recordedOutput(fixture), exit: recordedExit(fixture), reportsRunError: true };
 }
 
-function timelessTraffic(fixture: Fixture): string[] {
-  return trafficOf(fixture).map((event) => {
-    const { headers = {}, ...message } = readMessage(fixture, event);
-    return printValue([
-      Object.entries(message).sort(([a], [b]) => a.localeCompare(b)),
-      Object.entries(headers).filter(([name]) => name.toLowerCase() !== 'date'),
-    ]);
-  });
+function timelessTraffic(fixture: Fixture): Value {
+  return toValue(
+    trafficOf(fixture).map((event) => {
+      const { headers = {}, ...message } = readMessage(fixture, event);
+      return {
+        ...message,
+        headers: Object.entries(headers).filter(([name]) => name.toLowerCase() !== 'date'),
+      };
+    }),
+  );
 }
 
 /** "Not found" from a daemon and "unavailable" for want of one are both errors, and the second loses the first. */

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
-import { COMMANDS } from '../server/protocol';
+import { AMEND_COMMAND, COMMANDS } from '../server/protocol';
 import type { Choice, Report } from '../server/protocol';
+import { amend } from './amend';
 import type { ChangesView } from './changes-view';
 import { mayExecute, nameOf, namesOf, notify, notifyFailure, notifyRefusals, UNDO_BUTTON } from './notices';
 import { recordAgain, recordSession } from './record';
@@ -87,7 +88,9 @@ export function registerCommands(
     [COMMANDS.showDiff]: onTarget(([path]) => showDiff(path)),
     'retake.blessAll': () => bless({ paths: tree.fixturesAt() }),
     'retake.record': () => recordSession(server, tree),
+    'retake.recordTerminal': () => recordSession(server, tree, true),
     [COMMANDS.recordAgain]: onTarget((paths) => recordAgain(server, runs, paths)),
+    [AMEND_COMMAND]: onTarget((paths) => amend(server, runs, paths)),
     'retake.undo': undo,
   };
   return vscode.Disposable.from(

@@ -14,7 +14,7 @@ type Agreed = Requests['retake/recordAgain']['params']['commands'];
 /** Opened one by one, more diffs than this are no longer read. Source control shows them all. */
 const MAX_DIFFS = 10;
 
-export async function recordSession(server: Server, tree: Tree): Promise<void> {
+export async function recordSession(server: Server, tree: Tree, _onTerminal = false): Promise<void> {
   const cwd = mayExecute() ? await chooseFolder() : undefined;
   if (cwd === undefined) return;
   const title = 'Record Session';

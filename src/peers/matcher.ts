@@ -5,6 +5,7 @@ import { lineKey } from '../compare/masks';
 import type { LineKey } from '../compare/masks';
 import { comparedFields } from '../compare/requests';
 import type { PeerConfig } from '../project/peer-config';
+import { remember } from '../project/remember';
 import type { Mask } from '../session/schema';
 import type { Message } from '../session/traffic';
 import type { Value } from '../session/values';
@@ -25,22 +26,20 @@ export class Matcher {
   }
 
   /** Both are as a fixture stores them. */
-  differences(recorded: Message, actual: Message): Difference[] {
+  differences(recorded: Message, actual: Message, exact = false): Difference[] {
     const anyPath = recorded.kind === 'ws' && recorded.event === 'open' && recorded.path === undefined;
     const ignore = [...(this.config.ignore ?? []), ...(anyPath ? ['path', 'query'] : [])];
-    const compare = () =>
-      findDifferences(this.fieldsOf(recorded), this.fieldsOf(actual), { ignore, key: this.key });
+    const fieldsOf = (message: Message) => (exact ? this.spelt(message) : this.meant(message));
+    const compare = () => findDifferences(fieldsOf(recorded), fieldsOf(actual), { ignore, key: this.key });
     return this.masks.length > 0 ? withinBudget(REPLAY_BUDGET_MS, compare) : compare();
   }
 
-  private fieldsOf(message: Message): Map<string, Value> {
-    const fields =
-      this.fields.get(message) ??
-      comparedFields(this.normalise(message), {
-        matchHeaders: (this.config.matchHeaders ?? []).map((name) => name.toLowerCase()),
-        isCredential: this.credentials.isCredential,
-      });
-    this.fields.set(message, fields);
-    return fields;
+  private meant(message: Message): Map<string, Value> {
+    return remember(this.fields, message, () => this.spelt(this.normalise(message)));
+  }
+
+  private spelt(message: Message): Map<string, Value> {
+    const matchHeaders = (this.config.matchHeaders ?? []).map((name) => name.toLowerCase());
+    return comparedFields(message, { matchHeaders, isCredential: this.credentials.isCredential });
   }
 }

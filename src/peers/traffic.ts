@@ -1,5 +1,6 @@
 import type { Server } from 'node:net';
 import type { TrafficFault } from '../compare/actual';
+import type { Amendment } from '../compare/fields';
 import { CONFIG_NAME } from '../project/config';
 import type { Placeholders } from '../project/placeholders';
 import { placeInConfig } from '../project/project';
@@ -23,7 +24,14 @@ import { Script } from './script';
 import { storedMessage } from './stored';
 
 /** What answers the program. */
-export type TrafficMode = { kind: 'replay' } | { kind: 'record' };
+export type TrafficMode = { kind: 'replay'; amending?: Amending } | { kind: 'record' };
+
+/** A request whose fields differ is then answered all the same. */
+export interface Amending {
+  /** Requests are compared as they are spelt, and not by what they mean. */
+  exact: boolean;
+  note(amendment: Amendment): void;
+}
 
 export interface TrafficSite {
   project: Project;
@@ -64,7 +72,19 @@ export class Traffic {
     const { project, placeholders } = site;
     if (mode.kind === 'record') this.log = new Log(placeholders, (why) => this.fail(undefined, why));
     else {
+      const { amending } = mode;
       this.script = new Script(fixture, project, {
+        onRequest:
+          amending &&
+          (({ call, event, message }, actual) => {
+            const differences = this.peerNamed(call.peer).matcher.differences(
+              message,
+              actual,
+              amending.exact,
+            );
+            if (differences.length > 0)
+              amending.note({ eventIndex: event.index, call: call.name, actual, differences });
+          }),
         placeholders,
         differences: (peer, recorded, actual) => this.peerNamed(peer).matcher.differences(recorded, actual),
         isBusy: () => site.isBusy(),

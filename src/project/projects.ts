@@ -22,6 +22,11 @@ export class Projects {
     private readonly workspaces: readonly string[],
   ) {}
 
+  /** The same, with files from elsewhere. */
+  reading(read: ReadSource): Projects {
+    return new Projects(read, this.workspaces);
+  }
+
   configAbove(folder: string): string | undefined {
     return remember(this.configByFolder, folder, () => {
       const [file, parent] = [path.join(folder, CONFIG_NAME), path.dirname(folder)];

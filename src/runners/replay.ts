@@ -1,4 +1,5 @@
 import type { Actual, TrafficFault } from '../compare/actual';
+import type { Amending } from '../peers/traffic';
 import type { Fixture } from '../session/fixture';
 import { errorAt } from '../session/source';
 import type { Place, Problem } from '../session/source';
@@ -30,6 +31,7 @@ export interface RunContext {
   scratch: string;
   /** Told of each process group as it starts and ends, so that the owner can end it should this process die. */
   onGroup(pid: number, running: boolean): void;
+  amending?: Amending;
 }
 
 export function errored(place: Place, message: string): Stopped {

@@ -22,7 +22,7 @@ export function replayOnStage(
   return withStage(
     fixture,
     setting,
-    { secrets, traffic: { kind: 'replay' } },
+    { secrets, traffic: { kind: 'replay', amending: outer.amending } },
     outer,
     async (stage, context) => withTraffic(await play(stage, context), stage),
     withTraffic,

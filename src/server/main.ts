@@ -24,6 +24,7 @@ import { onReadingInitialized, readingCapabilities, registerReading } from './re
 import { Recordings } from './recordings';
 import { answerRequests } from './requests';
 import { Results } from './results';
+import { answerAmending, trafficActions } from './traffic';
 import { watchSources } from './watching';
 import { Workspace } from './workspace';
 
@@ -94,7 +95,7 @@ connection.onInitialize((params) => {
       ...readingCapabilities(client),
       textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
       codeLensProvider: {},
-      codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix] },
+      codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix, CodeActionKind.RefactorRewrite] },
       ...(!channel.hasExtension && { executeCommandProvider: { commands: PLAIN_COMMANDS } }),
       workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
     },
@@ -146,6 +147,7 @@ connection.onCodeAction(({ textDocument, range }) => {
   const masks = maskActions(context, file, range);
   return [
     ...(result?.verdict === 'unstable' ? [...masks, ...usual] : [...usual, ...masks]),
+    ...trafficActions(context, file, range),
     // Not every editor shows lenses.
     ...(channel.hasExtension ? [] : [replayAction(file)]),
   ].filter(isAvailable);
@@ -157,6 +159,7 @@ channel.listen('retake/trusted', () => {
   workspace.refresh();
 });
 answerRequests(context, { actions, recordings, lastChange, tellStandings });
+answerAmending(context, pool, buffers, lastChange);
 servePlainCommands(context, actions, lastChange);
 registerMaskedRanges(context);
 registerReading(context);

@@ -30,14 +30,22 @@ export interface Requests {
   };
   /** Cancelling a request that has a terminal cancels its recording. */
   'retake/record': {
-    params: { terminalId: number; commandLine: string; cwd: string; target: string };
+    params: { terminalId: number; commandLine: string; cwd: string; target: string; terminal?: TerminalSize };
     answer: { refusal?: string };
   };
   'retake/planAgain': {
     params: { paths: string[] };
     answer: { commands: LiveCommand[]; upstreams: string; refused: Refusal[] };
   };
-  'retake/recordAgain': { params: { terminalId: number; commands: LiveCommand[] }; answer: AgainSummary };
+  'retake/recordAgain': {
+    params: { terminalId: number; commands: LiveCommand[]; size?: TerminalSize };
+    answer: AgainSummary;
+  };
+  'retake/previewAmend': {
+    params: { paths: string[] };
+    answer: { id: number; paths: string[]; preview: string[]; warning: string; refused: Refusal[] };
+  };
+  'retake/amend': { params: { id: number }; answer: { amended: string[]; refused: Refusal[] } };
   'retake/undo': { params: NoParams; answer: UndoSummary };
   'retake/report': { params: { path: string }; answer: Report | null };
   /** The spans of a fixture's text that its masks hide. */
@@ -51,6 +59,7 @@ export interface ToServer {
   /** The open files that differ from the disk. LSP does not tell. */
   'retake/unsaved': { paths: string[] };
   'retake/keys': { terminalId: number; keys: string };
+  'retake/resize': { terminalId: number; size: TerminalSize };
   'retake/trusted': NoParams;
 }
 
@@ -69,6 +78,11 @@ export type RunEvent =
   | { kind: 'output'; text: string }
   | { kind: 'started'; paths: string[] }
   | { kind: 'result'; report: Report };
+
+export interface TerminalSize {
+  cols: number;
+  rows: number;
+}
 
 export type TerminalEvent =
   | { kind: 'text'; text: string }
@@ -185,3 +199,5 @@ export const COMMANDS = {
   recordAgain: 'retake.recordAgain',
   showDiff: 'retake.showDiff',
 } as const;
+
+export const AMEND_COMMAND = 'retake.amend';

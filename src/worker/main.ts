@@ -5,6 +5,7 @@ import { buildGoBinary, buildGoProgram } from '../runners/go/binary';
 import type { RunContext } from '../runners/replay';
 import { removeFolder } from '../runners/scratch';
 import { messageOf } from '../session/display';
+import { amendJob } from './amend-job';
 import type { FromWorker, Job, JobEnd, ToWorker } from './protocol';
 import { Inbox, recordJob } from './record-job';
 import { replayJob } from './replay-job';
@@ -60,6 +61,8 @@ async function perform(job: Job, inbox: Inbox, context: RunContext): Promise<Job
         : buildGoProgram(job.harness, onOutput, context));
       return typeof built === 'string' ? { ok: false, why: built } : { ok: true, goBinary: built };
     }
+    case 'amend':
+      return amendJob(job, context);
     case 'record':
       return recordJob(job, inbox, (notice) => send({ type: 'notice', notice }), context);
     case 'replay': {

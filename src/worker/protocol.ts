@@ -12,6 +12,7 @@ export type Job =
   | { kind: 'build-go-program'; harness: GoHarness }
   /** With `once`, text that differs is `changed` without a second replay. Such a result is not to be blessed. */
   | { kind: 'replay'; setting: Setting; sources: Source[]; goBinary?: string; once?: boolean }
+  | { kind: 'amend'; setting: Setting; source: Source }
   /** Runs `args` live, with the rest of what the fixture in `source` says. */
   | {
       kind: 'record';
@@ -24,9 +25,18 @@ export type Job =
 
 export type ToWorker = { type: 'start'; job: Job } | { type: 'input'; input: Input } | { type: 'cancel' };
 
+/** Of a request. The values are ready to show, and empty where the field is absent. */
+export interface FieldChange {
+  call: string;
+  field: string;
+  before: string;
+  after: string;
+}
+
 /** How a job ended. A replay job's results have come before. */
 export type JobEnd =
-  { ok: true; goBinary?: { file: string; fingerprint: string }; take?: string } | { ok: false; why: string };
+  | { ok: true; goBinary?: { file: string; fingerprint: string }; take?: string; fields?: FieldChange[] }
+  | { ok: false; why: string };
 
 export type FromWorker =
   | { type: 'output'; text: string }

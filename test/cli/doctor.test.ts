@@ -183,7 +183,7 @@ describe('retake doctor', () => {
     await check({ env, metadata: { args: ['node'] } }, /error: cannot write to the temporary folder/);
   });
 
-  it('tries upstreams, and says that no peer is served', async () => {
+  it('tries upstreams', async () => {
     const server = createServer((socket) => socket.destroy()).listen(0, '127.0.0.1');
     await once(server, 'listening');
     const address = `127.0.0.1:${(server.address() as AddressInfo).port}`;
@@ -192,18 +192,14 @@ describe('retake doctor', () => {
       rpc: { protocol: 'grpc', upstream: address },
       bad: { protocol: 'ws', upstream: address },
     };
-    const [unserved, malformed] = [
-      /warning: this Retake serves no peers/,
-      /warning: .*"bad" is not a URL for ws/,
-    ];
+    const malformed = /warning: .*"bad" is not a URL for ws/;
     try {
-      await check({ config: { peers } }, unserved, malformed);
+      await check({ config: { peers } }, malformed);
     } finally {
       await once(server.close(), 'close');
     }
     await check(
       { config: { peers } },
-      unserved,
       /warning: .*"api", 127\.0\.0\.1:\d+, refuses/,
       /"rpc", .* refuses/,
       malformed,

@@ -165,7 +165,11 @@ describe('process runner', () => {
         'errored',
         /"grpc" events cannot/,
       ],
-      HTTP: [shell('true', event('http', {})), 'errored', /"http" events cannot/],
+      HTTP: [
+        shell('true', event('http', { event: 'request', method: 'GET', path: '/' })),
+        'errored',
+        /"http" events cannot/,
+      ],
       'an unknown kind': [shell('true', event('stdot', {})), 'errored', /"stdot" events cannot/],
       'a terminal': [shellWith({ terminal: { cols: 80, rows: 24 } }, 'true'), 'errored', /terminal/],
       'a peer': [shell(": '${peer.api.url}'"), 'errored', /needs a peer/],

@@ -239,8 +239,8 @@ describe('parsing a fixture', () => {
   });
 
   it('keeps an event of an unknown kind apart from those that it can replay', () => {
-    assert.deepEqual(parsed(data('http', '1')).events, [
-      { kind: 'other', name: 'http', index: 0, timeMs: 0, data: 1 },
+    assert.deepEqual(parsed(data('smtp', '1')).events, [
+      { kind: 'other', name: 'smtp', index: 0, timeMs: 0, data: 1 },
     ]);
   });
 });

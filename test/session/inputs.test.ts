@@ -6,7 +6,7 @@ const FIXTURE = `{"metadata": {"args": ["app", "a"], "env": {"A": "1"}, "run_err
   {"kind": "stdout", "data": {"lines": ["out"]}},
   {"kind": "stdin", "data": {"text": "y"}},
   {"kind": "grpc", "data": {"method": "/a/B", "event": "request", "payload": {"id": 9007199254740993}}},
-  {"kind": "http", "data": {"lines": ["body"]}},
+  {"kind": "smtp", "data": {"lines": ["body"]}},
   {"kind": "file", "data": {"path": "p", "lines": ["content"]}},
   {"kind": "exit", "data": {"code": 1, "run_error": "second"}}]}`;
 

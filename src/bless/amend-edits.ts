@@ -1,0 +1,72 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Edit, Node } from 'jsonc-parser';
+import { rawText } from '../session/json';
+import { printValue, valueOfNode } from '../session/values';
+import type { Value } from '../session/values';
+import { indentBefore, print, printProperty } from './layout';
+import type { Layout, Printable } from './layout';
+import { replace, spliceItems } from './splice';
+import type { Fate } from './splice';
+
+/** The smallest edits that make the JSON at `node` read as `wanted`. Keys that stay keep their order. */
+export function editsTowards(layout: Layout, node: Node, wanted: Value): Edit[] {
+  if (isDeepStrictEqual(valueOfNode(layout.text, node), wanted)) return [];
+  const fits =
+    node.type === 'object' ? wanted instanceof Map : node.type === 'array' && Array.isArray(wanted);
+  const members = new Map(fits ? (wanted as Map<string | number, Value>).entries() : []);
+  const items = new Map(
+    (node.children ?? []).map((item, index) => [
+      node.type === 'object' ? String(item.children?.[0]?.value) : index,
+      item,
+    ]),
+  );
+  const [first] = [...items].filter(([key]) => members.has(key)).map(([, item]) => item);
+  if (!first)
+    return [
+      replace(
+        node.offset,
+        node.offset + node.length,
+        print(layout, printable(wanted), marginOf(layout, node)),
+      ),
+    ];
+
+  const fates = new Map<Node, Fate>();
+  for (const [key, item] of items) if (!members.has(key)) fates.set(item, 'removed');
+  const edits: Edit[] = [];
+  const before: string[] = [];
+  let added = before;
+  const neighbours = new Map<Node, string[]>();
+  for (const [key, value] of members) {
+    const item = items.get(key);
+    if (item) {
+      neighbours.set(item, (added = []));
+      edits.push(
+        ...editsTowards(layout, item.type === 'property' ? (item.children?.[1] ?? item) : item, value),
+      );
+    } else {
+      const indent = indentBefore(layout.text, first.offset);
+      added.push(
+        typeof key === 'string'
+          ? printProperty(layout, key, printable(value), indent)
+          : print(layout, printable(value), indent),
+      );
+    }
+  }
+  for (const [item, after] of neighbours) {
+    if (after.length > 0 || (item === first && before.length > 0))
+      fates.set(item, { after, before: item === first ? before : [] });
+  }
+  return fates.size > 0 ? [...edits, ...spliceItems(layout, node, fates)] : edits;
+}
+
+/** Undefined within a value that is written on one line. */
+function marginOf(layout: Layout, node: Node): string | undefined {
+  const item = node.parent?.type === 'property' ? node.parent : node;
+  const spread = item.parent && /[\r\n]/.test(rawText(layout.text, item.parent));
+  return spread ? indentBefore(layout.text, item.offset) : undefined;
+}
+
+export function printable(value: Value): Printable {
+  if (value instanceof Map) return new Map(Array.from(value, ([key, item]) => [key, printable(item)]));
+  return Array.isArray(value) ? value.map(printable) : printValue(value);
+}

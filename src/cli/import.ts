@@ -1,0 +1,38 @@
+import path from 'node:path';
+import type { Command } from 'commander';
+import { importTraffic } from '../engine/import';
+import { EXIT } from './exit-status';
+import { ConsolePerson } from './person';
+import { openProjects, shownPath } from './targets';
+import { withPool } from './workers';
+
+const HELP = `
+Examples:
+  retake import live.wire.jsonl live.session.json -- node talk.mjs
+  retake import turns.json agent.session.json --peer model -- ./agent "fix the test"`;
+
+export function addImportCommand(program: Command): void {
+  program
+    .command('import')
+    .summary('make a fixture from a wire log or a model transcript')
+    .description(
+      'Run a command while a peer serves it the traffic of a WebSocket wire log or of a model transcript, and save the run as a fixture. No upstream is contacted.',
+    )
+    .usage('TRAFFIC FIXTURE [options] -- COMMAND...')
+    .argument('<traffic>', 'a wire log (JSON Lines) or a model transcript (JSON)')
+    .argument('<fixture>', 'the fixture to make')
+    .argument('<command...>', 'the command to run')
+    .option('--peer <name>', 'the peer that serves it, if the config has several')
+    .addHelpText('after', HELP)
+    .action(async (from: string, fixture: string, args: string[], { peer }: { peer?: string }) => {
+      const person = new ConsolePerson(true);
+      const target = path.resolve(fixture);
+      const command = { args, cwd: process.cwd(), env: {}, files: [], outputs: [] };
+      const request = { ...command, from: path.resolve(from), target, peer };
+      const refusal = await withPool(1, (pool) => importTraffic(request, openProjects(), pool, person));
+      person.say(
+        refusal ? `retake: ${shownPath(target)}: not imported: ${refusal}` : `Saved ${shownPath(target)}`,
+      );
+      process.exitCode = refusal ? EXIT.errored : EXIT.ok;
+    });
+}

@@ -1,0 +1,137 @@
+import type { Result } from '../compare/result';
+import { loadFixture } from '../project/check';
+import { CONFIG_NAME } from '../project/config';
+import type { Projects } from '../project/projects';
+import { remember } from '../project/remember';
+import { counted } from '../session/display';
+import { parseFixture } from '../session/fixture';
+import type { FieldChange } from '../worker/protocol';
+import type { Pool } from './pool';
+import { findUnfitness } from './record/record';
+import { runFixtures } from './run';
+import { fixtureWriter } from './write';
+import type { Buffers, Rewrite } from './write';
+
+export const AMEND_WARNING =
+  'The responses stay as recorded, though the server might answer the new requests differently. Record again to be sure.';
+
+export interface Proposal extends Rewrite {
+  fields: FieldChange[];
+}
+
+export interface Refusal {
+  path: string;
+  reason: string;
+  /** It has no trustworthy run at all. */
+  errored?: boolean;
+}
+
+export interface AmendListener {
+  signal: AbortSignal;
+  onBuildOutput?(text: string): void;
+}
+
+/** Replays the fixtures, and for each that diverged only in the fields of its requests works out an edit. It writes nothing. */
+export async function proposeAmendments(
+  paths: readonly string[],
+  projects: Projects,
+  pool: Pool,
+  listener: AmendListener,
+): Promise<{ proposals: Proposal[]; refused: Refusal[] }> {
+  const propose = async ({ path, verdict, reason }: Result): Promise<(Proposal | Refusal)[]> => {
+    if (verdict === 'errored') return [{ path, reason, errored: true }];
+    const setting = projects.settingOf(path);
+    const fixture = setting.ok ? loadFixture(projects.read(path), setting.value) : setting;
+    if (verdict !== 'diverged' || !setting.ok || !fixture.ok) return [];
+    if (!setting.value.project.config.peers)
+      return [
+        { path, reason: `only a peer can supply new requests. Add one under "peers" in ${CONFIG_NAME}.` },
+      ];
+    const before = fixture.value.source;
+    const end = await pool.perform({ kind: 'amend', setting: setting.value, source: before }, listener);
+    if (!end.ok) return [{ path, reason: end.why }];
+    const { take: text = '', fields = [] } = end;
+    if (fields.length === 0)
+      return [{ path, reason: `${reason}, but the peer sees no field that differs. Record it again.` }];
+    const amended = parseFixture({ ...before, text });
+    const unfit = amended.ok
+      ? findUnfitness(amended.value, fixture.value, setting.value)
+      : amended.problems[0].message;
+    return [unfit === undefined ? { before, text, fields } : { path, reason: unfit }];
+  };
+  const results = await replay(paths, projects, pool, listener, true);
+  const outcomes = (await Promise.all(results.map(propose))).flat();
+  return {
+    proposals: outcomes.filter((outcome) => 'fields' in outcome),
+    refused: outcomes.filter((outcome) => 'reason' in outcome),
+  };
+}
+
+/** Each field once, the most widely changed first, with its values in each fixture. */
+export function previewAmendments(
+  proposals: readonly Proposal[],
+  nameOf: (path: string) => string,
+): string[] {
+  const groups = new Map<string, (FieldChange & { path: string })[]>();
+  for (const { before, fields } of proposals) {
+    for (const change of fields) {
+      const title = `${change.call}: ${change.field.replace(/\[\d+\]/g, '[]')}`;
+      remember(groups, title, () => []).push({ ...change, path: before.path });
+    }
+  }
+  return [...groups]
+    .sort(([, a], [, b]) => b.length - a.length)
+    .flatMap(([title, changes]) => [
+      `${title} (${counted(new Set(changes.map(({ path }) => path)).size, 'fixture')})`,
+      ...changes.map(
+        ({ path, before, after }) => `  ${nameOf(path)}: ${before || '(absent)'} → ${after || '(absent)'}`,
+      ),
+    ]);
+}
+
+/** Replays each edited fixture from memory, and writes those that pass. */
+export async function applyAmendments(
+  proposals: readonly Proposal[],
+  projects: Projects,
+  pool: Pool,
+  options: AmendListener & { allowChanged?: boolean; buffers?: Buffers },
+): Promise<{ written: Rewrite[]; refused: Refusal[] }> {
+  const byPath = new Map(proposals.map((proposal) => [proposal.before.path, proposal]));
+  const edited = projects.reading((path) => {
+    const proposal = byPath.get(path);
+    return proposal ? { ok: true, value: { ...proposal.before, text: proposal.text } } : projects.read(path);
+  });
+  const write = fixtureWriter(options.buffers);
+  const [written, refused]: [Rewrite[], Refusal[]] = [[], []];
+  for (const { path, verdict, reason } of await replay([...byPath.keys()], edited, pool, options, false)) {
+    const proposal = byPath.get(path);
+    if (!proposal || options.signal.aborted) continue;
+    if (verdict !== 'passed' && !(verdict === 'changed' && options.allowChanged)) {
+      const remedy =
+        verdict === 'changed'
+          ? 'Record it again, or run "retake amend --allow-changed" and then bless.'
+          : 'Record it again.';
+      refused.push({
+        path,
+        reason: `with the new requests it is ${verdict}: ${reason.replace(/\.$/, '')}. ${remedy}`,
+      });
+      continue;
+    }
+    const outcome = await write(proposal);
+    if (outcome.kind === 'written') written.push(proposal);
+    else refused.push({ path, reason: outcome.reason, errored: outcome.kind === 'failed' });
+  }
+  return { written, refused };
+}
+
+async function replay(
+  paths: readonly string[],
+  projects: Projects,
+  pool: Pool,
+  listener: AmendListener,
+  once: boolean,
+): Promise<Result[]> {
+  const results: Result[] = [];
+  await runFixtures(paths, projects, pool, { ...listener, once, onResult: (result) => results.push(result) });
+  return results.sort((a, b) => (a.path < b.path ? -1 : 1));
+}

@@ -1,0 +1,120 @@
+import { createServer } from 'node:http';
+import { text } from 'node:stream/consumers';
+import type { TrafficFault } from '../compare/actual';
+import type { PeerConfig } from '../project/peer-config';
+import { Placeholders } from '../project/placeholders';
+import type { Project } from '../project/project';
+import { decodeBytes } from '../session/bytes';
+import { counted, excerpt } from '../session/display';
+import { parseFixture } from '../session/fixture';
+import { maskOf } from '../session/mask-schema';
+import type { Turn } from '../session/model-turns';
+import { printFixture } from '../session/print';
+import { parseValue, printValue } from '../session/values';
+import type { Frame } from '../session/wire-log';
+import { anthropic } from './models/anthropic';
+import { openai } from './models/openai';
+import { listenOnLoopback, LOOPBACK, Port } from './port';
+import { Traffic } from './traffic';
+
+/** A server on loopback that says what another tool recorded. An import is a recording with it as the upstream. */
+export interface Understudy {
+  url: string;
+  /** Aborts when the program has strayed, and has had time to say so. */
+  signal?: AbortSignal;
+  /** Stops it. Returns how the program did not fit the traffic, and the line of the file that this is about. */
+  finish(): Promise<{ why: string; line?: number } | undefined>;
+}
+
+export async function serveTurns(turns: readonly Turn[]): Promise<Understudy> {
+  const state: { served: number; why?: string } = { served: 0 };
+  const server = createServer((request, response) => {
+    const answer = (body: string) => {
+      const [path = ''] = (request.url ?? '').split('?', 1);
+      const api = [anthropic, openai].find((each) => request.method === 'POST' && each.path.test(path));
+      const turn = turns[state.served];
+      if (!api || !turn) {
+        state.why ??= api
+          ? `the program asks for more than the transcript's ${counted(turns.length, 'turn')}. Add one.`
+          : `the program calls ${request.method ?? ''} ${excerpt(path)}. A transcript answers only …/messages and …/chat/completions.`;
+        response.writeHead(400, { 'x-should-retry': 'false' }).end(`retake: ${state.why}\n`);
+        return;
+      }
+      const asked = parseValue(body);
+      const [model, stream] = ['model', 'stream'].map((key) =>
+        asked instanceof Map ? asked.get(key) : undefined,
+      );
+      const answering = { turn, number: ++state.served, model: typeof model === 'string' ? model : '' };
+      response.sendDate = false;
+      response.setHeader('content-type', stream === true ? 'text/event-stream' : 'application/json');
+      if (stream === true) response.write(api.events(answering).join(''));
+      response.end(stream === true ? '' : printValue(api.whole(answering)));
+    };
+    text(request).then(answer, () => response.destroy());
+  });
+  const port = new Port(await listenOnLoopback());
+  port.serve((socket) => server.emit('connection', socket));
+  return {
+    url: `http://${LOOPBACK}:${port.number}`,
+    finish() {
+      port.close();
+      const used = `the program asked for ${state.served} of the transcript's ${counted(turns.length, 'turn')}. Check the command, or remove the others.`;
+      const why = state.why ?? (state.served < turns.length ? used : undefined);
+      return Promise.resolve(why === undefined ? undefined : { why });
+    },
+  };
+}
+
+/** The log is replayed as a fixture would be, so the peer's `ignore` and the config's masks hold. */
+export async function serveFrames(
+  frames: readonly Frame[],
+  peer: PeerConfig,
+  { root, config }: Project,
+): Promise<Understudy> {
+  const events = frames.map(({ direction, timeMs, bytes }) => ({
+    time_ms: timeMs,
+    kind: 'ws',
+    data: {
+      event: direction === 'in' ? 'recv' : 'send',
+      // The log does not say, so text is whatever can be.
+      binary: !decodeBytes(bytes).isWellFormed(),
+      base64: bytes.toString('base64'),
+    },
+  }));
+  const opening = { time_ms: 0, kind: 'ws', data: { event: 'open' } };
+  const fixture = parseFixture({
+    path: root,
+    text: printFixture({ args: ['log'] }, [opening, ...events]),
+    bom: false,
+  });
+  if (!fixture.ok) throw new Error(fixture.problems[0].message);
+  const peers = { log: { protocol: 'ws' as const, ignore: [...(peer.ignore ?? []), 'binary'] } };
+  const placeholders = new Placeholders({});
+  const traffic = new Traffic(
+    fixture.value,
+    { kind: 'replay' },
+    {
+      project: { root, config: { peers }, configSource: undefined },
+      placeholders,
+      masks: (config.masks ?? []).map(maskOf),
+      folder: root,
+      listen: listenOnLoopback,
+      isBusy: () => false,
+    },
+  );
+  await traffic.start();
+  const explain = ({ reason, detail, ordinal = 0 }: TrafficFault) => ({
+    why: `the program does not fit the log: ${reason}.${detail ? `\n${detail}\n` : ' '}Check the command, or list what varies under the peer's "ignore".`,
+    line: frames[ordinal - 1]?.line,
+  });
+  return {
+    url: placeholders.expand('${peer.log.url}'),
+    signal: traffic.signal,
+    async finish() {
+      await traffic.drain();
+      traffic.close();
+      const fault = traffic.fault ?? traffic.findMissing();
+      return fault ? explain(fault) : traffic.problem && { why: traffic.problem.message };
+    },
+  };
+}

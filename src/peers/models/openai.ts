@@ -1,0 +1,65 @@
+import { printValue } from '../../session/values';
+import type { Api, Answering } from './api';
+
+/** The Chat Completions API. Thinking goes in `reasoning_content`, as compatible servers have it. */
+export const openai: Api = {
+  path: /\/chat\/completions$/,
+
+  whole(answering) {
+    const { message, finish_reason, usage } = partsOf(answering);
+    return {
+      ...headOf(answering, 'chat.completion'),
+      choices: [{ index: 0, message, finish_reason }],
+      usage,
+    };
+  },
+
+  events(answering) {
+    const { message, finish_reason, usage } = partsOf(answering);
+    const { role, reasoning_content, content, tool_calls = [] } = message;
+    const head = headOf(answering, 'chat.completion.chunk');
+    const deltas = [
+      { role, content: '' },
+      ...(reasoning_content ? [{ reasoning_content }] : []),
+      ...(content ? [{ content }] : []),
+      ...tool_calls.map((call, index) => ({ tool_calls: [{ index, ...call }] })),
+    ];
+    const chunks = [
+      ...deltas.map((delta) => ({ ...head, choices: [{ index: 0, delta, finish_reason: null }] })),
+      { ...head, choices: [{ index: 0, delta: {}, finish_reason }], usage },
+    ];
+    return [...chunks.map((chunk) => printValue(chunk)), '[DONE]'].map((data) => `data: ${data}\n\n`);
+  },
+};
+
+function headOf({ number, model }: Answering, object: string): object {
+  return { id: `chatcmpl-${number}`, object, created: 0, model };
+}
+
+function partsOf({ turn: { blocks, inputTokens, outputTokens }, number }: Answering) {
+  const textOf = (type: string) =>
+    blocks.map((block) => (block.type === type && 'text' in block ? block.text : '')).join('');
+  const calls = blocks.flatMap((block, index) =>
+    block.type === 'tool_call'
+      ? {
+          id: `call_${number}_${index}`,
+          type: 'function',
+          function: { name: block.name, arguments: printValue(block.input) },
+        }
+      : [],
+  );
+  return {
+    message: {
+      role: 'assistant',
+      reasoning_content: textOf('thinking') || undefined,
+      content: textOf('text') || null,
+      tool_calls: calls.length > 0 ? calls : undefined,
+    },
+    finish_reason: calls.length > 0 ? 'tool_calls' : 'stop',
+    usage: {
+      prompt_tokens: inputTokens,
+      completion_tokens: outputTokens,
+      total_tokens: inputTokens + outputTokens,
+    },
+  };
+}
