@@ -6,7 +6,9 @@ import { SCHEMES, upstreamOf } from '../project/peer-config';
 import type { PeerConfig } from '../project/peer-config';
 import type { Placeholders } from '../project/placeholders';
 import type { Project } from '../project/project';
+import type { Fixture } from '../session/fixture';
 import { loopbackCertificate } from './certificate';
+import type { ProtoPaths } from './grpc/proto-files';
 import type { Post, StandIn } from './line';
 import { LOOPBACK } from './port';
 import type { Port } from './port';
@@ -18,6 +20,7 @@ export interface PeerSite extends Pick<Post, 'dial' | 'fail'> {
   /** For the certificate. */
   folder: string;
   recording: boolean;
+  fixture?: Fixture;
 }
 
 /** Serves one peer on `port`, and gives its placeholders their values. It throws what a user can correct. */
@@ -47,14 +50,22 @@ export async function startPeer(
     fail,
     reset: (socket) => port.reset(socket),
   };
-  const standIn = await standInFor(post);
+  const standIn = await standInFor(post, site);
   port.serve((socket) => standIn.accept(socket));
   return standIn;
 }
 
-function standInFor(post: Post): Promise<StandIn> {
-  if (post.config.protocol === 'grpc') throw new Error('this Retake serves no gRPC');
-  return Promise.resolve(webStandIn(post));
+async function standInFor(post: Post, site: PeerSite): Promise<StandIn> {
+  if (post.config.protocol !== 'grpc') return webStandIn(post);
+  const { grpcStandIn } = await import('./grpc/stand-in');
+  return grpcStandIn(post, protoPathsFor(post.config, site), site.recording ? undefined : site.fixture);
+}
+
+function protoPathsFor({ protos }: PeerConfig, { project, placeholders }: PeerSite): ProtoPaths | undefined {
+  if (!protos) return undefined;
+  const { files, importPaths = [] } = Array.isArray(protos) ? { files: protos } : protos;
+  const resolve = (given: string) => path.resolve(project.root, placeholders.expand(given));
+  return { root: project.root, files: files.map(resolve), importPaths: importPaths.map(resolve) };
 }
 
 function upstreamFor(config: PeerConfig, { project, placeholders }: PeerSite): Post['upstream'] {

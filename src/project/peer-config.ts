@@ -3,6 +3,9 @@ import { PROTOCOLS } from '../session/traffic';
 import type { Protocol } from '../session/traffic';
 import * as is from '../session/validate';
 
+const protoFiles = is.list(is.name);
+const protosObject = is.closed({ files: protoFiles, importPaths: v.optional(is.list(is.name)) });
+
 const peer = is.closed({
   protocol: is.oneOf(PROTOCOLS),
   upstream: v.optional(is.name),
@@ -12,6 +15,8 @@ const peer = is.closed({
   ignore: v.optional(is.list(is.name)),
   matchHeaders: v.optional(is.list(is.name)),
   credentials: v.optional(is.list(is.name)),
+  protos: v.optional(v.lazy((value) => (is.isRecord(value) ? protosObject : protoFiles))),
+  reflection: v.optional(is.flag),
 });
 
 export const peers = is.map(

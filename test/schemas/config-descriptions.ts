@@ -30,6 +30,11 @@ export const CONFIG: Descriptions = {
   'peers.*.matchHeaders': 'The request headers that are compared. By default none is.',
   'peers.*.credentials':
     'More headers and query keys whose values are never stored. "!key" exempts a built-in one.',
+  'peers.*.protos': 'For gRPC, the .proto files of its services: a list, or "files" and "importPaths".',
+  'peers.*.protos.files': 'The .proto files of its services, from the root.',
+  'peers.*.protos.importPaths': 'The folders in which their imports are sought first, from the root.',
+  'peers.*.reflection':
+    'False: a recording does not ask a gRPC upstream for the schema of a method that "protos" lacks.',
   network: '"isolated" leaves the program nothing but its peers. Linux only.',
   rewriteArgs: "Changes to make in each of a fixture's arguments before its program starts.",
   'rewriteArgs[].pattern': 'A JavaScript regular expression for the part of an argument to replace.',

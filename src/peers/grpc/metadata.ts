@@ -1,0 +1,24 @@
+import type { Headers } from '../../session/traffic';
+
+export const CONTENT_TYPE = 'application/grpc';
+
+/** From Node's flat list of names and values, without pseudo-headers. */
+export function metadataFrom(raw: readonly string[]): Headers {
+  const metadata = new Map<string, string | string[]>();
+  for (let at = 0; at < raw.length; at += 2) {
+    const [name = '', value = ''] = [raw[at], raw[at + 1]];
+    if (name.startsWith(':') || (name === 'content-type' && value === CONTENT_TYPE)) continue;
+    const known = metadata.get(name);
+    metadata.set(name, known === undefined ? value : [known, value].flat());
+  }
+  // Go sends them in another order each time, and a new recording is to differ only where the call did.
+  return Object.fromEntries([...metadata].sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+export function without(metadata: Headers, names: readonly string[]): Headers {
+  return Object.fromEntries(Object.entries(metadata).filter(([name]) => !names.includes(name)));
+}
+
+export function unlessEmpty(metadata: Headers | undefined): Headers | undefined {
+  return Object.keys(metadata ?? {}).length > 0 ? metadata : undefined;
+}

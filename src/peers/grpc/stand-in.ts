@@ -1,0 +1,117 @@
+import { createSecureServer, createServer } from 'node:http2';
+import type { IncomingHttpHeaders, ServerHttp2Stream } from 'node:http2';
+import { remember } from '../../project/remember';
+import type { Fixture } from '../../session/fixture';
+import { isCancellation } from '../../session/grpc-roles';
+import type { Message } from '../../session/traffic';
+import { DEAD_LINE } from '../line';
+import type { Caller, Line, Post, StandIn } from '../line';
+import type { Logged } from '../log';
+import { serveCall } from './call';
+import { CONTENT_TYPE, metadataFrom } from './metadata';
+import { Methods } from './methods';
+import { bytesOf, comparable, withPayload } from './payloads';
+import type { ProtoPaths } from './proto-files';
+import { Reflector } from './reflection';
+import { Reply } from './reply';
+import { tidyCalls } from './tidy';
+import { UpstreamChannel } from './upstream';
+
+const NOT_TLS_FOR_HTTP2 = /^ERR_SSL_(?:WRONG_VERSION_NUMBER|HTTP_REQUEST|NO_APPLICATION_PROTOCOL)$/;
+/** From nghttp2. Other protocol errors say nothing: it takes even Go's usual goodbye for one. */
+const BAD_CLIENT_MAGIC = -903;
+
+/** gRPC over HTTP/2. `fixture` is the one that is replayed, and undefined in a recording. */
+export async function grpcStandIn(
+  post: Post,
+  protos: ProtoPaths | undefined,
+  fixture: Fixture | undefined,
+): Promise<StandIn & { settle(): Promise<void>; tidy(exchanges: readonly Logged[][]): void }> {
+  const methods = new Methods(post, protos && (await import('./proto-files')).schemaOfProtos(protos));
+  if (fixture) methods.study(fixture);
+  const channel = post.upstream && new UpstreamChannel(post, post.upstream);
+  const reflector = channel && post.config.reflection !== false ? new Reflector(channel) : undefined;
+
+  const options = { maxSessionMemory: 256, maxSendHeaderBlockLength: 1 << 20, ...post.certificate };
+  const server = post.certificate ? createSecureServer(options) : createServer(options);
+  const notGrpc = () =>
+    post.fail(`the program did not speak gRPC to peer "${post.name}". Check its "protocol" and "tls".`);
+  const onError = ({ code = '', errno }: NodeJS.ErrnoException) => {
+    if (errno === BAD_CLIENT_MAGIC || NOT_TLS_FOR_HTTP2.test(code)) notGrpc();
+  };
+  server.on('sessionError', onError).on('tlsClientError', onError).on('unknownProtocol', notGrpc);
+  server.on(
+    'stream',
+    (stream: ServerHttp2Stream, head: IncomingHttpHeaders, _: number, raw: string[] = []) => {
+      stream.on('error', () => undefined);
+      if (/^application\/grpc(?:$|[+;])/.test(head['content-type'] ?? '')) take(stream, head, raw);
+      else notGrpc();
+    },
+  );
+
+  /** Another content type has another encoding than protobuf. */
+  const isProtobuf = (type: unknown = CONTENT_TYPE) =>
+    type === CONTENT_TYPE || type === `${CONTENT_TYPE}+proto`;
+
+  function take(stream: ServerHttp2Stream, head: IncomingHttpHeaders, raw: string[]): void {
+    const path = head[':path'] ?? '';
+    // A recording passes bytes, and reads them once it is over.
+    const method = fixture && isProtobuf(head['content-type']) ? methods.find(path) : undefined;
+    const endsAfterOne = !!method && !method.serverStreams;
+    const call = {
+      method: path,
+      headers: metadataFrom(raw),
+      opensAtOnce: !fixture || methods.opensAtOnce(path),
+      firstEvent: method?.clientStreams === false && !method.serverStreams ? 'request' : 'send',
+      readable: (message: Message<'grpc'>) => withPayload(message, method),
+    } as const;
+    serveCall(post, stream, call, new Reply(stream, (message) => bytesOf(message, method), endsAfterOne));
+  }
+
+  function forward(opening: Message, caller: Caller): Line {
+    if (!channel || opening.kind !== 'grpc') return DEAD_LINE;
+    const asker = methods.find(opening.method) ? undefined : reflector;
+    const line = channel.call(opening.method, opening.headers ?? {}, (message) => {
+      asker?.see(message);
+      caller.deliver(isCancellation(message) ? { ...message, by: 'server' } : message);
+    });
+    asker?.see(opening);
+    return {
+      send(message: Message<'grpc'>) {
+        line.send(message);
+        asker?.see(message);
+      },
+      hangUp: () => line.hangUp(),
+    };
+  }
+
+  function tidy(exchanges: readonly Logged[][]): void {
+    const byMethod = new Map<string, (Logged & { message: Message<'grpc'> })[][]>();
+    for (const logged of exchanges as (Logged & { message: Message<'grpc'> })[][])
+      remember(byMethod, logged[0]?.message.method ?? '', () => []).push(logged);
+    const matchHeaders = (post.config.matchHeaders ?? []).map((name) => name.toLowerCase());
+    for (const [path, calls] of byMethod) {
+      const isReadable = calls.every(([first]) => isProtobuf(first?.message.headers?.['content-type']));
+      const { method = methods.find(path), schema } = reflector?.resultFor(path) ?? {};
+      tidyCalls(calls, {
+        matchHeaders,
+        method: undefined,
+        schema: undefined,
+        ...(isReadable && { method, schema }),
+      });
+    }
+  }
+
+  return {
+    accept: (socket) => server.emit('connection', socket),
+    forward,
+    normalise: (message) =>
+      message.kind === 'grpc' ? comparable(message, methods.find(message.method)) : message,
+    settle: async () => reflector?.settled(),
+    tidy,
+    close() {
+      server.close();
+      channel?.close();
+    },
+  };
+}
