@@ -51,6 +51,16 @@ await Promise.all([
     external: ['bufferutil', 'utf-8-validate'],
     minify: true,
   }),
+  build({
+    ...common,
+    platform: 'browser',
+    target: 'chrome122',
+    entryPoints: ['main.ts', 'player.css'].map((name) => ({
+      in: `src/player/page/${name}`,
+      out: 'lib/player',
+    })),
+    minify: true,
+  }),
 ]);
 
 // The PTY library loads its binary and its helper scripts by path, so it cannot be bundled.

@@ -32,7 +32,7 @@ function importRules([layer, allowed]) {
   if (layer !== 'extension' && layer !== 'server') {
     patterns.push(forbid('^vscode-language', 'Only server/ and extension/ know LSP.'));
   }
-  if (pure.includes(layer)) {
+  if (pure.includes(layer) || layer === 'player') {
     patterns.push(forbid('^node:(fs|child_process|net|os|http)', 'This layer does no I/O.'));
   }
   return { files: [`src/${layer}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
@@ -57,6 +57,18 @@ export default defineConfig(
   {
     files: ['examples/**/*.mjs'],
     languageOptions: { globals: { console: 'readonly', process: 'readonly' } },
+  },
+  {
+    files: ['src/player/page/**'],
+    rules: {
+      'no-restricted-properties': [
+        'error',
+        ...['innerHTML', 'outerHTML', 'insertAdjacentHTML'].map((property) => ({
+          property,
+          message: 'Recorded text must stay text. Use dom.ts.',
+        })),
+      ],
+    },
   },
   Object.entries(layers).map(importRules),
 );

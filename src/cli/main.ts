@@ -9,6 +9,7 @@ import { check } from './check';
 import { addDoctorCommand } from './doctor';
 import { EXIT } from './exit-status';
 import { addImportCommand } from './import';
+import { addExportCommand } from './export';
 import { addInitCommand } from './init';
 import { addListCommand } from './list';
 import { addLspCommand } from './lsp';
@@ -115,6 +116,7 @@ program
   });
 
 addListCommand(program);
+addExportCommand(program);
 addInitCommand(program);
 addDoctorCommand(program);
 addLspCommand(program);

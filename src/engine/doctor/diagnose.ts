@@ -16,7 +16,7 @@ import type { Problem } from '../../session/source';
 import { distinctProblems } from '../check';
 import { Findings } from './findings';
 import type { Fact } from './findings';
-import { checkNode, checkTemporaryFolder } from './machine';
+import { checkFfmpeg, checkNode, checkTemporaryFolder } from './machine';
 import { checkPrograms } from './programs';
 import { checkPeers, checkSecrets } from './recording';
 import { Toolchains } from './toolchains';
@@ -40,7 +40,7 @@ export async function diagnose(
   checkNode(process.versions.node, machine);
   const scratch = checkTemporaryFolder(machine);
   const diagnosis: Diagnosis = {
-    machine: machine.facts,
+    machine: [],
     projects: [],
     problems: [...machine.problems, ...problems],
   };
@@ -50,6 +50,8 @@ export async function diagnose(
       scratch: scratch ?? path.join(tmpdir(), 'retake-none'),
       onGroup: () => undefined,
     };
+    await checkFfmpeg(machine, context);
+    diagnosis.machine = machine.facts;
     if (scratch)
       for (const name of [HOME_FOLDER, TEMP_FOLDER])
         mkdirSync(path.join(scratch, 'work', name), { recursive: true });

@@ -4,8 +4,10 @@ import path from 'node:path';
 import { engines } from '../../../package.json';
 import { describeSystemError } from '../../project/disk';
 import { findExecutable } from '../../runners/executable';
+import type { RunContext } from '../../runners/replay';
 import { removeFolder } from '../../runners/scratch';
 import { startOf } from '../../session/source';
+import { findFfmpeg } from '../export/ffmpeg';
 import type { Findings } from './findings';
 import { isAtLeast } from './toolchains';
 
@@ -17,6 +19,12 @@ export function checkNode(version: string, findings: Findings): void {
       startOf(process.execPath),
       `Node.js ${version} is too old for Retake. Install ${oldest} or later.`,
     );
+}
+
+/** Only one export needs it, so its absence is no problem. */
+export async function checkFfmpeg(findings: Findings, context: RunContext): Promise<void> {
+  const ffmpeg = await findFfmpeg(context);
+  findings.fact('MP4 export', 'lack' in ffmpeg ? ffmpeg.lack : ffmpeg.executable);
 }
 
 /** Returns a scratch folder for the caller to remove, if one can be made. */

@@ -1,0 +1,44 @@
+import { randomBytes } from 'node:crypto';
+import { accessSync, constants, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { CONFIG_NAME } from '../../project/config';
+import { fixtureTest } from '../../project/discover';
+import { describeSystemError, readIfPresent, realPathOf, statOf } from '../../project/disk';
+import type { Projects } from '../../project/projects';
+
+/** It is not parsed, so that a fixture is known for one even in the middle of a merge. */
+const FIXTURE_KEY = /(?<!\\)"metadata"\s*:\s*[{/]/;
+
+/** Why an export may not be written to `file`. */
+export function findObjection(file: string, fixture: string, projects: Projects): string | undefined {
+  const stats = statOf(file);
+  if (stats?.isDirectory()) return 'it is a folder. Name a file.';
+  if (stats && !stats.isFile()) return 'it is not a regular file. Leave out "-o" to write to stdout.';
+  const real = stats ? realPathOf(file) : path.join(realPathOf(path.dirname(file)), path.basename(file));
+  const hasFixtureName = [file, real].some(fixtureTest(projects));
+  const holdsFixture = stats && FIXTURE_KEY.test(readIfPresent(file) ?? '');
+  if (real === realPathOf(fixture) || holdsFixture || (stats && hasFixtureName))
+    return 'it is a fixture, and an export never replaces one. Name another file.';
+  if (hasFixtureName) return 'a file of that name would be taken for a fixture. Name another.';
+  if ([file, real].some((name) => path.basename(name) === CONFIG_NAME))
+    return 'that is the name of the config. Name another file.';
+  return undefined;
+}
+
+/** Whole or not at all. Returns why not. */
+export function writeExport(file: string, content: string | Buffer): string | undefined {
+  const real = realPathOf(file);
+  const temp = path.join(path.dirname(real), `.retake-${process.pid}-${randomBytes(4).toString('hex')}.tmp`);
+  try {
+    const old = statOf(real);
+    // A rename would replace a read-only file without complaint.
+    if (old) accessSync(real, constants.R_OK | constants.W_OK);
+    mkdirSync(path.dirname(real), { recursive: true });
+    writeFileSync(temp, content, { flag: 'wx', mode: old?.mode });
+    renameSync(temp, real);
+    return undefined;
+  } catch (error) {
+    if (statOf(temp)) rmSync(temp);
+    return `${describeSystemError(error)}. Fix that, or name another file.`;
+  }
+}

@@ -1,0 +1,78 @@
+import { printCast } from '../../player/export/cast';
+import { printSummary } from '../../player/export/summary';
+import { printScreen } from '../../player/export/svg';
+import { hidden } from '../../player/hiding';
+import type { Secrets } from '../../player/hiding';
+import { playerPage } from '../../player/html';
+import { timelineOf } from '../../player/timeline';
+import { counted } from '../../session/display';
+import { eventsOf, placeOfEvent } from '../../session/fixture';
+import type { Fixture } from '../../session/fixture';
+import { errorAt, failure, startOf } from '../../session/source';
+import type { Parsed } from '../../session/source';
+import { contentOf, readMessage } from '../../session/traffic';
+import { printWireLog } from '../../session/wire-log';
+import { readPlayerAssets } from './assets';
+import { encodeVideo } from './video';
+
+/** Each with the endings of a file's name that stand for it. */
+export const FORMATS = {
+  html: ['.html', '.htm'],
+  svg: ['.svg'],
+  cast: ['.cast'],
+  json: ['.json'],
+  mp4: ['.mp4'],
+  wire: ['.jsonl', '.wire'],
+};
+
+export type Format = keyof typeof FORMATS;
+
+export interface ExportRequest {
+  format: Format;
+  /** For an SVG, the number of a key frame, from 1. Without it, the last. */
+  frame?: number;
+  secrets: Secrets;
+  signal: AbortSignal;
+}
+
+/** It runs nothing that the fixture names. */
+export async function exportFixture(
+  fixture: Fixture,
+  { format, frame, secrets, signal }: ExportRequest,
+): Promise<Parsed<string | Buffer>> {
+  if (format === 'wire') return unlessLeaking(fixture, secrets) ?? printWireLog(fixture);
+  const refuse = (message: string) => failure(errorAt(startOf(fixture.source.path), message));
+  const timeline = timelineOf(fixture, secrets);
+  switch (format) {
+    case 'html':
+      return { ok: true, value: playerPage(readPlayerAssets(), { timeline }) };
+    case 'cast':
+      return { ok: true, value: printCast(timeline) };
+    case 'json':
+      return { ok: true, value: printSummary(timeline) };
+    case 'svg': {
+      const { keyFrames } = timeline;
+      const keyFrame = keyFrames.at(frame === undefined ? -1 : frame - 1);
+      if (keyFrame || frame === undefined)
+        return { ok: true, value: printScreen(timeline, keyFrame?.frame ?? 0) };
+      return refuse(
+        `there is no key frame ${frame}, since the fixture has ${counted(keyFrames.length, 'key frame')}. "--format json" lists them.`,
+      );
+    }
+    case 'mp4': {
+      const video = await encodeVideo(timeline, signal);
+      return typeof video === 'string' ? refuse(video) : { ok: true, value: video };
+    }
+  }
+}
+
+/** A wire log holds frames to the byte, so nothing can be hidden in it. */
+function unlessLeaking(fixture: Fixture, secrets: Secrets): Parsed<never> | undefined {
+  const leaking = eventsOf(fixture, 'ws').find((event) => {
+    const content = contentOf(readMessage(fixture, event));
+    return hidden(content, secrets) !== content;
+  });
+  const message =
+    'this frame holds a credential or secret, which a wire log cannot hide. Take it out, or choose another format.';
+  return leaking && failure(errorAt(placeOfEvent(fixture, leaking), message));
+}

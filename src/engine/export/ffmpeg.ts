@@ -1,0 +1,25 @@
+import { findExecutable } from '../../runners/executable';
+import type { RunContext } from '../../runners/replay';
+import { supervise } from '../../runners/supervise';
+
+const PROBE_MS = 20_000;
+const WHERE_FROM =
+  'with "apt install ffmpeg", "brew install ffmpeg-full" or "conda install -c conda-forge ffmpeg"';
+
+export type Ffmpeg = { executable: string; encoder: 'libx264' | 'mpeg4' } | { lack: string };
+
+/** One that can draw an SVG, which is what a video is made from; or what is lacking, with the remedy. */
+export async function findFfmpeg(context: RunContext): Promise<Ffmpeg> {
+  const cwd = process.cwd();
+  const executable = findExecutable('ffmpeg', cwd, process.env);
+  if (!executable) return { lack: `ffmpeg is not on PATH. Install it, such as ${WHERE_FROM}.` };
+  const command = { executable, args: ['-hide_banner', '-codecs'], cwd, env: process.env };
+  const { stdout, ending } = await supervise(command, { timeoutMs: PROBE_MS }, context);
+  if (ending.kind !== 'exited' || ending.exit.code !== 0)
+    return { lack: `${executable} does not run. Install it again, such as ${WHERE_FROM}.` };
+  if (!stdout.includes('librsvg'))
+    return {
+      lack: `${executable} was built without librsvg. Install one that has it, such as ${WHERE_FROM}.`,
+    };
+  return { executable, encoder: stdout.includes('libx264') ? 'libx264' : 'mpeg4' };
+}

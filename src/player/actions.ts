@@ -1,0 +1,120 @@
+import { contentOfFile, splitLines } from '../session/channels';
+import { counted, excerpt, visible } from '../session/display';
+import { exchangesOf } from '../session/exchanges';
+import { hasFailed, recordedExit } from '../session/exit';
+import type { Exit } from '../session/exit';
+import { placeOfCommand } from '../session/fixture';
+import type { Fixture } from '../session/fixture';
+import { callName, describeTraffic, readableContent, readMessage } from '../session/traffic';
+import type { TrafficEvent } from '../session/traffic';
+import { textOf } from './grid';
+import { hidden } from './hiding';
+import type { Secrets } from './hiding';
+import type { Action, Period, Timeline } from './model';
+import type { Printed } from './printed';
+import type { Step } from './steps';
+import { describeKeys, describeTyping } from './typing';
+
+const LONGEST_DETAIL = 20_000;
+
+type Description = Pick<Action, 'kind' | 'label' | 'detail' | 'failed'>;
+
+/** All that happened besides stdout and screens. */
+export function actionsOf(
+  fixture: Fixture,
+  command: string,
+  steps: readonly Step[],
+  printed: Printed,
+  secrets: Secrets,
+): Action[] {
+  const describe = (step: Step): Description | undefined => {
+    const { event } = step;
+    const text = () => textOf(printed.get(step) ?? []);
+    switch (event.kind) {
+      case 'stdin':
+        if (event.data.keys) return { kind: 'input', label: describeKeys(event.data.keys) };
+        if (fixture.metadata.terminal) return { kind: 'input', label: describeTyping(text()) };
+        return { kind: 'input', label: text().replaceAll('\n', '⏎'), detail: text() };
+      case 'stderr':
+        return text() === '' ? undefined : { kind: 'stderr', label: text().trim(), detail: text() };
+      case 'signal':
+        return { kind: 'signal', label: event.data.signal };
+      case 'resize':
+        return { kind: 'resize', label: `${event.data.cols}×${event.data.rows}` };
+      case 'wait':
+        return { kind: 'wait', label: event.data.text ?? `/${event.data.pattern ?? ''}/` };
+      case 'file':
+        return { kind: 'file', label: event.data.path, detail: contentOfFile(event.data) };
+      case 'http':
+      case 'ws':
+      case 'grpc':
+        return describeCall(fixture, event, secrets);
+      case 'exit': {
+        const exit = recordedExit(fixture);
+        return { kind: 'exit', ...describeExit(exit), detail: exit.runError };
+      }
+      case 'stdout':
+      case 'screen':
+      case 'other':
+        return undefined;
+    }
+  };
+  const line = placeOfCommand(fixture).range.start.line + 1;
+  return [
+    { at: 0, timeMs: 0, line, kind: 'start', label: excerpt(command), detail: shortened(command) },
+    ...steps.flatMap((step) => {
+      const description = describe(step);
+      if (!description) return [];
+      const label = excerpt(hidden(description.label, secrets));
+      const detail = description.detail ? shortened(hidden(description.detail, secrets)) : undefined;
+      return { at: step.at, timeMs: step.timeMs, line: step.line, ...description, label, detail };
+    }),
+  ];
+}
+
+export function programAndArguments({ metadata }: Fixture): string[] {
+  const [program = '', ...args] = metadata.args;
+  return [program.replace(/^.*[\\/]/s, ''), ...args];
+}
+
+export function describeExit(exit: Exit): Timeline['exit'] {
+  const failed = hasFailed(exit);
+  if (exit.signal !== undefined) return { label: `exit by ${exit.signal}`, failed };
+  return { label: `exit ${exit.code ?? (failed ? 'with failure' : 0)}`, failed };
+}
+
+/** Each call or connection, from its first step to its last. */
+export function callsOf(fixture: Fixture, steps: readonly Step[], secrets: Secrets): Period[] {
+  const exchanges = exchangesOf(fixture);
+  const atOf = (event: TrafficEvent | undefined) => steps.at(event?.index ?? -1)?.at ?? 0;
+  return (exchanges.ok ? exchanges.value : []).map(({ steps: own, ended }) => ({
+    at: atOf(own[0].event),
+    until: atOf(ended ? own.at(-1)?.event : undefined),
+    label: callName(readMessage(fixture, withoutSecrets(own[0].event, secrets))),
+  }));
+}
+
+/** Visible, and cut to a length that a page can hold many of. Its credentials must be hidden already. */
+export function shortened(text: string): string {
+  if (text.length <= LONGEST_DETAIL) return visible(text);
+  const rest = splitLines(text.slice(LONGEST_DETAIL)).length;
+  return `${visible(text.slice(0, LONGEST_DETAIL))}\n… and ${counted(rest, 'more line')}`;
+}
+
+function describeCall(fixture: Fixture, event: TrafficEvent, secrets: Secrets): Description {
+  const whole = describeTraffic(withoutSecrets(event, secrets));
+  const label = event.kind === 'grpc' ? whole.replace(/ .*\//, ' ') : whole;
+  const failed = whole.startsWith('✗') || (event.kind === 'http' && (event.data.status ?? 0) >= 400);
+  return { kind: 'call', label, detail: readableContent(readMessage(fixture, event)), failed };
+}
+
+/** A label is cut to length, and half a secret would no longer be found. */
+function withoutSecrets(event: TrafficEvent, secrets: Secrets): TrafficEvent {
+  const entries = Object.entries(event.data).map(([key, value]) => [
+    key,
+    ['path', 'method', 'error', 'reason'].includes(key) && typeof value === 'string'
+      ? hidden(value, secrets)
+      : value,
+  ]);
+  return { ...event, data: Object.fromEntries(entries) as unknown } as TrafficEvent;
+}

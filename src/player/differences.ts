@@ -1,0 +1,61 @@
+import { compareReplays, judge } from '../compare/judge';
+import type { Evidence, Result } from '../compare/result';
+import { splitLines, withoutNewline } from '../session/channels';
+import { excerpt, NO_NEWLINE, visible } from '../session/display';
+import type { Fixture } from '../session/fixture';
+import { shortened } from './actions';
+import { hidden } from './hiding';
+import type { Secrets } from './hiding';
+import type { Action } from './model';
+import type { NumberedHunk } from './revise';
+import type { Step } from './steps';
+
+const MOST_LISTED = 500;
+
+/** A result's own hunks have credentials hidden in them, and no longer fit the text around. */
+export function exactHunks(fixture: Fixture, { actual, second, rules }: Evidence): NumberedHunk[] {
+  const hunks = second ? compareReplays(actual, second, rules) : judge(fixture, actual, rules).hunks;
+  return hunks.map((hunk, number) => ({ ...hunk, number }));
+}
+
+/** Each hunk to the byte, since a screen hides some differences: a final newline, a colour code, a file. */
+export function differenceActions(
+  result: Result,
+  steps: readonly Step[],
+  seenAt: ReadonlyMap<number, Step>,
+  secrets: Secrets,
+): Action[] {
+  const when = (step = steps.at(-1)) => ({ at: step?.at ?? 0, timeMs: step?.timeMs ?? 0 });
+  const actions = result.hunks.slice(0, MOST_LISTED).map((hunk, difference): Action => {
+    const { channel, removed, added, range } = hunk;
+    const side = (sign: string, lines: readonly string[]) => {
+      const text = hidden(lines.join(''), secrets);
+      const signed = splitLines(text).map((line) => `${sign} ${withoutNewline(line)}`);
+      const unfinished = text !== '' && !text.endsWith('\n') && channel !== 'run_error';
+      return [shortened(signed.join('\n')), unfinished && NO_NEWLINE];
+    };
+    const [kind = ''] = channel.split(' ');
+    const path = kind === 'file' ? channel.slice(kind.length) : '';
+    const first = hidden((added.length > 0 ? added : removed).join(''), secrets).trim();
+    return {
+      ...when(seenAt.get(difference)),
+      kind: 'difference',
+      label: excerpt(`${kind}${path}: ${first.split('\n', 1).join('').replace(/ +/g, ' ')}`),
+      detail: [...side('-', removed), ...side('+', added)].filter(Boolean).join('\n'),
+      line: range.start.line + 1,
+      difference,
+    };
+  });
+  if (result.verdict !== 'diverged') return actions;
+  const line = result.place?.path === result.path ? result.place.range.start.line + 1 : 1;
+  const reason = hidden(result.reason, secrets);
+  const divergence: Action = {
+    ...when(steps.find((step) => step.line === line)),
+    kind: 'difference',
+    label: excerpt(reason),
+    detail: visible([reason, hidden(result.detail ?? '', secrets)].filter(Boolean).join('\n\n')),
+    failed: true,
+    line,
+  };
+  return [...actions, divergence];
+}

@@ -1,0 +1,62 @@
+import { advance } from '../grid';
+import type { Colour, Row, Span, Timeline } from '../model';
+import { ATTRIBUTE_CODES } from '../styles';
+import { styleOf } from './palette';
+import { onTerminal, sizeOf } from './viewport';
+
+const CSI = '\x1b[';
+
+type CastEvent = [at: number, code: 'o' | 'm' | 'r', data: string];
+
+/** asciicast v2. It is drawn from the frames, so its only escape sequences are Retake's own. */
+export function printCast(timeline: Timeline): string {
+  const frames = onTerminal(timeline);
+  const start = frames[0]?.size ?? sizeOf(timeline);
+  const events: CastEvent[] = [];
+  const rows: Row[] = [];
+  let size = start;
+  for (const frame of frames) {
+    const resized = frame.size.cols !== size.cols || frame.size.rows !== size.rows;
+    size = frame.size;
+    if (resized) events.push([frame.at, 'r', `${size.cols}x${size.rows}`]);
+    const [oldTop, oldLength] = [Math.max(0, rows.length - size.rows), rows.length];
+    advance(rows, frame);
+    const top = Math.max(0, rows.length - size.rows);
+    // Going on from a row in sight lets the terminal scroll, and so keep its scrollback.
+    const resumed = Math.min(frame.keep, oldLength - 1, rows.length - 1);
+    const continues = !resized && resumed >= oldTop && top >= oldTop;
+    const from = continues ? resumed : oldLength === 0 && !resized ? 0 : top;
+    const drawn = rows.slice(from).map((row) => row.map(printSpan).join(''));
+    const [row = 0, column = 0] = frame.cursor ?? [];
+    const cursor =
+      frame.cursor && row >= top ? `${CSI}${row - top + 1};${column + 1}H${CSI}?25h` : `${CSI}?25l`;
+    const clear = `${CSI}${continues ? from - oldTop + 1 : 1};1H${CSI}J`;
+    events.push([frame.at, 'o', clear + drawn.join('\r\n') + cursor]);
+  }
+  for (const { at, kind, label } of timeline.actions)
+    if (kind !== 'start' && kind !== 'stderr') events.push([at, 'm', label]);
+  // A player leaves its terminal as the cast does.
+  events.push([timeline.duration, 'o', `${CSI}?25h`]);
+
+  const header = { version: 2, width: start.cols, height: start.rows, title: timeline.command };
+  const lines = events.sort((a, b) => a[0] - b[0]).map(([at, ...rest]) => [at / 1000, ...rest]);
+  return [header, ...lines].map((line) => `${JSON.stringify(line)}\n`).join('');
+}
+
+function printSpan(span: Span): string {
+  const style = styleOf(span);
+  const codes = [
+    ...Object.entries(ATTRIBUTE_CODES).flatMap(([name, code]) =>
+      style[name as keyof typeof ATTRIBUTE_CODES] ? code : [],
+    ),
+    ...colourCodes(style.foreground, 30),
+    ...colourCodes(style.background, 40),
+  ];
+  return codes.length > 0 ? `${CSI}${codes.join(';')}m${span.text}${CSI}0m` : span.text;
+}
+
+function colourCodes(colour: Colour | undefined, base: number): number[] {
+  if (colour === undefined) return [];
+  if (typeof colour === 'number') return [colour < 8 ? base + colour : base + 60 + colour - 8];
+  return [base + 8, 2, ...[1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16))];
+}

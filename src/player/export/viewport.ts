@@ -1,0 +1,50 @@
+import { advance, textOf, widthOf, wrap } from '../grid';
+import type { Frame, Row, Size, Timeline } from '../model';
+
+const [FEWEST_COLS, MOST_COLS] = [80, 120];
+const [FEWEST_ROWS, MOST_ROWS] = [10, 36];
+
+/** The largest terminal that a session had. One on pipes had none, and gets one that suits its text. */
+export function sizeOf({ frames }: Timeline): Size {
+  const largest = (values: number[], least: number) => values.reduce((a, b) => Math.max(a, b), least);
+  const sizes = frames.flatMap(({ size }) => size ?? []);
+  if (sizes.length > 0) {
+    return {
+      cols: largest(
+        sizes.map(({ cols }) => cols),
+        0,
+      ),
+      rows: largest(
+        sizes.map(({ rows }) => rows),
+        0,
+      ),
+    };
+  }
+  const rows: Row[] = [];
+  for (const frame of frames) advance(rows, frame);
+  const cols = Math.min(
+    MOST_COLS,
+    largest(
+      rows.map((row) => widthOf(textOf(row))),
+      FEWEST_COLS,
+    ),
+  );
+  const count = rows.slice(0, MOST_ROWS).flatMap((row) => wrap(row, cols)).length;
+  return { cols, rows: Math.min(MOST_ROWS, Math.max(FEWEST_ROWS, count)) };
+}
+
+/** The frames as a terminal of a fixed size has them: those of a session on pipes get wrapped, and a cursor. */
+export function onTerminal(timeline: Timeline): (Frame & { size: Size })[] {
+  const fitting = sizeOf(timeline);
+  let unfinished = 0;
+  return timeline.frames.map((frame) => {
+    if (frame.size) return { ...frame, size: frame.size };
+    const wrapped = frame.rows.map((row) => wrap(row, fitting.cols));
+    const rows = wrapped.flat();
+    // Each frame starts by replacing the unfinished line of the one before.
+    const keep = unfinished;
+    unfinished += rows.length - (wrapped.at(-1)?.length ?? 0);
+    const column = Math.min(widthOf(textOf(rows.at(-1) ?? [])), fitting.cols - 1);
+    return { at: frame.at, keep, rows, size: fitting, cursor: [keep + rows.length - 1, column] };
+  });
+}

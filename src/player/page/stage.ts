@@ -1,0 +1,59 @@
+import type { Action, Frame, Timeline } from '../model';
+import { box, element, inline } from './dom';
+import { icon } from './icons';
+import type { Playhead } from './playhead';
+import { Screen } from './screen';
+
+/** The terminal, or after a failed replay two of them. */
+export function stage(playhead: Playhead): HTMLElement {
+  const { frames, exit, comparison } = playhead.timeline;
+  const [left, right] =
+    comparison?.verdict === 'unstable' ? ['First replay', 'Second replay'] : ['Expected', 'Actual'];
+  const panes = comparison
+    ? [
+        pane(playhead, left, 'before', frames, exit),
+        pane(playhead, right, 'after', comparison.frames, comparison.exit),
+      ]
+    : [pane(playhead, frames[0]?.size ? 'Terminal' : 'Output', 'only', frames, exit)];
+
+  let revealed: Action | undefined;
+  playhead.follow(() => {
+    const { action } = playhead;
+    const difference = action !== revealed && !playhead.playing ? action?.difference : undefined;
+    revealed = action;
+    if (difference === undefined) return;
+    const rows = panes.map(({ screen }) => screen.rowOf(difference));
+    panes.forEach(({ screen }, index) => {
+      const own = rows[index] ?? -1;
+      screen.reveal(own === -1 ? Math.max(...rows) : own);
+    });
+  });
+  return box('stage', ...panes.map(({ view }) => view));
+}
+
+function pane(
+  playhead: Playhead,
+  title: string,
+  side: string,
+  frames: readonly Frame[],
+  exit: Timeline['exit'],
+) {
+  const screen = new Screen(frames, title);
+  const size = inline('size');
+  const typed = inline('typed');
+  const ending = inline(`chip ${exit.failed ? 'failed' : 'succeeded'}`, exit.label);
+  const inputs = playhead.timeline.actions.filter(({ kind }) => kind === 'input' || kind === 'signal');
+  playhead.follow(() => {
+    const index = playhead.reached(frames, ({ at }) => at);
+    screen.show(index);
+    const frame = frames[index];
+    size.textContent = frame?.size ? `${frame.size.cols}×${frame.size.rows}` : '';
+    ending.hidden = playhead.at < playhead.timeline.duration;
+    const input = inputs[playhead.reached(inputs, ({ at }) => at)];
+    typed.hidden = !input || !ending.hidden;
+    if (input && typed.textContent !== input.label)
+      typed.replaceChildren(icon(input.kind), inline('', input.label));
+  });
+  const bar = box('bar', element('h2', {}, title), size, typed, ending);
+  return { screen, view: element('section', { class: `pane ${side}` }, bar, screen.view) };
+}

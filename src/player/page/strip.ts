@@ -1,0 +1,43 @@
+import { shortDuration } from '../durations';
+import { inSight, rowsAt } from '../grid';
+import { box, button, element, inline, scrollWithin } from './dom';
+import type { Playhead } from './playhead';
+import { drawRow } from './rows';
+
+const PIPE_THUMBNAIL = { cols: 64, rows: 16 };
+
+/** The key frames. Tab stops at the current one alone. */
+export function strip(playhead: Playhead): HTMLElement | undefined {
+  const { keyFrames, frames } = playhead.timeline;
+  if (keyFrames.length === 0) return undefined;
+  const buttons = keyFrames.map(({ at, timeMs, frame, label }, index) => {
+    const size = frames[frame]?.size ?? PIPE_THUMBNAIL;
+    const rows = inSight(rowsAt(frames, frame), size).map((row) => drawRow(row, false));
+    const miniature = box('miniature', ...rows);
+    miniature.style.setProperty('--cols', String(size.cols));
+    miniature.style.setProperty('--rows', String(size.rows));
+    return button(
+      { class: 'key-frame', 'aria-label': `Key frame ${index + 1}: ${label}`, title: label },
+      () => playhead.seek(at),
+      element('div', { class: 'thumbnail', 'aria-hidden': 'true' }, miniature),
+      box('caption', inline('number', String(index + 1)), shortDuration(timeMs)),
+    );
+  });
+  const view = element('div', { class: 'strip', role: 'toolbar', 'aria-label': 'Key frames' }, ...buttons);
+
+  let current: number | undefined;
+  playhead.follow(() => {
+    const index = playhead.reached(keyFrames, ({ at }) => at);
+    if (index === current) return;
+    current = index;
+    const stop = buttons[Math.max(0, index)];
+    for (const each of buttons) {
+      each.ariaCurrent = String(each === buttons[index]);
+      each.tabIndex = each === stop ? 0 : -1;
+    }
+    if (!stop) return;
+    if (view.contains(document.activeElement)) stop.focus({ preventScroll: true });
+    scrollWithin(view, stop, 4);
+  });
+  return view;
+}

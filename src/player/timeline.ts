@@ -1,0 +1,61 @@
+import path from 'node:path';
+import type { Result } from '../compare/result';
+import { commandLine, visible } from '../session/display';
+import { recordedExit } from '../session/exit';
+import type { Fixture } from '../session/fixture';
+import { terminalSize } from '../session/terminal';
+import { actionsOf, callsOf, describeExit, programAndArguments } from './actions';
+import { differenceActions, exactHunks } from './differences';
+import { pipeFrames, terminalFrames } from './frames';
+import { hidden } from './hiding';
+import type { Secrets } from './hiding';
+import { keyFramesOf } from './key-frames';
+import type { Timeline } from './model';
+import { sidesOf } from './printed';
+import type { Printed } from './printed';
+import { idlePeriods, stepsOf } from './steps';
+
+/** A fixture ready to play. A `result` that failed with output to show adds the comparison. */
+export function timelineOf(fixture: Fixture, secrets: Secrets, result?: Result): Timeline {
+  const { metadata } = fixture;
+  const failure = failureOf(result);
+  const steps = stepsOf(fixture);
+  const hunks = failure ? exactHunks(fixture, failure.evidence) : [];
+  const first = failure?.evidence.second && failure.evidence.actual;
+  const { left, right, seenAt } = sidesOf(fixture, steps, secrets, hunks, first?.output);
+
+  const command = commandLine(programAndArguments(fixture).map((arg) => hidden(arg, secrets)));
+  const size = terminalSize(metadata);
+  const framesOf = (printed: Printed) =>
+    size ? terminalFrames(size, steps, printed) : pipeFrames(command, steps, printed);
+  const frames = framesOf(left);
+  const differences = failure ? differenceActions(failure, steps, seenAt, secrets) : [];
+  return {
+    name: visible(path.basename(fixture.source.path)),
+    command,
+    description: metadata.description && visible(hidden(metadata.description, secrets)),
+    exit: describeExit(first?.exit ?? recordedExit(fixture)),
+    duration: steps.at(-1)?.at ?? 0,
+    steps: steps.map(({ at, timeMs }) => [at, timeMs]),
+    frames,
+    actions: [...actionsOf(fixture, command, steps, left, secrets), ...differences].sort(
+      (a, b) => a.at - b.at,
+    ),
+    keyFrames: keyFramesOf(frames, steps),
+    calls: callsOf(fixture, steps, secrets),
+    idle: idlePeriods(steps),
+    comparison: failure && {
+      verdict: failure.verdict,
+      reason: visible(hidden(failure.reason, secrets)),
+      frames: framesOf(right),
+      exit: describeExit((failure.evidence.second ?? failure.evidence.actual).exit),
+    },
+  };
+}
+
+function failureOf(result: Result | undefined) {
+  if (!result?.evidence) return undefined;
+  const { verdict, evidence } = result;
+  const failed = verdict === 'changed' || verdict === 'unstable' || verdict === 'diverged';
+  return failed ? { ...result, verdict, evidence } : undefined;
+}
