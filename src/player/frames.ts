@@ -1,6 +1,6 @@
 import type { EventData } from '../session/schema';
 import { wrap } from './grid';
-import type { Frame, Row, Size, Span } from './model';
+import type { Frame, Size, Span } from './model';
 import { Paper } from './paper';
 import type { Printed } from './printed';
 import type { Step } from './steps';
@@ -46,9 +46,12 @@ function screenOf(
   for (const span of spans) paper.write(span);
   const lines = paper.take().rows;
   if (lines.at(-1)?.length === 0) lines.pop();
-  const rows: Row[] = lines.flatMap((line) => wrap(line, size.cols));
-  const [row, column] = data.cursor ?? [];
-  if (row === undefined || column === undefined || row >= rows.length + size.rows) return { rows };
-  while (rows.length <= row) rows.push([]);
-  return { rows, cursor: [row, Math.min(column, size.cols - 1)] };
+  const [line = Infinity, column = 0] = data.cursor ?? [];
+  if (line >= lines.length + size.rows) return { rows: lines.flatMap((each) => wrap(each, size.cols)) };
+  // A screen is stored without its last blank lines, and with a wrapped line whole.
+  while (lines.length <= line) lines.push([]);
+  const wrapped = lines.map((each) => wrap(each, size.cols));
+  const within = Math.min(Math.floor(column / size.cols), (wrapped[line]?.length ?? 1) - 1);
+  const row = wrapped.slice(0, line).flat().length + within;
+  return { rows: wrapped.flat(), cursor: [row, Math.min(column - within * size.cols, size.cols - 1)] };
 }

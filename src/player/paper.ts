@@ -15,8 +15,15 @@ export class Paper {
   private characters: string[] = [];
   private looks: Look[] = [];
   private column = 0;
+  /** The columns that the characters before `column` take. */
+  private width = 0;
+  private readonly known = new Map<string, Look>();
 
-  write({ text, ...look }: Span): void {
+  write({ text, ...given }: Span): void {
+    // Equal looks become one object, so that text printed word by word is one span.
+    const key = JSON.stringify(given);
+    const look = this.known.get(key) ?? given;
+    this.known.set(key, look);
     // Nothing that differs may be overwritten unseen.
     const pieces = text.split(look.difference === undefined ? CONTROL : LAYOUT);
     pieces.forEach((piece, index) => (index % 2 === 0 ? this.put(piece, look) : this.control(piece, look)));
@@ -35,6 +42,7 @@ export class Paper {
       if (this.column === LONGEST_ROW) this.endRow();
       this.characters[this.column] = character;
       this.looks[this.column++] = look;
+      this.width += columnsOf(character);
     }
   }
 
@@ -43,12 +51,11 @@ export class Paper {
       const empty = this.characters.length === 0 && look.difference !== undefined;
       if (empty) this.finished.push([{ ...look, text: '' }]);
       else this.endRow();
-    } else if (control === '\t') {
-      const width = widthOf(this.characters.slice(0, this.column).join(''));
-      this.put(' '.repeat(TAB - (width % TAB)), look);
-    } else if (control === '\r') this.column = 0;
-    else if (control === '\b') this.column = Math.max(0, this.column - 1);
-    else {
+    } else if (control === '\t') this.put(' '.repeat(TAB - (this.width % TAB)), look);
+    else if (control === '\r') this.column = this.width = 0;
+    else if (control === '\b') {
+      if (this.column > 0) this.width -= columnsOf(this.characters[--this.column] ?? '');
+    } else {
       this.characters.length = this.looks.length = this.column;
       if (control.includes('2')) this.characters.fill(' ');
     }
@@ -56,7 +63,7 @@ export class Paper {
 
   private endRow(): void {
     this.finished.push(this.row());
-    [this.characters, this.looks, this.column] = [[], [], 0];
+    [this.characters, this.looks, this.column, this.width] = [[], [], 0, 0];
   }
 
   private row(): Row {
@@ -69,4 +76,9 @@ export class Paper {
     });
     return row;
   }
+}
+
+/** A combining mark takes none. */
+function columnsOf(character: string): number {
+  return character <= '~' ? 1 : widthOf(` ${character}`) - 1;
 }

@@ -5,10 +5,10 @@ import { event, fixtureText, stdout } from '../support/fixtures';
 import { MENU, play, screensOf } from './samples';
 
 /** What a real terminal holds after each output of the cast, scrollback included. */
-async function playOnTerminal(cast: string): Promise<{ text: string; cursor: number[] }[]> {
+async function playOnTerminal(cast: string, height?: number): Promise<{ text: string; cursor: number[] }[]> {
   const [header = '', ...lines] = cast.trimEnd().split('\n');
   const { width: cols, height: rows } = JSON.parse(header) as { width: number; height: number };
-  const terminal = new Terminal({ cols, rows, allowProposedApi: true });
+  const terminal = new Terminal({ cols, rows: height ?? rows, allowProposedApi: true });
   const screens = [];
   for (const line of lines) {
     const [, code, data] = JSON.parse(line) as [number, string, string];
@@ -50,14 +50,16 @@ describe('a cast', () => {
     );
   });
 
-  it('keeps all of a long output on pipes, and redraws a wrapped line that grows', async () => {
+  it('keeps all of a long output on pipes, and redraws a wrapped line that grows, at any height', async () => {
     const numbers = Array.from({ length: 100 }, (_, index) => `${index}\n`).join('');
     const text = fixtureText(
       { args: ['app'] },
       ...[numbers, 'x'.repeat(130), 'y\n', '1%', '\r99%'].map(stdout),
     );
-    const screens = await playOnTerminal(printCast(play(text)));
-    assert.equal(screens.at(-1)?.text, `$ app\n${numbers}${'x'.repeat(120)}\n${'x'.repeat(10)}y\n99%`);
+    for (const height of [undefined, 10, 60]) {
+      const screens = await playOnTerminal(printCast(play(text)), height);
+      assert.equal(screens.at(-1)?.text, `$ app\n${numbers}${'x'.repeat(120)}\n${'x'.repeat(10)}y\n99%`);
+    }
   });
 
   it('passes on no recorded escape sequence but as text', async () => {

@@ -40,8 +40,7 @@ describe('the timeline of a fixture', () => {
       ?.rows.at(-1)
       ?.map(({ text, bold, foreground }) => [text, bold, foreground]);
     assert.deepEqual(row, [
-      ['hot', true, '#ff8700'],
-      ['ter', true, '#ff8700'],
+      ['hotter', true, '#ff8700'],
       ['.', undefined, undefined],
     ]);
   });
@@ -82,6 +81,12 @@ describe('the timeline of a fixture', () => {
     assert.deepEqual(timeline.calls, [{ at: request?.at, until: response?.at, label: 'POST /orders' }]);
     assert.equal(response?.detail, '{\n  "id": 7\n}');
     assert.match(MENU.split('\n')[(request?.line ?? 0) - 1] ?? '', /"kind": "http"/);
+  });
+
+  it('wraps the lines of a screen as its terminal did, and finds the cursor in them', () => {
+    const screen = event('screen', { lines: ['abcd日本\n', '0123456\n'], cursor: [1, 6] });
+    const { frames } = play(fixtureText({ args: ['app'], terminal: { cols: 5, rows: 3 } }, screen));
+    assert.deepEqual([screensOf(frames)[1], frames[1]?.cursor], ['abcd\n日本\n01234\n56', [3, 1]]);
   });
 
   it('keeps the fifteen frames that changed most, the last among them', () => {

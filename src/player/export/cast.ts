@@ -14,24 +14,24 @@ export function printCast(timeline: Timeline): string {
   const start = frames[0]?.size ?? sizeOf(timeline);
   const events: CastEvent[] = [];
   const rows: Row[] = [];
-  let size = start;
+  let [size, cursorRow] = [start, 0];
   for (const frame of frames) {
     const resized = frame.size.cols !== size.cols || frame.size.rows !== size.rows;
     size = frame.size;
     if (resized) events.push([frame.at, 'r', `${size.cols}x${size.rows}`]);
     const [oldTop, oldLength] = [Math.max(0, rows.length - size.rows), rows.length];
     advance(rows, frame);
-    const top = Math.max(0, rows.length - size.rows);
+    const [top, last] = [Math.max(0, rows.length - size.rows), Math.max(0, rows.length - 1)];
     // Going on from a row in sight lets the terminal scroll, and so keep its scrollback.
     const resumed = Math.min(frame.keep, oldLength - 1, rows.length - 1);
     const continues = !resized && resumed >= oldTop && top >= oldTop;
-    const from = continues ? resumed : oldLength === 0 && !resized ? 0 : top;
+    const from = continues ? resumed : top;
+    const clear = `${continues ? move(from - cursorRow, 0) : `${CSI}H`}${CSI}J`;
     const drawn = rows.slice(from).map((row) => row.map(printSpan).join(''));
-    const [row = 0, column = 0] = frame.cursor ?? [];
-    const cursor =
-      frame.cursor && row >= top ? `${CSI}${row - top + 1};${column + 1}H${CSI}?25h` : `${CSI}?25l`;
-    const clear = `${CSI}${continues ? from - oldTop + 1 : 1};1H${CSI}J`;
-    events.push([frame.at, 'o', clear + drawn.join('\r\n') + cursor]);
+    const cursor = frame.cursor && frame.cursor[0] >= top ? frame.cursor : undefined;
+    cursorRow = cursor?.[0] ?? last;
+    const parked = cursor ? `${move(cursorRow - last, cursor[1])}${CSI}?25h` : `${CSI}?25l`;
+    events.push([frame.at, 'o', clear + drawn.join('\r\n') + parked]);
   }
   for (const { at, kind, label } of timeline.actions)
     if (kind !== 'start' && kind !== 'stderr') events.push([at, 'm', label]);
@@ -41,6 +41,12 @@ export function printCast(timeline: Timeline): string {
   const header = { version: 2, width: start.cols, height: start.rows, title: timeline.command };
   const lines = events.sort((a, b) => a[0] - b[0]).map(([at, ...rest]) => [at / 1000, ...rest]);
   return [header, ...lines].map((line) => `${JSON.stringify(line)}\n`).join('');
+}
+
+/** By rows and not to one, since asciinema plays in a terminal of whatever height it finds. */
+function move(rows: number, column: number): string {
+  const vertical = rows === 0 ? '' : `${CSI}${Math.abs(rows)}${rows < 0 ? 'A' : 'B'}`;
+  return `${vertical}${CSI}${column + 1}G`;
 }
 
 function printSpan(span: Span): string {
