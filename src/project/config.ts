@@ -44,6 +44,7 @@ export const configSchema = is.closed({
   programs: v.optional(is.map(is.name, is.command)),
   cwd: v.optional(is.name),
   env: v.optional(environment),
+  overrideEnv: v.optional(environment),
   passEnv: v.optional(is.list(is.variableName)),
   files: v.optional(files),
   setup: v.optional(setup),

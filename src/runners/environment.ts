@@ -35,12 +35,13 @@ export function replayEnvironment(
   work: string,
   placeholders: Placeholders,
 ): NodeJS.ProcessEnv {
-  const { passEnv = [], secrets = [], env = {} } = project.config;
+  const { passEnv = [], secrets = [], env = {}, overrideEnv } = project.config;
   const [home, temp] = [path.join(work, HOME_FOLDER), path.join(work, TEMP_FOLDER)];
   const chosen = {
     ...Object.fromEntries(secrets.map((name) => [name, `\${secret.${name}}`])),
     ...env,
     ...metadata.env,
+    ...overrideEnv,
   };
   return {
     ...inherited(['PATH']),

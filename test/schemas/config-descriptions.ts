@@ -12,6 +12,8 @@ export const CONFIG: Descriptions = {
   'programs.*': 'The command to start in its place, such as ["node", "${retake.root}/notes.mjs"].',
   cwd: 'Where the program starts. By default the scratch folder, ${retake.work}.',
   env: 'Environment variables for every fixture.',
+  overrideEnv: "Variables for every fixture that win over the fixture's own.",
+  'overrideEnv.*': 'The value, in which placeholders are expanded.',
   passEnv: 'Names of variables to take from your environment.',
   timeoutMs: 'The time limit of each command of a replay, in milliseconds.',
   stallMs: 'The silence, in milliseconds, after which a recording reports a stall.',

@@ -60,7 +60,10 @@ function lossesIn(type: DescMessage, bytes: Buffer, outer: Reading): WireField[]
 }
 
 function isKnownAny(bytes: Buffer, reading: Reading): boolean {
-  const name = typeNameIn(contentsOf(bytes, 1).at(-1)?.toString() ?? '');
+  const url = contentsOf(bytes, 1).at(-1)?.toString() ?? '';
+  const name = typeNameIn(url);
+  // Reading JSON puts this prefix in place of any other.
+  if (url !== `type.googleapis.com/${name}`) return false;
   const type = reading.registry.getMessage(name);
   if (!type) reading.onUnknownType?.(name);
   return !!type && lossesIn(type, contentsOf(bytes, 2).at(-1) ?? Buffer.alloc(0), reading)?.length === 0;

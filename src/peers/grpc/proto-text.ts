@@ -1,5 +1,5 @@
 import { create, fromJson } from '@bufbuild/protobuf';
-import type { MessageInitShape } from '@bufbuild/protobuf';
+import type { JsonObject, MessageInitShape } from '@bufbuild/protobuf';
 import {
   Edition,
   FeatureSetSchema,
@@ -15,6 +15,7 @@ import type {
 } from '@bufbuild/protobuf/wkt';
 import { Enum, Field, MapField, parse, Service, Type } from 'protobufjs';
 import type { FieldBase, NamespaceBase, ReflectionObject } from 'protobufjs';
+import { isRecord } from '../../session/validate';
 
 type MessageInit = MessageInitShape<typeof DescriptorProtoSchema>;
 type FieldInit = MessageInitShape<typeof FieldDescriptorProtoSchema>;
@@ -130,11 +131,9 @@ function typeOf(name: string): { type: FieldType; typeName?: string } {
 
 /** The parser has copied those of the file to each of its top-level types. */
 function featuresOf({ options = {} }: ReflectionObject): FeatureSet | undefined {
-  const features = Object.entries(options).flatMap(([name, value]) =>
-    name.startsWith('features.') ? [[name.slice('features.'.length), String(value)] as const] : [],
-  );
-  return features.length > 0
-    ? fromJson(FeatureSetSchema, Object.fromEntries(features), { ignoreUnknownFields: true })
+  const features: unknown = options.features;
+  return isRecord(features)
+    ? fromJson(FeatureSetSchema, features as JsonObject, { ignoreUnknownFields: true })
     : undefined;
 }
 
