@@ -152,7 +152,7 @@ function describeIssue(document: JsonDocument, base: JSONPath, issue: v.BaseIssu
 export function describePath(path: JSONPath): string {
   if (path.length === 0) return 'the document';
   const steps = path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${step}`));
-  return `"${steps.join('').slice(1)}"`;
+  return `"${steps.join('').replace(/^\./, '')}"`;
 }
 
 /** Unicode mode when the pattern allows it: that mode rejects harmless escapes such as `\-`. */
