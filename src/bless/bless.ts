@@ -6,12 +6,13 @@ import { judge } from '../compare/judge';
 import { findLeak } from '../compare/leaks';
 import type { Guard } from '../compare/leaks';
 import type { Rules } from '../compare/rules';
-import { fileChannel, recordedText, runErrorNodes, STREAMS } from '../session/channels';
+import { channelsOf, recordedText, runErrorNodes, STREAMS } from '../session/channels';
 import type { Channel } from '../session/channels';
 import { eventsOf, parseFixture } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import { eventEssences, inputsDigest } from '../session/inputs';
 import { MAX_FILE_BYTES, mebibytes } from '../session/limits';
+import { finalScreen } from '../session/terminal';
 import { takeInHunks } from './edits';
 import { commentsIn } from './layout';
 
@@ -63,8 +64,7 @@ function readEdit(
   const comments = (whole: string) => commentsIn(whole, { offset: 0, length: whole.length });
   if (!isDeepStrictEqual(comments(text), comments(fixture.source.text))) return 'would lose a comment';
 
-  const files = eventsOf(fixture, 'file').map((event) => fileChannel(event.data.path));
-  const wrong = ([...STREAMS, 'run_error', ...files] satisfies Channel[]).find(
+  const wrong = ([...channelsOf(fixture), 'run_error'] satisfies Channel[]).find(
     (channel) => recordedText(edited, channel) !== applyHunks(channel, recordedText(fixture, channel), hunks),
   );
   if (wrong) return `would not expect the ${wrong} that was shown`;
@@ -77,15 +77,16 @@ function readEdit(
   return again.divergence || again.hunks.length > 0 ? 'would still not pass' : edited;
 }
 
-/** Events may go, and a new stream may come. The others keep their order, their times and their other keys. */
+/** Events may go, and a new stream or the screen at exit may come. The others keep their order, their times and their other keys. */
 function keepsEvents(fixture: Fixture, edited: Fixture): boolean {
   const recorded = eventEssences(fixture);
   const newStreams = new Set<string | undefined>(
     STREAMS.filter((stream) => eventsOf(fixture, stream).length === 0),
   );
+  const newScreen = finalScreen(fixture) ? undefined : finalScreen(edited);
   let next = 0;
   return eventEssences(edited).every((essence, index) => {
-    if (newStreams.delete(edited.events[index]?.kind)) return true;
+    if (index === newScreen?.index || newStreams.delete(edited.events[index]?.kind)) return true;
     next = recorded.indexOf(essence, next) + 1;
     return next > 0;
   });

@@ -2,7 +2,14 @@ import { findNodeAtLocation } from 'jsonc-parser';
 import type { Edit, Node } from 'jsonc-parser';
 import { applyHunks, byChannel } from '../compare/hunks';
 import type { Hunk } from '../compare/hunks';
-import { contentNode, eventsOfChannel, offsetsOf, piecesOf, runErrorNodes } from '../session/channels';
+import {
+  contentNode,
+  eventsOfChannel,
+  isScreenChannel,
+  offsetsOf,
+  piecesOf,
+  runErrorNodes,
+} from '../session/channels';
 import type { Channel, TextEvent } from '../session/channels';
 import { eventsOf } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
@@ -18,7 +25,7 @@ import type { Fate } from './splice';
 interface Plan {
   edits: Edit[];
   emptied: TextEvent[];
-  newStreams: { kind: Channel; text: string }[];
+  newStreams: { kind: string; text: string }[];
 }
 
 /** The text of the fixture with the hunks taken in, and every other byte as it was. */
@@ -49,7 +56,7 @@ function planChannel(layout: Layout, fixture: Fixture, channel: Channel, hunks: 
   if (expected === '') {
     const [event] = eventsOfChannel(fixture, channel);
     if (event) plan.edits.push(replaceContent(layout, contentNode(fixture, event), blessed));
-    else plan.newStreams.push({ kind: channel, text: blessed });
+    else plan.newStreams.push({ kind: isScreenChannel(channel) ? 'screen' : channel, text: blessed });
     return plan;
   }
 
@@ -64,8 +71,9 @@ function planChannel(layout: Layout, fixture: Fixture, channel: Channel, hunks: 
   const edits: Edit[][] = [];
   for (const [event, own] of byEvent) {
     if (!event || !touched.has(event)) continue;
-    // An empty file is still a file: its event is shape.
-    if (event.kind !== 'file' && own.every((piece) => piece.newText === '')) plan.emptied.push(event);
+    // An empty file is still a file, and a blank screen a screen: their events are shape.
+    if (event.kind !== 'file' && event.kind !== 'screen' && own.every((piece) => piece.newText === ''))
+      plan.emptied.push(event);
     else edits.push(editEvent(layout, fixture, event, own));
   }
   return { ...plan, edits: edits.flat() };

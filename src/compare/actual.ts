@@ -10,6 +10,18 @@ export interface Actual {
   /** The program ended before this many of the recorded signals were due. */
   signalsMissed?: number;
   traffic?: TrafficFault;
+  impasse?: Impasse;
+}
+
+/** Where a program on a terminal and its recorded input parted ways. */
+export interface Impasse {
+  /** It asks for more input than there is, never asks for some, or never shows what is waited for. */
+  kind: 'unanswered' | 'unasked' | 'unseen';
+  /** The index of the input or the wait. */
+  event?: number;
+  screen: string;
+  /** The program ended by itself. Otherwise it was stopped, and its exit says nothing. */
+  ended: boolean;
 }
 
 /** The first way in which the program's requests were not the recorded ones. */

@@ -1,4 +1,4 @@
-import { fileChannel, recordedOutput, STREAMS } from '../session/channels';
+import { fileChannel, recordedOutput, screenChannel, STREAMS } from '../session/channels';
 import type { Output } from '../session/channels';
 import { excerpt } from '../session/display';
 import { placeOfExit, recordedExit } from '../session/exit';
@@ -70,6 +70,13 @@ function textHunks(expected: { output: Output; exit: Exit }, actual: Actual, rul
   }));
   for (const [path, before] of expected.output.files)
     texts.push({ channel: fileChannel(path), before, after: actual.output.files.get(path) ?? before, key });
+  for (const [index, before] of (expected.output.screens ?? []).entries())
+    texts.push({
+      channel: screenChannel(index),
+      before,
+      after: actual.output.screens?.[index] ?? before,
+      key,
+    });
   const [before, after] = [expected.exit.runError, actual.exit.runError];
   if (before !== undefined && after !== undefined) texts.push({ channel: 'run_error', before, after, key });
 

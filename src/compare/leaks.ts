@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { findNodeAtLocation } from 'jsonc-parser';
 import type { Node } from 'jsonc-parser';
 import {
@@ -7,6 +8,7 @@ import {
   recordedText,
   splitLines,
   STREAMS,
+  textsIn,
 } from '../session/channels';
 import { findCredentials, spellingsOf } from '../session/credentials';
 import { excerpt } from '../session/display';
@@ -14,6 +16,7 @@ import { eventsOf } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import { rawText } from '../session/json';
 import { placeOf } from '../session/source';
+import { screensOf, screenText } from '../session/terminal';
 import { trafficOf } from '../session/traffic';
 import { compilePattern } from '../session/validate';
 import { hideInHunk, lineHider } from './locate';
@@ -34,6 +37,11 @@ interface Text {
 /** A value such as "secret" is not to be found in these. */
 const SECRET_PLACEHOLDER = /(\$\{secret\.\w+\})/;
 
+/** Blanks and the sides of a box. */
+const MARGINS = /^[\s|│┃║]+|[\s|│┃║]+$/g;
+/** A shorter value may come about by chance where two lines meet. */
+const SHORTEST_BROKEN = 8;
+
 /** Why `fixture` may not be written in place of `old`: it newly holds a credential. It names the line, never the value. */
 export function findLeak(fixture: Fixture, old: Fixture | undefined, guard: Guard): string | undefined {
   const texts = textsOf(fixture);
@@ -48,6 +56,9 @@ export function findLeak(fixture: Fixture, old: Fixture | undefined, guard: Guar
     return `${holder.lineAt(offsetOfAny(spellings, holder.text) ?? 0)} holds the value of the secret ${name}. Keep it out of that text.`;
   }
 
+  const broken = findBrokenSecret(fixture, guard);
+  if (broken && !(old && findBrokenSecret(old, guard))) return broken;
+
   const allowed = guard.allowed.map((pattern) => compilePattern(pattern, ''));
   let known: Set<string> | undefined;
   for (const { text, lineAt } of texts) {
@@ -55,6 +66,20 @@ export function findLeak(fixture: Fixture, old: Fixture | undefined, guard: Guar
       known ??= new Set(textsBefore().flatMap((each) => findCredentials(each).map((found) => found.value)));
       if (known.has(value) || allowed.some((pattern) => pattern.test(value))) continue;
       return `${lineAt(offset)} holds a credential (${kind}). If it comes from a variable, list that under "secrets" in retake.jsonc; if it is made up, add a pattern for it to "allowCredentials".`;
+    }
+  }
+  return undefined;
+}
+
+/** A program that lays out its own lines may break a value across them, where no placeholder can stand for it. */
+function findBrokenSecret(fixture: Fixture, { secrets }: Guard): string | undefined {
+  if (secrets.size === 0) return undefined;
+  for (const [index, screen] of screensOf(fixture).entries()) {
+    const lines = stripVTControlCharacters(screenText(screen)).split('\n');
+    const joined = lines.map((line) => line.replace(MARGINS, '')).join('');
+    for (const [name, value] of secrets) {
+      if (value.length >= SHORTEST_BROKEN && offsetOfAny(spellingsOf(value), joined) !== undefined)
+        return `screen ${index + 1} holds the value of the secret ${name}, broken across lines. Record on a wider terminal, or keep it off the screen.`;
     }
   }
   return undefined;
@@ -68,9 +93,7 @@ export function withoutLeaks(result: Result, secrets: Guard['secrets']): Result 
   const { reason, detail, hunks, evidence } = result;
   const hide = (text: string) => nameSecrets(text, secrets);
   const outputs = evidence?.second ? [evidence.actual.output, evidence.second.output] : [];
-  const hideKeys = lineHider(
-    outputs.flatMap(({ stdout, stderr, files }) => [stdout, stderr, ...files.values()]),
-  );
+  const hideKeys = lineHider(outputs.flatMap(textsIn));
   const hideLines = (lines: string[]) =>
     secrets.size === 0 ? hideKeys(lines) : splitLines(hide(hideKeys(lines).join('')));
   return {
@@ -110,7 +133,7 @@ function offsetOfAny(spellings: readonly string[], text: string): number | undef
 
 /** Decoded and joined, since the JSON can split or encode a value. */
 function textsOf(fixture: Fixture): Text[] {
-  const { stdout, stderr, files } = recordedOutput(fixture);
+  const { stdout, stderr, files, screens = [] } = recordedOutput(fixture);
   const inputs = Object.entries(fixture.metadata.files ?? {});
   const named = (where: string, text: string): Text => ({
     text,
@@ -119,6 +142,7 @@ function textsOf(fixture: Fixture): Text[] {
   return [
     named('stdout', stdout),
     named('stderr', stderr),
+    ...screens.map((screen, index) => named(`screen ${index + 1}`, stripVTControlCharacters(screen))),
     named('stdin', eventsOf(fixture, 'stdin').map(inputOf).join('')),
     named('run_error', recordedText(fixture, 'run_error')),
     named('the command', fixture.metadata.args.join(' ')),
@@ -134,7 +158,7 @@ function textsOf(fixture: Fixture): Text[] {
 /** The fixture's remaining strings, and the numbers in its payloads. */
 function otherValues(fixture: Fixture): Text[] {
   const holders = [
-    ...[...STREAMS, 'stdin' as const, 'file' as const]
+    ...[...STREAMS, 'stdin' as const, 'file' as const, 'screen' as const]
       .flatMap((kind) => eventsOf(fixture, kind))
       .map(({ index }) => ['events', index, 'data']),
     ...Object.keys(fixture.metadata.files ?? {}).map((path) => ['metadata', 'files', path]),

@@ -1,12 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { findNodeAtLocation } from 'jsonc-parser';
 import type { Node } from 'jsonc-parser';
-import { inputOf, recordedOutput, STREAMS } from '../session/channels';
+import { inputOf, recordedOutput, screenChannel, textsIn } from '../session/channels';
 import { excerpt } from '../session/display';
 import { hasFailed, recordedExit } from '../session/exit';
 import { eventsOf } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import { rawText } from '../session/json';
+import { describeEmptiness, isEmptySession } from '../session/terminal';
 import { callName, readMessage, trafficOf } from '../session/traffic';
 import type { Message, TrafficEvent } from '../session/traffic';
 import { toValue } from '../session/values';
@@ -27,6 +28,8 @@ export function isSameRun(old: Fixture, take: Fixture, rules: Rules): boolean {
   const inputs = (fixture: Fixture) => [
     eventsOf(fixture, 'stdin').map(inputOf).join(''),
     eventsOf(fixture, 'signal').length,
+    eventsOf(fixture, 'resize').map(({ data }) => [data.cols, data.rows]),
+    eventsOf(fixture, 'screen').length,
     eventsOf(fixture, 'file')
       .map(({ data }) => data.path)
       .sort(),
@@ -50,16 +53,17 @@ export function findLoss(old: Fixture, take: Fixture, rules: Rules): string | un
     if (change) return `it ${change}`;
     // An interrupted run prints what it has come to, and that is not its way of failing.
     const interrupted = after.exit.signal !== undefined && eventsOf(take, 'signal').length > 0;
-    const changed = interrupted ? [] : compareReplays(before, after, rules);
+    const changed = interrupted ? [] : compareReplays(withLastScreen(before), withLastScreen(after), rules);
     // The error itself may be on stdout, with the same last words on stderr whatever went wrong.
-    const error = ['run_error', 'stderr', 'stdout']
+    const error = ['run_error', 'stderr', 'stdout', screenChannel(0)]
       .map((channel) => changed.findLast((hunk) => hunk.channel === channel))
       .find(Boolean);
     if (error) {
-      const hide = lineHider([...STREAMS.map((stream) => after.output[stream]), after.exit.runError ?? '']);
+      const hide = lineHider([...textsIn(after.output), after.exit.runError ?? '']);
       return `it fails differently: ${excerpt(hide(error.added).join('')) || 'part of its error is gone'}`;
     }
   }
+  if (isEmptySession(take) && !isEmptySession(old)) return `it is empty: ${describeEmptiness(take)}`;
   const lost = findLostTraffic(old, take);
   return lost && `it loses the recorded ${lost}`;
 }
@@ -91,6 +95,11 @@ function findLostTraffic(old: Fixture, take: Fixture): string | undefined {
     if (!['send', 'recv'].includes(event.data.event)) made.set(each, left - 1);
   }
   return undefined;
+}
+
+/** Two runs may have other numbers of screens, and an error is on the last of each. */
+function withLastScreen(run: Actual): Actual {
+  return { ...run, output: { ...run.output, screens: run.output.screens?.slice(-1) } };
 }
 
 function runOf(fixture: Fixture): Actual {

@@ -1,3 +1,4 @@
+import { isScreenChannel } from '../session/channels';
 import { counted } from '../session/display';
 import type { Fixture } from '../session/fixture';
 import type { Mask } from '../session/schema';
@@ -85,5 +86,11 @@ export function skippedResult(path: string, reason = 'the run was cancelled'): R
 /** Such as "2 lines of stderr and run_error". */
 function describeHunks(hunks: readonly Hunk[]): string {
   const lines = hunks.reduce((sum, hunk) => sum + Math.max(hunk.removed.length, hunk.added.length), 0);
-  return `${counted(lines, 'line')} of ${[...new Set(hunks.map((hunk) => hunk.channel))].join(' and ')}`;
+  const channels = [...new Set(hunks.map((hunk) => hunk.channel))];
+  const screens = channels.filter(isScreenChannel);
+  const names =
+    screens.length > 1
+      ? [counted(screens.length, 'screen'), ...channels.filter((channel) => !isScreenChannel(channel))]
+      : channels;
+  return `${counted(lines, 'line')} of ${names.join(' and ')}`;
 }

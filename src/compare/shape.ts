@@ -1,21 +1,24 @@
 import { stripVTControlCharacters } from 'node:util';
-import { STREAMS } from '../session/channels';
+import { inputOf, STREAMS } from '../session/channels';
 import type { Output } from '../session/channels';
-import { excerpt } from '../session/display';
+import { excerpt, lastLines } from '../session/display';
 import { hasFailed, placeOfExit, recordedExit } from '../session/exit';
 import type { Exit } from '../session/exit';
 import { eventsOf, placeOfCommand, placeOfEvent } from '../session/fixture';
-import type { Fixture } from '../session/fixture';
+import type { Fixture, FixtureEvent } from '../session/fixture';
 import { placeAt } from '../session/json';
+import { describeKeys } from '../session/keys';
 import type { Place } from '../session/source';
 import { trafficOf } from '../session/traffic';
 import { compilePattern } from '../session/validate';
-import type { Actual, TrafficFault } from './actual';
+import type { Actual, Impasse, TrafficFault } from './actual';
 import { explainReplayError, REPLAY_ERROR } from './harness-errors';
 import { lineKey } from './masks';
 import type { LineKey } from './masks';
 import { CRASH_SIGNS } from './rules';
 import type { Rules } from './rules';
+
+const SCREEN_LINES_SHOWN = 40;
 
 /** The first difference in shape, at the place in the fixture that it concerns. */
 export interface Divergence {
@@ -44,14 +47,19 @@ export function findDivergence(
 
   if (actual.traffic && !actual.traffic.missing) return trafficDivergence(fixture, actual.traffic);
 
-  const exitChange = describeExitChange(exit, actual.exit);
-  if (exitChange) return { reason: exitChange, place: placeOfExit(fixture) };
+  const { impasse } = actual;
+  const exitChange = impasse?.ended === false ? undefined : describeExitChange(exit, actual.exit);
+  const lastScreen = actual.output.screens?.at(-1);
+  const detail = lastScreen === undefined ? undefined : showScreen(lastScreen);
+  if (exitChange) return { reason: exitChange, place: placeOfExit(fixture), ...(detail && { detail }) };
 
   if (actual.reportsRunError && exit.runError !== undefined && actual.exit.runError === undefined)
     return { reason: 'still fails, but no longer reports an error', place: placeOfExit(fixture) };
 
   const crash = before === after ? undefined : findNewCrash(before, after);
   if (crash) return { reason: `now prints ${crash}`, place: placeOfExit(fixture) };
+
+  if (impasse) return impasseDivergence(fixture, impasse);
 
   if (actual.traffic) return trafficDivergence(fixture, actual.traffic);
 
@@ -79,6 +87,31 @@ export function trafficDivergence(fixture: Fixture, { reason, detail, ordinal }:
   return { reason, detail, place: event ? placeOfEvent(fixture, event) : placeOfExit(fixture) };
 }
 
+function impasseDivergence(fixture: Fixture, impasse: Impasse): Divergence {
+  const event = impasse.event === undefined ? undefined : fixture.events[impasse.event];
+  return {
+    reason: describeImpasse(impasse, event),
+    place: event ? placeOfEvent(fixture, event) : placeOfExit(fixture),
+    detail: showScreen(impasse.screen),
+  };
+}
+
+export function describeImpasse(
+  { kind, ended }: Pick<Impasse, 'kind' | 'ended'>,
+  event: FixtureEvent | undefined,
+): string {
+  if (kind === 'unanswered') return 'now waits for input that the recording does not have';
+  if (event?.kind === 'wait')
+    return `${ended ? 'ends without showing' : 'never shows'} "${excerpt(event.data.text ?? event.data.pattern ?? '')}"`;
+  if (event?.kind !== 'stdin') return `now ends by itself, before the recorded ${event?.kind ?? 'input'}`;
+  return `${ended ? 'ends without reading' : 'never asks for'} the recorded input "${excerpt(describeKeys(inputOf(event)))}"`;
+}
+
+export function showScreen(screen: string): string {
+  const lines = lastLines(stripVTControlCharacters(screen), SCREEN_LINES_SHOWN);
+  return lines === '' ? 'The screen is blank.' : `The screen:${lines}`;
+}
+
 export function describeExitChange(recorded: Exit, actual: Exit): string | undefined {
   const held =
     hasFailed(recorded) === hasFailed(actual) &&
@@ -99,7 +132,12 @@ export function describeExitChange(recorded: Exit, actual: Exit): string | undef
 const SEPARATOR = '\n\ud800\n';
 
 function allText(output: Output, exit: Exit): string {
-  return [output.stdout, output.stderr, exit.runError ?? '', ...output.files.values()].join(SEPARATOR);
+  const { stdout, stderr, files } = output;
+  return [stdout, stderr, exit.runError ?? '', ...files.values(), ...plainScreens(output)].join(SEPARATOR);
+}
+
+function plainScreens({ screens = [] }: Output): string[] {
+  return screens.map((screen) => stripVTControlCharacters(screen));
 }
 
 /** The offset in `after` of a match that `before` has no twin for, or -1. */
@@ -151,7 +189,11 @@ function brokenExpectation(
   for (const rule of ['absent', 'once'] as const) {
     for (const [index, source] of (expect[rule] ?? []).entries()) {
       const pattern = compilePattern(source, 'gm');
-      const count = STREAMS.reduce((sum, stream) => sum + (output[stream].match(pattern)?.length ?? 0), 0);
+      const countIn = (text: string) => text.match(pattern)?.length ?? 0;
+      // What is printed once stays on many screens, so the one that has most of it counts.
+      const count = output.screens
+        ? Math.max(0, ...plainScreens(output).map(countIn))
+        : STREAMS.reduce((sum, stream) => sum + countIn(output[stream]), 0);
       if (count === (rule === 'once' ? 1 : 0)) continue;
       const found = ['is not printed', 'is printed'][count] ?? `is printed ${count} times`;
       const reason = `"${excerpt(source)}" must ${rule === 'once' ? 'appear once' : 'be absent'}, and ${found}`;

@@ -16,10 +16,12 @@ import { placeOfMask, rulesFor } from './rules';
 const EVERY_RUNNER = ['stdout', 'stderr', 'stdin', 'signal', 'exit'];
 
 const REPLAYABLE: Record<Runner['kind'], readonly string[]> = {
-  process: [...EVERY_RUNNER, 'file', ...PROTOCOLS],
+  process: [...EVERY_RUNNER, 'file', 'screen', 'resize', 'wait', ...PROTOCOLS],
   command: [...EVERY_RUNNER, 'file', ...PROTOCOLS],
   go: [...EVERY_RUNNER, 'grpc'],
 };
+
+export const NO_TERMINAL_IN_HARNESS = `a harness replays no terminal sessions. Keep them in a folder whose ${CONFIG_NAME} has "harness": false.`;
 
 /** A fixture that is valid, also for its runner. */
 export function loadFixture(source: Parsed<Source>, setting: Setting): Parsed<Fixture> {
@@ -65,6 +67,8 @@ function runnerProblems(fixture: Fixture, { project, runner }: Setting): Problem
 
 /** What this build cannot replay in a valid fixture. To pass over it would be a wrong pass. */
 export function findObstacle(fixture: Fixture, { project, runner }: Setting): Problem | undefined {
+  if (fixture.metadata.terminal && runner.kind !== 'process')
+    return errorAt(placeOfKey(fixture, ['metadata', 'terminal']), NO_TERMINAL_IN_HARNESS);
   const kindOf = (event: FixtureEvent) => (event.kind === 'other' ? event.name : event.kind);
   const event = fixture.events.find((candidate) => !REPLAYABLE[runner.kind].includes(kindOf(candidate)));
   if (event) {
@@ -84,10 +88,5 @@ export function findObstacle(fixture: Fixture, { project, runner }: Setting): Pr
 
 /** What keeps this build from starting the fixture's program as it was recorded. */
 export function findLaunchObstacle(fixture: Fixture, project: Project): Problem | undefined {
-  if (fixture.metadata.terminal) {
-    const message =
-      'this Retake cannot replay on a terminal. Remove "terminal" to run on pipes, or update Retake.';
-    return errorAt(placeOfKey(fixture, ['metadata', 'terminal']), message);
-  }
   return findUnknownPeer(fixture, project);
 }

@@ -3,7 +3,7 @@ import { readIfPresent } from '../project/disk';
 import { excerpt } from '../session/display';
 import { entriesOf, threadsOf } from './process-table';
 import type { Thread } from './process-table';
-import { awaitedDescriptors, awaitsTimer } from './syscall';
+import { awaitedDescriptors, awaitsTimer, wakesByItself } from './syscall';
 
 /** What a program is doing at one moment. `who` is the process in its tree that this is about. */
 export type Activity =
@@ -14,7 +14,8 @@ export type Activity =
 
 /** `stdinId` is what /proc calls the program's stdin. Descriptor numbers say nothing, since programs move them. */
 export function readActivity(session: number, stdinId: string | undefined): Activity {
-  const threads = threadsOf(session) ?? [];
+  const onTerminal = stdinId?.startsWith('/dev/') === true;
+  const threads = threadsOf(session, onTerminal) ?? [];
   const youngest = threads.at(-1);
   if (!youngest) return { kind: 'unknown' };
   const who = ({ name }: Thread) => `"${excerpt(name)}"`;
@@ -23,7 +24,7 @@ export function readActivity(session: number, stdinId: string | undefined): Acti
 
   const awaited = threads.map((thread) => ({ thread, descriptors: awaitedDescriptors(thread) }));
   const reader = awaited.find(({ thread, descriptors }) =>
-    descriptors?.some((each) => targetOf(thread, each) === stdinId),
+    descriptors?.some((each) => [stdinId, onTerminal && '/dev/tty'].includes(targetOf(thread, each))),
   );
   const connected = findConnected(threads);
   if (reader) {
@@ -32,7 +33,7 @@ export function readActivity(session: number, stdinId: string | undefined): Acti
       kind: 'input',
       who: who(thread),
       connected: connected !== undefined,
-      timed: awaitsTimer(thread),
+      timed: onTerminal ? threads.some(wakesByItself) : awaitsTimer(thread),
     };
   }
   if (stdinId === undefined || awaited.some(({ descriptors }) => !descriptors)) return { kind: 'unknown' };

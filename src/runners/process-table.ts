@@ -11,12 +11,18 @@ export interface Thread {
   ticks: number;
 }
 
-/** The live threads of a program and all that it started, oldest first. Undefined on a system that does not tell. */
-export function threadsOf(session: number): Thread[] | undefined {
+/**
+ * The live threads of a program and all that it started, oldest first. Undefined on a system that does not tell.
+ * `withDetached` adds the children that have started sessions of their own.
+ */
+export function threadsOf(session: number, withDetached = false): Thread[] | undefined {
   if (process.platform !== 'linux') return undefined;
+  const members = new Set<string | undefined>();
   return entriesOf('/proc').flatMap((pid) => {
     const { name, fields: own } = readStat(`/proc/${pid}`);
-    if (Number(own[3]) !== session) return [];
+    const detached = Number(own[3]) !== session;
+    if (detached && !(withDetached && members.has(own[1]))) return [];
+    members.add(pid);
     return entriesOf(`/proc/${pid}/task`).flatMap((thread) => {
       const folder = `/proc/${pid}/task/${thread}`;
       const { fields } = readStat(folder);
@@ -38,7 +44,7 @@ export function sleepToken(threads: readonly Thread[] | undefined): string | und
   return (threads ?? []).map(({ folder, ticks }) => `${folder}:${ticks}`).join();
 }
 
-/** The fields run from the state on: the session is at 3, and processor time at 11 and 12. See proc_pid_stat(5). */
+/** The fields run from the state on: the parent is at 1, the session at 3, and processor time at 11 and 12. See proc_pid_stat(5). */
 function readStat(folder: string): { name: string; fields: string[] } {
   const stat = readIfPresent(`${folder}/stat`) ?? '';
   const end = stat.lastIndexOf(')');

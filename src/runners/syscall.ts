@@ -21,6 +21,13 @@ const WAITS: Partial<Record<string, Record<number, Wait>>> = {
   arm64: { 63: 'read', 65: 'read', 76: 'read', 72: 'select', 73: 'poll', 22: 'epoll', 441: 'epoll' },
 };
 
+/** Those that sleep for a time, and which of their arguments points to it, if it is not null. */
+const TIMEOUT_POINTERS: Partial<Record<string, Record<number, number>>> = {
+  x64: { 23: 4, 270: 4, 271: 2, 441: 3, 202: 3, 35: 0, 230: 2 },
+  arm64: { 72: 4, 73: 2, 441: 3, 98: 3, 101: 0, 115: 2 },
+};
+const X64_POLL = 7;
+
 const MAX_DESCRIPTORS = 1024;
 /** POLLIN and EPOLLIN. */
 const READABLE = 1;
@@ -64,6 +71,15 @@ export function awaitedDescriptors({ folder }: Thread): number[] | undefined {
 export function awaitsTimer({ folder }: Thread): boolean {
   const [number, , , , timeout = '0x0'] = (readIfPresent(`${folder}/syscall`) ?? '').split(' ');
   return WAITS[process.arch]?.[Number(number)] === 'epoll' && !/^0x0$|f{8}$/.test(timeout);
+}
+
+/** The same for any kind of sleep. */
+export function wakesByItself(thread: Thread): boolean {
+  const [number, ...args] = (readIfPresent(`${thread.folder}/syscall`) ?? '').split(' ');
+  const pointer = TIMEOUT_POINTERS[process.arch]?.[Number(number)];
+  if (pointer !== undefined) return args[pointer] !== '0x0';
+  if (process.arch === 'x64' && Number(number) === X64_POLL) return !args[2]?.endsWith('ffffffff');
+  return awaitsTimer(thread);
 }
 
 function upTo(count: number): number[] {

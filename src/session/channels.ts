@@ -5,20 +5,23 @@ import { eventsOf } from './fixture';
 import type { EventOf, Fixture } from './fixture';
 import { keySequence } from './keys';
 import type { EventData } from './schema';
+import { screensOf, screenText } from './terminal';
 
 export type Stream = 'stdout' | 'stderr';
 
 /** One text of a run, compared and blessed as a whole. */
-export type Channel = Stream | 'run_error' | `file ${string}`;
+export type Channel = Stream | 'run_error' | `file ${string}` | `screen ${number}`;
 
 /** What a run printed and wrote. */
 export interface Output {
   stdout: string;
   stderr: string;
   files: Map<string, string>;
+  /** Of a terminal session. A replay that was stopped has only those that it came to. */
+  screens?: string[];
 }
 
-export type TextEvent = EventOf<Stream | 'file'>;
+export type TextEvent = EventOf<Stream | 'file'> | (EventOf<'screen'> & { data: { base64?: undefined } });
 
 /** One JSON string of a fixture, and the part of a channel that it stores. */
 export interface Piece {
@@ -33,6 +36,38 @@ export const STREAMS: readonly Stream[] = ['stdout', 'stderr'];
 
 export function fileChannel(path: string): Channel {
   return `file ${path}`;
+}
+
+/** `index` counts from 0, and the name from 1. */
+export function screenChannel(index: number): Channel {
+  return `screen ${index + 1}`;
+}
+
+export function isScreenChannel(channel: Channel): channel is `screen ${number}` {
+  return channel.startsWith('screen ');
+}
+
+/** Every channel of a fixture but `run_error`. */
+export function channelsOf(fixture: Fixture): Channel[] {
+  return [
+    ...STREAMS,
+    ...eventsOf(fixture, 'file').map(({ data }) => fileChannel(data.path)),
+    ...screensOf(fixture).map((_, index) => screenChannel(index)),
+  ];
+}
+
+export function textsIn({ stdout, stderr, files, screens = [] }: Output): string[] {
+  return [stdout, stderr, ...files.values(), ...screens];
+}
+
+/** `output` with each of its texts replaced. */
+export function mapOutput(output: Output, map: (channel: Channel, text: string) => string): Output {
+  return {
+    stdout: map('stdout', output.stdout),
+    stderr: map('stderr', output.stderr),
+    files: new Map(Array.from(output.files, ([path, text]) => [path, map(fileChannel(path), text)])),
+    ...(output.screens && { screens: output.screens.map((text, index) => map(screenChannel(index), text)) }),
+  };
 }
 
 export function splitLines(text: string): string[] {
@@ -51,15 +86,23 @@ export function withoutNewline(line: string): string {
 
 export function eventsOfChannel(fixture: Fixture, channel: Channel): TextEvent[] {
   if (channel === 'stdout' || channel === 'stderr') return eventsOf(fixture, channel);
+  if (isScreenChannel(channel)) {
+    const number = Number(channel.slice('screen '.length));
+    return eventsOf(fixture, 'screen').slice(number - 1, number);
+  }
   return eventsOf(fixture, 'file').filter((event) => fileChannel(event.data.path) === channel);
 }
 
 /** The `lines` or `base64` value of an event. */
 export function contentNode(fixture: Fixture, event: TextEvent): Node {
-  const key = event.data.base64 === undefined ? 'lines' : 'base64';
+  const key = base64Of(event) === undefined ? 'lines' : 'base64';
   const node = findNodeAtLocation(fixture.tree, ['events', event.index, 'data', key]);
   if (!node) throw new Error(`event ${event.index} passed validation without its "${key}"`);
   return node;
+}
+
+function base64Of(event: TextEvent | undefined): string | undefined {
+  return event?.kind === 'screen' ? undefined : event?.data.base64;
 }
 
 /** Every copy of `run_error`, the one that is compared first. */
@@ -79,16 +122,17 @@ export function piecesOf(fixture: Fixture, channel: Channel): Piece[] {
     return node ? [{ event: undefined, node, text: node.value as string }] : [];
   }
   const events = eventsOfChannel(fixture, channel).filter(
-    ({ data }) => data.base64 ?? data.lines?.some(Boolean),
+    (event) => base64Of(event) ?? event.data.lines?.some(Boolean),
   );
   let carried = Buffer.alloc(0);
   return events.flatMap((event, index): Piece[] => {
     const node = contentNode(fixture, event);
-    if (event.data.base64 === undefined) {
+    const base64 = base64Of(event);
+    if (base64 === undefined) {
       return (node.children ?? []).map((line) => ({ event, node: line, text: line.value as string }));
     }
-    const bytes = Buffer.concat([carried, Buffer.from(event.data.base64, 'base64')]);
-    const tail = events[index + 1]?.data.base64 === undefined ? 0 : unfinishedTailLength(bytes);
+    const bytes = Buffer.concat([carried, Buffer.from(base64, 'base64')]);
+    const tail = base64Of(events[index + 1]) === undefined ? 0 : unfinishedTailLength(bytes);
     const continues = carried.length > 0;
     carried = bytes.subarray(bytes.length - tail);
     return [{ event, node, text: decodeBytes(bytes.subarray(0, bytes.length - tail)), continues }];
@@ -107,6 +151,7 @@ export function recordedOutput(fixture: Fixture): Output {
     stdout: recordedText(fixture, 'stdout'),
     stderr: recordedText(fixture, 'stderr'),
     files: new Map(paths.map((path) => [path, recordedText(fixture, fileChannel(path))])),
+    ...(fixture.metadata.terminal && { screens: screensOf(fixture).map(screenText) }),
   };
 }
 

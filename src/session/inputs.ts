@@ -5,14 +5,16 @@ import { contentNode, runErrorNodes, STREAMS } from './channels';
 import { eventsOf } from './fixture';
 import type { Fixture } from './fixture';
 import { rawText } from './json';
+import { finalScreen } from './terminal';
 
 /** A digest of everything in a fixture but its text, comments and layout. */
 export function inputsDigest(fixture: Fixture): string {
   const events = findNodeAtLocation(fixture.tree, ['events']);
   const skipped = textNodes(fixture).add(events?.parent);
   const hash = createHash('sha256').update(essence(fixture, fixture.tree, skipped));
+  const atExit = finalScreen(fixture);
   for (const { kind, index } of fixture.events) {
-    if (kind !== 'stdout' && kind !== 'stderr')
+    if (kind !== 'stdout' && kind !== 'stderr' && index !== atExit?.index)
       hash.update(essence(fixture, events?.children?.[index], skipped));
   }
   return hash.digest('hex');
@@ -26,7 +28,7 @@ export function eventEssences(fixture: Fixture): string[] {
 }
 
 function textNodes(fixture: Fixture): Set<Node | undefined> {
-  const events = [...STREAMS, 'file' as const].flatMap((kind) => eventsOf(fixture, kind));
+  const events = [...STREAMS, 'file' as const, 'screen' as const].flatMap((kind) => eventsOf(fixture, kind));
   return new Set([...runErrorNodes(fixture), ...events.map((event) => contentNode(fixture, event).parent)]);
 }
 

@@ -54,3 +54,31 @@ export function keySequence(key: string, applicationCursor = false): string | un
 function controlCharacter(character: string): string | undefined {
   return /^[a-z @[\\\]^_]$/.test(character) ? String.fromCharCode(character.charCodeAt(0) & 0x1f) : undefined;
 }
+
+const NAMES_BY_SEQUENCE = new Map(
+  [...Array.from('abcdefghijklmnopqrstuvwxyz\\]^_', (letter) => `ctrl+${letter}`), 'shift+tab', ...KEY_NAMES]
+    .filter((name) => name !== 'space')
+    .flatMap((name) => [false, true].map((mode) => [keySequence(name, mode), name] as const)),
+);
+
+/** A paste in brackets, a mouse report, a key's sequence, a run too long to have been typed, or one character. */
+const KEY = new RegExp(
+  String.raw`${ESC}\[200~.*?${ESC}\[201~|${ESC}\[M...|${ESC}(?:\[[0-?]*[ -/]*[@-~]|O[@-~]|[^${ESC}])?|\P{Cc}{257,}|.`,
+  'gsu',
+);
+
+/** Typed text in the pieces in which a terminal would send it. */
+export function splitKeys(typed: string): string[] {
+  return typed.match(KEY) ?? [];
+}
+
+export function isPrintable(key: string): boolean {
+  return !/\p{Cc}/u.test(key);
+}
+
+/** Such as "milk‹enter›". */
+export function describeKeys(typed: string): string {
+  return splitKeys(typed)
+    .map((key) => (NAMES_BY_SEQUENCE.has(key) ? `‹${NAMES_BY_SEQUENCE.get(key) ?? ''}›` : key))
+    .join('');
+}

@@ -106,7 +106,12 @@ export const eventData = {
   stderr: withContent({}),
   file: withContent({ path: innerPath }),
   stdin: v.pipe(
-    is.open({ text: v.optional(is.text), base64: v.optional(is.base64), keys: v.optional(keys) }),
+    is.open({
+      text: v.optional(is.text),
+      base64: v.optional(is.base64),
+      keys: v.optional(keys),
+      ahead: v.optional(is.flag),
+    }),
     v.check(
       (data) => ['text', 'base64', 'keys'].filter((key) => key in data).length === 1,
       'must have exactly one of "text", "keys" and "base64". Put the input in "text".',

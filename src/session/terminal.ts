@@ -1,3 +1,5 @@
+import type { EventOf, Fixture, FixtureEvent } from './fixture';
+import { MAX_TERMINAL_CELLS } from './limits';
 import type { Metadata } from './schema';
 
 export interface Size {
@@ -5,9 +7,60 @@ export interface Size {
   rows: number;
 }
 
+export type InputEvent = EventOf<'stdin' | 'signal' | 'resize'>;
+
 export const DEFAULT_SIZE: Size = { cols: 80, rows: 24 };
 
 /** The size at which a terminal session starts. None: it runs on pipes. */
 export function terminalSize({ terminal }: Metadata): Size | undefined {
   return terminal && { cols: terminal.cols ?? DEFAULT_SIZE.cols, rows: terminal.rows ?? DEFAULT_SIZE.rows };
+}
+
+/** A window's size as a fixture can hold it. None for one that does not know its size. */
+export function usableSize(cols: number | undefined, rows: number | undefined): Size | undefined {
+  const fit = (extent: number) => Math.min(Math.max(extent, 2), MAX_TERMINAL_CELLS);
+  return cols && rows ? { cols: fit(cols), rows: fit(rows) } : undefined;
+}
+
+export function isInput(event: FixtureEvent): event is InputEvent {
+  return event.kind === 'stdin' || event.kind === 'signal' || event.kind === 'resize';
+}
+
+/** The screen at exit: one that no input and no wait follows. */
+export function finalScreen({ events }: Fixture): EventOf<'screen'> | undefined {
+  const last = events.findLast((event) => isInput(event) || event.kind === 'wait' || event.kind === 'screen');
+  return last?.kind === 'screen' ? last : undefined;
+}
+
+/**
+ * The screens that a replay compares. The last is always that at exit, and is undefined if the fixture has none.
+ * It is then expected to be blank, as a stream with no events is, so a bless fills it in.
+ */
+export function screensOf(fixture: Fixture): (EventOf<'screen'> | undefined)[] {
+  if (!fixture.metadata.terminal) return [];
+  const screens = fixture.events.filter((event) => event.kind === 'screen');
+  return finalScreen(fixture) ? screens : [...screens, undefined];
+}
+
+export function screenText(event: EventOf<'screen'> | undefined): string {
+  return event?.data.lines.join('') ?? '';
+}
+
+/** Whether the recording shows nothing: its input never moved the screen, or it has none and the screen is blank. */
+export function isEmptySession(fixture: Fixture): boolean {
+  if (!fixture.metadata.terminal) return false;
+  let [shown, typed] = ['', false];
+  for (const event of fixture.events) {
+    if (event.kind === 'stdin') typed = true;
+    if (event.kind !== 'screen') continue;
+    if (typed && screenText(event) !== shown) return false;
+    shown = screenText(event);
+  }
+  return typed || shown === '';
+}
+
+export function describeEmptiness({ events }: Fixture): string {
+  return events.some(({ kind }) => kind === 'stdin')
+    ? 'its input never moved the screen'
+    : 'it has no input, and the screen is blank';
 }

@@ -5,6 +5,7 @@ import { hasFailed, recordedExit } from './exit';
 import type { Exit } from './exit';
 import { eventsOf } from './fixture';
 import type { Fixture } from './fixture';
+import { describeKeys } from './keys';
 import { describeTraffic, readableContent, readMessage, trafficOf } from './traffic';
 import type { TrafficEvent } from './traffic';
 
@@ -17,12 +18,15 @@ export function printTranscript(fixture: Fixture, output: Output, exit: Exit): s
   const stdin = eventsOf(fixture, 'stdin').map(inputOf);
   const sections = [
     `$ ${commandLine([...env, ...fixture.metadata.args])}\n`,
-    section('stdin', stdin.join('')),
-    ...STREAMS.map((stream) => section(stream, output[stream])),
+    ...(output.screens
+      ? steps(fixture, output.screens)
+      : [section('stdin', stdin.join('')), ...STREAMS.map((stream) => section(stream, output[stream]))]),
     ...[...output.files.keys()]
       .sort()
       .map((path) => heading(`file ${path}`) + body(output.files.get(path) ?? '')),
-    ...eventsOf(fixture, 'signal').map(({ data }) => heading(`signal ${data.signal}`)),
+    ...(output.screens ? [] : eventsOf(fixture, 'signal')).map(({ data }) =>
+      heading(`signal ${data.signal}`),
+    ),
     heading(describeExit(exit)) + (exit.runError === undefined ? '' : body(`${exit.runError}\n`)),
     calls(fixture),
   ];
@@ -31,6 +35,29 @@ export function printTranscript(fixture: Fixture, output: Output, exit: Exit): s
 
 export function recordedTranscript(fixture: Fixture): string {
   return printTranscript(fixture, recordedOutput(fixture), recordedExit(fixture));
+}
+
+/** Screens have no numbers here, or one more step would change every heading after it. */
+function steps(fixture: Fixture, screens: readonly string[]): string[] {
+  const rest = screens.values();
+  const screen = (text: string | undefined) => (text === undefined ? '' : heading('screen') + body(text));
+  const printed = fixture.events.map((event) => {
+    switch (event.kind) {
+      case 'screen':
+        return screen(rest.next().value);
+      case 'stdin':
+        return section('stdin', `${describeKeys(inputOf(event)).replaceAll('\n', '⏎')}\n`);
+      case 'signal':
+        return heading(`signal ${event.data.signal}`);
+      case 'resize':
+        return heading(`resize to ${event.data.cols}×${event.data.rows}`);
+      case 'wait':
+        return heading(`wait for ${event.data.text ?? event.data.pattern ?? ''}`);
+      default:
+        return '';
+    }
+  });
+  return [...printed, ...Array.from(rest, screen)];
 }
 
 function calls(fixture: Fixture): string {

@@ -2,6 +2,7 @@ import { problemResult, skippedResult } from '../compare/result';
 import type { Result } from '../compare/result';
 import { findObstacle, findProblems, loadFixture } from '../project/check';
 import { DEFAULT_TIMEOUT_MS } from '../project/config';
+import type { Setting } from '../project/project';
 import { additionsOf } from '../project/rules';
 import { replayByCommand } from '../runners/command-harness';
 import { replayByGo } from '../runners/go/replay';
@@ -56,6 +57,12 @@ export async function replayJob(
   }
 }
 
+async function replayProgram(fixture: Fixture, setting: Setting, context: RunContext): Promise<Replay> {
+  if (!fixture.metadata.terminal) return replayProcess(fixture, setting, context);
+  const { replayTerminal } = await import('../runners/terminal/replay');
+  return replayTerminal(fixture, setting, context);
+}
+
 async function replayAll(
   fixtures: readonly Fixture[],
   { setting, goBinary }: ReplayJob,
@@ -72,7 +79,7 @@ async function replayAll(
     const replay =
       runner.kind === 'command'
         ? replayByCommand(fixture, runner.command, setting, context)
-        : replayProcess(fixture, setting, context);
+        : replayProgram(fixture, setting, context);
     // A runner matches masks too, to know when a signal is due.
     const slow = (error: unknown): Replay => ({
       kind: 'errored',

@@ -171,7 +171,6 @@ describe('process runner', () => {
         /"http" events cannot/,
       ],
       'an unknown kind': [shell('true', event('stdot', {})), 'errored', /"stdot" events cannot/],
-      'a terminal': [shellWith({ terminal: { cols: 80, rows: 24 } }, 'true'), 'errored', /terminal/],
       'a peer': [shell(": '${peer.api.url}'"), 'errored', /needs a peer/],
     });
   });

@@ -52,10 +52,12 @@ export const EVENTS: Record<string, Descriptions> = {
     text: 'The input, with its line ends.',
     base64: BASE64,
     keys: 'Keys to press on a terminal, such as "down", "enter", "escape" or "ctrl+c".',
+    ahead: 'True: it was typed on a terminal while the program was not reading, and need never be read.',
   },
   screen: {
     '': 'What the terminal shows before the next input, or at the end.',
-    lines: 'The scrollback and then the screen, a row to a string, each with its \\n and no trailing blanks.',
+    lines:
+      'The scrollback and then the screen, a line to a string, each with its \\n and no trailing blanks.',
     cursor: 'The row among "lines" and the column, both from 0. Never compared.',
     alternate: 'True: a full-screen program has the alternate screen, with no scrollback. Never compared.',
   },

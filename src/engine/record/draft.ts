@@ -1,10 +1,12 @@
 import path from 'node:path';
+import { NO_TERMINAL_IN_HARNESS } from '../../project/check';
 import { placeholdersFor, secretsOf } from '../../project/placeholders';
 import type { Setting } from '../../project/project';
 import { parseFixture } from '../../session/fixture';
 import type { Fixture } from '../../session/fixture';
 import { printFixture } from '../../session/print';
 import { FORMAT } from '../../session/schema';
+import type { Size } from '../../session/terminal';
 import { Capture } from './capture';
 
 export interface Command {
@@ -15,6 +17,8 @@ export interface Command {
   /** Project files that it reads but does not name. */
   files: string[];
   outputs: string[];
+  /** It runs on a terminal. */
+  terminal?: Size & { styles?: boolean };
 }
 
 /** A fixture of the command that has no events yet; or why there can be none. */
@@ -23,6 +27,7 @@ export function draftFixture(file: string, command: Command, { project, runner }
   const env = Object.fromEntries(
     Object.entries(command.env).map(([name, value]) => [name, placeholders.restore(value)]),
   );
+  if (command.terminal && runner.kind !== 'process') return NO_TERMINAL_IN_HARNESS;
   let metadata: object;
   if (runner.kind === 'go') {
     const [given = '', ...args] = command.args;
@@ -44,6 +49,7 @@ export function draftFixture(file: string, command: Command, { project, runner }
       env: unlessEmpty(env),
       files: unlessEmpty(capture.files),
       outputs: unlessEmpty(command.outputs),
+      terminal: command.terminal,
       clock_start_unix: Math.floor(Date.now() / 1000),
     };
   }

@@ -1,5 +1,6 @@
 import type { Input, Notice } from '../../runners/record/desk';
 import type { Stream } from '../../session/channels';
+import type { Size } from '../../session/terminal';
 
 export type { Input };
 
@@ -11,6 +12,12 @@ export interface Keyboard {
   send(input: Exclude<Input, { kind: 'signal' }>): Promise<void>;
   /** False if the signal is not the program's to take, and so cancels the recording. */
   signal(signal: 'interrupt' | 'terminated'): boolean;
+  /** Set if the program has a terminal of its own. Then it takes each key as it is pressed, and does the echoing. */
+  terminal?: {
+    size: Size;
+    /** Sees all keys before they are sent. True if they cancel the recording. */
+    cancels(keys: string): boolean;
+  };
 }
 
 /** Whoever records: at a terminal, in an editor's terminal, or a script with neither. */

@@ -12,6 +12,7 @@ import { encodeSource } from '../../session/source';
 import { MAX_FILE_BYTES, mebibytes } from '../../session/limits';
 import { eventsOf } from '../../session/fixture';
 import type { Fixture } from '../../session/fixture';
+import { describeEmptiness, isEmptySession } from '../../session/terminal';
 import { trafficOf } from '../../session/traffic';
 import { proposeConfig, writeConfig } from '../init';
 import type { Pool } from '../pool';
@@ -27,6 +28,10 @@ export interface NewRecording extends Command {
   /** The fixture, or a folder to name one in. */
   target: string;
   unattended: boolean;
+  /** The terminal keeps its size, whatever becomes of the person's. */
+  fixedSize?: boolean;
+  /** Whether a terminal session that shows nothing is kept. */
+  allowEmpty?: boolean | 'ask';
 }
 
 export type Saved = { ok: true; fixture: Fixture } | { ok: false; why: string };
@@ -64,11 +69,22 @@ export async function recordNew(
   const name = ({ metadata }: Fixture) =>
     inFolder ? nameFixture(target, metadata.args.map(hideCredentials)) : target;
   const draft = { ...drafted, source: { ...drafted.source, path: name(drafted) } };
-  const manner = { again: false, answers: request.unattended, attended: person.attends };
+  const manner = {
+    again: false,
+    answers: request.unattended,
+    attended: person.attends,
+    resizes: !request.fixedSize,
+  };
   const take = await new Studio(pool, person).take(draft, draft.metadata.args, setting.value, manner);
   if (typeof take === 'string') return refuse(take);
   const fault = findUnfitness(take, undefined, setting.value);
   if (fault !== undefined) return refuse(fault);
+  if (isEmptySession(take) && request.allowEmpty !== true) {
+    const empty = `the recording is empty: ${describeEmptiness(take)}.`;
+    if (request.allowEmpty !== 'ask') return refuse(`${empty} To keep it all the same, pass --allow-empty.`);
+    if (!(await agrees(person, `The recording is empty: ${describeEmptiness(take)}. Keep it all the same?`)))
+      return refuse(empty);
+  }
 
   for (;;) {
     const file = name(take);

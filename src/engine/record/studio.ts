@@ -14,6 +14,7 @@ import type { Manner } from '../../runners/record/desk';
 import type { GoProgram } from '../../runners/record/go';
 import { parseFixture } from '../../session/fixture';
 import type { Fixture } from '../../session/fixture';
+import { terminalSize } from '../../session/terminal';
 import { builder } from '../builds';
 import type { Build } from '../builds';
 import type { Pool } from '../pool';
@@ -23,6 +24,9 @@ export const CANCELLED = 'the recording was cancelled.';
 
 /** Input on its way to a program, beyond which the sender waits. A program need not read what `yes` pipes to it. */
 const IN_FLIGHT_BYTES = 16 * 1024;
+
+/** Ctrl-] three times. */
+const ABANDON_KEYS = '\x1d'.repeat(3);
 
 /** Makes takes: live runs, as fixtures that are not yet saved. It builds each project once. */
 export class Studio {
@@ -59,13 +63,14 @@ export class Studio {
   }
 
   private async run(
-    { source }: Fixture,
+    { source, metadata }: Fixture,
     args: string[],
     setting: Setting,
     manner: Manner,
     goProgram: GoProgram | undefined,
   ): Promise<Fixture | string> {
     const { person } = this;
+    const size = terminalSize(metadata);
     const state = {
       started: false,
       inFlight: 0,
@@ -79,7 +84,7 @@ export class Studio {
         onHandedOver(send) {
           const keyboard: Keyboard = {
             send(input) {
-              send(input);
+              if (input.kind !== 'resize' || manner.resizes) send(input);
               if (input.kind === 'bytes') state.inFlight += input.bytes.length;
               return new Promise((resolve) =>
                 state.inFlight < IN_FLIGHT_BYTES ? resolve() : (state.resume = resolve),
@@ -90,6 +95,7 @@ export class Studio {
               if (state.started && !manner.again) send({ kind: 'signal', signal });
               return state.started && !manner.again;
             },
+            terminal: size && { size, cancels: cancellingKeys(manner) },
           };
           if (manner.attended || !manner.again) state.disconnect = person.connect(keyboard);
         },
@@ -109,6 +115,15 @@ export class Studio {
     const take = parseFixture({ path: source.path, text: end.take ?? '', bom: false });
     return take.ok ? take.value : `the run cannot be stored: ${take.problems[0].message}`;
   }
+}
+
+/** Every other key is the program's, Ctrl-\ too. When recording again, an interrupt is not one of the recorded inputs. */
+function cancellingKeys({ again }: Manner): (keys: string) => boolean {
+  let latest = '';
+  return (keys) => {
+    latest = latest.slice(-ABANDON_KEYS.length) + keys;
+    return latest.includes(ABANDON_KEYS) || (again && keys.includes('\x03'));
+  };
 }
 
 function missingSecret(fixture: Fixture, { project }: Setting): string | undefined {

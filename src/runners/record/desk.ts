@@ -1,10 +1,12 @@
 import type { Stream } from '../../session/channels';
+import type { Size } from '../../session/terminal';
 import type { Stopped } from '../replay';
 
 /** What the person at a recording sends to the program. */
 export type Input =
   | { kind: 'bytes'; bytes: Uint8Array }
   | { kind: 'end' }
+  | { kind: 'resize'; size: Size }
   | { kind: 'signal'; signal: 'interrupt' | 'terminated' };
 
 /** What a recording tells that person. Secrets have been taken out of it. */
@@ -23,6 +25,8 @@ export interface Manner {
   answers: boolean;
   /** Someone is at a terminal, and can answer the others. */
   attended: boolean;
+  /** The program's terminal follows the size of theirs. */
+  resizes?: boolean;
 }
 
 /** The recorder's side of the person. */

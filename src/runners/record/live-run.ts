@@ -41,7 +41,7 @@ export interface LiveRun {
   kind: 'ran';
   exit: Exit;
   stderr: string;
-  tape: Tape;
+  tape: Pick<Tape, 'events' | 'elapsedMs' | 'waitedMs'>;
   stdinClosed: boolean;
 }
 
@@ -57,6 +57,10 @@ export async function runLive(
   desk: Desk,
   context: RunContext,
 ): Promise<LiveRun | Stopped> {
+  if (fixture.metadata.terminal) {
+    const { runLiveOnTerminal } = await import('./terminal/run');
+    return runLiveOnTerminal(fixture, command, around, desk, context);
+  }
   const run = new Run(fixture, around, desk);
   const finished = await supervise(
     command,
@@ -165,7 +169,7 @@ class Run {
     if (live.ended.aborted) return;
     if (input.kind === 'end') feed.end();
     else if (input.kind === 'signal') feed.signal(input.signal);
-    else {
+    else if (input.kind === 'bytes') {
       const bytes = Buffer.from(input.bytes);
       const taken = () => this.desk.notify({ kind: 'taken', bytes: bytes.length });
       this.write(live, bytes, this.hidingTyping ? this.passwords.take(bytes) : bytes, taken);

@@ -1,0 +1,204 @@
+import { describeImpasse } from '../../../compare/shape';
+import { DEFAULT_STALL_MS } from '../../../project/config';
+import { placeholdersIn } from '../../../project/placeholders';
+import type { Fixture } from '../../../session/fixture';
+import type { NewEvent } from '../../../session/print';
+import type { Size } from '../../../session/terminal';
+import { describeTimeout } from '../../activity';
+import type { Command } from '../../launch';
+import type { RunContext, Stopped } from '../../replay';
+import { hasArrived, isReading } from '../../terminal/pace';
+import { Playback } from '../../terminal/play';
+import { onTerminal } from '../../terminal/start';
+import type { Look, Tty } from '../../terminal/tty';
+import type { Desk, Input, Notice } from '../desk';
+import type { LiveRun, Surroundings } from '../live-run';
+import { promptIn } from '../prompts';
+import { Watchdog } from '../watchdog';
+import type { Step } from '../watchdog';
+import { KeyQueue } from './key-queue';
+import { Mirror } from './mirror';
+import { TerminalTape } from './tape';
+import { Typist } from './typist';
+
+const END_OF_INPUT = '\x04';
+/** A window that is being dragged has many sizes, and only the last is recorded. */
+const RESIZE_MS = 100;
+/** Between looks while nobody types. A key cuts it short. */
+const IDLE_PAUSE_MS = 100;
+
+/** Runs a program on a terminal for a recording: it gets the person's keys and the watchdog's, and all goes on tape. */
+export async function runLiveOnTerminal(
+  fixture: Fixture,
+  command: Command,
+  around: Surroundings,
+  desk: Desk,
+  context: RunContext,
+): Promise<LiveRun | Stopped> {
+  const mirror = new Mirror(around.placeholders, (text) =>
+    desk.notify({ kind: 'printed', stream: 'stdout', text }),
+  );
+  const run = await onTerminal(fixture, command, around, context, {
+    onOutput: (chunk) => mirror.write(chunk),
+    async drive(tty) {
+      try {
+        return await new Run(fixture, tty, around, desk, mirror).drive();
+      } finally {
+        mirror.flush();
+        if (desk.attended) mirror.restoreModes(tty.emulator.alternate);
+      }
+    },
+  });
+  await around.traffic?.drain();
+  return run;
+}
+
+class Run {
+  private readonly tape: TerminalTape;
+  private readonly typist: Typist;
+  private readonly queue: KeyQueue;
+  private readonly stallMs: number;
+  private resize: { size: Size; atMs: number } | undefined;
+  private readonly signals: string[] = [];
+  private inputEnded = false;
+  /** The watchdog has typed an answer, and Enter follows if the program wants one. */
+  private owesEnter = false;
+
+  constructor(
+    private readonly fixture: Fixture,
+    private readonly tty: Tty,
+    private readonly around: Surroundings,
+    private readonly desk: Desk,
+    private readonly mirror: Mirror,
+  ) {
+    this.tape = new TerminalTape(tty);
+    this.typist = new Typist(tty, this.tape, around.placeholders);
+    this.queue = new KeyQueue(desk.attended);
+    this.stallMs = around.project.config.stallMs ?? DEFAULT_STALL_MS;
+    around.traffic?.listen((entry) => this.tape.addTraffic(entry));
+  }
+
+  /** A string says why it was given up. */
+  async drive(): Promise<LiveRun | string> {
+    const { tty, tape, desk } = this;
+    desk.notify({ kind: 'started' });
+    desk.listen((input) => this.take(input));
+    const why = (desk.again ? await this.playRecorded() : undefined) ?? (await this.attend());
+    this.typist.close();
+    if (why !== undefined) return why;
+    if (tty.leftInput) tape.excuseLastInput();
+    tape.addScreen(tty.emulator.screen());
+    return { kind: 'ran', exit: tty.exit ?? {}, stderr: '', tape, stdinClosed: false };
+  }
+
+  private async playRecorded(): Promise<string | undefined> {
+    const { tape, around } = this;
+    const watchdog = new Watchdog(this.desk, { stallMs: this.stallMs, timeoutMs: Infinity });
+    const given: { last?: NewEvent } = {};
+    const halt = await new Playback(this.fixture, this.tty, around, {
+      live: true,
+      onLook: (look) => this.tell(this.consult(watchdog, look, 0, false)?.notice),
+      onScreen: (screen) => tape.addScreen(screen),
+      onEvent: ({ kind, data }) => (given.last = tape.addEvent(kind, data)),
+      // What was typed at a password prompt is not stored, so from there on a live run needs its person.
+      stopsAt: ({ data }) => placeholdersIn(data).some((name) => !around.placeholders.has(name)),
+    }).play();
+    if (halt?.kind === 'timeout')
+      return `${describeTimeout(around.timeoutMs, halt.activity)}. Fix the hang, or raise "timeoutMs" in retake.jsonc.`;
+    if (halt?.kind === 'unseen' && !this.tty.exit)
+      return `${describeImpasse({ kind: halt.kind, ended: false }, halt.event)}. Correct or remove that "wait" event.`;
+    if (halt?.kind === 'unasked' && halt.typed && given.last) given.last.data = halt.typed;
+    tape.dropLastScreen();
+    return undefined;
+  }
+
+  private async attend(): Promise<string | undefined> {
+    const { tty, desk, queue } = this;
+    const watchdog = new Watchdog(desk, { stallMs: this.stallMs, timeoutMs: this.around.timeoutMs });
+    const startMs = tty.elapsedMs;
+    const nextLook = () => tty.look(queue.isEmpty && !this.resize ? IDLE_PAUSE_MS : undefined);
+    for (let look = await nextLook(); look; look = await nextLook()) {
+      if (desk.attended && isReading(look)) this.mirror.flush();
+      if (this.giveNext(look)) continue;
+      const step = this.consult(watchdog, look, startMs, queue.isEmpty);
+      this.tell(step?.notice);
+      if (step?.kind === 'give-up') return step.why;
+      if (step?.kind === 'answer') this.answer(step.text.trimEnd());
+      else if (step?.notice.kind === 'PROMPT' && this.inputEnded)
+        return 'still waits for input, and all that was piped in is used up. Pipe in the rest, or record it on a terminal.';
+    }
+    return undefined;
+  }
+
+  /** Whether there was something to give the program at this look. */
+  private giveNext(look: Look): boolean {
+    const { tty, typist, resize } = this;
+    const signal = this.signals.shift();
+    if (signal !== undefined) {
+      this.interpose('signal', { signal });
+      tty.signal(signal);
+    } else if (resize && (tty.elapsedMs - resize.atMs >= RESIZE_MS || !this.queue.isEmpty)) {
+      this.resize = undefined;
+      this.interpose('resize', resize.size);
+      tty.resize(resize.size);
+    } else if (this.owesEnter) {
+      if (!isReading(look) || !hasArrived(look)) return false;
+      this.owesEnter = false;
+      // A program that took the one key has gone on, and Enter would answer its next question.
+      if (typist.awaitsEnter) typist.press('\r', false);
+    } else {
+      const next = this.queue.take(look, tty.elapsedMs, (key) => typist.continuesStep(key, false));
+      if (!next) return false;
+      typist.press(next.key, next.ahead);
+    }
+    this.around.traffic?.gaveInput();
+    return true;
+  }
+
+  private answer(text: string): void {
+    this.typist.close();
+    for (const key of text || '\r') this.typist.press(key, false);
+    this.owesEnter = text !== '';
+    this.around.traffic?.gaveInput();
+  }
+
+  private interpose(kind: 'signal' | 'resize', data: object): void {
+    this.typist.close();
+    this.tape.addScreen(this.tty.emulator.screen());
+    this.tape.addEvent(kind, data);
+  }
+
+  private take(input: Input): void {
+    const atMs = this.tty.elapsedMs;
+    if (input.kind === 'signal') this.signals.push(input.signal);
+    else if (input.kind === 'resize') this.resize = { size: input.size, atMs };
+    else if (input.kind === 'bytes')
+      this.queue.add(input.bytes, atMs, () => this.desk.notify({ kind: 'taken', bytes: input.bytes.length }));
+    else if (!this.inputEnded) {
+      this.inputEnded = true;
+      this.queue.add(Buffer.from(END_OF_INPUT), atMs);
+    }
+    this.tty.hurry();
+  }
+
+  private consult(watchdog: Watchdog, look: Look, startMs: number, wantsAnswers: boolean): Step | undefined {
+    const { tty, around } = this;
+    // A question that the last input left standing has been answered.
+    const shown = look.reacted ? around.placeholders.hideSecrets(tty.emulator.beforeCursor()) : '';
+    const elapsedMs = look.atMs - startMs;
+    return watchdog.look({
+      elapsedMs,
+      quietMs: look.quietMs,
+      activity: look.activity,
+      prompt: promptIn(shown),
+      wantsAnswers,
+    });
+  }
+
+  /** A person who drives the program sees its prompts, and a line of Retake's would spoil a full screen. */
+  private tell(notice: Notice | undefined): void {
+    const { attended, answers } = this.desk;
+    const isNeedless = attended && !answers && (notice?.kind === 'PROMPT' || this.tty.emulator.alternate);
+    if (notice && !isNeedless) this.desk.notify(notice);
+  }
+}

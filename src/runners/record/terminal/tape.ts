@@ -1,0 +1,113 @@
+import type { Entry } from '../../../peers/log';
+import type { Placeholders } from '../../../project/placeholders';
+import { encodeBytes } from '../../../session/bytes';
+import { splitLines } from '../../../session/channels';
+import { storedContent } from '../../../session/print';
+import type { NewEvent } from '../../../session/print';
+import type { Screen } from '../../terminal/render';
+import type { Tty } from '../../terminal/tty';
+
+/** Keys that make one event. Its time is that of the last, so the time up to the next screen is the program's own. */
+export interface Step {
+  kind: 'step';
+  timeMs: number;
+  text: string;
+  ahead: boolean;
+}
+
+type Item =
+  | Step
+  | { kind: 'screen'; timeMs: number; screen: Screen }
+  | { kind: 'event'; event: NewEvent }
+  | { kind: 'traffic'; timeMs: number; entry: Entry };
+
+/** What happens in a terminal session. */
+export class TerminalTape {
+  /** Time up to an input that was spent waiting for it. A replay does not spend it. */
+  waitedMs = 0;
+  private readonly items: Item[] = [];
+  private readonly retouches: ((screen: Screen) => Screen)[] = [];
+
+  constructor(private readonly tty: Tty) {}
+
+  get elapsedMs(): number {
+    return this.tty.elapsedMs;
+  }
+
+  isLast(step: Step): boolean {
+    return this.items.at(-1) === step;
+  }
+
+  addScreen(screen: Screen): void {
+    const timeMs = Math.round(Math.max(this.tty.lastOutputMs, this.tty.lastInputMs));
+    this.items.push({
+      kind: 'screen',
+      timeMs,
+      screen: this.retouches.reduce((each, retouch) => retouch(each), screen),
+    });
+  }
+
+  /** Takes back a screen whose input never came, since the next input or the exit brings its own. */
+  dropLastScreen(): void {
+    const last = this.items.findLastIndex(({ kind }) => kind !== 'traffic');
+    if (this.items[last]?.kind === 'screen') this.items.splice(last, 1);
+  }
+
+  /** Applies to the screens from now on. */
+  addRetouch(retouch: (screen: Screen) => Screen): void {
+    this.retouches.push(retouch);
+  }
+
+  addStep(ahead: boolean): Step {
+    const step: Step = { kind: 'step', timeMs: Math.round(this.elapsedMs), text: '', ahead };
+    this.items.push(step);
+    return step;
+  }
+
+  addEvent(kind: string, data: object): NewEvent {
+    const event = { time_ms: Math.round(this.elapsedMs), kind, data };
+    this.items.push({ kind: 'event', event });
+    return event;
+  }
+
+  addTraffic(entry: Entry): void {
+    const timeMs = Math.max(0, Math.round(entry.atMs - (performance.now() - this.elapsedMs)));
+    this.items.push({ kind: 'traffic', timeMs, entry });
+  }
+
+  /** The program ended with input unread, so a replay must not hold that against it. */
+  excuseLastInput(): void {
+    const last = this.items.findLast(
+      (item) => item.kind === 'step' || (item.kind === 'event' && item.event.kind === 'stdin'),
+    );
+    if (last?.kind === 'step') last.ahead = true;
+    if (last?.kind === 'event') last.event.data = { ...last.event.data, ahead: true };
+  }
+
+  /** Values become placeholders only now, since a password or a credential may be known only after it was shown. */
+  events(placeholders: Placeholders): NewEvent[] {
+    const typed = placeholders
+      .restoreAcross(this.items.flatMap((item) => (item.kind === 'step' ? [encodeBytes(item.text)] : [])))
+      .values();
+    return this.items.flatMap((item): NewEvent[] => {
+      if (item.kind === 'event') return [item.event];
+      const time_ms = item.timeMs;
+      if (item.kind === 'traffic') {
+        const event = item.entry.event();
+        return event ? [{ time_ms, ...event }] : [];
+      }
+      if (item.kind === 'screen')
+        return [{ time_ms, kind: 'screen', data: storedScreen(item.screen, placeholders) }];
+      const text = typed.next().value ?? '';
+      const data = {
+        ...(text.isWellFormed() ? { text } : storedContent(text)),
+        ahead: item.ahead || undefined,
+      };
+      return [{ time_ms, kind: 'stdin', data }];
+    });
+  }
+}
+
+function storedScreen({ text, cursor, alternate }: Screen, placeholders: Placeholders): object {
+  return { lines: splitLines(placeholders.restore(text)), cursor, alternate: alternate || undefined };
+}

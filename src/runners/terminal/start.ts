@@ -1,0 +1,119 @@
+import { showScreen } from '../../compare/shape';
+import type { Placeholders } from '../../project/placeholders';
+import type { Project } from '../../project/project';
+import { excerpt, messageOf } from '../../session/display';
+import { placeOfCommand } from '../../session/fixture';
+import type { Fixture } from '../../session/fixture';
+import { placeOfKey } from '../../session/json';
+import { MAX_SCROLLBACK_ROWS, MAX_STREAM_BYTES, mebibytes } from '../../session/limits';
+import { DEFAULT_SIZE, terminalSize } from '../../session/terminal';
+import type { Command } from '../launch';
+import { errored } from '../replay';
+import type { RunContext, Stopped } from '../replay';
+import { describeEnding } from '../supervise';
+import { Emulator } from './emulator';
+import { Pty } from './pty';
+import { Tty } from './tty';
+
+export interface Site {
+  project: Project;
+  placeholders: Placeholders;
+}
+
+export interface Use<T> {
+  onOutput?(chunk: Buffer): void;
+  /** A string gives the run up, and completes a sentence about the program. */
+  drive(tty: Tty): Promise<T | string>;
+}
+
+/** What the library's child prints if it cannot become the program. */
+const NOT_STARTED = /^(?:execvp\(3\)|chdir\(2\)) failed\.: (.*)\n$/;
+
+/** Starts a command on the fixture's terminal, for a replay or a recording. Its whole session is gone afterwards. */
+export async function onTerminal<T extends object>(
+  fixture: Fixture,
+  command: Command,
+  { project, placeholders }: Site,
+  context: RunContext,
+  use: Use<T>,
+): Promise<T | Stopped> {
+  const libraries = await loadLibraries();
+  if (typeof libraries === 'string') return errored(placeOfKey(fixture, ['metadata', 'terminal']), libraries);
+  if (context.signal.aborted) return { kind: 'cancelled' };
+  const fail = (why: string) => errored(placeOfCommand(fixture), `the program ${why}`);
+  const size = terminalSize(fixture.metadata) ?? DEFAULT_SIZE;
+  const rendering = {
+    styles: fixture.metadata.terminal?.styles ?? false,
+    holdsValue: (text: string) => placeholders.restore(text) !== text,
+  };
+  const limit = new AbortController();
+  const emulator = new Emulator(libraries.Terminal, size, rendering, (text) => tty.answer(text));
+  const overflow = `scrolled more than the limit of ${MAX_SCROLLBACK_ROWS} rows off its terminal. Make it print less.`;
+  const onOutput = (chunk: Buffer) => {
+    if (emulator.overflows) limit.abort(overflow);
+    if (tty.printedBytes + chunk.length > MAX_STREAM_BYTES)
+      limit.abort(
+        `printed more than the limit of ${mebibytes(MAX_STREAM_BYTES)} on its terminal. Make it print less.`,
+      );
+    if (limit.signal.aborted) return;
+    tty.printed(chunk);
+    use.onOutput?.(chunk);
+  };
+  let pty: Pty;
+  try {
+    pty = new Pty(
+      libraries.spawn,
+      { ...command, env: terminalEnvironment(command, fixture, project) },
+      size,
+      onOutput,
+    );
+  } catch (error) {
+    emulator.dispose();
+    return fail(
+      `could not be given a terminal: ${messageOf(error)}. Check that this system has one to spare.`,
+    );
+  }
+  const tty = new Tty(pty, emulator, AbortSignal.any([context.signal, limit.signal]));
+  context.onGroup(pty.pid, true);
+  try {
+    const outcome = await use.drive(tty);
+    if (emulator.overflows) limit.abort(overflow);
+    if (limit.signal.aborted) return fail(String(limit.signal.reason));
+    if (tty.stopped.aborted) return { kind: 'cancelled' };
+    const { text } = emulator.screen();
+    const [, why] = (tty.exit?.code === 1 && NOT_STARTED.exec(text)) || [];
+    if (why !== undefined)
+      return fail(describeEnding({ ending: { kind: 'unstartable', why }, stdout: '', stderr: '' }));
+    return typeof outcome === 'string'
+      ? fail(`${outcome} ${showScreen(placeholders.restore(text))}`)
+      : outcome;
+  } finally {
+    pty.kill();
+    await tty.end();
+    emulator.dispose();
+    context.onGroup(pty.pid, false);
+  }
+}
+
+/** The terminal has a size of its own, which the usual COLUMNS would hide from the program. */
+function terminalEnvironment(
+  { env }: Command,
+  { metadata }: Fixture,
+  { config }: Project,
+): NodeJS.ProcessEnv {
+  const chosen = config.env?.COLUMNS ?? metadata.env?.COLUMNS;
+  return { TERM: 'xterm-256color', ...env, COLUMNS: chosen === undefined ? undefined : env.COLUMNS };
+}
+
+async function loadLibraries() {
+  try {
+    const [{ spawn }, { Terminal }] = await Promise.all([
+      import('@lydell/node-pty'),
+      import('@xterm/headless'),
+    ]);
+    return { spawn, Terminal };
+  } catch (error) {
+    const why = excerpt(messageOf(error).split('\n', 1)[0] ?? '', 200);
+    return `the terminal library cannot be loaded on ${process.platform}-${process.arch} (${why}). Install Retake again, in its build for this platform. Fixtures without "terminal" do not need it.`;
+  }
+}
