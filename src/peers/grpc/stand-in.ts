@@ -1,4 +1,3 @@
-import { createSecureServer, createServer } from 'node:http2';
 import type { IncomingHttpHeaders, ServerHttp2Stream } from 'node:http2';
 import { remember } from '../../project/remember';
 import type { Fixture } from '../../session/fixture';
@@ -8,6 +7,7 @@ import { DEAD_LINE } from '../line';
 import type { Caller, Line, Post, StandIn } from '../line';
 import type { Logged } from '../log';
 import { serveCall } from './call';
+import { grpcListener } from './listener';
 import { CONTENT_TYPE, metadataFrom } from './metadata';
 import { Methods } from './methods';
 import { bytesOf, comparable, withPayload } from './payloads';
@@ -16,10 +16,6 @@ import { Reflector } from './reflection';
 import { Reply } from './reply';
 import { tidyCalls } from './tidy';
 import { UpstreamChannel } from './upstream';
-
-const NOT_TLS_FOR_HTTP2 = /^ERR_SSL_(?:WRONG_VERSION_NUMBER|HTTP_REQUEST|NO_APPLICATION_PROTOCOL)$/;
-/** From nghttp2. Other protocol errors say nothing: it takes even Go's usual goodbye for one. */
-const BAD_CLIENT_MAGIC = -903;
 
 /** gRPC over HTTP/2. `fixture` is the one that is replayed, and undefined in a recording. */
 export async function grpcStandIn(
@@ -31,23 +27,6 @@ export async function grpcStandIn(
   if (fixture) methods.study(fixture);
   const channel = post.upstream && new UpstreamChannel(post, post.upstream);
   const reflector = channel && post.config.reflection !== false ? new Reflector(channel) : undefined;
-
-  const options = { maxSessionMemory: 256, maxSendHeaderBlockLength: 1 << 20, ...post.certificate };
-  const server = post.certificate ? createSecureServer(options) : createServer(options);
-  const notGrpc = () =>
-    post.fail(`the program did not speak gRPC to peer "${post.name}". Check its "protocol" and "tls".`);
-  const onError = ({ code = '', errno }: NodeJS.ErrnoException) => {
-    if (errno === BAD_CLIENT_MAGIC || NOT_TLS_FOR_HTTP2.test(code)) notGrpc();
-  };
-  server.on('sessionError', onError).on('tlsClientError', onError).on('unknownProtocol', notGrpc);
-  server.on(
-    'stream',
-    (stream: ServerHttp2Stream, head: IncomingHttpHeaders, _: number, raw: string[] = []) => {
-      stream.on('error', () => undefined);
-      if (/^application\/grpc(?:$|[+;])/.test(head['content-type'] ?? '')) take(stream, head, raw);
-      else notGrpc();
-    },
-  );
 
   /** Another content type has another encoding than protobuf. */
   const isProtobuf = (type: unknown = CONTENT_TYPE) =>
@@ -103,15 +82,12 @@ export async function grpcStandIn(
   }
 
   return {
-    accept: (socket) => server.emit('connection', socket),
+    accept: grpcListener(post, take),
     forward,
     normalise: (message) =>
       message.kind === 'grpc' ? comparable(message, methods.find(message.method)) : message,
     settle: async () => reflector?.settled(),
     tidy,
-    close() {
-      server.close();
-      channel?.close();
-    },
+    close: () => channel?.close(),
   };
 }

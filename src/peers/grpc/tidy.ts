@@ -27,8 +27,11 @@ export function tidyCalls(
   calls: readonly (readonly Slot[])[],
   { method, schema, matchHeaders }: Knowledge,
 ): void {
+  // A first `send` can stand for the opening, unless it would be read as part of an earlier call that has no end.
   // A replay cannot tell one call from another before its first message, so it is all of them or none.
-  const needOpen = calls.some((slots) => slots[1]?.message?.event !== 'send');
+  const needOpen =
+    calls.some((slots) => slots[1]?.message?.event !== 'send') ||
+    calls.slice(0, -1).some((slots) => slots.at(-1)?.message?.event !== 'error');
   const unstored = OF_THE_LIBRARY.filter((name) => !matchHeaders.includes(name));
   for (const [index, slots] of calls.entries()) {
     const headers = unlessEmpty(without(slots[0]?.message?.headers ?? {}, unstored));
