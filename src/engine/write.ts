@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
-import { constants, existsSync, linkSync, readFileSync, renameSync } from 'node:fs';
+import { constants, existsSync, linkSync, readFileSync, renameSync, unlinkSync } from 'node:fs';
 import type { Stats } from 'node:fs';
 import { access, mkdir, open, readdir, realpath, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { describeSystemError, errorCode } from '../project/disk';
 import { remember } from '../project/remember';
 import { encodeSource } from '../session/source';
@@ -23,6 +24,10 @@ export interface Buffers {
 export type WriteOutcome = { kind: 'written' } | { kind: 'refused' | 'failed'; reason: string };
 
 const TEMP_NAME = /^\.retake-(\d+)-[0-9a-f]+\.tmp$/;
+const LOCK_NAME = '.retake-lock.tmp';
+/** A lock is held for one read and one rename, so one that outlasts all these tries was left by a kill. */
+const LOCK_TRIES = 400;
+const LOCK_RETRY_MS = 5;
 const EDITED: WriteOutcome = {
   kind: 'refused',
   reason: 'it was edited while it was being written. Run it again.',
@@ -127,10 +132,35 @@ async function throughTemp(
     } finally {
       await handle.close();
     }
-    return commit(temp);
+    return await underLock(temp, commit);
   } finally {
     tempsInUse.delete(temp);
     await rm(temp, { force: true });
+  }
+}
+
+/** Two processes that both looked before either renamed would both report a write, and one would be lost. */
+async function underLock(temp: string, commit: (temp: string) => WriteOutcome): Promise<WriteOutcome> {
+  const lock = path.join(path.dirname(temp), LOCK_NAME);
+  for (let tries = 1; !tryLock(lock, temp) && tries < LOCK_TRIES; tries++) await delay(LOCK_RETRY_MS);
+  try {
+    return commit(temp);
+  } finally {
+    try {
+      unlinkSync(lock);
+    } catch {
+      // The file system has no hard links, or the lock is another user's. Neither undoes the write.
+    }
+  }
+}
+
+/** False if another holds it. Where there are no hard links, a write goes ahead without. */
+function tryLock(lock: string, temp: string): boolean {
+  try {
+    linkSync(temp, lock);
+    return true;
+  } catch (error) {
+    return errorCode(error) !== 'EEXIST';
   }
 }
 
