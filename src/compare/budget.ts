@@ -25,23 +25,36 @@ export class OutOfTime extends Error {
 }
 
 let guard: { script: Script; context: { work?: () => unknown } } | undefined;
-let matching: Mask | undefined;
+let matching: { mask: Mask; since: number } | undefined;
+
+/**
+ * Masks that spent most of a replay's budget on one line, and so did not just happen to be running when
+ * it ended. They are known by their spelling, since each job brings its own copy of the config.
+ */
+const runaways = new Set<string>();
 
 /**
  * A user's pattern can backtrack without end, and only the `vm` module can interrupt that.
  * Inside another budget, the outer one holds.
  */
 export function withinBudget<T>(budgetMs: number, work: () => T): T {
+  return guard?.context.work ? work() : interrupting(budgetMs, work);
+}
+
+function interrupting<T>(budgetMs: number, work: () => T): T {
   guard ??= { script: new Script('work()'), context: createContext({}) };
-  if (guard.context.work) return work();
+  const outer = guard.context.work;
   guard.context.work = work;
   try {
     return guard.script.runInContext(guard.context, { timeout: budgetMs }) as T;
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
-    throw new OutOfTime(budgetMs, matching);
+    if (matching && performance.now() - matching.since > REPLAY_BUDGET_MS / 2)
+      runaways.add(JSON.stringify(matching.mask));
+    throw new OutOfTime(budgetMs, matching?.mask);
   } finally {
-    guard.context.work = matching = undefined;
+    guard.context.work = outer;
+    matching = undefined;
   }
 }
 
@@ -55,12 +68,14 @@ export function unlessOutOfTime<T>(budgetMs: number, work: () => T): T | undefin
   }
 }
 
-/** Runs the pattern of `mask`, under a budget of its own if the caller has none. */
+/** Runs the pattern of `mask` on one line, under a budget of its own if the caller has none or it ran away before. */
 export function matchingMask<T>(mask: Mask, work: () => T): T {
-  return withinBudget(LINE_BUDGET_MS, () => {
-    matching = mask;
+  const match = () => {
+    matching = { mask, since: performance.now() };
     const result = work();
     matching = undefined;
     return result;
-  });
+  };
+  const ranAway = runaways.size > 0 && runaways.has(JSON.stringify(mask));
+  return ranAway ? interrupting(SHORT_BUDGET_MS, match) : withinBudget(LINE_BUDGET_MS, match);
 }

@@ -19,20 +19,41 @@ describe('masks on the command line', () => {
 
   it('blesses a line with a numbered value, and then passes', async () => {
     const masks = [{ preset: 'pid', numbered: true }];
-    const saying = (word: string) => shellWith({ masks }, 'echo pid $$; echo new pid $$', stdout(`pid 0\n${word} pid 0\n`));
+    const saying = (word: string) =>
+      shellWith({ masks }, 'echo pid $$; echo new pid $$', stdout(`pid 0\n${word} pid 0\n`));
     const project = TestProject.create({ [A]: saying('old') });
     await retakeJson(project, ['bless']);
     assert.equal(project.read(A), saying('new'));
     assert.deepEqual(verdicts(await retakeJson(project, ['run'])), { [A]: 'passed' });
   });
 
-  it('points at a runaway mask, in a check and in a run', async function () {
-    this.timeout(60_000);
-    const project = TestProject.create({ 'retake.jsonc': RUNAWAY, [A]: shell('echo b', stdout(`${LONG}\n`)) });
-    const [check, run] = await Promise.all([retakeJson(project, ['check']), retakeJson(project, ['run'])]);
+  it('points at a runaway mask, in a check and in a run, and gives it the whole budget once', async () => {
+    const affected = (line: string) => shell('echo b', stdout(`${line}\n`));
+    const project = TestProject.create({
+      'retake.jsonc': RUNAWAY,
+      [A]: affected(LONG),
+      'b.session.json': affected(`b${LONG}`),
+      'c.session.json': shell('echo baa', stdout('ba\n')),
+    });
+    const [check, run] = await Promise.all([
+      retakeJson(project, ['check']),
+      retakeJson(project, ['run', '--jobs', '1']),
+    ]);
     const slow = check.problems.filter(({ message }) => message.includes('takes too long'));
-    assert.deepEqual(slow.map(({ file, line }) => [file, line]), [['retake.jsonc', 4]]);
-    const { verdict, location } = resultFor(run, A);
-    assert.deepEqual([verdict, location?.file, location?.line], ['errored', 'retake.jsonc', 4]);
+    assert.deepEqual(
+      slow.map(({ file, line }) => [file, line]),
+      [['retake.jsonc', 4]],
+    );
+    assert.deepEqual(
+      run.results.map(({ verdict, reason }) => [
+        verdict,
+        /^retake\.jsonc:4: .* took over (\S+) s/.exec(reason)?.[1],
+      ]),
+      [
+        ['errored', '10'],
+        ['errored', '0.25'],
+        ['passed', undefined],
+      ],
+    );
   });
 });
