@@ -19,6 +19,9 @@ interface GrowingNode {
   children?: GrowingNode[];
 }
 
+/** More than the recorder can fit in the largest file. A denser file could fill the heap, which ends the process. */
+const MAX_VALUES = 6_000_000;
+
 class Refusal extends Error {
   constructor(
     message: string,
@@ -59,18 +62,40 @@ export function parseJson(
     return { ok: true, value: { source, tree: buildTree(source.text, options) } };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    const conflict = /^<{7}(?: .*)?$/m.exec(source.text);
-    if (!conflict) return failure(errorAt(placeOf(source, error.span), error.message));
-    const place = placeOf(source, { offset: conflict.index, length: conflict[0].length });
-    return failure(errorAt(place, 'the file has an unresolved merge conflict. Resolve it.'));
+    const { message, span } = findCause(source.text, error.span) ?? error;
+    return failure(errorAt(placeOf(source, span), message));
   }
+}
+
+/** What git or an editor did to the file, where that says more than the syntax error at `fault`. */
+function findCause(text: string, fault: Span): { message: string; span: Span } | undefined {
+  const conflict = /^(?:[<>|]{7}(?: .*)?|={7})$/m.exec(text);
+  if (conflict) {
+    const span = { offset: conflict.index, length: conflict[0].length };
+    return { message: 'the file has an unresolved merge conflict. Resolve it.', span };
+  }
+  if (text.startsWith('version https://git-lfs.'))
+    return { message: 'the file is only a Git LFS pointer. Fetch it with "git lfs pull".', span: fault };
+  const first = rawText(text, fault).charAt(0);
+  const span = { offset: fault.offset, length: 1 };
+  if (/[“”„‘’]/.test(first))
+    return { message: 'invalid JSON: this is a curly quote. Use straight double quotes.', span };
+  if (!/[\p{Z}\p{Cc}\p{Cf}]/u.test(first)) return undefined;
+  const code = first.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0');
+  return { message: `invalid JSON: an invisible character (U+${code}) stands here. Remove it.`, span };
 }
 
 function buildTree(text: string, options: ParseOptions): Node {
   const top: GrowingNode = { type: 'array', offset: 0, length: 0, children: [] };
   const keysByDepth: Set<string>[] = [];
   let current = top;
+  let values = 0;
 
+  const count = (offset: number, length: number) => {
+    if (++values <= MAX_VALUES) return;
+    const message = `the file holds more than the limit of ${MAX_VALUES / 1e6} million values. Make it shorter.`;
+    throw new Refusal(message, { offset, length });
+  };
   const add = (node: GrowingNode) => {
     if (current !== top) node.parent = current;
     current.children?.push(node);
@@ -88,6 +113,7 @@ function buildTree(text: string, options: ParseOptions): Node {
       const message = `values nest deeper than the limit of ${MAX_NESTING} levels. Flatten them.`;
       throw new Refusal(message, { offset, length });
     }
+    count(offset, length);
     current = add({ type, offset, length, children: [] });
   };
   const close = (offset: number, length: number) => {
@@ -113,6 +139,7 @@ function buildTree(text: string, options: ParseOptions): Node {
         add({ type: 'string', offset, length, value: key });
       },
       onLiteralValue(value: string | number | boolean | null, offset, length) {
+        count(offset, length);
         add({ type: value === null ? 'null' : (typeof value as NodeType), offset, length, value });
         endValue(offset + length);
       },
