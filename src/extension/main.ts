@@ -3,6 +3,7 @@ import { ChangesView } from './changes-view';
 import { registerCommands } from './commands';
 import { dimMaskedSpans } from './dimming';
 import { showMarks } from './marks';
+import { registerPlayers } from './player';
 import { registerReadingCommands } from './reading';
 import { Runs } from './runs';
 import { Server } from './server';
@@ -33,6 +34,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Retake
     showMarks(server),
     dimMaskedSpans(server),
     registerReadingCommands(server, tree),
+    registerPlayers(server, tree, context.extensionUri),
     provideTranscripts(server),
     followStandings(server, controller, tree),
     registerCommands(server, tree, runs, changes),

@@ -12,8 +12,8 @@ export function targetOf(args: readonly unknown[]): Choice {
   if (typeof first === 'string') return { paths: [fixtureOf(vscode.Uri.parse(first))] };
   if (first instanceof vscode.Uri) return { paths: [fixtureOf(first)] };
   if (typeof first === 'object' && first !== null && 'paths' in first) {
-    const { paths, selection } = first as Choice;
-    return { paths, selection };
+    const { paths, selection, shown } = first as Choice;
+    return { paths, selection, shown };
   }
   if (typeof first === 'object' && first !== null && 'message' in first) {
     const { test, message } = first as { test?: vscode.TestItem; message: vscode.TestMessage };

@@ -13,7 +13,7 @@ import type { Secrets } from './hiding';
 import type { Action, Period, Timeline } from './model';
 import type { Printed } from './printed';
 import type { Step } from './steps';
-import { describeKeys, describeTyping } from './typing';
+import { describeTyping, listKeys } from './typing';
 
 const LONGEST_DETAIL = 20_000;
 
@@ -32,7 +32,7 @@ export function actionsOf(
     const text = () => textOf(printed.get(step) ?? []);
     switch (event.kind) {
       case 'stdin':
-        if (event.data.keys) return { kind: 'input', label: describeKeys(event.data.keys) };
+        if (event.data.keys) return { kind: 'input', label: listKeys(event.data.keys) };
         if (fixture.metadata.terminal) return { kind: 'input', label: describeTyping(text()) };
         return { kind: 'input', label: text().replaceAll('\n', '⏎'), detail: text() };
       case 'stderr':

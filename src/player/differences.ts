@@ -9,6 +9,7 @@ import type { Secrets } from './hiding';
 import type { Action } from './model';
 import type { NumberedHunk } from './revise';
 import type { Step } from './steps';
+import { STYLE_SEQUENCE } from './styles';
 
 const MOST_LISTED = 500;
 
@@ -34,13 +35,12 @@ export function differenceActions(
       const unfinished = text !== '' && !text.endsWith('\n') && channel !== 'run_error';
       return [shortened(signed.join('\n')), unfinished && NO_NEWLINE];
     };
-    const [kind = ''] = channel.split(' ');
-    const path = kind === 'file' ? channel.slice(kind.length) : '';
-    const first = hidden((added.length > 0 ? added : removed).join(''), secrets).trim();
+    const lines = (added.length > 0 ? added : removed).join('');
+    const first = hidden(lines.replace(STYLE_SEQUENCE, ''), secrets).trim();
     return {
       ...when(seenAt.get(difference)),
       kind: 'difference',
-      label: excerpt(`${kind}${path}: ${first.split('\n', 1).join('').replace(/ +/g, ' ')}`),
+      label: excerpt(`${hidden(channel, secrets)}: ${first.split('\n', 1).join('').replace(/ +/g, ' ')}`),
       detail: [...side('-', removed), ...side('+', added)].filter(Boolean).join('\n'),
       line: range.start.line + 1,
       difference,

@@ -1,9 +1,17 @@
-import type { EventData } from '../session/schema';
+import type { Actual } from '../compare/actual';
 import { wrap } from './grid';
+import type { Secrets } from './hiding';
 import type { Frame, Size, Span } from './model';
 import { Paper } from './paper';
 import type { Printed } from './printed';
+import { spansOf } from './spans';
 import type { Step } from './steps';
+
+interface Drawn {
+  spans: readonly Span[];
+  /** A line of the text, and a column in it. */
+  cursor?: number[];
+}
 
 /** A session on pipes as a terminal would have shown it: the command, then input and both streams as they came. */
 export function pipeFrames(command: string, steps: readonly Step[], printed: Printed): Frame[] {
@@ -18,7 +26,37 @@ export function pipeFrames(command: string, steps: readonly Step[], printed: Pri
   return frames;
 }
 
-export function terminalFrames(start: Size, steps: readonly Step[], printed: Printed): Frame[] {
+/** The screens among what was printed. */
+export function recordedScreens(printed: Printed): Map<Step, Drawn> {
+  const screens = new Map<Step, Drawn>();
+  for (const [step, spans] of printed) {
+    if (step.event.kind === 'screen') screens.set(step, { spans, cursor: step.event.data.cursor });
+    else if (step.event.kind === 'exit') screens.set(step, { spans });
+  }
+  return screens;
+}
+
+/** Only those that the replay came to, and then the one at which it stuck. A replay does not report its cursor. */
+export function replayedScreens(
+  printed: Printed,
+  steps: readonly Step[],
+  { output, impasse }: Actual,
+  secrets: Secrets,
+): Map<Step, Drawn> {
+  const all = [...recordedScreens(printed)].map(([step, { spans }]): [Step, Drawn] => [step, { spans }]);
+  const count = output.screens?.length ?? all.length;
+  const screens = new Map(all.slice(0, count));
+  const stuckAt = steps[impasse?.event ?? -1] ?? all[count]?.[0];
+  if (impasse && stuckAt)
+    screens.set(stuckAt, { spans: spansOf({ parts: [impasse.screen], marks: [] }, secrets).flat() });
+  return screens;
+}
+
+export function terminalFrames(
+  start: Size,
+  steps: readonly Step[],
+  screens: ReadonlyMap<Step, Drawn>,
+): Frame[] {
   const frames: Frame[] = [{ at: 0, keep: 0, rows: [], size: start }];
   let size = start;
   let shown: string[] = [];
@@ -26,8 +64,9 @@ export function terminalFrames(start: Size, steps: readonly Step[], printed: Pri
     const { event, at } = step;
     // The new size shows with the next screen, which is the first that was drawn for it.
     if (event.kind === 'resize') size = { cols: event.data.cols, rows: event.data.rows };
-    if (event.kind !== 'screen') continue;
-    const { rows, cursor } = screenOf(printed.get(step) ?? [], event.data, size);
+    const drawn = screens.get(step);
+    if (!drawn) continue;
+    const { rows, cursor } = layOut(drawn, size);
     const keys = rows.map((row) => JSON.stringify(row));
     const differing = keys.findIndex((key, index) => key !== shown[index]);
     const keep = differing === -1 ? keys.length : differing;
@@ -37,16 +76,12 @@ export function terminalFrames(start: Size, steps: readonly Step[], printed: Pri
   return frames;
 }
 
-function screenOf(
-  spans: readonly Span[],
-  data: EventData<'screen'>,
-  size: Size,
-): Pick<Frame, 'rows' | 'cursor'> {
+function layOut({ spans, cursor }: Drawn, size: Size): Pick<Frame, 'rows' | 'cursor'> {
   const paper = new Paper();
   for (const span of spans) paper.write(span);
   const lines = paper.take().rows;
   if (lines.at(-1)?.length === 0) lines.pop();
-  const [line = Infinity, column = 0] = data.cursor ?? [];
+  const [line = Infinity, column = 0] = cursor ?? [];
   if (line >= lines.length + size.rows) return { rows: lines.flatMap((each) => wrap(each, size.cols)) };
   // A screen is stored without its last blank lines, and with a wrapped line whole.
   while (lines.length <= line) lines.push([]);

@@ -1,8 +1,9 @@
 import { byChannel, findHunks } from '../compare/hunks';
 import { exactly } from '../compare/masks';
-import { inputOf, piecesOf, STREAMS } from '../session/channels';
+import { inputOf, piecesOf, screenChannel, STREAMS } from '../session/channels';
 import type { Channel, Output } from '../session/channels';
 import type { Fixture } from '../session/fixture';
+import { screensOf, screenText } from '../session/terminal';
 import { hideAcross } from './hiding';
 import type { Secrets } from './hiding';
 import type { Span } from './model';
@@ -39,7 +40,10 @@ export function sidesOf(
   const typed = typedIn(steps, secrets);
   const sides: Sides = { left: new Map(typed), right: new Map(typed), seenAt: new Map() };
   const hunksByChannel = byChannel(hunks);
-  for (const stored of [...streamsOf(fixture, steps), ...screensOf(steps)]) {
+  const channels = fixture.metadata.terminal
+    ? storedScreens(fixture, steps, (channel) => hunksByChannel.has(channel))
+    : storedStreams(fixture, steps);
+  for (const stored of channels) {
     const own = hunksByChannel.get(stored.channel) ?? [];
     const { before, after, completeIn } = revise(partsOf(stored, first), own);
     const source = stored.channel === 'stderr' ? 'stderr' : undefined;
@@ -66,7 +70,7 @@ function partsOf({ channel, parts, textIn }: Stored, first: Output | undefined):
   return revise(recorded, hunks).after.parts;
 }
 
-function streamsOf(fixture: Fixture, steps: readonly Step[]): Stored[] {
+function storedStreams(fixture: Fixture, steps: readonly Step[]): Stored[] {
   return STREAMS.map((channel) => {
     const parts = new Map<Step, string>();
     for (const { event, text } of piecesOf(fixture, channel)) {
@@ -74,21 +78,30 @@ function streamsOf(fixture: Fixture, steps: readonly Step[]): Stored[] {
       if (step) parts.set(step, (parts.get(step) ?? '') + text);
     }
     // A stream that only the replay has is shown at the end.
-    if (parts.size === 0) for (const step of steps.slice(-1)) parts.set(step, '');
+    const exit = exitOf(steps);
+    if (parts.size === 0 && exit) parts.set(exit, '');
     return { channel, parts, textIn: (output) => output[channel] };
   });
 }
 
-function screensOf(steps: readonly Step[]): Stored[] {
-  return steps.flatMap((step) =>
-    step.event.kind === 'screen'
-      ? {
-          channel: 'run_error',
-          parts: new Map([[step, step.event.data.lines.join('')]]),
-          textIn: () => undefined,
-        }
-      : [],
-  );
+/** A fixture with no screen at exit expects a blank one, which is shown only if a replay drew another. */
+function storedScreens(
+  fixture: Fixture,
+  steps: readonly Step[],
+  differs: (channel: Channel) => boolean,
+): Stored[] {
+  return screensOf(fixture).flatMap((event, index): Stored[] => {
+    const channel = screenChannel(index);
+    const step = event ? steps[event.index] : differs(channel) && exitOf(steps);
+    if (!step) return [];
+    return [
+      { channel, parts: new Map([[step, screenText(event)]]), textIn: ({ screens }) => screens?.[index] },
+    ];
+  });
+}
+
+function exitOf(steps: readonly Step[]): Step | undefined {
+  return steps.findLast(({ event }) => event.kind === 'exit');
 }
 
 function typedIn(steps: readonly Step[], secrets: Secrets): Printed {

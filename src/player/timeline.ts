@@ -1,19 +1,20 @@
 import path from 'node:path';
-import type { Result } from '../compare/result';
+import type { Evidence, Result } from '../compare/result';
 import { commandLine, visible } from '../session/display';
 import { recordedExit } from '../session/exit';
 import type { Fixture } from '../session/fixture';
 import { terminalSize } from '../session/terminal';
 import { actionsOf, callsOf, describeExit, programAndArguments } from './actions';
 import { differenceActions, exactHunks } from './differences';
-import { pipeFrames, terminalFrames } from './frames';
+import { pipeFrames, recordedScreens, replayedScreens, terminalFrames } from './frames';
 import { hidden } from './hiding';
 import type { Secrets } from './hiding';
 import { keyFramesOf } from './key-frames';
-import type { Timeline } from './model';
+import type { Comparison, Timeline } from './model';
 import { sidesOf } from './printed';
-import type { Printed } from './printed';
 import { idlePeriods, stepsOf } from './steps';
+
+type Failure = Result & { verdict: Comparison['verdict']; evidence: Evidence };
 
 /** A fixture ready to play. A `result` that failed with output to show adds the comparison. */
 export function timelineOf(fixture: Fixture, secrets: Secrets, result?: Result): Timeline {
@@ -26,9 +27,18 @@ export function timelineOf(fixture: Fixture, secrets: Secrets, result?: Result):
 
   const command = commandLine(programAndArguments(fixture).map((arg) => hidden(arg, secrets)));
   const size = terminalSize(metadata);
-  const framesOf = (printed: Printed) =>
-    size ? terminalFrames(size, steps, printed) : pipeFrames(command, steps, printed);
-  const frames = framesOf(left);
+  const frames = size ? terminalFrames(size, steps, recordedScreens(left)) : pipeFrames(command, steps, left);
+  const compare = ({ verdict, reason, evidence }: Failure): Comparison => {
+    const actual = evidence.second ?? evidence.actual;
+    return {
+      verdict,
+      reason: visible(hidden(reason, secrets)),
+      frames: size
+        ? terminalFrames(size, steps, replayedScreens(right, steps, actual, secrets))
+        : pipeFrames(command, steps, right),
+      exit: actual.impasse?.ended === false ? { label: 'stopped', failed: true } : describeExit(actual.exit),
+    };
+  };
   const differences = failure ? differenceActions(failure, steps, seenAt, secrets) : [];
   return {
     name: visible(path.basename(fixture.source.path)),
@@ -44,16 +54,11 @@ export function timelineOf(fixture: Fixture, secrets: Secrets, result?: Result):
     keyFrames: keyFramesOf(frames, steps),
     calls: callsOf(fixture, steps, secrets),
     idle: idlePeriods(steps),
-    comparison: failure && {
-      verdict: failure.verdict,
-      reason: visible(hidden(failure.reason, secrets)),
-      frames: framesOf(right),
-      exit: describeExit((failure.evidence.second ?? failure.evidence.actual).exit),
-    },
+    comparison: failure && compare(failure),
   };
 }
 
-function failureOf(result: Result | undefined) {
+function failureOf(result: Result | undefined): Failure | undefined {
   if (!result?.evidence) return undefined;
   const { verdict, evidence } = result;
   const failed = verdict === 'changed' || verdict === 'unstable' || verdict === 'diverged';

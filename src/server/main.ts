@@ -19,6 +19,7 @@ import { LastChange } from './last-change';
 import { maskActions, registerMaskedRanges } from './masks';
 import { codeActions, codeLenses, partialBlessActions, replayAction } from './offers';
 import { PLAIN_COMMANDS, resultProblems, servePlainCommands } from './plain-client';
+import { registerPlayer } from './player';
 import type { InitializationOptions } from './protocol';
 import { onReadingInitialized, readingCapabilities, registerReading } from './reading/register';
 import { Recordings } from './recordings';
@@ -163,5 +164,6 @@ answerAmending(context, pool, buffers, lastChange);
 servePlainCommands(context, actions, lastChange);
 registerMaskedRanges(context);
 registerReading(context);
+registerPlayer(context);
 
 connection.listen();

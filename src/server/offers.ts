@@ -10,7 +10,13 @@ import type { Choice } from './protocol';
 import { hasDiff } from './report';
 
 const MAX_LABEL = 80;
-const LENS_TITLES = { replay: 'Replay', recordAgain: 'Record again', bless: 'Bless', showDiff: 'Show Diff' };
+const LENS_TITLES = {
+  replay: 'Replay',
+  recordAgain: 'Record again',
+  bless: 'Bless',
+  showDiff: 'Show Diff',
+  play: 'Play',
+};
 const ACTION_TITLES: Record<string, string> = {
   [COMMANDS.bless]: 'Bless the new text of this fixture',
   [COMMANDS.recordAgain]: 'Record again',
@@ -38,6 +44,7 @@ export function codeLenses(path: string, result: Result | undefined): CodeLens[]
   return [
     { range: top, command: offer('replay', path) },
     { range: top, command: offer('recordAgain', path) },
+    { range: top, command: offer('play', path) },
     ...[...verdict, ...remedies(path, result)].map((command) => ({
       range: { start: range.start, end: range.start },
       command,

@@ -3,6 +3,8 @@ import type { Verdict } from '../compare/result';
 import type { Channel } from '../session/channels';
 import type { Place, Range } from '../session/source';
 
+export type { PlayerRequest } from '../player/model';
+
 /* What the extension and the server say to each other besides standard LSP. Paths are absolute file paths. */
 
 /** A client that gives `unsaved` is the extension. Any other gets standard LSP alone. */
@@ -52,6 +54,9 @@ export interface Requests {
   'retake/maskedRanges': { params: { path: string }; answer: Range[] };
   /** The fixture's command as a line to paste into a shell. */
   'retake/shellCommand': { params: { path: string }; answer: string | null };
+  'retake/playerPage': { params: NoParams; answer: string };
+  /** The JSON that the player's page takes. */
+  'retake/playerShow': { params: { path: string }; answer: string };
   'retake/transcript': { params: { path: string; side: Side }; answer: string | null };
 }
 
@@ -198,6 +203,7 @@ export const COMMANDS = {
   bless: 'retake.bless',
   recordAgain: 'retake.recordAgain',
   showDiff: 'retake.showDiff',
+  play: 'retake.play',
 } as const;
 
 export const AMEND_COMMAND = 'retake.amend';

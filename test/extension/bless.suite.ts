@@ -40,6 +40,7 @@ describe('bless', () => {
     assert.deepEqual(await lensesOf(file), [
       '1: Replay',
       '1: Record again',
+      '1: Play',
       `${LINE}: Bless`,
       `${LINE}: Show Diff`,
     ]);
@@ -122,7 +123,9 @@ describe('bless', () => {
     const editor = await open(file);
     await replay(file);
     await type(editor, '"old', '"new');
-    await eventually(async () => assert.deepEqual(await lensesOf(file), ['1: Replay', '1: Record again']));
+    await eventually(async () =>
+      assert.deepEqual(await lensesOf(file), ['1: Replay', '1: Record again', '1: Play']),
+    );
     await type(editor, '"new', '"other');
     await eventually(async () => assert.ok((await lensesOf(file)).includes(`${LINE}: Bless`)));
     await bless();

@@ -71,6 +71,7 @@ describe('results', () => {
     assert.deepEqual(await lensesOf(file), [
       '1: Replay',
       '1: Record again',
+      '1: Play',
       `${line}: diverged: succeeded when recorded, now exits 2`,
       `${line}: Record again`,
       `${line}: Show Diff`,
@@ -167,7 +168,7 @@ describe('results', () => {
       await run;
     });
     assert.deepEqual(verdictsOf(results), ['a skipped']);
-    assert.deepEqual(await lensesOf(file), ['1: Replay', '1: Record again']);
+    assert.deepEqual(await lensesOf(file), ['1: Replay', '1: Record again', '1: Play']);
   });
 
   it('drops the test and result of a fixture that is renamed during a run', async () => {
@@ -186,7 +187,11 @@ describe('results', () => {
     assert.deepEqual(results, []);
     await assert.rejects(itemAt(project.path('old/a.session.json')));
     await open(project.path('new/a.session.json'));
-    assert.deepEqual(await lensesOf(project.path('new/a.session.json')), ['1: Replay', '1: Record again']);
+    assert.deepEqual(await lensesOf(project.path('new/a.session.json')), [
+      '1: Replay',
+      '1: Record again',
+      '1: Play',
+    ]);
   });
 
   it('errors the run of a server that dies, and works again afterwards', async () => {

@@ -62,6 +62,7 @@ export function play(text: string, secrets: Record<string, string> = {}): Timeli
 
 interface Replay extends Partial<Output> {
   code?: number;
+  impasse?: Actual['impasse'];
 }
 
 /** The timeline after a replay that printed other text, or after two that disagreed. */
@@ -72,9 +73,10 @@ export function playFailed(
   masks: Rules['masks'] = [],
 ): Timeline {
   const fixture = fixtureOf(text);
-  const actualOf = ({ code = 0, ...output }: Replay): Actual => ({
+  const actualOf = ({ code = 0, impasse, ...output }: Replay): Actual => ({
     output: { ...recordedOutput(fixture), ...output },
     exit: { code },
+    impasse,
     reportsRunError: false,
   });
   const rules: Rules = { masks, instants: false, divergeOn: [], expect: {} };

@@ -171,6 +171,35 @@ describe('the timeline of a failed replay', () => {
     assert.equal(screensOf(timeline.comparison?.frames).at(-1), '$ app\npid «333»\n');
   });
 
+  const screen = (text: string) => event('screen', { lines: [`${text}\n`] });
+  const onTerminal = (...events: EventJson[]) =>
+    fixtureText({ format: 1, args: ['app'], terminal: {} }, ...events);
+  const quiz = onTerminal(screen('Name?'), stdin('Al\r'), screen('Age?'), stdin('9\r'), screen('Bye'));
+
+  it('opens a terminal session at the screen that changed', () => {
+    const timeline = playFailed(quiz, { screens: ['Name?\n', 'Height?\n', 'Bye\n'] });
+    assert.deepEqual(screensOf(timeline.frames), ['', 'Name?', '«Age?»', 'Bye']);
+    assert.deepEqual(screensOf(timeline.comparison?.frames), ['', 'Name?', '«Height?»', 'Bye']);
+    const difference = timeline.actions.find(({ kind }) => kind === 'difference');
+    assert.deepEqual([difference?.label, difference?.at], ['screen 2: Height?', timeline.frames[2]?.at]);
+  });
+
+  it('shows no screen that a stopped replay never came to', () => {
+    const impasse = { kind: 'unasked', event: 1, screen: `Busy ${TOKEN}\n`, ended: false } as const;
+    const { comparison, actions } = playFailed(quiz, { screens: ['Name?\n'], impasse });
+    assert.deepEqual(screensOf(comparison?.frames), ['', 'Name?', 'Busy ‹GitHub token›']);
+    assert.equal(comparison?.exit.label, 'stopped');
+    assert.equal(actions.find(({ kind }) => kind === 'difference')?.at, comparison.frames.at(-1)?.at);
+  });
+
+  it('shows a screen at exit that the fixture lacks', () => {
+    const text = onTerminal(screen('Name?'), stdin('Al\r'));
+    assert.deepEqual(screensOf(play(text).frames), ['', 'Name?']);
+    const timeline = playFailed(text, { screens: ['Name?\n', 'Bye\n'] });
+    assert.deepEqual(screensOf(timeline.frames), ['', 'Name?', '']);
+    assert.deepEqual(screensOf(timeline.comparison?.frames), ['', 'Name?', '«Bye»']);
+  });
+
   it('hides the lines of a key that changed only in the middle', () => {
     const key = (middle: string) =>
       `-----BEGIN PRIVATE KEY-----\n${['QUJD', middle, 'QUJD'].map((line) => `${line.repeat(16)}\n`).join('')}-----END PRIVATE KEY-----\n`;

@@ -1,21 +1,26 @@
 import { shortDuration } from '../durations';
-import { inSight, rowsAt } from '../grid';
+import { inSight, rowsAt, textOf, widthOf } from '../grid';
 import { box, button, element, inline, scrollWithin } from './dom';
 import type { Playhead } from './playhead';
 import { drawRow } from './rows';
 
 const PIPE_THUMBNAIL = { cols: 64, rows: 16 };
+const SMALLEST = { cols: 24, rows: 6 };
 
 /** The key frames. Tab stops at the current one alone. */
 export function strip(playhead: Playhead): HTMLElement | undefined {
   const { keyFrames, frames } = playhead.timeline;
   if (keyFrames.length === 0) return undefined;
-  const buttons = keyFrames.map(({ at, timeMs, frame, label }, index) => {
-    const size = frames[frame]?.size ?? PIPE_THUMBNAIL;
-    const rows = inSight(rowsAt(frames, frame), size).map((row) => drawRow(row, false));
-    const miniature = box('miniature', ...rows);
-    miniature.style.setProperty('--cols', String(size.cols));
-    miniature.style.setProperty('--rows', String(size.rows));
+  const screens = keyFrames.map(({ frame }) =>
+    inSight(rowsAt(frames, frame), frames[frame]?.size ?? PIPE_THUMBNAIL),
+  );
+  // Cropped alike to the part that any of them uses, so that a few words are more than a speck.
+  const cols = Math.max(SMALLEST.cols, ...screens.flat().map((row) => widthOf(textOf(row))));
+  const rows = Math.max(SMALLEST.rows, ...screens.map((screen) => screen.length));
+  const buttons = keyFrames.map(({ at, timeMs, label }, index) => {
+    const miniature = box('miniature', ...(screens[index] ?? []).map((row) => drawRow(row, false)));
+    miniature.style.setProperty('--cols', String(cols));
+    miniature.style.setProperty('--rows', String(rows));
     return button(
       { class: 'key-frame', 'aria-label': `Key frame ${index + 1}: ${label}`, title: label },
       () => playhead.seek(at),

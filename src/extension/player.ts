@@ -1,0 +1,141 @@
+import path from 'node:path';
+import * as vscode from 'vscode';
+import { COMMANDS } from '../server/protocol';
+import type { Choice, PlayerRequest } from '../server/protocol';
+import { notify, notifyFailure } from './notices';
+import type { Server } from './server';
+import { targetOf } from './targets';
+import type { Tree } from './tree';
+
+/** One player for each fixture that has been played. */
+export function registerPlayers(server: Server, tree: Tree, extension: vscode.Uri): vscode.Disposable {
+  const players = new Map<string, Player>();
+  const refresh = (paths: Iterable<string>) => {
+    for (const file of paths) void players.get(file)?.refresh();
+  };
+  const played = () => [...players.values()].find(({ panel }) => panel.active)?.file;
+
+  async function play(...args: unknown[]): Promise<void> {
+    const [file = played(), ...others] = tree.fixturesAt(targetOf(args).paths);
+    if (file === undefined || others.length > 0) {
+      notify('info', 'This needs one fixture. Open one, or choose one in the Testing view.');
+      return;
+    }
+    const page = await server.ask('retake/playerPage', {});
+    (players.get(file) ?? open(file, page)).panel.reveal();
+  }
+
+  function open(file: string, page: string): Player {
+    const player = new Player(server, file, page);
+    const icon = (theme: string) => vscode.Uri.joinPath(extension, 'media', `player-${theme}.svg`);
+    player.panel.iconPath = { light: icon('light'), dark: icon('dark') };
+    player.panel.onDidDispose(() => players.delete(file));
+    players.set(file, player);
+    return player;
+  }
+
+  return vscode.Disposable.from(
+    vscode.commands.registerCommand(COMMANDS.play, (...args: unknown[]) =>
+      play(...args).catch(notifyFailure),
+    ),
+    server.on('retake/edited', ({ paths }) => refresh(paths)),
+    server.on('retake/standings', () => refresh(players.keys())),
+    server.on('retake/fixturesChanged', () => refresh(players.keys())),
+    { dispose: () => players.forEach(({ panel }) => void panel.dispose()) },
+  );
+}
+
+class Player {
+  readonly panel: vscode.WebviewPanel;
+  private readonly uri: vscode.Uri;
+  private shown: string | undefined;
+  private state: 'idle' | 'asking' | 'overtaken' | 'closed' = 'idle';
+
+  constructor(
+    private readonly server: Server,
+    readonly file: string,
+    page: string,
+  ) {
+    this.uri = vscode.Uri.file(file);
+    this.panel = vscode.window.createWebviewPanel(
+      'retake.player',
+      `Play ${path.basename(file)}`,
+      vscode.ViewColumn.Active,
+      {
+        enableScripts: true,
+        enableForms: false,
+        localResourceRoots: [],
+        retainContextWhenHidden: true,
+      },
+    );
+    this.panel.onDidDispose(() => (this.state = 'closed'));
+    this.panel.onDidChangeViewState(() => void this.refresh());
+    this.panel.webview.onDidReceiveMessage((request: PlayerRequest) =>
+      this.answer(request).catch(notifyFailure),
+    );
+    this.panel.webview.html = page;
+  }
+
+  /** One request at a time, since a run of many fixtures gives notice ten times a second. */
+  async refresh(): Promise<void> {
+    if (this.state === 'asking') this.state = 'overtaken';
+    if (this.state !== 'idle' || !this.panel.visible) return;
+    this.state = 'asking';
+    const show = await this.server
+      .ask('retake/playerShow', { path: this.file })
+      .catch((error: unknown) =>
+        JSON.stringify({ notice: `The fixture cannot be played: ${String(error)}. Replay it to try again.` }),
+      );
+    await this.present(show);
+  }
+
+  private async present(show: string): Promise<void> {
+    if (this.state === 'closed') return;
+    const overtaken = this.state === 'overtaken';
+    this.state = 'idle';
+    // The page starts afresh with each show, so it is not sent the same again.
+    if (show !== this.shown) void this.panel.webview.postMessage(show);
+    this.shown = show;
+    if (overtaken) await this.refresh();
+  }
+
+  private async answer(request: PlayerRequest): Promise<unknown> {
+    switch (request.kind) {
+      case 'ready':
+        this.shown = undefined;
+        return this.refresh();
+      case 'reveal':
+        return this.reveal(request.line - 1);
+      case 'replay':
+      case 'recordAgain':
+        return vscode.commands.executeCommand(COMMANDS[request.kind], this.uri);
+      case 'bless': {
+        const choice: Choice = { paths: [this.file], shown: request.outputId };
+        return vscode.commands.executeCommand(COMMANDS.bless, choice);
+      }
+    }
+  }
+
+  /** Beside the player, which keeps the focus. */
+  private async reveal(line: number): Promise<void> {
+    const visible = vscode.window.visibleTextEditors.find(
+      ({ document }) => document.uri.toString() === this.uri.toString(),
+    );
+    const editor = await vscode.window.showTextDocument(this.uri, {
+      viewColumn: visible?.viewColumn ?? vscode.ViewColumn.Beside,
+      preserveFocus: true,
+      preview: true,
+    });
+    const { range, firstNonWhitespaceCharacterIndex } = editor.document.lineAt(
+      Math.min(line, editor.document.lineCount - 1),
+    );
+    editor.selection = new vscode.Selection(
+      range.end,
+      range.start.translate(0, firstNonWhitespaceCharacterIndex),
+    );
+    editor.revealRange(
+      new vscode.Range(range.start, range.start),
+      vscode.TextEditorRevealType.InCenterIfOutsideViewport,
+    );
+  }
+}

@@ -1,0 +1,46 @@
+import path from 'node:path';
+import { readPlayerAssets } from '../engine/export/assets';
+import { playerPage } from '../player/html';
+import type { Show } from '../player/model';
+import { timelineOf } from '../player/timeline';
+import { secretsOf } from '../project/placeholders';
+import { visible } from '../session/display';
+import { parseFixture } from '../session/fixture';
+import type { Problem } from '../session/source';
+import type { Context } from './context';
+import { hasDiff, outputIdOf } from './report';
+import type { Held } from './results';
+
+/** The player runs nothing, so it works in an untrusted workspace. */
+export function registerPlayer(context: Context): void {
+  context.channel.answer('retake/playerPage', () => playerPage(readPlayerAssets()));
+  context.channel.answer('retake/playerShow', ({ path: file }) => JSON.stringify(showOf(file, context)));
+}
+
+function showOf(file: string, { workspace, results }: Context): Show {
+  const source = workspace.read(file);
+  const fixture = source.ok ? parseFixture(source.value) : source;
+  if (!fixture.ok) return unplayable(fixture.problems[0]);
+  // Only the config knows which secrets to hide.
+  const project = workspace.projects.projectOf(path.dirname(file));
+  if (!project.ok) return unplayable(project.problems[0]);
+  const held = results.get(file);
+  return {
+    timeline: timelineOf(fixture.value, secretsOf(project.value), held?.current),
+    notice: held && noticeOf(held),
+    outputId: held && outputIdOf(held.replayed),
+  };
+}
+
+function noticeOf({ current, outdated }: Held): string | undefined {
+  if (!current) return 'The fixture or its config has changed since the last replay.';
+  if (outdated) return 'The program has changed since the last replay.';
+  if (hasDiff(current)) return undefined;
+  return current.verdict === 'passed'
+    ? 'The last replay passed.'
+    : visible(`The last replay's verdict is ${current.verdict}: ${current.reason}`);
+}
+
+function unplayable({ path: file, range, message }: Problem): Show {
+  return { notice: visible(`${path.basename(file)}:${range.start.line + 1}: ${message}`) };
+}
