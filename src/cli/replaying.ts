@@ -38,6 +38,7 @@ export async function replayWithProgress(
   try {
     await runFixtures(fixtures, projects, pool, {
       signal,
+      lean: true,
       onStart: showCount,
       onBuildOutput(text) {
         if (verbose) {

@@ -15,6 +15,8 @@ export interface RunListener {
   signal: AbortSignal;
   /** Replays each fixture only once, even if its text differs. */
   once?: boolean;
+  /** A pass comes without its evidence. */
+  lean?: boolean;
   /** Called exactly once for each fixture. */
   onResult(result: Result): void;
   onStart?(paths: string[]): void;
@@ -25,6 +27,11 @@ export interface RunListener {
 
 /** Starting a test binary costs as much as many fixtures, and results arrive a batch at a time. */
 const LARGEST_GO_BATCH = 64;
+
+/** Handing over a quick fixture costs nearly as much as its replay, so those go in batches of about this long. */
+const BATCH_MS = 100;
+/** No batch takes more than this part of what is left for a worker, in case its fixtures turn out slow. */
+const SHARES = 8;
 
 /** Builds what the fixtures need, and replays them. It never writes a fixture. */
 export async function runFixtures(
@@ -38,7 +45,7 @@ export async function runFixtures(
   const giveUp = (path: string, why: string, place?: Place) =>
     listener.onResult(signal.aborted ? skippedResult(path) : erroredResult(path, why, place));
 
-  const replay = async (batch: string[], setting: Setting, goBinary: string | undefined) => {
+  const replay = async (batch: string[], setting: Setting, goBinary: string | undefined): Promise<void> => {
     const sources: Source[] = [];
     for (const path of batch) {
       const source = signal.aborted ? undefined : projects.read(path);
@@ -52,9 +59,14 @@ export async function runFixtures(
       if (held.delete(result.path)) listener.onResult(result);
     };
     const end = await pool.perform(
-      { kind: 'replay', setting, sources, goBinary, once: listener.once },
+      { kind: 'replay', setting, sources, goBinary, once: listener.once, lean: listener.lean },
       { signal, onResult },
     );
+    // Results may have died with the worker, so only a run of each alone tells which fixture is to blame.
+    if (!end.ok && sources.length > 1 && setting.runner.kind !== 'go') {
+      for (const path of held) await replay([path], setting, goBinary);
+      return;
+    }
     for (const path of held) giveUp(path, end.ok ? 'the worker gave no result. Run it again.' : end.why);
   };
 
@@ -69,13 +81,21 @@ export async function runFixtures(
       return;
     }
     if (built.stamp !== undefined) listener.onBuilt?.(setting, built.stamp);
-    const size =
-      setting.runner.kind === 'go' ? Math.min(Math.ceil(ownPaths.length / pool.size), LARGEST_GO_BATCH) : 1;
+    const goBatch = Math.min(Math.ceil(ownPaths.length / pool.size), LARGEST_GO_BATCH);
     // Fixtures are read as their turn comes, so that a large suite is never all in memory.
     let next = 0;
     const lane = async () => {
-      while (next < ownPaths.length)
+      let msEach = Infinity;
+      while (next < ownPaths.length) {
+        const share = (ownPaths.length - next) / (pool.size * SHARES);
+        const size =
+          setting.runner.kind === 'go'
+            ? goBatch
+            : Math.max(1, Math.floor(Math.min(BATCH_MS / msEach, share)));
+        const started = performance.now();
         await replay(ownPaths.slice(next, (next += size)), setting, built.goBinary);
+        msEach = Math.max(1, (performance.now() - started) / size);
+      }
     };
     await Promise.all(Array.from({ length: Math.min(pool.size, ownPaths.length) }, lane));
   };

@@ -4,6 +4,7 @@ import { mkdtempSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import type { Result } from '../compare/result';
+import type { Setting } from '../project/project';
 import { signalGroup } from '../runners/launch';
 import type { Input, Notice } from '../runners/record/desk';
 import { removeFolder } from '../runners/scratch';
@@ -27,6 +28,7 @@ export class WorkerProcess {
   private readonly child: ChildProcess;
   private readonly gone: Promise<void>;
   private readonly groups = new Set<number>();
+  private lastSetting: Setting | undefined;
   private held: { listener: JobListener; end(end: JobEnd): void } | undefined;
 
   constructor(script: string) {
@@ -38,7 +40,9 @@ export class WorkerProcess {
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
     });
-    this.child.on('message', (message: FromWorker) => this.receive(message));
+    this.child.on('message', (messages: FromWorker[]) =>
+      messages.forEach((message) => this.receive(message)),
+    );
     this.gone = new Promise<string>((resolve) => {
       this.child.on('error', (error) => resolve(error.message));
       this.child.once('exit', (code, signal) => setImmediate(resolve, signal ?? `exit ${code ?? 0}`));
@@ -66,7 +70,13 @@ export class WorkerProcess {
     listener.signal.addEventListener('abort', cancel);
     const end = await new Promise<JobEnd>((resolve) => {
       this.held = { listener, end: resolve };
-      this.send({ type: 'start', job });
+      const sameSetting = 'setting' in job && job.setting === this.lastSetting;
+      if ('setting' in job) this.lastSetting = job.setting;
+      this.send({
+        type: 'start',
+        job: sameSetting ? Object.assign({}, job, { setting: undefined }) : job,
+        sameSetting,
+      });
       listener.onHandedOver?.((input) => this.send({ type: 'input', input }));
     });
     this.held = undefined;

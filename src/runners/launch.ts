@@ -4,6 +4,7 @@ import { closeSync, fstatSync } from 'node:fs';
 import { Socket } from 'node:net';
 import type { Readable, Writable } from 'node:stream';
 import type { Exit } from '../session/exit';
+import { launchByForker } from './forker';
 import { takePipes } from './pipes';
 
 export interface Command {
@@ -34,11 +35,20 @@ export interface Launched {
   stdout: Readable;
   stderr: Readable;
   exit: Promise<Exit>;
+  /** Its group ends by itself if this process dies. */
+  guarded?: boolean;
 }
 
-/** The one place where a program starts: in a session of its own, and so with no controlling terminal. */
-export async function launch(command: Command): Promise<Launched> {
-  const { executable, argv0, args, cwd, env } = unwrapped(command);
+/**
+ * The one place where a program starts on pipes: in a session of its own, and so with no controlling terminal.
+ * `followed` says that its output is wanted the moment it is written.
+ */
+export async function launch(command: Command, followed: boolean): Promise<Launched> {
+  const real = unwrapped(command);
+  return (await launchByForker(real, followed)) ?? launchByNode(real);
+}
+
+async function launchByNode({ executable, argv0, args, cwd, env }: Command): Promise<Launched> {
   const pipes = await takePipes();
   const theirs = pipes && [pipes[0].read, pipes[1].write, pipes[2].write];
   const ours = pipes && {

@@ -1,6 +1,4 @@
-import { listenOnLoopback } from '../peers/port';
-import { Traffic } from '../peers/traffic';
-import type { TrafficMode, TrafficSite } from '../peers/traffic';
+import type { Traffic, TrafficMode, TrafficSite } from '../peers/traffic';
 import { placeInConfig } from '../project/project';
 import { messageOf } from '../session/display';
 import { placeOfCommand } from '../session/fixture';
@@ -40,16 +38,20 @@ export async function withNetwork<T>(
   if (Object.keys(project.config.peers ?? {}).length === 0)
     return use({ traffic: undefined, wrapper }, context);
 
+  const [{ Traffic }, { listenOnLoopback }] = await Promise.all([
+    import('../peers/traffic'),
+    import('../peers/port'),
+  ]);
   const groups = new Set<number>();
   const traffic = new Traffic(fixture, mode, {
     ...site,
     listen: () => isolation?.listen() ?? listenOnLoopback(),
     isBusy: () => [...groups].some((pid) => sleepToken(threadsOf(pid)) === undefined),
   });
-  const onGroup = (pid: number, running: boolean) => {
+  const onGroup = (pid: number, running: boolean, guarded?: boolean) => {
     if (running) groups.add(pid);
     else groups.delete(pid);
-    context.onGroup(pid, running);
+    context.onGroup(pid, running, guarded);
   };
   try {
     await traffic.start();

@@ -30,7 +30,7 @@ export interface RunContext {
   /** A folder for scratch folders, with no symbolic link in its path. Its owner removes it. */
   scratch: string;
   /** Told of each process group as it starts and ends, so that the owner can end it should this process die. */
-  onGroup(pid: number, running: boolean): void;
+  onGroup(pid: number, running: boolean, guarded?: boolean): void;
   amending?: Amending;
 }
 

@@ -58,23 +58,27 @@ export function withStage<T>(
   play: (stage: Stage, context: RunContext) => Promise<T>,
   onSetupFailure?: (stopped: Stopped, stage: Stage) => T,
 ): Promise<T | Stopped> {
-  return withScratchFolder(outer, async (folder) => {
-    const { project } = setting;
-    // The name is fixed, since programs name things after their folder.
-    const work = path.join(folder, 'work');
-    const placeholders = placeholdersFor(project, work, secrets);
-    const site = { project, fixture, placeholders, folder, masks: rulesFor(fixture, setting).masks };
-    const umask = process.umask(UMASK);
-    try {
-      return await withNetwork(fixture, traffic, site, outer, async (network, context) => {
-        const stage = { ...makeStage(fixture, setting, work, placeholders), ...network };
-        const stopped = await prepareStage(fixture, stage, context);
-        return stopped ? (onSetupFailure?.(stopped, stage) ?? stopped) : play(stage, context);
-      });
-    } finally {
-      process.umask(umask);
-    }
-  });
+  return withScratchFolder(
+    outer,
+    async (folder) => {
+      const { project } = setting;
+      // The name is fixed, since programs name things after their folder.
+      const work = path.join(folder, 'work');
+      const placeholders = placeholdersFor(project, work, secrets);
+      const site = { project, fixture, placeholders, folder, masks: rulesFor(fixture, setting).masks };
+      const umask = process.umask(UMASK);
+      try {
+        return await withNetwork(fixture, traffic, site, outer, async (network, context) => {
+          const stage = { ...makeStage(fixture, setting, work, placeholders), ...network };
+          const stopped = await prepareStage(fixture, stage, context);
+          return stopped ? (onSetupFailure?.(stopped, stage) ?? stopped) : play(stage, context);
+        });
+      } finally {
+        process.umask(umask);
+      }
+    },
+    [`work/${HOME_FOLDER}`, `work/${TEMP_FOLDER}`, 'work'],
+  );
 }
 
 function makeStage(

@@ -56,7 +56,7 @@ export async function supervise(
   if (context.signal.aborted) return { ending: { kind: 'cancelled' }, stdout: '', stderr: '' };
   let child: Launched;
   try {
-    child = await launch(command);
+    child = await launch(command, options.onOutput !== undefined);
   } catch (error) {
     const why =
       errorCode(error) === 'ENOENT'
@@ -64,12 +64,12 @@ export async function supervise(
         : describeSystemError(error);
     return { ending: { kind: 'unstartable', why }, stdout: '', stderr: '' };
   }
-  context.onGroup(child.pid, true);
+  context.onGroup(child.pid, true, child.guarded);
   try {
     return await watch(child, options, context.signal);
   } finally {
     signalGroup(child.pid, 'SIGKILL');
-    context.onGroup(child.pid, false);
+    context.onGroup(child.pid, false, child.guarded);
     for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy();
   }
 }
@@ -127,9 +127,11 @@ async function watch(child: Launched, options: Supervision, signal: AbortSignal)
   // Its error is thrown below, once the program has ended.
   driving?.catch(cancel);
 
-  const exit = await child.exit;
-  ended.abort();
-  clearTimeout(timer);
+  const exit = await child.exit.finally(() => {
+    // Without a reason, it would make an error and a stack trace for every run.
+    ended.abort(null);
+    clearTimeout(timer);
+  });
   await Promise.all([driving, drain(closed)]);
   signal.removeEventListener('abort', cancel);
   return {

@@ -1,5 +1,6 @@
 import { withoutLeaks } from '../compare/leaks';
 import { secretsOf } from '../project/placeholders';
+import type { Setting } from '../project/project';
 import { buildProject } from '../runners/build';
 import { buildGoBinary, buildGoProgram } from '../runners/go/binary';
 import type { RunContext } from '../runners/replay';
@@ -14,6 +15,10 @@ const [scratch] = process.argv.slice(2);
 if (scratch === undefined || !process.send)
   throw new Error('the engine starts this program, with a scratch folder');
 
+const GATHER_MS = 50;
+
+const unsent: FromWorker[] = [];
+let lastSetting: Setting | undefined;
 let held: { cancel: AbortController; inbox: Inbox; done: Promise<void> } | undefined;
 
 process.on('message', (message: ToWorker) => {
@@ -26,8 +31,10 @@ process.on('message', (message: ToWorker) => {
     return;
   }
   const [cancel, inbox] = [new AbortController(), new Inbox()];
-  const onGroup = (pid: number, running: boolean) => send({ type: 'group', pid, running });
-  const done = perform(message.job, inbox, { signal: cancel.signal, scratch, onGroup })
+  const onGroup = (pid: number, running: boolean, guarded?: boolean) => {
+    if (!guarded) send({ type: 'group', pid, running });
+  };
+  const done = perform(jobOf(message), inbox, { signal: cancel.signal, scratch, onGroup })
     .catch((error: unknown): JobEnd => ({ ok: false, why: messageOf(error) }))
     .then((end) => send({ type: 'end', end }));
   held = { cancel, inbox, done };
@@ -42,9 +49,22 @@ process.on('disconnect', () => {
   });
 });
 
+/** The same object for the same setting, so that what was learnt about it is kept. */
+function jobOf({ job, sameSetting }: Extract<ToWorker, { type: 'start' }>): Job {
+  const whole = sameSetting ? ({ ...job, setting: lastSetting } as Job) : job;
+  if ('setting' in whole) lastSetting = whole.setting;
+  return whole;
+}
+
+/** A result waits a moment, so that it can share a message with others, or with the end of its job. */
 function send(message: FromWorker): void {
+  if (unsent.push(message) === 1 && message.type === 'result') setTimeout(flush, GATHER_MS);
+  if (message.type !== 'result') flush();
+}
+
+function flush(): void {
   // The callback keeps a closed channel from being an uncaught error.
-  process.send?.(message, () => undefined);
+  if (unsent.length > 0) process.send?.(unsent.splice(0), () => undefined);
 }
 
 async function perform(job: Job, inbox: Inbox, context: RunContext): Promise<JobEnd> {
@@ -67,9 +87,15 @@ async function perform(job: Job, inbox: Inbox, context: RunContext): Promise<Job
       return recordJob(job, inbox, (notice) => send({ type: 'notice', notice }), context);
     case 'replay': {
       const secrets = secretsOf(job.setting.project);
-      await replayJob(job, context, (result) =>
-        send({ type: 'result', result: withoutLeaks(result, secrets) }),
-      );
+      const batches =
+        job.setting.runner.kind === 'go' ? [job.sources] : job.sources.map((source) => [source]);
+      for (const sources of batches) {
+        await replayJob({ ...job, sources }, context, (result) => {
+          const needed =
+            job.lean && result.verdict === 'passed' ? { ...result, evidence: undefined } : result;
+          send({ type: 'result', result: withoutLeaks(needed, secrets) });
+        });
+      }
       return { ok: true };
     }
   }

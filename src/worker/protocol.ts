@@ -10,8 +10,8 @@ export type Job =
   | { kind: 'build'; project: Project }
   | { kind: 'build-go'; harness: GoHarness; timeoutMs: number }
   | { kind: 'build-go-program'; harness: GoHarness }
-  /** With `once`, text that differs is `changed` without a second replay. Such a result is not to be blessed. */
-  | { kind: 'replay'; setting: Setting; sources: Source[]; goBinary?: string; once?: boolean }
+  /** With `once`, text that differs is `changed` without a second replay. Such a result is not to be blessed. With `lean`, a pass comes without its evidence. */
+  | { kind: 'replay'; setting: Setting; sources: Source[]; goBinary?: string; once?: boolean; lean?: boolean }
   | { kind: 'amend'; setting: Setting; source: Source }
   /** Runs `args` live, with the rest of what the fixture in `source` says. */
   | {
@@ -23,7 +23,9 @@ export type Job =
       goProgram?: GoProgram;
     };
 
-export type ToWorker = { type: 'start'; job: Job } | { type: 'input'; input: Input } | { type: 'cancel' };
+/** With `sameSetting`, the job's setting is left out: it is that of the last job that had one. */
+export type ToWorker =
+  { type: 'start'; job: Job; sameSetting: boolean } | { type: 'input'; input: Input } | { type: 'cancel' };
 
 /** Of a request. The values are ready to show, and empty where the field is absent. */
 export interface FieldChange {
@@ -38,6 +40,7 @@ export type JobEnd =
   | { ok: true; goBinary?: { file: string; fingerprint: string }; take?: string; fields?: FieldChange[] }
   | { ok: false; why: string };
 
+/** They are sent in lists. */
 export type FromWorker =
   | { type: 'output'; text: string }
   | { type: 'result'; result: Result }

@@ -2,11 +2,11 @@ import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { resultFor, retakeJson, startRetake, verdicts } from '../support/cli';
 import { shell, stdout } from '../support/fixtures';
-import { hasEnded, pidsIn, until } from '../support/processes';
+import { hasEnded, pidsIn, until, WORKER_PID } from '../support/processes';
 import { TestProject } from '../support/project';
 
 /* Stdin closes only after the worker has reported the group, so `cat` waits for that. The worker's pid is first. */
-const STUBBORN = "trap '' TERM INT; cat; sleep 600 & echo $PPID $$ $! >'${retake.root}/pids'; wait";
+const STUBBORN = `trap '' TERM INT; cat; sleep 600 & echo ${WORKER_PID} $PPID $$ $! >'\${retake.root}/pids'; wait`;
 const CHANGED = shell('echo new', stdout('old\n'));
 
 async function startStuck(command: string, files = {}) {

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { WORKER_PID } from '../support/processes';
 import { existsSync, renameSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { exit, fixtureText, shell, stderr, stdin, stdout } from '../support/fixtures';
@@ -195,7 +196,7 @@ describe('results', () => {
   });
 
   it('errors the run of a server that dies, and works again afterwards', async () => {
-    const killServer = 'kill -9 $(ps -o ppid= -p $PPID)';
+    const killServer = `kill -9 $(ps -o ppid= -p ${WORKER_PID})`;
     const project = await projectWith({
       'a.session.json': shell(`${killServer}; sleep 60`),
       'b.session.json': shell('true'),

@@ -9,12 +9,15 @@ import { until } from '../support/processes';
 
 /** The script prints once it has started, so that what its start-up does is not taken for the result. */
 async function check(script: string, expected: RegExp): Promise<void> {
-  const child = await launch({
-    executable: '/bin/sh',
-    args: ['-c', script],
-    cwd: tmpdir(),
-    env: { PATH: process.env.PATH },
-  });
+  const child = await launch(
+    {
+      executable: '/bin/sh',
+      args: ['-c', script],
+      cwd: tmpdir(),
+      env: { PATH: process.env.PATH },
+    },
+    true,
+  );
   try {
     await once(child.stdout, 'data');
     let doing = '';

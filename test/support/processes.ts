@@ -23,3 +23,7 @@ export async function pidsIn(file: string): Promise<number[]> {
   await until(() => existsSync(file) && readFileSync(file, 'utf8').endsWith('\n'));
   return readFileSync(file, 'utf8').trim().split(/\s+/).map(Number);
 }
+
+/** For a fixture's shell: the pid of the worker that runs it, which is its parent or its forker's. */
+export const WORKER_PID =
+  '$(case $(ps -o comm= -p $PPID) in (perl) ps -o ppid= -p $PPID;; (*) echo $PPID;; esac)';

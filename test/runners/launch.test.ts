@@ -1,0 +1,93 @@
+import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
+import { checkCases } from '../support/cases';
+import type { Case } from '../support/cases';
+import { retakeJson } from '../support/cli';
+import { exit, fixtureText, shell, shellWith, stderr, stdin, stdout } from '../support/fixtures';
+import { skipIfMissing } from '../support/needs';
+import { WORKER_PID } from '../support/processes';
+import { TestProject } from '../support/project';
+
+const ODD = ['', 'a b', '$(x) `y` \\ \' "', 'ü\n', ''];
+const LONG = 'x\n'.repeat(100_000);
+
+const ALIKE: Record<string, Case> = {
+  'keeps arguments text': [
+    fixtureText({ args: ['printf', '[%s]', ...ODD] }, stdout(ODD.map((arg) => `[${arg}]`).join(''))),
+    'passed',
+  ],
+  'keeps variables text': [
+    shellWith(
+      { env: { A: '', B: ODD[2] } },
+      'printf "[$A][%s][${C-unset}]" "$B"',
+      stdout(`[][${ODD[2] ?? ''}][unset]`),
+    ),
+    'passed',
+  ],
+  'tells a signal from its exit code': [
+    shell('kill -TERM $$', exit({ code: 143 })),
+    'diverged',
+    /is ended by SIGTERM/,
+  ],
+  'tells an exit code from its signal': [
+    shell('exit 143', exit({ signal: 'SIGTERM' })),
+    'diverged',
+    /now exits 143/,
+  ],
+  'leaves SIGPIPE fatal': [shell('kill -PIPE $$', exit({ signal: 'SIGPIPE' })), 'passed'],
+  'makes a group': [shell('test $(ps -o pgid= -p $$) = $$'), 'passed'],
+  'passes on no descriptor of its own': [
+    shell('for n in 3 4 5 6 7 8 9; do (: >&$n) 2>/dev/null && echo $n; done; true'),
+    'passed',
+  ],
+  'gives streams that can be opened': [
+    shell('cat /dev/stdin >/dev/stdout; echo e >/dev/stderr', stdin('i'), stdout('i'), stderr('e\n')),
+    'passed',
+  ],
+  'feeds more than a pipe holds': [shell('cat', stdin(LONG), stdout(LONG)), 'passed'],
+  'lets a program leave its input unread': [shell('true', stdin(LONG)), 'passed'],
+  'does not wait for a child that keeps the output open': [
+    shell('sleep 600 & echo a', stdout('a\n')),
+    'passed',
+  ],
+  'names a missing interpreter': [
+    fixtureText({ args: ['${retake.root}/odd'] }),
+    'errored',
+    /its interpreter/,
+  ],
+};
+const files = { odd: '#!/no/such/thing\n' };
+
+describe('starting programs', () => {
+  describe('by Node', () => checkCases(ALIKE, { files, env: { RETAKE_NO_FORKER: '1' } }));
+
+  describe('by the forker', () => {
+    before(function () {
+      skipIfMissing(
+        this,
+        process.platform === 'linux' && existsSync('/usr/bin/perl') ? undefined : 'there is no Perl on Linux',
+      );
+    });
+    checkCases(
+      {
+        ...ALIKE,
+        'sees a real-time signal': [shell('kill -40 $$'), 'diverged', /is ended by SIG40/],
+        'errors a fixture that kills it': [
+          shell('kill -9 $PPID; sleep 600'),
+          'errored',
+          /process that starts programs died/,
+        ],
+      },
+      { files },
+    );
+  });
+
+  it('blames only the fixture that kills its worker, also within a batch', async () => {
+    const names = Array.from({ length: 120 }, (_, index) => `${100 + index}.session.json`);
+    const project = TestProject.create(Object.fromEntries(names.map((name) => [name, shell('true')])));
+    project.write({ '140.session.json': shell(`kill -9 ${WORKER_PID}; sleep 600`) });
+    const { results } = await retakeJson(project, ['run', '--jobs', '1']);
+    const failed = results.filter(({ verdict }) => verdict !== 'passed');
+    assert.deepEqual([results.length, failed.map(({ fixture }) => fixture)], [120, ['140.session.json']]);
+  });
+});
