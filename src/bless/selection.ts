@@ -7,7 +7,7 @@ import { locateHunks } from '../compare/locate';
 import { exactly } from '../compare/masks';
 import type { Rules } from '../compare/rules';
 import { followRunError } from '../compare/run-error';
-import { fileChannel, recordedOutput } from '../session/channels';
+import { mapOutput, recordedOutput } from '../session/channels';
 import { recordedExit } from '../session/exit';
 import type { Fixture } from '../session/fixture';
 
@@ -41,13 +41,7 @@ export function selectFrom(
   if (selected.length === changes.size) return actual;
 
   const recorded = recordedOutput(fixture);
-  const output = {
-    stdout: applyHunks('stdout', recorded.stdout, selected),
-    stderr: applyHunks('stderr', recorded.stderr, selected),
-    files: new Map(
-      Array.from(recorded.files, ([path, text]) => [path, applyHunks(fileChannel(path), text, selected)]),
-    ),
-  };
+  const output = mapOutput(recorded, (channel, text) => applyHunks(channel, text, selected));
   const { runError } = recordedExit(fixture);
   if (!actual.reportsRunError || runError === undefined) return { ...actual, output };
 

@@ -3,11 +3,13 @@ import { openSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import { isatty, ReadStream } from 'node:tty';
+import { stripVTControlCharacters } from 'node:util';
 import type { Keyboard, Person, WatchdogNotice } from '../engine/record/person';
 import { encodeBytes } from '../session/bytes';
 import type { Stream } from '../session/channels';
 import { hideCredentials } from '../session/credentials';
 import { excerpt, visible } from '../session/display';
+import { goRaw } from './raw-terminal';
 import { shownPath } from './targets';
 import { coloursFor } from './terminal';
 
@@ -22,6 +24,7 @@ export class ConsolePerson implements Person {
   private keyboard: Keyboard | undefined;
   private atLineStart = true;
   private typingHidden = false;
+  private raw = false;
 
   /** With `passesEnd`, the end of this process's stdin is the end of the program's. */
   constructor(private readonly passesEnd: boolean) {
@@ -50,7 +53,9 @@ export class ConsolePerson implements Person {
   show(stream: Stream, text: string): void {
     // A person may need the token that their program has just made. A log does not.
     process[stream].write(encodeBytes(process[stream].isTTY ? text : hideCredentials(text)));
-    if (stream === 'stderr' || process.stdout.isTTY) this.atLineStart = text.endsWith('\n');
+    const shown = stripVTControlCharacters(text);
+    if (shown !== '' && (stream === 'stderr' || process.stdout.isTTY))
+      this.atLineStart = shown.endsWith('\n');
   }
 
   alert({ kind, text }: WatchdogNotice, file: string): void {
@@ -92,27 +97,44 @@ export class ConsolePerson implements Person {
   connect(keyboard: Keyboard): () => void {
     this.keyboard = keyboard;
     const input = this.attends ? openTerminal() : process.stdin;
+    const { terminal } = keyboard;
+    const restore =
+      terminal && input instanceof ReadStream
+        ? goRaw(input, (size) => void keyboard.send({ kind: 'resize', size }))
+        : undefined;
+    this.raw = restore !== undefined;
     const end = () => (this.attends || this.passesEnd) && void keyboard.send({ kind: 'end' });
     input.on('end', end).on('error', end);
     input.on('data', (bytes: Buffer) => {
-      this.atLineStart ||= this.attends;
-      input.pause();
+      if (this.raw && terminal?.cancels(bytes.toString())) {
+        this.cancel.abort();
+        return;
+      }
+      this.atLineStart ||= this.attends && !this.raw;
+      // In raw mode the keys that abandon a recording have to be read, whatever the program leaves unread.
+      if (!this.raw) input.pause();
       void keyboard.send({ kind: 'bytes', bytes }).then(() => input.resume());
     });
     return () => {
       this.keyboard = undefined;
       input.removeAllListeners('data').off('end', end);
+      restore?.();
+      this.raw = false;
       release(input);
     };
   }
 
   private writeLine(line: string): void {
     this.endLine();
-    process.stderr.write(`${line}\n`);
+    process.stderr.write(line + this.newline());
+  }
+
+  private newline(): string {
+    return this.raw && process.stderr.isTTY ? '\r\n' : '\n';
   }
 
   private endLine(): void {
-    if (!this.atLineStart) process.stderr.write('\n');
+    if (!this.atLineStart) process.stderr.write(this.newline());
     this.atLineStart = true;
   }
 }

@@ -14,10 +14,10 @@ type Agreed = Requests['retake/recordAgain']['params']['commands'];
 /** Opened one by one, more diffs than this are no longer read. Source control shows them all. */
 const MAX_DIFFS = 10;
 
-export async function recordSession(server: Server, tree: Tree, _onTerminal = false): Promise<void> {
+export async function recordSession(server: Server, tree: Tree, onTerminal = false): Promise<void> {
   const cwd = mayExecute() ? await chooseFolder() : undefined;
   if (cwd === undefined) return;
-  const title = 'Record Session';
+  const title = onTerminal ? 'Record Terminal Session' : 'Record Session';
   const folder = usualFolder(cwd, tree);
   const commandLine = await vscode.window.showInputBox({
     title,
@@ -39,8 +39,12 @@ export async function recordSession(server: Server, tree: Tree, _onTerminal = fa
   if (!file) return;
 
   const target = path.resolve(cwd, file) + (/[\\/]$/.test(file) ? path.sep : '');
-  const { refusal } = await inTerminal(server, title, (terminalId, closed) =>
-    server.ask('retake/record', { terminalId, commandLine, cwd, target }, closed),
+  const { refusal } = await inTerminal(server, title, (terminalId, closed, size) =>
+    server.ask(
+      'retake/record',
+      { terminalId, commandLine, cwd, target, terminal: onTerminal ? size : undefined },
+      closed,
+    ),
   );
   if (refusal !== undefined) notify('warning', `Not recorded, because ${refusal}`);
 }
@@ -55,7 +59,7 @@ export async function recordAgain(server: Server, runs: Runs, paths: string[]): 
   const { replaced, offline, unchanged, refused } = await inTerminal(
     server,
     'Record Again',
-    (terminalId, closed) => server.ask('retake/recordAgain', { terminalId, commands }, closed),
+    (terminalId, closed, size) => server.ask('retake/recordAgain', { terminalId, commands, size }, closed),
   );
   notifyRefusals('Not recorded again', refused);
   if (replaced.length === 0) {

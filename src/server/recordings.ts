@@ -11,8 +11,9 @@ import type { Buffers, Rewrite } from '../engine/write';
 import { hideCredentials } from '../session/credentials';
 import { visible } from '../session/display';
 import { splitCommandLine } from '../session/shell-words';
+import { DEFAULT_SIZE, terminalSize, usableSize } from '../session/terminal';
 import type { LastChange } from './last-change';
-import type { AgainSummary, Refusal, Requests, TerminalEvent } from './protocol';
+import type { AgainSummary, Refusal, Requests, TerminalEvent, TerminalSize } from './protocol';
 import type { Results } from './results';
 import { TerminalPerson } from './terminal-person';
 import type { Workspace } from './workspace';
@@ -39,6 +40,11 @@ export class Recordings {
     this.people.get(terminalId)?.press(keys);
   }
 
+  resize(terminalId: number, { cols, rows }: TerminalSize): void {
+    const size = usableSize(cols, rows);
+    if (size) this.people.get(terminalId)?.resize(size);
+  }
+
   /** Named after the command as it will be stored, which is how `retake record` names one. */
   suggestFile({ commandLine: line, cwd, folder }: Params<'retake/suggestFile'>): string | null {
     const args = splitCommandLine(line);
@@ -50,7 +56,7 @@ export class Recordings {
   }
 
   async record(
-    { terminalId, commandLine: line, cwd, target }: Params<'retake/record'>,
+    { terminalId, commandLine: line, cwd, target, terminal }: Params<'retake/record'>,
     closed: AbortSignal,
   ): Promise<Answer<'retake/record'>> {
     const { workspace, lastChange } = this.parts;
@@ -61,7 +67,17 @@ export class Recordings {
         .freshProjects()
         .projectOf(target.endsWith(path.sep) ? target : path.dirname(target));
       if (project.ok) person.say(`$ ${shownCommand(args, project.value)}`);
-      const request = { target, args, cwd, env: {}, files: [], outputs: [], unattended: false };
+      const request = {
+        target,
+        args,
+        cwd,
+        env: {},
+        files: [],
+        outputs: [],
+        unattended: false,
+        terminal: terminal && (usableSize(terminal.cols, terminal.rows) ?? DEFAULT_SIZE),
+        allowEmpty: 'ask' as const,
+      };
       const saved = await recordNew(request, () => workspace.freshProjects(), pool, person);
       if (!saved.ok) {
         person.say(`Not recorded: ${saved.why}`);
@@ -85,7 +101,7 @@ export class Recordings {
   }
 
   recordAgain(
-    { terminalId, commands }: Params<'retake/recordAgain'>,
+    { terminalId, commands, size }: Params<'retake/recordAgain'>,
     closed: AbortSignal,
   ): Promise<AgainSummary> {
     const { workspace, results, buffers, lastChange } = this.parts;
@@ -103,6 +119,13 @@ export class Recordings {
         return typeof args === 'string' ? [] : [{ ...plan, args }];
       });
       for (const { args, setting } of agreed) person.say(`$ ${shownCommand(args, setting.project)}`);
+      const cramped = agreed
+        .map(({ fixture }) => terminalSize(fixture.metadata))
+        .find((needed) => needed && size && (needed.cols > size.cols || needed.rows > size.rows));
+      if (cramped)
+        person.say(
+          `It runs at ${cramped.cols}×${cramped.rows}, and may look wrong in this smaller terminal.`,
+        );
       await recordAgain(agreed, workspace.freshProjects(), pool, person, {
         allowFailure: false,
         buffers,

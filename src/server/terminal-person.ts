@@ -1,6 +1,8 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Keyboard, Person, WatchdogNotice } from '../engine/record/person';
 import type { Stream } from '../session/channels';
 import { excerpt, visible } from '../session/display';
+import type { Size } from '../session/terminal';
 import { LineEditor } from './line-editor';
 import type { Typed } from './line-editor';
 import type { TerminalEvent } from './protocol';
@@ -17,6 +19,8 @@ export class TerminalPerson implements Person {
   private keyboard: Keyboard | undefined;
   private answer: ((line: string | undefined) => void) | undefined;
   private atLineStart = true;
+  /** Set once their terminal has been resized. */
+  private size: Size | undefined;
 
   /** `closed` aborts when they close the terminal. */
   constructor(
@@ -29,7 +33,15 @@ export class TerminalPerson implements Person {
   }
 
   press(keys: string): void {
-    this.editor.press(keys);
+    const { keyboard } = this;
+    if (!keyboard?.terminal) this.editor.press(keys);
+    else if (keyboard.terminal.cancels(keys)) this.cancel.abort();
+    else void keyboard.send({ kind: 'bytes', bytes: Buffer.from(keys) });
+  }
+
+  resize(size: Size): void {
+    this.size = size;
+    if (this.keyboard?.terminal) void this.keyboard.send({ kind: 'resize', size });
   }
 
   say(line: string): void {
@@ -37,7 +49,7 @@ export class TerminalPerson implements Person {
   }
 
   show(_stream: Stream, text: string): void {
-    this.write(text.toWellFormed());
+    this.write(text.toWellFormed(), this.keyboard?.terminal !== undefined);
   }
 
   alert({ kind, text }: WatchdogNotice, file: string): void {
@@ -64,6 +76,7 @@ export class TerminalPerson implements Person {
 
   connect(keyboard: Keyboard): () => void {
     this.keyboard = keyboard;
+    if (this.size && !isDeepStrictEqual(this.size, keyboard.terminal?.size)) this.resize(this.size);
     return () => (this.keyboard = undefined);
   }
 
@@ -82,9 +95,10 @@ export class TerminalPerson implements Person {
     }
   }
 
-  private write(text: string): void {
+  /** A program with a terminal of its own has already put a return where it wants one. */
+  private write(text: string, raw = false): void {
     if (text === '') return;
     this.atLineStart = text.endsWith('\n');
-    this.emit({ kind: 'text', text });
+    this.emit({ kind: 'text', text: raw ? text : text.replace(/\r?\n/g, '\r\n') });
   }
 }

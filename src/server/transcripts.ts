@@ -4,7 +4,7 @@ import type { Hunk } from '../compare/hunks';
 import type { Result } from '../compare/result';
 import { currentFixture } from '../engine/current';
 import type { Projects } from '../project/projects';
-import { fileChannel, recordedOutput } from '../session/channels';
+import { fileChannel, recordedOutput, screenChannel } from '../session/channels';
 import type { Output } from '../session/channels';
 import { visible } from '../session/display';
 import { hasFailed, recordedExit } from '../session/exit';
@@ -52,11 +52,15 @@ function shownOutput(left: Output, right: Output, hunks: readonly Hunk[]): Outpu
     stdout: applyHunks('stdout', left.stdout, hunks),
     stderr: applyHunks('stderr', left.stderr, hunks),
     files: new Map(files),
+    screens: right.screens?.map((_, index) =>
+      applyHunks(screenChannel(index), left.screens?.[index] ?? '', hunks),
+    ),
   };
 }
 
 /** A code that the fixture does not record is no difference, so it is not shown as one. */
-function shownExit(left: Exit, { exit }: Actual, hunks: readonly Hunk[]): Exit {
+function shownExit(left: Exit, { exit, impasse }: Actual, hunks: readonly Hunk[]): Exit {
+  if (impasse && !impasse.ended) return { signal: 'SIGKILL' };
   if (hasFailed(left) !== hasFailed(exit) || left.signal !== exit.signal) return exit;
   return {
     code: left.code === undefined ? undefined : (exit.code ?? left.code),

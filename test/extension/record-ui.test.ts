@@ -63,6 +63,21 @@ describe('recording in the installed extension', function () {
     await until(() => project.read(GREET) === before);
   });
 
+  it('records a terminal session key by key, at the size of its terminal', async () => {
+    const name = 'pick.session.json';
+    project.write({ 'pick.sh': `stty raw -echo; printf 'Pick\\none'; head -c 3 | od -An -c\n` });
+    await bench.runCommand('Retake: Record Terminal Session');
+    await bench.answerInput('The command to record', 'sh pick.sh');
+    await bench.answerInput('Where to save', name);
+    await bench.terminalShows('one');
+    await bench.typeInTerminal('', 'ArrowDown');
+    await bench.terminalShows('Replay it once');
+    await bench.typeInTerminal('y');
+    await bench.terminalShows('The replay passed.');
+    await ui.screenshot('recorded-terminal');
+    assert.match(project.read(name), /"cols": \d{3}[^]*" {4}one\\n"[^]*"text": "\\u001b\[B"/);
+  });
+
   it('records Ctrl-C as a signal, and deletes the new fixture on undo', async () => {
     const name = 'watch.session.json';
     await bench.runCommand('Retake: Record Session');

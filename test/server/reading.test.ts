@@ -23,7 +23,7 @@ const SESSION = fixtureText(
   stdin('y\n'),
   event('grpc', { method: '/pkg.v1.Notes/Add', event: 'request', payload: { text: 'a\nb' } }, 1501),
   stderr('no such list\n'),
-  event('resize', {}),
+  event('sneeze', {}),
   exit({ code: 2, run_error: 'no such list' }),
 );
 
@@ -78,7 +78,7 @@ describe('reading a fixture', () => {
         'stdin: y',
         '→ Notes/Add',
         'stderr: no such list',
-        'resize',
+        'sneeze',
         'exit 2: no such list',
       ]);
     });

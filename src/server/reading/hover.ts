@@ -68,6 +68,7 @@ function eventCard(reading: Reading, event: FixtureEvent, path: JSONPath, node: 
     case 'stdout':
     case 'stderr':
     case 'stdin':
+    case 'screen':
     case 'file': {
       const passages = reading.passagesOf(event);
       return textCard(

@@ -4,13 +4,14 @@ import { remember } from '../../project/remember';
 import { fileChannel, inputOf, piecesOf } from '../../session/channels';
 import { eventsOf, parseFixture } from '../../session/fixture';
 import type { EventOf, Fixture } from '../../session/fixture';
+import { describeKeys } from '../../session/keys';
 import { placeOf } from '../../session/source';
 import type { Range, Span } from '../../session/source';
 import type { Workspace } from '../workspace';
 import { runsOf } from './runs';
 import type { Run } from './runs';
 
-export type EventWithText = EventOf<'stdout' | 'stderr' | 'stdin' | 'file'>;
+export type EventWithText = EventOf<'stdout' | 'stderr' | 'stdin' | 'file' | 'screen'>;
 
 /** One JSON string of an event, decoded. */
 export interface Passage {
@@ -37,11 +38,20 @@ export class Reading {
 
   passagesOf(event: EventWithText): Passage[] {
     const { fixture } = this;
+    if (event.kind === 'screen') {
+      const nodes = this.nodeAt('events', event.index, 'data', 'lines')?.children ?? [];
+      return runsOf(event.data.lines).map((runs, index) => ({ node: nodes[index], runs }));
+    }
     const channel = event.kind === 'file' ? fileChannel(event.data.path) : event.kind;
+    const spell = fixture.metadata.terminal ? describeKeys : (text: string) => text;
     const byEvent = remember(this.streams, channel, () => {
       const pieces =
         channel === 'stdin'
-          ? eventsOf(fixture, 'stdin').map((each) => ({ event: each, node: undefined, text: inputOf(each) }))
+          ? eventsOf(fixture, 'stdin').map((each) => ({
+              event: each,
+              node: undefined,
+              text: spell(inputOf(each)),
+            }))
           : piecesOf(fixture, channel);
       const runs = runsOf(pieces.map((piece) => piece.text));
       const passages = new Map<number | undefined, Passage[]>();

@@ -48,8 +48,11 @@ function describe(reading: Reading, event: FixtureEvent): [string, SymbolKind] {
     case 'http':
     case 'ws':
       return [describeTraffic(event), SymbolKind.Method];
-    case 'screen':
-      return ['screen', SymbolKind.String];
+    case 'screen': {
+      // Its first lines are mostly those of the screen before.
+      const last = reading.passagesOf(event).findLast(({ runs }) => /\S/.test(textOf(runs)));
+      return [last ? `screen: ${label(textOf(last.runs).trim())}` : 'screen', SymbolKind.String];
+    }
     case 'resize':
       return [`resize to ${event.data.cols}×${event.data.rows}`, SymbolKind.Operator];
     case 'wait':

@@ -7,7 +7,10 @@ import type { Reading } from './reading';
 const TYPE_BY_KIND = new Map([
   ['stdout', 'string'],
   ['stderr', 'regexp'],
+  ['screen', 'string'],
   ['stdin', 'keyword'],
+  ['resize', 'keyword'],
+  ['wait', 'regexp'],
   ['grpc', 'type'],
   ['http', 'type'],
   ['ws', 'type'],

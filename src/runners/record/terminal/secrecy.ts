@@ -16,6 +16,8 @@ export interface Situation {
   mode: LineMode | undefined;
   /** The last lines, up to the cursor. */
   beforeCursor: string;
+  /** After the cursor. On a full screen that makes it a document's line, and no empty field. */
+  cursorLineHasWords: boolean;
   alternate: boolean;
   /** Nothing has been typed since the last Enter. */
   startsLine: boolean;
@@ -25,8 +27,14 @@ const ESC = '\x1b';
 const PASTE_BRACKETS = new RegExp(`${ESC}\\[20[01]~`, 'g');
 const STARS = /([*•●▪·])\1*/g;
 
-export function secrecyOf({ mode, beforeCursor, alternate, startsLine }: Situation): Secrecy {
-  if (mode?.canonical && !mode.echo) return 'sure';
+export function secrecyOf({
+  mode,
+  beforeCursor,
+  alternate,
+  startsLine,
+  cursorLineHasWords,
+}: Situation): Secrecy {
+  if (hidesLine(mode)) return 'sure';
   const lines = beforeCursor.split('\n');
   const words = (line = '') => line.replace(/^[^\p{L}]+/u, '').replace(/[\s│|_]+$/, '');
   const here = words(lines.at(-1));
@@ -34,10 +42,15 @@ export function secrecyOf({ mode, beforeCursor, alternate, startsLine }: Situati
     if (!asksForSecret({ line: here, open: true })) return 'no';
     return mode?.canonical || (startsLine && !alternate) ? 'sure' : 'maybe';
   }
+  if (alternate && cursorLineHasWords) return 'no';
   const above = words(lines.findLast((line) => words(line) !== ''));
   if (!asksForSecret({ line: above, open: true })) return 'no';
   if (!mode?.canonical) return 'maybe';
   return asksForSecret({ line: above, open: false }) ? 'sure' : 'no';
+}
+
+export function hidesLine(mode: LineMode | undefined): boolean {
+  return mode !== undefined && mode.canonical && !mode.echo;
 }
 
 export function isText(key: string): boolean {

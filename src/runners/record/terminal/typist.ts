@@ -1,18 +1,14 @@
 import type { Placeholders } from '../../../project/placeholders';
 import { decodeBytes, encodeBytes } from '../../../session/bytes';
 import { isPrintable } from '../../../session/keys';
-import type { Screen } from '../../terminal/render';
+import { SIGNAL_KEYS } from '../../terminal/play';
 import type { Tty } from '../../terminal/tty';
 import { Passwords } from '../passwords';
-import { endsPassword, isText, passwordIn, retouchPrompt, secrecyOf } from './secrecy';
+import { effectOf, plainLines, wasCommand } from './effects';
+import type { View } from './effects';
+import { endsPassword, hidesLine, isText, passwordIn, retouchPrompt, secrecyOf } from './secrecy';
 import type { Secrecy } from './secrecy';
 import type { Step, TerminalTape } from './tape';
-
-interface View {
-  screen: Screen;
-  /** The cursor's line, up to the cursor. */
-  line: string;
-}
 
 interface OpenStep {
   step: Step;
@@ -23,15 +19,10 @@ interface OpenStep {
   latest: View;
 }
 
-/** What a key did to the screen. */
-type Effect = 'none' | 'echo' | 'more';
-
 const BACKSPACES = ['\x7f', '\b'];
 const ENTERS = ['\r', '\n'];
 /** A key that comes again this soon is held down. */
 const REPEAT_MS = 100;
-/** Of a line that shows typing: a program may draw a few keys at once. */
-const MOST_ECHOED = 4;
 
 /** Types keys and puts them on tape, gathered into steps: a step goes on for as long as its keys are only echoed. */
 export class Typist {
@@ -65,9 +56,10 @@ export class Typist {
     if (key === lastKey && /^.[[O]/.test(key) && !isText(key))
       return tty.elapsedMs - tty.lastInputMs < REPEAT_MS;
     const edits = (each: string) => isPrintable(each) || BACKSPACES.includes(each);
-    return (
-      edits(lastKey) && (edits(key) || ENTERS.includes(key)) && effectOf(open.latest, this.view()) !== 'more'
-    );
+    if (!edits(lastKey) || !(edits(key) || ENTERS.includes(key))) return false;
+    const effect = effectOf(open.latest, this.view());
+    // A program may begin to read a password without a word.
+    return effect === 'echo' || (effect === 'none' && !hidesLine(tty.pty.lineMode()));
   }
 
   press(key: string, ahead: boolean): void {
@@ -112,19 +104,26 @@ export class Typist {
       secrecy = secrecyOf({
         mode: tty.pty.lineMode(),
         beforeCursor: tty.emulator.beforeCursor(),
+        cursorLineHasWords: /\p{L}/u.test(plainLines(view.screen)[view.screen.cursor[0]] ?? ''),
         alternate: view.screen.alternate,
         startsLine: ENTERS.includes(this.lastKey),
       });
     }
-    return (this.open = { step: tape.addStep(ahead), keys: [], secrecy, first: view, latest: view });
+    return (this.open = {
+      step: tape.addStep(ahead && !SIGNAL_KEYS.includes(key)),
+      keys: [],
+      secrecy,
+      first: view,
+      latest: view,
+    });
   }
 
-  /** A password field hides the first key. An editor shows it, or takes it for a command. */
+  /** A password field hides its keys. An editor shows them, or takes the first for a command. */
   private settleSecrecy(open: OpenStep): void {
-    if (open.secrecy !== 'maybe' || open.keys.length !== 1) return;
-    const [now, [key = '']] = [this.view(), open.keys];
-    const isShown = now.line !== open.first.line && now.line.endsWith(key);
-    if (isShown || effectOf(open.first, now) === 'more') open.secrecy = 'no';
+    if (open.secrecy !== 'maybe') return;
+    const now = this.view();
+    const isShown = /[\p{L}\p{N}]/u.test(this.lastKey) && now.line === open.latest.line + this.lastKey;
+    if (isShown || (open.keys.length === 1 && wasCommand(open.first.screen, now.screen))) open.secrecy = 'no';
   }
 
   /** A screen taken in the middle of a secret would hold a part of it, which no placeholder stands for. */
@@ -139,22 +138,4 @@ export class Typist {
     const { emulator } = this.tty;
     return { screen: emulator.screen(), line: emulator.beforeCursor().split('\n').at(-1) ?? '' };
   }
-}
-
-function effectOf(before: View, after: View): Effect {
-  const [old, now] = [before.screen, after.screen];
-  if (old.cursor[0] !== now.cursor[0] || old.alternate !== now.alternate) return 'more';
-  if (
-    before.line !== after.line &&
-    (after.line.startsWith(before.line) || before.line.startsWith(after.line))
-  )
-    return Math.abs(after.line.length - before.line.length) <= MOST_ECHOED ? 'echo' : 'more';
-  if (old.text === now.text) return 'none';
-  // A program that draws its own cursor leaves the terminal's elsewhere.
-  const [oldLines, lines] = [old.text.split('\n'), now.text.split('\n')];
-  const changed = lines.flatMap((line, row) =>
-    line === oldLines[row] ? [] : [line.length - (oldLines[row]?.length ?? 0)],
-  );
-  const [growth = 0] = changed;
-  return changed.length === 1 && growth !== 0 && Math.abs(growth) <= MOST_ECHOED ? 'echo' : 'more';
 }
