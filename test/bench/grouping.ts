@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { groupHunks } from '../../src/compare/groups';
 import { findHunks } from '../../src/compare/hunks';
 import { exactly } from '../../src/compare/masks';
-import type { Case } from './case';
+import { race, shown } from './measure';
+import type { Row } from './measure';
 
 const FIXTURES = 1000;
 const ROWS = 20;
@@ -17,18 +19,31 @@ function receipt(fixture: number, isNew: boolean): string {
   return `${rows.join('')}${footer}Status:\n${isNew && fixture === 7 ? 'failed' : 'done'}\n`;
 }
 
-export const grouping: Case = {
-  name: 'group 1,000 changed fixtures (5,101 hunks)',
-  targetMs: 1000,
-  prepare() {
-    const results = Array.from({ length: FIXTURES }, (_, fixture) => ({
-      path: `${fixture}.session.json`,
-      hunks: findHunks('stdout', receipt(fixture, false), receipt(fixture, true), exactly),
-      masks: [{ name: 'elapsed', pattern: '\\d+ms' }],
-    }));
-    return () => {
-      const sizes = groupHunks(results).map((group) => group.members.length);
-      assert.deepEqual(sizes, [5000, 100, 1]);
-    };
-  },
-};
+function groupOnce(): number {
+  const results = Array.from({ length: FIXTURES }, (_, fixture) => ({
+    path: `${fixture}.session.json`,
+    hunks: findHunks('stdout', receipt(fixture, false), receipt(fixture, true), exactly),
+    masks: [{ name: 'elapsed', pattern: '\\d+ms' }],
+  }));
+  const start = performance.now();
+  const sizes = groupHunks(results).map((group) => group.members.length);
+  assert.deepEqual(sizes, [5000, 100, 1]);
+  return performance.now() - start;
+}
+
+/** Each sample has a process of its own, so that it finds no cache filled, as a command does not. */
+export async function grouping(): Promise<Row[]> {
+  const { ms } = await race(7, {
+    ms: () => Number(execFileSync(process.execPath, [...process.execArgv, __filename], { encoding: 'utf8' })),
+  });
+  return [
+    {
+      work: 'Grouping 1,000 changed fixtures (5,101 hunks)',
+      figure: shown(ms),
+      target: '1 s',
+      holds: ms < 1000,
+    },
+  ];
+}
+
+if (require.main === module) console.log(groupOnce());

@@ -1,0 +1,34 @@
+import { runInExtensionHost } from '../editor/host';
+import { TestProject } from '../support/project';
+import { fixturesOf } from './inputs';
+import { command, race, shown } from './measure';
+import type { Row } from './measure';
+
+export interface EditorFigures {
+  treeMs: number;
+  blockedMs: number;
+  replayMs: number;
+}
+
+export async function editor(): Promise<Row[]> {
+  // The suite moves the fixtures in, or the extension would start before the clock.
+  const workspace = TestProject.create({ 'fixtures.txt': fixturesOf(10_000).root });
+  await runInExtensionHost({ suite: require.resolve('./editor.suite'), folders: [workspace.root] });
+  const { treeMs, blockedMs, replayMs } = JSON.parse(workspace.read('figures.txt')) as EditorFigures;
+  const { seq } = await race(21, { seq: command(workspace.root, ['seq', '1']) });
+  return [
+    { work: 'Editor: tree of 10,000 fixtures', figure: shown(treeMs), target: '1 s', holds: treeMs < 1000 },
+    {
+      work: '… longest block of the extension host',
+      figure: shown(blockedMs),
+      target: '50 ms',
+      holds: blockedMs < 50,
+    },
+    {
+      work: '… one fixture, from run request to result',
+      figure: `${shown(replayMs - seq)} more than the program`,
+      target: '50 ms',
+      holds: replayMs - seq < 50,
+    },
+  ];
+}

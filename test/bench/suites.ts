@@ -1,0 +1,98 @@
+import { spawn } from 'node:child_process';
+import { setTimeout as delay } from 'node:timers/promises';
+import { readIfPresent } from '../../src/project/disk';
+import { findOnPath } from '../editor/paths';
+import { CLI } from '../support/cli';
+import { TestProject } from '../support/project';
+import { fixturesOf, seq, suiteOf } from './inputs';
+import { command, race, retake, shown, times } from './measure';
+import type { Contender, Row } from './measure';
+
+const rival = (program: string, make: () => Contender): Contender =>
+  findOnPath(program) ? make() : () => NaN;
+
+export async function suites(): Promise<Row[]> {
+  const [small, large] = [fixturesOf(1000), fixturesOf(10_000)];
+  const numbers = TestProject.create({
+    lasts: Array.from({ length: 1000 }, (_, index) => `${(index % 20) + 1}\n`).join(''),
+  });
+  const ms = await race(5, {
+    retake: retake(small.root, ['run'], /1000 passed/),
+    shelltest: rival('shelltest', () =>
+      command(
+        suiteOf(1000, '.test', (last) => `$ seq ${last}\n${seq(last)}>= 0\n`).root,
+        ['shelltest', '-j2', '.'],
+        /Passed +1000/,
+      ),
+    ),
+    cram: rival('cram', () =>
+      command(
+        suiteOf(1000, '.t', (last) => `$ seq ${last}\n${seq(last)}`.replace(/^(?=.)/gm, '  ')).root,
+        ['cram', '.'],
+        /1000 tests, 0 skipped, 0 failed/,
+      ),
+    ),
+    xargs: command(numbers.root, ['sh', '-c', 'xargs -P2 -n1 seq <lasts']),
+  });
+  const { tenfold } = await race(3, { tenfold: retake(large.root, ['run'], /10000 passed/) });
+  const megabytes = await peakMegabytes(large.root);
+  const against = (name: string, other: number, least?: number): Row =>
+    Number.isNaN(other)
+      ? { work: `… ${name}`, figure: 'not installed' }
+      : {
+          work: `… ${name}`,
+          figure: `${shown(other)}; Retake is ${times(other / ms.retake)} as fast`,
+          ...(least && { target: `${least}× or more`, holds: other / ms.retake >= least }),
+        };
+  return [
+    { work: '1,000 fixtures of `seq`', figure: shown(ms.retake) },
+    against('shelltestrunner `-j2`', ms.shelltest, 1),
+    against('cram', ms.cram, 4),
+    against('`xargs -P2`, the bare commands', ms.xargs),
+    {
+      work: '10,000 fixtures',
+      figure: `${shown(tenfold)}, ${times(tenfold / ms.retake)} the time`,
+      target: '11×',
+      holds: tenfold <= 11 * ms.retake,
+    },
+    {
+      work: '… peak memory of all processes',
+      figure: `${megabytes.toFixed(0)} MB`,
+      target: '300 MB',
+      holds: megabytes < 300,
+    },
+  ];
+}
+
+export async function single(): Promise<Row[]> {
+  const { root } = fixturesOf(1);
+  const ms = await race(21, {
+    retake: retake(root, ['run'], /1 passed/),
+    node: command(root, [process.execPath, '-e', '0']),
+  });
+  const ratio = ms.retake / ms.node;
+  return [
+    {
+      work: 'One trivial fixture',
+      figure: `${shown(ms.retake)}, ${times(ratio)} \`node -e 0\``,
+      target: '2.5×',
+      holds: ratio <= 2.5,
+    },
+  ];
+}
+
+/** Proportional set sizes, so that the pages of Node itself count once. Linux only. */
+async function peakMegabytes(cwd: string): Promise<number> {
+  const child = spawn(process.execPath, [CLI, 'run'], { cwd, stdio: 'ignore' });
+  const kibibytes = (pid: string): number => {
+    const own = /^Pss: +(\d+)/m.exec(readIfPresent(`/proc/${pid}/smaps_rollup`) ?? '')?.[1] ?? 0;
+    const children = readIfPresent(`/proc/${pid}/task/${pid}/children`)?.match(/\d+/g) ?? [];
+    return children.reduce((sum, each) => sum + kibibytes(each), Number(own));
+  };
+  let peak = 0;
+  while (child.exitCode === null) {
+    peak = Math.max(peak, kibibytes(String(child.pid)));
+    await delay(50);
+  }
+  return child.exitCode === 0 && peak > 0 ? (peak * 1024) / 1e6 : NaN;
+}
