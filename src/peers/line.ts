@@ -1,6 +1,7 @@
 import type { Socket } from 'node:net';
 import type { PeerConfig, Upstream } from '../project/peer-config';
 import type { Project } from '../project/project';
+import type { Place } from '../session/source';
 import type { Message, Protocol } from '../session/traffic';
 
 /*
@@ -30,6 +31,13 @@ export type Dial<Kind extends Protocol = Protocol> = (
 
 export const DEAD_LINE: Line = { send: () => undefined, hangUp: () => undefined };
 
+export interface Logged {
+  atMs: number;
+  message: Message | undefined;
+  /** Nothing else happened since the message before it in its exchange. */
+  adjacent: boolean;
+}
+
 /** What a stand-in is lent for one run. */
 export interface Post {
   name: string;
@@ -44,8 +52,8 @@ export interface Post {
   dial: Dial;
   /** Resets the TCP connection under a socket, which may be one of TLS. */
   reset(socket: Socket): void;
-  /** Ends the run as errored. `why` is a sentence, and then its remedy. */
-  fail(why: string): void;
+  /** Ends the run as errored. `why` is a sentence, and then its remedy. Its place is the peer, unless given. */
+  fail(why: string, place?: Place): void;
 }
 
 /** One peer's protocol, for one run. */
@@ -55,5 +63,9 @@ export interface StandIn {
   forward: Dial;
   /** A stored message from the program in a form that is the same for all that mean the same. */
   normalise?(message: Message): Message;
+  /** Awaited when the program has ended, for what `tidy` needs. */
+  settle?(): Promise<void>;
+  /** Rewrites the peer's exchanges once a recording is over. A message that is not to be stored becomes undefined. */
+  tidy?(exchanges: readonly Logged[][]): void;
   close(): void;
 }

@@ -1,7 +1,7 @@
 import type { Placeholders } from '../project/placeholders';
 import { MAX_FILE_BYTES, mebibytes } from '../session/limits';
 import type { Message } from '../session/traffic';
-import type { Caller, Line } from './line';
+import type { Caller, Line, Logged } from './line';
 import { storedMessage } from './stored';
 import { tidyAnswers } from './web/tidy';
 
@@ -12,13 +12,6 @@ export interface Entry {
   opens: boolean;
   /** Its event, once the run is over. Undefined if it has become part of another. */
   event(): { kind: string; data: object } | undefined;
-}
-
-export interface Logged {
-  atMs: number;
-  message: Message | undefined;
-  /** Nothing else happened since the message before it in its exchange. */
-  adjacent: boolean;
 }
 
 interface Exchange {
@@ -39,6 +32,7 @@ export class Log {
   constructor(
     private readonly placeholders: Placeholders,
     private readonly fail: (why: string) => void,
+    private readonly tidy: (peer: string, exchanges: readonly Logged[][]) => void,
   ) {}
 
   /** Entries that came earlier, as from `setup`, are handed over at once. */
@@ -94,17 +88,23 @@ export class Log {
     // A reader takes an event without an id for the latest exchange's.
     for (const each of this.exchanges.slice(this.exchanges.lastIndexOf(exchange) + 1))
       each.overlaps = exchange.overlaps = true;
-    const entry = { atMs: logged.atMs, opens, event: () => this.eventOf(exchange, logged, opens) };
+    const entry = { atMs: logged.atMs, opens, event: () => this.eventOf(exchange, logged) };
     if (this.listener) this.listener(entry);
     else this.early.push(entry);
   }
 
-  private eventOf(exchange: Exchange, logged: Logged, opens: boolean): ReturnType<Entry['event']> {
+  private eventOf(exchange: Exchange, logged: Logged): ReturnType<Entry['event']> {
     if (!this.ids) {
       this.ids = new Map(this.exchanges.filter((each) => each.overlaps).map((each, at) => [each, at + 1]));
       for (const each of this.exchanges) tidyAnswers(each.logged, this.placeholders);
+      for (const peer of new Set(this.exchanges.map((each) => each.peer)))
+        this.tidy(
+          peer,
+          this.exchanges.filter((each) => each.peer === peer).map((each) => each.logged),
+        );
     }
     if (!logged.message) return undefined;
+    const opens = exchange.logged.find(({ message }) => message) === logged;
     const { kind, ...data } = storedMessage(logged.message, this.placeholders);
     return { kind, data: { peer: opens ? exchange.peer : undefined, id: this.ids.get(exchange), ...data } };
   }

@@ -20,7 +20,7 @@ export interface PeerSite extends Pick<Post, 'dial' | 'fail'> {
   /** For the certificate. */
   folder: string;
   recording: boolean;
-  fixture?: Fixture;
+  fixture: Fixture;
 }
 
 /** Serves one peer on `port`, and gives its placeholders their values. It throws what a user can correct. */

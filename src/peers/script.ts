@@ -87,7 +87,9 @@ export class Script {
 
   private choose(peer: string, actual: Message): Call | TrafficFault {
     const compare = ({ opening }: Call) => this.compare(opening, actual);
-    const isSame = (call: Call) => compare(call).differences.length === 0;
+    // An `ignore` or a mask that is meant for a field must not make one gRPC method pass for another.
+    const isSame = (call: Call) =>
+      (actual.kind !== 'grpc' || call.name === callName(actual)) && compare(call).differences.length === 0;
     const ofPeer = (call: Call) => call.peer === peer && call.opening.message.kind === actual.kind;
     const unmade = [...this.unmade];
     const [first] = unmade.filter((call) => !call.anyOrder).sort((a, b) => a.end - b.end);
@@ -112,6 +114,12 @@ export class Script {
   private hear(call: Call, actual: Message): void {
     const cue = call.awaited.at(-1);
     if (call.hungUp) return;
+    if (actual.kind === 'grpc' && cue && (actual.event === 'close') !== (cue.message.event === 'close')) {
+      // No message can follow a close, so there is no need to wait and see.
+      if (actual.event === 'close') this.refuse(call, faults.missing(cue));
+      else if (actual.event === 'send') this.refuse(call, faults.surplus(call, actual));
+      return;
+    }
     // A client may always leave. If it had more to send, that is missed at the end.
     if ((actual.event === 'close' || actual.event === 'error') && cue?.message.event !== actual.event) return;
     if (!cue) {

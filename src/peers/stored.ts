@@ -5,14 +5,19 @@ import { storedContent } from '../session/print';
 import { contentOf, headerOf } from '../session/traffic';
 import type { Content, Message } from '../session/traffic';
 import { mapStrings, parseValue } from '../session/values';
+import { mapTexts } from './grpc/texts';
 
 /** A message from the wire as a fixture stores it. Its credentials must have been redacted. */
 export function storedMessage(live: Message, placeholders: Placeholders): Message {
+  if (live.kind === 'grpc') {
+    const { bytes, ...rest } = live;
+    const base64 = live.payload === undefined ? bytes?.toString('base64') : undefined;
+    return mapTexts({ ...rest, base64 }, (text) => placeholders.restore(text));
+  }
   const { bytes, ...rest } = live;
   const message = mapStrings(rest as Message, (text) => placeholders.restore(text));
-  if (!bytes || message.payload !== undefined) return message;
+  if (!bytes) return message;
   const text = placeholders.restore(decodeBytes(bytes));
-  if (message.kind === 'grpc') return { ...message, base64: encodeBytes(text).toString('base64') };
   if (message.event !== 'request') return { ...message, ...readable(text, true) };
 
   const type = headerOf(message.headers, 'content-type') ?? '';
@@ -27,6 +32,10 @@ export function storedMessage(live: Message, placeholders: Placeholders): Messag
 /** A stored message as it goes over the wire in this run. */
 export function servedMessage(stored: Message, placeholders: Placeholders): Message {
   const expand = (text: string) => placeholders.expand(text);
+  if (stored.kind === 'grpc') {
+    const served = mapTexts(stored, expand);
+    return { ...served, bytes: Buffer.from(served.base64 ?? '', 'base64') };
+  }
   return { ...mapStrings(stored, expand), bytes: encodeBytes(expand(contentOf(stored))) };
 }
 

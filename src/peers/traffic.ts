@@ -10,7 +10,7 @@ import { placeOfCommand } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import type { Mask } from '../session/schema';
 import { errorAt } from '../session/source';
-import type { Problem } from '../session/source';
+import type { Place, Problem } from '../session/source';
 import type { Message } from '../session/traffic';
 import { Credentials } from './credentials';
 import { DEAD_LINE } from './line';
@@ -70,7 +70,12 @@ export class Traffic {
     private readonly site: TrafficSite,
   ) {
     const { project, placeholders } = site;
-    if (mode.kind === 'record') this.log = new Log(placeholders, (why) => this.fail(undefined, why));
+    if (mode.kind === 'record')
+      this.log = new Log(
+        placeholders,
+        (why) => this.fail(undefined, why),
+        (peer, exchanges) => this.peerNamed(peer).standIn.tidy?.(exchanges),
+      );
     else {
       const { amending } = mode;
       this.script = new Script(fixture, project, {
@@ -111,9 +116,10 @@ export class Traffic {
         this.ports.push(port);
         const standIn = await startPeer(name, config, port, {
           ...site,
+          fixture: this.fixture,
           recording: this.mode.kind === 'record',
           dial: (opening, caller) => this.dial(name, opening, caller),
-          fail: (why) => this.fail(name, why),
+          fail: (why, place) => this.fail(name, why, place),
         });
         const credentials = new Credentials(config, site.placeholders);
         const matcher = new Matcher(
@@ -149,6 +155,7 @@ export class Traffic {
   /** To be awaited once the program has ended, and before anything of it is stored or judged. */
   async drain(): Promise<void> {
     await Promise.all(this.ports.map((port) => port.drain()));
+    for (const { standIn } of this.peers.values()) await standIn.settle?.();
   }
 
   findMissing(): TrafficFault | undefined {
@@ -207,8 +214,8 @@ export class Traffic {
     return peer;
   }
 
-  private fail(name: string | undefined, why: string): void {
-    const place = placeInConfig(this.site.project, name === undefined ? ['peers'] : ['peers', name]);
+  private fail(name: string | undefined, why: string, at?: Place): void {
+    const place = at ?? placeInConfig(this.site.project, name === undefined ? ['peers'] : ['peers', name]);
     this.problem ??= errorAt(place ?? placeOfCommand(this.fixture), this.site.placeholders.hideSecrets(why));
     this.ending.abort();
   }

@@ -65,7 +65,7 @@ export function withStage<T>(
       // The name is fixed, since programs name things after their folder.
       const work = path.join(folder, 'work');
       const placeholders = placeholdersFor(project, work, secrets);
-      const site = { project, fixture, placeholders, folder, masks: rulesFor(fixture, setting).masks };
+      const site = { project, placeholders, folder, masks: rulesFor(fixture, setting).masks };
       const umask = process.umask(UMASK);
       try {
         return await withNetwork(fixture, traffic, site, outer, async (network, context) => {

@@ -29,6 +29,9 @@ export function grpcRole({ data, index }: EventOf<'grpc'>, { events }: Fixture):
     case 'response':
       return { direction: 'in', ends: true };
     case 'error': {
+      const next = isEndOfStream(data) ? nextOfCall(data, events, index) : undefined;
+      // Go's sender gets an EOF when the call has failed, and only its receiver learns how.
+      if (next?.event === 'error' && next.by !== 'client') return { direction: 'in', passive: true };
       // A harness does not say who ended a call. After a signal, a cancellation is the client's own doing.
       const passive = data.by
         ? data.by === 'client'
@@ -36,4 +39,12 @@ export function grpcRole({ data, index }: EventOf<'grpc'>, { events }: Fixture):
       return { direction: passive ? 'out' : 'in', ends: true, passive };
     }
   }
+}
+
+function nextOfCall({ method, id }: Data, events: Fixture['events'], index: number): Data | undefined {
+  for (let at = index + 1; at < events.length; at++) {
+    const event = events[at];
+    if (event?.kind === 'grpc' && event.data.method === method && event.data.id === id) return event.data;
+  }
+  return undefined;
 }

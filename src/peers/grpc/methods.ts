@@ -61,10 +61,7 @@ export class Methods {
     const check = (key: 'schema' | 'payload', findFault: (event: EventOf<'grpc'>) => string | undefined) =>
       this.recorded.every((event) => {
         const fault = event.data[key] === undefined ? undefined : findFault(event);
-        if (fault)
-          post.fail(
-            `line ${placeAt(fixture, ['events', event.index, 'data', key]).range.start.line + 1} of the fixture: ${fault}`,
-          );
+        if (fault) post.fail(fault, placeAt(fixture, ['events', event.index, 'data', key]));
         return !fault;
       });
     if (check('schema', ({ data }) => this.addSchema(data.method, data.schema ?? '')))

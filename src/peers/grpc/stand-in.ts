@@ -4,8 +4,7 @@ import type { Fixture } from '../../session/fixture';
 import { isCancellation } from '../../session/grpc-roles';
 import type { Message } from '../../session/traffic';
 import { DEAD_LINE } from '../line';
-import type { Caller, Line, Post, StandIn } from '../line';
-import type { Logged } from '../log';
+import type { Caller, Line, Logged, Post, StandIn } from '../line';
 import { serveCall } from './call';
 import { grpcListener } from './listener';
 import { CONTENT_TYPE, metadataFrom } from './metadata';
@@ -14,15 +13,19 @@ import { bytesOf, comparable, withPayload } from './payloads';
 import type { ProtoPaths } from './proto-files';
 import { Reflector } from './reflection';
 import { Reply } from './reply';
+import { mayBeDeadline } from './status';
 import { tidyCalls } from './tidy';
 import { UpstreamChannel } from './upstream';
+
+/** Both ends give up at a deadline. The program sees its own error, so its reset is to be logged first. */
+const DEADLINE_LAG_MS = 250;
 
 /** gRPC over HTTP/2. `fixture` is the one that is replayed, and undefined in a recording. */
 export async function grpcStandIn(
   post: Post,
   protos: ProtoPaths | undefined,
   fixture: Fixture | undefined,
-): Promise<StandIn & { settle(): Promise<void>; tidy(exchanges: readonly Logged[][]): void }> {
+): Promise<StandIn> {
   const methods = new Methods(post, protos && (await import('./proto-files')).schemaOfProtos(protos));
   if (fixture) methods.study(fixture);
   const channel = post.upstream && new UpstreamChannel(post, post.upstream);
@@ -52,7 +55,10 @@ export async function grpcStandIn(
     const asker = methods.find(opening.method) ? undefined : reflector;
     const line = channel.call(opening.method, opening.headers ?? {}, (message) => {
       asker?.see(message);
-      caller.deliver(isCancellation(message) ? { ...message, by: 'server' } : message);
+      const deliver = () => caller.deliver(isCancellation(message) ? { ...message, by: 'server' } : message);
+      if (opening.headers?.['grpc-timeout'] && mayBeDeadline(message))
+        setTimeout(deliver, DEADLINE_LAG_MS).unref();
+      else deliver();
     });
     asker?.see(opening);
     return {

@@ -21,6 +21,10 @@ export function failureOf(name: CodeName, message: string): Ending {
   return described({ code: NAMES.indexOf(name), message });
 }
 
+export function mayBeDeadline({ status }: Ending): boolean {
+  return ['Canceled', 'DeadlineExceeded'].includes(NAMES[status?.code ?? 0] ?? '');
+}
+
 /** Undefined if the trailers hold no status. */
 export function endingFrom(trailers: Headers): Ending | undefined {
   const code = headerOf(trailers, 'grpc-status') ?? '';

@@ -34,16 +34,15 @@ function inBase64(text: string, change: Change): string {
 
 /** In an encoded message, a text of another length needs new lengths on all the fields around it. */
 function inBytes(bytes: Buffer, change: Change, depth: number): Buffer {
-  const flat = (each: Buffer) => encodeBytes(change(decodeBytes(each)));
-  const changed = flat(bytes);
-  if (changed.equals(bytes)) return bytes;
-  const fields = depth < MAX_DEPTH ? wireFields(bytes) : undefined;
-  if (!fields) return changed;
+  // A lossy decoding shows the same texts, and is many times faster on binary data.
+  const isSettled = (each: Buffer, text = each.toString()) => change(text) === text;
+  if (isSettled(bytes)) return bytes;
+  const fields = (depth < MAX_DEPTH && wireFields(bytes)) || [];
   const nested = Buffer.concat(
     fields.map(({ number, type, content, whole }) =>
       type === WIRE.delimited ? encodeField(number, inBytes(content, change, depth + 1)) : whole,
     ),
   );
   // Text may read as a message by chance, and then what is to change lies across its fields.
-  return flat(nested).equals(nested) ? nested : changed;
+  return fields.length > 0 && isSettled(nested) ? nested : encodeBytes(change(decodeBytes(bytes)));
 }

@@ -1,6 +1,6 @@
 import { isEndOfStream } from '../../session/grpc-roles';
 import type { Message } from '../../session/traffic';
-import type { Logged } from '../log';
+import type { Logged } from '../line';
 import { unlessEmpty, without } from './metadata';
 import { withPayload } from './payloads';
 import type { Method } from './schema';

@@ -2,7 +2,7 @@ import type { Placeholders } from '../../project/placeholders';
 import { encodeBytes } from '../../session/bytes';
 import type { Message } from '../../session/traffic';
 import { parseValue } from '../../session/values';
-import type { Logged } from '../log';
+import type { Logged } from '../line';
 
 /** After this much silence, the server meant the next bytes as a chunk of their own. */
 const PAUSE_MS = 50;
