@@ -281,7 +281,7 @@ describe('blessing screens', () => {
 });
 
 describe('programs that we did not write', () => {
-  for (const session of SESSIONS.filter(({ program }) => program !== 'vi')) {
+  for (const session of SESSIONS.filter(({ program }) => program !== 'vim.tiny')) {
     it(`records and replays ${session.name}`, async function () {
       needsProgram(this, session.program, '--version');
       const project = await recordSession(session);

@@ -40,8 +40,8 @@ export const SESSIONS: readonly Session[] = [
   },
   {
     name: 'vi',
-    program: 'vi',
-    args: ['--output', 'note.txt', '--', 'vi', 'note.txt'],
+    program: 'vim.tiny',
+    args: ['--output', 'note.txt', '--', 'vim.tiny', 'note.txt'],
     files: { 'note.txt': 'password:\nsecond\n' },
     input: 'jddoadded 日本\x03:wq\n',
     holds: /"kind": "file"[^]*"password:\\n",\s+"added 日本\\n"/,
