@@ -13,7 +13,7 @@ export interface Difference {
 }
 
 export interface FieldRules {
-  /** Each the end of a dotted path, in which `*` is any one step: "id", "query.ts", "items.*.at". */
+  /** Each the end of a dotted path, in which `*` is any one step: "id", "query.ts", "items.*.at". `$` is the top. */
   ignore: readonly string[];
   key: LineKey;
 }
@@ -25,8 +25,14 @@ export function findDifferences(before: Value, after: Value, rules: FieldRules):
   const isIgnored = (path: ValuePath) =>
     ignored.some(
       (steps) =>
-        steps.length <= path.length &&
-        steps.every((step, index) => step === '*' || step === String(path.at(index - steps.length))),
+        // A body's field named "path" or "method" must not take the request's own with it.
+        (steps.length > 1 || path.length > 1) &&
+        steps.length <= path.length + 1 &&
+        steps.every((step, index) =>
+          step === '*'
+            ? path.length + index >= steps.length
+            : step === String(['$', ...path].at(index - steps.length)),
+        ),
     );
   const differences: Difference[] = [];
   const visit = (path: ValuePath, old: Value | undefined, now: Value | undefined) => {

@@ -88,7 +88,7 @@ export async function serveFrames(
     bom: false,
   });
   if (!fixture.ok) throw new Error(fixture.problems[0].message);
-  const peers = { log: { protocol: 'ws' as const, ignore: [...(peer.ignore ?? []), 'binary'] } };
+  const peers = { log: { protocol: 'ws' as const, ignore: [...(peer.ignore ?? []), '$.binary'] } };
   const placeholders = new Placeholders({});
   const traffic = new Traffic(
     fixture.value,

@@ -28,7 +28,7 @@ export class Matcher {
   /** Both are as a fixture stores them. */
   differences(recorded: Message, actual: Message, exact = false): Difference[] {
     const anyPath = recorded.kind === 'ws' && recorded.event === 'open' && recorded.path === undefined;
-    const ignore = [...(this.config.ignore ?? []), ...(anyPath ? ['path', 'query'] : [])];
+    const ignore = [...(this.config.ignore ?? []), ...(anyPath ? ['$.path', '$.query'] : [])];
     const fieldsOf = (message: Message) => (exact ? this.spelt(message) : this.meant(message));
     const compare = () => findDifferences(fieldsOf(recorded), fieldsOf(actual), { ignore, key: this.key });
     return this.masks.length > 0 ? withinBudget(REPLAY_BUDGET_MS, compare) : compare();

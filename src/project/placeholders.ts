@@ -30,11 +30,19 @@ export function secretsOf({ config }: Project, others: readonly string[] = []): 
 /** Without `work`, for text that is from no run. */
 export function placeholdersFor({ root }: Project, work: string | undefined, secrets: Secrets): Placeholders {
   const placeholders = new Placeholders({
-    ...(work !== undefined && { 'retake.work': [work] }),
-    'retake.root': [root, realPathOf(root)],
+    ...(work !== undefined && { 'retake.work': spellingsOfPath(work) }),
+    'retake.root': [...spellingsOfPath(root), ...spellingsOfPath(realPathOf(root))],
   });
   for (const [name, value] of secrets.values) placeholders.addSecret(name, value, secrets.live);
   return placeholders;
+}
+
+/** On Windows an editor spells the drive in lower case, and programs print it in either, with either slash. */
+function spellingsOfPath(folder: string): [string, ...string[]] {
+  const drive = /^[a-z]:(?=\\)/i.exec(folder)?.[0];
+  if (drive === undefined) return [folder];
+  const drives = [drive.toLowerCase(), drive.toUpperCase()].map((each) => each + folder.slice(2));
+  return [folder, ...drives, ...drives.map((each) => each.replaceAll('\\', '/'))];
 }
 
 /** Takes the real values out of what a command prints that has the user's environment. */

@@ -6,7 +6,7 @@ import { statOf } from '../project/disk';
 export function findExecutable(name: string, cwd: string, env: NodeJS.ProcessEnv): string | undefined {
   const hasFolder = name !== path.basename(name);
   const folders = hasFolder ? [''] : (env.PATH ?? env.Path ?? '').split(path.delimiter).filter(Boolean);
-  const endings = process.platform === 'win32' ? ['.exe', '.com', ''] : [''];
+  const endings = process.platform === 'win32' ? ['.exe', '.com', '.cmd', '.bat', ''] : [''];
   for (const folder of folders) {
     const found = endings.map((ending) => path.resolve(cwd, folder, name + ending)).find(isExecutable);
     if (found) return found;

@@ -4,6 +4,7 @@ import { closeSync, fstatSync } from 'node:fs';
 import { Socket } from 'node:net';
 import type { Readable, Writable } from 'node:stream';
 import type { Exit } from '../session/exit';
+import { batchArguments, isBatchFile } from './batch-files';
 import { launchByForker } from './forker';
 import { takePipes } from './pipes';
 
@@ -59,8 +60,13 @@ async function launchByNode({ executable, argv0, args, cwd, env }: Command): Pro
   try {
     const stdinId = pipes && `pipe:[${fstatSync(pipes[0].read).ino}]`;
     const detached = process.platform !== 'win32';
-    const child = spawn(executable, args, {
-      argv0,
+    const byCmd = process.platform === 'win32' && isBatchFile(executable);
+    const [file, words] = byCmd
+      ? [process.env.ComSpec ?? 'cmd.exe', batchArguments(executable, args)]
+      : [executable, args];
+    const child = spawn(file, words, {
+      argv0: byCmd ? undefined : argv0,
+      windowsVerbatimArguments: byCmd,
       cwd,
       env,
       detached,

@@ -64,6 +64,31 @@ describe('retake amend', () => {
     assert.match((await retake(project, ['amend'])).stderr, /No recorded request has changed/);
   });
 
+  it('takes verdicts from a harness, and requests from the peer', async () => {
+    const old = shell(sends('{"a":1,"fee":0}'), post({ json: { a: 1 } }), answer(''));
+    const project = projectOf({ a: old }).write({
+      'harness.sh': 'grep -q \'"fee": 0\' "$1" || { echo "the request changed"; exit 1; }\ncp "$2" "$1"\n',
+    });
+    const command = ['sh', 'harness.sh', '${retake.fixture}', 'rewritten'];
+    project.write({
+      'retake.jsonc': JSON.stringify({ ...(JSON.parse(CONFIG) as object), harness: { command } }),
+    });
+    const amended = shell(sends('{"a":1,"fee":0}'), post({ json: { a: 1, fee: 0 } }), answer(''));
+
+    project.write({
+      rewritten: amended
+        .replace('"kind": "http"', '"kind": "exit"')
+        .replace(/"event": "request"/, '"code": 1'),
+    });
+    assert.notEqual((await retake(project, ['amend', '--yes'])).status, 0);
+    assert.equal(project.read('a.session.json'), old);
+
+    project.write({ rewritten: amended });
+    const { status, stderr } = await retake(project, ['amend', '--yes']);
+    assert.equal(status, 0, stderr);
+    assert.equal(project.read('a.session.json'), amended);
+  });
+
   it('refuses a new call, a missing one, another outcome and other text', async () => {
     const old = [post({ json: { a: 1 } }), answer('')];
     const refused = {

@@ -8,7 +8,7 @@ import { answer, get, http, post } from './support';
 const peers = {
   api: {
     protocol: 'http',
-    ignore: ['nonce', 'query.ts', 'items.*.at'],
+    ignore: ['nonce', 'query.ts', 'items.*.at', 'method', 'path', 'json'],
     matchHeaders: ['X-Version', 'authorization'],
   },
 };
@@ -128,6 +128,11 @@ describe('requests to a peer', () => {
           'passed',
         ),
         'a field whose name is ignored only elsewhere': posts('{"at":2}', '{"at": 1}', 'diverged'),
+        'an ignored field that is named like a part of the request': posts(
+          '{"path":2}',
+          '{"path": 1}',
+          'passed',
+        ),
         'another text body': quiet('-d two $URL/a', [post({ text: 'one' }), OK], 'diverged', /text\[0\]/),
         'a masked value': [
           shellWith(

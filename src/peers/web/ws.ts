@@ -143,6 +143,9 @@ function write(
 ): Promise<unknown> {
   return new Promise((resolve) => {
     if (event !== 'close') socket.send(bytes ?? '', { binary }, resolve);
-    else resolve(socket.close(code ?? (reason ? 1000 : undefined), reason));
+    else {
+      socket.close(code ?? (reason ? 1000 : undefined), reason);
+      resolve(undefined);
+    }
   });
 }
