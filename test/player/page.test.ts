@@ -81,6 +81,19 @@ describe('an exported page', () => {
     assert.match(await screen(), /❯ mushroom/);
   });
 
+  it('keeps pale and dark text readable in either theme', async () => {
+    await open(fixtureText({ args: ['app'] }, stdout('\x1b[38;2;255;255;255mpale \x1b[38;2;0;0;0mdark\n')));
+    const lightness = async (colorScheme: 'light' | 'dark') => {
+      await page.emulateMedia({ colorScheme });
+      const colours = await page.evaluate<string[]>(
+        "[...document.querySelectorAll('.screen span[style]')].slice(-2).map((span) => getComputedStyle(span).color)",
+      );
+      return colours.map((colour) => Number(/^oklch\((\S+)/.exec(colour)?.[1]).toFixed(2));
+    };
+    assert.deepEqual(await lightness('light'), ['0.55', '0.00']);
+    assert.deepEqual(await lightness('dark'), ['1.00', '0.58']);
+  });
+
   it('reaches every line of a long output', async () => {
     await open(
       fixtureText(

@@ -3,8 +3,7 @@ import type { RunContext } from '../../runners/replay';
 import { supervise } from '../../runners/supervise';
 
 const PROBE_MS = 20_000;
-const WHERE_FROM =
-  'with "apt install ffmpeg", "brew install ffmpeg-full" or "conda install -c conda-forge ffmpeg"';
+const WHERE_FROM = 'with "apt install ffmpeg" or "conda install -c conda-forge ffmpeg"';
 
 export type Ffmpeg = { executable: string; encoder: 'libx264' | 'mpeg4' } | { lack: string };
 

@@ -2,7 +2,7 @@ import { excerpt } from '../../session/display';
 import { rowsAt, widthOf } from '../grid';
 import { escapeMarkup } from '../markup';
 import type { Frame, Row, Size, Span, Timeline } from '../model';
-import { hexOf, PALETTE, styleOf } from './palette';
+import { hexOf, PALETTE, styleOf } from '../palette';
 import { onTerminal } from './viewport';
 
 const [FONT_SIZE, CELL_WIDTH, CELL_HEIGHT, BASELINE] = [15, 9, 20, 15];

@@ -1,5 +1,6 @@
 import { cellsOf } from '../grid';
-import type { Colour, Row, Span } from '../model';
+import type { Row, Span } from '../model';
+import { hexOf, PALETTE } from '../palette';
 import { box, inline } from './dom';
 
 const FLAGS = ['bold', 'dim', 'italic', 'underline', 'struck', 'marked'] as const;
@@ -22,10 +23,18 @@ export function drawRow(row: Row, grid: boolean): HTMLElement {
 function drawSpan(span: Span, grid: boolean): HTMLElement {
   const classes = [span.source, ...FLAGS.filter((flag) => span[flag])].filter(Boolean).join(' ');
   const drawn = inline(classes, ...(grid ? inCells(span.text) : [span.text]));
-  const [foreground, background] = [cssColour(span.foreground), cssColour(span.background)];
+  const [foreground, background] = coloursOf(span);
   drawn.style.color = span.inverse ? background || 'var(--screen)' : foreground;
   drawn.style.backgroundColor = span.inverse ? foreground || 'var(--ink)' : background;
   return drawn;
+}
+
+/** A program chose its colours for a dark terminal, and the theme may be light. */
+function coloursOf({ foreground, background }: Span): [string, string] {
+  if (background !== undefined) return [hexOf(foreground) ?? PALETTE.foreground, hexOf(background) ?? ''];
+  if (foreground === undefined) return ['', ''];
+  const colour = typeof foreground === 'number' ? `var(--ansi-${foreground})` : foreground;
+  return [`oklch(from ${colour} clamp(var(--darkest), l, var(--lightest)) c h)`, ''];
 }
 
 function inCells(text: string): (Node | string)[] {
@@ -36,8 +45,4 @@ function inCells(text: string): (Node | string)[] {
         ? piece
         : cellsOf(piece).map((cell) => inline(cell.width === 2 ? 'cell wide' : 'cell', cell.text)),
     );
-}
-
-function cssColour(colour: Colour | undefined): string {
-  return typeof colour === 'number' ? `var(--ansi-${colour})` : (colour ?? '');
 }

@@ -1,6 +1,6 @@
-import type { Colour, Look, Style } from '../model';
+import type { Colour, Look, Style } from './model';
 
-/** A picture has no theme to follow. */
+/** A dark terminal, for where there is no theme to follow. */
 export const PALETTE = {
   background: '#16181d',
   bar: '#22252c',
