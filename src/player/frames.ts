@@ -42,13 +42,16 @@ export function replayedScreens(
   steps: readonly Step[],
   { output, impasse }: Actual,
   secrets: Secrets,
+  widths: readonly number[],
 ): Map<Step, Drawn> {
   const all = [...recordedScreens(printed)].map(([step, { spans }]): [Step, Drawn] => [step, { spans }]);
   const count = output.screens?.length ?? all.length;
   const screens = new Map(all.slice(0, count));
   const stuckAt = steps[impasse?.event ?? -1] ?? all[count]?.[0];
   if (impasse && stuckAt)
-    screens.set(stuckAt, { spans: spansOf({ parts: [impasse.screen], marks: [] }, secrets).flat() });
+    screens.set(stuckAt, {
+      spans: spansOf({ parts: [impasse.screen], marks: [] }, secrets, { widths }).flat(),
+    });
   return screens;
 }
 

@@ -1,5 +1,7 @@
+import { offsetsOf, splitLines, withoutNewline } from '../session/channels';
 import { findCredentials, spellingsOf } from '../session/credentials';
-import { textOf } from './grid';
+import { lastAtOrBefore } from '../session/source';
+import { textOf, widthOf } from './grid';
 
 /** The values of the config's secrets, by name. */
 export type Secrets = ReadonlyMap<string, string>;
@@ -10,12 +12,22 @@ interface Hidden {
   label: string;
 }
 
-/**
- * Hides credentials and secrets in pieces of one text, in place, wherever the pieces divide them. `raw` is the text
- * with its colour codes, without which a credential can be joined to the word before, and not be known for one.
- */
-export function hideAcross(pieces: readonly { text: string }[], secrets: Secrets, raw = ''): void {
-  const ranges = findHidden(textOf(pieces), secrets, raw);
+interface Origin {
+  /** The text with its colour codes, without which a credential can be joined to the word before, and go unknown. */
+  raw?: string;
+  /** Of the terminal. A row that is as wide may go on in the next. */
+  widths?: readonly number[];
+}
+
+/** Hides credentials and secrets in pieces of one text, in place, wherever the pieces divide them. */
+export function hideAcross(
+  pieces: readonly { text: string }[],
+  secrets: Secrets,
+  { raw = '', widths = [] }: Origin = {},
+): void {
+  const whole = textOf(pieces);
+  const ranges = [...findHidden(whole, secrets, raw), ...findWrapped(whole, secrets, widths)];
+  ranges.sort((a, b) => a.from - b.from || b.to - a.to);
   let next = 0;
   let start = 0;
   for (const piece of pieces) {
@@ -58,5 +70,23 @@ function findHidden(text: string, secrets: Secrets, raw: string): Hidden[] {
     for (let from = text.indexOf(value); from !== -1; from = text.indexOf(value, from + value.length))
       ranges.push({ from, to: from + value.length, label });
   }
-  return ranges.sort((a, b) => a.from - b.from || b.to - a.to);
+  return ranges;
+}
+
+function findWrapped(text: string, secrets: Secrets, widths: readonly number[]): Hidden[] {
+  if (widths.length === 0) return [];
+  const lines = splitLines(text);
+  const joined = lines.map((line) =>
+    widths.includes(widthOf(withoutNewline(line))) ? withoutNewline(line) : line,
+  );
+  const [starts, joinedStarts] = [offsetsOf(lines), offsetsOf(joined)];
+  const inText = (offset: number) => {
+    const line = lastAtOrBefore(joinedStarts, offset);
+    return offset + (starts[line] ?? 0) - (joinedStarts[line] ?? 0);
+  };
+  return findHidden(joined.join(''), secrets, '').map(({ from, to, label }) => ({
+    from: inText(from),
+    to: inText(to - 1) + 1,
+    label,
+  }));
 }

@@ -2,8 +2,9 @@ import { byChannel, findHunks } from '../compare/hunks';
 import { exactly } from '../compare/masks';
 import { inputOf, piecesOf, screenChannel, STREAMS } from '../session/channels';
 import type { Channel, Output } from '../session/channels';
+import { eventsOf } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
-import { screensOf, screenText } from '../session/terminal';
+import { screensOf, screenText, terminalSize } from '../session/terminal';
 import { hideAcross } from './hiding';
 import type { Secrets } from './hiding';
 import type { Span } from './model';
@@ -39,6 +40,7 @@ export function sidesOf(
 ): Sides {
   const typed = typedIn(steps, secrets);
   const sides: Sides = { left: new Map(typed), right: new Map(typed), seenAt: new Map() };
+  const widths = terminalWidths(fixture);
   const hunksByChannel = byChannel(hunks);
   const channels = fixture.metadata.terminal
     ? storedScreens(fixture, steps, (channel) => hunksByChannel.has(channel))
@@ -47,8 +49,8 @@ export function sidesOf(
     const own = hunksByChannel.get(stored.channel) ?? [];
     const { before, after, completeIn } = revise(partsOf(stored, first), own);
     const source = stored.channel === 'stderr' ? 'stderr' : undefined;
-    const left = spansOf(before, secrets, source);
-    const right = after === before ? left : spansOf(after, secrets, source);
+    const left = spansOf(before, secrets, { source, widths });
+    const right = after === before ? left : spansOf(after, secrets, { source, widths });
     const holders = [...stored.parts.keys()];
     holders.forEach((step, index) => {
       sides.left.set(step, [...(sides.left.get(step) ?? []), ...(left[index] ?? [])]);
@@ -60,6 +62,12 @@ export function sidesOf(
     });
   }
   return sides;
+}
+
+/** Every width that the session's terminal had. */
+export function terminalWidths(fixture: Fixture): number[] {
+  const sizes = [terminalSize(fixture.metadata), ...eventsOf(fixture, 'resize').map(({ data }) => data)];
+  return sizes.flatMap((size) => size?.cols ?? []);
 }
 
 function partsOf({ channel, parts, textIn }: Stored, first: Output | undefined): string[] {

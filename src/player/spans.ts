@@ -19,7 +19,11 @@ export interface MarkedText {
  * The spans of each part, with credentials hidden and controls still in them. The text is read whole, because a
  * colour, an escape sequence or a credential can start in one part and end in another.
  */
-export function spansOf({ parts, marks }: MarkedText, secrets: Secrets, source?: Look['source']): Span[][] {
+export function spansOf(
+  { parts, marks }: MarkedText,
+  secrets: Secrets,
+  { source, widths }: { source?: Look['source']; widths?: readonly number[] },
+): Span[][] {
   const text = parts.join('');
   const sequences = text.matchAll(STYLE_SEQUENCE);
   let sequence = sequences.next().value;
@@ -45,6 +49,6 @@ export function spansOf({ parts, marks }: MarkedText, secrets: Secrets, source?:
       }
       return spans;
     });
-  hideAcross(byPart.flat(), secrets, text);
+  hideAcross(byPart.flat(), secrets, { raw: text, widths });
   return byPart;
 }

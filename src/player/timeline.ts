@@ -11,7 +11,7 @@ import { hidden } from './hiding';
 import type { Secrets } from './hiding';
 import { keyFramesOf } from './key-frames';
 import type { Comparison, Timeline } from './model';
-import { sidesOf } from './printed';
+import { sidesOf, terminalWidths } from './printed';
 import { idlePeriods, stepsOf } from './steps';
 
 type Failure = Result & { verdict: Comparison['verdict']; evidence: Evidence };
@@ -34,7 +34,7 @@ export function timelineOf(fixture: Fixture, secrets: Secrets, result?: Result):
       verdict,
       reason: visible(hidden(reason, secrets)),
       frames: size
-        ? terminalFrames(size, steps, replayedScreens(right, steps, actual, secrets))
+        ? terminalFrames(size, steps, replayedScreens(right, steps, actual, secrets, terminalWidths(fixture)))
         : pipeFrames(command, steps, right),
       exit: actual.impasse?.ended === false ? { label: 'stopped', failed: true } : describeExit(actual.exit),
     };

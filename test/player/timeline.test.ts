@@ -98,6 +98,13 @@ describe('the timeline of a fixture', () => {
     );
   });
 
+  it('hides a credential that a full-screen program wrapped', () => {
+    const lines = `key: ${TOKEN} end`.match(/.{1,20}/g)?.map((row) => `${row}\n`);
+    const screen = event('screen', { lines, alternate: true });
+    const { frames } = play(fixtureText({ args: ['app'], terminal: { cols: 20 } }, screen));
+    assert.equal(screensOf(frames)[1], 'key: ‹GitHub token›\n‹GitHub token›\n‹GitHub token› end');
+  });
+
   it('hides credentials and secrets wherever they stand, and however they are divided', () => {
     const secret = 'correct-horse-battery';
     const key = `-----BEGIN PRIVATE KEY-----\n${'QUJD'.repeat(16)}\n-----END PRIVATE KEY-----\n`;
