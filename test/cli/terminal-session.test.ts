@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { recordSession, SESSION_FILE, SESSIONS } from '../soak/terminal-sessions';
 import { CLI, retake, retakeJson, verdicts } from '../support/cli';
 import type { CallOptions } from '../support/cli';
+import { shellWith, stdin } from '../support/fixtures';
 import { needsProgram } from '../support/needs';
 import { until } from '../support/processes';
 import { TestProject } from '../support/project';
@@ -239,6 +240,19 @@ describe('recording on a terminal', () => {
       ]);
     });
 
+    it('waits for a slow program, so that the recorded answer is not left to the watchdog', async () => {
+      const script = `sleep 3.5; printf 'Erase? [Y/n] '; read x`;
+      const project = TestProject.create({ [A]: onTty(script, screen('old\n'), keys('n', 'enter')) });
+      await again(project);
+      assert.deepEqual(story(project.read(A)).slice(1, 3), ['stdin n,enter', 'screen Erase? [Y/n] n\n']);
+    });
+
+    it('keeps only the part of a step that the program lived to read', async () => {
+      const project = TestProject.create({ [A]: onTty('stty -icanon; head -c 2', stdin('abcd')) });
+      await again(project);
+      assert.deepEqual(story(project.read(A)), ['stdin ab', 'screen abab\n', 'exit 0']);
+    });
+
     it('needs a person for a password', async () => {
       const { project } = await recordPiped(`stty -echo; printf 'Password: '; read p; echo ok`, {
         input: 'zq7zq8\n',
@@ -246,6 +260,10 @@ describe('recording on a terminal', () => {
       const before = project.read(A);
       assert.match((await again(project)).stderr, /waits at "Password:", which only a person may answer/);
       assert.equal(project.read(A), before);
+      const terminal = startOnTerminal(project, ['record', '--again', '--yes', A]);
+      await terminal.waitFor('PROMPT');
+      terminal.type('another\r');
+      assert.match((await terminal.done).shown, /only timing differs/);
     });
   });
 });
@@ -258,6 +276,13 @@ describe('blessing screens', () => {
       project.read(A),
       onTty(GREET, screen('Name:\n'), keys('a', 'enter'), screen('Name: a\nHello, a\n')),
     );
+  });
+
+  it('refuses a credential, also in colours', async () => {
+    const text = shellWith({ terminal: { styles: true } }, `printf 'ghp_\\033[1m%s' ${'a1'.repeat(18)}`);
+    const project = TestProject.create({ [A]: text });
+    assert.match((await retake(project, ['bless'])).stdout, /line 1 of screen 1 holds a credential/);
+    assert.equal(project.read(A), text);
   });
 
   it('takes one group on all its screens, leaves the other, and keeps a screen that went blank', async () => {

@@ -158,18 +158,25 @@ export class Playback {
     );
     const keys =
       typed ?? splitKeys(this.playing.placeholders.expand(typedText(data, false))).map((key) => () => key);
+    let sent = '';
     for (const [index, spell] of keys.entries()) {
-      if (index > 0 && paced && !(await this.awaitReading(SIGNAL_KEYS.includes(spell())))) {
-        const text = keys
-          .slice(0, index)
-          .map((each) => each())
-          .join('');
-        return { text: this.playing.placeholders.restore(text).toWellFormed() };
-      }
+      if (index > 0 && paced && !(await this.awaitReading(SIGNAL_KEYS.includes(spell()))))
+        return data.keys
+          ? { keys: data.keys.slice(0, index) }
+          : { text: this.startOf(typedText(data, false), sent) };
       this.lastKey = spell();
       this.tty.type(this.lastKey);
+      sent += this.lastKey;
     }
     return undefined;
+  }
+
+  /** As much of `stored` as has been sent. The start of a secret is left out, since no placeholder stands for it. */
+  private startOf(stored: string, sent: string): string {
+    const restored = this.playing.placeholders.restore(sent);
+    let length = 0;
+    while (length < restored.length && restored[length] === stored[length]) length++;
+    return stored.slice(0, length).toWellFormed();
   }
 
   private async awaitReading(orSleep: boolean): Promise<boolean> {
@@ -200,7 +207,10 @@ export class Playback {
     this.pace = 'wait';
     for (let look = await this.look(); look; look = await this.look()) {
       const isDue = !event || this.playing.traffic?.isConsumedBefore(event.index) !== false;
-      this.pace = pacer.look(look, isShown(look) && isDue);
+      const shown = isShown(look) && isDue;
+      this.pace = pacer.look(look, shown);
+      // A live run may just be slow, and to drop its recorded answers would leave the questions to the watchdog.
+      if (this.pace === 'deaf' && this.audience.live && !shown) this.pace = 'wait';
       if (this.pace !== 'wait') return;
     }
   }
