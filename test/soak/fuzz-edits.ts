@@ -1,0 +1,183 @@
+import assert from 'node:assert/strict';
+import fc from 'fast-check';
+import { amendFixture } from '../../src/bless/amend';
+import { faultOffers } from '../../src/bless/amend-faults';
+import { blessFixture } from '../../src/bless/bless';
+import { applyEdits } from '../../src/bless/splice';
+import { findDifferences } from '../../src/compare/fields';
+import { judge } from '../../src/compare/judge';
+import { exactly } from '../../src/compare/masks';
+import { comparedFields } from '../../src/compare/requests';
+import { rulesFor } from '../../src/project/rules';
+import { decodeBytes, encodeBytes } from '../../src/session/bytes';
+import { recordedOutput } from '../../src/session/channels';
+import { exchangesOf } from '../../src/session/exchanges';
+import { recordedExit } from '../../src/session/exit';
+import { parseFixture } from '../../src/session/fixture';
+import type { Fixture } from '../../src/session/fixture';
+import { inputsDigest } from '../../src/session/inputs';
+import { readMessage, trafficOf } from '../../src/session/traffic';
+import { answer, http } from '../peers/support';
+import { fixtureOf, parsed } from '../session/parsed';
+import { alteredValues, inAnyLayout } from './damage';
+import { fuzzer } from './fuzzer';
+import { FIXTURES } from './samples';
+
+const PIECES = [
+  'a',
+  ' ',
+  '7',
+  '\n',
+  '\n',
+  '\r\n',
+  '\r',
+  '"',
+  '\\',
+  '//',
+  '<',
+  'é',
+  '😀',
+  '\0',
+  '\u2028',
+  '\udcff',
+];
+const splices = fc.array(
+  fc.record({
+    at: fc.nat(),
+    removed: fc.constantFrom(0, 1, 3, 30, Infinity),
+    added: fc.array(fc.constantFrom(...PIECES), { maxLength: 5 }),
+  }),
+  { maxLength: 3 },
+);
+
+function spliced(text: string, changes: typeof splices extends fc.Arbitrary<infer T> ? T : never): string {
+  const bytes = changes.reduce((old: Buffer, { at, removed, added }) => {
+    const start = at % (old.length + 1);
+    return Buffer.concat([
+      old.subarray(0, start),
+      encodeBytes(added.join('')),
+      old.subarray(start + removed),
+    ]);
+  }, encodeBytes(text));
+  return decodeBytes(bytes);
+}
+
+const bless = fuzzer(
+  'bless',
+  fc.record({
+    text: inAnyLayout(alteredValues(FIXTURES, 1)),
+    stdout: splices,
+    stderr: splices,
+    file: splices,
+  }),
+  'blessed',
+  ({ text, ...changes }) => {
+    const read = parseFixture({ path: 'a.session.json', text, bom: false });
+    if (!read.ok) return 'invalid';
+    const fixture = read.value;
+    if (fixture.metadata.terminal) return 'on a terminal';
+    const { stdout, stderr, files } = recordedOutput(fixture);
+    const output = {
+      stdout: spliced(stdout, changes.stdout),
+      stderr: spliced(stderr, changes.stderr),
+      files: new Map(Array.from(files, ([name, content]) => [name, spliced(content, changes.file)])),
+    };
+    const { code, signal, runError } = recordedExit(fixture);
+    const exit = signal ? { signal } : { code: code ?? (runError === undefined ? 0 : 1) };
+    const actual = { output, exit, reportsRunError: false };
+    const project = { root: '/project', config: {}, configSource: undefined };
+    const rules = rulesFor(fixture, { project, runner: { kind: 'process' } });
+
+    const blessing = blessFixture(fixture, actual, rules);
+    if (blessing.kind === 'unchanged') return 'unchanged';
+    if (blessing.kind === 'refused') {
+      assert.ok(judge(fixture, actual, rules).divergence, blessing.reason);
+      return 'diverged';
+    }
+    // As it comes back from the disk.
+    const edited = parsed(Buffer.from(blessing.text).toString());
+    assert.deepEqual(judge(edited, actual, rules), { divergence: undefined, hunks: [] });
+    assert.equal(inputsDigest(edited), inputsDigest(fixture));
+    if (rules.masks.length === 0 && !rules.instants) assert.deepEqual(recordedOutput(edited), output);
+    return 'blessed';
+  },
+);
+
+const BODY = {
+  model: 'a',
+  n: 1,
+  tools: [],
+  messages: [{ role: 'user', parts: ['a', { b: null }, [1, 2]] }, {}],
+};
+const bodies = alteredValues([BODY], 4);
+const requests = fc
+  .record({
+    method: fc.constantFrom('POST', 'POST', 'PUT'),
+    path: fc.constantFrom('/a', '/a', '/a?b=1', '/a?b=2&b=3'),
+    headers: fc.constantFrom<object | undefined>(
+      undefined,
+      { 'X-Mode': 'a', other: 'b' },
+      { 'x-mode': ['b', 'c'] },
+      { other: 'c' },
+    ),
+    content: fc.oneof(
+      { weight: 6, arbitrary: bodies.map((json) => ({ json })) },
+      fc.constantFrom<object>(
+        {},
+        { text: 'a' },
+        { text: '{"n": 1}' },
+        { lines: ['a\n', 'b\n'] },
+        { base64: '/w==' },
+      ),
+    ),
+  })
+  .map(({ content, ...rest }) => http('request', { ...rest, ...content }));
+const exchanges = inAnyLayout(
+  requests.map((request) => ({ metadata: { args: ['app'] }, events: [request, answer('a 😀\nb')] })),
+);
+
+function requestIn(fixture: Fixture) {
+  return readMessage(fixture, trafficOf(fixture)[0] ?? assert.fail('no request'));
+}
+
+function differencesOf(...pair: [recorded: Fixture, actual: Fixture]) {
+  const fieldsOf = (fixture: Fixture) =>
+    comparedFields(requestIn(fixture), { matchHeaders: ['x-mode'], isCredential: () => false });
+  return findDifferences(fieldsOf(pair[0]), fieldsOf(pair[1]), { ignore: [], key: exactly });
+}
+
+const amend = fuzzer('amend', fc.tuple(exchanges, requests), 'amended', ([text, request]) => {
+  const [fixture, now] = [parsed(text), fixtureOf([request])];
+  const differences = differencesOf(fixture, now);
+  const amended = amendFixture(fixture, [{ eventIndex: 0, call: '', actual: requestIn(now), differences }]);
+  if (typeof amended === 'string') {
+    assert.match(amended, /would lose a comment/);
+    assert.match(text, /\/[/*]/);
+    return 'refused to keep a comment';
+  }
+  const edited = parsed(Buffer.from(amended.source.text).toString());
+  assert.deepEqual(differencesOf(edited, now), []);
+  assert.deepEqual([edited.metadata, edited.events.slice(1)], [fixture.metadata, fixture.events.slice(1)]);
+  if (differences.length > 0) return 'amended';
+  assert.equal(amended.source.text, text);
+  return 'unchanged';
+});
+
+const insertFault = fuzzer('inserted fault', exchanges, 'inserted', (text) => {
+  const fixture = parsed(text);
+  const offers = faultOffers(fixture, text.indexOf('"request"'));
+  assert.equal(offers.length, 4);
+  for (const { edits } of offers) {
+    const edited = parsed(applyEdits(text, edits));
+    const calls = exchangesOf(edited);
+    assert.equal(calls.ok && calls.value.length, 2);
+    assert.deepEqual(differencesOf(edited, fixture), []);
+    assert.deepEqual(
+      edited.events.slice(-2).map(({ data }) => data),
+      fixture.events.map(({ data }) => data),
+    );
+  }
+  return 'inserted';
+});
+
+export const EDIT_FUZZERS = [bless, amend, insertFault];

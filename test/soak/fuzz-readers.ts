@@ -1,0 +1,106 @@
+import assert from 'node:assert/strict';
+import { anthropic } from '../../src/peers/models/anthropic';
+import { openai } from '../../src/peers/models/openai';
+import { timelineOf } from '../../src/player/timeline';
+import { checkFixture } from '../../src/project/check';
+import { parseConfig } from '../../src/project/config';
+import type { Config } from '../../src/project/config';
+import { globMatcher } from '../../src/project/globs';
+import type { Setting } from '../../src/project/project';
+import { parseFixture } from '../../src/session/fixture';
+import { parseModelTurns } from '../../src/session/model-turns';
+import { decodeSource, encodeSource } from '../../src/session/source';
+import type { Parsed, Problem, Source } from '../../src/session/source';
+import { recordedTranscript } from '../../src/session/transcript';
+import { parseValue, printValue } from '../../src/session/values';
+import { parseWireLog, printWireLog } from '../../src/session/wire-log';
+import { alteredValues, damagedBytes, inAnyLayout } from './damage';
+import { fuzzer } from './fuzzer';
+import { CONFIGS, FIXTURES, TRANSCRIPTS, WIRE_LOG } from './samples';
+
+const PEERS: Config = { peers: { api: { protocol: 'http' }, rpc: { protocol: 'grpc' } } };
+
+const settingOf = (config: Config, configSource?: Source): Parsed<Setting> => ({
+  ok: true,
+  value: { project: { root: '/project', config, configSource }, runner: { kind: 'process' } },
+});
+
+/** A reader refuses with a sentence and a place in the file, or gives a value that `use` can work with. */
+function reading<T>(read: (source: Source) => Parsed<T>, use: (value: T, source: Source) => void) {
+  return (bytes: Buffer): string => {
+    const refused = (problems: Problem[]) => {
+      const lines = bytes.toString().split(/\r\n?|\n/).length;
+      for (const { message, range } of problems) {
+        assert.match(message, /[.?]$/);
+        assert.doesNotMatch(message, /^"[^"]*" Invalid \w+:|\[object /);
+        assert.ok(range.start.line <= range.end.line && range.end.line < lines, message);
+      }
+      return 'refused';
+    };
+    const source = decodeSource('file', bytes);
+    if (!source.ok) return refused(source.problems);
+    assert.ok(encodeSource(source.value).equals(bytes));
+    const value = read(source.value);
+    if (!value.ok) return refused(value.problems);
+    use(value.value, source.value);
+    return 'read';
+  };
+}
+
+const inJson = (samples: readonly unknown[]) => damagedBytes(inAnyLayout(alteredValues(samples)));
+const inJsonLines = alteredValues([WIRE_LOG]).map((log) =>
+  [log]
+    .flat()
+    .map((entry) => `${JSON.stringify(entry)}\n`)
+    .join(''),
+);
+const SAMPLE = decodeSource('a.session.json', Buffer.from(JSON.stringify(FIXTURES.at(-1))));
+
+export const READER_FUZZERS = [
+  fuzzer(
+    'fixture reader',
+    inJson(FIXTURES),
+    'read',
+    reading(parseFixture, (fixture, source) => {
+      checkFixture({ ok: true, value: source }, settingOf(PEERS));
+      recordedTranscript(fixture);
+      timelineOf(fixture, new Map());
+      const log = printWireLog(fixture);
+      const frames = log.ok && parseWireLog({ ...source, text: log.value });
+      if (frames && !frames.ok) assert.fail(`its wire log cannot be read: ${frames.problems[0].message}`);
+    }),
+  ),
+  fuzzer(
+    'config reader',
+    inJson(CONFIGS),
+    'read',
+    reading(parseConfig, (config, source) => {
+      checkFixture(SAMPLE, settingOf(config, source));
+      globMatcher(config.fixtures ?? [], { dot: true })('a/b.json');
+    }),
+  ),
+  fuzzer(
+    'wire log reader',
+    damagedBytes(inJsonLines),
+    'read',
+    reading(parseWireLog, (frames, { text }) => {
+      assert.equal(frames.length, text.split('\n').filter((line) => line.trim()).length);
+      for (const { timeMs } of frames)
+        assert.ok(Number.isFinite(timeMs) && timeMs >= 0, `a frame comes at ${timeMs} ms`);
+    }),
+  ),
+  fuzzer(
+    'model transcript reader',
+    inJson(TRANSCRIPTS),
+    'read',
+    reading(parseModelTurns, (turns) => {
+      for (const turn of turns) {
+        for (const api of [anthropic, openai]) {
+          const answering = { turn, number: 1, model: 'model' };
+          assert.notEqual(parseValue(printValue(api.whole(answering))), undefined);
+          assert.notDeepEqual(api.events(answering), []);
+        }
+      }
+    }),
+  ),
+];
