@@ -12,7 +12,12 @@ import * as is from './validate';
 const entry = is.open({
   seq: v.optional(is.integer),
   dir: is.oneOf(['in', 'out']),
-  ts_ms: v.optional(is.number),
+  ts_ms: v.optional(
+    v.pipe(
+      is.number,
+      v.check((ms) => Math.abs(ms) <= Number.MAX_SAFE_INTEGER, 'is too large. Give a time in milliseconds.'),
+    ),
+  ),
   payload_b64: is.base64,
 });
 

@@ -15,12 +15,6 @@ const FIXTURES = Object.fromEntries(NAMES.map((name) => [name, OLD]));
 /** The other kills come at any moment since the start, where few would meet a write. */
 const AIMED_SHARE = 0.8;
 
-interface Timing {
-  wholeMs: number;
-  /** From the first temp file to the first fixture that is replaced. */
-  writeMs: number;
-}
-
 /** A time since the start, or since the temp file of the given write appeared. */
 interface Moment {
   ms: number;
@@ -39,7 +33,8 @@ async function killRepeatedly(command: string[], count: number): Promise<boolean
   const [project, temp] = [TestProject.create(), TestProject.create().root];
   const [args, env] = [[...command, '--jobs', '1', '.'], { TMPDIR: temp }];
   const strays = () => readdirSync(project.root).filter((name) => !NAMES.includes(name));
-  let timing = await runUntil(project, args, env);
+  let { wholeMs } = await runUntil(project, args, env);
+  let writeMs = 10;
   const renewed = timeless(project.read('a.session.json'));
   assert.match(renewed, /"new\\n"/);
 
@@ -47,18 +42,19 @@ async function killRepeatedly(command: string[], count: number): Promise<boolean
   for (let round = 0; tally.kills < count; round++) {
     const [aimed, share] = [roll(...command, round, 'aim') < AIMED_SHARE, roll(...command, round)];
     const write = 1 + Math.floor(roll(...command, round, 'write') * NAMES.length);
-    const moment = aimed ? { write, ms: share * timing.writeMs } : { ms: share * timing.wholeMs };
+    const moment = aimed ? { write, ms: share * writeMs } : { ms: share * wholeMs };
     const run = await runUntil(project, args, env, moment);
-    // The machine's load varies, so a run that ends first corrects the times.
+    const texts = NAMES.map((name) => project.read(name));
+    // Disks and load vary, so the aim follows the rename: sooner after a kill that was late, else later.
+    if (aimed) writeMs *= texts.filter((text) => text !== OLD).length >= write ? 0.75 : 1.15;
     if (!run.killed) {
-      timing = run;
+      ({ wholeMs } = run);
       continue;
     }
     tally.kills++;
     if (strays().some((name) => name.startsWith(`.retake-${run.pid}-`))) tally.inWrite++;
     tally.mostStrays = Math.max(tally.mostStrays, strays().length);
-    for (const text of NAMES.map((name) => project.read(name)))
-      tally[text === OLD ? 'old' : timeless(text) === renewed ? 'new' : 'damaged']++;
+    for (const text of texts) tally[text === OLD ? 'old' : timeless(text) === renewed ? 'new' : 'damaged']++;
     if (tally.kills % 100 === 0) console.error(command.join(' '), JSON.stringify(tally));
   }
 
@@ -85,22 +81,19 @@ async function runUntil(
   args: string[],
   env: NodeJS.ProcessEnv,
   moment?: Moment,
-): Promise<Timing & { killed: boolean; pid: number }> {
+): Promise<{ killed: boolean; pid: number; wholeMs: number }> {
   project.write(FIXTURES);
   const started = performance.now();
   const { child, done } = startRetake(project, args, { env });
   const kill = () => child.kill('SIGKILL');
-  const timer = moment && !moment.write ? setTimeout(kill, moment.ms) : undefined;
+  let timer = moment && !moment.write ? setTimeout(kill, moment.ms) : undefined;
   const temps = new Set<string>();
-  let [firstTemp, firstRename]: (number | undefined)[] = [];
   const watcher = watch(project.root, (_, name) => {
-    if (name && NAMES.includes(name)) firstRename ??= performance.now();
     if (!name?.startsWith(`.retake-${child.pid ?? 0}-`) || temps.has(name)) return;
-    firstTemp ??= performance.now();
     if (temps.add(name).size !== moment?.write) return;
     // A write may be over within one tick of a timer.
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, moment.ms);
-    kill();
+    if (moment.ms < 1) kill();
+    else timer = setTimeout(kill, moment.ms);
   });
   const { status, stderr } = await done;
   watcher.close();
@@ -110,7 +103,6 @@ async function runUntil(
     killed: child.signalCode === 'SIGKILL',
     pid: child.pid ?? 0,
     wholeMs: performance.now() - started,
-    writeMs: (firstRename ?? 0) - (firstTemp ?? 0),
   };
 }
 

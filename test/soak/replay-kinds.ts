@@ -7,6 +7,7 @@ import { SESSIONS, stock } from '../runners/go/stock';
 import { event, exit, fixtureText, shell, shellWith, stderr, stdin, stdout } from '../support/fixtures';
 import { REPOSITORY, TestProject } from '../support/project';
 import type { Files } from '../support/project';
+import { onTty, screen } from '../support/screens';
 
 /** Fixtures that pass, chosen for the races that they invite. */
 export interface Kind {
@@ -153,6 +154,19 @@ export const KINDS: readonly Kind[] = [
         grpc('Last', 'error', { error: 'EOF' }),
         stdout('0a0162\nstatus 0\n'),
       ),
+    ],
+  },
+  {
+    name: 'terminal',
+    project: configured({}),
+    fixtures: [
+      onTty(
+        `printf 'Name: '; read name; echo "Hello, $name"`,
+        screen('Name:\n'),
+        stdin('Ada\r'),
+        screen('Name: Ada\nHello, Ada\n'),
+      ),
+      onTty('seq 3000', screen(numbers(3000))),
     ],
   },
 ];

@@ -11,12 +11,12 @@ import type { Kind } from './replay-kinds';
 const JOBS = '4';
 
 /** Makes `count` replays, shared evenly among the kinds. True if all passed, and left no scratch folder. */
-export async function soakReplays(count: number, kinds = KINDS): Promise<boolean> {
+export async function soakReplays(count: number): Promise<boolean> {
   let steady = true;
-  for (const kind of kinds) {
+  for (const kind of KINDS) {
     const [program, ...args] = kind.needs ?? ['true'];
     if (spawnSync(program, args).status === 0)
-      steady = (await replayKind(kind, Math.ceil(count / kinds.length))) && steady;
+      steady = (await replayKind(kind, Math.ceil(count / KINDS.length))) && steady;
     else console.log(`${kind.name}: not run. "${program}" is not installed.`);
   }
   return steady;
