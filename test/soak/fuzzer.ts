@@ -23,7 +23,7 @@ export function fuzzer<T>(
       const outcome = script.runInContext(context, { timeout: HANG_MS }) as string;
       outcomes.set(outcome, (outcomes.get(outcome) ?? 0) + 1);
     };
-    const run = fc.check(fc.property(cases, holds), { seed: SEED, numRuns: count, unbiased: true });
+    const run = fc.check(fc.property(cases, holds), { seed: SEED, numRuns: count, plugins: [fc.unbiased()] });
     if (run.failed) {
       const [input] = run.counterexample ?? [];
       console.log(`${name}: case ${run.numRuns} of seed ${SEED} fails.`, run.errorInstance);

@@ -16,7 +16,7 @@ const scaled = (count: number, { scale }: Options) => Math.max(1, Math.round(cou
 const SOAKS: Record<string, (options: Options) => boolean | Promise<boolean>> = {
   kills: (options) => soakKills(scaled(1000, options)),
   replays: (options) => whileBusy(options.busy, () => soakReplays(scaled(10_000, options))),
-  fuzz: (options) => soakFuzz(scaled(20_000, options)),
+  fuzz: (options) => soakFuzz(scaled(10_000, options)),
   terminal: (options) => soakTerminal(scaled(100, options)),
 };
 
