@@ -140,8 +140,13 @@ describe('a continuous run', () => {
       await after(() => project.write({ 'z.session.json': reads('two\n') }), 'z changed');
       await after(() => project.write({ 'z.session.json': reads('three\n') }), 'z changed');
       assert.deepEqual(due.at(-1), ['z']);
+      // One write may be reported twice, and by the second run the other fixture is the one that failed.
+      const next = due.length;
       await after(() => project.write({ 'main.src': 'three\n' }), 'a changed', 'z passed');
-      assert.deepEqual(due.at(-1), ['z', 'a']);
+      assert.deepEqual(
+        due.slice(next).find((labels) => labels.length > 1),
+        ['z', 'a'],
+      );
     } finally {
       stop.cancel();
       listener.dispose();
