@@ -2,7 +2,7 @@ import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import type { TrafficFault } from '../compare/actual';
 import type { PeerConfig } from '../project/peer-config';
-import { Placeholders } from '../project/placeholders';
+import { Placeholders, secretHider } from '../project/placeholders';
 import type { Project } from '../project/project';
 import { decodeBytes } from '../session/bytes';
 import { counted, excerpt } from '../session/display';
@@ -69,8 +69,9 @@ export async function serveTurns(turns: readonly Turn[]): Promise<Understudy> {
 export async function serveFrames(
   frames: readonly Frame[],
   peer: PeerConfig,
-  { root, config }: Project,
+  project: Project,
 ): Promise<Understudy> {
+  const { root, config } = project;
   const events = frames.map(({ direction, timeMs, bytes }) => ({
     time_ms: timeMs,
     kind: 'ws',
@@ -104,7 +105,7 @@ export async function serveFrames(
   );
   await traffic.start();
   const explain = ({ reason, detail, ordinal = 0 }: TrafficFault) => ({
-    why: `the program does not fit the log: ${reason}.${detail ? `\n${detail}\n` : ' '}Check the command, or list what varies under the peer's "ignore".`,
+    why: `the program does not fit the log: ${reason}.${detail ? `\n${secretHider(project).hideSecrets(detail)}\n` : ' '}Check the command, or list what varies under the peer's "ignore".`,
     line: frames[ordinal - 1]?.line,
   });
   return {
@@ -113,7 +114,7 @@ export async function serveFrames(
     async finish() {
       await traffic.drain();
       traffic.close();
-      const fault = traffic.fault ?? traffic.findMissing();
+      const fault = traffic.fault ?? traffic.conclude();
       return fault ? explain(fault) : traffic.problem && { why: traffic.problem.message };
     },
   };

@@ -7,6 +7,7 @@ import { callName } from '../session/traffic';
 import type { Message } from '../session/traffic';
 import { callsOf, isPast } from './calls';
 import type { Call, Cue } from './calls';
+import { mayBeCredential, withoutCredential } from './early-credentials';
 import * as faults from './faults';
 import type { Comparison } from './faults';
 import { DEAD_LINE } from './line';
@@ -17,9 +18,11 @@ import { servedMessage } from './stored';
 export interface Prompter {
   placeholders: Placeholders;
   differences(peer: string, recorded: Message, actual: Message): Difference[];
+  /** A message from the program as it would be stored now, when more credentials are known. */
+  storeAgain(actual: Message): Message;
   isBusy(): boolean;
   onFault(): void;
-  /** With this, a request whose fields differ is answered all the same, and reported here with every other. */
+  /** With this, a request whose fields differ is answered all the same, and reported here at the end with every other. */
   onRequest?(cue: Cue, actual: Message): void;
 }
 
@@ -31,6 +34,8 @@ export class Script {
   private readonly cues: Cue[];
   private readonly unmade: Set<Call>;
   private readonly pacer: Pacer;
+  /** Answered, but to be compared again at the end. */
+  private readonly unsettled: { cue: Cue; actual: Message }[] = [];
 
   constructor(
     fixture: Fixture,
@@ -75,10 +80,17 @@ export class Script {
     this.pacer.gaveInput(eventIndex);
   }
 
-  /** The first thing that the program has not sent. */
-  findMissing(): TrafficFault | undefined {
-    const cue = this.cues.find(({ direction, done }) => direction === 'out' && !done);
-    return cue && { ...faults.missing(cue), missing: true };
+  /** Once the program has ended: the first thing that it has not sent, or that could not be judged before. */
+  conclude(): TrafficFault | undefined {
+    const unsent = this.cues.find(({ direction, done }) => direction === 'out' && !done);
+    if (unsent) return { ...faults.missing(unsent), missing: true };
+    for (const { cue, actual } of this.unsettled) {
+      const stored = this.prompter.storeAgain(actual);
+      const differences = this.differences(cue, stored).map(withoutCredential);
+      if (this.prompter.onRequest) this.prompter.onRequest(cue, stored);
+      else if (differences.length > 0) return faults.changed({ cue, differences });
+    }
+    return undefined;
   }
 
   stop(): void {
@@ -88,15 +100,16 @@ export class Script {
   private choose(peer: string, actual: Message): Call | TrafficFault {
     const compare = ({ opening }: Call) => this.compare(opening, actual);
     // An `ignore` or a mask that is meant for a field must not make one gRPC method pass for another.
-    const isSame = (call: Call) =>
-      (actual.kind !== 'grpc' || call.name === callName(actual)) && compare(call).differences.length === 0;
+    const isNamed = (call: Call) => actual.kind !== 'grpc' || call.name === callName(actual);
+    const isSame = (call: Call) => isNamed(call) && compare(call).differences.length === 0;
     const ofPeer = (call: Call) => call.peer === peer && call.opening.message.kind === actual.kind;
     const unmade = [...this.unmade];
     const [first] = unmade.filter((call) => !call.anyOrder).sort((a, b) => a.end - b.end);
     const isDue = (call: Call) => call.anyOrder || !first || call.opening.ordinal <= first.end;
     const candidates = unmade.filter(ofPeer);
     const due = candidates.filter(isDue);
-    const match = due.find(isSame);
+    const isExact = (call: Call) => isNamed(call) && this.differences(call.opening, actual).length === 0;
+    const match = due.find(isExact) ?? due.find(isSame);
     if (match) return match;
 
     const early = candidates.find(isSame);
@@ -136,12 +149,21 @@ export class Script {
   }
 
   private compare(cue: Cue, actual: Message): Comparison {
-    return { cue, differences: this.prompter.differences(cue.call.peer, cue.message, actual) };
+    const isUnknown = (name: string) => !this.prompter.placeholders.has(name);
+    return {
+      cue,
+      differences: this.differences(cue, actual).filter((each) => !mayBeCredential(each, isUnknown)),
+    };
+  }
+
+  private differences({ call, message }: Cue, actual: Message): Difference[] {
+    return this.prompter.differences(call.peer, message, actual);
   }
 
   private take(cue: Cue, actual: Message): void {
     cue.done = true;
-    this.prompter.onRequest?.(cue, actual);
+    if (this.prompter.onRequest || this.differences(cue, actual).length > 0)
+      this.unsettled.push({ cue, actual });
     const { message, call } = cue;
     // A recording has this event only where the server's answer to the handshake says something.
     const handshake = ['accept', 'refuse', 'reset'].includes(call.cues[1]?.message.event ?? '');

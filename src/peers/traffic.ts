@@ -13,6 +13,7 @@ import { errorAt } from '../session/source';
 import type { Place, Problem } from '../session/source';
 import type { Message } from '../session/traffic';
 import { Credentials } from './credentials';
+import { mayBeCredential } from './early-credentials';
 import { DEAD_LINE } from './line';
 import type { Caller, Line, StandIn } from './line';
 import { Log } from './log';
@@ -62,6 +63,8 @@ export class Traffic {
   private readonly ports: Port[] = [];
   private readonly script: Script | undefined;
   private readonly log: Log | undefined;
+  /** What each stored message of a replay was made from. */
+  private readonly unstored = new WeakMap<Message, Message>();
   private grace: NodeJS.Timeout | undefined;
 
   constructor(
@@ -82,16 +85,15 @@ export class Traffic {
         onRequest:
           amending &&
           (({ call, event, message }, actual) => {
-            const differences = this.peerNamed(call.peer).matcher.differences(
-              message,
-              actual,
-              amending.exact,
-            );
+            const differences = this.peerNamed(call.peer)
+              .matcher.differences(message, actual, amending.exact)
+              .filter((difference) => !mayBeCredential(difference));
             if (differences.length > 0)
               amending.note({ eventIndex: event.index, call: call.name, actual, differences });
           }),
         placeholders,
         differences: (peer, recorded, actual) => this.peerNamed(peer).matcher.differences(recorded, actual),
+        storeAgain: (actual) => storedMessage(this.unstored.get(actual) ?? actual, placeholders),
         isBusy: () => site.isBusy(),
         onFault: () => (this.grace = setTimeout(() => this.ending.abort(), GRACE_MS)),
       });
@@ -158,8 +160,9 @@ export class Traffic {
     for (const { standIn } of this.peers.values()) await standIn.settle?.();
   }
 
-  findMissing(): TrafficFault | undefined {
-    return this.script?.findMissing();
+  /** After `drain`: how a replay with no `fault` differs all the same. */
+  conclude(): TrafficFault | undefined {
+    return this.script?.conclude();
   }
 
   close(): void {
@@ -203,7 +206,12 @@ export class Traffic {
         `the program called peer "${name}", which has no "upstream" to record from. Give it one in ${CONFIG_NAME}.`,
       );
     }
-    const stored = (message: Message) => storedMessage(credentials.redact(message), placeholders);
+    const stored = (message: Message) => {
+      const redacted = credentials.redact(message);
+      const result = storedMessage(redacted, placeholders);
+      this.unstored.set(result, redacted);
+      return result;
+    };
     const line = this.script.dial(name, stored(opening), caller);
     return { send: (message) => line.send(stored(message)), hangUp: () => line.hangUp() };
   }

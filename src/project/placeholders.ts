@@ -53,6 +53,7 @@ export function secretHider(project: Project, others: readonly string[] = []): P
 /** Turns placeholders into this run's values, and those values back into placeholders. */
 export class Placeholders {
   private readonly spellings: Map<string, readonly string[]>;
+  private readonly shortSecrets = new Map<string, { name: string; pattern: RegExp }>();
 
   /** Each name's spellings, such as a path and its resolved form. The first is the one used. */
   constructor(spellings: Readonly<Record<string, readonly [string, ...string[]]>>) {
@@ -69,6 +70,12 @@ export class Placeholders {
   learnSecret(name: string, value: string): void {
     const known = this.spellings.get(`secret.${name}`) ?? [standIn(`secret.${name}`)];
     this.spellings.set(`secret.${name}`, [...spellingsOf(value), ...known]);
+  }
+
+  /** For a credential that may be an ordinary word, and so is known only after what the pattern `lead` matches. */
+  learnShortSecret(name: string, value: string, lead: string): void {
+    const source = String.raw`${escapeRegExp(value)}(?<=${lead}${escapeRegExp(value)})(?![\w-])`;
+    this.shortSecrets.set(source, { name, pattern: new RegExp(source, 'gi') });
   }
 
   addPeer(name: string, values: Readonly<Record<string, string>>): void {
@@ -99,7 +106,10 @@ export class Placeholders {
 
   restore(text: string, family = ''): string {
     const { pattern, names } = this.valuesIn(text, family);
-    return pattern ? text.replace(pattern, (value) => `\${${names.get(value) ?? ''}}`) : text;
+    let restored = pattern ? text.replace(pattern, (value) => `\${${names.get(value) ?? ''}}`) : text;
+    for (const short of 'secret.'.startsWith(family) ? this.shortSecrets.values() : [])
+      restored = restored.replace(short.pattern, () => `\${secret.${short.name}}`);
+    return restored;
   }
 
   /** For the parts of one flow. A value or character that a cut would split goes to the later part. */

@@ -16,7 +16,7 @@ export function replayOnStage(
     if (!traffic || outer.signal.aborted) return replay;
     const { fault } = traffic;
     if (replay.kind !== 'ran') return fault ? { kind: 'strayed', fault } : replay;
-    return { ...replay, actual: { ...replay.actual, traffic: fault ?? traffic.findMissing() } };
+    return { ...replay, actual: { ...replay.actual, traffic: fault ?? traffic.conclude() } };
   };
   const secrets = { values: secretsOf(setting.project), live: false };
   return withStage(

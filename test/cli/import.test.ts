@@ -65,6 +65,15 @@ describe('retake import', () => {
     await assertAllPass(project, 1);
   });
 
+  it('keeps a secret out of the report of a frame that differs', async () => {
+    const project = projectWith(frame('out', 'hush-token 1'), 'ws');
+    project.replace('retake.jsonc', '{"env"', '{"secrets":["TOKEN"],"env"');
+    const command = ['import', 'traffic', 'a.session.json', '--', 'node', 'client.js', '>hush-token 2'];
+    const { stderr } = await retake(project, command, { env: { TOKEN: 'hush-token' } });
+    assert.match(stderr, /does not fit the log[^]*TOKEN\} 2/);
+    assert.doesNotMatch(stderr, /hush/);
+  });
+
   const refusals: Record<string, [project: () => TestProject, command: string[], says: RegExp]> = {
     'a line that is not JSON': [
       () => projectWith(`${LOG}\n{"seq":`, 'ws'),

@@ -77,3 +77,52 @@ describe('credentials in traffic', () => {
     await assertAllPass(project, 2);
   });
 });
+
+describe('a credential', () => {
+  const echo = () => serverOf(({ url }, response) => response.end(url?.startsWith('/echo') ? url : ''));
+
+  before(function () {
+    needsProgram(this, 'curl', '--version');
+  });
+
+  it('is taken out of the command however it is spelt, and however short', async () => {
+    const calls = [
+      'curl -s "$URL/echo?key=hush+a/b=="',
+      'curl -s "$URL/echo?token=hush1"',
+      'key=hush-scheme; curl -s -H "Authorization: ApiKey $key" -H "X-Api-Key: hush2" $URL',
+      'part=hush-part; curl -s -H "Authorization: Token token=$part" $URL',
+      'curl -s -u me:hush3 $URL',
+      'curl -s -u hush-user:X $URL',
+    ];
+    const project = await withUpstream(echo(), {}, (made) =>
+      record(made, 'a', ['sh', '-c', calls.join('; ')]),
+    );
+    assert.doesNotMatch(project.read('a.session.json'), /hush/);
+    await assertAllPass(project, 1);
+  });
+
+  describe('that is in a body before it is in a header', () => {
+    let project: TestProject;
+    const files = { 'a.sh': 'curl -s -d pin=hush-early $URL/a; curl -s -H "x-api-key: hush-early" $URL/b' };
+
+    before(async () => {
+      project = await withUpstream(echo(), { files }, (made) => record(made, 'a', ['sh', 'a.sh']));
+    });
+
+    it('replays', () => assertAllPass(project, 1));
+
+    it('is not written by amend', async () => {
+      project.replace('a.sh', 'pin=', 'copy=hush-early -d pin=');
+      const { stdout, stderr } = await retake(project, ['amend', '--yes']);
+      assert.match(project.read('a.session.json'), /copy=\$\{secret\.X_API_KEY\}/);
+      assert.doesNotMatch(project.read('a.session.json') + stdout + stderr, /hush/);
+    });
+
+    it('diverges if the body has another value, which is not shown', async () => {
+      project.replace('a.sh', 'pin=hush-early', 'pin=hush-other');
+      const { stdout } = await retake(project, ['run']);
+      assert.match(stdout, /diverged[^]*POST \/a changed: form\.pin/);
+      assert.doesNotMatch(stdout, /hush/);
+    });
+  });
+});

@@ -1,0 +1,27 @@
+import type { Difference } from '../compare/fields';
+
+/*
+ * A recording takes a credential out of all its requests, also out of those before the header that gave it away. A
+ * replay learns the value only from that header, so until then such a field can be neither passed nor failed.
+ */
+
+const SECRET = /\$\{(secret\.\w+)\}/;
+
+/** Whether the field may differ only in the value of a secret for which `isUnknown` holds. */
+export function mayBeCredential(
+  { before, after }: Difference,
+  isUnknown: (name: string) => boolean = () => true,
+): boolean {
+  if (typeof before !== 'string' || typeof after !== 'string') return false;
+  const parts = before.split(SECRET);
+  return (
+    parts.some((name, at) => at % 2 === 1 && isUnknown(name)) &&
+    after.startsWith(parts[0] ?? '') &&
+    after.endsWith(parts.at(-1) ?? '')
+  );
+}
+
+/** For a report. */
+export function withoutCredential(difference: Difference): Difference {
+  return mayBeCredential(difference) ? { ...difference, after: '‹another value›' } : difference;
+}
