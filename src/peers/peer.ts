@@ -76,6 +76,11 @@ function upstreamFor(config: PeerConfig, { project, placeholders }: PeerSite): P
       `its "upstream" is not a URL for ${config.protocol}. Write it as "${SCHEMES[config.protocol][0]}//HOST:PORT" in ${CONFIG_NAME}.`,
     );
   }
+  if (/^(?:[^/]*\/\/)?[^/]*@|\?/.test(config.upstream)) {
+    throw new Error(
+      'its "upstream" has a user name, a password or a query, which a peer does not send. Have the program send it.',
+    );
+  }
   const file = config.upstreamCert && path.resolve(project.root, placeholders.expand(config.upstreamCert));
   try {
     return { ...upstream, ca: file && readFileSync(file, 'utf8') };

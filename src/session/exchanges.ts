@@ -70,10 +70,20 @@ function fits({ kind, data }: TrafficEvent, { steps: [{ event: first }] }: Excha
 }
 
 function findMisfit({ kind, data }: TrafficEvent, { steps }: Exchange): string | undefined {
+  if (kind === 'ws') return findSocketMisfit(data.event, steps);
   if (kind !== 'http') return undefined;
   const previous = steps.at(-1)?.event.data.event;
   if (previous === 'reset' || previous === 'cut') return `follows a "${previous}". Put a request before it.`;
   if (data.event === 'response' && previous !== 'request')
     return 'is the second to one request. Put a request before it, or give both an "id".';
   return data.event === 'chunk' && previous === 'request' ? 'has no response before it. Add one.' : undefined;
+}
+
+function findSocketMisfit(name: string, steps: readonly Step[]): string | undefined {
+  if ((name === 'accept' || name === 'refuse') && steps.length > 1)
+    return 'answers a handshake. Put it right after an "open".';
+  const last = steps.findLast(({ direction }) => direction === 'in');
+  return name === 'recv' && last?.ends
+    ? `follows a "${last.event.data.event}", and could never be sent. Put an "open" before it.`
+    : undefined;
 }

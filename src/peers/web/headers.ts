@@ -28,3 +28,11 @@ export function headerPairs(
   });
   return [...pairs, ...pending].filter((pair): pair is [string, string] => pair[1] !== undefined);
 }
+
+/** Node garbles or rejects a file name that is not ASCII if it has seen the length before it. */
+export function safelyOrdered(pairs: [string, string][]): [string, string][] {
+  const isLength = ([name]: [string, string]) => Number(name.toLowerCase() === 'content-length');
+  return pairs.some(([name, value]) => name.toLowerCase() === 'content-disposition' && /[^ -~]/.test(value))
+    ? pairs.toSorted((a, b) => isLength(a) - isLength(b))
+    : pairs;
+}

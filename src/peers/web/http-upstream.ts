@@ -6,12 +6,11 @@ import { decodeBytes, encodeBytes } from '../../session/bytes';
 import { MAX_STREAM_BYTES } from '../../session/limits';
 import { headerOf } from '../../session/traffic';
 import type { Message } from '../../session/traffic';
-import { escapeRegExp } from '../../session/validate';
-import { mapStrings } from '../../session/values';
 import type { Caller, Line, Post } from '../line';
 import { codingOf, isText } from './codings';
 import { headerPairs, headersFrom } from './headers';
-import { TOO_LARGE } from './http';
+import { isBodiless, TOO_LARGE } from './http';
+import { relinker } from './links';
 
 type Upstream = NonNullable<Post['upstream']>;
 
@@ -48,13 +47,14 @@ export function forwardRequest(
   let answered = false;
   request.once('response', (response) => {
     answered = true;
-    relay(post, upstream, response, caller);
+    relay(post, upstream, method, response, caller);
   });
   request.on('error', (error) => {
     if (!answered) caller.deliver({ kind: 'http', event: 'reset', error: connectionFault(post, error) });
   });
-  request.end(body);
-  return { send: () => undefined, hangUp: () => request.destroy() };
+  // A program that does not wait for the answer has made its request all the same.
+  const sent = new Promise((resolve) => request.once('finish', resolve).end(body));
+  return { send: () => undefined, hangUp: () => void sent.then(() => request.destroy()) };
 }
 
 /** What to store of a failure to reach the upstream. A certificate that is not trusted ends the recording. */
@@ -68,23 +68,29 @@ export function connectionFault(post: Post, error: Error): string {
   return code;
 }
 
-function relay(post: Post, upstream: Upstream, response: IncomingMessage, caller: Caller<'http'>): void {
-  // A link to the upstream would take the program past its peer.
-  const origin = `http${upstream.secure ? 's' : ''}://${upstream.authority}${upstream.basePath}`;
-  const link = new RegExp(`${escapeRegExp(origin)}(?![\\w-]|[.:]\\w)`, 'g');
-  const relink = (text: string) => text.replace(link, () => post.url.replace(/^ws/, 'http'));
-  const headers = mapStrings(headersFrom(response.rawHeaders), relink);
+function relay(
+  post: Post,
+  upstream: Upstream,
+  method: string,
+  response: IncomingMessage,
+  caller: Caller<'http'>,
+): void {
+  const relink = relinker(upstream, post.url);
+  const headers = relink.inHeaders(headersFrom(response.rawHeaders));
   const { statusCode: status = 200, statusMessage } = response;
   const reason = statusMessage === http.STATUS_CODES[status] ? undefined : statusMessage;
   const head = { kind: 'http', event: 'response', status, reason, headers } as const;
-  const relinked = (bytes: Buffer) => (isText(headers) ? encodeBytes(relink(decodeBytes(bytes))) : bytes);
+  const relinked = (bytes: Buffer) =>
+    isText(headers) ? encodeBytes(relink.inText(decodeBytes(bytes))) : bytes;
 
   // A body of known length is passed on whole, as a replay will pass it. Any other may never end.
-  const whole = headerOf(headers, 'content-length') !== undefined || status === 204 || status === 304;
+  const whole = headerOf(headers, 'content-length') !== undefined || isBodiless(method, status);
   const decoder = codingOf(headers)?.decoder();
   const chunks: Buffer[] = [];
   let [size, received] = [0, false];
-  if (!whole) caller.deliver({ ...head, open: true });
+  // One that ends with the connection is passed on in chunks, and a replay is to frame it the same.
+  const framing = headerOf(headers, 'transfer-encoding') === undefined && { 'Transfer-Encoding': 'chunked' };
+  if (!whole) caller.deliver({ ...head, headers: { ...headers, ...framing }, open: true });
   (decoder ?? response).on('data', (bytes: Buffer) => {
     if ((size += bytes.length) > MAX_STREAM_BYTES) post.fail(TOO_LARGE);
     else if (whole) chunks.push(bytes);

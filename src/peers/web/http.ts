@@ -5,9 +5,13 @@ import { headerOf } from '../../session/traffic';
 import type { Message } from '../../session/traffic';
 import type { Caller, Post } from '../line';
 import { codingOf } from './codings';
-import { headerPairs, headersFrom } from './headers';
+import { headerPairs, headersFrom, safelyOrdered } from './headers';
 
 export const TOO_LARGE = `a body passed the limit of ${mebibytes(MAX_STREAM_BYTES)}. Make the program transfer less.`;
+
+export function isBodiless(method: string | undefined, status: number): boolean {
+  return method === 'HEAD' || status === 204 || status === 304;
+}
 
 /** Reads one request whole, and puts it on a line. */
 export function serveRequest(post: Post, request: IncomingMessage, response: ServerResponse): void {
@@ -80,12 +84,16 @@ class Reply implements Caller<'http'> {
   }
 
   /** Writes the head, and returns the bytes to write next. */
-  private begin({ status = 200, reason, headers, open, bytes = Buffer.alloc(0) }: Message<'http'>): Buffer {
+  private begin(message: Message<'http'>): Buffer {
+    const { status = 200, reason, headers, trailers, open, bytes = Buffer.alloc(0) } = message;
     const { response } = this;
-    const bodiless = response.req.method === 'HEAD' || status === 204 || status === 304;
+    const bodiless = isBodiless(response.req.method, status);
     const coding = bodiless ? undefined : codingOf(headers);
     const recordedLength = headerOf(headers, 'content-length');
-    const chunked = open === true || headerOf(headers, 'transfer-encoding') !== undefined;
+    const chunked =
+      open === true ||
+      !!trailers ||
+      ['transfer-encoding', 'trailer'].some((name) => headerOf(headers, name) !== undefined);
     if (chunked) this.encoder = coding?.encoder();
     const body = coding && !chunked && bytes.length > 0 ? coding.encode(bytes) : bytes;
     // A body that was cut short keeps the length that it promised.
@@ -95,8 +103,10 @@ class Reply implements Caller<'http'> {
       ...(!bodiless && { 'content-length': length }),
       ...(response.req.httpVersion === '1.0' && { 'transfer-encoding': undefined }),
     };
-    response.writeHead(status, reason, headerPairs(headers, changes).flat());
-    if (open) response.flushHeaders();
+    response.writeHead(status, reason, safelyOrdered(headerPairs(headers, changes)).flat());
+    // `flushHeaders` encodes each byte above 127 once more.
+    if (open && !bodiless) response.write('', 'latin1');
+    else if (open) response.flushHeaders();
     this.encoder?.pipe(response);
     return body;
   }

@@ -21,15 +21,30 @@ export function webStandIn(post: Post): StandIn {
   let websockets: typeof import('./ws') | undefined;
 
   server.on('request', (request, response) => serveRequest(post, request, response));
+  server.on('checkExpectation', (request, response) => serveRequest(post, request, response));
+  server.on('connect', (_, socket) => {
+    post.fail(`the program took peer "${post.name}" for a proxy. Give it the peer's URL as the server's.`);
+    socket.destroy();
+  });
   server.on('upgrade', (request, socket: Socket, head) => {
     socket.on('error', () => undefined);
+    if (!/websocket/i.test(request.headers.upgrade ?? '')) {
+      // An offer such as that of HTTP/2 may be declined, but Node has let go of the connection by now.
+      socket.unshift(Buffer.concat([withoutUpgrade(request), head]));
+      server.emit(post.certificate ? 'secureConnection' : 'connection', socket);
+      return;
+    }
     import('./ws')
       .then((loaded) => (websockets = loaded).serveUpgrade(post, request, socket, head))
       .catch((error: unknown) => post.fail(messageOf(error)));
   });
   server.on('clientError', (error: NodeJS.ErrnoException, socket) => {
     const spokeOtherwise = error.code?.startsWith('HPE_') && error.code !== 'HPE_INVALID_EOF_STATE';
-    if (spokeOtherwise || error.code === 'ERR_SSL_HTTP_REQUEST')
+    if (error.code === 'HPE_INVALID_URL')
+      post.fail(
+        `the program sent peer "${post.name}" a URL with characters that HTTP forbids. Percent-encode them.`,
+      );
+    else if (spokeOtherwise || error.code === 'ERR_SSL_HTTP_REQUEST')
       post.fail(`the program did not speak HTTP/1.1 to peer "${post.name}". Check its "protocol" and "tls".`);
     socket.destroy();
   });
@@ -44,4 +59,11 @@ export function webStandIn(post: Post): StandIn {
     },
     close: () => server.close(),
   };
+}
+
+function withoutUpgrade({ method = '', url = '', httpVersion, rawHeaders }: http.IncomingMessage): Buffer {
+  const lines = rawHeaders.flatMap((name, at) =>
+    at % 2 === 0 && name.toLowerCase() !== 'upgrade' ? `${name}: ${rawHeaders[at + 1] ?? ''}\r\n` : [],
+  );
+  return Buffer.from(`${method} ${url} HTTP/${httpVersion}\r\n${lines.join('')}\r\n`, 'latin1');
 }
