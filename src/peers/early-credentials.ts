@@ -15,7 +15,7 @@ export function mayBeCredential(
   if (typeof before !== 'string' || typeof after !== 'string') return false;
   const parts = before.split(SECRET);
   return (
-    parts.some((name, at) => at % 2 === 1 && isUnknown(name)) &&
+    parts.some((name, at) => at % 2 === 1 && isUnknown(name) && !after.includes(`\${${name}}`)) &&
     after.startsWith(parts[0] ?? '') &&
     after.endsWith(parts.at(-1) ?? '')
   );

@@ -118,6 +118,12 @@ describe('a credential', () => {
       assert.doesNotMatch(project.read('a.session.json') + stdout + stderr, /hush/);
     });
 
+    it('does not keep amend from the text around it', async () => {
+      project.replace('a.sh', 'copy=hush-early', 'copy=hush-early.1');
+      await retake(project, ['amend', '--yes']);
+      assert.match(project.read('a.session.json'), /copy=\$\{secret\.X_API_KEY\}\.1/);
+    });
+
     it('diverges if the body has another value, which is not shown', async () => {
       project.replace('a.sh', 'pin=hush-early', 'pin=hush-other');
       const { stdout } = await retake(project, ['run']);
