@@ -1,4 +1,4 @@
-import { recordedOutput, splitLines } from '../session/channels';
+import { recordedOutput, splitLines, textsIn } from '../session/channels';
 import { recordedExit } from '../session/exit';
 import type { Fixture } from '../session/fixture';
 import { presetOf, PRESETS } from '../session/presets';
@@ -52,7 +52,7 @@ export function masksForReplay(fixture: Fixture, actual: Actual, rules: Rules, g
 }
 
 function textsOf({ output }: Actual): string[] {
-  return [output.stdout, output.stderr, ...output.files.values()];
+  return textsIn(output);
 }
 
 /** A preset that would hide steady values too is tied to its words, and one whose values repeat is numbered. */

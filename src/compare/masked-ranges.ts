@@ -1,7 +1,6 @@
 import type { Node } from 'jsonc-parser';
-import { fileChannel, offsetsOf, piecesOf, runErrorNodes, splitLines, STREAMS } from '../session/channels';
+import { channelsOf, offsetsOf, piecesOf, runErrorNodes, splitLines } from '../session/channels';
 import type { Piece } from '../session/channels';
-import { eventsOf } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import type { Mask } from '../session/schema';
 import { lastAtOrBefore, placeOf } from '../session/source';
@@ -65,9 +64,8 @@ export function findSlowMasks(fixture: Fixture, masks: readonly Mask[]): Mask[] 
 }
 
 function textsOf(fixture: Fixture): Piece[][] {
-  const files = eventsOf(fixture, 'file').map(({ data }) => fileChannel(data.path));
   return [
-    ...[...STREAMS, ...files].map((channel) => piecesOf(fixture, channel)),
+    ...channelsOf(fixture).map((channel) => piecesOf(fixture, channel)),
     ...runErrorNodes(fixture).map((node) => [{ event: undefined, node, text: node.value as string }]),
   ];
 }

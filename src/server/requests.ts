@@ -51,6 +51,7 @@ export function answerRequests(
   channel.answer('retake/undo', () => lastChange.undo());
 
   channel.listen('retake/keys', ({ terminalId, keys }) => recordings.press(terminalId, keys));
+  channel.listen('retake/resize', ({ terminalId, size }) => recordings.resize(terminalId, size));
   channel.answer('retake/commandFault', ({ commandLine: line }) => {
     const args = splitCommandLine(line);
     return typeof args === 'string' ? args : null;

@@ -268,6 +268,20 @@ describe('recording on a terminal', () => {
   });
 });
 
+describe('checking screens', () => {
+  it('finds a mask in use on one, and nothing happening on a blank one', async () => {
+    const project = TestProject.create({
+      [A]: shellWith({ terminal: {}, masks: [{ pattern: '\\d+' }] }, 'echo $$', screen('7\n')),
+      'blank.session.json': onTty('true', screen('')),
+    });
+    const { problems } = await retakeJson(project, ['check']);
+    assert.deepEqual(
+      problems.map(({ file, message }) => `${file}: ${message.split(':', 1).join()}`),
+      ['blank.session.json: nothing happened in this recording'],
+    );
+  });
+});
+
 describe('blessing screens', () => {
   it('fills in the screens of a fixture written by hand', async () => {
     const project = TestProject.create({ [A]: onTty(GREET, screen(''), keys('a', 'enter')) });

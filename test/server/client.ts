@@ -5,7 +5,7 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import { CancellationToken, createProtocolConnection, FileChangeType } from 'vscode-languageserver/node';
 import type { CodeAction, CodeLens, TextEdit } from 'vscode-languageserver/node';
 import { TextDocument } from 'vscode-languageserver-textdocument';
-import type { Report, Requests, Standings, ToClient } from '../../src/server/protocol';
+import type { Report, Requests, Standings, ToClient, ToServer } from '../../src/server/protocol';
 import { REPOSITORY } from '../support/project';
 import type { Files, TestProject } from '../support/project';
 
@@ -64,6 +64,10 @@ export class Client {
     token = CancellationToken.None,
   ): Promise<Requests[Method]['answer']> {
     return this.connection.sendRequest(method, params, token);
+  }
+
+  tell<Method extends keyof ToServer>(method: Method, params: ToServer[Method]): Promise<void> {
+    return this.connection.sendNotification(method, params);
   }
 
   async run(names: string[], token?: CancellationToken): Promise<Report[]> {

@@ -3,7 +3,9 @@ import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { retake } from '../support/cli';
 import { exit, fixtureText, stdout } from '../support/fixtures';
+import { until } from '../support/processes';
 import { TestProject } from '../support/project';
+import { story } from '../support/screens';
 import { Client, SERVER_ENV } from './client';
 
 const SECRET = SERVER_ENV.MADE_UP_TOKEN;
@@ -40,6 +42,26 @@ describe("the server's recordings", () => {
     const { replaced } = await client.ask('retake/recordAgain', { terminalId: 1, commands });
     assert.deepEqual(replaced, paths);
     assert.ok(client.terminal.includes(`$ ${shown}`) && !client.terminal.includes(SECRET), client.terminal);
+  });
+
+  it("follow the size of the editor's terminal", async () => {
+    const terminalId = 2;
+    const recorded = client.ask('retake/record', {
+      terminalId,
+      commandLine: `sh -c 'trap "stty size; exit 0" WINCH; stty size; while :; do sleep 60 & wait; done'`,
+      cwd: project.root,
+      target: project.path('size.session.json'),
+      terminal: { cols: 60, rows: 20 },
+    });
+    await until(() => client.terminal.includes('20 60'));
+    await client.tell('retake/resize', { terminalId, size: { cols: 70, rows: 15 } });
+    await until(() => client.terminal.includes('Replay it once'));
+    await client.tell('retake/keys', { terminalId, keys: 'n\r' });
+    assert.deepEqual(await recorded, {});
+    assert.deepEqual(story(project.read('size.session.json')).slice(1, 3), [
+      'resize 70 15',
+      'screen 20 60\n15 70\n',
+    ]);
   });
 
   it('say why a line is no command', async () => {

@@ -17,11 +17,11 @@ export function duplicateCheck(): (fixture: Fixture, setting: Setting) => Proble
   return (fixture, setting) => {
     const firsts = remember(firstsBySetting, setting, () => new Map<string, string>());
     const inputs = digest(inputsOf(fixture, setting));
-    const { stdout, stderr, files } = recordedOutput(fixture);
+    const { stdout, stderr, files, screens } = recordedOutput(fixture);
     // Any two recordings have other clocks, so the clock counts only where it may explain other text.
     const keys = [
       digest([inputs, fixture.metadata.clock_start_unix]),
-      digest([inputs, stdout, stderr, [...files]]),
+      digest([inputs, stdout, stderr, [...files], screens]),
     ];
     const own = fixture.source.path;
     const first = keys.map((key) => remember(firsts, key, () => own)).find((file) => file !== own);
@@ -53,7 +53,7 @@ function inputsOf(fixture: Fixture, { project, runner }: Setting): unknown[] {
 /** Traffic is input too: the same command against other answers is another test. */
 function inputsIn(fixture: Fixture, event: FixtureEvent): string[] {
   if (event.kind === 'stdin') return [event.kind, inputOf(event)];
-  if (['stdout', 'stderr', 'file', 'exit'].includes(event.kind)) return [];
+  if (['stdout', 'stderr', 'file', 'screen', 'exit'].includes(event.kind)) return [];
   const data = findNodeAtLocation(fixture.tree, ['events', event.index, 'data']);
   // As it is spelled, since big integers that differ can parse to one double.
   return [

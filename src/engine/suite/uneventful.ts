@@ -1,5 +1,5 @@
 import type { Setting } from '../../project/project';
-import { recordedText, STREAMS } from '../../session/channels';
+import { recordedOutput, textsIn } from '../../session/channels';
 import { hasFailed, recordedExit } from '../../session/exit';
 import { placeOfCommand } from '../../session/fixture';
 import type { Fixture } from '../../session/fixture';
@@ -9,8 +9,8 @@ import type { Problem } from '../../session/source';
 /** A warning if a program that does nothing at all would pass this fixture. */
 export function uneventfulRecording(fixture: Fixture, { runner }: Setting): Problem[] {
   const happened =
-    fixture.events.some(({ kind }) => !['stdout', 'stderr', 'stdin', 'exit'].includes(kind)) ||
-    STREAMS.some((stream) => recordedText(fixture, stream) !== '') ||
+    fixture.events.some(({ kind }) => !['stdout', 'stderr', 'screen', 'stdin', 'exit'].includes(kind)) ||
+    textsIn(recordedOutput(fixture)).some(Boolean) ||
     hasFailed(recordedExit(fixture));
   if (happened || fixture.metadata.expect?.absent?.length) return [];
   // "go test" ignores "expect", so that advice would only trade this warning for another.

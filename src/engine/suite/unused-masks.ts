@@ -2,7 +2,7 @@ import { SHORT_BUDGET_MS, unlessOutOfTime } from '../../compare/budget';
 import { maskSpans, patternOf } from '../../compare/masks';
 import { placeInConfig } from '../../project/project';
 import type { Project } from '../../project/project';
-import { recordedOutput, splitLines } from '../../session/channels';
+import { recordedOutput, splitLines, textsIn } from '../../session/channels';
 import { excerpt } from '../../session/display';
 import { recordedExit } from '../../session/exit';
 import type { Fixture } from '../../session/fixture';
@@ -57,8 +57,7 @@ export class MaskUse {
   /** One that runs out of time might have matched, so it is not among them. */
   private unmatchedIn(fixture: Fixture, candidates: readonly Candidate[]): Candidate[] {
     if (candidates.length === 0) return [];
-    const { stdout, stderr, files } = recordedOutput(fixture);
-    const lines = [stdout, stderr, ...files.values(), recordedExit(fixture).runError ?? ''].flatMap(
+    const lines = [...textsIn(recordedOutput(fixture)), recordedExit(fixture).runError ?? ''].flatMap(
       splitLines,
     );
     return candidates.filter(({ entry, pattern }) => {
