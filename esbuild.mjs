@@ -42,6 +42,9 @@ await Promise.all([
     entryPoints: PROGRAMS.map((name) => ({ in: `src/${name}/main.ts`, out: name })),
     external: ['vscode', '@lydell/node-pty'],
     plugins: [heavyApart],
+    // Parsing is a good part of a short run. Names stay, for stack traces.
+    minifyWhitespace: true,
+    minifySyntax: true,
   }),
   build({
     ...common,

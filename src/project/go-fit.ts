@@ -8,7 +8,16 @@ import { placeInConfig } from './project';
 import type { Project } from './project';
 
 const READ_BY_GO = ['args', 'env', 'version', 'run_error', 'duration', 'clock_start_unix'];
-const IGNORED_CONFIG = ['masks', 'programs', 'cwd', 'env', 'files', 'setup'] as const;
+const IGNORED_CONFIG = [
+  'masks',
+  'programs',
+  'cwd',
+  'env',
+  'overrideEnv',
+  'rewriteArgs',
+  'files',
+  'setup',
+] as const;
 
 /** What plain `go test` would reject is an error, and what it would ignore is a warning. */
 export function goHarnessProblems(fixture: Fixture, project: Project): Problem[] {
@@ -50,7 +59,8 @@ export function goHarnessProblems(fixture: Fixture, project: Project): Problem[]
       );
     }
   }
-  for (const key of IGNORED_CONFIG) {
+  // With a peer, they start the program itself for "retake amend".
+  for (const key of project.config.peers ? (['masks'] as const) : IGNORED_CONFIG) {
     const place = project.config[key] && placeInConfig(project, [key]);
     const message = `"go test" knows nothing of "${key}", so it does not apply to fixtures under the Go harness. Set "harness": false to run the program itself.`;
     if (place) problems.push(warningAt(place, message));

@@ -116,7 +116,16 @@ export function runErrorNodes(fixture: Fixture): Node[] {
     .filter((node): node is Node => node?.type === 'string');
 }
 
-export function piecesOf(fixture: Fixture, channel: Channel): Piece[] {
+const piecesByFixture = new WeakMap<Fixture, Map<Channel, readonly Piece[]>>();
+
+export function piecesOf(fixture: Fixture, channel: Channel): readonly Piece[] {
+  const known = piecesByFixture.get(fixture) ?? new Map<Channel, readonly Piece[]>();
+  const pieces = known.get(channel) ?? readPieces(fixture, channel);
+  piecesByFixture.set(fixture, known.set(channel, pieces));
+  return pieces;
+}
+
+function readPieces(fixture: Fixture, channel: Channel): Piece[] {
   if (channel === 'run_error') {
     const [node] = runErrorNodes(fixture);
     return node ? [{ event: undefined, node, text: node.value as string }] : [];

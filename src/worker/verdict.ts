@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { spellMasks } from '../bless/add-mask';
 import { OutOfTime, REPLAY_BUDGET_MS, unlessOutOfTime } from '../compare/budget';
 import { findCopyDivergence } from '../compare/copy-shape';
@@ -86,6 +87,9 @@ function judgeRun(fixture: Fixture, replay: Extract<Replay, { kind: 'ran' }>, se
 
 /** `changed` stands only if a second replay prints the same again. */
 export function confirmChange(fixture: Fixture, first: Result, replay: Replay, setting: Setting): Result {
+  // Of a harness's run, more is judged than what it printed.
+  const isOwnRun = replay.kind === 'ran' && setting.runner.kind === 'process';
+  if (isOwnRun && isDeepStrictEqual(replay.actual, first.evidence?.actual)) return first;
   const second = resultOf(fixture, replay, setting);
   if (second.verdict !== 'changed' && second.verdict !== 'passed') return second;
   if (!first.evidence || !second.evidence) throw new Error('a replay that ran has no evidence');
