@@ -63,7 +63,7 @@ export function findSlowMasks(fixture: Fixture, masks: readonly Mask[]): Mask[] 
   return masks.filter((mask) => runaways.has(mask));
 }
 
-function textsOf(fixture: Fixture): Piece[][] {
+function textsOf(fixture: Fixture): (readonly Piece[])[] {
   return [
     ...channelsOf(fixture).map((channel) => piecesOf(fixture, channel)),
     ...runErrorNodes(fixture).map((node) => [{ event: undefined, node, text: node.value as string }]),
