@@ -25,7 +25,7 @@ export function fuzzer<T>(
     };
     const run = fc.check(fc.property(cases, holds), { seed: SEED, numRuns: count, plugins: [fc.unbiased()] });
     if (run.failed) {
-      const [input] = run.counterexample ?? [];
+      const [input] = (run.counterexample ?? []) as unknown[];
       console.log(`${name}: case ${run.numRuns} of seed ${SEED} fails.`, run.errorInstance);
       console.log(Buffer.isBuffer(input) ? input.toString() : fc.stringify(input));
       return false;
