@@ -10,13 +10,13 @@ import type { Divergence } from './shape';
  * In update mode they would be written out as new text, so they have to be recognised.
  */
 export const REPLAY_ERROR =
-  /\bgrpc (?:(?<method>\S+) )?(?<event>event|request|response|send|recv)\[(?<index>\d+)\] (?<fault>missing|mismatch|type mismatch|unmarshal|unexpected event|unexpected method (?<called>[^\s,]+)|for \S+ was not consumed)/g;
+  /\bgrpc (?:(?<method>\S+) )?(?<event>event|request|response|send|recv)\[(?<index>\d+)\] (?<fault>missing|mismatch|type mismatch|unmarshal|unexpected event|unexpected method (?<first>[^\s,]+)(?:, want (?<second>[^\s,:]+))?|for \S+ was not consumed)/g;
 
 /** Says, in Retake's words and at the event concerned, which traffic a harness's replay error is about. */
 export function explainReplayError(fixture: Fixture, message: string): Divergence | undefined {
   const found = [...message.matchAll(REPLAY_ERROR)][0]?.groups;
   if (!found) return undefined;
-  const { method = '', event, index, fault = '', called } = found;
+  const { method = '', event, index, fault = '' } = found;
   const traffic = eventsOf(fixture, 'grpc');
   // An answer follows its request at once, so it is left over only when the harness refused that request.
   const [previous, named] = [traffic[Number(index) - 1], traffic[Number(index)]];
@@ -33,6 +33,10 @@ export function explainReplayError(fixture: Fixture, message: string): Divergenc
   const because = (reason: string) => ({ reason, place, detail: message });
 
   if (fault === 'missing') return because(`now calls ${callName(method)}, which was not recorded`);
+  // Harnesses differ in which of the two they call the unexpected one.
+  const called = [found.first, found.second].find(
+    (each) => each !== undefined && each !== recorded?.data.method,
+  );
   if (called) return because(`now calls ${callName(called)} where ${name} was recorded`);
   if (fault === 'mismatch' || refused) return because(`the request to ${name} changed`);
   if (fault.endsWith('not consumed')) {

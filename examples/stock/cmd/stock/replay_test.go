@@ -49,7 +49,7 @@ func (c *replayClient) consume(method string) (eventData, error) {
 	}
 	recorded := c.traffic[c.next]
 	if recorded.Method != method {
-		return eventData{}, fmt.Errorf("grpc event[%d] unexpected method %s, want %s", c.next, method, recorded.Method)
+		return eventData{}, fmt.Errorf("grpc event[%d] unexpected method %s, want %s", c.next, recorded.Method, method)
 	}
 	c.next++
 	return recorded, nil
