@@ -1,6 +1,7 @@
 import { fork } from 'node:child_process';
 import type { ChildProcess } from 'node:child_process';
-import { mkdtempSync, realpathSync } from 'node:fs';
+import { randomBytes } from 'node:crypto';
+import { accessSync, constants, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import type { Result } from '../compare/result';
@@ -26,13 +27,17 @@ const CANCEL_GRACE_MS = 1000;
 export class WorkerProcess {
   alive = true;
   private readonly child: ChildProcess;
+  private readonly scratch: string;
   private readonly gone: Promise<void>;
   private readonly groups = new Set<number>();
   private lastSetting: Setting | undefined;
   private held: { listener: JobListener; end(end: JobEnd): void } | undefined;
 
   constructor(script: string) {
-    const scratch = realpathSync.native(mkdtempSync(path.join(tmpdir(), 'retake-')));
+    const temp = realpathSync.native(tmpdir());
+    accessSync(temp, constants.W_OK);
+    // The worker makes it, so that it never exists with nobody to remove it after a kill.
+    const scratch = (this.scratch = path.join(temp, `retake-${randomBytes(5).toString('hex')}`));
     // Detached, so that Ctrl-C reaches the engine alone, which then cancels in good order.
     this.child = fork(script, [scratch], {
       detached: process.platform !== 'win32',
@@ -87,6 +92,8 @@ export class WorkerProcess {
 
   /** Killing is safe at any moment, and quicker than asking: its groups and its folder are cleaned up from here. */
   stop(): Promise<void> {
+    // First, since this process may itself be killed before it hears of the exit.
+    if (!this.held) removeFolder(this.scratch);
     this.child.kill('SIGKILL');
     return this.gone;
   }

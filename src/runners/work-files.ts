@@ -16,7 +16,7 @@ import { decodeBytes, encodeBytes } from '../session/bytes';
 import { contentOfFile } from '../session/channels';
 import { eventsOf } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
-import { MAX_STREAM_BYTES, mebibytes } from '../session/limits';
+import { MAX_FILE_BYTES, MAX_STREAM_BYTES, mebibytes } from '../session/limits';
 import type { InputFiles } from '../session/schema';
 
 export function writeInputFile(
@@ -62,15 +62,19 @@ export function readOutputFiles(
 
   // Without dot files, or "**" would take in HOME and TMPDIR.
   const matches = globMatcher(globs, { dot: false });
+  let total = 0;
   const walk = (folder: string) => {
     for (const entry of readdirSync(folder, { withFileTypes: true })) {
       const file = path.join(folder, entry.name);
       const name = relativePath(work, file);
       if (entry.isDirectory()) walk(file);
       if (!entry.isFile() || !(recorded.has(name) || matches(name))) continue;
-      if (statSync(file).size > MAX_STREAM_BYTES) {
+      const { size } = statSync(file);
+      if (size > MAX_STREAM_BYTES) {
         throw new Error(`"${name}" is larger than the limit of ${mebibytes(MAX_STREAM_BYTES)}`);
       }
+      if ((total += size) > MAX_FILE_BYTES)
+        throw new Error(`together they are larger than the limit of ${mebibytes(MAX_FILE_BYTES)}`);
       files.set(name, placeholders.restore(decodeBytes(readFileSync(file))));
     }
   };

@@ -6,7 +6,7 @@ import type { EventData, KnownKind, Metadata } from './schema';
 import { errorAt, failure, unless, warningAt } from './source';
 import type { Parsed, Place, Problem, Source } from './source';
 import { terminalData } from './terminal-schema';
-import { likelyMeant, validate, valueAt } from './validate';
+import { likelyMeant, MAX_PROBLEMS, validate, valueAt } from './validate';
 
 interface EventBase {
   /** Its position in `events`. */
@@ -47,7 +47,7 @@ export function parseFixture(source: Source): Parsed<Fixture> {
     const schema: GenericSchema<Record<string, unknown>, unknown> = eventData[kind as KnownKind];
     const known = data ?? {};
     const result = validate(document, ['events', index, 'data'], schema, known);
-    if (!result.ok) problems.push(...result.problems);
+    if (!result.ok && problems.length < MAX_PROBLEMS) problems.push(...result.problems);
     return { kind, index, timeMs, data: known } as EventOf<KnownKind>;
   });
   const fixture = { ...document, metadata: checked.value.metadata, events };

@@ -5,7 +5,7 @@ import { PRESET_NAMES, presetOf, PRESETS } from './presets';
 import * as is from './validate';
 
 function nearestPreset(given: unknown): string {
-  const name = String(given).toLowerCase();
+  const name = typeof given === 'string' ? given.toLowerCase() : '';
   const nearest = /^te?mp/.test(name) ? 'temp-path' : closest(name, PRESET_NAMES);
   return `Did you mean "${nearest}"?`;
 }

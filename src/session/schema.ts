@@ -31,6 +31,8 @@ const signal = v.pipe(
 /** Go writes an empty slice or map as null. */
 const content = { lines: v.nullish(is.list(is.text)), base64: v.optional(is.base64) };
 
+const NO_MODE = 'must be permission bits. Write them as an octal string, such as "755".';
+
 const inputFile = v.pipe(
   is.closed({
     ...content,
@@ -38,10 +40,10 @@ const inputFile = v.pipe(
     mode: v.optional(
       v.union(
         [
-          v.pipe(v.string(), v.regex(/^0?[0-7]{3}$/)),
-          v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(0o777)),
+          v.pipe(v.string(), v.regex(/^0?[0-7]{3}$/, NO_MODE)),
+          v.pipe(v.number(), v.integer(NO_MODE), v.minValue(0, NO_MODE), v.maxValue(0o777, NO_MODE)),
         ],
-        'must be permission bits. Write them as an octal string, such as "755".',
+        NO_MODE,
       ),
     ),
   }),

@@ -3,6 +3,7 @@ import { contentOfFile } from './channels';
 import { excerpt } from './display';
 import type { EventOf, Fixture, FixtureEvent } from './fixture';
 import type { EventData } from './schema';
+import { CONTENT_KEYS } from './traffic-schema';
 import { printValue, valueOfNode } from './values';
 import type { Spacing, Value } from './values';
 
@@ -39,7 +40,11 @@ export function trafficOf({ events }: Fixture): TrafficEvent[] {
 export function readMessage(fixture: Fixture, { kind, index, data }: TrafficEvent): Message {
   const key = kind === 'grpc' ? 'payload' : 'json';
   const node = findNodeAtLocation(fixture.tree, ['events', index, 'data', key]);
-  return { ...data, kind, ...(node && { [key]: valueOfNode(fixture.source.text, node) }) } as Message;
+  // A gRPC event may hold any other key, unchecked, and none of those is its content.
+  const isForeign = (name: string) =>
+    kind === 'grpc' && name !== 'base64' && CONTENT_KEYS.some((each) => each === name);
+  const own = Object.fromEntries(Object.entries(data).filter(([name]) => !isForeign(name)));
+  return { ...own, kind, ...(node && { [key]: valueOfNode(fixture.source.text, node) }) } as Message;
 }
 
 /** The body or frame as it goes over the wire, apart from placeholders and compression. */

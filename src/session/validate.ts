@@ -10,7 +10,7 @@ import type { Parsed, Problem } from './source';
 
 /* Each message below completes a sentence that starts with the value's path. No schema transforms its input. */
 
-const MAX_PROBLEMS = 50;
+export const MAX_PROBLEMS = 50;
 
 export const text = v.pipe(
   v.string('must be a string. Put it in double quotes.'),

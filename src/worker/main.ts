@@ -1,3 +1,4 @@
+import { mkdirSync } from 'node:fs';
 import { withoutLeaks } from '../compare/leaks';
 import { secretsOf } from '../project/placeholders';
 import type { Setting } from '../project/project';
@@ -14,6 +15,7 @@ import { replayJob } from './replay-job';
 const [scratch] = process.argv.slice(2);
 if (scratch === undefined || !process.send)
   throw new Error('the engine starts this program, with a scratch folder');
+mkdirSync(scratch, { mode: 0o700 });
 
 const GATHER_MS = 50;
 

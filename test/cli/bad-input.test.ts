@@ -22,6 +22,11 @@ describe('bad input', () => {
       shellWith({ outputs: ['${retake.work}/*'] }, 'true'),
       /:9: .*Remove the placeholder/,
     ],
+    'masks in doubled brackets': [
+      shellWith({ masks: [[{ pattern: 'a' }]] }, 'true'),
+      /:9: .*must be a preset/,
+    ],
+    'a decimal mode': [shellWith({ files: { a: { lines: [], mode: 755 } } }, 'true'), /:11: .*octal string/],
     'a newer format': [shellWith({ format: 2 }, 'echo new'), /:8: .*format 2/],
     'deep nesting': ['['.repeat(100_000), /:1: .*256/],
     'UTF-16': [Buffer.from(`\ufeff${CHANGED}`, 'utf16le'), /:1: .*UTF-16/],

@@ -39,6 +39,12 @@ describe('a transcript', () => {
       '$ app\n\n[file a]\n\n[file b]\n  ‹FF›\n\n[signal interrupt]\n\n[exit by SIGINT]\n',
     ));
 
+  it("takes no harness's own key for the content of a call", () =>
+    check(
+      fixtureOf([event('grpc', { method: '/a.B/C', event: 'request', lines: {} })]),
+      '$ app\n\n[exit 0]\n\n[calls]\n→ /a.B/C\n',
+    ));
+
   it('shows calls, with big numbers exact', () =>
     check(
       parsed(`{"metadata": {"args": ["app"]}, "events": [

@@ -8,8 +8,6 @@ import type { Reading } from './reading';
 import { textOf } from './runs';
 import { readableDuration } from './times';
 
-const CALL_ARROWS = { request: '→', send: '→', response: '←', recv: '←', error: '✗' };
-
 /** The command, then each event. */
 export function symbolsOf(reading: Reading): DocumentSymbol[] {
   const symbol = (node: Node | undefined, [name, kind]: [string, SymbolKind], detail?: string) => {
@@ -43,7 +41,7 @@ function describe(reading: Reading, event: FixtureEvent): [string, SymbolKind] {
     case 'grpc': {
       // The package is the same in every call, and would push the method out of view.
       const method = event.data.method.replace(/^\/(?:\w+\.)*/, '');
-      return [`${CALL_ARROWS[event.data.event]} ${label(method)}`, SymbolKind.Method];
+      return [`${describeTraffic(event).charAt(0)} ${label(method)}`, SymbolKind.Method];
     }
     case 'http':
     case 'ws':
