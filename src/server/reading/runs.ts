@@ -1,7 +1,7 @@
+import type { Style } from '../../player/model';
+import { applyStyle, STYLE_SEQUENCE } from '../../player/styles';
 import { offsetsOf } from '../../session/channels';
 import { findCredentials, hideCredentials } from '../../session/credentials';
-import { applyStyle, STYLE_SEQUENCE } from './ansi';
-import type { Style } from './ansi';
 
 /** Recorded text in one style. It has yet to pass through `visible`. */
 export interface Run {
