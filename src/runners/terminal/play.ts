@@ -92,9 +92,9 @@ export class Playback {
       if (patience.hasRunOut(look, () => this.asks(), true)) return { kind: 'unanswered' };
     }
     if (this.timedOut) return { kind: 'timeout', activity: this.timedOut };
-    const typed = this.fixture.events.filter((event) => event.kind === 'stdin');
-    const mayBeLeft = typed.some(({ data }) => data.ahead);
-    return this.tty.leftInput && !mayBeLeft ? { kind: 'unasked', event: typed.at(-1) } : undefined;
+    // Input is read in order, so whatever is left includes the end of the last.
+    const last = this.fixture.events.findLast((event) => event.kind === 'stdin');
+    return this.tty.leftInput && !last?.data.ahead ? { kind: 'unasked', event: last } : undefined;
   }
 
   private async reach(event: EventOf<'screen'>, next: FixtureEvent | undefined): Promise<void> {

@@ -22,6 +22,7 @@ export interface LineMode {
   echo: boolean;
 }
 
+const END_OF_INPUT = '\x04';
 const POLL_MS = 5;
 const READ_BYTES = 65536;
 /** More than the system buffers, so it bounds only the reading of a program that goes on printing. */
@@ -155,7 +156,12 @@ export class Pty {
     [this.muted, this.unsent] = [true, Buffer.from('\n')];
     this.send();
     const chunks: Buffer[] = [];
-    readAll(theirs, (chunk) => chunks.push(chunk));
+    // An unread Ctrl-D reads as an end of file, but unlike a closed terminal it has that newline after it.
+    for (let ends = 0; ends < MOST_READS; ends++) {
+      if (readAll(theirs, (chunk) => chunks.push(chunk)) === 'ended') continue;
+      if (ends > 0 && chunks.length > 0) return END_OF_INPUT;
+      break;
+    }
     return Buffer.concat(chunks)
       .toString()
       .replace(/[\r\n]$/, '');
@@ -169,18 +175,20 @@ export class Pty {
   }
 }
 
-function readAll(descriptor: number, onChunk: (chunk: Buffer) => void): void {
+function readAll(descriptor: number, onChunk: (chunk: Buffer) => void): 'ended' | 'drained' {
   const buffer = Buffer.allocUnsafe(READ_BYTES);
   for (let reads = 0; reads < MOST_READS; reads++) {
-    let length = 0;
+    let length: number;
     try {
       length = readSync(descriptor, buffer);
     } catch {
       // There is nothing more for now, or ever.
+      return 'drained';
     }
-    if (length === 0) return;
+    if (length === 0) return 'ended';
     onChunk(Buffer.from(buffer.subarray(0, length)));
   }
+  return 'drained';
 }
 
 function isAlive(pid: number): boolean {

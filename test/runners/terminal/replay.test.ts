@@ -83,6 +83,10 @@ describe('a replay on a terminal', () => {
         ),
         'passed',
       ],
+      'a Ctrl-D that is read': [
+        onTty('echo ok; cat', screen('ok\n'), keys('ctrl+d'), screen('ok\n')),
+        'passed',
+      ],
       'a signal': [
         onTty(
           'echo up; exec sleep 60',
@@ -204,6 +208,22 @@ describe('a replay on a terminal', () => {
           onTty(`printf 'Name: '; sleep 3.5`, screen('Name:\n'), stdin('Ada'), screen('Name: Ada\n')),
           'diverged',
           /ends without reading/,
+        ],
+        'input that is not read, after other input that was typed ahead': [
+          onTty(
+            'read a; echo ok; sleep 3.5',
+            event('stdin', { text: 'a\r', ahead: true }),
+            screen('a\nok\n'),
+            stdin('b\r'),
+            screen('a\nok\nb\n'),
+          ),
+          'diverged',
+          /ends without reading the recorded input "b‹enter›"/,
+        ],
+        'a Ctrl-D that is not read': [
+          onTty('echo ok; sleep 3.5', screen('ok\n'), keys('ctrl+d'), screen('ok\n')),
+          'diverged',
+          /ends without reading the recorded input "‹ctrl\+d›"/,
         ],
         'a program that never asks': [
           onTty('echo busy; sleep 60', ...GREETED),
