@@ -1,3 +1,4 @@
+import { StringDecoder } from 'node:string_decoder';
 import type { Terminal } from '@xterm/headless';
 import { MAX_SCROLLBACK_ROWS } from '../../session/limits';
 import type { Size } from '../../session/terminal';
@@ -9,10 +10,17 @@ import { WIDTHS } from './widths';
 const COLOURS = { 10: 'ffff/ffff/ffff', 11: '0000/0000/0000', 12: 'ffff/ffff/ffff' };
 const CELL_PIXELS = { width: 8, height: 16 };
 const PROMPT_ROWS = 6;
+/** The last letters of the sequences that the emulator carries out once for each of their count, without a break. */
+const REPEATED = ['b', 'I', 'L', 'M', 'S', 'T', 'Z'];
+export const MAX_REPEATS = 65_535;
 
 /** Draws a program's output as a terminal would, and answers its queries. */
 export class Emulator {
+  /** A sequence had a count above the limit, and was not carried out. */
+  overcounted = false;
   private readonly terminal: Terminal;
+  /** The emulator's own decoder drops bytes that are not UTF-8, so nothing would show that they came. */
+  private readonly decoder = new StringDecoder('utf8');
   private drawn = Promise.resolve();
   private rendered: Screen | undefined;
 
@@ -41,6 +49,11 @@ export class Emulator {
         answers(data === '?' ? `\x1b]${code};rgb:${colour}\x1b\\` : undefined),
       );
     }
+    for (const final of REPEATED)
+      terminal.parser.registerCsiHandler(
+        { final },
+        ([count]) => (this.overcounted ||= Number(count) > MAX_REPEATS),
+      );
     terminal.parser.registerCsiHandler({ prefix: '>', final: 'q' }, () => answers('\x1bP>|Retake\x1b\\'));
     terminal.parser.registerCsiHandler({ final: 't' }, ([query]) => {
       const { width, height } = CELL_PIXELS;
@@ -68,8 +81,11 @@ export class Emulator {
   }
 
   write(chunk: Buffer): void {
+    const text = this.decoder.write(chunk);
+    // The emulator takes an empty text for the end of its queue.
+    if (text === '') return;
     this.drawn = new Promise((resolve) =>
-      this.terminal.write(chunk, () => {
+      this.terminal.write(text, () => {
         this.rendered = undefined;
         resolve();
       }),

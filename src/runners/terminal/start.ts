@@ -11,7 +11,7 @@ import type { Command } from '../launch';
 import { errored } from '../replay';
 import type { RunContext, Stopped } from '../replay';
 import { describeEnding } from '../supervise';
-import { Emulator } from './emulator';
+import { Emulator, MAX_REPEATS } from './emulator';
 import { Pty } from './pty';
 import { Tty } from './tty';
 
@@ -48,9 +48,18 @@ export async function onTerminal<T extends object>(
   };
   const limit = new AbortController();
   const emulator = new Emulator(libraries.Terminal, size, rendering, (text) => tty.answer(text));
-  const overflow = `scrolled more than the limit of ${MAX_SCROLLBACK_ROWS} rows off its terminal. Make it print less.`;
+  const checkEmulator = () => {
+    if (emulator.overflows)
+      limit.abort(
+        `scrolled more than the limit of ${MAX_SCROLLBACK_ROWS} rows off its terminal. Make it print less.`,
+      );
+    if (emulator.overcounted)
+      limit.abort(
+        `printed an escape sequence with a count above the limit of ${MAX_REPEATS}. Make it print a smaller one.`,
+      );
+  };
   const onOutput = (chunk: Buffer) => {
-    if (emulator.overflows) limit.abort(overflow);
+    checkEmulator();
     if (tty.printedBytes + chunk.length > MAX_STREAM_BYTES)
       limit.abort(
         `printed more than the limit of ${mebibytes(MAX_STREAM_BYTES)} on its terminal. Make it print less.`,
@@ -77,7 +86,7 @@ export async function onTerminal<T extends object>(
   context.onGroup(pty.pid, true);
   try {
     const outcome = await use.drive(tty);
-    if (emulator.overflows) limit.abort(overflow);
+    checkEmulator();
     if (limit.signal.aborted) return fail(String(limit.signal.reason));
     if (tty.stopped.aborted) return { kind: 'cancelled' };
     const { text } = emulator.screen();

@@ -127,6 +127,10 @@ describe('a replay on a terminal', () => {
         ),
         'passed',
       ],
+      'a character that comes in two parts': [
+        onTty(`printf '\\346'; sleep 0.1; printf '\\227\\245\\033[2b'`, screen('日日日\n')),
+        'passed',
+      ],
       'a path that wraps': [
         shellWith({ terminal: { cols: 10 } }, 'echo "in $PWD."', screen('in ${retake.work}.\n')),
         'passed',
@@ -193,6 +197,11 @@ describe('a replay on a terminal', () => {
           shellWith({ terminal: { styles: true } }, `printf '\\033[32mok'`, screen('\x1b[31mok\x1b[0m\n')),
           'changed',
         ],
+        'a byte that is not UTF-8': [
+          onTty(`printf 'caf\\351!'`, screen('caf!\n')),
+          'changed',
+          /\+caf\ufffd!/,
+        ],
         'text that varies': [onTty('echo $$', screen('0\n')), 'unstable'],
         'a prompt that is not answered': [
           onTty(`${GREET}; printf 'Age: '; read age`, ...GREETED),
@@ -252,6 +261,11 @@ describe('a replay on a terminal', () => {
           /timed out after 500 ms[^]*stuck/,
         ],
         'more scrollback than is kept': [onTty('seq 51000'), 'errored', /limit of 50000 rows/],
+        'a sequence that would take minutes to draw': [
+          onTty(`printf 'a\\033[2000000000b\\033[2000000000L'`),
+          'errored',
+          /count above the limit of 65535/,
+        ],
         'a script with no interpreter': [
           fixtureText({ args: ['${retake.root}/broken'], terminal: {} }, exit({ code: 1 })),
           'errored',
