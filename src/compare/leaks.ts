@@ -16,11 +16,13 @@ import { eventsOf } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import { rawText } from '../session/json';
 import { placeOf } from '../session/source';
-import { screensOf, screenText } from '../session/terminal';
+import { screensOf, screenText, terminalWidths } from '../session/terminal';
 import { trafficOf } from '../session/traffic';
 import { compilePattern } from '../session/validate';
 import { hideInHunk, lineHider } from './locate';
 import type { Result } from './result';
+import { credentialsIn, findWrapped, hideWrapped, secretsIn } from './wrapped';
+import type { Finder } from './wrapped';
 
 export interface Guard {
   /** The real values of the config's secrets, by name. */
@@ -61,14 +63,27 @@ export function findLeak(fixture: Fixture, old: Fixture | undefined, guard: Guar
 
   const allowed = guard.allowed.map((pattern) => compilePattern(pattern, ''));
   let known: Set<string> | undefined;
-  for (const { text, lineAt } of texts) {
+  for (const { text, lineAt } of [...texts, ...wrappedCredentials(fixture)]) {
     for (const { kind, value, offset } of findCredentials(text)) {
-      known ??= new Set(textsBefore().flatMap((each) => findCredentials(each).map((found) => found.value)));
+      known ??= new Set([
+        ...textsBefore().flatMap((each) => findCredentials(each).map((found) => found.value)),
+        ...(old ? wrappedCredentials(old) : []).map((each) => each.text),
+      ]);
       if (known.has(value) || allowed.some((pattern) => pattern.test(value))) continue;
       return `${lineAt(offset)} holds a credential (${kind}). If it comes from a variable, list that under "secrets" in retake.jsonc; if it is made up, add a pattern for it to "allowCredentials".`;
     }
   }
   return undefined;
+}
+
+function wrappedCredentials(fixture: Fixture): Text[] {
+  return screensOf(fixture).flatMap((event, index) => {
+    const screen = stripVTControlCharacters(screenText(event));
+    return findWrapped(screen, terminalWidths(fixture)).map(({ value, parts }) => ({
+      text: value,
+      lineAt: () => `line ${screen.slice(0, parts[0]?.from).split('\n').length} of screen ${index + 1}`,
+    }));
+  });
 }
 
 /** A program that lays out its own lines may break a value across them, where no placeholder can stand for it. */
@@ -94,8 +109,19 @@ export function withoutLeaks(result: Result, secrets: Guard['secrets']): Result 
   const hide = (text: string) => nameSecrets(text, secrets);
   const outputs = evidence?.second ? [evidence.actual.output, evidence.second.output] : [];
   const hideKeys = lineHider(outputs.flatMap(textsIn));
-  const hideLines = (lines: string[]) =>
-    secrets.size === 0 ? hideKeys(lines) : splitLines(hide(hideKeys(lines).join('')));
+  // In the hunks of a single replay, wrapped credentials are hidden already.
+  const find: Finder = (text) => [
+    ...(evidence?.second ? credentialsIn(text) : []),
+    ...secretsIn(text, secrets),
+  ];
+  const screens = [evidence?.actual, evidence?.second].flatMap((run) => run?.output.screens ?? []);
+  const hideRows = lineHider(hunks.length > 0 ? screens : [], (screen) =>
+    hideWrapped(screen, undefined, find),
+  );
+  const hideLines = (lines: string[]) => {
+    const shown = hideKeys(hideRows(lines));
+    return secrets.size === 0 ? shown : splitLines(hide(shown.join('')));
+  };
   return {
     ...result,
     reason: hide(reason),

@@ -1,12 +1,21 @@
-import { contentNode, eventsOfChannel, offsetsOf, piecesOf, splitLines } from '../session/channels';
+import {
+  contentNode,
+  eventsOfChannel,
+  isScreenChannel,
+  offsetsOf,
+  piecesOf,
+  splitLines,
+} from '../session/channels';
 import type { Channel } from '../session/channels';
 import { hideCredentials } from '../session/credentials';
 import { placeOfExit } from '../session/exit';
 import type { Fixture } from '../session/fixture';
 import { lastAtOrBefore, placeOf } from '../session/source';
 import type { Range } from '../session/source';
+import { terminalWidths } from '../session/terminal';
 import { applyHunks, byChannel } from './hunks';
 import type { Hunk } from './hunks';
+import { hideWrapped } from './wrapped';
 
 /** A hunk as it is shown: credentials in it are hidden, so it is no longer fit to be written. */
 export interface ShownHunk extends Hunk {
@@ -43,7 +52,8 @@ function locateInChannel(fixture: Fixture, channel: Channel, hunks: readonly Hun
   };
   const endOfLine = (line: number) => rangeAt((lineOffsets[line + 1] ?? 0) - 1);
 
-  return withContext(texts.join(''), hunks).map((hunk) => {
+  const widths = isScreenChannel(channel) ? terminalWidths(fixture) : undefined;
+  return withContext(texts.join(''), hunks, widths).map((hunk) => {
     const last = endOfLine(hunk.line + hunk.removed.length - 1);
     const first = hunk.removed.length > 0 ? rangeAt(lineOffsets[hunk.line] ?? 0) : last;
     return {
@@ -54,10 +64,16 @@ function locateInChannel(fixture: Fixture, channel: Channel, hunks: readonly Hun
   });
 }
 
-/** The hunks of one channel, ready to show. */
-export function withContext(expected: string, hunks: readonly Hunk[]): ShownHunk[] {
+/** The hunks of one channel, ready to show. `widths` are those of the terminal, if it is a screen. */
+export function withContext(
+  expected: string,
+  hunks: readonly Hunk[],
+  widths?: readonly number[],
+): ShownHunk[] {
   const lines = splitLines(expected);
-  const hide = lineHider([expected, hunks[0] ? applyHunks(hunks[0].channel, expected, hunks) : '']);
+  const hide = lineHider([expected, hunks[0] ? applyHunks(hunks[0].channel, expected, hunks) : ''], (text) =>
+    hideCredentials(widths ? hideWrapped(text, widths) : text),
+  );
   let shownUntil = 0;
   return hunks.map((hunk, index) => {
     const end = hunk.line + hunk.removed.length;
@@ -69,10 +85,10 @@ export function withContext(expected: string, hunks: readonly Hunk[]): ShownHunk
 }
 
 /** Hides the credentials in lines of `texts`. A line from the middle of a key can be told only in the whole text. */
-export function lineHider(texts: readonly string[]): (lines: string[]) => string[] {
+export function lineHider(texts: readonly string[], hide = hideCredentials): (lines: string[]) => string[] {
   const hiddenByLine = new Map<string, string | undefined>();
   for (const text of texts) {
-    const hidden = hideCredentials(text);
+    const hidden = hide(text);
     if (hidden === text) continue;
     const hiddenLines = splitLines(hidden);
     splitLines(text).forEach((line, index) => {

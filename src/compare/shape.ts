@@ -17,6 +17,7 @@ import { lineKey } from './masks';
 import type { LineKey } from './masks';
 import { CRASH_SIGNS } from './rules';
 import type { Rules } from './rules';
+import { hideWrapped } from './wrapped';
 
 const SCREEN_LINES_SHOWN = 40;
 
@@ -108,7 +109,7 @@ export function describeImpasse(
 }
 
 export function showScreen(screen: string): string {
-  const lines = lastLines(stripVTControlCharacters(screen), SCREEN_LINES_SHOWN);
+  const lines = lastLines(hideWrapped(stripVTControlCharacters(screen)), SCREEN_LINES_SHOWN);
   return lines === '' ? 'The screen is blank.' : `The screen:${lines}`;
 }
 

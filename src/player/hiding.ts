@@ -1,16 +1,10 @@
-import { offsetsOf, splitLines, withoutNewline } from '../session/channels';
-import { findCredentials, spellingsOf } from '../session/credentials';
-import { lastAtOrBefore } from '../session/source';
-import { textOf, widthOf } from './grid';
+import { credentialsIn, findWrapped, occurrences, secretsIn } from '../compare/wrapped';
+import type { Hidden } from '../compare/wrapped';
+import { findCredentials } from '../session/credentials';
+import { textOf } from './grid';
 
 /** The values of the config's secrets, by name. */
 export type Secrets = ReadonlyMap<string, string>;
-
-interface Hidden {
-  from: number;
-  to: number;
-  label: string;
-}
 
 interface Origin {
   /** The text with its colour codes, without which a credential can be joined to the word before, and go unknown. */
@@ -26,7 +20,9 @@ export function hideAcross(
   { raw = '', widths = [] }: Origin = {},
 ): void {
   const whole = textOf(pieces);
-  const ranges = [...findHidden(whole, secrets, raw), ...findWrapped(whole, secrets, widths)];
+  const wrapped =
+    widths.length > 0 ? findWrapped(whole, widths, (text) => findHidden(text, secrets, '')) : [];
+  const ranges = [...findHidden(whole, secrets, raw), ...wrapped.flatMap(({ parts }) => parts)];
   ranges.sort((a, b) => a.from - b.from || b.to - a.to);
   let next = 0;
   let start = 0;
@@ -56,37 +52,10 @@ export function hidden(text: string, secrets: Secrets): string {
 }
 
 function findHidden(text: string, secrets: Secrets, raw: string): Hidden[] {
-  const credentials = findCredentials(text);
-  const ranges = credentials.map(({ kind, value, offset }) => ({
-    from: offset,
-    to: offset + value.length,
-    label: kind,
-  }));
-  const inRaw = raw === text ? [] : findCredentials(raw);
-  const labels = new Map(inRaw.map(({ kind, value }) => [value, kind]));
-  for (const [name, value] of secrets)
-    for (const spelling of spellingsOf(value)) labels.set(spelling, `value of ${name}`);
-  for (const [value, label] of labels) {
-    for (let from = text.indexOf(value); from !== -1; from = text.indexOf(value, from + value.length))
-      ranges.push({ from, to: from + value.length, label });
-  }
-  return ranges;
-}
-
-function findWrapped(text: string, secrets: Secrets, widths: readonly number[]): Hidden[] {
-  if (widths.length === 0) return [];
-  const lines = splitLines(text);
-  const joined = lines.map((line) =>
-    widths.includes(widthOf(withoutNewline(line))) ? withoutNewline(line) : line,
-  );
-  const [starts, joinedStarts] = [offsetsOf(lines), offsetsOf(joined)];
-  const inText = (offset: number) => {
-    const line = lastAtOrBefore(joinedStarts, offset);
-    return offset + (starts[line] ?? 0) - (joinedStarts[line] ?? 0);
-  };
-  return findHidden(joined.join(''), secrets, '').map(({ from, to, label }) => ({
-    from: inText(from),
-    to: inText(to - 1) + 1,
-    label,
-  }));
+  const inRaw = new Map((raw === text ? [] : findCredentials(raw)).map(({ kind, value }) => [value, kind]));
+  return [
+    ...credentialsIn(text),
+    ...secretsIn(text, secrets),
+    ...[...inRaw].flatMap(([value, kind]) => occurrences(text, value, kind)),
+  ];
 }

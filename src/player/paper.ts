@@ -1,5 +1,5 @@
+import { widthOf } from '../session/cells';
 import { visible } from '../session/display';
-import { widthOf } from './grid';
 import type { Frame, Look, Row, Span } from './model';
 
 const TAB = 8;

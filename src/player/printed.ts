@@ -2,9 +2,8 @@ import { byChannel, findHunks } from '../compare/hunks';
 import { exactly } from '../compare/masks';
 import { inputOf, piecesOf, screenChannel, STREAMS } from '../session/channels';
 import type { Channel, Output } from '../session/channels';
-import { eventsOf } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
-import { screensOf, screenText, terminalSize } from '../session/terminal';
+import { screensOf, screenText, terminalWidths } from '../session/terminal';
 import { hideAcross } from './hiding';
 import type { Secrets } from './hiding';
 import type { Span } from './model';
@@ -62,12 +61,6 @@ export function sidesOf(
     });
   }
   return sides;
-}
-
-/** Every width that the session's terminal had. */
-export function terminalWidths(fixture: Fixture): number[] {
-  const sizes = [terminalSize(fixture.metadata), ...eventsOf(fixture, 'resize').map(({ data }) => data)];
-  return sizes.flatMap((size) => size?.cols ?? []);
 }
 
 function partsOf({ channel, parts, textIn }: Stored, first: Output | undefined): string[] {

@@ -3,7 +3,7 @@ import type { Evidence, Result } from '../compare/result';
 import { commandLine, visible } from '../session/display';
 import { recordedExit } from '../session/exit';
 import type { Fixture } from '../session/fixture';
-import { terminalSize } from '../session/terminal';
+import { terminalSize, terminalWidths } from '../session/terminal';
 import { actionsOf, callsOf, describeExit, programAndArguments } from './actions';
 import { differenceActions, exactHunks } from './differences';
 import { pipeFrames, recordedScreens, replayedScreens, terminalFrames } from './frames';
@@ -11,7 +11,7 @@ import { hidden } from './hiding';
 import type { Secrets } from './hiding';
 import { keyFramesOf } from './key-frames';
 import type { Comparison, Timeline } from './model';
-import { sidesOf, terminalWidths } from './printed';
+import { sidesOf } from './printed';
 import { idlePeriods, stepsOf } from './steps';
 
 type Failure = Result & { verdict: Comparison['verdict']; evidence: Evidence };

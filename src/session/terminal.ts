@@ -16,6 +16,12 @@ export function terminalSize({ terminal }: Metadata): Size | undefined {
   return terminal && { cols: terminal.cols ?? DEFAULT_SIZE.cols, rows: terminal.rows ?? DEFAULT_SIZE.rows };
 }
 
+/** Every width that the session's terminal had. */
+export function terminalWidths({ metadata, events }: Fixture): number[] {
+  const resizes = events.filter((event) => event.kind === 'resize');
+  return [terminalSize(metadata), ...resizes.map(({ data }) => data)].flatMap((size) => size?.cols ?? []);
+}
+
 /** A window's size as a fixture can hold it. None for one that does not know its size. */
 export function usableSize(cols: number | undefined, rows: number | undefined): Size | undefined {
   const fit = (extent: number) => Math.min(Math.max(extent, 2), MAX_TERMINAL_CELLS);

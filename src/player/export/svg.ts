@@ -1,5 +1,6 @@
+import { widthOf } from '../../session/cells';
 import { excerpt } from '../../session/display';
-import { rowsAt, widthOf } from '../grid';
+import { rowsAt } from '../grid';
 import { escapeMarkup } from '../markup';
 import type { Frame, Row, Size, Span, Timeline } from '../model';
 import { hexOf, PALETTE, styleOf } from '../palette';

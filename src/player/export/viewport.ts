@@ -1,4 +1,5 @@
-import { advance, textOf, widthOf, wrap } from '../grid';
+import { widthOf } from '../../session/cells';
+import { advance, textOf, wrap } from '../grid';
 import type { Frame, Row, Size, Timeline } from '../model';
 
 const [FEWEST_COLS, MOST_COLS] = [80, 120];

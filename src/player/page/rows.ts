@@ -1,4 +1,4 @@
-import { cellsOf } from '../grid';
+import { cellsOf } from '../../session/cells';
 import type { Row, Span } from '../model';
 import { hexOf, PALETTE } from '../palette';
 import { box, inline } from './dom';

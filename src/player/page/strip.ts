@@ -1,5 +1,6 @@
 import { shortDuration } from '../durations';
-import { inSight, rowsAt, textOf, widthOf } from '../grid';
+import { widthOf } from '../../session/cells';
+import { inSight, rowsAt, textOf } from '../grid';
 import { box, button, element, inline, scrollWithin } from './dom';
 import type { Playhead } from './playhead';
 import { drawRow } from './rows';
