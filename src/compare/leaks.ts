@@ -42,7 +42,7 @@ const SECRET_PLACEHOLDER = /(\$\{secret\.\w+\})/;
 /** Blanks and the sides of a box. */
 const MARGINS = /^[\s|│┃║]+|[\s|│┃║]+$/g;
 /** A shorter value may come about by chance where two lines meet. */
-const SHORTEST_BROKEN = 8;
+export const SHORTEST_BROKEN = 8;
 
 /** Why `fixture` may not be written in place of `old`: it newly holds a credential. It names the line, never the value. */
 export function findLeak(fixture: Fixture, old: Fixture | undefined, guard: Guard): string | undefined {

@@ -118,6 +118,12 @@ describe('recording on a terminal', () => {
   describe('a password', () => {
     const prompts = {
       'with the echo off, whatever the prompt says': `printf 'Word: '; stty -echo; read p; stty echo; echo; echo "is $p"`,
+      'behind stars, under any prompt': python(
+        `${ONE_KEY}\ntty.setcbreak(0); say("Kennwort: ")\n${STARS}\nprint("\\nok")`,
+      ),
+      'that is called a PIN': python(
+        `${ONE_KEY}\ntty.setcbreak(0); say("PIN: "); sys.stdin.readline(); print("ok")`,
+      ),
       'behind stars': python(`${ONE_KEY}\ntty.setcbreak(0); say("Password: ")\n${STARS}\nprint("\\nok")`),
       'in a full-screen form': python(
         `${ONE_KEY}\ntty.setcbreak(0); say("\\033[?1049h| Passphrase: ")\n${STARS}\nprint("\\033[?1049lok")`,
@@ -139,6 +145,14 @@ describe('recording on a terminal', () => {
         assert.match(made.stderr, /The replay passed/);
       });
     }
+  });
+
+  it('refuses a password that the program breaks across lines', async () => {
+    const made = await recordPiped(`stty -echo; read p; echo "$p" | fold -w 8`, {
+      input: 'hunter22hunter33\n',
+    });
+    assert.equal(made.told, undefined);
+    assert.match(made.stderr, /broken across lines[^]*‹secret›/);
   });
 
   it('does not take a password for more of the typing before it', async () => {

@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 
-const SENSITIVE = /pass(?:word|wd|phrase|code)|pass phrase|secret|token/i;
+const SENSITIVE =
+  /pass(?:word|wd|phrase|code)|pass phrase|secret|token|\bpin\b(?: code)?(?=\W*$| for )|\b(?:api|access|private)[ _-]?key\b/i;
 /** Its name says nothing of what is asked for now. */
 const PLACEHOLDER = /\$\{secret\.\w+\}/g;
 const REQUEST = /^(?:please )?(?:(?:re-?)?(?:enter|type)|paste|provide|repeat|confirm)\b/i;

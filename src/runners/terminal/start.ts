@@ -1,4 +1,5 @@
 import { showScreen } from '../../compare/shape';
+import { hideWrapped, occurrences } from '../../compare/wrapped';
 import type { Placeholders } from '../../project/placeholders';
 import type { Project } from '../../project/project';
 import { excerpt, messageOf } from '../../session/display';
@@ -93,8 +94,10 @@ export async function onTerminal<T extends object>(
     const [, why] = (tty.exit?.code === 1 && NOT_STARTED.exec(text)) || [];
     if (why !== undefined)
       return fail(describeEnding({ ending: { kind: 'unstartable', why }, stdout: '', stderr: '' }));
+    const findSecrets = (rows: string) =>
+      placeholders.secretSpellings().flatMap((spelling) => occurrences(rows, spelling, 'secret'));
     return typeof outcome === 'string'
-      ? fail(`${outcome} ${showScreen(placeholders.restore(text))}`)
+      ? fail(`${outcome} ${showScreen(hideWrapped(placeholders.restore(text), undefined, findSecrets))}`)
       : outcome;
   } finally {
     pty.kill();

@@ -88,6 +88,8 @@ class Run {
     if (why !== undefined) return why;
     if (tty.leftInput) tape.excuseLastInput();
     tape.addScreen(tty.emulator.screen());
+    if (tape.breaksPassword(this.around.placeholders))
+      return 'shows a password broken across lines. Record on a wider terminal, or keep it off the screen.';
     return { kind: 'ran', exit: tty.exit ?? {}, stderr: '', tape, stdinClosed: false };
   }
 

@@ -53,6 +53,12 @@ export function hidesLine(mode: LineMode | undefined): boolean {
   return mode !== undefined && mode.canonical && !mode.echo;
 }
 
+/** Whether the program showed stars in place of what was typed, whatever its prompt says. */
+export function wasStarred(before: string, after: string, typed: string): boolean {
+  const [, run = '', star = ''] = /(([*•●▪·])\2+)$/.exec(after.slice(-1000).trimEnd()) ?? [];
+  return run !== '' && !before.includes(run) && !typed.includes(star.repeat(2));
+}
+
 export function isText(key: string): boolean {
   return isPrintable(key) || key.startsWith(`${ESC}[200~`);
 }

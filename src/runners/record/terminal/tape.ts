@@ -1,4 +1,8 @@
+import { stripVTControlCharacters } from 'node:util';
+import { SHORTEST_BROKEN } from '../../../compare/leaks';
+import { findWrapped, occurrences } from '../../../compare/wrapped';
 import type { Entry } from '../../../peers/log';
+import { TYPED_SECRET } from '../../../project/placeholders';
 import type { Placeholders } from '../../../project/placeholders';
 import { encodeBytes } from '../../../session/bytes';
 import { splitLines } from '../../../session/channels';
@@ -82,6 +86,26 @@ export class TerminalTape {
     );
     if (last?.kind === 'step') last.ahead = true;
     if (last?.kind === 'event') last.event.data = { ...last.event.data, ahead: true };
+  }
+
+  /** Whether a screen breaks a typed password across rows, where no placeholder can stand for it. */
+  breaksPassword(placeholders: Placeholders): boolean {
+    const spellings = placeholders
+      .secretSpellings()
+      .filter(
+        (each) =>
+          each.length >= SHORTEST_BROKEN && placeholders.hideSecrets(each).includes(`.${TYPED_SECRET}`),
+      );
+    const find = (text: string) => spellings.flatMap((spelling) => occurrences(text, spelling, ''));
+    return (
+      spellings.length > 0 &&
+      this.items.some(
+        (item) =>
+          item.kind === 'screen' &&
+          findWrapped(stripVTControlCharacters(placeholders.restore(item.screen.text)), undefined, find)
+            .length > 0,
+      )
+    );
   }
 
   /** Values become placeholders only now, since a password or a credential may be known only after it was shown. */

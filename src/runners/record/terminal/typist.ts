@@ -6,7 +6,7 @@ import type { Tty } from '../../terminal/tty';
 import { Passwords } from '../passwords';
 import { effectOf, plainLines, wasCommand } from './effects';
 import type { View } from './effects';
-import { endsPassword, hidesLine, isText, passwordIn, retouchPrompt, secrecyOf } from './secrecy';
+import { endsPassword, hidesLine, isText, passwordIn, retouchPrompt, secrecyOf, wasStarred } from './secrecy';
 import type { Secrecy } from './secrecy';
 import type { Step, TerminalTape } from './tape';
 
@@ -120,6 +120,8 @@ export class Typist {
 
   /** A password field hides its keys. An editor shows them, or takes the first for a command. */
   private settleSecrecy(open: OpenStep): void {
+    if (open.secrecy === 'no' && wasStarred(open.first.line, open.latest.line, open.keys.join('')))
+      open.secrecy = 'sure';
     if (open.secrecy !== 'maybe') return;
     const now = this.view();
     const isShown = /[\p{L}\p{N}]/u.test(this.lastKey) && now.line === open.latest.line + this.lastKey;
