@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import type { Socket } from 'node:net';
+import { Socket } from 'node:net';
 import { constants } from 'node:os';
 import { Readable, Writable } from 'node:stream';
 import { getSystemErrorName } from 'node:util';
@@ -48,7 +48,9 @@ class Forker {
       stdio: ['pipe', 'pipe', 'ignore'],
     });
     child.on('error', () => undefined).unref();
-    [this.requests, this.answers] = [child.stdin as Socket, child.stdout as Socket];
+    const { stdin, stdout } = child;
+    if (!(stdin instanceof Socket && stdout instanceof Socket)) throw new Error('the forker has no streams');
+    [this.requests, this.answers] = [stdin, stdout];
     this.requests.on('error', () => undefined).unref();
     this.answers.on('data', (chunk: Buffer) => this.read(chunk)).on('error', () => undefined);
     this.answers.once('close', () => {

@@ -63,6 +63,8 @@ describe('recording on a terminal', () => {
     it('passes its end on as Ctrl-D, and gives up on a program that wants more', async () => {
       const ended = await recordPiped('cat', { input: 'a\n' });
       assert.deepEqual(ended.told?.slice(2, 4), ['screen a\na\n', 'stdin \x04']);
+      const unended = await recordPiped('cat', { input: 'a' });
+      assert.deepEqual(verdicts(await retakeJson(unended.project, ['run'])), { [A]: 'passed' });
       const hungry = await recordPiped(`cat; ${GREET}`, { input: '' });
       assert.match(hungry.stderr, /piped in is used up[^]*Name:/);
       assert.deepEqual([hungry.status, hungry.told], [2, undefined]);

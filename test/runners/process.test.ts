@@ -132,6 +132,11 @@ describe('process runner', () => {
         shellWith({ setup: [['head', '-c', `${16 * MIB}`, '/dev/zero']] }, 'true'),
         'passed',
       ],
+      'refuses output files that pass the limit together': [
+        shellWith({ outputs: ['*'] }, `for name in a b c d e; do head -c ${15 * MIB} /dev/zero >$name; done`),
+        'errored',
+        /together they are larger than the limit of 64 MiB/,
+      ],
       'refuses an output file past the limit': [
         shellWith({ outputs: ['big'] }, `head -c ${16 * MIB + 1} /dev/zero >big`),
         'errored',

@@ -61,6 +61,7 @@ class Run {
   private resize: { size: Size; atMs: number } | undefined;
   private readonly signals: string[] = [];
   private inputEnded = false;
+  private inLine = false;
   /** The watchdog has typed an answer, and Enter follows if the program wants one. */
   private owesEnter = false;
 
@@ -174,11 +175,13 @@ class Run {
     const atMs = this.tty.elapsedMs;
     if (input.kind === 'signal') this.signals.push(input.signal);
     else if (input.kind === 'resize') this.resize = { size: input.size, atMs };
-    else if (input.kind === 'bytes')
+    else if (input.kind === 'bytes') {
+      this.inLine = ![0x0a, 0x0d].includes(input.bytes.at(-1) ?? 0x0a);
       this.queue.add(input.bytes, atMs, () => this.desk.notify({ kind: 'taken', bytes: input.bytes.length }));
-    else if (!this.inputEnded) {
+    } else if (!this.inputEnded) {
       this.inputEnded = true;
-      this.queue.add(Buffer.from(END_OF_INPUT), atMs);
+      // Within a line, the first only hands that line over.
+      this.queue.add(Buffer.from(END_OF_INPUT.repeat(this.inLine ? 2 : 1)), atMs);
     }
     this.tty.hurry();
   }
