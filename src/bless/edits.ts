@@ -62,8 +62,11 @@ function planChannel(layout: Layout, fixture: Fixture, channel: Channel, hunks: 
 
   const cuts = [0, ...moveCuts(expected, hunks, offsetsOf(texts).slice(1, -1)), blessed.length];
   const byEvent = new Map<TextEvent | undefined, NewPiece[]>(pieces.map((piece) => [piece.event, []]));
-  const newPieces = pieces.map((piece, index) => ({
-    ...piece,
+  const newPieces = pieces.map(({ event, node, text, continues }, index) => ({
+    event,
+    node,
+    text,
+    continues,
     newText: blessed.slice(cuts[index], cuts[index + 1]),
   }));
   for (const piece of newPieces) byEvent.get(piece.event)?.push(piece);

@@ -39,7 +39,8 @@ export function findGaps(before: readonly string[], after: readonly string[], bu
   const gaps: Gap[] = [];
   let { from, to } = whole;
   const closeGap = (nextFrom: number, nextTo: number) => {
-    const gap = narrow(before, after, { from, removed: nextFrom - from, to, added: nextTo - to });
+    const adjoins = nextFrom === from && nextTo === to;
+    const gap = !adjoins && narrow(before, after, { from, removed: nextFrom - from, to, added: nextTo - to });
     if (gap) gaps.push(gap);
     [from, to] = [nextFrom + 1, nextTo + 1];
   };
@@ -63,11 +64,12 @@ function narrow(before: readonly string[], after: readonly string[], gap: Gap): 
 
 function sharedItems(all: readonly string[], start: number, count: number, others: ReadonlySet<string>) {
   const shared = { items: [] as string[], indexes: [] as number[] };
-  all.slice(start, start + count).forEach((item, index) => {
-    if (!others.has(item)) return;
+  for (let index = start; index < start + count; index++) {
+    const item = all[index] ?? '';
+    if (!others.has(item)) continue;
     shared.items.push(item);
-    shared.indexes.push(start + index);
-  });
+    shared.indexes.push(index);
+  }
   return shared;
 }
 

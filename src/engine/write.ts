@@ -1,9 +1,27 @@
 import { randomBytes } from 'node:crypto';
-import { constants, existsSync, linkSync, readFileSync, renameSync, unlinkSync } from 'node:fs';
+import {
+  accessSync,
+  close,
+  closeSync,
+  constants,
+  existsSync,
+  fchmodSync,
+  fchownSync,
+  fdatasync,
+  linkSync,
+  openSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  statSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import type { Stats } from 'node:fs';
-import { access, mkdir, open, readdir, realpath, rm, stat } from 'node:fs/promises';
+import { mkdir, readdir, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
+import { promisify } from 'node:util';
 import { describeSystemError, errorCode } from '../project/disk';
 import { remember } from '../project/remember';
 import { encodeSource } from '../session/source';
@@ -43,7 +61,7 @@ export function fixtureWriter(buffers?: Buffers): (rewrite: Rewrite) => Promise<
     if (buffers?.isUnsaved(rewrite.before.path))
       return (await buffers.replace(rewrite)) ? { kind: 'written' } : EDITED;
     try {
-      const file = await realpath(rewrite.before.path);
+      const file = realpathSync.native(rewrite.before.path);
       const folder = path.dirname(file);
       await remember(sweeps, folder, () => removeAbandonedTemps(folder));
       return await replaceFile(
@@ -100,14 +118,20 @@ export async function removeFixture(source: Source, buffers?: Buffers): Promise<
 /** Through a temp file and a rename, so the file is at every moment wholly old or wholly new. */
 async function replaceFile(file: string, before: Buffer, after: Buffer): Promise<WriteOutcome> {
   // A rename would replace a read-only file without complaint.
-  await access(file, constants.W_OK);
-  return throughTemp(file, after, await stat(file), (temp) => {
-    const current = readFileSync(file);
-    if (current.equals(after)) return { kind: 'written' };
-    if (!current.equals(before)) return EDITED;
-    renameSync(temp, file);
-    return { kind: 'written' };
-  });
+  accessSync(file, constants.W_OK);
+  // While it is open, the rename need not wait for the disk to free it. Windows replaces no open file.
+  const old = process.platform === 'win32' ? undefined : openSync(file, 'r');
+  try {
+    return await throughTemp(file, after, statSync(file), (temp) => {
+      const current = readFileSync(file);
+      if (current.equals(after)) return { kind: 'written' };
+      if (!current.equals(before)) return EDITED;
+      renameSync(temp, file);
+      return { kind: 'written' };
+    });
+  } finally {
+    if (old !== undefined) await new Promise((resolve) => close(old, resolve));
+  }
 }
 
 /** `commit` is synchronous, so that nothing in this process comes between its last look and its rename. */
@@ -120,23 +144,29 @@ async function throughTemp(
   const temp = path.join(path.dirname(file), `.retake-${process.pid}-${randomBytes(4).toString('hex')}.tmp`);
   tempsInUse.add(temp);
   try {
-    const handle = await open(temp, 'wx', like ? 0o600 : 0o666);
+    // Only the call that waits for the disk is worth a turn of the thread pool.
+    const descriptor = openSync(temp, 'wx', like ? 0o600 : 0o666);
     try {
-      await handle.writeFile(content);
-      if (like) {
-        // Only root may give a file away. For others the new file is their own, as after any editor's save.
-        await handle.chown(like.uid, like.gid).catch(() => undefined);
-        await handle.chmod(like.mode & 0o7777);
-      }
-      await handle.datasync();
+      writeFileSync(descriptor, content);
+      if (like) takeOver(descriptor, like);
+      await promisify(fdatasync)(descriptor);
     } finally {
-      await handle.close();
+      closeSync(descriptor);
     }
     return await underLock(temp, commit);
   } finally {
     tempsInUse.delete(temp);
-    await rm(temp, { force: true });
+    if (existsSync(temp)) await rm(temp, { force: true });
   }
+}
+
+function takeOver(descriptor: number, { uid, gid, mode }: Stats): void {
+  try {
+    fchownSync(descriptor, uid, gid);
+  } catch {
+    // Only root may give a file away. For others the new file is their own, as after any editor's save.
+  }
+  fchmodSync(descriptor, mode & 0o7777);
 }
 
 /** Two processes that both looked before either renamed would both report a write, and one would be lost. */

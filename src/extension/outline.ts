@@ -47,7 +47,7 @@ export function outlineOf(fixtures: readonly string[], roots: readonly Root[]): 
   const compact = (entry: Entry, parent: Entry | undefined): Entry => {
     const [only, second] = entry.children ?? [];
     if (only?.children && !second) return compact({ ...only, label: `${entry.label}/${only.label}` }, parent);
-    const compacted: Entry = { ...entry, parent };
+    const compacted: Entry = { path: entry.path, label: entry.label, parent, children: undefined };
     compacted.children = entry.children?.map((child) => compact(child, compacted));
     byPath.set(compacted.path, compacted);
     return compacted;

@@ -1,5 +1,5 @@
 // Takes steps as arguments, and prints each answer in hexadecimal and each status.
-// call:METHOD  send:HEX  end  read  status  cancel  abandon:HEX  input  use:N
+// call:METHOD  send:HEX  only:HEX  end  read  status  cancel  abandon:HEX  input  use:N
 import { Buffer } from 'node:buffer';
 import console from 'node:console';
 import { EventEmitter, once } from 'node:events';
@@ -53,6 +53,8 @@ const steps = {
   call: (method) => calls.push((call = open(method))),
   use: (index) => (call = calls[index]),
   send: (hex) => new Promise((resolve) => call.stream.write(frame(hex), resolve)),
+  // As a unary call does it: the message and the end of the stream leave together.
+  only: (hex) => call.stream.end(frame(hex)),
   end: () => call.stream.end(),
   cancel: () => call.cancel.abort(),
   input: () => once(process.stdin, 'data'),

@@ -157,7 +157,7 @@ describe('a gRPC peer in a recording', () => {
       {},
       {
         'stores a unary call as bytes': {
-          steps: `call:Echo send:${A} end read status`,
+          steps: `call:Echo only:${A} read status`,
           events: 'request response',
           check: ({ calls }) =>
             assert.deepEqual(
