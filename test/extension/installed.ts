@@ -8,6 +8,7 @@ import { Workbench } from './workbench';
 const vsix = path.join(REPOSITORY, 'dist', 'retake.vsix');
 const settings = {
   'testing.automaticallyOpenTestResults': 'neverOpen',
+  'window.dialogStyle': 'custom',
   // Its text is then in the page, and not on a canvas.
   'terminal.integrated.gpuAcceleration': 'off',
 };

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
+import { answer, get } from '../peers/support';
 import { retakeJson, verdicts } from '../support/cli';
 import { exit, fixtureText, stdout } from '../support/fixtures';
 import { hasEnded, pidsIn, until } from '../support/processes';
@@ -147,5 +148,34 @@ describe('recording in the installed extension', function () {
     await bench.runCommand('Terminal: Kill All Terminals');
     await until(() => hasEnded(pid));
     assert.equal(project.read(name), old);
+  });
+
+  it('updates a recorded request from its quick fix, after showing the field', async () => {
+    const name = 'web/town.session.json';
+    const old = fixtureText(
+      { args: ['curl', '-s', '${peer.api.url}/a?n=2'] },
+      get('/a?n=1'),
+      answer('ok'),
+      stdout('ok'),
+    );
+    project.write({ 'web/retake.jsonc': '{"peers": {"api": {"protocol": "http"}}}', [name]: old });
+    await bench.openFile('town.session.json');
+    await bench.lens('Replay').click();
+    await bench.page.locator('.codelens-decoration', { hasText: 'diverged' }).first().waitFor();
+    await bench.openQuickFixes(/"kind":."http"/);
+    const focused = bench.page.locator('.action-widget .monaco-list-row.focused');
+    await focused.getByText('Record again').waitFor();
+    await bench.page.locator('.action-widget').getByText('Update Recorded Requests').waitFor();
+    for (let rows = 0; rows < 9 && !(await focused.innerText()).includes('Update'); rows++)
+      await bench.page.keyboard.press('ArrowDown');
+    await bench.page.keyboard.press('Enter');
+    const dialog = bench.page.locator('.monaco-dialog-box', {
+      hasText: /query\.n[^]*responses stay as recorded/,
+    });
+    await dialog.waitFor();
+    await ui.screenshot('amend');
+    await dialog.getByRole('button', { name: 'Update' }).click();
+    await bench.notification('Updated the requests').waitFor();
+    assert.equal(project.read(name), old.replace('n=1', 'n=2'));
   });
 });

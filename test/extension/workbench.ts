@@ -60,13 +60,19 @@ export class Workbench {
   /** Opens the quick fixes of the first line that holds `text`, and returns the one that has the focus. */
   async openQuickFixes(text: string | RegExp): Promise<Locator> {
     const line = this.page.locator('.editor-instance .view-line', { hasText: text }).first();
-    await line.click({ position: { x: 5, y: 5 } });
+    // Clear of the margin, where a light bulb may stand.
+    await line.click({ position: { x: 70, y: 5 } });
     // In white space there is no light bulb.
     await this.page.keyboard.press('End');
     // A moved cursor makes the editor ask by itself, which cancels a request from the keyboard that is under way.
     await this.page.locator('.editor-instance :is(.lightBulbWidget, [class*="gutter-lightbulb"])').waitFor();
-    await this.page.keyboard.press('ControlOrMeta+.');
-    return this.page.locator('.action-widget .monaco-list-row.focused');
+    const focused = this.page.locator('.action-widget .monaco-list-row.focused');
+    // The bulb may have been an earlier line's.
+    for (let attempt = 1; attempt <= 6 && !(await focused.isVisible()); attempt++) {
+      await this.page.keyboard.press('ControlOrMeta+.');
+      await focused.waitFor({ timeout: 3000 * attempt }).catch(() => undefined);
+    }
+    return focused;
   }
 
   lens(title: string): Locator {
