@@ -1,4 +1,5 @@
 import type { Result } from '../compare/result';
+import { InlinePool } from '../engine/inline-pool';
 import type { Problem } from '../session/source';
 import { annotationLines } from './annotations';
 import { EXIT, EXIT_BY_VERDICT, worstOf } from './exit-status';
@@ -43,7 +44,11 @@ export async function run(paths: readonly string[], flags: RunFlags): Promise<nu
     ? { ...targets, fixtures: inShard(targets.fixtures, shard, targets.projects) }
     : targets;
   const signal = stopSignal();
-  const results = await withPool(flags.jobs, (pool) => replayWithProgress(own, pool, { signal, verbose }));
+  const results = await withPool(
+    flags.jobs,
+    (pool) => replayWithProgress(own, pool, { signal, verbose }),
+    own.fixtures.length === 1 ? InlinePool : undefined,
+  );
 
   const problems = problemsOf(targets, results);
   annotate(results, problems, flags);

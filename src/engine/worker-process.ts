@@ -23,6 +23,13 @@ export interface JobListener {
 /** How long a cancelled worker has to stop by itself. One that is deep in a diff does not hear the request. */
 const CANCEL_GRACE_MS = 1000;
 
+/** It throws if the temporary folder cannot be written. */
+export function nameScratchFolder(): string {
+  const temp = realpathSync.native(tmpdir());
+  accessSync(temp, constants.W_OK);
+  return path.join(temp, `retake-${randomBytes(5).toString('hex')}`);
+}
+
 /** One worker, and all that has to be cleaned up after it, however it ends. */
 export class WorkerProcess {
   alive = true;
@@ -34,10 +41,8 @@ export class WorkerProcess {
   private held: { listener: JobListener; end(end: JobEnd): void } | undefined;
 
   constructor(script: string) {
-    const temp = realpathSync.native(tmpdir());
-    accessSync(temp, constants.W_OK);
     // The worker makes it, so that it never exists with nobody to remove it after a kill.
-    const scratch = (this.scratch = path.join(temp, `retake-${randomBytes(5).toString('hex')}`));
+    const scratch = (this.scratch = nameScratchFolder());
     // Detached, so that Ctrl-C reaches the engine alone, which then cancels in good order.
     this.child = fork(script, [scratch], {
       detached: process.platform !== 'win32',

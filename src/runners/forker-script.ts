@@ -6,13 +6,15 @@
  *   To it:   R run (fields that end in NUL), I input, C close the input, X let go of the program's pipes.
  *   From it: Y ready, P pid and inode of stdin, E errno of a failed start, 1 and 2 output (empty at its end),
  *            W input written ("0" if it could not be), S wait status, F finished.
- * When its own input ends, it kills the program's group. It loads no module, which would slow every fork.
+ * When its own input ends, it kills the program's group, and removes the folder that it was given, if any.
+ * It loads no module, which would slow every fork.
  */
 export const FORKER_SCRIPT = String.raw`
+my $folder = pop @ARGV;
 my ($SETSID, $PIDFD_OPEN, $CLOSE) = map { $_ + 0 } @ARGV;
 my ($in, $out, $pid) = ('', '', 0);
 $SIG{PIPE} = 'IGNORE';
-sub leave { kill 9, -$pid if $pid; exit }
+sub leave { kill 9, -$pid if $pid; exec '/bin/rm', '-rf', '--', $folder if -d $folder; exit }
 sub put { $out .= pack 'a N/a', @_ }
 sub flush { substr $out, 0, syswrite(STDOUT, $out) || leave, '' while length $out }
 sub more { sysread STDIN, $in, 65536, length $in or leave }

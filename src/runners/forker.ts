@@ -23,12 +23,22 @@ let usable: boolean | undefined;
 
 /** Undefined on a system where that cannot be done, and then nothing has been started. */
 export async function launchByForker(command: Command, followed: boolean): Promise<Launched | undefined> {
-  const calls = SYSTEM_CALLS[process.arch];
-  usable ??= process.platform === 'linux' && !process.env.RETAKE_NO_FORKER && statOf(PERL) !== undefined;
-  if (!usable || !calls) return undefined;
+  const calls = systemCalls();
+  if (!calls) return undefined;
   const launched = await (idle.pop() ?? new Forker(calls)).run(command, followed);
   usable = launched !== undefined;
   return launched;
+}
+
+/** Starts a forker that will remove `folder` when this process has gone. False where there can be none. */
+export async function guardFolder(folder: string): Promise<boolean> {
+  const calls = systemCalls();
+  return calls !== undefined && new Forker(calls, folder).standBy();
+}
+
+function systemCalls(): string[] | undefined {
+  usable ??= process.platform === 'linux' && !process.env.RETAKE_NO_FORKER && statOf(PERL) !== undefined;
+  return usable ? SYSTEM_CALLS[process.arch] : undefined;
 }
 
 /** It runs one program at a time. */
@@ -39,9 +49,9 @@ class Forker {
   private ready = false;
   private onFrame: (kind: string, body: Buffer) => void = () => undefined;
 
-  constructor(calls: readonly string[]) {
+  constructor(calls: readonly string[], folder = '') {
     // In a session of its own, so that it outlives whatever ends this process's group, and cleans up.
-    const child = spawn(PERL, ['-e', FORKER_SCRIPT, ...calls], {
+    const child = spawn(PERL, ['-e', FORKER_SCRIPT, ...calls, folder], {
       env: {},
       cwd: '/',
       detached: true,
@@ -56,6 +66,16 @@ class Forker {
     this.answers.once('close', () => {
       if (idle.includes(this)) idle.splice(idle.indexOf(this), 1);
       this.onFrame('lost', Buffer.alloc(0));
+    });
+  }
+
+  /** Whether it has started. */
+  standBy(): Promise<boolean> {
+    return new Promise((resolve) => {
+      this.onFrame = (kind) => {
+        resolve((this.ready = kind === 'Y'));
+        if (this.ready) this.rest();
+      };
     });
   }
 
@@ -93,12 +113,15 @@ class Forker {
         else if (kind === 'lost' && !this.ready) resolve(undefined);
         else program.take(kind, body);
         if (kind === 'lost') reject(new Error(LOST));
-        if (kind !== 'F') return;
-        this.onFrame = () => undefined;
-        this.answers.unref();
-        idle.push(this);
+        if (kind === 'F') this.rest();
       };
     });
+  }
+
+  private rest(): void {
+    this.onFrame = () => undefined;
+    this.answers.unref();
+    idle.push(this);
   }
 
   private send(kind: string, body: Buffer = Buffer.alloc(0)): void {

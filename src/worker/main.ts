@@ -1,6 +1,4 @@
 import { mkdirSync } from 'node:fs';
-import { withoutLeaks } from '../compare/leaks';
-import { secretsOf } from '../project/placeholders';
 import type { Setting } from '../project/project';
 import { buildProject } from '../runners/build';
 import { buildGoBinary, buildGoProgram } from '../runners/go/binary';
@@ -10,7 +8,7 @@ import { messageOf } from '../session/display';
 import { amendJob } from './amend-job';
 import type { FromWorker, Job, JobEnd, ToWorker } from './protocol';
 import { Inbox, recordJob } from './record-job';
-import { replayJob } from './replay-job';
+import { replaySources } from './replay-sources';
 
 const [scratch] = process.argv.slice(2);
 if (scratch === undefined || !process.send)
@@ -87,18 +85,8 @@ async function perform(job: Job, inbox: Inbox, context: RunContext): Promise<Job
       return amendJob(job, context);
     case 'record':
       return recordJob(job, inbox, (notice) => send({ type: 'notice', notice }), context);
-    case 'replay': {
-      const secrets = secretsOf(job.setting.project);
-      const batches =
-        job.setting.runner.kind === 'go' ? [job.sources] : job.sources.map((source) => [source]);
-      for (const sources of batches) {
-        await replayJob({ ...job, sources }, context, (result) => {
-          const needed =
-            job.lean && result.verdict === 'passed' ? { ...result, evidence: undefined } : result;
-          send({ type: 'result', result: withoutLeaks(needed, secrets) });
-        });
-      }
+    case 'replay':
+      await replaySources(job, context, (result) => send({ type: 'result', result }));
       return { ok: true };
-    }
   }
 }

@@ -50,6 +50,19 @@ describe('a kill leaves no process, no scratch folder and the old fixture', () =
     await assertNothingLost(pids);
   });
 
+  it('when it ends a "retake run" of one fixture, which may have no worker', async () => {
+    const project = TestProject.create({
+      'a.session.json': shell(
+        `trap '' TERM; touch left; sleep 600 & echo $$ $! >'\${retake.root}/pids'; wait`,
+      ),
+    });
+    const temp = TestProject.create().root;
+    const { child } = startRetake(project, ['run'], { env: { TMPDIR: temp } });
+    const pids = await pidsIn(project.path('pids'));
+    child.kill('SIGKILL');
+    await until(() => pids.every(hasEnded) && readdirSync(temp).length === 0);
+  });
+
   it('when it ends "retake record --again"', async () => {
     const { project, env, assertNothingLost } = scene();
     const { child } = startRetake(project, ['record', '--again', '--yes', '.'], { env });
