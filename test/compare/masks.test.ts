@@ -34,7 +34,8 @@ function blessed(masks: Mask[], recorded: string, printed: string): string | und
 
 function checker(...masks: Mask[]) {
   return (name: string, recorded: string, printed: string, after?: string) =>
-    it(`${after === undefined ? 'pass' : 'bless'} ${name}`, () => assert.equal(blessed(masks, recorded, printed), after));
+    it(`${after === undefined ? 'pass' : 'bless'} ${name}`, () =>
+      assert.equal(blessed(masks, recorded, printed), after));
 }
 
 describe('presets', () => {
@@ -54,19 +55,28 @@ describe('presets', () => {
     'due 2026-01-02',
   );
   check('time', '[«03:04:05.1»] 3:04');
-  check('duration', '«12ms» «1.5 s» «1h2m3.5s» ...«4µs» «3 seconds»', '\x1b[32m«12ms»\x1b[0ms', '3 steps, k8s');
+  check(
+    'duration',
+    '«12ms» «1.5 s» «1h2m3.5s» ...«4µs» «3 seconds»',
+    '\x1b[32m«12ms»\x1b[0ms',
+    '3 steps, k8s',
+  );
   check('port', 'localhost:«80»/a 10.0.0.1:«4001» [::1]:«5» port «99», "port": «1»', 'main.go:12 report 3');
   check('pid', 'pid «1», PID=«22», "pid": «3», process «4»', 'rapid 3, processed 4');
   check('temp-path', '/tmp/«a.X1»/out ${retake.work}/.tmp/«tmpq_1».', '/mytmp/a');
   check('hash', `«3fa9c2b» sha256:«${'0'.repeat(64)}»`, '12345678 defaced 3fa9c2');
 
   it('can be tied to the text before them', () =>
-    assert.equal(namingMasks([{ preset: 'duration', after: '(took ' }])('30s (took 1s)'), '30s (took ‹duration›)'));
+    assert.equal(
+      namingMasks([{ preset: 'duration', after: '(took ' }])('30s (took 1s)'),
+      '30s (took ‹duration›)',
+    ));
 
   it('instants applies in files too, and hides no other instant', () => {
     const fixture = fixtureOf([event('file', { path: 'a', lines: ['2026-01-01T00:30:00Z'] })]);
     const counts = ['2026-01-01T01:30:00+01:00', '2026-01-01T01:30:00Z'].map(
-      (a) => judge(fixture, actualOf({ files: { a } }), rulesOf({ masks: [{ name: 'instants' }] })).hunks.length,
+      (a) =>
+        judge(fixture, actualOf({ files: { a } }), rulesOf({ masks: [{ name: 'instants' }] })).hunks.length,
     );
     assert.deepEqual(counts, [0, 1]);
   });
@@ -98,9 +108,11 @@ describe('numbered masks', () => {
   it('follow a value across streams and files', () => {
     const fixture = fixtureOf([stdout('#1\n'), stderr('#1\n'), event('file', { path: 'a', lines: ['#1'] })]);
     const differing = (onStderr: string, a: string) =>
-      judge(fixture, actualOf({ stdout: '#7\n', stderr: onStderr, files: { a } }), rulesOf({ masks: [id] })).hunks.map(
-        ({ channel }) => channel,
-      );
+      judge(
+        fixture,
+        actualOf({ stdout: '#7\n', stderr: onStderr, files: { a } }),
+        rulesOf({ masks: [id] }),
+      ).hunks.map(({ channel }) => channel);
     assert.deepEqual(
       [differing('#7\n', '#7'), differing('#8\n', '#7'), differing('#7\n', '#8')],
       [[], ['stderr'], ['file a']],
@@ -116,22 +128,29 @@ describe('numbered masks', () => {
     const line = fc.tuple(fc.constantFrom('a', 'b'), fc.array(fc.nat(3), { maxLength: 2 }));
     const text = fc
       .array(line, { minLength: 1, maxLength: 5 })
-      .map((lines) => lines.map(([word, ids]) => `${word}${ids.map((each) => ` #${each}`).join('')}\n`).join(''));
+      .map((lines) =>
+        lines.map(([word, ids]) => `${word}${ids.map((each) => ` #${each}`).join('')}\n`).join(''),
+      );
     const inOrder = (whole: string) => {
       const values = [...new Set(whole.match(/\d/g))];
       return whole.replace(/\d/g, (value) => String(values.indexOf(value)));
     };
-    forAll(fc.tuple(text, text, fc.array(fc.nat(5), { minLength: 4, maxLength: 4 })), 400, ([one, other, names]) => {
-      for (const printed of [other, one.replace(/\d/g, (value) => String(names[Number(value)]))])
-        assert.equal(inOrder(blessed([id], one, printed) ?? one), inOrder(printed));
-    });
+    forAll(
+      fc.tuple(text, text, fc.array(fc.nat(5), { minLength: 4, maxLength: 4 })),
+      400,
+      ([one, other, names]) => {
+        for (const printed of [other, one.replace(/\d/g, (value) => String(names[Number(value)]))])
+          assert.equal(inOrder(blessed([id], one, printed) ?? one), inOrder(printed));
+      },
+    );
   });
 });
 
 describe('the json preset', () => {
   const json: Mask = { name: 'json' };
   const check = checker(json);
-  const differs = (name: string, recorded: string, printed: string) => check(name, recorded, printed, printed);
+  const differs = (name: string, recorded: string, printed: string) =>
+    check(name, recorded, printed, printed);
   const pretty = (value: unknown) => `${JSON.stringify(value, undefined, 2)}\n`;
   check('a whole stream', pretty({ a: [1, { b: 2, c: 3 }], d: {} }), '{"d":{ },"a":[1,{"c":3,"b":2}]}');
   check('JSON lines', '{"a":1,"b":2}\n[1,2]\n', '{"b": 2, "a": 1}\n[1, 2]\n');
@@ -154,7 +173,11 @@ describe('the json preset', () => {
     '{"a":0,"b":0}\n{"a":1,"b":1}\n{"b":2,"a":2}\n',
   );
   const masked = checker(json, { pattern: '"t": \\d+' }, { pattern: '#\\d', numbered: true });
-  masked('masks, which see the recorded layout', pretty({ t: 1, a: '#1', b: '#1' }), '{"b":"#2","a":"#2","t":2}');
+  masked(
+    'masks, which see the recorded layout',
+    pretty({ t: 1, a: '#1', b: '#1' }),
+    '{"b":"#2","a":"#2","t":2}',
+  );
   masked('around masks', pretty({ t: 1, a: 1 }), '{"a":2,"t":2}', pretty({ t: 1, a: 2 }));
 
   it('blesses any value to one that means the same', () => {
@@ -166,7 +189,9 @@ describe('the json preset', () => {
         fc.dictionary(fc.constantFrom('a', 'b', 'c'), tie('value')),
       ),
     }));
-    const text = fc.tuple(value, fc.nat(2)).map(([each, indent]) => JSON.stringify([each], undefined, indent));
+    const text = fc
+      .tuple(value, fc.nat(2))
+      .map(([each, indent]) => JSON.stringify([each], undefined, indent));
     forAll(fc.tuple(text, text), 400, ([recorded, printed]) =>
       assert.deepEqual(JSON.parse(blessed([json], recorded, printed) ?? recorded), JSON.parse(printed)),
     );
@@ -176,13 +201,22 @@ describe('the json preset', () => {
 describe('the fitting mask', () => {
   function check(name: string, one: string, other: string, masks: Mask[], guess = false): void {
     it(name, () =>
-      assert.deepEqual(fittingMasks(actualOf({ stdout: one }), actualOf({ stdout: other }), rulesOf(), guess), masks),
+      assert.deepEqual(
+        fittingMasks(actualOf({ stdout: one }), actualOf({ stdout: other }), rulesOf(), guess),
+        masks,
+      ),
     );
   }
   check('is a preset', `id ${uuid('a')}\n`, `id ${uuid('b')}\n`, [{ name: 'uuid' }]);
-  check('is numbered where a value repeats', 'pid 1\npid 1\n', 'pid 2\npid 2\n', [{ name: 'pid', numbered: true }]);
-  check('spares steady values', 'limit 30s\ntook 1ms\n', 'limit 30s\ntook 2ms\n', [{ name: 'duration', after: 'took ' }]);
-  check('is instants for another zone', '2026-01-01T00:00:00Z', '2026-01-01T01:00:00+01:00', [{ name: 'instants' }]);
+  check('is numbered where a value repeats', 'pid 1\npid 1\n', 'pid 2\npid 2\n', [
+    { name: 'pid', numbered: true },
+  ]);
+  check('spares steady values', 'limit 30s\ntook 1ms\n', 'limit 30s\ntook 2ms\n', [
+    { name: 'duration', after: 'took ' },
+  ]);
+  check('is instants for another zone', '2026-01-01T00:00:00Z', '2026-01-01T01:00:00+01:00', [
+    { name: 'instants' },
+  ]);
   check('joins json', '{"a":1,"t":"1ms"}', '{"t":"2ms","a":1}', [{ name: 'json' }, { name: 'duration' }]);
   check('is none for a real change', 'took 1ms, 3 jobs', 'took 2ms, 4 jobs', []);
   check('is a guess if asked', 'job 3', 'job 4', [{ name: 'number', pattern: '(?<=job )\\d+' }], true);
@@ -195,7 +229,10 @@ describe('masked ranges', () => {
       {"kind": "stdout", "data": {"lines": ["\u00e9\t\"😀 1ms\n2", "", "0ms\n"]}},
       {"kind": "stderr", "data": {"base64": "NG1z"}}]}`;
     const ranges = maskedRanges(parsed(text), [{ name: 'duration' }, { pattern: 'ms' }]);
-    assert.deepEqual(ranges.map((range) => textIn(text, range)), ['1ms', '2', '0ms', '3ms']);
+    assert.deepEqual(
+      ranges.map((range) => textIn(text, range)),
+      ['1ms', '2', '0ms', '3ms'],
+    );
   });
 });
 
@@ -213,7 +250,8 @@ describe('a runaway mask', () => {
     assert.deepEqual(findSlowMasks(fixtureOf([stdout(line)]), masks), [masks[1]]);
   });
 
-  it('is stopped where the caller set no budget', () => assert.throws(() => lineKey([runaway()], false)(line), OutOfTime));
+  it('is stopped where the caller set no budget', () =>
+    assert.throws(() => lineKey([runaway()], false)(line), OutOfTime));
 
   it('leaves a report its lines', () => assert.equal(namingMasks([runaway()])(line), line));
 });

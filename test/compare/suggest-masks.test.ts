@@ -32,10 +32,7 @@ describe('proposed masks', () => {
   check(['2026-01-02T03:04:05Z up', '2026-01-02T03:04:06Z up', '2027-11-12T13:14:15Z up'], 'timestamp');
   check(['3 in 12ms', '3 in 9ms', '3 in 1.5s'], 'duration', ['3 in 1ms', '4 in 1ms']);
   check(['localhost:4001/a', 'localhost:4002/a', 'localhost:51000/a'], 'port');
-  check(['pid 12, 3 jobs', 'pid 13, 3 jobs', 'pid 999, 3 jobs'], 'pid', [
-    'pid 1, 3 jobs',
-    'pid 1, 4 jobs',
-  ]);
+  check(['pid 12, 3 jobs', 'pid 13, 3 jobs', 'pid 999, 3 jobs'], 'pid', ['pid 1, 3 jobs', 'pid 1, 4 jobs']);
   check(['job=12', 'job=13', 'job=999'], 'number', ['jobs=1', 'jobs=2']);
   check(['4711 started', '4712 started', '5 started'], 'number', ['3 failed', '0 failed']);
   check(['4711', '4712', '5'], 'number', ['3 failed', '0 failed']);

@@ -8,7 +8,12 @@ function faultOf(mask: unknown): string {
 }
 
 describe('a mask', () => {
-  for (const mask of ['uuid', { preset: 'json' }, { name: 'pid', numbered: true }, { name: 'x', preset: 'hash', after: 'at ' }])
+  for (const mask of [
+    'uuid',
+    { preset: 'json' },
+    { name: 'pid', numbered: true },
+    { name: 'x', preset: 'hash', after: 'at ' },
+  ])
     it(`may be ${JSON.stringify(mask)}`, () => assert.equal(faultOf(mask), ''));
 
   for (const [mask, fault] of [
@@ -24,9 +29,33 @@ describe('a mask', () => {
     it(`may not be ${JSON.stringify(mask)}`, () => assert.match(faultOf(mask), fault));
 
   it('must be able to match some text', () => {
-    for (const pattern of ['^', '^$', '\\b|', '()', '(?:)*', '(?=a)', '(?<!a)(?!(b))', 'a{0}', '(ab){0,0}?', '[]', '()\\1'])
+    for (const pattern of [
+      '^',
+      '^$',
+      '\\b|',
+      '()',
+      '(?:)*',
+      '(?=a)',
+      '(?<!a)(?!(b))',
+      'a{0}',
+      '(ab){0,0}?',
+      '[]',
+      '()\\1',
+    ])
       assert.match(faultOf({ pattern }), /nothing but the empty string/, pattern);
-    for (const pattern of ['\\d*', '^|a', '(?=(a))\\1', '\\$', '[$^]', '[^]', '[\\b]', 'a{0}b', 'a{0,1}', '(?<n>a)', '{'])
+    for (const pattern of [
+      '\\d*',
+      '^|a',
+      '(?=(a))\\1',
+      '\\$',
+      '[$^]',
+      '[^]',
+      '[\\b]',
+      'a{0}b',
+      'a{0,1}',
+      '(?<n>a)',
+      '{',
+    ])
       assert.equal(faultOf({ pattern }), '', pattern);
   });
 });
