@@ -1,5 +1,8 @@
+import { recordedOutput } from '../session/channels';
 import type { Output } from '../session/channels';
+import { recordedExit } from '../session/exit';
 import type { Exit } from '../session/exit';
+import type { Fixture } from '../session/fixture';
 
 /** What happened in one replay. */
 export interface Actual {
@@ -32,4 +35,9 @@ export interface TrafficFault {
   ordinal?: number;
   /** It is a request that never came. That may be the effect of a failure, where any other fault is its cause. */
   missing?: boolean;
+}
+
+/** A recording, to be compared as a replay is. */
+export function recordedRun(fixture: Fixture): Actual {
+  return { output: recordedOutput(fixture), exit: recordedExit(fixture), reportsRunError: true };
 }

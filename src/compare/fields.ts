@@ -1,6 +1,7 @@
 import { splitLines } from '../session/channels';
 import { excerpt } from '../session/display';
 import type { Message } from '../session/traffic';
+import { dottedPath } from '../session/validate';
 import { Numeral, printValue } from '../session/values';
 import type { Value, ValuePath } from '../session/values';
 import type { LineKey } from './masks';
@@ -68,8 +69,7 @@ function isSameScalar(name: string, old: Value | undefined, now: Value | undefin
 
 /** Such as `json.items[2].id`. */
 export function fieldName(path: ValuePath): string {
-  const steps = path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${step}`));
-  return excerpt(steps.join('').slice(1));
+  return excerpt(dottedPath(path));
 }
 
 /** A `-` and a `+` line for each field. */

@@ -1,8 +1,8 @@
-import { recordedOutput, splitLines, textsIn } from '../session/channels';
-import { recordedExit } from '../session/exit';
+import { splitLines, textsIn } from '../session/channels';
 import type { Fixture } from '../session/fixture';
 import { presetOf, PRESETS } from '../session/presets';
 import type { Mask } from '../session/schema';
+import { recordedRun } from './actual';
 import type { Actual } from './actual';
 import type { Hunk } from './hunks';
 import { compareReplays } from './judge';
@@ -47,8 +47,7 @@ export function fittingMasks(one: Actual, other: Actual, rules: Rules, guess: bo
 
 /** The same for a replay and its recording. */
 export function masksForReplay(fixture: Fixture, actual: Actual, rules: Rules, guess: boolean): Mask[] {
-  const recorded = { output: recordedOutput(fixture), exit: recordedExit(fixture), reportsRunError: true };
-  return fittingMasks(recorded, actual, rules, guess);
+  return fittingMasks(recordedRun(fixture), actual, rules, guess);
 }
 
 function textsOf({ output }: Actual): string[] {

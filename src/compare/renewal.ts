@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { findNodeAtLocation } from 'jsonc-parser';
 import type { Node } from 'jsonc-parser';
-import { inputOf, recordedOutput, screenChannel, textsIn } from '../session/channels';
+import { inputOf, screenChannel, textsIn } from '../session/channels';
 import { excerpt } from '../session/display';
-import { hasFailed, recordedExit } from '../session/exit';
+import { hasFailed } from '../session/exit';
 import { eventsOf } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import { rawText } from '../session/json';
@@ -12,6 +12,7 @@ import { callName, readMessage, trafficOf } from '../session/traffic';
 import type { Message, TrafficEvent } from '../session/traffic';
 import { toValue } from '../session/values';
 import type { Value } from '../session/values';
+import { recordedRun } from './actual';
 import type { Actual } from './actual';
 import { findDifferences } from './fields';
 import { compareReplays } from './judge';
@@ -24,7 +25,7 @@ import { describeExitChange } from './shape';
 
 /** Whether only timing differs, or text under masks. */
 export function isSameRun(old: Fixture, take: Fixture, rules: Rules): boolean {
-  const [before, after] = [runOf(old), runOf(take)];
+  const [before, after] = [recordedRun(old), recordedRun(take)];
   const inputs = (fixture: Fixture) => [
     eventsOf(fixture, 'stdin').map(inputOf).join(''),
     eventsOf(fixture, 'signal').length,
@@ -47,7 +48,7 @@ export function isSameRun(old: Fixture, take: Fixture, rules: Rules): boolean {
 
 /** A sign that the live run met a broken system, such as a daemon that is down, and not a changed program. */
 export function findLoss(old: Fixture, take: Fixture, rules: Rules): string | undefined {
-  const [before, after] = [runOf(old), runOf(take)];
+  const [before, after] = [recordedRun(old), recordedRun(take)];
   if (hasFailed(after.exit)) {
     const change = describeExitChange(before.exit, after.exit);
     if (change) return `it ${change}`;
@@ -100,10 +101,6 @@ function findLostTraffic(old: Fixture, take: Fixture): string | undefined {
 /** Two runs may have other numbers of screens, and an error is on the last of each. */
 function withLastScreen(run: Actual): Actual {
   return { ...run, output: { ...run.output, screens: run.output.screens?.slice(-1) } };
-}
-
-function runOf(fixture: Fixture): Actual {
-  return { output: recordedOutput(fixture), exit: recordedExit(fixture), reportsRunError: true };
 }
 
 function timelessTraffic(fixture: Fixture): Value {

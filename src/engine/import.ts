@@ -3,11 +3,11 @@ import { readSource } from '../project/disk';
 import type { Project } from '../project/project';
 import type { Projects } from '../project/projects';
 import { startUnderstudy } from '../runners/understudy';
-import type { Problem } from '../session/source';
 import type { Pool } from './pool';
 import { draftFixture } from './record/draft';
 import type { Command } from './record/draft';
 import { isTaken } from './record/naming';
+import { describeProblem } from './record/person';
 import type { Person } from './record/person';
 import { findUnfitness } from './record/record';
 import { Studio } from './record/studio';
@@ -28,18 +28,16 @@ export async function importTraffic(
   person: Person,
 ): Promise<string | undefined> {
   const { from, target } = request;
-  const describe = ({ path: file, range, message }: Problem) =>
-    `${person.nameOf(file)}:${range.start.line + 1}: ${message}`;
   if (isTaken(target) || target.endsWith(path.sep)) return 'name a fixture that does not exist yet.';
   const [source, configured] = [readSource(from), projects.settingOf(target)];
-  if (!source.ok) return describe(source.problems[0]);
-  if (!configured.ok) return describe(configured.problems[0]);
+  if (!source.ok) return describeProblem(person, source.problems[0]);
+  if (!configured.ok) return describeProblem(person, configured.problems[0]);
   if (configured.value.runner.kind === 'go')
     return 'a Go harness replays only what it recorded. Choose another folder.';
   const draft = draftFixture(target, request, configured.value);
   if (typeof draft === 'string') return draft;
   const understudy = await startUnderstudy(source.value, request.peer, configured.value.project);
-  if (!understudy.ok) return describe(understudy.problems[0]);
+  if (!understudy.ok) return describeProblem(person, understudy.problems[0]);
 
   const { peer, url, signal } = understudy.value;
   const setting = { ...configured.value, project: withUpstream(configured.value.project, peer, url) };

@@ -150,9 +150,13 @@ function describeIssue(document: JsonDocument, base: JSONPath, issue: v.BaseIssu
 }
 
 export function describePath(path: JSONPath): string {
-  if (path.length === 0) return 'the document';
+  return path.length === 0 ? 'the document' : `"${dottedPath(path)}"`;
+}
+
+/** Such as `items[2].id`. */
+export function dottedPath(path: JSONPath): string {
   const steps = path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${step}`));
-  return `"${steps.join('').replace(/^\./, '')}"`;
+  return steps.join('').replace(/^\./, '');
 }
 
 /** Unicode mode when the pattern allows it: that mode rejects harmless escapes such as `\-`. */

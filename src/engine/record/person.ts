@@ -1,6 +1,7 @@
 import type { Input, Notice } from '../../runners/record/desk';
 import type { Stream } from '../../session/channels';
 import type { Size } from '../../session/terminal';
+import type { Problem } from '../../session/source';
 
 export type { Input };
 
@@ -44,4 +45,8 @@ export async function agrees(person: Person, question: string, byDefault = false
   const answer = await person.ask(`${question} ${byDefault ? '[Y/n]' : '[y/N]'} `);
   if (answer === undefined) return false;
   return answer.trim() === '' ? byDefault : /^y(es)?$/i.test(answer.trim());
+}
+
+export function describeProblem(person: Person, { path, range, message }: Problem): string {
+  return `${person.nameOf(path)}:${range.start.line + 1}: ${message}`;
 }

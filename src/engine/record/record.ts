@@ -20,7 +20,7 @@ import { createFixture } from '../write';
 import { draftFixture } from './draft';
 import type { Command } from './draft';
 import { isTaken, nameFixture } from './naming';
-import { agrees } from './person';
+import { agrees, describeProblem } from './person';
 import type { Person } from './person';
 import { Studio } from './studio';
 
@@ -56,10 +56,7 @@ export async function recordNew(
   if (before.ok) await offerConfig(before.value, person, person.attends && !request.unattended);
   const projects = openProjects();
   const setting = projects.settingOf(unnamed);
-  if (!setting.ok) {
-    const [{ path: file, range, message }] = setting.problems;
-    return refuse(`${person.nameOf(file)}:${range.start.line + 1}: ${message}`);
-  }
+  if (!setting.ok) return refuse(describeProblem(person, setting.problems[0]));
   const drafted = draftFixture(unnamed, request, setting.value);
   if (typeof drafted === 'string') return refuse(drafted);
   // What is known to be unfit is refused before the command acts on anything.
