@@ -31,7 +31,7 @@ const LARGEST_GO_BATCH = 64;
 /** Handing over a quick fixture costs nearly as much as its replay, so those go in batches of about this long. */
 const BATCH_MS = 100;
 /** No batch takes more than this part of what is left for a worker, in case its fixtures turn out slow. */
-const SHARES = 8;
+const SHARES = 3;
 
 /** Builds what the fixtures need, and replays them. It never writes a fixture. */
 export async function runFixtures(

@@ -5,6 +5,7 @@ import { SHORTEST_SECRET, spellingsOf } from '../session/credentials';
 import { escapeRegExp } from '../session/validate';
 import { realPathOf } from './disk';
 import type { Project } from './project';
+import { remember } from './remember';
 
 const PLACEHOLDER = /\$\{(retake\.\w+|secret\.\w+|peer\.[\w-]+\.(?:url|address|port|cert))\}/g;
 
@@ -27,11 +28,16 @@ export function secretsOf({ config }: Project, others: readonly string[] = []): 
   return new Map(given.filter(([, value]) => value.length >= SHORTEST_SECRET));
 }
 
+const rootSpellings = new WeakMap<Project, [string, ...string[]]>();
+
 /** Without `work`, for text that is from no run. */
-export function placeholdersFor({ root }: Project, work: string | undefined, secrets: Secrets): Placeholders {
+export function placeholdersFor(project: Project, work: string | undefined, secrets: Secrets): Placeholders {
   const placeholders = new Placeholders({
     ...(work !== undefined && { 'retake.work': spellingsOfPath(work) }),
-    'retake.root': [...spellingsOfPath(root), ...spellingsOfPath(realPathOf(root))],
+    'retake.root': remember(rootSpellings, project, () => [
+      ...spellingsOfPath(project.root),
+      ...spellingsOfPath(realPathOf(project.root)),
+    ]),
   });
   for (const [name, value] of secrets.values) placeholders.addSecret(name, value, secrets.live);
   return placeholders;

@@ -26,7 +26,7 @@ const TOOLCHAIN_CHOICES =
   /^((PY|RB|NOD)ENV_VERSION|RUSTUP_(TOOLCHAIN|AUTO_INSTALL)|ASDF_DIR|ASDF_\w+_VERSION)$/;
 const NEEDED_BY_WINDOWS = ['SystemRoot', 'SystemDrive', 'ComSpec', 'PATHEXT', 'windir'];
 
-const toolchainsByProject = new WeakMap<Project, Record<string, string>>();
+const variablesByProject = new WeakMap<Project, NodeJS.ProcessEnv>();
 
 /** Built, not inherited, so that a replay gives the same result for everyone. */
 export function replayEnvironment(
@@ -35,8 +35,14 @@ export function replayEnvironment(
   work: string,
   placeholders: Placeholders,
 ): NodeJS.ProcessEnv {
-  const { passEnv = [], secrets = [], env = {}, overrideEnv } = project.config;
-  const [home, temp] = [path.join(work, HOME_FOLDER), path.join(work, TEMP_FOLDER)];
+  const { passEnv = [], secrets = [], env, overrideEnv } = project.config;
+  const [home, temp] = [work + path.sep + HOME_FOLDER, work + path.sep + TEMP_FOLDER];
+  const built = { ...remember(variablesByProject, project, () => sharedVariables(project)) };
+  if (process.platform === 'win32') Object.assign(built, { USERPROFILE: home, TEMP: temp, TMP: temp });
+  built.HOME = home;
+  built.TMPDIR = temp;
+  built.SOURCE_DATE_EPOCH = metadata.clock_start_unix?.toString();
+  if (passEnv.length + secrets.length === 0 && !(env ?? metadata.env ?? overrideEnv)) return built;
   const chosen = {
     ...Object.fromEntries(secrets.map((name) => [name, `\${secret.${name}}`])),
     ...env,
@@ -44,22 +50,24 @@ export function replayEnvironment(
     ...overrideEnv,
   };
   return {
+    ...built,
+    ...inherited(passEnv),
+    ...Object.fromEntries(Object.entries(chosen).map(([name, value]) => [name, placeholders.expand(value)])),
+  };
+}
+
+/** Fixtures may record the order of the variables, so those that differ by run have their places here. */
+function sharedVariables({ root }: Project): NodeJS.ProcessEnv {
+  return {
     ...inherited(['PATH']),
-    ...remember(toolchainsByProject, project, () => toolchainVariables(project.root)),
-    ...(process.platform === 'win32' && {
-      ...inherited(NEEDED_BY_WINDOWS),
-      USERPROFILE: home,
-      TEMP: temp,
-      TMP: temp,
-    }),
-    HOME: home,
-    TMPDIR: temp,
+    ...toolchainVariables(root),
+    ...(process.platform === 'win32' && inherited(NEEDED_BY_WINDOWS)),
+    HOME: undefined,
+    TMPDIR: undefined,
     TZ: 'UTC',
     LANG: process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8',
     COLUMNS: '80',
-    SOURCE_DATE_EPOCH: metadata.clock_start_unix?.toString(),
-    ...inherited(passEnv),
-    ...Object.fromEntries(Object.entries(chosen).map(([name, value]) => [name, placeholders.expand(value)])),
+    SOURCE_DATE_EPOCH: undefined,
   };
 }
 

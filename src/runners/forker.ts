@@ -1,57 +1,73 @@
 import { spawn } from 'node:child_process';
 import { Socket } from 'node:net';
 import { constants } from 'node:os';
-import { Readable, Writable } from 'node:stream';
 import { getSystemErrorName } from 'node:util';
 import { statOf } from '../project/disk';
 import type { Exit } from '../session/exit';
+import { DRAIN_MS } from '../session/limits';
 import { FORKER_SCRIPT } from './forker-script';
-import type { Command, Launched } from './launch';
+import type { Command } from './launch';
+import { currentUmask } from './umask';
 
 const PERL = '/usr/bin/perl';
-/** setsid, pidfd_open and close. */
-const SYSTEM_CALLS: Partial<Record<string, string[]>> = {
-  x64: ['112', '434', '3'],
-  arm64: ['157', '434', '57'],
+/** setsid, pidfd_open, close, dup3, clock_gettime, clone and execve. */
+const SYSTEM_CALLS: Partial<Record<string, number[]>> = {
+  x64: [112, 434, 3, 292, 228, 56, 59],
+  arm64: [157, 434, 57, 24, 113, 220, 221],
 };
-/** What nobody follows as it happens is gathered this long, so that a short run is one message. */
-const GATHER_SECONDS = 0.004;
 const HEAD = 5;
+const EMPTY = Buffer.alloc(0);
+
+export const LOST =
+  'the process that starts programs died. Run it again; if it dies again, check free memory.';
+
+/** The last frame of a run is "F", or "lost" if the forker has gone. */
+type OnFrame = (kind: string, body: Buffer) => void;
+
+interface Terms {
+  /** How long the forker may keep frames back, to send several at once. */
+  gatherMs: number;
+  /** With a limit, the run needs no further frames, and `input` is all that the program gets. */
+  timeoutMs?: number;
+  input?: Buffer;
+}
 
 const idle: Forker[] = [];
 let usable: boolean | undefined;
 
-/** Undefined on a system where that cannot be done, and then nothing has been started. */
-export async function launchByForker(command: Command, followed: boolean): Promise<Launched | undefined> {
-  const calls = systemCalls();
-  if (!calls) return undefined;
-  const launched = await (idle.pop() ?? new Forker(calls)).run(command, followed);
-  usable = launched !== undefined;
-  return launched;
+/** It is the caller's alone until released. Undefined on a system that can have none. */
+export async function takeForker(): Promise<Forker | undefined> {
+  return idle.pop() ?? (await startForker(''));
 }
 
 /** Starts a forker that will remove `folder` when this process has gone. False where there can be none. */
 export async function guardFolder(folder: string): Promise<boolean> {
-  const calls = systemCalls();
-  return calls !== undefined && new Forker(calls, folder).standBy();
+  const forker = await startForker(folder);
+  forker?.release();
+  return forker !== undefined;
 }
 
-function systemCalls(): string[] | undefined {
+async function startForker(folder: string): Promise<Forker | undefined> {
   usable ??= process.platform === 'linux' && !process.env.RETAKE_NO_FORKER && statOf(PERL) !== undefined;
-  return usable ? SYSTEM_CALLS[process.arch] : undefined;
+  const calls = SYSTEM_CALLS[process.arch];
+  if (!usable || !calls) return undefined;
+  const forker = new Forker([DRAIN_MS / 1000, ...calls, folder].map(String));
+  usable = await forker.started;
+  return usable ? forker : undefined;
 }
 
-/** It runs one program at a time. */
-class Forker {
+export class Forker {
+  readonly started: Promise<boolean>;
   private readonly requests: Socket;
   private readonly answers: Socket;
-  private unread: Buffer = Buffer.alloc(0);
-  private ready = false;
-  private onFrame: (kind: string, body: Buffer) => void = () => undefined;
+  private readonly listeners: OnFrame[] = [];
+  private unread: Buffer = EMPTY;
+  private unsent: Buffer[] = [];
+  private gone = false;
 
-  constructor(calls: readonly string[], folder = '') {
+  constructor(args: readonly string[]) {
     // In a session of its own, so that it outlives whatever ends this process's group, and cleans up.
-    const child = spawn(PERL, ['-e', FORKER_SCRIPT, ...calls, folder], {
+    const child = spawn(PERL, ['-e', FORKER_SCRIPT, ...args], {
       env: {},
       cwd: '/',
       detached: true,
@@ -64,144 +80,76 @@ class Forker {
     this.requests.on('error', () => undefined).unref();
     this.answers.on('data', (chunk: Buffer) => this.read(chunk)).on('error', () => undefined);
     this.answers.once('close', () => {
+      this.gone = true;
       if (idle.includes(this)) idle.splice(idle.indexOf(this), 1);
-      this.onFrame('lost', Buffer.alloc(0));
+      for (const listener of this.listeners.splice(0)) listener('lost', EMPTY);
     });
+    this.started = new Promise((resolve) => this.listeners.push((kind) => resolve(kind === 'Y')));
   }
 
-  /** Whether it has started. */
-  standBy(): Promise<boolean> {
-    return new Promise((resolve) => {
-      this.onFrame = (kind) => {
-        resolve((this.ready = kind === 'Y'));
-        if (this.ready) this.rest();
-      };
-    });
+  /** The program starts when those asked for before it have finished. */
+  run(command: Command, { gatherMs, timeoutMs = 0, input = EMPTY }: Terms, listener: OnFrame): void {
+    const { executable, argv0 = executable, args, cwd, env } = command;
+    const fields = [cwd, executable, String(args.length + 1), argv0, ...args];
+    for (const name in env) if (env[name] !== undefined) fields.push(`${name}=${env[name]}`);
+    if (fields.some((field) => field.includes('\0'))) listener('E', Buffer.from(`${constants.errno.EINVAL}`));
+    else if (!this.gone) {
+      const text = `${gatherMs / 1000}\0${timeoutMs / 1000}\0${currentUmask()}\0${fields.join('\0')}\0`;
+      this.listeners.push(listener);
+      this.answers.ref();
+      this.send('R', Buffer.concat([headOf('', input), input, Buffer.from(text)]));
+      return;
+    }
+    listener(this.gone ? 'lost' : 'F', EMPTY);
   }
 
-  run(
-    { executable, argv0 = executable, args, cwd, env }: Command,
-    followed: boolean,
-  ): Promise<Launched | undefined> {
-    const umask = process.umask(0o022);
-    process.umask(umask);
-    const variables = Object.entries(env).flatMap(([name, value]) =>
-      value === undefined ? [] : [name, value],
-    );
-    const fields = [
-      followed ? 0 : GATHER_SECONDS,
-      umask,
-      cwd,
-      executable,
-      args.length + 1,
-      argv0,
-      ...args,
-      ...variables,
-    ];
-    const request = `${fields.join('\0')}\0`;
-    if (request.split('\0').length !== fields.length + 1)
-      throw new Error('an argument holds a NUL character');
-    this.answers.ref();
-    this.send('R', Buffer.from(request));
-
-    return new Promise((resolve, reject) => {
-      const program = new Program((kind, body) => this.send(kind, body));
-      this.onFrame = (kind, body) => {
-        if (kind === 'Y') this.ready = true;
-        else if (kind === 'P') resolve(program.start(body.toString()));
-        else if (kind === 'E') reject(systemError(Number(body.toString())));
-        else if (kind === 'lost' && !this.ready) resolve(undefined);
-        else program.take(kind, body);
-        if (kind === 'lost') reject(new Error(LOST));
-        if (kind === 'F') this.rest();
-      };
-    });
+  /** Frames that are sent together wake the forker once. */
+  send(kind: string, body: Buffer = EMPTY): void {
+    if (this.unsent.length === 0)
+      process.nextTick(() => this.requests.write(Buffer.concat(this.unsent.splice(0))));
+    this.unsent.push(headOf(kind, body), body);
   }
 
-  private rest(): void {
-    this.onFrame = () => undefined;
+  release(): void {
+    if (this.gone) return;
     this.answers.unref();
     idle.push(this);
   }
 
-  private send(kind: string, body: Buffer = Buffer.alloc(0)): void {
-    const head = Buffer.allocUnsafe(HEAD);
-    head.writeUInt32BE(body.length, head.write(kind));
-    this.requests.write(Buffer.concat([head, body]));
+  /** Ends the program that runs, and starts no other. */
+  end(): void {
+    this.gone = true;
+    this.requests.destroy();
   }
 
   private read(chunk: Buffer): void {
-    let bytes = this.unread.length > 0 ? Buffer.concat([this.unread, chunk]) : chunk;
-    while (bytes.length >= HEAD && bytes.length >= HEAD + bytes.readUInt32BE(1)) {
-      const end = HEAD + bytes.readUInt32BE(1);
-      this.onFrame(bytes.toString('latin1', 0, 1), bytes.subarray(HEAD, end));
-      bytes = bytes.subarray(end);
+    const bytes = this.unread.length > 0 ? Buffer.concat([this.unread, chunk]) : chunk;
+    let start = 0;
+    while (start + HEAD <= bytes.length) {
+      const end = start + HEAD + bytes.readUInt32BE(start + 1);
+      if (end > bytes.length) break;
+      const kind = String.fromCharCode(bytes[start] ?? 0);
+      const listener = kind === 'F' || kind === 'Y' ? this.listeners.shift() : this.listeners[0];
+      listener?.(kind, bytes.subarray(start + HEAD, end));
+      start = end;
     }
-    this.unread = bytes;
+    this.unread = bytes.subarray(start);
   }
 }
 
-const LOST = 'the process that starts programs died. Run it again; if it dies again, check free memory.';
-
-/** One program's streams and exit, as frames tell of them. */
-class Program {
-  private finished = false;
-  private onWritten: ((error?: Error) => void) | undefined;
-  private settle: { resolve(exit: Exit): void; reject(error: Error): void } | undefined;
-  private readonly stdout = this.output();
-  private readonly stderr = this.output();
-
-  constructor(private readonly sendFrame: (kind: string, body?: Buffer) => void) {}
-
-  start(identity: string): Launched {
-    const [pid, inode = ''] = identity.split(' ');
-    const stdin = new Writable({
-      write: (bytes: Buffer, _, done) => {
-        if (this.finished || bytes.length === 0)
-          done(this.finished ? systemError(constants.errno.EPIPE) : undefined);
-        else {
-          this.onWritten = done;
-          this.sendFrame('I', bytes);
-        }
-      },
-      final: (done) => {
-        if (!this.finished) this.sendFrame('C');
-        done();
-      },
-    });
-    const exit = new Promise<Exit>((resolve, reject) => (this.settle = { resolve, reject }));
-    exit.catch(() => undefined);
-    const { stdout, stderr } = this;
-    return { pid: Number(pid), stdin, stdinId: `pipe:[${inode}]`, stdout, stderr, exit, guarded: true };
-  }
-
-  take(kind: string, body: Buffer): void {
-    if (kind === '1' || kind === '2')
-      (kind === '1' ? this.stdout : this.stderr).push(body.length > 0 ? body : null);
-    else if (kind === 'S') this.settle?.resolve(exitOf(Number(body.toString())));
-    else {
-      this.finished ||= kind !== 'W';
-      const done = this.onWritten;
-      this.onWritten = undefined;
-      done?.(body.toString() === '1' ? undefined : systemError(constants.errno.EPIPE));
-      if (kind === 'lost') this.settle?.reject(new Error(LOST));
-    }
-  }
-
-  private output(): Readable {
-    const stream: Readable = new Readable({
-      read: () => undefined,
-      destroy: (error, done) => {
-        // Something that the program left behind may hold the pipe for ever.
-        if (!this.finished && !stream.readableEnded) this.sendFrame('X');
-        done(error);
-      },
-    });
-    return stream;
-  }
+function headOf(kind: string, body: Buffer): Buffer {
+  const head = Buffer.allocUnsafe(kind.length + 4);
+  head.writeUInt32BE(body.length, head.write(kind));
+  return head;
 }
 
-function exitOf(status: number): Exit {
+export function identityOf(body: Buffer): { pid: number; stdinId: string } {
+  const [pid, inode = ''] = body.toString().split(' ');
+  return { pid: Number(pid), stdinId: `pipe:[${inode}]` };
+}
+
+export function exitOf(body: Buffer): Exit {
+  const status = Number(body.toString());
   const number = status & 0x7f;
   if (number === 0) return { code: status >> 8 };
   return {
@@ -209,7 +157,7 @@ function exitOf(status: number): Exit {
   };
 }
 
-function systemError(errno: number): Error {
+export function systemError(errno: number): Error {
   const code = getSystemErrorName(-errno);
   return Object.assign(new Error(code), { code });
 }

@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { takeInHunks } from '../bless/edits';
 import { readSource } from '../project/disk';
 import { recordedOutput } from '../session/channels';
@@ -11,7 +10,7 @@ import { errored } from './replay';
 import type { Replay } from './replay';
 
 /** No program prints this, so a harness that replays a copy removes it. */
-const MARKER = `retake-marker-${randomBytes(8).toString('hex')}`;
+const MARKER = `retake-marker-${Math.random().toString(16).slice(2)}`;
 
 /** The fixture as plain JSON, which any harness reads, with a marker line at the start of its stdout. */
 export function markedCopy(fixture: Fixture): string {

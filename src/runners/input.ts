@@ -7,7 +7,7 @@ import { decodeBytes, encodeBytes } from '../session/bytes';
 import { inputOf, piecesOf, STREAMS } from '../session/channels';
 import type { Stream } from '../session/channels';
 import { eventsOf } from '../session/fixture';
-import type { Fixture, FixtureEvent } from '../session/fixture';
+import type { EventOf, Fixture, FixtureEvent } from '../session/fixture';
 import { signalName } from '../session/signals';
 import { readActivity } from './activity';
 import { signalGroup } from './launch';
@@ -49,6 +49,15 @@ export function replayFeed({ stdin, pid }: Live): Feed {
   };
 }
 
+/** For a run with no signal or traffic to pace its input by. */
+export function wholeInput(fixture: Fixture, placeholders: Placeholders): Buffer {
+  return Buffer.concat(eventsOf(fixture, 'stdin').map((event) => bytesOf(event, placeholders)));
+}
+
+function bytesOf(event: EventOf<'stdin'>, placeholders: Placeholders): Buffer {
+  return encodeBytes(placeholders.expand(inputOf(event)));
+}
+
 /** Gives the program the recorded stdin and signals, in their order. Returns how many signals it did not live to get. */
 export async function playInput(fixture: Fixture, playing: Playing, live: Live, feed: Feed): Promise<number> {
   const { placeholders, timeoutMs } = playing;
@@ -72,7 +81,7 @@ export async function playInput(fixture: Fixture, playing: Playing, live: Live, 
           progressTowards(event, fixture, playing, live),
           Math.min(SLACK_MS, timeoutMs / 4),
         );
-      feed.write(encodeBytes(placeholders.expand(inputOf(event))));
+      feed.write(bytesOf(event, placeholders));
       playing.traffic?.gaveInput(event.index);
       if (event === lastInput && closesAfterInput) feed.end();
     } else if (event.kind === 'signal') {

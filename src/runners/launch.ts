@@ -5,7 +5,7 @@ import { Socket } from 'node:net';
 import type { Readable, Writable } from 'node:stream';
 import type { Exit } from '../session/exit';
 import { batchArguments, isBatchFile } from './batch-files';
-import { launchByForker } from './forker';
+import { launchByForker } from './forked';
 import { takePipes } from './pipes';
 
 export interface Command {

@@ -1,7 +1,8 @@
 import type { Setting } from '../project/project';
 import { placeOfCommand } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
-import { playInput, replayFeed } from './input';
+import { playInput, replayFeed, wholeInput } from './input';
+import { runQueued } from './queue';
 import { errored } from './replay';
 import type { Replay, RunContext } from './replay';
 import { replayOnStage } from './staged-replay';
@@ -13,10 +14,36 @@ import { withoutSecrets } from './tool';
 
 /** Starts the program itself, on pipes, in a fresh scratch folder. */
 export function replayProcess(fixture: Fixture, setting: Setting, context: RunContext): Promise<Replay> {
-  return replayOnStage(fixture, setting, context, (stage, within) => runProgram(fixture, stage, within));
+  return replayOnStage(fixture, setting, context, (stage, within) =>
+    runProgram(fixture, setting, stage, within),
+  );
 }
 
-async function runProgram(fixture: Fixture, stage: Stage, context: RunContext): Promise<Replay> {
+/**
+ * Whether its program needs no attention while it runs, and its stage is cheap to set early.
+ * Several such replays may be under way at once: their programs still run one after another.
+ */
+export function isQueueable(
+  { metadata, events }: Fixture,
+  { project: { config }, runner }: Setting,
+): boolean {
+  return (
+    runner.kind === 'process' &&
+    !(config.peers ?? config.network ?? metadata.terminal) &&
+    [config, metadata].every(
+      ({ setup = [], files = {} }) =>
+        setup.length === 0 && Object.values(files).every(({ from }) => from === undefined),
+    ) &&
+    events.every(({ kind }) => kind !== 'signal')
+  );
+}
+
+async function runProgram(
+  fixture: Fixture,
+  setting: Setting,
+  stage: Stage,
+  context: RunContext,
+): Promise<Replay> {
   const { placeholders, timeoutMs, timeoutSetBy } = stage;
   const command = resolveProgram(fixture.metadata.args, stage);
   if (typeof command === 'string') return errored(placeOfCommand(fixture), command);
@@ -24,7 +51,14 @@ async function runProgram(fixture: Fixture, stage: Stage, context: RunContext): 
   const drive = async (live: Live) => {
     signalsMissed = await playInput(fixture, stage, live, replayFeed(live));
   };
-  const finished = await supervise(command, { timeoutMs, timeoutSetBy, drive }, context);
+  const finished =
+    (isQueueable(fixture, setting) &&
+      (await runQueued(
+        command,
+        { timeoutMs, timeoutSetBy, input: wholeInput(fixture, placeholders) },
+        context,
+      ))) ||
+    (await supervise(command, { timeoutMs, timeoutSetBy, drive }, context));
   await stage.traffic?.drain();
   if (finished.ending.kind !== 'exited')
     return unfinished(withoutSecrets(finished, placeholders), placeOfCommand(fixture), 'the program');

@@ -31,6 +31,8 @@ export interface RunContext {
   scratch: string;
   /** Told of each process group as it starts and ends, so that the owner can end it should this process die. */
   onGroup(pid: number, running: boolean, guarded?: boolean): void;
+  /** Told how long a program ran that had to wait for its turn. */
+  onTimed?(ms: number): void;
   amending?: Amending;
 }
 

@@ -1,37 +1,23 @@
-import { chmodSync, mkdtempSync, readdirSync, rmdir, rmSync } from 'node:fs';
+import { chmodSync, mkdtempSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import type { RunContext } from './replay';
 
-/** More removals than this under way would be a pile of folders. */
-const MOST_BEHIND = 8;
-let behind = 0;
-
-/** `usual` lists what the folder holds if nothing is left in it, innermost first. */
+/** `usual` lists the folders that it holds if nothing is left in it, innermost first. That saves searching it. */
 export async function withScratchFolder<T>(
   context: RunContext,
   use: (folder: string) => Promise<T>,
-  usual?: readonly string[],
+  usual: readonly string[] = [],
 ): Promise<T> {
-  const folder = mkdtempSync(path.join(context.scratch, 'w'));
+  const folder = mkdtempSync(`${context.scratch}${path.sep}w`);
   try {
     return await use(folder);
   } finally {
-    if (!usual || behind >= MOST_BEHIND) removeFolder(folder);
-    else {
-      behind++;
-      removeBehind(folder, [...usual, '.']);
+    try {
+      for (const name of usual) rmdirSync(`${folder}/${name}`);
+      rmdirSync(folder);
+    } catch {
+      removeFolder(folder);
     }
-  }
-}
-
-/** Removing a folder can wait for the disk for as long as a short program runs, so the next run does not wait for it. */
-function removeBehind(folder: string, [name, ...rest]: readonly string[]): void {
-  if (name === undefined) behind--;
-  else {
-    rmdir(path.join(folder, name), (error) => {
-      if (error) removeFolder(folder);
-      removeBehind(folder, error ? [] : rest);
-    });
   }
 }
 

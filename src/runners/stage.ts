@@ -26,6 +26,7 @@ import type { RunContext, Stopped } from './replay';
 import { withScratchFolder } from './scratch';
 import { succeeded, supervise, unfinished } from './supervise';
 import { withoutSecrets } from './tool';
+import { fixUmask } from './umask';
 import { readOutputFiles, writeInputFile } from './work-files';
 
 /** The scratch folder and environment that a fixture's commands share. */
@@ -39,9 +40,6 @@ export interface Stage extends Network {
   timeoutMs: number;
   timeoutSetBy: string | undefined;
 }
-
-/** Inherited, it would show in the modes of the files that a program makes and lists. */
-const UMASK = 0o022;
 
 /** How a replay and a recording differ. */
 export interface Staging {
@@ -63,10 +61,10 @@ export function withStage<T>(
     async (folder) => {
       const { project } = setting;
       // The name is fixed, since programs name things after their folder.
-      const work = path.join(folder, 'work');
+      const work = `${folder}${path.sep}work`;
       const placeholders = placeholdersFor(project, work, secrets);
       const site = { project, placeholders, folder, masks: rulesFor(fixture, setting).masks };
-      const umask = process.umask(UMASK);
+      const restoreUmask = fixUmask();
       try {
         return await withNetwork(fixture, traffic, site, outer, async (network, context) => {
           const stage = { ...makeStage(fixture, setting, work, placeholders), ...network };
@@ -74,7 +72,7 @@ export function withStage<T>(
           return stopped ? (onSetupFailure?.(stopped, stage) ?? stopped) : play(stage, context);
         });
       } finally {
-        process.umask(umask);
+        restoreUmask();
       }
     },
     [`work/${HOME_FOLDER}`, `work/${TEMP_FOLDER}`, 'work'],
@@ -88,8 +86,9 @@ function makeStage(
   placeholders: Placeholders,
 ): Omit<Stage, keyof Network> {
   const { project } = setting;
-  const cwd = path.resolve(project.root, placeholders.expand(project.config.cwd ?? work));
-  for (const name of ['.', HOME_FOLDER, TEMP_FOLDER]) mkdirSync(path.join(work, name));
+  const chosen = project.config.cwd;
+  const cwd = chosen === undefined ? work : path.resolve(project.root, placeholders.expand(chosen));
+  for (const name of ['', HOME_FOLDER, TEMP_FOLDER]) mkdirSync(work + path.sep + name);
   if (cwd !== work && isWithin(work, cwd)) mkdirSync(cwd, { recursive: true });
   const env = replayEnvironment(project, fixture.metadata, work, placeholders);
   const [rules, timeoutMs] = [rulesFor(fixture, setting), timeoutFor(fixture, setting)];
@@ -109,7 +108,7 @@ async function prepareStage(
     { ...project.config, place: inConfig },
     { ...fixture.metadata, place: (at: JSONPath) => placeAt(fixture, ['metadata', ...at]) },
   ];
-  if (!statOf(stage.cwd)?.isDirectory()) {
+  if (stage.cwd !== stage.work && !statOf(stage.cwd)?.isDirectory()) {
     return errored(inConfig(['cwd']), `the folder "${stage.cwd}" does not exist. Correct "cwd".`);
   }
   for (const { files = {}, place } of owners) {

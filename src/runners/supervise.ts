@@ -5,7 +5,7 @@ import { STREAMS } from '../session/channels';
 import type { Stream } from '../session/channels';
 import { lastLines } from '../session/display';
 import type { Exit } from '../session/exit';
-import { MAX_STREAM_BYTES, mebibytes } from '../session/limits';
+import { DRAIN_MS, MAX_STREAM_BYTES, mebibytes } from '../session/limits';
 import type { Place } from '../session/source';
 import { describeTimeout, readActivity } from './activity';
 import type { Activity } from './activity';
@@ -44,9 +44,6 @@ export interface Finished extends Record<Stream, string> {
   ending: Ending;
 }
 
-/** How long a child of the program may keep its output open after it has exited. */
-const DRAIN_MS = 200;
-
 /** Runs a command to its end. Whatever happens, its whole process group is gone afterwards. */
 export async function supervise(
   command: Command,
@@ -58,11 +55,7 @@ export async function supervise(
   try {
     child = await launch(command, options.onOutput !== undefined);
   } catch (error) {
-    const why =
-      errorCode(error) === 'ENOENT'
-        ? 'its interpreter or its working folder does not exist'
-        : describeSystemError(error);
-    return { ending: { kind: 'unstartable', why }, stdout: '', stderr: '' };
+    return { ending: unstartable(error), stdout: '', stderr: '' };
   }
   context.onGroup(child.pid, true, child.guarded);
   try {
@@ -72,6 +65,14 @@ export async function supervise(
     context.onGroup(child.pid, false, child.guarded);
     for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy();
   }
+}
+
+export function unstartable(error: unknown): Ending {
+  const why =
+    errorCode(error) === 'ENOENT'
+      ? 'its interpreter or its working folder does not exist'
+      : describeSystemError(error);
+  return { kind: 'unstartable', why };
 }
 
 async function watch(child: Launched, options: Supervision, signal: AbortSignal): Promise<Finished> {

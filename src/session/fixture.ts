@@ -72,15 +72,15 @@ function contradictions(fixture: Fixture): Problem[] {
     errorAt(placeOfEvent(fixture, event), 'a run has only one exit. Remove this "exit" event or the first.'),
   );
   if (exit?.data.code !== undefined) {
-    const place = placeAt(fixture, ['events', exit.index, 'data', 'code']);
+    const place = () => placeAt(fixture, ['events', exit.index, 'data', 'code']);
     if (exit.data.signal !== undefined) {
-      problems.push(errorAt(place, 'a run ends with a code or by a signal, not both. Remove one.'));
+      problems.push(errorAt(place(), 'a run ends with a code or by a signal, not both. Remove one.'));
     } else if (
       exit.data.code === 0 &&
       typeof (fixture.metadata.run_error ?? exit.data.run_error) === 'string'
     ) {
       problems.push(
-        errorAt(place, '"code" 0 says that the run succeeded, and "run_error" that it failed. Remove one.'),
+        errorAt(place(), '"code" 0 says that the run succeeded, and "run_error" that it failed. Remove one.'),
       );
     }
   }

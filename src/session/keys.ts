@@ -55,11 +55,20 @@ function controlCharacter(character: string): string | undefined {
   return /^[a-z @[\\\]^_]$/.test(character) ? String.fromCharCode(character.charCodeAt(0) & 0x1f) : undefined;
 }
 
-const NAMES_BY_SEQUENCE = new Map(
-  [...Array.from('abcdefghijklmnopqrstuvwxyz\\]^_', (letter) => `ctrl+${letter}`), 'shift+tab', ...KEY_NAMES]
-    .filter((name) => name !== 'space')
-    .flatMap((name) => [false, true].map((mode) => [keySequence(name, mode), name] as const)),
-);
+let namesBySequence: Map<string | undefined, string> | undefined;
+
+function nameOf(sequence: string): string | undefined {
+  namesBySequence ??= new Map(
+    [
+      ...Array.from('abcdefghijklmnopqrstuvwxyz\\]^_', (letter) => `ctrl+${letter}`),
+      'shift+tab',
+      ...KEY_NAMES,
+    ]
+      .filter((name) => name !== 'space')
+      .flatMap((name) => [false, true].map((mode) => [keySequence(name, mode), name] as const)),
+  );
+  return namesBySequence.get(sequence);
+}
 
 /** A paste in brackets, a mouse report, a key's sequence, a run too long to have been typed, or one character. */
 const KEY = new RegExp(
@@ -79,6 +88,6 @@ export function isPrintable(key: string): boolean {
 /** Such as "milk‹enter›". */
 export function describeKeys(typed: string): string {
   return splitKeys(typed)
-    .map((key) => (NAMES_BY_SEQUENCE.has(key) ? `‹${NAMES_BY_SEQUENCE.get(key) ?? ''}›` : key))
+    .map((key) => (nameOf(key) ? `‹${nameOf(key) ?? ''}›` : key))
     .join('');
 }

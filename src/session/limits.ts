@@ -14,3 +14,6 @@ export const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 export function mebibytes(bytes: number): string {
   return `${bytes / MIB} MiB`;
 }
+
+/** How long a child of a program may keep its output open after the program has exited. */
+export const DRAIN_MS = 200;

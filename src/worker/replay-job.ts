@@ -6,16 +6,22 @@ import type { Setting } from '../project/project';
 import { additionsOf } from '../project/rules';
 import { replayByCommand } from '../runners/command-harness';
 import { replayByGo } from '../runners/go/replay';
-import { replayProcess } from '../runners/process';
+import { isQueueable, replayProcess } from '../runners/process';
+import { canQueue } from '../runners/queue';
 import type { Replay, RunContext } from '../runners/replay';
 import type { Fixture } from '../session/fixture';
-import type { Problem } from '../session/source';
+import type { Problem, Source } from '../session/source';
 import type { Job } from './protocol';
 import { confirmChange, resultOf, slowPatternProblem } from './verdict';
 
 type ReplayJob = Extract<Job, { kind: 'replay' }>;
 
-/** Reports one result for each source. A fixture whose text differs is replayed again first. */
+/** So many scratch folders may wait for their programs, in each worker. */
+const LONGEST_QUEUE = 32;
+/** A queue of larger fixtures could fill the heap, and would gain nothing. */
+const LARGEST_QUEUED = 256 * 1024;
+
+/** Reports one result for each source, as soon as it is known. */
 export async function replayJob(
   job: ReplayJob,
   context: RunContext,
@@ -24,32 +30,66 @@ export async function replayJob(
   const { setting } = job;
   const warnings = new Map<string, Problem[]>();
   const report = (result: Result) => onResult({ ...result, warnings: warnings.get(result.path) });
-  const fixtures: Fixture[] = [];
-  for (const source of job.sources) {
+  const admit = (source: Source): Fixture[] => {
     const loaded = loadFixture({ ok: true, value: source }, setting);
     if (!loaded.ok) {
       report(problemResult(source.path, loaded.problems[0]));
-      continue;
+      return [];
     }
     warnings.set(source.path, findProblems(loaded.value, setting));
     const { skip } = additionsOf(loaded.value, setting);
     const obstacle = findObstacle(loaded.value, setting);
     if (skip !== undefined) report(skippedResult(source.path, skip));
     else if (obstacle) report(problemResult(source.path, obstacle));
-    else fixtures.push(loaded.value);
-  }
+    else return [loaded.value];
+    return [];
+  };
+  if (setting.runner.kind === 'go') return settle(job.sources.flatMap(admit), job, context, report);
 
+  const queues = job.sources.length > 1 && (await canQueue());
+  const underWay: Promise<void>[] = [];
+  const drainTo = (length: number) => Promise.all(underWay.splice(0, underWay.length - length));
+  const all: Promise<unknown>[] = [];
+  try {
+    for (const source of job.sources) {
+      const [fixture] = admit(source);
+      if (!fixture) continue;
+      const alone = !queues || source.text.length > LARGEST_QUEUED || !isQueueable(fixture, setting);
+      if (alone) await drainTo(0);
+      const settling = settle([fixture], job, context, report);
+      all.push(settling.catch(() => undefined));
+      underWay.push(settling);
+      if (alone) await drainTo(0);
+      else if (underWay.length === LONGEST_QUEUE) await drainTo(LONGEST_QUEUE / 2);
+    }
+    await drainTo(0);
+  } finally {
+    // Even if one fails, the job is not over until all have ended.
+    await Promise.all(all);
+  }
+}
+
+/** A fixture whose text differs is replayed again. Only a Go harness replays several fixtures as one. */
+async function settle(
+  fixtures: readonly Fixture[],
+  job: ReplayJob,
+  context: RunContext,
+  report: (result: Result) => void,
+): Promise<void> {
+  const { setting } = job;
+  let ranMs: number | undefined;
   const started = performance.now();
-  const replays = await replayAll(fixtures, job, context);
+  const replays = await replayAll(fixtures, job, { ...context, onTimed: (ms) => (ranMs = ms) });
   // Fixtures that share a process share its time.
-  const durationMs = Math.round((performance.now() - started) / fixtures.length);
+  const durationMs = Math.round(ranMs ?? (performance.now() - started) / fixtures.length);
   const changed = new Map<Fixture, Result>();
   for (const [fixture, replay] of replays) {
-    const result = { ...resultOf(fixture, replay, setting), durationMs };
+    const result = { ...resultOf(fixture, replay, setting, job.lean), durationMs };
     if (result.verdict === 'changed' && !job.once) changed.set(fixture, result);
     else report(result);
   }
 
+  if (changed.size === 0) return;
   const again = await replayAll([...changed.keys()], job, context);
   for (const [fixture, first] of changed) {
     const second = again.get(fixture) ?? { kind: 'cancelled' };

@@ -23,8 +23,8 @@ import type { Problem } from '../session/source';
 /** Longer masks than this would bury the reason. */
 const MAX_QUOTED = 400;
 
-/** The result of one replay. A `changed` one still has to be confirmed. */
-export function resultOf(fixture: Fixture, replay: Replay, setting: Setting): Result {
+/** The result of one replay. A `changed` one still has to be confirmed. If `lean`, a pass has no evidence. */
+export function resultOf(fixture: Fixture, replay: Replay, setting: Setting, lean = false): Result {
   switch (replay.kind) {
     case 'cancelled':
       return skippedResult(fixture.source.path);
@@ -39,7 +39,7 @@ export function resultOf(fixture: Fixture, replay: Replay, setting: Setting): Re
     case 'ran': {
       const { executable, leadingArgs } = replay;
       return {
-        ...inTime(fixture, setting, () => judgeRun(fixture, replay, setting)),
+        ...inTime(fixture, setting, () => judgeRun(fixture, replay, setting, lean)),
         executable,
         leadingArgs,
       };
@@ -62,7 +62,12 @@ function inTime(fixture: Fixture, setting: Setting, work: () => Result): Result 
   }
 }
 
-function judgeRun(fixture: Fixture, replay: Extract<Replay, { kind: 'ran' }>, setting: Setting): Result {
+function judgeRun(
+  fixture: Fixture,
+  replay: Extract<Replay, { kind: 'ran' }>,
+  setting: Setting,
+  lean: boolean,
+): Result {
   let { actual } = replay;
   let rules = rulesFor(fixture, setting);
   let { divergence, hunks } = judge(fixture, actual, rules);
@@ -81,8 +86,10 @@ function judgeRun(fixture: Fixture, replay: Extract<Replay, { kind: 'ran' }>, se
     if (hunks.length === 0 || hasNewReplayError(fixture, message))
       divergence = explainHarnessFailure(fixture, message);
   }
+  const result = { ...judgedResult(fixture, { divergence, hunks }), masks: rules.masks };
+  if (lean && result.verdict === 'passed') return result;
   const evidence = { actual, rules, inputsDigest: inputsDigest(fixture), settingKey: settingKey(setting) };
-  return { ...judgedResult(fixture, { divergence, hunks }), masks: rules.masks, evidence };
+  return { ...result, evidence };
 }
 
 /** `changed` stands only if a second replay prints the same again. */

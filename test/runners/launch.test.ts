@@ -35,6 +35,18 @@ const ALIKE: Record<string, Case> = {
     /now exits 143/,
   ],
   'leaves SIGPIPE fatal': [shell('kill -PIPE $$', exit({ signal: 'SIGPIPE' })), 'passed'],
+  'leaves SIGFPE fatal': [shell('ulimit -c 0; kill -FPE $$', exit({ signal: 'SIGFPE' })), 'passed'],
+  'gives a script with no "#!" line to the shell': [
+    fixtureText(
+      {
+        args: ['./bare', 'x'],
+        env: { A: 'b=c' },
+        files: { bare: { lines: ['echo $1 $A ${PWD##*/}\n'], mode: '755' } },
+      },
+      stdout('x b=c work\n'),
+    ),
+    'passed',
+  ],
   'makes a group': [shell('test $(ps -o pgid= -p $$) = $$'), 'passed'],
   'passes on no descriptor of its own': [
     shell('for n in 3 4 5 6 7 8 9; do (: >&$n) 2>/dev/null && echo $n; done; true'),
@@ -68,18 +80,24 @@ describe('starting programs', () => {
         process.platform === 'linux' && existsSync('/usr/bin/perl') ? undefined : 'there is no Perl on Linux',
       );
     });
-    checkCases(
-      {
-        ...ALIKE,
-        'sees a real-time signal': [shell('kill -40 $$'), 'diverged', /is ended by SIG40/],
-        'errors a fixture that kills it': [
-          shell('kill -9 $PPID; sleep 600'),
-          'errored',
-          /process that starts programs died/,
-        ],
-      },
-      { files },
-    );
+    const cases: Record<string, Case> = {
+      ...ALIKE,
+      'sees a real-time signal': [shell('kill -40 $$'), 'diverged', /is ended by SIG40/],
+      'ignores and blocks no signal': [
+        fixtureText(
+          { args: ['grep', '-E', '^Sig(Ign|Blk)', '/proc/self/status'] },
+          stdout('SigBlk:\t0000000000000000\nSigIgn:\t0000000000000000\n'),
+        ),
+        'passed',
+      ],
+      'errors a fixture that kills it': [
+        shell('kill -9 $PPID; sleep 600'),
+        'errored',
+        /process that starts programs died/,
+      ],
+    };
+    describe('from its queue', () => checkCases(cases, { files }));
+    describe('attended, as after a setup', () => checkCases(cases, { files, config: { setup: [['true']] } }));
   });
 
   it('blames only the fixture that kills its worker, also within a batch', async () => {
