@@ -2,7 +2,15 @@ import { cpSync, readdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { build } from 'esbuild';
 
-const PROGRAMS = ['cli', 'worker', 'server', 'extension'];
+const PROGRAMS = {
+  cli: 'src/loader/cli.ts',
+  worker: 'src/loader/worker.ts',
+  server: 'src/server/main.ts',
+  extension: 'src/extension/main.ts',
+};
+
+/** What the loaders load. */
+const LOADED = { 'lib/cli': 'src/cli/main.ts', 'lib/worker': 'src/worker/main.ts' };
 
 /** Each gets a file of its own, so that a program does not even parse it until a fixture needs it. */
 const HEAVY = [
@@ -36,15 +44,22 @@ const common = {
   logLevel: 'warning',
 };
 
+const own = {
+  ...common,
+  external: ['vscode', '@lydell/node-pty'],
+  plugins: [heavyApart],
+  // Parsing is a good part of a short run. Names stay, for stack traces.
+  minifyWhitespace: true,
+  minifySyntax: true,
+};
+
 await Promise.all([
+  build({ ...own, entryPoints: PROGRAMS }),
   build({
-    ...common,
-    entryPoints: PROGRAMS.map((name) => ({ in: `src/${name}/main.ts`, out: name })),
-    external: ['vscode', '@lydell/node-pty'],
-    plugins: [heavyApart],
-    // Parsing is a good part of a short run. Names stay, for stack traces.
-    minifyWhitespace: true,
-    minifySyntax: true,
+    ...own,
+    entryPoints: LOADED,
+    banner: { js: '(function (module, require, __filename, __dirname) {' },
+    footer: { js: '})' },
   }),
   build({
     ...common,

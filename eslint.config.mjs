@@ -6,6 +6,7 @@ const pure = ['session', 'compare', 'bless'];
 
 /** What each folder of src/ may import. docs/architecture.md draws the same picture. */
 const layers = {
+  loader: [],
   session: [],
   compare: ['session'],
   bless: ['session', 'compare'],

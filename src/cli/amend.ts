@@ -5,9 +5,10 @@ import type { Pool } from '../engine/pool';
 import { agrees } from '../engine/record/person';
 import { counted, visible } from '../session/display';
 import { EXIT, worstOf } from './exit-status';
+import { PATHS, parseJobs } from './options';
 import { ConsolePerson } from './person';
 import { findTargets, openProjects, shownPath } from './targets';
-import { parseJobs, withPool } from './workers';
+import { withPool } from './workers';
 
 interface Flags {
   yes?: boolean;
@@ -16,14 +17,14 @@ interface Flags {
   jobs?: number;
 }
 
-export function addAmendCommand(program: Command): void {
+export function addCommand(program: Command): void {
   program
     .command('amend')
     .summary('update recorded requests whose fields changed, offline')
     .description(
       'For fixtures that make the same calls, in the same order and with the same outcome, but with other request fields: show the fields, ask, and write the new requests where a replay then passes. The responses stay as recorded.',
     )
-    .argument('[paths...]', 'fixtures, or folders to search (default: the current folder)')
+    .argument(...PATHS)
     .option('-y, --yes', 'do not ask')
     .option('--dry-run', 'only show the fields')
     .option('--allow-changed', 'also keep an edit after which only text differs, for "retake bless"')

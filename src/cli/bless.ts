@@ -1,9 +1,11 @@
+import type { Command } from 'commander';
 import type { Result } from '../compare/result';
 import { commandLine, visible } from '../session/display';
 import { blessChanged, pendingGroups } from './blessings';
 import type { Blessings } from './blessings';
 import { EXIT, EXIT_BY_BLESSING, EXIT_BY_VERDICT, worstOf } from './exit-status';
 import { printJson } from './json-report';
+import { JSON_FLAG, replayCommand } from './options';
 import { patchOf } from './patch';
 import { problemsOf, replayWithProgress, stopSignal } from './replaying';
 import type { ReplayOptions } from './replaying';
@@ -17,7 +19,26 @@ export interface BlessFlags extends ReplayOptions {
   dryRun?: boolean;
 }
 
-export async function bless(paths: readonly string[], flags: BlessFlags): Promise<number> {
+export function addCommand(program: Command): void {
+  replayCommand(program, 'bless', bless)
+    .summary('replay, then accept the new text where only text changed')
+    .description(
+      'Replay fixtures, then write the new text into each that is "changed", with the smallest edit. It names those that it refuses, and cannot be forced.',
+    )
+    .option(...JSON_FLAG)
+    .option(
+      '--group <id>',
+      'write only this change, as "retake run" names it; may be repeated',
+      (id: string, earlier: string[] | undefined) => [...(earlier ?? []), id],
+    )
+    .option('--dry-run', 'write nothing, and print a patch that "git apply" takes')
+    .addHelpText(
+      'after',
+      '\nExamples:\n  retake bless && git diff\n  retake bless sessions/help.session.json\n  retake bless --group 3fa9c2d41b\n  retake bless --dry-run > bless.patch',
+    );
+}
+
+async function bless(paths: readonly string[], flags: BlessFlags): Promise<number> {
   const { group: groups, dryRun, verbose = false } = flags;
   // With --dry-run, stdout is the patch's alone.
   const stream = dryRun ? process.stderr : process.stdout;

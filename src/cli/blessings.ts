@@ -1,6 +1,5 @@
 import { changesOf } from '../compare/groups';
 import type { Result } from '../compare/result';
-import { blessResults } from '../engine/bless';
 import type { BlessOutcome } from '../engine/bless';
 import { openProjects } from './targets';
 
@@ -26,6 +25,7 @@ export async function blessChanged(
   const asked = results.filter((result) =>
     groups ? pendingGroups(result).some((id) => groups.includes(id)) : result.verdict === 'changed',
   );
+  const { blessResults } = await import('../engine/bless');
   // The config is read afresh, or a change to it during the replays would go unseen.
   const outcomes = await blessResults(asked, openProjects(), undefined, {
     selection: groups && { groups },

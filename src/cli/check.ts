@@ -1,4 +1,5 @@
 import { basename, resolve } from 'node:path';
+import type { Command } from 'commander';
 import { problemResult } from '../compare/result';
 import type { Result } from '../compare/result';
 import { checkFile, distinctProblems } from '../engine/check';
@@ -10,12 +11,25 @@ import { counted } from '../session/display';
 import { isError } from '../session/source';
 import { EXIT } from './exit-status';
 import { printJson } from './json-report';
+import { JSON_FLAG, PATHS } from './options';
 import { findTargets } from './targets';
 import type { Targets } from './targets';
 import { complain } from './terminal';
 import { problemLine } from './text-report';
 
-export function check(paths: readonly string[], options: { json?: boolean }): number {
+export function addCommand(program: Command): void {
+  program
+    .command('check')
+    .summary('validate fixtures and config without running anything')
+    .description('Validate fixtures and their config. It builds and replays nothing.')
+    .argument(...PATHS)
+    .option(...JSON_FLAG)
+    .action((paths: string[], options: { json?: boolean }) => {
+      process.exitCode = check(paths, options);
+    });
+}
+
+function check(paths: readonly string[], options: { json?: boolean }): number {
   const targets = findTargets(paths);
   const checked = targets.fixtures.map((path) => ({ path, problems: checkFile(path, targets.projects) }));
   const problems = distinctProblems([

@@ -8,21 +8,22 @@ import { counted, visible } from '../session/display';
 import { isError } from '../session/source';
 import { EXIT } from './exit-status';
 import { problemJson } from './json-report';
+import { JSON_FLAG, PATHS } from './options';
 import { openProjects, shownPath } from './targets';
 import { complain } from './terminal';
 import { problemLine } from './text-report';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-export function addDoctorCommand(program: Command): void {
+export function addCommand(program: Command): void {
   program
     .command('doctor')
     .summary('check programs, toolchains, secrets and peers')
     .description(
       'Check that this machine has what replays and recordings need, with a fix for each problem. It builds and replays nothing.',
     )
-    .argument('[paths...]', 'fixtures, or folders to search (default: the current folder)')
-    .option('--json', 'print one JSON document on stdout, and nothing else there')
+    .argument(...PATHS)
+    .option(...JSON_FLAG)
     .action(async (paths: string[], options: { json?: boolean }) => {
       process.exitCode = await doctor(paths.length > 0 ? paths : ['.'], options);
     });

@@ -36,7 +36,7 @@ interface Options {
   frame?: number;
 }
 
-export function addExportCommand(program: Command): void {
+export function addCommand(program: Command): void {
   program
     .command('export')
     .summary('write a fixture as a page, picture, cast or video')

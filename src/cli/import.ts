@@ -11,7 +11,7 @@ Examples:
   retake import live.wire.jsonl live.session.json -- node talk.mjs
   retake import turns.json agent.session.json --peer model -- ./agent "fix the test"`;
 
-export function addImportCommand(program: Command): void {
+export function addCommand(program: Command): void {
   program
     .command('import')
     .summary('make a fixture from a wire log or a model transcript')

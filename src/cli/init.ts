@@ -10,7 +10,7 @@ import { shownPath } from './targets';
 import { complain } from './terminal';
 import { problemLine } from './text-report';
 
-export function addInitCommand(program: Command): void {
+export function addCommand(program: Command): void {
   program
     .command('init')
     .summary(`write a ${CONFIG_NAME} for this project`)

@@ -7,6 +7,7 @@ import { commandLine, counted, visible } from '../session/display';
 import type { Problem } from '../session/source';
 import { EXIT } from './exit-status';
 import { problemJson } from './json-report';
+import { JSON_FLAG, PATHS } from './options';
 import { findTargets, shownPath } from './targets';
 import { coloursFor, complain } from './terminal';
 import { problemLine } from './text-report';
@@ -19,16 +20,16 @@ interface ListOptions {
 /** One long name may not push every count out of sight. */
 const MAX_NAME_WIDTH = 48;
 
-export function addListCommand(program: Command): void {
+export function addCommand(program: Command): void {
   program
     .command('list')
     .summary('show which commands and flags have fixtures')
     .description(
       'Show which commands and flags have fixtures, and how the recorded runs ended. It builds and replays nothing.',
     )
-    .argument('[paths...]', 'fixtures, or folders to search (default: the current folder)')
+    .argument(...PATHS)
     .addOption(new Option('--markdown', 'print a Markdown table').conflicts('json'))
-    .option('--json', 'print one JSON document on stdout, and nothing else there')
+    .option(...JSON_FLAG)
     .action((paths: string[], options: ListOptions) => {
       process.exitCode = list(paths, options);
     });

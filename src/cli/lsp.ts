@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import type { Command } from 'commander';
 
-export function addLspCommand(program: Command): void {
+export function addCommand(program: Command): void {
   program
     .command('lsp')
     .summary('serve diagnostics, replay and bless to any LSP editor')

@@ -7,12 +7,13 @@ import { MAX_TERMINAL_CELLS } from '../session/limits';
 import { DEFAULT_SIZE } from '../session/terminal';
 import type { Size } from '../session/terminal';
 import { EXIT } from './exit-status';
+import { parseJobs } from './options';
 import { ConsolePerson } from './person';
 import { ownSize } from './raw-terminal';
 import { recordAgainCommand } from './record-again';
 import type { AgainFlags } from './record-again';
 import { openProjects, shownPath } from './targets';
-import { parseJobs, withPool } from './workers';
+import { withPool } from './workers';
 
 interface Flags extends AgainFlags {
   again?: boolean;
@@ -58,7 +59,7 @@ function parseSize(value: string): Size {
   return { cols, rows };
 }
 
-export function addRecordCommand(program: Command): void {
+export function addCommand(program: Command): void {
   const command = program
     .command('record')
     .summary('record a new fixture, or record fixtures again')

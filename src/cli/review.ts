@@ -1,4 +1,5 @@
 import { createInterface } from 'node:readline';
+import type { Command } from 'commander';
 import { groupHunks } from '../compare/groups';
 import type { Group } from '../compare/groups';
 import type { LocatedHunk } from '../compare/locate';
@@ -6,6 +7,7 @@ import { excerpt } from '../session/display';
 import { blessChanged, extentOf } from './blessings';
 import { Blocks } from './blocks';
 import { EXIT, EXIT_BY_BLESSING, EXIT_BY_VERDICT, worstOf } from './exit-status';
+import { replayCommand } from './options';
 import { problemsOf, replayWithProgress, stopSignal } from './replaying';
 import type { ReplayOptions } from './replaying';
 import { findTargets } from './targets';
@@ -23,7 +25,15 @@ const SPELLINGS: readonly (readonly [Answer, ...string[]])[] = [
 ];
 const CHOICES = 'accept (a), skip (s), show-all (d) or quit (q)';
 
-export async function review(paths: readonly string[], options: ReplayOptions): Promise<number> {
+export function addCommand(program: Command): void {
+  replayCommand(program, 'review', review)
+    .summary('replay, then accept or skip each distinct change')
+    .description(
+      'Replay fixtures, ask about each distinct change, and bless those that you accept. Answers are lines on stdin: accept (a), skip (s), show-all (d) or quit (q). Quitting keeps the answers so far; Ctrl-C blesses nothing.',
+    );
+}
+
+async function review(paths: readonly string[], options: ReplayOptions): Promise<number> {
   const { verbose = false } = options;
   const targets = findTargets(paths);
   if (targets.complaint) {

@@ -1,5 +1,4 @@
 import path from 'node:path';
-import { InvalidArgumentError } from 'commander';
 import { Pool } from '../engine/pool';
 
 export async function withPool<T>(
@@ -13,9 +12,4 @@ export async function withPool<T>(
   } finally {
     await pool.close();
   }
-}
-
-export function parseJobs(value: string): number {
-  if (!/^[1-9]\d{0,3}$/.test(value)) throw new InvalidArgumentError('Give a whole number from 1 to 9999.');
-  return Number(value);
 }

@@ -22,7 +22,7 @@ export class Pool {
     if (!(await this.takeTurn(listener.signal))) return cancelled;
     try {
       if (this.closed || listener.signal.aborted) return cancelled;
-      const worker = this.takeWorker();
+      const worker = this.takeWorker(job);
       const end = await worker.perform(job, listener);
       this.idle.push(worker);
       return end;
@@ -65,12 +65,13 @@ export class Pool {
     else this.busy--;
   }
 
-  private takeWorker(): WorkerProcess {
+  private takeWorker(job: Job): WorkerProcess {
     for (let worker = this.idle.pop(); worker; worker = this.idle.pop()) {
-      if (worker.alive) return worker;
-      this.workers.delete(worker);
+      if (worker.suits(job)) return worker;
+      const unsuited = worker;
+      void unsuited.stop().then(() => this.workers.delete(unsuited));
     }
-    const worker = new WorkerProcess(this.script);
+    const worker = new WorkerProcess(this.script, job.kind === 'record');
     this.workers.add(worker);
     return worker;
   }

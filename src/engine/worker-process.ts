@@ -1,6 +1,5 @@
 import { fork } from 'node:child_process';
 import type { ChildProcess } from 'node:child_process';
-import { randomBytes } from 'node:crypto';
 import { accessSync, constants, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
@@ -27,7 +26,7 @@ const CANCEL_GRACE_MS = 1000;
 export function nameScratchFolder(): string {
   const temp = realpathSync.native(tmpdir());
   accessSync(temp, constants.W_OK);
-  return path.join(temp, `retake-${randomBytes(5).toString('hex')}`);
+  return path.join(temp, `retake-${Math.random().toString(36).slice(2, 12)}`);
 }
 
 /** One worker, and all that has to be cleaned up after it, however it ends. */
@@ -40,11 +39,18 @@ export class WorkerProcess {
   private lastSetting: Setting | undefined;
   private held: { listener: JobListener; end(end: JobEnd): void } | undefined;
 
-  constructor(script: string) {
+  private readonly extraCertificates = process.env.NODE_EXTRA_CA_CERTS;
+
+  /** Loading extra certificates can triple the start of Node, and only a worker that `records` needs them. */
+  constructor(
+    script: string,
+    private readonly records: boolean,
+  ) {
     // The worker makes it, so that it never exists with nobody to remove it after a kill.
     const scratch = (this.scratch = nameScratchFolder());
     // Detached, so that Ctrl-C reaches the engine alone, which then cancels in good order.
-    this.child = fork(script, [scratch], {
+    this.child = fork(script, [scratch, this.extraCertificates ?? ''], {
+      env: records ? process.env : { ...process.env, NODE_EXTRA_CA_CERTS: undefined },
       detached: process.platform !== 'win32',
       execArgv: [],
       serialization: 'advanced',
@@ -65,6 +71,10 @@ export class WorkerProcess {
         why: `the worker process died (${cause}). Run it again; if it dies again, check free memory.`,
       });
     });
+  }
+
+  suits(job: Job): boolean {
+    return this.alive && (this.records || job.kind !== 'record' || !this.extraCertificates);
   }
 
   /** Always settles. */

@@ -10,12 +10,18 @@ import type { FromWorker, Job, JobEnd, ToWorker } from './protocol';
 import { Inbox, recordJob } from './record-job';
 import { replaySources } from './replay-sources';
 
-const [scratch] = process.argv.slice(2);
+const [scratch, extraCertificates] = process.argv.slice(2);
 if (scratch === undefined || !process.send)
   throw new Error('the engine starts this program, with a scratch folder');
 mkdirSync(scratch, { mode: 0o700 });
+// The engine may have kept it from Node. Builds, harnesses and "passEnv" still need it.
+if (extraCertificates) process.env.NODE_EXTRA_CA_CERTS = extraCertificates;
 
 const GATHER_MS = 50;
+
+let onWarm: () => void;
+/** For the loader. */
+export const warm = new Promise<void>((resolve) => (onWarm = resolve));
 
 const unsent: FromWorker[] = [];
 let lastSetting: Setting | undefined;
@@ -87,6 +93,7 @@ async function perform(job: Job, inbox: Inbox, context: RunContext): Promise<Job
       return recordJob(job, inbox, (notice) => send({ type: 'notice', notice }), context);
     case 'replay':
       await replaySources(job, context, (result) => send({ type: 'result', result }));
+      onWarm();
       return { ok: true };
   }
 }

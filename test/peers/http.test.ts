@@ -165,6 +165,22 @@ describe('a peer', () => {
     await assertAllPass(project, 2);
   });
 
+  it('trusts the upstreams that NODE_EXTRA_CA_CERTS does, and gives that variable to the build', async () => {
+    const certificate = await loopbackCertificate();
+    const server = createTlsServer(certificate, (_, response) => response.end('secure'));
+    const files = { 'upstream.pem': certificate.cert };
+    const config = { build: ['sh', '-c', 'cmp "$NODE_EXTRA_CA_CERTS" upstream.pem'] };
+    await withUpstream(server, { scheme: 'https', files, config }, async (made) => {
+      const env = { NODE_EXTRA_CA_CERTS: made.path('upstream.pem') };
+      const call = await retake(
+        made,
+        ['record', 'a.session.json', '--', 'curl', '-sS', '${peer.api.url}/a'],
+        { env },
+      );
+      assert.deepEqual([call.status, call.stdout], [0, 'secure'], call.stderr);
+    });
+  });
+
   it('refuses to record a call that it has no upstream for', async () => {
     const project = await withUpstream(serverOf(route), { peer: { upstream: undefined } }, () =>
       Promise.resolve(),

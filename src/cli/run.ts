@@ -1,3 +1,5 @@
+import { Option } from 'commander';
+import type { Command } from 'commander';
 import type { Result } from '../compare/result';
 import { InlinePool } from '../engine/inline-pool';
 import type { Problem } from '../session/source';
@@ -5,19 +7,16 @@ import { annotationLines } from './annotations';
 import { EXIT, EXIT_BY_VERDICT, worstOf } from './exit-status';
 import { printJson } from './json-report';
 import { writeJunit } from './junit';
+import { JSON_FLAG, replayCommand } from './options';
 import { problemsOf, replayWithProgress, stopSignal } from './replaying';
 import type { ReplayOptions } from './replaying';
-import { inShard } from './shard';
+import { inShard, parseShard } from './shard';
 import type { Shard } from './shard';
 import { findTargets } from './targets';
 import type { Targets } from './targets';
 import { complain } from './terminal';
 import { changedPaths, printProblems, printText } from './text-report';
-import { watch } from './watch';
 import { withPool } from './workers';
-
-export { bless } from './bless';
-export type { ReplayOptions } from './replaying';
 
 export interface RunFlags extends ReplayOptions {
   shard?: Shard;
@@ -26,7 +25,27 @@ export interface RunFlags extends ReplayOptions {
   watch?: boolean;
 }
 
-export async function run(paths: readonly string[], flags: RunFlags): Promise<number> {
+export function addCommand(program: Command): void {
+  replayCommand(program, 'run', run)
+    .summary('replay fixtures and show what changed')
+    .description('Replay fixtures and show each distinct change once. It never writes a fixture.')
+    .option(...JSON_FLAG)
+    .addOption(
+      new Option(
+        '-w, --watch',
+        'replay again when a fixture, the config or a watched source changes',
+      ).conflicts(['json', 'junit', 'shard', 'github']),
+    )
+    .option('--shard <I/N>', 'replay only the Ith of N parts of the fixtures', parseShard)
+    .option('--junit <file>', 'also write a JUnit report')
+    .option('--github', 'also print GitHub annotations (default: in GitHub Actions)')
+    .addHelpText(
+      'after',
+      '\nExamples:\n  retake run\n  retake run sessions/help.session.json\n  retake run --json > results.json\n  retake run --shard 2/4 --junit retake.xml',
+    );
+}
+
+async function run(paths: readonly string[], flags: RunFlags): Promise<number> {
   const { shard, verbose = false } = flags;
   const targets = findTargets(paths);
   if (targets.complaint) {
@@ -38,7 +57,7 @@ export async function run(paths: readonly string[], flags: RunFlags): Promise<nu
     if (flags.junit !== undefined) writeJunit(flags.junit, []);
     return EXIT.errored;
   }
-  if (flags.watch) return watch(paths, flags);
+  if (flags.watch) return (await import('./watch')).watch(paths, flags);
 
   const own: Targets = shard
     ? { ...targets, fixtures: inShard(targets.fixtures, shard, targets.projects) }
