@@ -2,17 +2,10 @@ import { cpSync, readdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { build } from 'esbuild';
 
-const PROGRAMS = {
-  cli: 'src/loader/cli.ts',
-  worker: 'src/loader/worker.ts',
-  server: 'src/server/main.ts',
-  extension: 'src/extension/main.ts',
-};
+/** Each has a bundle in lib/, and a loader for it. */
+const PROGRAMS = ['cli', 'worker', 'server'];
 
-/** What the loaders load. */
-const LOADED = { 'lib/cli': 'src/cli/main.ts', 'lib/worker': 'src/worker/main.ts' };
-
-/** Each gets a file of its own, so that a program does not even parse it until a fixture needs it. */
+/** Each gets a file of its own, so that a program does not even parse it until it is needed. */
 const HEAVY = [
   'ws',
   'selfsigned',
@@ -31,6 +24,22 @@ const heavyApart = {
     onResolve({ filter: /^[^./]/ }, ({ path }) =>
       HEAVY.includes(path) ? { path: `./${fileOf(path)}.js`, external: true } : undefined,
     );
+  },
+};
+
+/** Keeps the extension's first block of the host short. */
+const lightExtension = {
+  name: 'light-extension',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^\.\/language-client$/ }, () => ({
+      path: './lib/language-client.js',
+      external: true,
+    }));
+    // Otherwise each file makes its own copy of the API's hundreds of properties.
+    onResolve({ filter: /^vscode$/ }, ({ path, namespace }) =>
+      namespace === 'file' ? { path, namespace: 'shared' } : undefined,
+    );
+    onLoad({ filter: /./, namespace: 'shared' }, () => ({ contents: "export * from 'vscode';" }));
   },
 };
 
@@ -54,12 +63,18 @@ const own = {
 };
 
 await Promise.all([
-  build({ ...own, entryPoints: PROGRAMS }),
+  build({ ...own, entryPoints: PROGRAMS.map((name) => `src/loader/${name}.ts`) }),
   build({
     ...own,
-    entryPoints: LOADED,
+    entryPoints: PROGRAMS.map((name) => ({ in: `src/${name}/main.ts`, out: `lib/${name}` })),
     banner: { js: '(function (module, require, __filename, __dirname) {' },
     footer: { js: '})' },
+  }),
+  build({ ...own, entryPoints: { extension: 'src/extension/main.ts' }, plugins: [lightExtension] }),
+  build({
+    ...own,
+    entryPoints: { 'lib/language-client': 'src/extension/language-client.ts' },
+    minifyIdentifiers: true,
   }),
   build({
     ...common,

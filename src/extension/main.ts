@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { ChangesView } from './changes-view';
 import { registerCommands } from './commands';
@@ -21,7 +22,11 @@ export interface Retake {
 let running: Server | undefined;
 
 export async function activate(context: vscode.ExtensionContext): Promise<Retake> {
-  const server = (running = new Server(context.asAbsolutePath('dist/server.js')));
+  await nextTurn();
+  const { loadClientLibrary } = await import('./language-client');
+  const library = await loadClientLibrary();
+  await nextTurn();
+  const server = (running = new Server(library, context.asAbsolutePath('dist/server.js')));
   const controller = vscode.tests.createTestController('retake', 'Retake');
   const tree = new Tree(controller, server);
   const runs = new Runs(controller, tree, server);

@@ -3,7 +3,8 @@ import path from 'node:path';
 /** A folder or fixture in the test tree, whether or not it has a test item yet. */
 export interface Entry {
   path: string;
-  label: string;
+  /** Of a folder. See `labelOf`. */
+  label: string | undefined;
   parent: Entry | undefined;
   /** Undefined for a fixture. */
   children: Entry[] | undefined;
@@ -31,29 +32,36 @@ export function outlineOf(fixtures: readonly string[], roots: readonly Root[]): 
     ]),
   );
   const tops = [...folders.values()];
-  const add = (file: string, label: string, children: Entry[] | undefined): Entry | undefined => {
-    const above = path.dirname(file);
-    const parent = folders.get(above) ?? (above === file ? undefined : add(above, path.basename(above), []));
+  const add = (file: string, label: string | undefined, children: Entry[] | undefined): Entry | undefined => {
+    // Taking each of many thousand paths apart with `path` would block the extension host.
+    let parent = folders.get(file.slice(0, file.lastIndexOf(path.sep)));
+    if (!parent) {
+      const above = path.dirname(file);
+      parent = folders.get(above) ?? (above === file ? undefined : add(above, path.basename(above), []));
+    }
     if (!parent) return undefined;
     const entry = { path: file, label, parent, children };
     parent.children?.push(entry);
     if (children) folders.set(file, entry);
     return entry;
   };
-  for (const fixture of fixtures)
-    add(fixture, path.basename(fixture).replace(/(?<=.)(\.session)?\.json$/, ''), undefined);
+  for (const fixture of fixtures) add(fixture, undefined, undefined);
 
   const byPath = new Map<string, Entry>();
   const compact = (entry: Entry, parent: Entry | undefined): Entry => {
-    const [only, second] = entry.children ?? [];
-    if (only?.children && !second) return compact({ ...only, label: `${entry.label}/${only.label}` }, parent);
-    const compacted: Entry = { path: entry.path, label: entry.label, parent, children: undefined };
-    compacted.children = entry.children?.map((child) => compact(child, compacted));
-    byPath.set(compacted.path, compacted);
-    return compacted;
+    const only = entry.children?.length === 1 ? entry.children[0] : undefined;
+    if (only?.children) return compact({ ...only, label: `${labelOf(entry)}/${labelOf(only)}` }, parent);
+    entry.parent = parent;
+    entry.children &&= entry.children.map((child) => compact(child, entry));
+    byPath.set(entry.path, entry);
+    return entry;
   };
   const shown = tops.length === 1 ? (tops[0]?.children ?? []) : tops.filter((top) => top.children?.length);
   return { top: shown.map((entry) => compact(entry, undefined)), byPath };
+}
+
+export function labelOf(entry: Entry): string {
+  return entry.label ?? path.basename(entry.path).replace(/(?<=.)(\.session)?\.json$/, '');
 }
 
 export function fixturesUnder(entries: readonly Entry[]): string[] {

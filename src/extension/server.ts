@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
-import { LanguageClient, State, TransportKind } from 'vscode-languageclient/node';
+import type { LanguageClient } from 'vscode-languageclient/node';
 import type { InitializationOptions, Requests, ToClient, ToServer } from '../server/protocol';
+import type { ClientLibrary } from './language-client';
 
 /** The language server: its lifetime, and the extension's end of protocol.ts. */
 export class Server implements vscode.Disposable {
@@ -10,12 +11,15 @@ export class Server implements vscode.Disposable {
   private readonly heard = new Set<keyof ToClient>();
   private toldUnsaved: string | undefined;
 
-  constructor(module: string) {
+  constructor(
+    private readonly library: ClientLibrary,
+    module: string,
+  ) {
     const watcher = vscode.workspace.createFileSystemWatcher('**/*');
-    this.client = new LanguageClient(
+    this.client = new library.LanguageClient(
       'retake',
       'Retake',
-      { module, transport: TransportKind.ipc },
+      { module, transport: library.TransportKind.ipc },
       {
         // A config can make a fixture of a file in any language.
         documentSelector: [{ scheme: 'file' }],
@@ -79,7 +83,7 @@ export class Server implements vscode.Disposable {
 
   private async tellUnsaved(): Promise<void> {
     const paths = unsavedPaths();
-    if (this.client.state !== State.Running || paths.join('\0') === this.toldUnsaved) return;
+    if (this.client.state !== this.library.State.Running || paths.join('\0') === this.toldUnsaved) return;
     this.toldUnsaved = paths.join('\0');
     await this.tell('retake/unsaved', { paths });
   }

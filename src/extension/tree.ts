@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { fixturesUnder, outlineOf } from './outline';
+import { fixturesUnder, labelOf, outlineOf } from './outline';
 import type { Entry, Outline } from './outline';
 import type { Server } from './server';
 
@@ -70,7 +70,8 @@ export class Tree implements vscode.Disposable {
       name,
     }));
     this.fixtures = fixtures;
-    void vscode.commands.executeCommand('setContext', 'retake.fixtures', fixtures);
+    // Sending a long list takes as long as the rest, so it gets a turn of its own.
+    setImmediate(() => void vscode.commands.executeCommand('setContext', 'retake.fixtures', fixtures));
     this.outline = outlineOf(fixtures, roots);
     void this.reconcile(this.controller.items, this.outline.top);
     for (const { uri } of vscode.workspace.textDocuments) this.item(uri.fsPath);
@@ -87,11 +88,11 @@ export class Tree implements vscode.Disposable {
     const created: vscode.TestItem[] = [];
     const wanted = entries.map((entry) => {
       // The tree would draw "$(name)" as an icon.
-      const label = entry.label.replaceAll('$(', '\\$(');
+      const label = labelOf(entry).replaceAll('$(', '\\$(');
       let item = items.get(entry.path);
       if (!item) {
         item = this.controller.createTestItem(entry.path, label, vscode.Uri.file(entry.path));
-        item.sortText = `${entry.children ? 0 : 1} ${entry.label}`;
+        item.sortText = `${entry.children ? 0 : 1} ${labelOf(entry)}`;
         if (entry.children) item.canResolveChildren = true;
         else created.push(Object.assign(item, { range: FIRST_LINE }));
       }
