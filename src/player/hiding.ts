@@ -11,13 +11,15 @@ interface Origin {
   raw?: string;
   /** Of the terminal. A row that is as wide may go on in the next. */
   widths?: readonly number[];
+  /** The pieces are shown apart, so each that holds some of a credential says so. */
+  apart?: boolean;
 }
 
 /** Hides credentials and secrets in pieces of one text, in place, wherever the pieces divide them. */
 export function hideAcross(
   pieces: readonly { text: string }[],
   secrets: Secrets,
-  { raw = '', widths = [] }: Origin = {},
+  { raw = '', widths = [], apart }: Origin = {},
 ): void {
   const whole = textOf(pieces);
   const wrapped =
@@ -33,7 +35,7 @@ export function hideAcross(
     for (let found = ranges[next]; found && found.from < start + text.length;) {
       const from = Math.max(found.from - start, done);
       const label = `‹${found.label}›`;
-      const continued = found.from < start || found.from - start < done;
+      const continued = Math.max(found.from - start, apart ? 0 : -1) < done;
       const covered = text.slice(from, Math.max(from, found.to - start));
       shown += text.slice(done, from);
       shown += covered.replace(/[^\n]+/g, (_, offset) => (continued && offset === 0 ? '' : label));

@@ -22,7 +22,7 @@ export interface MarkedText {
 export function spansOf(
   { parts, marks }: MarkedText,
   secrets: Secrets,
-  { source, widths }: { source?: Look['source']; widths?: readonly number[] },
+  { source, widths, apart }: { source?: Look['source']; widths?: readonly number[]; apart?: boolean },
 ): Span[][] {
   const text = parts.join('');
   const sequences = text.matchAll(STYLE_SEQUENCE);
@@ -49,6 +49,6 @@ export function spansOf(
       }
       return spans;
     });
-  hideAcross(byPart.flat(), secrets, { raw: text, widths });
+  hideAcross(byPart.flat(), secrets, { raw: text, widths, apart });
   return byPart;
 }

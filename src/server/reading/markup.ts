@@ -43,7 +43,7 @@ function fenced(runs: Run[]): string {
 
 /** All on one line and with all punctuation as entities, so that nothing can end the block or start markup. */
 function html(runs: Run[]): string {
-  const spans = runs.map(({ text, style }) => {
+  const spans = runs.map(({ text, ...style }) => {
     let content = visible(text).replace(/[\n!-/:-@[-`{-~]/g, (character) => `&#${character.charCodeAt(0)};`);
     if (style.bold) content = `<b>${content}</b>`;
     if (style.italic) content = `<i>${content}</i>`;

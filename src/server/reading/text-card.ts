@@ -19,14 +19,14 @@ export function textCard(title: string, parts: readonly Run[][], focus = 0): Car
   const skipped = lineEnds(parts.slice(0, first));
 
   let [lines, room, isCut] = [0, MOST_CHARACTERS, false];
-  for (const { text, style } of runsFrom(parts, first)) {
+  for (const { text, ...style } of runsFrom(parts, first)) {
     isCut = lines === MOST_LINES || room <= 0 || runs.length === MOST_RUNS;
     if (isCut) break;
     const fitting = Array.from(text.slice(0, room * 2)).slice(0, room);
     const shown = splitLines(fitting.join(''))
       .slice(0, MOST_LINES - lines)
       .join('');
-    runs.push({ text: shown, style });
+    runs.push({ ...style, text: shown });
     lines += newlinesIn(shown);
     room -= shown.length;
     isCut = shown.length < text.length;
