@@ -9,7 +9,7 @@ import type { Command } from './record/draft';
 import { isTaken } from './record/naming';
 import { describeProblem } from './record/person';
 import type { Person } from './record/person';
-import { findUnfitness } from './record/record';
+import { findUnfitness, findUnwritability } from './record/record';
 import { Studio } from './record/studio';
 import { createFixture } from './write';
 
@@ -36,6 +36,9 @@ export async function importTraffic(
     return 'a Go harness replays only what it recorded. Choose another folder.';
   const draft = draftFixture(target, request, configured.value);
   if (typeof draft === 'string') return draft;
+  const obstacle =
+    findUnwritability(path.dirname(target), person) ?? findUnfitness(draft, undefined, configured.value);
+  if (obstacle !== undefined) return obstacle;
   const understudy = await startUnderstudy(source.value, request.peer, configured.value.project);
   if (!understudy.ok) return describeProblem(person, understudy.problems[0]);
 

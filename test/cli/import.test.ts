@@ -74,6 +74,20 @@ describe('retake import', () => {
     assert.doesNotMatch(stderr, /hush/);
   });
 
+  it('finds out before the command runs that it could not save the fixture', async () => {
+    const project = projectWith([TEXT]);
+    const command = ['sh', '-c', 'touch "$0"', project.path('ran')];
+    const { status, stderr } = await retake(project, [
+      'import',
+      'traffic',
+      'traffic/a.session.json',
+      '--',
+      ...command,
+    ]);
+    assert.match(stderr, /cannot write in traffic: it is not a folder/);
+    assert.deepEqual([status, existsSync(project.path('ran'))], [2, false]);
+  });
+
   const refusals: Record<string, [project: () => TestProject, command: string[], says: RegExp]> = {
     'a line that is not JSON': [
       () => projectWith(`${LOG}\n{"seq":`, 'ws'),

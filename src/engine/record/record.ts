@@ -118,7 +118,7 @@ export function findUnfitness(
 }
 
 /** Found out beforehand, since the command may do what cannot be done twice. */
-function findUnwritability(folder: string, person: Person): string | undefined {
+export function findUnwritability(folder: string, person: Person): string | undefined {
   const nearest = upFrom(folder).find(isTaken) ?? folder;
   const refuse = (why: string) => `cannot write in ${person.nameOf(nearest)}: ${why}. Choose another folder.`;
   if (!statOf(nearest)?.isDirectory()) return refuse('it is not a folder');
