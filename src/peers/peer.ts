@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { CONFIG_NAME } from '../project/config';
 import { describeSystemError } from '../project/disk';
-import { SCHEMES, upstreamOf } from '../project/peer-config';
+import { findUpstreamFault, upstreamOf } from '../project/peer-config';
 import type { PeerConfig } from '../project/peer-config';
 import type { Placeholders } from '../project/placeholders';
 import type { Project } from '../project/project';
@@ -69,18 +69,9 @@ function protoPathsFor({ protos }: PeerConfig, { project, placeholders }: PeerSi
 }
 
 function upstreamFor(config: PeerConfig, { project, placeholders }: PeerSite): Post['upstream'] {
-  const upstream = upstreamOf(config);
-  if (config.upstream === undefined) return undefined;
-  if (!upstream) {
-    throw new Error(
-      `its "upstream" is not a URL for ${config.protocol}. Write it as "${SCHEMES[config.protocol][0]}//HOST:PORT" in ${CONFIG_NAME}.`,
-    );
-  }
-  if (/^(?:[^/]*\/\/)?[^/]*@|\?/.test(config.upstream)) {
-    throw new Error(
-      'its "upstream" has a user name, a password or a query, which a peer does not send. Have the program send it.',
-    );
-  }
+  const [upstream, fault] = [upstreamOf(config), findUpstreamFault(config)];
+  if (fault) throw new Error(`its "upstream" ${fault}`);
+  if (!upstream) return undefined;
   const file = config.upstreamCert && path.resolve(project.root, placeholders.expand(config.upstreamCert));
   try {
     return { ...upstream, ca: file && readFileSync(file, 'utf8') };

@@ -26,7 +26,7 @@ export const peers = is.map(
 
 export type PeerConfig = v.InferOutput<typeof peer>;
 
-export const SCHEMES: Record<Protocol, readonly [string, ...string[]]> = {
+const SCHEMES: Record<Protocol, readonly [string, ...string[]]> = {
   http: ['http:', 'https:'],
   ws: ['ws:', 'wss:', 'http:', 'https:'],
   grpc: ['http:', 'https:', 'grpc:', 'grpcs:'],
@@ -57,6 +57,17 @@ export function upstreamOf({ upstream = '', protocol }: PeerConfig): Upstream | 
     authority: url.host,
     basePath: url.pathname.replace(/\/$/, ''),
   };
+}
+
+/** Why a recording could not use its `upstream`, as the rest of a sentence about that. It never quotes the URL. */
+export function findUpstreamFault(peer: PeerConfig): string | undefined {
+  const { upstream, protocol } = peer;
+  if (upstream === undefined) return undefined;
+  if (!upstreamOf(peer))
+    return `is not a URL for ${protocol}. Write it as "${SCHEMES[protocol][0]}//HOST:PORT" in the config.`;
+  return /^(?:[^/]*\/\/)?[^/]*@|\?/.test(upstream)
+    ? 'has a user name, a password or a query, which a peer does not send. Have the program send it.'
+    : undefined;
 }
 
 /** The peers that an exchange may belong to. An HTTP peer also takes WebSockets, and the reverse. */

@@ -188,19 +188,22 @@ describe('retake doctor', () => {
     await once(server, 'listening');
     const address = `127.0.0.1:${(server.address() as AddressInfo).port}`;
     const peers = {
-      api: { protocol: 'http', upstream: `http://me:hidden@${address}` },
+      api: { protocol: 'http', upstream: `http://${address}` },
+      own: { protocol: 'http', upstream: `http://me:hidden@${address}` },
       rpc: { protocol: 'grpc', upstream: address },
       bad: { protocol: 'ws', upstream: address },
     };
     const malformed = /warning: .*"bad" is not a URL for ws/;
+    const login = /warning: .*"own" has a user name, a password or a query/;
     try {
-      await check({ config: { peers } }, malformed);
+      await check({ config: { peers } }, login, malformed);
     } finally {
       await once(server.close(), 'close');
     }
     await check(
       { config: { peers } },
       /warning: .*"api", 127\.0\.0\.1:\d+, refuses/,
+      login,
       /"rpc", .* refuses/,
       malformed,
     );

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { errorCode } from '../../project/disk';
-import { SCHEMES, upstreamOf } from '../../project/peer-config';
+import { findUpstreamFault, upstreamOf } from '../../project/peer-config';
 import type { Upstream } from '../../project/peer-config';
 import { excerpt } from '../../session/display';
 import type { Examination } from './examination';
@@ -32,21 +32,17 @@ export function checkSecrets({ project, findings }: Examination): void {
 export async function checkPeers({ project, findings }: Examination): Promise<void> {
   const peers = Object.entries(project.config.peers ?? {});
   const probed = peers.map(async ([name, peer]) => {
-    const { protocol, upstream } = peer;
-    const address = upstreamOf(peer);
-    return { name, protocol, upstream, address, fault: address && (await probe(address)) };
+    const [address, flaw] = [upstreamOf(peer), findUpstreamFault(peer)];
+    return { name, address, flaw, fault: address && !flaw && (await probe(address)) };
   });
-  for (const { name, protocol, upstream, address, fault } of await Promise.all(probed)) {
+  for (const { name, address, flaw, fault } of await Promise.all(probed)) {
     const place = configPlace(project, 'peers', name, 'upstream');
     const subject = `the upstream of peer "${excerpt(name)}"`;
     // The URL is never shown, since it may hold a password.
-    if (upstream === undefined) {
-      findings.fact(`peer ${name}`, 'has no upstream');
+    if (flaw) {
+      findings.warning(place, `${subject} ${flaw}`);
     } else if (!address) {
-      findings.warning(
-        place,
-        `${subject} is not a URL for ${protocol}. Write it as "${SCHEMES[protocol][0]}//HOST:PORT".`,
-      );
+      findings.fact(`peer ${name}`, 'has no upstream');
     } else if (fault) {
       findings.warning(
         place,
