@@ -172,28 +172,29 @@ describe('results', () => {
     assert.deepEqual(await lensesOf(file), ['1: Replay', '1: Record again', '1: Play']);
   });
 
-  it('drops the test and result of a fixture that is renamed during a run', async () => {
-    const project = await projectWith({
-      'retake.jsonc': '{}',
-      'old/a.session.json': shell(WAITS, stdout('old\n')),
+  for (const [what, from, to, renamed] of [
+    ['folder', 'old', 'new', 'new/a.session.json'],
+    ['file', 'old/a.session.json', 'old/b.session.json', 'old/b.session.json'],
+  ] as const) {
+    it(`drops the test and result of a fixture whose ${what} is renamed during a run`, async () => {
+      const project = await projectWith({
+        'retake.jsonc': '{}',
+        'old/a.session.json': shell(WAITS, stdout('old\n')),
+      });
+      const { results } = await watching(async () => {
+        const run = startRun([project.path('old/a.session.json')]);
+        await eventually(() => assert.ok(existsSync(project.path('started'))));
+        renameSync(project.path(from), project.path(to));
+        await eventually(() => itemAt(project.path(renamed)));
+        project.write({ go: '' });
+        await run;
+      });
+      assert.deepEqual(results, []);
+      await assert.rejects(itemAt(project.path('old/a.session.json')));
+      await open(project.path(renamed));
+      assert.deepEqual(await lensesOf(project.path(renamed)), ['1: Replay', '1: Record again', '1: Play']);
     });
-    const { results } = await watching(async () => {
-      const run = startRun([project.path('old/a.session.json')]);
-      await eventually(() => assert.ok(existsSync(project.path('started'))));
-      renameSync(project.path('old'), project.path('new'));
-      await eventually(() => itemAt(project.path('new/a.session.json')));
-      project.write({ go: '' });
-      await run;
-    });
-    assert.deepEqual(results, []);
-    await assert.rejects(itemAt(project.path('old/a.session.json')));
-    await open(project.path('new/a.session.json'));
-    assert.deepEqual(await lensesOf(project.path('new/a.session.json')), [
-      '1: Replay',
-      '1: Record again',
-      '1: Play',
-    ]);
-  });
+  }
 
   it('errors the run of a server that dies, and works again afterwards', async () => {
     const killServer = `kill -9 $(ps -o ppid= -p ${WORKER_PID})`;
