@@ -7,6 +7,7 @@ import { resultFor, retake, retakeJson, startRetake, verdicts } from '../support
 import type { CallOptions } from '../support/cli';
 import type { EventJson } from '../support/fixtures';
 import { shellWith, stdout } from '../support/fixtures';
+import { needsProgram } from '../support/needs';
 import { TestProject } from '../support/project';
 
 const FILE = 'a.session.json';
@@ -46,6 +47,22 @@ function onNotice({ child }: ReturnType<typeof startRetake>, pattern: RegExp, th
 }
 
 describe('retake record', () => {
+  it("runs the project's current Python module, and names the data that it copied", async function () {
+    needsProgram(this, 'python3', '--version');
+    const project = TestProject.create({ 'pkg/__main__.py': 'print("one")\n', 'data/in.txt': '' });
+    const { stderr } = await record(project, ['--', 'python3', '-m', 'pkg', 'data']);
+    assert.match(stderr, /Replays use its copy of data\/,/);
+    assert.doesNotMatch(stderr, /to fail/);
+    await assertPasses(project);
+    project.write({ 'pkg/__main__.py': 'print("another")\n' });
+    assert.match(resultFor(await retakeJson(project, ['run']), FILE).diff, /\+another/);
+  });
+
+  it('says so if it saved a failure', async () => {
+    const { stderr } = await record(TestProject.create({ 'in.txt': '' }), sh('cat in.txt'));
+    assert.match(stderr, /Saved .*\nIt expects the command to fail, with exit code 1\..* --file/);
+  });
+
   it('shows a failing program, and saves few events that pass', async () => {
     const project = TestProject.create();
     const made = await record(project, sh('echo a; echo b >&2; echo c; exit 3'));

@@ -10,14 +10,7 @@ import { findExecutable } from '../../runners/executable';
 import { decodeBytes } from '../../session/bytes';
 import { storedContent } from '../../session/print';
 import type { InputFiles } from '../../session/schema';
-
-const INTERPRETER =
-  /^(?:(?:ba|da|z|k)?sh|fish|node(?:js)?|deno|bun|tsx|ts-node|py|(?:python|pypy|ruby|perl|php|lua)[\d.]*|Rscript|pwsh|java)(?:\.exe)?$/;
-/** With one of these the code comes from no file, so the files that follow are data. */
-const NO_SCRIPT = /^(?:-|-m.*|-[ce].*\W.*|--(?:eval|print)(?:=.*)?|-Command)$/s;
-/** Options whose value is the next argument, and is not the script. */
-const TAKES_VALUE = /^(?:-[WXICr]|[-+][a-z]*[oO]|-cp|-classpath|--(?:require|import|loader|env-file))$/;
-const LOADS_CODE = /^(?:-[Ir]|-cp|-classpath|--require|--import|--loader)$/;
+import { findCode } from './code-arguments';
 
 /** What may stand before a path in one argument: --in=, if=, @ or -f. */
 const BEFORE_PATH = /^(?:[\w-]+=|@|-[a-zA-Z](?=.*[./]))/;
@@ -28,6 +21,8 @@ const MAX_INLINE = { bytes: 1024 * 1024, files: 200 };
 /** Turns a command as it was typed in `cwd` into one that runs in a scratch folder, wherever the project is. */
 export class Capture {
   readonly files: InputFiles = {};
+  /** Where Python has to look for a module of the project that the command names. */
+  pythonPath: string | undefined;
   private readonly root: string;
   private readonly cwd: string;
 
@@ -40,10 +35,12 @@ export class Capture {
   }
 
   command([program = '', ...args]: readonly string[]): string[] {
-    const code = this.findCode(path.basename(program), args);
-    const captured = args.map((arg, index) =>
-      code.includes(index) ? this.inPlace(this.resolve(arg)) : this.argument(arg),
-    );
+    const { files, module } = findCode(program, args, (given) => statOf(this.resolve(given)) !== undefined);
+    if (module !== undefined && isWithin(this.root, this.cwd)) this.pythonPath = this.inPlace(this.cwd);
+    const captured = args.map((arg, index) => {
+      if (files.includes(index)) return this.inPlace(this.resolve(arg));
+      return index === module && this.pythonPath ? arg : this.argument(arg);
+    });
     return [this.program(program), ...captured].map((arg) => this.placeholders.restore(arg));
   }
 
@@ -64,27 +61,6 @@ export class Capture {
     if (found === undefined || given.startsWith('${')) return given;
     const file = this.resolve(found);
     return isPath || isWithin(this.root, file) ? this.inPlace(file) : given;
-  }
-
-  /** The indexes of an interpreter's script and of what it preloads. Data taken for code could be altered in place. */
-  private findCode(program: string, args: readonly string[]): number[] {
-    if (!INTERPRETER.test(program)) return [];
-    const found: number[] = [];
-    for (const [index, arg] of args.entries()) {
-      const previous = args[index - 1] ?? '';
-      const exists = arg !== '' && statOf(this.resolve(arg)) !== undefined;
-      const ownOption = program.startsWith('php') ? '-r' : program.endsWith('sh') ? '-s' : undefined;
-      if (NO_SCRIPT.test(arg) || arg === ownOption) break;
-      if (/^[-+]/.test(arg) || (index === 0 && (arg === 'run' || arg === 'watch') && !exists)) continue;
-      if (TAKES_VALUE.test(previous)) {
-        if (exists && LOADS_CODE.test(previous)) found.push(index);
-        continue;
-      }
-      if (exists) return [...found, index];
-      // It may be the value of an option that is not known here.
-      if (!/^--[\w-]+$/.test(previous)) break;
-    }
-    return found;
   }
 
   private argument(arg: string): string {

@@ -42,6 +42,10 @@ export function draftFixture(file: string, command: Command, { project, runner }
     const args = capture.command(command.args);
     const fault = command.files.map((each) => capture.add(each)).find((why) => why !== undefined);
     if (fault !== undefined) return fault;
+    if (capture.pythonPath) {
+      const given = env.PYTHONPATH ?? project.config.env?.PYTHONPATH;
+      env.PYTHONPATH = capture.pythonPath + (given ? path.delimiter + given : '');
+    }
     const unlessEmpty = <T extends object>(value: T) => (Object.keys(value).length > 0 ? value : undefined);
     metadata = {
       format: FORMAT,

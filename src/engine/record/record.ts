@@ -10,10 +10,8 @@ import { guardFor } from '../../project/rules';
 import { hideCredentials } from '../../session/credentials';
 import { encodeSource } from '../../session/source';
 import { MAX_FILE_BYTES, mebibytes } from '../../session/limits';
-import { eventsOf } from '../../session/fixture';
 import type { Fixture } from '../../session/fixture';
 import { describeEmptiness, isEmptySession } from '../../session/terminal';
-import { trafficOf } from '../../session/traffic';
 import { proposeConfig, writeConfig } from '../init';
 import type { Pool } from '../pool';
 import { createFixture } from '../write';
@@ -22,6 +20,7 @@ import type { Command } from './draft';
 import { isTaken, nameFixture } from './naming';
 import { agrees, describeProblem } from './person';
 import type { Person } from './person';
+import { remarksOn } from './remarks';
 import { Studio } from './studio';
 
 export interface NewRecording extends Command {
@@ -90,17 +89,7 @@ export async function recordNew(
     if (outcome.kind === 'refused' && inFolder && file !== name(take)) continue;
     if (outcome.kind !== 'written') return refuse(outcome.reason);
     person.say(`Saved ${person.nameOf(file)}`);
-    if (request.outputs.length > 0 && eventsOf(take, 'file').length === 0)
-      person.say('No file matched --output. Its globs start from the folder that the program runs in.');
-    const unreached = trafficOf(take).find(({ data }) => data.event === 'reset' && data.error !== undefined);
-    if (unreached)
-      person.say(
-        `An upstream did not answer (${unreached.data.error ?? ''}), and that is what was recorded. "retake doctor" checks it.`,
-      );
-    if (!fixtureTest(projects)(file))
-      person.say(
-        `A search will not find it. End its name in .session.json, or add it to "fixtures" in ${CONFIG_NAME}.`,
-      );
+    for (const remark of remarksOn(take, fixtureTest(projects)(file))) person.say(remark);
     return { ok: true, fixture: { ...take, source: { ...take.source, path: file } } };
   }
 }

@@ -1,0 +1,31 @@
+import { CONFIG_NAME } from '../../project/config';
+import { excerpt } from '../../session/display';
+import { recordedExit } from '../../session/exit';
+import { eventsOf } from '../../session/fixture';
+import type { Fixture } from '../../session/fixture';
+import { trafficOf } from '../../session/traffic';
+
+/** What may not be as the person meant it, in a fixture that has just been saved. */
+export function remarksOn(take: Fixture, isFound: boolean): string[] {
+  const { files = {}, outputs = [] } = take.metadata;
+  const copies = Object.keys(files).filter(
+    (name) => files[name]?.from === undefined && !name.endsWith('/.keep'),
+  );
+  const tops = new Set(copies.map((name) => name.replace(/\/.*/s, '/')));
+  const { code = 0 } = recordedExit(take);
+  const unreached = trafficOf(take).find(({ data }) => data.event === 'reset' && data.error !== undefined);
+  return [
+    tops.size > 0 &&
+      `Replays use its copy of ${excerpt([...tops].join(', '))}, whatever becomes of the original.`,
+    code !== 0 &&
+      eventsOf(take, 'signal').length === 0 &&
+      `It expects the command to fail, with exit code ${code}. If that is for want of a file in the scratch folder, add --file.`,
+    outputs.length > 0 &&
+      eventsOf(take, 'file').length === 0 &&
+      'No file matched --output. Its globs start from the folder that the program runs in.',
+    unreached &&
+      `An upstream did not answer (${unreached.data.error ?? ''}), and that is what was recorded. "retake doctor" checks it.`,
+    !isFound &&
+      `A search will not find it. End its name in .session.json, or add it to "fixtures" in ${CONFIG_NAME}.`,
+  ].filter((remark) => typeof remark === 'string');
+}
