@@ -135,11 +135,14 @@ function tally({ results, blessings, seconds }: Report, colours: Colours): strin
   return `${counted(results.length, 'fixture')}: ${counts.join(', ')} ${colours.dim(`(${seconds.toFixed(2)} s)`)}`;
 }
 
-function hints({ paths, blessings }: Report, groups: readonly Group[]): string[] {
+function hints({ paths, results, blessings }: Report, groups: readonly Group[]): string[] {
   if (blessings) return blessings.dryRun ? ['Nothing was written.'] : [];
   // With the same paths, or it would also bless changes that this report did not show.
   const command = (...words: string[]) => commandLine(['retake', ...words, ...paths.map(asArgument)]);
+  const clocks = results.flatMap(({ clockMask }) => clockMask ?? []);
   return [
+    clocks.length > 0 &&
+      `In ${counted(clocks.length, 'fixture')} only a time changed. If that is the clock, do not bless it, but add "masks": ${JSON.stringify([...new Set(clocks)])}`,
     groups.length > 1 && `To accept one change, run: ${command('bless', '--group', 'ID')}`,
     groups.length > 1 && `To decide one by one, run: ${command('review')}`,
     groups.length > 0 && `To accept the new text, run: ${command('bless')}`,

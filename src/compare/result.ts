@@ -35,6 +35,8 @@ export interface Result {
   hunks: LocatedHunk[];
   /** Those under which the hunks were found. */
   masks?: Mask[];
+  /** If it is `changed`, the preset that would make it pass because only a time differs. */
+  clockMask?: string;
   durationMs: number;
   executable?: string;
   /** What `programs` put before the fixture's own arguments, such as an interpreter's script. */

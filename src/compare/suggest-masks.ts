@@ -4,11 +4,15 @@ import type { Mask } from '../session/schema';
 import { escapeRegExp } from '../session/validate';
 import { REPLAY_BUDGET_MS, unlessOutOfTime } from './budget';
 import type { Hunk } from './hunks';
-import { lineKey } from './masks';
+import { lineKey, maskSpans } from './masks';
 import { pairLines } from './pair';
 import { findWordGaps } from './words';
 
 const USUAL: readonly Mask[] = PRESET_NAMES.filter((name) => PRESETS[name].pattern).map((name) => ({ name }));
+
+/** What changes by the second, though perhaps not between two replays. */
+const CLOCKS = ['timestamp', 'time'].map((name) => ({ name }));
+const [ANY_DIGIT, ANY_LETTER] = ['\ufdd0', '\ufdd1'];
 
 interface Guess {
   name: string;
@@ -62,11 +66,18 @@ export function masksSettle(hunks: readonly Hunk[], masks: readonly Mask[]): boo
   return unlessOutOfTime(REPLAY_BUDGET_MS, () => hunks.every(settles)) ?? false;
 }
 
+/** The preset for a time under which nothing of the hunks is left. */
+export function clockMaskFor(hunks: readonly Hunk[], existing: readonly Mask[]): string | undefined {
+  if (!hunks[0]?.added.some((line) => /\d:\d\d:\d/.test(line))) return undefined;
+  return CLOCKS.find((clock) => masksSettle(hunks, [...existing, clock]))?.name;
+}
+
 /** A mask applies to every line, so each is tied to the steady word before it, or else to the whole of its line. */
 function masksInPlace(before: string, after: string): Guess[] {
+  const anchors = withoutClocks(before);
   let steadyFrom = 0;
   const parts = findWordGaps(before, after).map(({ from, removed, to, added }) => {
-    const steady = before.slice(steadyFrom, from);
+    const steady = anchors.slice(steadyFrom, from);
     steadyFrom = from + removed;
     const { start, ...mask } = generalise(before.slice(from, steadyFrom), after.slice(to, to + added));
     return { ...mask, steady: steady + start, lead: (/\S*\s*$/.exec(steady.slice(-40))?.[0] ?? '') + start };
@@ -74,17 +85,31 @@ function masksInPlace(before: string, after: string): Guess[] {
   if (parts.every(({ lead }) => /\p{L}/u.test(lead)))
     return parts.map(({ name, lead, pattern }) => ({
       name,
-      pattern: `(?<=${escapeRegExp(lead)})${pattern}`,
+      pattern: `(?<=${anchor(lead)})${pattern}`,
     }));
 
-  const rest = before.slice(steadyFrom);
+  const rest = anchors.slice(steadyFrom);
   const hasSteadyText = /\S/.test(parts.map(({ steady }) => steady).join('') + rest);
   if (hasSteadyText || parts.every(({ name }) => name === 'number')) {
-    const line = parts.map(({ steady, pattern }) => escapeRegExp(steady) + pattern).join('');
-    return [{ name: parts[0]?.name ?? 'word', pattern: `^${line}${escapeRegExp(rest)}$` }];
+    const line = parts.map(({ steady, pattern }) => anchor(steady) + pattern).join('');
+    return [{ name: parts[0]?.name ?? 'word', pattern: `^${line}${anchor(rest)}$` }];
   }
   const isRandom = before.length === after.length && before.length >= SHORTEST_RANDOM;
   return isRandom ? [{ name: 'word', pattern: String.raw`^\S{${before.length}}$` }] : [];
+}
+
+/** Of the same length. A pattern that quoted the time would not match tomorrow. */
+function withoutClocks(line: string): string {
+  return maskSpans(CLOCKS)(line).reduce((text, { start, end }) => {
+    const blank = text.slice(start, end).replace(/\d/g, ANY_DIGIT).replace(/[a-z]/gi, ANY_LETTER);
+    return text.slice(0, start) + blank + text.slice(end);
+  }, line);
+}
+
+function anchor(text: string): string {
+  return escapeRegExp(text)
+    .replace(/\ufdd0+/g, String.raw`\d+`)
+    .replace(/\ufdd1+/g, '[A-Za-z]+');
 }
 
 /** A pattern for both spellings of a changed phrase, after the `start` that they share, such as a folder. */

@@ -8,6 +8,7 @@ import { compareReplays, judge } from '../compare/judge';
 import { problemResult, judgedResult, skippedResult, unstableResult } from '../compare/result';
 import type { Evidence, Result } from '../compare/result';
 import { trafficDivergence } from '../compare/shape';
+import { clockMaskFor } from '../compare/suggest-masks';
 import { CONFIG_NAME } from '../project/config';
 import { settingKey } from '../project/project';
 import type { Setting } from '../project/project';
@@ -89,7 +90,8 @@ function judgeRun(
   const result = { ...judgedResult(fixture, { divergence, hunks }), masks: rules.masks };
   if (lean && result.verdict === 'passed') return result;
   const evidence = { actual, rules, inputsDigest: inputsDigest(fixture), settingKey: settingKey(setting) };
-  return { ...result, evidence };
+  const takesMasks = result.verdict === 'changed' && setting.runner.kind !== 'go';
+  return { ...result, evidence, clockMask: takesMasks ? clockMaskFor(hunks, rules.masks) : undefined };
 }
 
 /** `changed` stands only if a second replay prints the same again. */

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { resultFor, retakeJson, verdicts } from '../support/cli';
+import { resultFor, retake, retakeJson, verdicts } from '../support/cli';
 import { shell, shellWith, stdout } from '../support/fixtures';
 import { TestProject } from '../support/project';
 
@@ -15,6 +15,21 @@ describe('masks on the command line', () => {
     assert.deepEqual([verdict, masks], ['unstable', '"masks": ["pid"]']);
     project.write({ 'retake.jsonc': `{${masks}}` });
     assert.deepEqual(verdicts(await retakeJson(project, ['run'])), { [A]: 'passed' });
+  });
+
+  it('warns against blessing a time, where nothing else changed', async () => {
+    const printing = (recorded: string) => shell('echo up at 2026-03-04 05:06:07', stdout(recorded));
+    const project = TestProject.create({
+      [A]: printing('up at 2025-01-01 00:00:00\n'),
+      'b.session.json': printing('down at 2025-01-01 00:00:00\n'),
+    });
+    const [, masks = ''] =
+      /^In 1 fixture only a time changed.*("masks": .*)/m.exec((await retake(project, ['run'])).stdout) ?? [];
+    assert.equal(masks, '"masks": ["timestamp"]');
+    project.write({ 'retake.jsonc': `{${masks}}` });
+    const after = (await retake(project, ['run'])).stdout;
+    assert.match(after, /1 passed, 1 changed/);
+    assert.doesNotMatch(after, /only a time/);
   });
 
   it('blesses a line with a numbered value, and then passes', async () => {

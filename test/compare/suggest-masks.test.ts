@@ -40,6 +40,9 @@ describe('proposed masks', () => {
   check(['  qzx ready', '  kwv ready', '  a ready'], 'word', ['  PASS all', '  FAIL all']);
   check(['/t/tmp.qZx', '/t/tmp.kWv', '/t/tmp.a9b'], 'word', ['PASS', 'FAIL']);
   check(['/tmp/qZx/a', '/tmp/kWv/a', '/tmp/a9b/a'], 'temp-path', ['/tmp/x/a', '/tmp/x/b']);
+  check(['2026-12-25 18:12:34  qZx', '2026-12-25 18:12:34  kWv', '2027-01-02 03:04:05  a'], 'word');
+  check(['2026-12-25 18:12:34 qZx', '2026-12-25 18:12:35 kWv', '2027-01-02 03:04:05 a'], 'word');
+  check(['2026-12-25T18:12:34Z qZx', '2026-12-25T18:12:34Z kWv', '2027-01-02T03:04:05Z a'], 'word');
   check(['qzxkwvab', 'hjmnpqrs', 'a1b2c3d4'], 'word', ['PASS', 'FAIL']);
 
   it('do not include one that would hide every one-word line', () =>
