@@ -4,6 +4,7 @@ import type { LocatedHunk } from '../compare/locate';
 import type { Result, Verdict } from '../compare/result';
 import { remember } from '../project/remember';
 import { commandLine, counted, visible } from '../session/display';
+import { clipped } from './clip';
 import { diffLines } from './diff-text';
 import { asArgument, shownPath, shownPlace } from './targets';
 import type { Colours } from './terminal';
@@ -91,7 +92,10 @@ export class Blocks {
   }
 
   private diff(hunks: readonly LocatedHunk[], limit = MAX_DIFF_LINES): string[] {
-    return this.shortened(diffLines(hunks, this.colours), limit);
+    return this.shortened(
+      diffLines(this.verbose ? hunks : clipped(hunks.slice(0, limit), this.remedy), this.colours),
+      limit,
+    );
   }
 
   private shortened(lines: Iterable<string>, limit: number): string[] {

@@ -194,4 +194,17 @@ describe('reports', () => {
       assert.deepEqual([status, shown.includes('Name:')], [0, false]);
     });
   });
+
+  it('show a very long line from where it differs, with no part of a credential, and whole if verbose', async () => {
+    const [pad, token] = ['x'.repeat(5000), `ghp_${'Q7'.repeat(18)}`];
+    const line = (word: string) => `${pad} ${token} ${'-'.repeat(40)} ${word} ${pad}\n`;
+    const long = TestProject.create({
+      'a.session.json': shell('cat "${retake.root}/printed"', stdout(line('old'))),
+      printed: line('new'),
+    });
+    const short = (await retake(long, ['run'])).stdout;
+    assert.match(short, /^ {2}-….* old x+… \(--verbose shows the rest\)\n {2}\+….* new x+…/m);
+    assert.doesNotMatch(short, /Q7|x{600}/);
+    assert.match((await retake(long, ['run', '--verbose'])).stdout, /\+x{5000} .* new x{5000}$/m);
+  });
 });
