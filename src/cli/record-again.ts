@@ -63,7 +63,8 @@ export async function recordAgainCommand(
   );
   const onRenewal = (file: string, renewal: Renewal) => {
     if (renewal.kind === 'refused') status = refuse(`${shownPath(file)}: left as it was: ${renewal.reason}`);
-    else if (renewal.kind === 'unchanged') person.say(`Left ${shownPath(file)} alone: only timing differs.`);
+    else if (renewal.kind === 'unchanged')
+      person.say(`Left ${shownPath(file)} alone: only timing or masked text differs.`);
     else {
       rewrites.push(renewal.rewrite);
       person.say(`Recorded ${shownPath(file)} again:`);

@@ -63,7 +63,8 @@ export async function recordAgain(server: Server, runs: Runs, paths: string[]): 
   );
   notifyRefusals('Not recorded again', refused);
   if (replaced.length === 0) {
-    if (unchanged.length > 0) notify('info', `Left ${namesOf(unchanged)} alone: only timing differs.`);
+    if (unchanged.length > 0)
+      notify('info', `Left ${namesOf(unchanged)} alone: only timing or masked text differs.`);
     return;
   }
   // Without a harness a replay runs the command live once more, so that is the user's choice.

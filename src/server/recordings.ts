@@ -135,7 +135,7 @@ export class Recordings {
             person.say(`Left ${name} as it was: ${renewal.reason}`);
             if (!person.signal.aborted) refused.push({ path: file, reason: visible(renewal.reason) });
           } else if (renewal.kind === 'unchanged') {
-            person.say(`Left ${name} alone: only timing differs.`);
+            person.say(`Left ${name} alone: only timing or masked text differs.`);
             summary.unchanged.push(file);
           } else {
             person.say(`Recorded ${name} again.`);

@@ -232,7 +232,7 @@ describe('recording on a terminal', () => {
 
     it('leaves an equal run alone, and feeds the keys to a changed program', async () => {
       const { project } = await recordPiped(GREET, { input: 'Ada\n' });
-      assert.match((await again(project)).stderr, /only timing differs/);
+      assert.match((await again(project)).stderr, /only timing or masked text differs/);
       project.write({ 'run.sh': `${GREET}; printf 'More? [Y/n] '; read more` });
       assert.match((await again(project)).stdout, /\+ {2}y‹enter›/);
       assert.deepEqual(story(project.read(A)).slice(1, 4), [
@@ -279,7 +279,7 @@ describe('recording on a terminal', () => {
       const terminal = startOnTerminal(project, ['record', '--again', '--yes', A]);
       await terminal.waitFor('PROMPT');
       terminal.type('another\r');
-      assert.match((await terminal.done).shown, /only timing differs/);
+      assert.match((await terminal.done).shown, /only timing or masked text differs/);
     });
   });
 });

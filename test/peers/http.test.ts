@@ -132,7 +132,7 @@ describe('a peer', () => {
     await withUpstream(server, {}, async (project) => {
       await record(project, 'a', sh('curl -s $URL/a'));
       const again = await retake(project, ['record', '--again', '.', '--yes']);
-      assert.match(again.stderr, /Upstreams: api at http:[^]*only timing differs/);
+      assert.match(again.stderr, /Upstreams: api at http:[^]*only timing or masked text differs/);
       await assertAllPass(project, 1);
       project.replace('a.session.json', '$URL/a', '$URL/b');
       assert.equal((await retake(project, ['run'])).status, 1);

@@ -9,7 +9,7 @@ async function generate(): Promise<void> {
     const filepath = path.join(REPOSITORY, file);
     const options = { ...(await resolveConfig(filepath)), filepath };
     writeFileSync(filepath, await format(JSON.stringify(schema), options));
-    for (const fault of faults) console.error(`${fault}. Correct test/schemas/descriptions.ts.`);
+    for (const fault of faults) console.error(`${fault}. Correct test/schemas/*descriptions.ts.`);
     if (faults.length > 0) process.exitCode = 1;
   }
 }

@@ -32,7 +32,7 @@ describe('the JSON Schemas', () => {
       assert.deepEqual(
         faults,
         [],
-        `${faults.join('\n')}\nCorrect test/schemas/descriptions.ts. ${REGENERATE}`,
+        `${faults.join('\n')}\nCorrect test/schemas/*descriptions.ts. ${REGENERATE}`,
       );
     });
     it(`${file} is up to date`, () => {
