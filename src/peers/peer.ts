@@ -1,6 +1,5 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { CONFIG_NAME } from '../project/config';
 import { describeSystemError } from '../project/disk';
 import { findUpstreamFault, upstreamOf } from '../project/peer-config';
 import type { PeerConfig } from '../project/peer-config';
