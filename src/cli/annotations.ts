@@ -5,7 +5,7 @@ import { visible } from '../session/display';
 import { startOf } from '../session/source';
 import type { Problem } from '../session/source';
 import { diffLines } from './diff-text';
-import { plain } from './terminal';
+import { plain } from './output';
 
 /** An annotation stands among the lines of a pull request, and the log has the rest. */
 const MAX_MESSAGE_LENGTH = 4000;

@@ -10,7 +10,7 @@ import { patchOf } from './patch';
 import { problemsOf, replayWithProgress, stopSignal } from './replaying';
 import type { ReplayOptions } from './replaying';
 import { asArgument, findTargets, shownPath } from './targets';
-import { complain } from './terminal';
+import { complain } from './output';
 import { printProblems, printText } from './text-report';
 import { withPool } from './workers';
 

@@ -7,7 +7,7 @@ import { commandLine, counted, visible } from '../session/display';
 import { clipped } from './clip';
 import { diffLines } from './diff-text';
 import { asArgument, shownPath, shownPlace } from './targets';
-import type { Colours } from './terminal';
+import type { Colours } from './output';
 
 /** In the order of a summary. */
 export const LABEL_COLOURS = {

@@ -14,7 +14,7 @@ import { printJson } from './json-report';
 import { JSON_FLAG, PATHS } from './options';
 import { findTargets } from './targets';
 import type { Targets } from './targets';
-import { complain } from './terminal';
+import { complain } from './output';
 import { problemLine } from './text-report';
 
 export function addCommand(program: Command): void {

@@ -2,7 +2,7 @@ import type { LocatedHunk, ShownHunk } from '../compare/locate';
 import { findWordGaps } from '../compare/words';
 import { splitLines, withoutNewline } from '../session/channels';
 import { excerpt, NO_NEWLINE, visible } from '../session/display';
-import type { Colours } from './terminal';
+import type { Colours } from './output';
 
 type Paint = (text: string) => string;
 

@@ -10,7 +10,7 @@ import { EXIT } from './exit-status';
 import { problemJson } from './json-report';
 import { JSON_FLAG, PATHS } from './options';
 import { openProjects, shownPath } from './targets';
-import { complain } from './terminal';
+import { complain } from './output';
 import { problemLine } from './text-report';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;

@@ -10,7 +10,7 @@ import { parseFixture } from '../session/fixture';
 import type { Problem } from '../session/source';
 import { EXIT } from './exit-status';
 import { openProjects, shownPath } from './targets';
-import { complain } from './terminal';
+import { complain } from './output';
 import { problemLine } from './text-report';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;

@@ -7,7 +7,7 @@ import { statOf } from '../project/disk';
 import { commandLine, excerpt, visible } from '../session/display';
 import { EXIT } from './exit-status';
 import { shownPath } from './targets';
-import { complain } from './terminal';
+import { complain } from './output';
 import { problemLine } from './text-report';
 
 export function addCommand(program: Command): void {

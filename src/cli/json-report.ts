@@ -6,7 +6,7 @@ import type { Problem } from '../session/source';
 import { pendingGroups } from './blessings';
 import { diffLines } from './diff-text';
 import { shownPath, shownPlace } from './targets';
-import { plain } from './terminal';
+import { plain } from './output';
 
 /** docs/command-line.md describes this document, and scripts depend on it. */
 export function printJson(

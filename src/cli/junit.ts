@@ -5,7 +5,7 @@ import { describeSystemError } from '../project/disk';
 import { visible } from '../session/display';
 import { diffLines } from './diff-text';
 import { shownPath, shownPlace } from './targets';
-import { plain } from './terminal';
+import { plain } from './output';
 
 const ELEMENT_BY_VERDICT: Record<Verdict, 'failure' | 'error' | 'skipped' | undefined> = {
   passed: undefined,

@@ -9,7 +9,7 @@ import { EXIT } from './exit-status';
 import { problemJson } from './json-report';
 import { JSON_FLAG, PATHS } from './options';
 import { findTargets, shownPath } from './targets';
-import { coloursFor, complain } from './terminal';
+import { coloursFor, complain } from './output';
 import { problemLine } from './text-report';
 
 interface ListOptions {

@@ -11,7 +11,7 @@ import { hideCredentials } from '../session/credentials';
 import { excerpt, visible } from '../session/display';
 import { goRaw } from './raw-terminal';
 import { shownPath } from './targets';
-import { coloursFor } from './terminal';
+import { coloursFor } from './output';
 
 const RECORDED_SIGNALS = { SIGINT: 'interrupt', SIGTERM: 'terminated' } as const;
 const colours = coloursFor(process.stderr);

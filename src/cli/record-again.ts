@@ -19,7 +19,7 @@ import { diffLines } from './diff-text';
 import { EXIT } from './exit-status';
 import { ConsolePerson } from './person';
 import { findTargets, shownPath, shownPlace } from './targets';
-import { coloursFor } from './terminal';
+import { coloursFor } from './output';
 import { withPool } from './workers';
 
 export interface AgainFlags {

@@ -7,7 +7,7 @@ import { visible } from '../session/display';
 import type { Problem } from '../session/source';
 import { EXIT, EXIT_BY_VERDICT } from './exit-status';
 import type { Targets } from './targets';
-import { ProgressLine } from './terminal';
+import { ProgressLine } from './output';
 
 export interface ReplayOptions {
   json?: boolean;

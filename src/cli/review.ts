@@ -11,7 +11,7 @@ import { replayCommand } from './options';
 import { problemsOf, replayWithProgress, stopSignal } from './replaying';
 import type { ReplayOptions } from './replaying';
 import { findTargets } from './targets';
-import { coloursFor, complain } from './terminal';
+import { coloursFor, complain } from './output';
 import { printProblems, printText } from './text-report';
 import { withPool } from './workers';
 

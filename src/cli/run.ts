@@ -14,7 +14,7 @@ import { inShard, parseShard } from './shard';
 import type { Shard } from './shard';
 import { findTargets } from './targets';
 import type { Targets } from './targets';
-import { complain } from './terminal';
+import { complain } from './output';
 import { changedPaths, printProblems, printText } from './text-report';
 import { withPool } from './workers';
 

@@ -10,8 +10,8 @@ import type { Blessings } from './blessings';
 import { Blocks, explanationOf, LABEL_COLOURS } from './blocks';
 import type { Label } from './blocks';
 import { asArgument, shownPath, shownPlace } from './targets';
-import { coloursFor } from './terminal';
-import type { Colours } from './terminal';
+import { coloursFor } from './output';
+import type { Colours } from './output';
 
 export interface Report {
   /** What to give `retake bless` so that it replays these fixtures and no others. */

@@ -6,7 +6,7 @@ import { problemsOf, replayWithProgress, stopSignal } from './replaying';
 import type { ReplayOptions } from './replaying';
 import { findTargets, shownPath } from './targets';
 import type { Targets } from './targets';
-import { coloursFor, complain } from './terminal';
+import { coloursFor, complain } from './output';
 import { changedPaths, printProblems, printText } from './text-report';
 import { withPool } from './workers';
 

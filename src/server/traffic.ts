@@ -2,7 +2,7 @@ import path from 'node:path';
 import { CodeActionKind } from 'vscode-languageserver/node';
 import type { CodeAction, Range } from 'vscode-languageserver/node';
 import { TextDocument } from 'vscode-languageserver-textdocument';
-import { faultOffers } from '../bless/amend-faults';
+import { faultOffers } from '../bless/insert-fault';
 import { AMEND_WARNING, applyAmendments, previewAmendments, proposeAmendments } from '../engine/amend';
 import type { Proposal, Refusal } from '../engine/amend';
 import type { Pool } from '../engine/pool';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { amendFixture } from '../../src/bless/amend';
-import { faultOffers } from '../../src/bless/amend-faults';
+import { faultOffers } from '../../src/bless/insert-fault';
 import { blessFixture } from '../../src/bless/bless';
 import { applyEdits } from '../../src/bless/splice';
 import { findDifferences } from '../../src/compare/fields';
