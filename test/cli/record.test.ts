@@ -196,7 +196,21 @@ describe('retake record', () => {
     });
   });
 
-  for (const target of ['taken', 'broken-link', 'taken/a.session.json']) {
+  it('takes a new name with no extension for a folder', async () => {
+    const project = TestProject.create();
+    await retake(project, ['record', 'sessions', '--', 'echo', 'hi']);
+    assert.deepEqual(verdicts(await retakeJson(project, ['run'])), {
+      'sessions/echo-hi.session.json': 'passed',
+    });
+  });
+
+  it('says when a search will not find what it saved', async () => {
+    const project = TestProject.create();
+    const call = await retake(project, ['record', 'a.json', '--', 'echo', 'hi']);
+    assert.match(call.stderr, /Saved a\.json\nA search will not find it/);
+  });
+
+  for (const target of ['taken', 'taken/', 'broken-link', 'taken/a.session.json']) {
     it(`refuses to write ${target}, before it runs anything`, async () => {
       const project = TestProject.create({ taken: 'mine' });
       symlinkSync('nowhere', project.path('broken-link'));

@@ -24,7 +24,7 @@ import { remarksOn } from './remarks';
 import { Studio } from './studio';
 
 export interface NewRecording extends Command {
-  /** The fixture, or a folder to name one in. */
+  /** The fixture, or a folder to name one in. A new name with no extension is a folder. */
   target: string;
   unattended: boolean;
   /** The terminal keeps its size, whatever becomes of the person's. */
@@ -44,7 +44,9 @@ export async function recordNew(
 ): Promise<Saved> {
   const refuse = (why: string): Saved => ({ ok: false, why });
   const { target } = request;
-  const inFolder = target.endsWith(path.sep) || statOf(target)?.isDirectory();
+  const inFolder = isTaken(target)
+    ? statOf(target)?.isDirectory()
+    : target.endsWith(path.sep) || path.extname(target) === '';
   if (!inFolder && isTaken(target))
     return refuse('it exists already. Choose another name, or renew it with "retake record --again".');
   const unnamed = inFolder ? path.join(target, 'new.json') : target;
