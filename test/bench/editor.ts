@@ -1,7 +1,7 @@
 import { runInExtensionHost } from '../editor/host';
 import { TestProject } from '../support/project';
 import { fixturesOf } from './inputs';
-import { command, race, shown } from './measure';
+import { command, median, race, shown } from './measure';
 import type { Row } from './measure';
 
 export interface EditorFigures {
@@ -10,12 +10,19 @@ export interface EditorFigures {
   replayMs: number;
 }
 
-export async function editor(): Promise<Row[]> {
+async function inFreshEditor(): Promise<EditorFigures> {
   // The suite moves the fixtures in, or the extension would start before the clock.
   const workspace = TestProject.create({ 'fixtures.txt': fixturesOf(10_000).root });
   await runInExtensionHost({ suite: require.resolve('./editor.suite'), folders: [workspace.root] });
-  const { treeMs, blockedMs, replayMs } = JSON.parse(workspace.read('figures.txt')) as EditorFigures;
-  const { seq } = await race(21, { seq: command(workspace.root, ['seq', '1']) });
+  return JSON.parse(workspace.read('figures.txt')) as EditorFigures;
+}
+
+export async function editor(): Promise<Row[]> {
+  const rounds: EditorFigures[] = [];
+  while (rounds.length < 3) rounds.push(await inFreshEditor());
+  const typical = (name: keyof EditorFigures) => median(rounds.map((figures) => figures[name]));
+  const [treeMs, blockedMs, replayMs] = [typical('treeMs'), typical('blockedMs'), typical('replayMs')];
+  const { seq } = await race(21, { seq: command(process.cwd(), ['seq', '1']) });
   return [
     { work: 'Editor: tree of 10,000 fixtures', figure: shown(treeMs), target: '1 s', holds: treeMs < 1000 },
     {
