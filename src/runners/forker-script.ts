@@ -8,13 +8,14 @@
  *   From it: Y ready, P pid and inode of stdin, E errno of a failed start, 1 and 2 output (empty at its end),
  *            W input written ("0" if it could not be), T out of time, S wait status, F finished, and in how many seconds.
  * A run with a time limit needs nobody: its input is closed once written, and its pipes are let go soon after its exit.
+ * Nor does it wait for its frames to be read, short of an overflow: a busy reader must neither cause a timeout nor hide one.
  * When its own input ends, it kills the program's group, and removes the folder that it was given, if any.
  * Each page that it or its child touches slows the fork, so it loads no module, and makes system calls itself.
  * Perl's own exec is left only a script with no "#!" line. No signal may be ignored, as Perl does SIGFPE: programs inherit that.
  */
 export const FORKER_SCRIPT = String.raw`
 my $folder = pop @ARGV;
-my ($DRAIN, $SETSID, $PIDFD_OPEN, $CLOSE, $DUP3, $CLOCK, $CLONE, $EXECVE) = map { $_ + 0 } @ARGV;
+my ($DRAIN, $OVERFLOW, $SETSID, $PIDFD_OPEN, $CLOSE, $DUP3, $CLOCK, $CLONE, $EXECVE) = map { $_ + 0 } @ARGV;
 my ($in, $out, $pid, $due, $NEVER, @queue) = ('', '', 0, 0, 1e18);
 @SIG{qw(PIPE FPE)} = (sub {}, 'DEFAULT');
 sub now { syscall $CLOCK, 1, my $time = "\0" x 16; my ($s, $ns) = unpack 'q q', $time; $s + $ns / 1e9 }
@@ -65,18 +66,22 @@ sub run {
   put 'P', "$pid $inode";
   my $exit = syscall $PIDFD_OPEN, $pid, 0;
   leave if $exit < 0;
-  my $deadline = $limit ? $started + $limit : $NEVER;
+  my ($deadline, $printed) = ($limit ? $started + $limit : $NEVER, 0);
   while ($exit >= 0 or $ours[1] or $ours[2]) {
     my ($now, $read, $write) = (now, "\1", '');
-    if (length $out and $now >= $due or length $out > 65536) { flush; $deadline += now() - $now; next }
+    my $sends = (length $out and $now >= $due or length $out > 65536);
+    if ($sends and (!$limit or $printed > $OVERFLOW)) { flush; next }
+    vec($write, 1, 1) = 1 if $sends;
     vec($read, $_, 1) = 1 for grep { $_ >= 0 } $exit, map { $_ ? fileno $_ : -1 } @ours[1, 2];
     vec($write, fileno $ours[0], 1) = 1 if length $input;
-    my $until = length $out && $due < $deadline ? $due : $deadline;
+    my $until = length $out && !$sends && $due < $deadline ? $due : $deadline;
     next if 0 > select $read, $write, undef, $until >= $NEVER ? undef : $until > $now ? $until - $now : 0;
+    substr $out, 0, send(STDOUT, $out, 64) // ($! == 11 ? 0 : leave), '' if vec $write, 1, 1;
     $due = now() + $patience if !length $out;
     for my $stream (grep { $ours[$_] and vec $read, fileno $ours[$_], 1 } 1, 2) {
       sysread $ours[$stream], my $bytes, 1 << 20 or undef $ours[$stream];
       put $stream, $bytes;
+      $printed += length $bytes;
     }
     if (length $input and vec $write, fileno $ours[0], 1) {
       my $written = syswrite $ours[0], $input;
@@ -107,6 +112,7 @@ syscall $CLOSE, $probe;
 put 'Y', '';
 for (;;) {
   until (@queue) { next if () = take; last if @queue; flush; more }
+  flush if length $out > 65536;
   my $started = now;
   run $started, shift @queue;
   $pid = 0;

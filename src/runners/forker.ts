@@ -4,7 +4,7 @@ import { constants } from 'node:os';
 import { getSystemErrorName } from 'node:util';
 import { statOf } from '../project/disk';
 import type { Exit } from '../session/exit';
-import { DRAIN_MS } from '../session/limits';
+import { DRAIN_MS, MAX_STREAM_BYTES } from '../session/limits';
 import { FORKER_SCRIPT } from './forker-script';
 import type { Command } from './launch';
 import { currentUmask } from './umask';
@@ -51,7 +51,7 @@ async function startForker(folder: string): Promise<Forker | undefined> {
   usable ??= process.platform === 'linux' && !process.env.RETAKE_NO_FORKER && statOf(PERL) !== undefined;
   const calls = SYSTEM_CALLS[process.arch];
   if (!usable || !calls) return undefined;
-  const forker = new Forker([DRAIN_MS / 1000, ...calls, folder].map(String));
+  const forker = new Forker([DRAIN_MS / 1000, 2 * MAX_STREAM_BYTES, ...calls, folder].map(String));
   usable = await forker.started;
   return usable ? forker : undefined;
 }

@@ -104,16 +104,29 @@ describe('fixtures that wait in the queue', () => {
     assert.ok(slow && quick && slow.durationMs >= 3000 && quick.durationMs <= 2500);
   });
 
-  it('do not time out while their worker is too busy to read', async () => {
-    const chatty = shellWith({ timeout_ms: 2500 }, 'sleep 0.2; seq 300000');
-    let blocks = 1;
-    const results = await replay([shell('true'), chatty], undefined, () => {
-      if (blocks-- > 0) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 3000);
+  describe('while their worker is too busy to read', () => {
+    async function behindBusyWorker(text: string): Promise<string> {
+      let blocks = 1;
+      const [, result] = await replay([shell('true'), text], undefined, () => {
+        if (blocks-- > 0) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 3000);
+      });
+      return `${result?.verdict}: ${result?.reason}`;
+    }
+
+    it('do not time out for that', async () => {
+      const chatty = shellWith({ timeout_ms: 2500 }, 'sleep 0.2; seq 300000');
+      assert.match(await behindBusyWorker(chatty), /^changed/);
     });
-    assert.deepEqual(
-      results.map(({ verdict }) => verdict),
-      ['passed', 'changed'],
-    );
+
+    it('still time out if they are slow', async () => {
+      // It fails, so that there is no second replay.
+      const slow = shellWith({ timeout_ms: 1500 }, 'sleep 0.2; seq 300000 & sleep 2; wait; exit 3');
+      assert.match(await behindBusyWorker(slow), /^errored: .*timed out/);
+    });
+
+    it('still meet the limit on output', async () => {
+      assert.match(await behindBusyWorker(shell('sleep 0.2; yes')), /^errored: .*limit of 16 MiB/);
+    });
   });
 
   it('never start once the run is cancelled', async () => {
