@@ -8,14 +8,37 @@ export interface Code {
   module?: number;
 }
 
+interface Wrapper {
+  verb?: string;
+  /** Options whose value is the next argument. */
+  valued?: string[];
+}
+
 type Exists = (file: string) => boolean;
 
 const INTERPRETER =
-  /^(?:(?:ba|da|z|k)?sh|fish|node(?:js)?|deno|bun|tsx|ts-node|py|(?:python|pypy|ruby|perl|php|lua)[\d.]*|Rscript|pwsh|java|go|uv)$/;
+  /^(?:(?:ba|da|z|k)?sh|fish|node(?:js)?|deno|bun|tsx|ts-node|py|(?:python|pypy|ruby|perl|php|lua)[\d.]*|Rscript|pwsh|java)$/;
 /** These take a script after "-f". */
 const FILTER = /^(?:[gmn]?awk|g?sed|jq)$/;
 /** These run the command that follows. */
-const WRAPPER = /^(?:env|time|timeout|nice|stdbuf|uv|poetry|pipenv|npx|bundle)$/;
+const WRAPPERS = new Map<string, Wrapper>([
+  ['env', { valued: ['-u', '-C'] }],
+  ['time', { valued: ['-f', '-o'] }],
+  ['timeout', { valued: ['-s', '--signal'] }],
+  ['nice', {}],
+  ['stdbuf', { valued: ['-i', '-o', '-e'] }],
+  ['npx', { valued: ['-p', '--package'] }],
+  [
+    'uv',
+    { verb: 'run', valued: ['-p', '--python', '--with', '--project', '--extra', '--group', '--env-file'] },
+  ],
+  ['poetry', { verb: 'run' }],
+  ['pipenv', { verb: 'run' }],
+  ['bundle', { verb: 'exec' }],
+]);
+/** An option, a variable or a duration. */
+const WRAPPER_OPERAND = /^(?:-|\w+=|\d[\d.]*[smhd]?$)/;
+const GO_TAKES_VALUE = /^--?(?:tags|mod|modfile|overlay|exec|\w+flags|[Cp])$/;
 /** With one of these the code comes from no file, so the files that follow are data. */
 const NO_SCRIPT = /^(?:-|-m.*|-[ce].*\W.*|--(?:eval|print)(?:=.*)?|-Command)$/s;
 /** Options whose value is the next argument, and is not the script. */
@@ -24,25 +47,45 @@ const LOADS_CODE = /^(?:-[Ir]|-cp|-classpath|--require|--import|--loader)$/;
 
 /** It errs towards data, since data that is taken for code could be altered in place. */
 export function findCode(program: string, args: readonly string[], exists: Exists): Code {
-  const name = nameOf(program);
-  const inner = WRAPPER.test(name) ? args.findIndex((arg) => isKnown(arg) || exists(arg)) : -1;
-  if (isKnown(args[inner] ?? '')) {
-    const { files, module } = findCode(args[inner] ?? '', args.slice(inner + 1), exists);
-    const shifted = (index: number) => index + inner + 1;
-    return { files: files.map(shifted), module: module === undefined ? undefined : shifted(module) };
-  }
-  if (!FILTER.test(name)) return INTERPRETER.test(name) ? findScript(name, args, exists) : { files: [] };
+  const name = path.basename(program, '.exe');
+  if (WRAPPERS.has(name)) return findWrapped(name, args, exists);
+  if (INTERPRETER.test(name)) return findScript(name, args, exists);
+  if (name === 'go' && args[0] === 'run') return { files: findGoSources(args, exists) };
   const isScript = (arg: string, index: number) =>
-    /^(?:-[nErc]*f|--(?:from-)?file)$/.test(args[index - 1] ?? '') && exists(arg);
+    FILTER.test(name) && /^(?:-[nErc]*f|--(?:from-)?file)$/.test(args[index - 1] ?? '') && exists(arg);
   return { files: args.flatMap((arg, index) => (isScript(arg, index) ? index : [])) };
 }
 
-function nameOf(program: string): string {
-  return path.basename(program, '.exe');
+function findWrapped(wrapper: string, args: readonly string[], exists: Exists): Code {
+  const { verb, valued = [] } = WRAPPERS.get(wrapper) ?? {};
+  const first = verb === undefined ? 0 : args.indexOf(verb) + 1;
+  const at = args.findIndex(
+    (arg, index) => index >= first && !WRAPPER_OPERAND.test(arg) && !valued.includes(args[index - 1] ?? ''),
+  );
+  const [previous = '', command] = [args[at - 1], args[at]];
+  if (command === undefined || (verb !== undefined && first === 0)) return { files: [] };
+
+  // uv gives these to Python itself.
+  const isPython = wrapper === 'uv' && (previous === '-m' || command.endsWith('.py'));
+  const start = isPython ? at - Number(previous === '-m') : at + 1;
+  const { files, module } = findCode(isPython ? 'python' : command, args.slice(start), exists);
+  // After an option, it may be that option's value.
+  const isOwn =
+    !isPython && command !== path.basename(command) && !/^-[^=]+$/.test(previous) && exists(command);
+  return {
+    files: [...(isOwn ? [at] : []), ...files.map((index) => index + start)],
+    module: module === undefined ? undefined : module + start,
+  };
 }
 
-function isKnown(program: string): boolean {
-  return INTERPRETER.test(nameOf(program)) || FILTER.test(nameOf(program));
+/** One package, or a row of .go files. */
+function findGoSources(args: readonly string[], exists: Exists): number[] {
+  const at = args.findIndex(
+    (arg, index) => index > 0 && !arg.startsWith('-') && !GO_TAKES_VALUE.test(args[index - 1] ?? ''),
+  );
+  let end = at + 1;
+  while (args[end - 1]?.endsWith('.go') && args[end]?.endsWith('.go')) end++;
+  return args.flatMap((arg, index) => (index >= at && index < end && exists(arg) ? index : []));
 }
 
 function findScript(program: string, args: readonly string[], exists: Exists): Code {
@@ -50,7 +93,7 @@ function findScript(program: string, args: readonly string[], exists: Exists): C
   for (const [index, arg] of args.entries()) {
     const previous = args[index - 1] ?? '';
     const isThere = arg !== '' && exists(arg);
-    if (/^(?:py|uv$)/.test(program) && arg.startsWith('-m')) {
+    if (program.startsWith('py') && arg.startsWith('-m')) {
       const [top = ''] = (arg === '-m' ? (args[index + 1] ?? '') : arg.slice(2)).split('.');
       const isOwn = top !== '' && (exists(top) || exists(`${top}.py`));
       return { files, module: isOwn ? index + Number(arg === '-m') : undefined };
