@@ -26,7 +26,8 @@ const CANCEL_GRACE_MS = 1000;
 export function nameScratchFolder(): string {
   const temp = realpathSync.native(tmpdir());
   accessSync(temp, constants.W_OK);
-  return path.join(temp, `retake-${Math.random().toString(36).slice(2, 12)}`);
+  // Always of one length, since a program may pad the path that it prints.
+  return path.join(temp, `retake-${Math.random().toString(36).slice(2, 12).padEnd(10, '0')}`);
 }
 
 /** One worker, and all that has to be cleaned up after it, however it ends. */
@@ -49,13 +50,17 @@ export class WorkerProcess {
     // The worker makes it, so that it never exists with nobody to remove it after a kill.
     const scratch = (this.scratch = nameScratchFolder());
     // Detached, so that Ctrl-C reaches the engine alone, which then cancels in good order.
-    this.child = fork(script, [scratch, this.extraCertificates ?? ''], {
-      env: records ? process.env : { ...process.env, NODE_EXTRA_CA_CERTS: undefined },
-      detached: process.platform !== 'win32',
-      execArgv: [],
-      serialization: 'advanced',
-      stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
-    });
+    this.child = fork(
+      script,
+      [scratch, ...(this.extraCertificates === undefined ? [] : [this.extraCertificates])],
+      {
+        env: records ? process.env : { ...process.env, NODE_EXTRA_CA_CERTS: undefined },
+        detached: process.platform !== 'win32',
+        execArgv: [],
+        serialization: 'advanced',
+        stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+      },
+    );
     this.child.on('message', (messages: FromWorker[]) =>
       messages.forEach((message) => this.receive(message)),
     );

@@ -15,7 +15,7 @@ if (scratch === undefined || !process.send)
   throw new Error('the engine starts this program, with a scratch folder');
 mkdirSync(scratch, { mode: 0o700 });
 // The engine may have kept it from Node. Builds, harnesses and "passEnv" still need it.
-if (extraCertificates) process.env.NODE_EXTRA_CA_CERTS = extraCertificates;
+if (extraCertificates !== undefined) process.env.NODE_EXTRA_CA_CERTS = extraCertificates;
 
 const GATHER_MS = 50;
 
