@@ -1,7 +1,6 @@
 import {
   closeSync,
   fstatSync,
-  fsyncSync,
   mkdirSync,
   openSync,
   readFileSync,
@@ -11,6 +10,7 @@ import {
 } from 'node:fs';
 import path from 'node:path';
 import { Script } from 'node:vm';
+import { crc32 } from 'node:zlib';
 
 interface Bundle {
   /** Settles when the code that is worth keeping has run. */
@@ -33,7 +33,7 @@ export function load(folder: string, name: string, require: NodeJS.Require): voi
   closeSync(descriptor);
 
   // V8 itself tells two sources apart only by their length.
-  const stamp = Buffer.from(`${size} ${mtimeMs} ${ctimeMs}\n`);
+  const stamp = `${size} ${mtimeMs} ${ctimeMs}`;
   const cachedData = readCache(cache, stamp);
   const script = new Script(source, { filename, cachedData });
   const bundle: Bundle = { exports: {} };
@@ -52,25 +52,31 @@ function deferring(require: NodeJS.Require): (id: string) => unknown {
       : require(id);
 }
 
-function readCache(file: string, stamp: Buffer): Buffer | undefined {
+/** V8 trusts what it reads, and damaged bytecode crashes it or worse. */
+function headOf(stamp: string, bytecode: Buffer): string {
+  return `${stamp} ${crc32(bytecode)}\n`;
+}
+
+function readCache(file: string, stamp: string): Buffer | undefined {
   try {
     const bytes = readFileSync(file);
-    return stamp.equals(bytes.subarray(0, stamp.length)) ? bytes.subarray(stamp.length) : undefined;
+    const start = bytes.indexOf('\n') + 1;
+    const bytecode = bytes.subarray(start);
+    return bytes.toString('latin1', 0, start) === headOf(stamp, bytecode) ? bytecode : undefined;
   } catch {
     return undefined;
   }
 }
 
-/** V8 trusts what it reads, so the file is whole or absent, also after a power cut. */
-function writeCache(file: string, stamp: Buffer, script: Script): void {
+function writeCache(file: string, stamp: string, script: Script): void {
   const temporary = `${file}.${process.pid}`;
   let descriptor: number | undefined;
   try {
     mkdirSync(path.dirname(file), { recursive: true, mode: 0o755 });
     descriptor = openSync(temporary, 'wx', 0o644);
     try {
-      writeFileSync(descriptor, Buffer.concat([stamp, script.createCachedData()]));
-      fsyncSync(descriptor);
+      const bytecode = script.createCachedData();
+      writeFileSync(descriptor, Buffer.concat([Buffer.from(headOf(stamp, bytecode)), bytecode]));
     } finally {
       closeSync(descriptor);
     }

@@ -49,6 +49,15 @@ describe('the cache of bytecode', () => {
     assert.ok(statSync(project.path(name)).size > 5000);
   });
 
+  it('is replaced when it is damaged within', () => {
+    retake();
+    const [name = ''] = caches();
+    const damaged = readFileSync(project.path(name)).fill(0, 100_000, 200_000);
+    project.write({ [name]: damaged });
+    assert.match(retake(), /2 passed/);
+    assert.equal(readFileSync(project.path(name)).equals(damaged), false);
+  });
+
   it('is done without where it cannot be written', () => {
     project.write({ 'dist/cache': 'in the way' });
     assert.match(retake(), /2 passed/);
