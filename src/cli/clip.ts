@@ -1,4 +1,5 @@
 import type { LocatedHunk } from '../compare/locate';
+import { pairLines } from '../compare/pair';
 import { withoutNewline } from '../session/channels';
 import { hideCredentials } from '../session/credentials';
 
@@ -7,15 +8,20 @@ const LEAD = 60;
 
 /** Of each very long line, the part where it starts to differ. `remedy` is what shows the rest. */
 export function clipped(hunks: readonly LocatedHunk[], remedy: string): LocatedHunk[] {
-  const clip = (lines: readonly string[], others: readonly string[] = []) =>
-    lines.map((line, index) => (line.length > LONGEST ? clipLine(line, others[index] ?? '', remedy) : line));
-  return hunks.map((hunk) => ({
-    ...hunk,
-    before: clip(hunk.before),
-    removed: clip(hunk.removed, hunk.added),
-    added: clip(hunk.added, hunk.removed),
-    after: clip(hunk.after),
-  }));
+  const isLong = (line: string) => line.length > LONGEST;
+  const clip = (lines: readonly string[], partnerOf?: (index: number) => string | undefined) =>
+    lines.map((line, index) => (isLong(line) ? clipLine(line, partnerOf?.(index) ?? '', remedy) : line));
+  return hunks.map((hunk) => {
+    const { before, removed, added, after } = hunk;
+    const partners = removed.some(isLong) || added.some(isLong) ? pairLines(removed, added) : [];
+    return {
+      ...hunk,
+      before: clip(before),
+      removed: clip(removed, (index) => added[partners[index] ?? -1]),
+      added: clip(added, (index) => removed[partners.indexOf(index)]),
+      after: clip(after),
+    };
+  });
 }
 
 function clipLine(line: string, other: string, remedy: string): string {

@@ -200,10 +200,10 @@ describe('reports', () => {
     const line = (word: string) => `${pad} ${token} ${'-'.repeat(40)} ${word} ${pad}\n`;
     const long = TestProject.create({
       'a.session.json': shell('cat "${retake.root}/printed"', stdout(line('old'))),
-      printed: line('new'),
+      printed: `heading\n${line('new')}`,
     });
     const short = (await retake(long, ['run'])).stdout;
-    assert.match(short, /^ {2}-….* old x+… \(--verbose shows the rest\)\n {2}\+….* new x+…/m);
+    assert.match(short, /^ {2}-….* old x+… \(--verbose shows the rest\)\n {2}\+heading\n {2}\+….* new x+…/m);
     assert.doesNotMatch(short, /Q7|x{600}/);
     assert.match((await retake(long, ['run', '--verbose'])).stdout, /\+x{5000} .* new x{5000}$/m);
   });
