@@ -125,7 +125,7 @@ async function offerConfig({ project, runner }: Setting, person: Person, asks: b
   if (project.configSource || runner.kind === 'go') return;
   const { text, manifests, programs, problems } = proposeConfig(project.root);
   if (programs.length === 0 || problems.length > 0) return;
-  const gain = `so that ${programs.join(', ')} is the project's own current code`;
+  const gain = `so that ${programs.join(', ')} ${programs.length > 1 ? 'are' : 'is'} the project's own current code`;
   if (!asks)
     person.say(
       `There is no ${CONFIG_NAME}. "retake init" writes one from ${manifests.join(' and ')}, ${gain}.`,
