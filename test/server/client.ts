@@ -6,6 +6,7 @@ import { CancellationToken, createProtocolConnection, FileChangeType } from 'vsc
 import type { CodeAction, CodeLens, TextEdit } from 'vscode-languageserver/node';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import type { Report, Requests, Standings, ToClient, ToServer } from '../../src/server/protocol';
+import { UNSET } from '../support/cli';
 import { REPOSITORY } from '../support/project';
 import type { Files, TestProject } from '../support/project';
 
@@ -19,7 +20,7 @@ export class Client {
   /** How often it has said that fixtures are due a replay. */
   dueNotices = 0;
   private readonly child = spawn(process.execPath, [path.join(REPOSITORY, 'dist', 'server.js'), '--stdio'], {
-    env: { ...process.env, ...SERVER_ENV },
+    env: { ...process.env, ...UNSET, ...SERVER_ENV },
   });
   private readonly connection = createProtocolConnection(this.child.stdout, this.child.stdin);
   private readonly reports = new Map<number, Report[]>();

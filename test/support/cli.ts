@@ -8,6 +8,9 @@ import type { TestProject } from './project';
 
 export const CLI = path.join(REPOSITORY, 'dist', 'cli.js');
 
+/** Kept from the command. Extra certificates can triple the start of Node, and no test leaves loopback. */
+export const UNSET = { FORCE_COLOR: undefined, NO_COLOR: undefined, NODE_EXTRA_CA_CERTS: undefined };
+
 export interface Call {
   status: number | null;
   stdout: string;
@@ -49,7 +52,7 @@ export function startRetake(
   args: string[],
   options: CallOptions = {},
 ): { child: ChildProcessWithoutNullStreams; done: Promise<Call> } {
-  const env = { ...process.env, FORCE_COLOR: undefined, NO_COLOR: undefined, ...options.env };
+  const env = { ...process.env, ...UNSET, ...options.env };
   const child = spawn(process.execPath, [CLI, ...args], { cwd: project.path(options.cwd ?? '.'), env });
   // The command need not read all of it.
   child.stdin.on('error', () => undefined);

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { CLI } from './cli';
+import { CLI, UNSET } from './cli';
 import type { TestProject } from './project';
 
 /* pty.spawn would do, but before Python 3.10 it never returns on macOS. */
@@ -50,7 +50,7 @@ export function startOnTerminal(
 ): OnTerminal {
   const child = spawn('python3', ['-c', ON_A_PTY, process.execPath, CLI, ...args], {
     cwd: project.root,
-    env: { ...process.env, TERM: 'xterm', FORCE_COLOR: undefined, NO_COLOR: undefined, ...env },
+    env: { ...process.env, TERM: 'xterm', ...UNSET, ...env },
     stdio: ['pipe', 'pipe', 'inherit'],
   });
   let [shown, seen] = ['', 0];
