@@ -1,6 +1,6 @@
 import type { Hunk } from '../compare/hunks';
 import { pairLines } from '../compare/pair';
-import { findTokenGaps } from '../compare/words';
+import { findTokenGaps, unchangedEnds } from '../compare/words';
 import { offsetsOf, splitLines } from '../session/channels';
 import { lastAtOrBefore } from '../session/source';
 
@@ -67,17 +67,4 @@ function cutsInLine(before: string, after: string): MoveCut {
     const byWords = gap ? gap.to + gap.added + Math.max(0, cut - gap.from - gap.removed) : cut;
     return Math.min(Math.max(byWords, start), after.length - end);
   };
-}
-
-/** The lengths of what both texts start with and, of the rest, end with. Neither splits a character. */
-function unchangedEnds(before: string, after: string): { start: number; end: number } {
-  const shorter = Math.min(before.length, after.length);
-  const insidePair = (text: string, offset: number) => (text.codePointAt(offset - 1) ?? 0) > 0xffff;
-  let start = 0;
-  while (start < shorter && before[start] === after[start]) start++;
-  if (insidePair(before, start)) start--;
-  let end = 0;
-  while (start + end < shorter && before.at(-1 - end) === after.at(-1 - end)) end++;
-  const splitsPair = insidePair(before, before.length - end) || insidePair(after, after.length - end);
-  return { start, end: splitsPair ? end - 1 : end };
 }

@@ -1,5 +1,6 @@
 import type { LocatedHunk } from '../compare/locate';
 import { pairLines } from '../compare/pair';
+import { insidePair, unchangedEnds } from '../compare/words';
 import { withoutNewline } from '../session/channels';
 import { hideCredentials } from '../session/credentials';
 
@@ -27,10 +28,8 @@ export function clipped(hunks: readonly LocatedHunk[], remedy: string): LocatedH
 function clipLine(line: string, other: string, remedy: string): string {
   // Hidden first, since a part of a credential is no longer known for one.
   const [text, partner] = [hideCredentials(withoutNewline(line)), hideCredentials(other)];
-  let same = 0;
-  while (same < text.length && text[same] === partner[same]) same++;
-  const whole = (offset: number) => offset - Number((text.codePointAt(offset - 1) ?? 0) > 0xffff);
-  const start = whole(Math.max(0, same - LEAD));
+  const whole = (offset: number) => offset - Number(insidePair(text, offset));
+  const start = whole(Math.max(0, unchangedEnds(text, partner).start - LEAD));
   const end = whole(start + LONGEST);
   const rest = end < text.length ? `… (${remedy} shows the rest)` : '';
   return `${start > 0 ? '…' : ''}${text.slice(start, end)}${rest}${line.endsWith('\n') ? '\n' : ''}`;

@@ -30,3 +30,19 @@ export function findWordGaps(before: string, after: string): Gap[] {
   }
   return gaps;
 }
+
+/** The lengths of what both texts start with and, of the rest, end with. Neither splits a character. */
+export function unchangedEnds(before: string, after: string): { start: number; end: number } {
+  const shorter = Math.min(before.length, after.length);
+  let start = 0;
+  while (start < shorter && before[start] === after[start]) start++;
+  if (insidePair(before, start)) start--;
+  let end = 0;
+  while (start + end < shorter && before.at(-1 - end) === after.at(-1 - end)) end++;
+  const splitsPair = insidePair(before, before.length - end) || insidePair(after, after.length - end);
+  return { start, end: splitsPair ? end - 1 : end };
+}
+
+export function insidePair(text: string, offset: number): boolean {
+  return (text.codePointAt(offset - 1) ?? 0) > 0xffff;
+}
