@@ -87,12 +87,13 @@ export class Tree implements vscode.Disposable {
   private reconcile(items: vscode.TestItemCollection, entries: readonly Entry[]): Promise<void> {
     const created: vscode.TestItem[] = [];
     const wanted = entries.map((entry) => {
+      const name = labelOf(entry);
       // The tree would draw "$(name)" as an icon.
-      const label = labelOf(entry).replaceAll('$(', '\\$(');
+      const label = name.replaceAll('$(', '\\$(');
       let item = items.get(entry.path);
       if (!item) {
         item = this.controller.createTestItem(entry.path, label, vscode.Uri.file(entry.path));
-        item.sortText = `${entry.children ? 0 : 1} ${labelOf(entry)}`;
+        item.sortText = `${entry.children ? 0 : 1} ${name}`;
         if (entry.children) item.canResolveChildren = true;
         else created.push(Object.assign(item, { range: FIRST_LINE }));
       }

@@ -42,6 +42,7 @@ export function replayEnvironment(
   built.HOME = home;
   built.TMPDIR = temp;
   built.SOURCE_DATE_EPOCH = metadata.clock_start_unix?.toString();
+  // Merging objects for each run costs a suite of short fixtures a few percent.
   if (passEnv.length + secrets.length === 0 && !(env ?? metadata.env ?? overrideEnv)) return built;
   const chosen = {
     ...Object.fromEntries(secrets.map((name) => [name, `\${secret.${name}}`])),

@@ -88,6 +88,9 @@ export function isPrintable(key: string): boolean {
 /** Such as "milk‹enter›". */
 export function describeKeys(typed: string): string {
   return splitKeys(typed)
-    .map((key) => (nameOf(key) ? `‹${nameOf(key) ?? ''}›` : key))
+    .map((key) => {
+      const name = nameOf(key);
+      return name ? `‹${name}›` : key;
+    })
     .join('');
 }

@@ -44,10 +44,11 @@ export async function recordNew(
 ): Promise<Saved> {
   const refuse = (why: string): Saved => ({ ok: false, why });
   const { target } = request;
-  const inFolder = isTaken(target)
+  const taken = isTaken(target);
+  const inFolder = taken
     ? statOf(target)?.isDirectory()
     : target.endsWith(path.sep) || path.extname(target) === '';
-  if (!inFolder && isTaken(target))
+  if (taken && !inFolder)
     return refuse('it exists already. Choose another name, or renew it with "retake record --again".');
   const unnamed = inFolder ? path.join(target, 'new.json') : target;
   const unwritable = findUnwritability(path.dirname(unnamed), person);
