@@ -2,20 +2,23 @@ import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import tseslint from 'typescript-eslint';
 
-const pure = ['session', 'compare', 'bless'];
+const pure = ['session', 'secrets', 'compare', 'bless'];
 
 /** What each folder of src/ may import. docs/architecture.md draws the same picture. */
 const layers = {
   loader: [],
-  session: [],
-  compare: ['session'],
-  bless: ['session', 'compare'],
-  project: pure,
+  session: ['secrets'],
+  secrets: ['session'],
+  compare: ['session', 'secrets'],
+  bless: ['session', 'secrets', 'compare'],
+  os: pure,
+  project: [...pure, 'os'],
   player: pure,
   peers: [...pure, 'project'],
-  runners: [...pure, 'project', 'peers'],
-  worker: [...pure, 'project', 'runners'],
-  engine: [...pure, 'project', 'player', 'runners', 'worker'],
+  record: [...pure, 'os', 'project'],
+  runners: [...pure, 'os', 'project', 'peers', 'record'],
+  worker: [...pure, 'os', 'project', 'runners'],
+  engine: [...pure, 'os', 'project', 'player', 'record', 'runners', 'worker'],
   cli: [...pure, 'project', 'player', 'engine'],
   server: [...pure, 'project', 'player', 'engine'],
   extension: ['server'],

@@ -7,19 +7,18 @@ import type { Value } from '../session/values';
 export interface RequestRules {
   /** In lower case. */
   matchHeaders: readonly string[];
-  isCredential(name: string): boolean;
+  /** What counts of the value of a header or a query key, which for a credential is not all of it. */
+  comparable(name: string, value: string): string;
 }
 
 /** In a stored multipart body, in place of the random one. */
 export const BOUNDARY = 'retake-boundary';
 
-const ANY_VALUE = '‹any credential›';
-
 /** What counts of a message from the program, as named fields. `message` is as a fixture stores it. */
 export function comparedFields(message: Message, rules: RequestRules): Map<string, Value> {
   const headers = rules.matchHeaders.flatMap((name) => {
     const value = headerOf(message.headers, name);
-    return value === undefined ? [] : [[name, rules.isCredential(name) ? ANY_VALUE : value] as const];
+    return value === undefined ? [] : [[name, rules.comparable(name, value)] as const];
   });
   return toValue({ ...ownFields(message, rules), headers: new Map(headers) }) as Map<string, Value>;
 }
@@ -42,7 +41,7 @@ function targetOf(target: string, rules: RequestRules): object {
   const [path, query = ''] = target.split(/\?(.*)/s, 2);
   const pairs = pairsOf(query).map(([name, value]): Pair => [
     name,
-    rules.isCredential(name) ? ANY_VALUE : value,
+    typeof value === 'string' ? rules.comparable(name, value) : value,
   ]);
   return { path, query: byName(pairs) };
 }

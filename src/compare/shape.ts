@@ -4,7 +4,7 @@ import type { Output } from '../session/channels';
 import { excerpt, lastLines } from '../session/display';
 import { hasFailed, placeOfExit, recordedExit } from '../session/exit';
 import type { Exit } from '../session/exit';
-import { eventsOf, placeOfCommand, placeOfEvent } from '../session/fixture';
+import { eventsOf, placeOfEvent } from '../session/fixture';
 import type { Fixture, FixtureEvent } from '../session/fixture';
 import { placeAt } from '../session/json';
 import { describeKeys } from '../session/keys';
@@ -12,6 +12,7 @@ import type { Place } from '../session/source';
 import { trafficOf } from '../session/traffic';
 import { compilePattern } from '../session/validate';
 import type { Actual, Impasse, TrafficFault } from './actual';
+import { findFileChange } from './files';
 import { explainReplayError, REPLAY_ERROR } from './harness-errors';
 import { lineKey } from './masks';
 import type { LineKey } from './masks';
@@ -80,7 +81,7 @@ export function findDivergence(
       place: placeOfExit(fixture),
     };
   }
-  return fileSetChange(fixture, actual.output) ?? brokenExpectation(fixture, actual.output, rules.expect);
+  return findFileChange(fixture, actual.output) ?? brokenExpectation(fixture, actual.output, rules.expect);
 }
 
 export function trafficDivergence(fixture: Fixture, { reason, detail, ordinal }: TrafficFault): Divergence {
@@ -162,24 +163,6 @@ function findNewCrash(before: string, after: string): string | undefined {
 function lineAround(text: string, offset: number): string {
   const start = offset === 0 ? 0 : text.lastIndexOf('\n', offset - 1) + 1;
   return excerpt(text.slice(start).split('\n', 1)[0] ?? '');
-}
-
-function fileSetChange(fixture: Fixture, output: Output): Divergence | undefined {
-  const events = eventsOf(fixture, 'file');
-  const missing = events.find((event) => !output.files.has(event.data.path));
-  if (missing) {
-    return {
-      reason: `recorded file "${excerpt(missing.data.path)}" was never written`,
-      place: placeOfEvent(fixture, missing),
-    };
-  }
-  const recorded = new Set(events.map((event) => event.data.path));
-  const added = [...output.files.keys()].find((path) => !recorded.has(path));
-  if (added === undefined) return undefined;
-  const place = fixture.metadata.outputs
-    ? placeAt(fixture, ['metadata', 'outputs'])
-    : placeOfCommand(fixture);
-  return { reason: `now writes the file "${excerpt(added)}", which was not recorded`, place };
 }
 
 function brokenExpectation(

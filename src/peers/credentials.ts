@@ -27,6 +27,9 @@ export class Credentials {
 
   readonly isCredential = (name: string): boolean => this.names.has(name.toLowerCase());
 
+  readonly comparable = (name: string, value: string): string =>
+    this.isCredential(name) ? '‹any credential›' : value;
+
   /** `message` with placeholders for its credentials. From now on their values are secrets wherever they turn up. */
   redact(message: Message): Message {
     const redacted = { ...message };

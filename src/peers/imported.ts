@@ -101,6 +101,7 @@ export async function serveFrames(
       folder: root,
       listen: listenOnLoopback,
       isBusy: () => false,
+      warn: () => undefined,
     },
   );
   await traffic.start();

@@ -54,6 +54,8 @@ export interface Post {
   reset(socket: Socket): void;
   /** Ends the run as errored. `why` is a sentence, and then its remedy. Its place is the peer, unless given. */
   fail(why: string, place?: Place): void;
+  /** Says what the run did not check or keep, and goes on. */
+  warn(why: string): void;
 }
 
 /** One peer's protocol, for one run. */

@@ -40,6 +40,6 @@ export class Matcher {
 
   private spelt(message: Message): Map<string, Value> {
     const matchHeaders = (this.config.matchHeaders ?? []).map((name) => name.toLowerCase());
-    return comparedFields(message, { matchHeaders, isCredential: this.credentials.isCredential });
+    return comparedFields(message, { matchHeaders, comparable: this.credentials.comparable });
   }
 }

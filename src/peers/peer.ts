@@ -13,7 +13,7 @@ import { LOOPBACK } from './port';
 import type { Port } from './port';
 import { webStandIn } from './web/stand-in';
 
-export interface PeerSite extends Pick<Post, 'dial' | 'fail'> {
+export interface PeerSite extends Pick<Post, 'dial' | 'fail' | 'warn'> {
   project: Project;
   placeholders: Placeholders;
   /** For the certificate. */
@@ -29,7 +29,7 @@ export async function startPeer(
   port: Port,
   site: PeerSite,
 ): Promise<StandIn> {
-  const { project, placeholders, dial, fail } = site;
+  const { project, placeholders, dial, fail, warn } = site;
   const address = `${LOOPBACK}:${port.number}`;
   const url = `${config.protocol === 'ws' ? 'ws' : 'http'}${config.tls ? 's' : ''}://${address}`;
   const certificate = config.tls ? await loopbackCertificate() : undefined;
@@ -47,6 +47,7 @@ export async function startPeer(
     upstream,
     dial,
     fail,
+    warn,
     reset: (socket) => port.reset(socket),
   };
   const standIn = await standInFor(post, site);

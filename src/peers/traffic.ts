@@ -9,7 +9,7 @@ import { messageOf } from '../session/display';
 import { placeOfCommand } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import type { Mask } from '../session/schema';
-import { errorAt } from '../session/source';
+import { errorAt, warningAt } from '../session/source';
 import type { Place, Problem } from '../session/source';
 import type { Message } from '../session/traffic';
 import { Credentials } from './credentials';
@@ -43,6 +43,7 @@ export interface TrafficSite {
   /** Opens a port where the program can reach it. */
   listen(): Promise<Server>;
   isBusy(): boolean;
+  warn(problem: Problem): void;
 }
 
 interface Peer {
@@ -122,6 +123,7 @@ export class Traffic {
           recording: this.mode.kind === 'record',
           dial: (opening, caller) => this.dial(name, opening, caller),
           fail: (why, place) => this.fail(name, why, place),
+          warn: (why) => this.warn(why),
         });
         const credentials = new Credentials(config, site.placeholders);
         const matcher = new Matcher(
@@ -220,6 +222,10 @@ export class Traffic {
     const peer = this.peers.get(name);
     if (!peer) throw new Error(`peer "${name}" was called before it had started. Run it again.`);
     return peer;
+  }
+
+  private warn(why: string): void {
+    this.site.warn(warningAt(placeOfCommand(this.fixture), this.site.placeholders.hideSecrets(why)));
   }
 
   private fail(name: string | undefined, why: string, at?: Place): void {

@@ -4,6 +4,7 @@ import type { Fixture } from '../session/fixture';
 import { SHORTEST_SECRET, spellingsOf } from '../session/credentials';
 import { escapeRegExp } from '../session/validate';
 import { realPathOf } from './disk';
+import { spellingsOfPath } from './path-spellings';
 import type { Project } from './project';
 import { remember } from './remember';
 
@@ -41,14 +42,6 @@ export function placeholdersFor(project: Project, work: string | undefined, secr
   });
   for (const [name, value] of secrets.values) placeholders.addSecret(name, value, secrets.live);
   return placeholders;
-}
-
-/** On Windows an editor spells the drive in lower case, and programs print it in either, with either slash. */
-function spellingsOfPath(folder: string): [string, ...string[]] {
-  const drive = /^[a-z]:(?=\\)/i.exec(folder)?.[0];
-  if (drive === undefined) return [folder];
-  const drives = [drive.toLowerCase(), drive.toUpperCase()].map((each) => each + folder.slice(2));
-  return [folder, ...drives, ...drives.map((each) => each.replaceAll('\\', '/'))];
 }
 
 /** Takes the real values out of what a command prints that has the user's environment. */

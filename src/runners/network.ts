@@ -20,7 +20,7 @@ export interface Network {
 export async function withNetwork<T>(
   fixture: Fixture,
   mode: TrafficMode,
-  site: Omit<TrafficSite, 'listen' | 'isBusy'>,
+  site: Omit<TrafficSite, 'listen' | 'isBusy' | 'warn'>,
   context: RunContext,
   use: (network: Network, context: RunContext) => Promise<T>,
 ): Promise<T | Stopped> {
@@ -45,6 +45,7 @@ export async function withNetwork<T>(
   const groups = new Set<number>();
   const traffic = new Traffic(fixture, mode, {
     ...site,
+    warn: (problem) => context.warn?.(problem),
     listen: () => isolation?.listen() ?? listenOnLoopback(),
     isBusy: () => [...groups].some((pid) => sleepToken(threadsOf(pid)) === undefined),
   });

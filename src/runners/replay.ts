@@ -31,6 +31,8 @@ export interface RunContext {
   scratch: string;
   /** Told of each process group as it starts and ends, so that the owner can end it should this process die. */
   onGroup(pid: number, running: boolean, guarded?: boolean): void;
+  /** Told of what the run did not check or keep. A replay's result has it as a warning, and a recording says it. */
+  warn?(problem: Problem): void;
   /** Told how long a program ran that had to wait for its turn. */
   onTimed?(ms: number): void;
   amending?: Amending;

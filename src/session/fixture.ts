@@ -35,7 +35,7 @@ export function parseFixture(source: Source): Parsed<Fixture> {
 
   const format = valueAt(document, ['metadata', 'format']);
   if (typeof format === 'number' && format > FORMAT) {
-    const message = `the fixture is in format ${format}, and this Retake reads format ${FORMAT}. Update Retake.`;
+    const message = `the fixture is in format ${format}, and this Retake reads formats up to ${FORMAT}. Update Retake.`;
     return failure(errorAt(placeAt(document, ['metadata', 'format']), message));
   }
 

@@ -6,7 +6,13 @@ import { keys, terminal, terminalData } from './terminal-schema';
 import { trafficData } from './traffic-schema';
 import * as is from './validate';
 
-export const FORMAT = 1;
+/** The newest format, which the recorder writes. */
+export const FORMAT = 2;
+
+/** A fixture keeps the meaning of the format that it was stored in. */
+export function formatOf({ format = 1 }: Pick<Metadata, 'format'>): number {
+  return format;
+}
 
 const innerPath = v.pipe(
   is.name,
@@ -65,7 +71,7 @@ export const metadataEntries = {
   run_error: v.nullish(is.text),
   duration: v.nullish(is.number),
   clock_start_unix: v.optional(is.integer),
-  format: v.optional(v.literal(FORMAT, `must be ${FORMAT}. Correct or remove it.`)),
+  format: v.optional(v.picklist([1, FORMAT], `must be 1 or ${FORMAT}. Correct or remove it.`)),
   description: v.optional(is.text),
   skip: v.optional(
     v.pipe(

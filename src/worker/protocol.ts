@@ -37,7 +37,13 @@ export interface FieldChange {
 
 /** How a job ended. A replay job's results have come before. */
 export type JobEnd =
-  | { ok: true; goBinary?: { file: string; fingerprint: string }; take?: string; fields?: FieldChange[] }
+  | {
+      ok: true;
+      goBinary?: { file: string; fingerprint: string };
+      take?: string;
+      warnings?: string[];
+      fields?: FieldChange[];
+    }
   | { ok: false; why: string };
 
 /** They are sent in lists. */

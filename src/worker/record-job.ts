@@ -4,6 +4,9 @@ import { recordByGo } from '../runners/record/go';
 import { recordProcess } from '../runners/record/process';
 import type { RunContext } from '../runners/replay';
 import { parseFixture } from '../session/fixture';
+import type { Fixture } from '../session/fixture';
+import { FORMAT } from '../session/schema';
+import type { Problem } from '../session/source';
 import type { Job, JobEnd } from './protocol';
 
 /** Holds the person's input until the program is there to take it. */
@@ -31,13 +34,18 @@ export async function recordJob(
   const { setting, args, goProgram } = job;
   const parsed = parseFixture(job.source);
   if (!parsed.ok) return { ok: false, why: parsed.problems[0].message };
-  const fixture = parsed.value;
+  const { metadata } = parsed.value;
+  // A harness reads the fixture too, and knows only the format that it was written for.
+  const format = setting.runner.kind === 'process' ? FORMAT : metadata.format;
+  const fixture = { ...parsed.value, metadata: { ...metadata, format } } satisfies Fixture;
   const secrets = { values: secretsOf(setting.project, secretsUsedBy(fixture, setting.project)), live: true };
   const desk: Desk = { ...job.manner, notify, listen: (listener) => inbox.listen(listener) };
+  const warnings = new Set<string>();
+  const heard = { ...context, warn: ({ message }: Problem) => warnings.add(message) };
   const recorded = await (goProgram
-    ? recordByGo(fixture, args, goProgram, setting, secrets, desk, context)
-    : recordProcess(fixture, args, setting, secrets, desk, context));
-  if (recorded.kind === 'recorded') return { ok: true, take: recorded.take };
+    ? recordByGo(fixture, args, goProgram, setting, secrets, desk, heard)
+    : recordProcess(fixture, args, setting, secrets, desk, heard));
+  if (recorded.kind === 'recorded') return { ok: true, take: recorded.take, warnings: [...warnings] };
   if (recorded.kind === 'cancelled') return { ok: false, why: 'the recording was cancelled.' };
   return {
     ok: false,

@@ -29,7 +29,8 @@ export async function replayJob(
 ): Promise<void> {
   const { setting } = job;
   const warnings = new Map<string, Problem[]>();
-  const report = (result: Result) => onResult({ ...result, warnings: warnings.get(result.path) });
+  const report = (result: Result) =>
+    onResult({ ...result, warnings: [...(warnings.get(result.path) ?? []), ...(result.warnings ?? [])] });
   const admit = (source: Source): Fixture[] => {
     const loaded = loadFixture({ ok: true, value: source }, setting);
     if (!loaded.ok) {
@@ -79,12 +80,17 @@ async function settle(
   const { setting } = job;
   let ranMs: number | undefined;
   const started = performance.now();
-  const replays = await replayAll(fixtures, job, { ...context, onTimed: (ms) => (ranMs = ms) });
+  const warnings: Problem[] = [];
+  const replays = await replayAll(fixtures, job, {
+    ...context,
+    onTimed: (ms) => (ranMs = ms),
+    warn: (problem) => warnings.push(problem),
+  });
   // Fixtures that share a process share its time.
   const durationMs = Math.round(ranMs ?? (performance.now() - started) / fixtures.length);
   const changed = new Map<Fixture, Result>();
   for (const [fixture, replay] of replays) {
-    const result = { ...resultOf(fixture, replay, setting, job.lean), durationMs };
+    const result = { ...resultOf(fixture, replay, setting, job.lean), durationMs, warnings };
     if (result.verdict === 'changed' && !job.once) changed.set(fixture, result);
     else report(result);
   }
@@ -93,7 +99,7 @@ async function settle(
   const again = await replayAll([...changed.keys()], job, context);
   for (const [fixture, first] of changed) {
     const second = again.get(fixture) ?? { kind: 'cancelled' };
-    report({ ...confirmChange(fixture, first, second, setting), durationMs });
+    report({ ...confirmChange(fixture, first, second, setting), durationMs, warnings });
   }
 }
 

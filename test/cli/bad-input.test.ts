@@ -27,7 +27,7 @@ describe('bad input', () => {
       /:9: .*must be a preset/,
     ],
     'a decimal mode': [shellWith({ files: { a: { lines: [], mode: 755 } } }, 'true'), /:11: .*octal string/],
-    'a newer format': [shellWith({ format: 2 }, 'echo new'), /:8: .*format 2/],
+    'a newer format': [shellWith({ format: 3 }, 'echo new'), /:8: .*format 3/],
     'deep nesting': ['['.repeat(100_000), /:1: .*256/],
     'UTF-16': [Buffer.from(`\ufeff${CHANGED}`, 'utf16le'), /:1: .*UTF-16/],
     'Latin-1': [Buffer.from(CHANGED.replace('old', 'é'), 'latin1'), /:15: .*not valid UTF-8/],

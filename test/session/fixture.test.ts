@@ -64,7 +64,7 @@ describe('parsing a fixture', () => {
     ],
     'a higher format, before anything else in it': [
       '{"metadata": {"format": «2»}, "events": 1}',
-      'the fixture is in format 2, and this Retake reads format 1. Update Retake.',
+      'the fixture is in format 3, and this Retake reads formats up to 2. Update Retake.',
     ],
     'a format in quotes': [meta('"format": «"2"»'), '"metadata.format" must be 1. Correct or remove it.'],
     'an array for a document': ['«[]»', 'the document must be an object. Put its keys in curly braces.'],

@@ -142,7 +142,10 @@ function requestIn(fixture: Fixture) {
 
 function differencesOf(...pair: [recorded: Fixture, actual: Fixture]) {
   const fieldsOf = (fixture: Fixture) =>
-    comparedFields(requestIn(fixture), { matchHeaders: ['x-mode'], isCredential: () => false });
+    comparedFields(requestIn(fixture), {
+      matchHeaders: ['x-mode'],
+      comparable: (_: string, value: string) => value,
+    });
   return findDifferences(fieldsOf(pair[0]), fieldsOf(pair[1]), { ignore: [], key: exactly });
 }
 

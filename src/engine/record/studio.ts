@@ -112,6 +112,7 @@ export class Studio {
     person.hideTyping(false);
     if (person.signal.aborted) return CANCELLED;
     if (!end.ok) return end.why;
+    for (const warning of end.warnings ?? []) person.say(`Warning: ${warning}`);
     const take = parseFixture({ path: source.path, text: end.take ?? '', bom: false });
     return take.ok ? take.value : `the run cannot be stored: ${take.problems[0].message}`;
   }
