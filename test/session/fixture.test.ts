@@ -63,10 +63,13 @@ describe('parsing a fixture', () => {
       'values nest deeper than the limit of 256 levels. Flatten them.',
     ],
     'a higher format, before anything else in it': [
-      '{"metadata": {"format": «2»}, "events": 1}',
+      '{"metadata": {"format": «3»}, "events": 1}',
       'the fixture is in format 3, and this Retake reads formats up to 2. Update Retake.',
     ],
-    'a format in quotes': [meta('"format": «"2"»'), '"metadata.format" must be 1. Correct or remove it.'],
+    'a format in quotes': [
+      meta('"format": «"2"»'),
+      '"metadata.format" must be 1 or 2. Correct or remove it.',
+    ],
     'an array for a document': ['«[]»', 'the document must be an object. Put its keys in curly braces.'],
     'no metadata': ['«{»}', '"metadata" is missing. Add it.'],
     'no args': ['{«"metadata"»: {}}', '"metadata.args" is missing. Add it.'],
