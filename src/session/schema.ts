@@ -79,6 +79,7 @@ export const metadataEntries = {
       v.nonEmpty('is empty. Give a reason, or remove it.'),
     ),
   ),
+  locked: v.optional(is.flag),
   timeout_ms: v.optional(is.milliseconds),
   masks: v.optional(masks),
   files: v.optional(files),
