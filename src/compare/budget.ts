@@ -1,11 +1,19 @@
 import { createContext, Script } from 'node:vm';
 import type { Mask } from '../session/schema';
 
+/*
+ * A user's pattern can backtrack without end, and only the `vm` module can interrupt that. It goes by the clock,
+ * while a budget is processor time: work that is interrupted with its budget unspent, as on a busy machine, is done
+ * again with a later deadline. So all work that is passed in here must be safe to repeat.
+ */
+
 export const REPLAY_BUDGET_MS = 10_000;
 /** For work that someone is waiting on, such as a check after a keystroke. */
 export const SHORT_BUDGET_MS = 250;
 /** For one line, outside any other budget. */
 const LINE_BUDGET_MS = 1000;
+/** Lets an idle machine spend the whole budget before the first deadline. */
+const MARGIN = 1.2;
 
 const ADVICE = 'nested repeats such as (a+)+ can run without end.';
 
@@ -24,8 +32,14 @@ export class OutOfTime extends Error {
   }
 }
 
+/** The time on the clock that one try has spent in users' patterns. */
+interface Attempt {
+  matchedMs: number;
+  matching?: { mask: Mask | undefined; since: number };
+}
+
 let guard: { script: Script; context: { work?: () => unknown } } | undefined;
-let matching: { mask: Mask; since: number } | undefined;
+let attempt: Attempt | undefined;
 
 /**
  * Masks that spent most of a replay's budget on one line, and so did not just happen to be running when
@@ -33,29 +47,14 @@ let matching: { mask: Mask; since: number } | undefined;
  */
 const runaways = new Set<string>();
 
-/**
- * A user's pattern can backtrack without end, and only the `vm` module can interrupt that.
- * Inside another budget, the outer one holds.
- */
+/** All of `work` counts. Inside another budget, the outer one holds. */
 export function withinBudget<T>(budgetMs: number, work: () => T): T {
-  return guard?.context.work ? work() : interrupting(budgetMs, work);
+  return attempt ? work() : interrupting(budgetMs, 'all', work);
 }
 
-function interrupting<T>(budgetMs: number, work: () => T): T {
-  guard ??= { script: new Script('work()'), context: createContext({}) };
-  const outer = guard.context.work;
-  guard.context.work = work;
-  try {
-    return guard.script.runInContext(guard.context, { timeout: budgetMs }) as T;
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
-    if (matching && performance.now() - matching.since > REPLAY_BUDGET_MS / 2)
-      runaways.add(JSON.stringify(matching.mask));
-    throw new OutOfTime(budgetMs, matching?.mask);
-  } finally {
-    guard.context.work = outer;
-    matching = undefined;
-  }
+/** Only what goes through `matchingPattern` counts, so no amount of output runs out of time by itself. */
+export function withPatternBudget<T>(budgetMs: number, work: () => T): T {
+  return attempt ? work() : interrupting(budgetMs, 'patterns', work);
 }
 
 /** For work that can be done without. */
@@ -68,14 +67,43 @@ export function unlessOutOfTime<T>(budgetMs: number, work: () => T): T | undefin
   }
 }
 
-/** Runs the pattern of `mask` on one line, under a budget of its own if the caller has none or it ran away before. */
-export function matchingMask<T>(mask: Mask, work: () => T): T {
+/** Runs a user's pattern, under a budget of its own if the caller has none or its mask ran away before. */
+export function matchingPattern<T>(mask: Mask | undefined, work: () => T): T {
   const match = () => {
-    matching = { mask, since: performance.now() };
+    const [current = { matchedMs: 0 }, since] = [attempt, performance.now()];
+    current.matching = { mask, since };
     const result = work();
-    matching = undefined;
+    current.matchedMs += performance.now() - since;
+    current.matching = undefined;
     return result;
   };
   const ranAway = runaways.size > 0 && runaways.has(JSON.stringify(mask));
-  return ranAway ? interrupting(SHORT_BUDGET_MS, match) : withinBudget(LINE_BUDGET_MS, match);
+  return ranAway ? interrupting(SHORT_BUDGET_MS, 'all', match) : withinBudget(LINE_BUDGET_MS, match);
+}
+
+function interrupting<T>(budgetMs: number, counts: 'all' | 'patterns', work: () => T): T {
+  guard ??= { script: new Script('work()'), context: createContext({}) };
+  const outer = attempt;
+  for (let timeout = Math.ceil(budgetMs * MARGIN); ;) {
+    const own: Attempt = (attempt = { matchedMs: 0 });
+    const [started, usage] = [performance.now(), process.cpuUsage()];
+    guard.context.work = work;
+    try {
+      return guard.script.runInContext(guard.context, { timeout }) as T;
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
+    } finally {
+      [attempt, guard.context.work] = [outer, undefined];
+    }
+
+    const [now, { user, system }] = [performance.now(), process.cpuUsage(usage)];
+    const share = Math.min(1, (user + system) / 1000 / (now - started));
+    const lastMs = now - (own.matching?.since ?? now);
+    if (share * (counts === 'all' ? now - started : own.matchedMs + lastMs) >= budgetMs) {
+      const mask = own.matching?.mask;
+      if (mask && share * lastMs > REPLAY_BUDGET_MS / 2) runaways.add(JSON.stringify(mask));
+      throw new OutOfTime(budgetMs, mask);
+    }
+    timeout = Math.ceil(Math.max(2 * timeout, (budgetMs * MARGIN) / Math.max(share, 0.05)));
+  }
 }

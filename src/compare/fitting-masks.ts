@@ -9,7 +9,7 @@ import { compareReplays } from './judge';
 import { lineHider } from './locate';
 import { maskSpans } from './masks';
 import type { Rules } from './rules';
-import { suggestMasks } from './suggest-masks';
+import { clockMasksFor, suggestMasks } from './suggest-masks';
 
 /** More masks than this for one preset are harder to read than they are narrow. */
 const MAX_LEADS = 3;
@@ -32,7 +32,8 @@ export function fittingMasks(one: Actual, other: Actual, rules: Rules, guess: bo
   const [base, left] = JSON.stringify(asJson) === JSON.stringify(plain) ? [[], plain] : [json, asJson];
   // A proposed pattern quotes its line, and is shown.
   const hunks = left.map((hunk) => ({ ...hunk, removed: hide(hunk.removed), added: hide(hunk.added) }));
-  let masks = [...base, ...suggestMasks(hunks, rules.masks, guess)];
+  const clocks = clockMasksFor(hunks, rules.masks);
+  let masks = [...base, ...clocks, ...suggestMasks(hunks, [...rules.masks, ...clocks], guess)];
   if (!fits(masks)) return [];
 
   const lines = textsOf(one).flatMap(splitLines);

@@ -5,7 +5,7 @@ import { placeOfExit, recordedExit } from '../session/exit';
 import type { Exit } from '../session/exit';
 import type { Fixture } from '../session/fixture';
 import type { Actual } from './actual';
-import { REPLAY_BUDGET_MS, withinBudget } from './budget';
+import { REPLAY_BUDGET_MS, withPatternBudget } from './budget';
 import { applyHunks, findHunks } from './hunks';
 import type { Hunk } from './hunks';
 import { inLayoutOf } from './json-layout';
@@ -24,7 +24,7 @@ export interface Judgement {
 }
 
 export function judge(fixture: Fixture, actual: Actual, rules: Rules): Judgement {
-  return withPatternBudget(rules, () => {
+  return underRules(rules, () => {
     const recorded = recordedOutput(fixture);
     const exit = recordedExit(fixture);
     const hunks = textHunks({ output: recorded, exit }, actual, rules);
@@ -56,7 +56,7 @@ export function judge(fixture: Fixture, actual: Actual, rules: Rules): Judgement
 
 /** How the text of a second replay differs from that of the first. */
 export function compareReplays(first: Actual, second: Actual, rules: Rules): Hunk[] {
-  return withPatternBudget(rules, () => textHunks(first, second, rules));
+  return underRules(rules, () => textHunks(first, second, rules));
 }
 
 function textHunks(expected: { output: Output; exit: Exit }, actual: Actual, rules: Rules): Hunk[] {
@@ -87,7 +87,8 @@ function textHunks(expected: { output: Output; exit: Exit }, actual: Actual, rul
   );
 }
 
-function withPatternBudget<T>({ masks, divergeOn, expect }: Rules, work: () => T): T {
-  const hasPatterns = [masks, divergeOn, expect.absent, expect.once].some((patterns) => patterns?.length);
-  return hasPatterns ? withinBudget(REPLAY_BUDGET_MS, work) : work();
+function underRules<T>({ masks, divergeOn, expect }: Rules, work: () => T): T {
+  const ownMasks = masks.filter(({ pattern }) => pattern !== undefined);
+  const hasPatterns = [ownMasks, divergeOn, expect.absent, expect.once].some((patterns) => patterns?.length);
+  return hasPatterns ? withPatternBudget(REPLAY_BUDGET_MS, work) : work();
 }

@@ -4,7 +4,7 @@ import type { PresetName } from '../session/presets';
 import { maskOf } from '../session/mask-schema';
 import type { Mask, MaskEntry } from '../session/mask-schema';
 import { compilePattern, escapeRegExp } from '../session/validate';
-import { matchingMask, OutOfTime } from './budget';
+import { matchingPattern, OutOfTime } from './budget';
 import { normaliseInstants } from './instants';
 
 /** Maps a line to a key. Two lines count as equal when their keys are. */
@@ -71,7 +71,7 @@ export function namingMasks(masks: readonly Mask[]): (line: string) => string {
 
 /**
  * The spans that each mask matches in a line, by their start. Every mask sees the real text, so they may
- * overlap. It throws `OutOfTime` for a pattern that runs away; put a loop over lines in one `withinBudget`.
+ * overlap. It throws `OutOfTime` for a pattern that runs away; put a loop over lines under one budget.
  */
 export function maskSpans(entries: readonly MaskEntry[]): (line: string) => MaskedSpan[] {
   const matchers = entries.flatMap((entry, index) => {
@@ -88,7 +88,7 @@ export function maskSpans(entries: readonly MaskEntry[]): (line: string) => Mask
             start: match.index,
             end: match.index + match[0].length,
           }));
-        return isQuick(mask, body) ? find() : matchingMask(mask, find);
+        return isQuick(mask, body) ? find() : matchingPattern(mask, find);
       })
       .filter((span) => span.end > span.start)
       .sort((a, b) => a.start - b.start || b.end - a.end);
@@ -121,7 +121,8 @@ export function replaceSpans(
 
 const SHORT_LINE = 1000;
 
-/** A budget starts a thread, which costs more than a match that has no room to backtrack. */
-function isQuick({ pattern = '' }: Mask, line: string): boolean {
+/** A budget starts a thread, which costs more than a match that has no room to backtrack. No preset has any. */
+function isQuick({ pattern }: Mask, line: string): boolean {
+  if (pattern === undefined) return true;
   return line.length <= SHORT_LINE && !/\(|[*+?{].*[*+?{]/s.test(pattern);
 }

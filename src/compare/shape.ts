@@ -12,11 +12,12 @@ import type { Place } from '../session/source';
 import { trafficOf } from '../session/traffic';
 import { compilePattern } from '../session/validate';
 import type { Actual, Impasse, TrafficFault } from './actual';
+import { matchingPattern } from './budget';
+import { CRASH_SIGNS } from './crashes';
 import { findFileChange } from './files';
 import { explainReplayError, REPLAY_ERROR } from './harness-errors';
-import { lineKey } from './masks';
+import { exactly, lineKey } from './masks';
 import type { LineKey } from './masks';
-import { CRASH_SIGNS } from './rules';
 import type { Rules } from './rules';
 import { hideWrapped } from './wrapped';
 
@@ -39,11 +40,9 @@ export function findDivergence(
   const exit = recordedExit(fixture);
   const before = allText(recorded, exit);
   const after = allText(actual.output, actual.reportsRunError ? actual.exit : exit);
-  const newMatch = (pattern: RegExp, key?: LineKey) =>
-    before === after ? -1 : findNewMatch(pattern, before, after, key);
 
   // A replay error comes first: it is the cause of whatever else changed.
-  const replayError = newMatch(REPLAY_ERROR);
+  const replayError = before === after ? -1 : findNewMatch(REPLAY_ERROR, before, after);
   if (replayError !== -1)
     return explainReplayError(fixture, after.slice(replayError).split(SEPARATOR, 1)[0] ?? '');
 
@@ -73,14 +72,9 @@ export function findDivergence(
     };
   }
 
-  for (const pattern of rules.divergeOn) {
-    const at = newMatch(compilePattern(pattern, 'gm'), lineKey(rules.masks, false));
-    if (at === -1) continue;
-    return {
-      reason: `now prints "${lineAround(after, at)}", which "divergeOn" forbids`,
-      place: placeOfExit(fixture),
-    };
-  }
+  const forbidden = before === after ? undefined : findForbidden(before, after, rules);
+  if (forbidden !== undefined)
+    return { reason: `now prints "${forbidden}", which "divergeOn" forbids`, place: placeOfExit(fixture) };
   return findFileChange(fixture, actual.output) ?? brokenExpectation(fixture, actual.output, rules.expect);
 }
 
@@ -130,6 +124,14 @@ export function describeExitChange(recorded: Exit, actual: Exit): string | undef
   return `${then} when recorded, now ${now}${actual.runError === undefined ? '' : `: ${excerpt(actual.runError)}`}`;
 }
 
+/** Without colours, and with a carriage return as the start of a line. */
+function asSeen(text: string): string {
+  return stripVTControlCharacters(text).replace(/\r+\n?/g, '\n');
+}
+
+/** A pattern may be about the words, whatever their colour, or about the escape codes themselves. */
+const READINGS = [asSeen, exactly];
+
 /** Keeps the channels of a run apart when they are searched as one text. No output contains it. */
 const SEPARATOR = '\n\ud800\n';
 
@@ -143,10 +145,16 @@ function plainScreens({ screens = [] }: Output): string[] {
 }
 
 /** The offset in `after` of a match that `before` has no twin for, or -1. */
-function findNewMatch(pattern: RegExp, before: string, after: string, key: LineKey = (text) => text): number {
+function findNewMatch(
+  pattern: RegExp,
+  before: string,
+  after: string,
+  key: LineKey = exactly,
+  matchesIn = (text: string, each: RegExp): Iterable<RegExpExecArray> => text.matchAll(each),
+): number {
   const known = new Map<string, number>();
-  for (const [text] of before.matchAll(pattern)) known.set(key(text), (known.get(key(text)) ?? 0) + 1);
-  for (const match of after.matchAll(pattern)) {
+  for (const [text] of matchesIn(before, pattern)) known.set(key(text), (known.get(key(text)) ?? 0) + 1);
+  for (const match of matchesIn(after, pattern)) {
     const twins = known.get(key(match[0])) ?? 0;
     if (twins === 0) return match.index;
     known.set(key(match[0]), twins - 1);
@@ -156,8 +164,25 @@ function findNewMatch(pattern: RegExp, before: string, after: string, key: LineK
 
 /** Runtimes colour their traces when told to, which must not hide them. */
 function findNewCrash(before: string, after: string): string | undefined {
-  const [plainBefore, plainAfter] = [stripVTControlCharacters(before), stripVTControlCharacters(after)];
+  const [plainBefore, plainAfter] = [asSeen(before), asSeen(after)];
   return CRASH_SIGNS.find(({ pattern }) => findNewMatch(pattern, plainBefore, plainAfter) !== -1)?.name;
+}
+
+/** The line of a new match of `divergeOn`. */
+function findForbidden(before: string, after: string, { divergeOn, masks }: Rules): string | undefined {
+  const key = lineKey(masks, false);
+  for (const read of divergeOn.length > 0 ? READINGS : []) {
+    const [old, now] = [read(before), read(after)];
+    for (const pattern of divergeOn) {
+      const at = findNewMatch(compilePattern(pattern, 'gm'), old, now, key, usersMatches);
+      if (at !== -1) return lineAround(now, at);
+    }
+  }
+  return undefined;
+}
+
+function usersMatches(text: string, pattern: RegExp): Iterable<RegExpExecArray> {
+  return matchingPattern(undefined, () => [...text.matchAll(pattern)]);
 }
 
 function lineAround(text: string, offset: number): string {
@@ -173,10 +198,11 @@ function brokenExpectation(
   for (const rule of ['absent', 'once'] as const) {
     for (const [index, source] of (expect[rule] ?? []).entries()) {
       const pattern = compilePattern(source, 'gm');
-      const countIn = (text: string) => text.match(pattern)?.length ?? 0;
+      const countIn = (text: string) =>
+        Math.max(...READINGS.map((read) => [...usersMatches(read(text), pattern)].length));
       // What is printed once stays on many screens, so the one that has most of it counts.
       const count = output.screens
-        ? Math.max(0, ...plainScreens(output).map(countIn))
+        ? Math.max(0, ...output.screens.map(countIn))
         : STREAMS.reduce((sum, stream) => sum + countIn(output[stream]), 0);
       if (count === (rule === 'once' ? 1 : 0)) continue;
       const found = ['is not printed', 'is printed'][count] ?? `is printed ${count} times`;

@@ -1,28 +1,21 @@
 import { withoutNewline } from '../session/channels';
 import { PRESET_NAMES, PRESETS } from '../session/presets';
 import type { Mask } from '../session/schema';
-import { escapeRegExp } from '../session/validate';
 import { REPLAY_BUDGET_MS, unlessOutOfTime } from './budget';
+import { CLOCKS, masksInPlace } from './guessed-masks';
 import type { Hunk } from './hunks';
-import { lineKey, maskSpans } from './masks';
+import { lineKey } from './masks';
 import { pairLines } from './pair';
 import { findWordGaps } from './words';
 
-const USUAL: readonly Mask[] = PRESET_NAMES.filter((name) => PRESETS[name].pattern).map((name) => ({ name }));
+/** A number of ten digits is a time only if it is the present one, which is for `clocksIn` to tell. */
+const USUAL: readonly Mask[] = PRESET_NAMES.filter(
+  (name) => PRESETS[name].pattern && name !== 'unix-time',
+).map((name) => ({ name }));
 
-/** What changes by the second, though perhaps not between two replays. */
-const CLOCKS = ['timestamp', 'time'].map((name) => ({ name }));
-const [ANY_DIGIT, ANY_LETTER] = ['\ufdd0', '\ufdd1'];
-
-interface Guess {
-  name: string;
-  pattern: string;
-}
-
+const DAY_MS = 24 * 60 * 60 * 1000;
 /** How many different lines are worth a try. More than that is no output to mask. */
 const MAX_TRIES = 50;
-/** A line of one shorter word is more likely a result than a random name. */
-const SHORTEST_RANDOM = 6;
 
 /**
  * Masks under which each replaced line of the hunks equals its replacement. Added and removed lines have none.
@@ -33,27 +26,20 @@ export function suggestMasks(hunks: readonly Hunk[], existing: readonly Mask[], 
 }
 
 function findMasks(hunks: readonly Hunk[], existing: readonly Mask[], guess: boolean): Mask[] {
-  const pairs = hunks.flatMap(({ removed, added }) =>
-    pairLines(removed, added).flatMap((partner, line) =>
-      partner === -1 ? [] : [[removed[line] ?? '', added[partner] ?? ''] as const],
-    ),
-  );
   const masks = [...existing];
   let [settled, tries] = [lineKey(masks, false), 0];
-  for (const [before, after] of pairs) {
-    if (settled(before) === settled(after)) continue;
+  const known = settled;
+  const isMovedLine = movedParts(hunks, (line) => [known(line)]);
+  const isMovedWord = movedParts(hunks, wordsOf);
+  for (const [before, after] of pairsOf(hunks)) {
+    if (settled(before) === settled(after) || isMovedLine(known(before))) continue;
     if (++tries > MAX_TRIES) break;
-    const settles = (more: readonly Mask[]) => {
-      const key = lineKey([...masks, ...more], false);
-      return key(before) === key(after);
-    };
-    let needed = [...USUAL, ...(guess ? masksInPlace(withoutNewline(before), withoutNewline(after)) : [])];
-    if (!settles(needed)) continue;
-    for (const mask of needed.toReversed()) {
-      const without = needed.filter((other) => other !== mask);
-      if (settles(without)) needed = without;
-    }
-    masks.push(...needed);
+    const gaps = guess ? findWordGaps(before, after) : [];
+    const isNoise = !gaps.some(({ from, removed }) =>
+      wordsOf(before.slice(from, from + removed)).some(isMovedWord),
+    );
+    const guesses = guess && isNoise ? masksInPlace(withoutNewline(before), withoutNewline(after)) : [];
+    masks.push(...fewest([...USUAL, ...guesses], masks, before, after));
     settled = lineKey(masks, false);
   }
   return masks.slice(existing.length);
@@ -68,68 +54,76 @@ export function masksSettle(hunks: readonly Hunk[], masks: readonly Mask[]): boo
 
 /** The preset for a time under which nothing of the hunks is left. */
 export function clockMaskFor(hunks: readonly Hunk[], existing: readonly Mask[]): string | undefined {
-  if (!hunks[0]?.added.some((line) => /\d:\d\d:\d/.test(line))) return undefined;
-  return CLOCKS.find((clock) => masksSettle(hunks, [...existing, clock]))?.name;
+  const first = hunks[0]?.added ?? [];
+  return clocksIn(first).find((clock) => masksSettle(hunks, [...existing, clock]))?.name;
 }
 
-/** A mask applies to every line, so each is tied to the steady word before it, or else to the whole of its line. */
-function masksInPlace(before: string, after: string): Guess[] {
-  const anchors = withoutClocks(before);
-  let steadyFrom = 0;
-  const parts = findWordGaps(before, after).map(({ from, removed, to, added }) => {
-    const steady = anchors.slice(steadyFrom, from);
-    steadyFrom = from + removed;
-    const { start, ...mask } = generalise(before.slice(from, steadyFrom), after.slice(to, to + added));
-    return { ...mask, steady: steady + start, lead: (/\S*\s*$/.exec(steady.slice(-40))?.[0] ?? '') + start };
-  });
-  if (parts.every(({ lead }) => /\p{L}/u.test(lead)))
-    return parts.map(({ name, lead, pattern }) => ({
-      name,
-      pattern: `(?<=${anchor(lead)})${pattern}`,
-    }));
-
-  const rest = anchors.slice(steadyFrom);
-  const hasSteadyText = /\S/.test(parts.map(({ steady }) => steady).join('') + rest);
-  if (hasSteadyText || parts.every(({ name }) => name === 'number')) {
-    const line = parts.map(({ steady, pattern }) => anchor(steady) + pattern).join('');
-    return [{ name: parts[0]?.name ?? 'word', pattern: `^${line}${anchor(rest)}$` }];
-  }
-  const isRandom = before.length === after.length && before.length >= SHORTEST_RANDOM;
-  return isRandom ? [{ name: 'word', pattern: String.raw`^\S{${before.length}}$` }] : [];
+/** The presets for a time that some replaced line needs. Two replays within one second do not show those. */
+export function clockMasksFor(hunks: readonly Hunk[], existing: readonly Mask[]): Mask[] {
+  const masks = [...existing];
+  const pairs = pairsOf(hunks).filter(([, after]) => clocksIn([after]).length > 0);
+  for (const [before, after] of pairs.slice(0, MAX_TRIES))
+    masks.push(...fewest(clocksIn([after]), masks, before, after));
+  return masks.slice(existing.length);
 }
 
-/** Of the same length. A pattern that quoted the time would not match tomorrow. */
-function withoutClocks(line: string): string {
-  return maskSpans(CLOCKS)(line).reduce((text, { start, end }) => {
-    const blank = text.slice(start, end).replace(/\d/g, ANY_DIGIT).replace(/[a-z]/gi, ANY_LETTER);
-    return text.slice(0, start) + blank + text.slice(end);
-  }, line);
+function clocksIn(lines: readonly string[]): Mask[] {
+  const isNow = (digits: string) => Math.abs(Number(digits) * 1000 - Date.now()) < DAY_MS;
+  return [
+    ...(lines.some((line) => /\d:\d\d:\d/.test(line)) ? CLOCKS : []),
+    ...(lines.some((line) => line.match(/(?<!\d)\d{10}/g)?.some(isNow)) ? [{ name: 'unix-time' }] : []),
+  ];
 }
 
-function anchor(text: string): string {
-  return escapeRegExp(text)
-    .replace(/\ufdd0+/g, String.raw`\d+`)
-    .replace(/\ufdd1+/g, '[A-Za-z]+');
-}
-
-/** A pattern for both spellings of a changed phrase, after the `start` that they share, such as a folder. */
-function generalise(before: string, after: string): Guess & { start: string } {
-  const [first = '', second] = [before, after].map((side) =>
-    escapeRegExp(side).replace(/\d+/g, String.raw`\d+`),
-  );
-  if (first === second) {
-    // A name such as "pid=" ties it down as a word before it would.
-    const start = /^\D*/.exec(before)?.[0] ?? '';
-    return { name: 'number', pattern: first.slice(escapeRegExp(start).length), start };
-  }
-  let shared = 0;
-  while (shared < before.length - 1 && shared < after.length - 1 && before[shared] === after[shared])
-    shared++;
-  const start = /^\D*[/.=:_-]/.exec(before.slice(0, shared))?.[0] ?? '';
-  const words = Math.max(before.split(' ').length, after.split(' ').length);
-  return {
-    name: 'word',
-    pattern: String.raw`\S+${words > 1 ? String.raw`(?: \S+){0,${words - 1}}` : ''}`,
-    start,
+/** Those of `candidates` that it takes to make two lines equal, preferring the earlier. None if all do not suffice. */
+function fewest(
+  candidates: readonly Mask[],
+  existing: readonly Mask[],
+  before: string,
+  after: string,
+): Mask[] {
+  const settles = (more: readonly Mask[]) => {
+    const key = lineKey([...existing, ...more], false);
+    return key(before) === key(after);
   };
+  if (!settles(candidates)) return [];
+  return candidates.reduceRight(
+    (needed, mask) => {
+      const without = needed.filter((other) => other !== mask);
+      return settles(without) ? without : needed;
+    },
+    [...candidates],
+  );
+}
+
+function pairsOf(hunks: readonly Hunk[]): (readonly [string, string])[] {
+  return hunks.flatMap(({ removed, added }) =>
+    pairLines(removed, added).flatMap((partner, line) =>
+      partner === -1 ? [] : [[removed[line] ?? '', added[partner] ?? ''] as const],
+    ),
+  );
+}
+
+/** Whether both runs have a part equally often. Then it has only moved, and a mask would hide what the lines say. */
+function movedParts(hunks: readonly Hunk[], partsOf: (line: string) => string[]): (part: string) => boolean {
+  const balance = new Map<string, number>();
+  const count = (lines: readonly string[], step: number) => {
+    for (const part of lines.flatMap(partsOf)) balance.set(part, (balance.get(part) ?? 0) + step);
+  };
+  for (const { removed, added } of hunks) {
+    count(removed, -1);
+    count(added, 1);
+  }
+  return (part) => balance.get(part) === 0;
+}
+
+/** Whether the hunks hold the same lines in another order, apart from what presets hide. */
+export function isReordering(hunks: readonly Hunk[], masks: readonly Mask[]): boolean {
+  const key = lineKey([...masks, ...USUAL], false);
+  const isMoved = movedParts(hunks, (line) => [key(line)]);
+  return hunks.every(({ removed, added }) => [...removed, ...added].every((line) => isMoved(key(line))));
+}
+
+function wordsOf(text: string): string[] {
+  return text.match(/\S+/g) ?? [];
 }

@@ -54,6 +54,10 @@ const TABLE = {
     pattern: String.raw`${START}(?:[\da-f]{32,}|[\dA-F]{32,}|(?=\d*[a-f])(?=[a-f]*\d)[\da-f]{7,})\b`,
     identifies: true,
   },
+  'unix-time': {
+    description: 'Seconds or milliseconds since 1970.',
+    pattern: String.raw`${START}[12]\d{9}(?:\d{3}|\.\d+)?\b`,
+  },
   instants: { description: 'Timestamps that name the same instant are equal.' },
   json: { description: 'The spacing and key order of JSON do not matter.' },
 } satisfies Record<string, Preset>;

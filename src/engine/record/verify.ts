@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { addMasks, spellMasks } from '../../bless/add-mask';
 import { applyEdits } from '../../bless/splice';
 import { REPLAY_BUDGET_MS, unlessOutOfTime } from '../../compare/budget';
@@ -10,12 +11,15 @@ import { counted } from '../../session/display';
 import type { Fixture } from '../../session/fixture';
 import type { Mask } from '../../session/schema';
 import type { Pool } from '../pool';
+import { adviceWithoutMasks } from '../../compare/mask-advice';
+import { recordedOutput, textsIn } from '../../session/channels';
 import { runFixtures } from '../run';
 import { fixtureWriter } from '../write';
 import { agrees } from './person';
 import type { Person } from './person';
 
 const LINES_SHOWN = 10;
+const MAY_BE_CLOCK = /\d:\d\d:\d|\d{10}/;
 
 /** Replays a fresh recording once, if asked to. Where its output varies, it shows that and proposes masks. */
 export async function verifyRecording(
@@ -36,6 +40,8 @@ export async function verifyRecording(
       person.say('It has not been replayed. --verify does that, by running the command again.');
     return;
   }
+  // A replay within the same second would show a clock as steady.
+  if (textsIn(recordedOutput(fixture)).some((text) => MAY_BE_CLOCK.test(text))) await delay(1000);
   const results: Result[] = [];
   const { path } = fixture.source;
   await runFixtures([path], projects, pool, {
@@ -44,6 +50,7 @@ export async function verifyRecording(
     onResult: (result) => results.push(result),
   });
   const [result] = results;
+  for (const { message } of result?.warnings ?? []) person.say(`Warning, of the replay: ${message}`);
   if (result?.verdict === 'passed') person.say('The replay passed.');
   else if (result?.verdict !== 'changed')
     person.say(`The replay is ${result?.verdict ?? 'missing'}: ${result?.reason ?? ''}`);
@@ -51,11 +58,13 @@ export async function verifyRecording(
     showVariation(result, person);
     const setting = projects.settingOf(path);
     const takesMasks = setting.ok && setting.value.runner.kind !== 'go';
-    await offerMasks(
-      fixture,
-      takesMasks ? proposalFor(fixture, result) : { masks: [], suffice: false },
-      person,
-    );
+    const proposal = takesMasks ? proposalFor(fixture, result) : undefined;
+    if (proposal?.masks.length) await offerMasks(fixture, proposal, person);
+    if (proposal?.suffice) return;
+    const advice = proposal
+      ? adviceWithoutMasks(result.hunks, result.masks ?? [])
+      : 'Make the output steady.';
+    person.say(`${advice} Until then the fixture will be "unstable".`);
   }
 }
 
@@ -85,10 +94,6 @@ function showVariation({ path, hunks }: Result, person: Person): void {
 }
 
 async function offerMasks(fixture: Fixture, { masks, suffice }: Proposal, person: Person): Promise<void> {
-  if (masks.length === 0) {
-    person.say('No mask fits that. Make the output steady, or the fixture will be "unstable".');
-    return;
-  }
   person.say(
     `These masks would ignore ${suffice ? 'it' : 'only part of it'}, in the fixture's metadata or in ${CONFIG_NAME}:`,
   );

@@ -1,0 +1,32 @@
+import type { Fixture } from '../session/fixture';
+import type { Mask } from '../session/schema';
+import { recordedRun } from './actual';
+import { REPLAY_BUDGET_MS, unlessOutOfTime } from './budget';
+import { fittingMasks } from './fitting-masks';
+import type { Hunk } from './hunks';
+import { compareReplays } from './judge';
+import type { Evidence } from './result';
+import { clockMasksFor, isReordering } from './suggest-masks';
+
+/**
+ * The masks to propose for a result. With one replay they are presets under which it passes. With two, they make
+ * those equal, and hide any clock that has moved on since the recording.
+ */
+export function masksForResult(fixture: Fixture, { actual, second, rules }: Evidence): Mask[] {
+  const recorded = recordedRun(fixture);
+  const find = () => {
+    if (!second) return fittingMasks(recorded, actual, rules, false);
+    const varying = fittingMasks(actual, second, rules, true);
+    if (varying.length === 0) return [];
+    const masks = [...rules.masks, ...varying];
+    return [...varying, ...clockMasksFor(compareReplays(recorded, actual, { ...rules, masks }), masks)];
+  };
+  return unlessOutOfTime(REPLAY_BUDGET_MS, find) ?? [];
+}
+
+/** What to do about the hunks between two runs when no mask fits them. */
+export function adviceWithoutMasks(hunks: readonly Hunk[], masks: readonly Mask[]): string {
+  return unlessOutOfTime(REPLAY_BUDGET_MS, () => isReordering(hunks, masks))
+    ? 'The same lines come in another order, and a mask would hide what they say. Have the program sort them.'
+    : 'No preset fits what varies. Make the output steady, or write a pattern for it under "masks".';
+}
