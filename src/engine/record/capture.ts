@@ -21,6 +21,8 @@ const MAX_INLINE = { bytes: 1024 * 1024, files: 200 };
 /** Turns a command as it was typed in `cwd` into one that runs in a scratch folder, wherever the project is. */
 export class Capture {
   readonly files: InputFiles = {};
+  /** What was left out of the copies. */
+  readonly remarks: string[] = [];
   /** Where Python has to look for a module of the project that the command names. */
   pythonPath: string | undefined;
   private readonly root: string;

@@ -9,6 +9,10 @@ import { FORMAT } from '../../session/schema';
 import type { Size } from '../../session/terminal';
 import { Capture } from './capture';
 
+export type OptionNames = Record<'files' | 'from' | 'outputs', string>;
+
+export const FLAG_NAMES: OptionNames = { files: '--file', from: '--from', outputs: '--output' };
+
 export interface Command {
   args: string[];
   /** Where it was typed. */
@@ -16,13 +20,23 @@ export interface Command {
   env: Record<string, string>;
   /** Project files that it reads but does not name. */
   files: string[];
+  /** Project files that the fixture refers to and does not hold, so that each replay gets them as they are then. */
+  from?: string[];
   outputs: string[];
+  /** What the front end calls those three, for advice. By default, the command line's flags. */
+  optionNames?: OptionNames;
   /** It runs on a terminal. */
   terminal?: Size & { styles?: boolean };
 }
 
 /** A fixture of the command that has no events yet; or why there can be none. */
-export function draftFixture(file: string, command: Command, { project, runner }: Setting): Fixture | string {
+export function draftFixture(
+  file: string,
+  command: Command,
+  { project, runner }: Setting,
+  say?: (remark: string) => void,
+): Fixture | string {
+  const { from = [], optionNames: names = FLAG_NAMES } = command;
   const placeholders = placeholdersFor(project, undefined, { values: secretsOf(project), live: true });
   const env = Object.fromEntries(
     Object.entries(command.env).map(([name, value]) => [name, placeholders.restore(value)]),
@@ -34,14 +48,15 @@ export function draftFixture(file: string, command: Command, { project, runner }
     const program = path.basename(runner.harness.folder);
     if (path.parse(given).name !== program)
       return `the Go harness of this folder replays only "${program}". Record that, or choose another folder.`;
-    if (command.files.length + command.outputs.length > 0)
-      return 'a Go harness knows no input or output files. Leave out --file and --output.';
+    if (command.files.length + from.length + command.outputs.length > 0)
+      return `a Go harness knows no input or output files. Leave out ${names.files}, ${names.from} and ${names.outputs}.`;
     metadata = { args: [program, ...args.map((arg) => placeholders.hideSecrets(arg))], env };
   } else {
     const capture = new Capture(project, command.cwd, placeholders);
     const args = capture.command(command.args);
     const fault = command.files.map((each) => capture.add(each)).find((why) => why !== undefined);
     if (fault !== undefined) return fault;
+    for (const remark of capture.remarks) say?.(remark);
     if (capture.pythonPath) {
       const given = env.PYTHONPATH ?? project.config.env?.PYTHONPATH;
       env.PYTHONPATH = capture.pythonPath + (given ? path.delimiter + given : '');

@@ -4,9 +4,10 @@ import { recordedExit } from '../../session/exit';
 import { eventsOf } from '../../session/fixture';
 import type { Fixture } from '../../session/fixture';
 import { trafficOf } from '../../session/traffic';
+import { FLAG_NAMES } from './draft';
 
 /** What may not be as the person meant it, in a fixture that has just been saved. */
-export function remarksOn(take: Fixture, isFound: boolean): string[] {
+export function remarksOn(take: Fixture, isFound: boolean, names = FLAG_NAMES): string[] {
   const { files = {}, outputs = [] } = take.metadata;
   const copies = Object.keys(files).filter(
     (name) => files[name]?.from === undefined && !name.endsWith('/.keep'),
@@ -19,10 +20,10 @@ export function remarksOn(take: Fixture, isFound: boolean): string[] {
       `Replays use its copy of ${excerpt([...tops].join(', '))}, whatever becomes of the original.`,
     code !== 0 &&
       eventsOf(take, 'signal').length === 0 &&
-      `It expects the command to fail, with exit code ${code}. If that is for want of a file in the scratch folder, add --file.`,
+      `It expects the command to fail, with exit code ${code}. If that is for want of a file in the scratch folder, record it anew with that file under ${names.files}.`,
     outputs.length > 0 &&
       eventsOf(take, 'file').length === 0 &&
-      'No file matched --output. Its globs start from the folder that the program runs in.',
+      `No file matched ${names.outputs}. Its globs start from the folder that the program runs in.`,
     unreached &&
       `An upstream did not answer (${unreached.data.error ?? ''}), and that is what was recorded. "retake doctor" checks it.`,
     !isFound &&
