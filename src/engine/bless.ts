@@ -7,7 +7,7 @@ import type { Projects } from '../project/projects';
 import { guardFor } from '../project/rules';
 import { messageOf } from '../session/display';
 import { currentFixture } from './current';
-import { fixtureWriter } from './write';
+import { EDITED_SINCE, fixtureWriter } from './write';
 import type { Buffers, Rewrite, WriteOutcome } from './write';
 
 export type BlessOutcome =
@@ -84,7 +84,7 @@ export async function undoRewrites(
     const now = read(before.path);
     const untouched = now.ok && now.value.text === text;
     const outcome = untouched && (await write({ before: now.value, text: before.text }));
-    outcomes.set(before.path, outcome || { kind: 'refused', reason: 'it has been edited since.' });
+    outcomes.set(before.path, outcome || EDITED_SINCE);
   }
   return outcomes;
 }

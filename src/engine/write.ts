@@ -18,7 +18,8 @@ import {
   writeFileSync,
 } from 'node:fs';
 import type { Stats } from 'node:fs';
-import { mkdir, readdir, rm } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, rm, writeFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { promisify } from 'node:util';
@@ -50,6 +51,8 @@ const EDITED: WriteOutcome = {
   kind: 'refused',
   reason: 'it was edited while it was being written. Run it again.',
 };
+
+export const EDITED_SINCE = { kind: 'refused', reason: 'it has been edited since.' } as const;
 
 /** In a container every run may get the same pid, so that alone does not mark a temp file as this process's. */
 const tempsInUse = new Set<string>();
@@ -102,17 +105,39 @@ export async function createFixture(file: string, text: string): Promise<WriteOu
   }
 }
 
-/** Deletes a fixture that was just made, unless it has been edited. */
-export async function removeFixture(source: Source, buffers?: Buffers): Promise<WriteOutcome> {
+/** Deletes a fixture that was just made, unless it has been edited. A live run is dear, so a copy is kept first. */
+export async function removeFixture(
+  source: Source,
+  buffers?: Buffers,
+): Promise<Exclude<WriteOutcome, { kind: 'written' }> | { kind: 'written'; copy: string }> {
+  const content = encodeSource(source);
+  const isUntouched = () => !buffers?.isUnsaved(source.path) && readFileSync(source.path).equals(content);
+  let step = 'read the file';
   try {
-    const untouched =
-      !buffers?.isUnsaved(source.path) && readFileSync(source.path).equals(encodeSource(source));
-    if (!untouched) return { kind: 'refused', reason: 'it has been edited since.' };
-    await rm(source.path);
-    return { kind: 'written' };
+    if (!isUntouched()) return EDITED_SINCE;
+    const folder = undoneFolder();
+    step = `keep a copy in ${folder}`;
+    await mkdir(folder, { recursive: true, mode: 0o700 });
+    const day = new Date().toISOString().slice(0, 10);
+    const copy = path.join(await mkdtemp(path.join(folder, `${day}-`)), path.basename(source.path));
+    await writeFile(copy, content, { flush: true });
+    step = 'delete the file';
+    if (!isUntouched()) return EDITED_SINCE;
+    unlinkSync(source.path);
+    return { kind: 'written', copy };
   } catch (error) {
-    return { kind: 'failed', reason: `cannot delete the file: ${describeSystemError(error)}.` };
+    return {
+      kind: 'failed',
+      reason: `cannot ${step}: ${describeSystemError(error)}. Fix that, and undo again.`,
+    };
   }
+}
+
+/** Not a cache, which a user may clear at any time. The XDG specification says to ignore a relative value. */
+function undoneFolder(): string {
+  const chosen = process.env.XDG_STATE_HOME ?? '';
+  const state = path.isAbsolute(chosen) ? chosen : path.join(homedir(), '.local', 'state');
+  return path.join(state, 'retake', 'undone');
 }
 
 /** Through a temp file and a rename, so the file is at every moment wholly old or wholly new. */

@@ -3,6 +3,8 @@ import type { Choice } from '../server/protocol';
 import { outputShownBy } from './messages';
 import { fixtureOf } from './transcripts';
 
+const panels = new Map<vscode.WebviewPanel, string>();
+
 /**
  * A lens passes a URI as text, a title bar a URI, the test tree its items, the Changes view a row,
  * a test message itself, and the palette nothing.
@@ -24,6 +26,25 @@ export function targetOf(args: readonly unknown[]): Choice {
     (arg): arg is vscode.TestItem => typeof arg === 'object' && arg !== null && 'id' in arg,
   );
   if (items.length > 0) return { paths: items.map((item) => item.id) };
-  const active = vscode.window.activeTextEditor?.document.uri;
-  return { paths: active ? [fixtureOf(active)] : [] };
+  const active = activeFile();
+  return { paths: active === undefined ? [] : [active] };
+}
+
+/** Makes `file` the target of palette commands while `panel` is the active tab. */
+export function standFor(panel: vscode.WebviewPanel, file: string): void {
+  panels.set(panel, file);
+  panel.onDidDispose(() => panels.delete(panel));
+}
+
+/** The file that the active tab shows, be it as text, as a diff or in a player. */
+export function activeFile(): string | undefined {
+  const { input } = vscode.window.tabGroups.activeTabGroup.activeTab ?? {};
+  if (input instanceof vscode.TabInputWebview) return [...panels].find(([panel]) => panel.active)?.[1];
+  const uri =
+    input instanceof vscode.TabInputTextDiff
+      ? input.modified
+      : input instanceof vscode.TabInputText
+        ? input.uri
+        : vscode.window.activeTextEditor?.document.uri;
+  return uri && fixtureOf(uri);
 }

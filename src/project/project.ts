@@ -9,6 +9,8 @@ export interface Project {
   config: Config;
   /** Absent where no config governs, and the defaults apply. */
   configSource: Source | undefined;
+  /** Secrets that a person gave for one recording, by name. They outrank the environment's. */
+  givenSecrets?: ReadonlyMap<string, string>;
 }
 
 export type Runner =

@@ -15,7 +15,7 @@ import { Channel } from './channel';
 import type { Context } from './context';
 import { Diagnostics } from './diagnostics';
 import { Echoes } from './echoes';
-import { LastChange } from './last-change';
+import { History } from './history';
 import { maskActions, registerMaskedRanges } from './masks';
 import { codeActions, codeLenses, partialBlessActions, replayAction } from './offers';
 import { PLAIN_COMMANDS, resultProblems, servePlainCommands } from './plain-client';
@@ -58,14 +58,14 @@ const workspace: Workspace = new Workspace(buffers.read, (change) => {
 });
 const diagnostics = new Diagnostics(connection, workspace);
 const results = new Results(workspace, () => (standingsTimer ??= setTimeout(tellStandings, STANDINGS_MS)));
-const lastChange = new LastChange(workspace, buffers);
+const history = new History(workspace, buffers);
 const echoes = new Echoes();
-const actions = new Actions(workspace, results, buffers, lastChange, pool, echoes);
+const actions = new Actions(workspace, results, buffers, history, pool, echoes);
 const recordings = new Recordings({
   workspace,
   results,
   buffers,
-  lastChange,
+  history,
   workerScript,
   emit: (terminalId, event) => channel.tell('retake/terminal', { terminalId, event }),
 });
@@ -162,9 +162,9 @@ channel.listen('retake/trusted', () => {
   workspace.trusted = true;
   workspace.refresh();
 });
-answerRequests(context, { actions, recordings, lastChange, tellStandings });
-answerAmending(context, pool, buffers, lastChange);
-servePlainCommands(context, actions, lastChange);
+answerRequests(context, { actions, recordings, history, tellStandings });
+answerAmending(context, pool, buffers, history);
+servePlainCommands(context, actions, history);
 registerMaskedRanges(context);
 registerReading(context);
 registerPlayer(context);

@@ -7,7 +7,7 @@ import type { Problem } from '../session/source';
 import type { Actions } from './actions';
 import { pathOf } from './buffers';
 import type { Context } from './context';
-import type { LastChange } from './last-change';
+import type { History } from './history';
 import { COMMANDS } from './protocol';
 import type { Choice, Refusal } from './protocol';
 import { reportOf } from './report';
@@ -30,7 +30,7 @@ export function resultProblems(result: Result): Problem[] {
 export function servePlainCommands(
   { connection, workspace }: Context,
   actions: Actions,
-  lastChange: LastChange,
+  history: History,
 ): void {
   const tell = (type: MessageType, message: string) =>
     void connection.sendNotification(ShowMessageNotification.type, { type, message });
@@ -59,7 +59,7 @@ export function servePlainCommands(
   ): Promise<unknown> {
     workspace.beginAction();
     if (command === UNDO) {
-      const summary = await lastChange.undo();
+      const summary = await history.undo();
       tellRefusals(summary.refused);
       await replay(summary.restored, signal);
       return summary;

@@ -19,6 +19,10 @@ type NoParams = Record<string, never>;
 export interface Requests {
   /** Searches for fixtures again. It answers after any notice that this causes. */
   'retake/refresh': { params: NoParams; answer: null };
+  /** Like `retake/refresh`, but only the list of fixtures is renewed. */
+  'retake/search': { params: NoParams; answer: null };
+  /** The roots of those projects of these fixtures in which no source is watched. */
+  'retake/unwatched': { params: { paths: string[] }; answer: string[] };
   'retake/commandLines': { params: { paths: string[] }; answer: string[] };
   /** Answers when the last result has been sent. Cancelling the request cancels the run. */
   'retake/run': { params: { runId: number; paths: string[] }; answer: null };
@@ -48,7 +52,9 @@ export interface Requests {
     answer: { id: number; paths: string[]; preview: string[]; warning: string; refused: Refusal[] };
   };
   'retake/amend': { params: { id: number }; answer: { amended: string[]; refused: Refusal[] } };
-  'retake/undo': { params: NoParams; answer: UndoSummary };
+  'retake/undo': { params: ChangeRef; answer: UndoSummary };
+  /** The changes that can still be undone, the latest first. */
+  'retake/history': { params: NoParams; answer: HistoryEntry[] };
   'retake/report': { params: { path: string }; answer: Report | null };
   /** The spans of a fixture's text that its masks hide. */
   'retake/maskedRanges': { params: { path: string }; answer: Range[] };
@@ -74,6 +80,8 @@ export interface ToClient {
   'retake/edited': { paths: string[] };
   /** These fixtures, or the sources of their programs, changed on disk. Those that last failed come first. */
   'retake/due': { paths: string[] };
+  /** These files are no longer taken for sources, since the runs write them. */
+  'retake/ownOutput': { paths: string[] };
   'retake/runEvent': { runId: number; event: RunEvent };
   'retake/terminal': { terminalId: number; event: TerminalEvent };
   'retake/standings': Standings;
@@ -104,7 +112,11 @@ export interface Standings {
   unblessable: string[];
   withDiff: string[];
   outdated: string[];
+  locked?: string[];
 }
+
+/** What is offered first for a result. A fixture that is `locked` is offered nothing. */
+export type Remedy = 'bless' | 'amend' | 'recordAgain' | 'locked';
 
 /** A result, ready to show. Recorded text in it has been made visible, and is plain text. */
 export interface Report {
@@ -120,6 +132,9 @@ export interface Report {
   hasDiff: boolean;
   messages: Message[];
   marks: Mark[];
+  remedy?: Remedy;
+  /** What the replay did not check. */
+  warnings?: Message[];
 }
 
 export interface Message {
@@ -145,7 +160,7 @@ export interface Choice {
 
 export interface Changes {
   groups: ChangeGroup[];
-  causes: { reason: string; places: Place[] }[];
+  causes: { reason: string; places: Place[]; kind?: 'errored' | Exclude<Remedy, 'bless'> }[];
 }
 
 export interface ChangeGroup {
@@ -168,7 +183,20 @@ export interface Refusal {
   reason: string;
 }
 
-export interface BlessSummary {
+/** Names a change in the history. What wrote nothing has none. */
+export interface ChangeRef {
+  change?: string;
+}
+
+export interface HistoryEntry {
+  change: string;
+  /** Such as "Bless of 3 fixtures". */
+  title: string;
+  paths: string[];
+  time: number;
+}
+
+export interface BlessSummary extends ChangeRef {
   blessed: string[];
   refused: Refusal[];
   /** Those with no current result. They are to be replayed and shown first. */
@@ -182,7 +210,7 @@ export interface LiveCommand {
   edited?: string;
 }
 
-export interface AgainSummary {
+export interface AgainSummary extends ChangeRef {
   replaced: string[];
   /** Those of `replaced` that a harness replays, with no live system. */
   offline: string[];
@@ -190,10 +218,17 @@ export interface AgainSummary {
   refused: Refusal[];
 }
 
-export interface UndoSummary {
+/** An undo is a change too, so it can be undone. */
+export interface UndoSummary extends ChangeRef {
+  /** Of the change that was undone. There is none if nothing was left to undo. */
+  title?: string;
   restored: string[];
+  /** Those of `restored` that are to be replayed. After a recording there are none, since a replay may act live. */
+  toReplay: string[];
   /** A new recording is undone by deleting it. */
   removed: string[];
+  /** Where a copy of it is kept. */
+  copy?: string;
   refused: Refusal[];
 }
 
@@ -207,3 +242,8 @@ export const COMMANDS = {
 } as const;
 
 export const AMEND_COMMAND = 'retake.amend';
+/** Follows a quick fix. It takes the fixture's URI, and that of the config if the fix edited it. */
+export const AFTER_FIX_COMMAND = 'retake.afterFix';
+/** It takes a `ChangeRef`. With none it is about the latest change. */
+export const UNDO_COMMAND = 'retake.undo';
+export const HISTORY_COMMAND = 'retake.history';

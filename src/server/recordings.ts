@@ -12,7 +12,7 @@ import { hideCredentials } from '../session/credentials';
 import { visible } from '../session/display';
 import { splitCommandLine } from '../session/shell-words';
 import { DEFAULT_SIZE, terminalSize, usableSize } from '../session/terminal';
-import type { LastChange } from './last-change';
+import type { History } from './history';
 import type { AgainSummary, Refusal, Requests, TerminalEvent, TerminalSize } from './protocol';
 import type { Results } from './results';
 import { TerminalPerson } from './terminal-person';
@@ -25,7 +25,7 @@ interface Parts {
   workspace: Workspace;
   results: Results;
   buffers: Buffers;
-  lastChange: LastChange;
+  history: History;
   workerScript: string;
   emit(terminalId: number, event: TerminalEvent): void;
 }
@@ -59,7 +59,7 @@ export class Recordings {
     { terminalId, commandLine: line, cwd, target, terminal }: Params<'retake/record'>,
     closed: AbortSignal,
   ): Promise<Answer<'retake/record'>> {
-    const { workspace, lastChange } = this.parts;
+    const { workspace, history } = this.parts;
     const args = splitCommandLine(line);
     if (typeof args === 'string') return { refusal: args };
     return this.inTerminal(terminalId, closed, async (person, pool) => {
@@ -84,7 +84,7 @@ export class Recordings {
         return person.signal.aborted ? {} : { refusal: visible(saved.why) };
       }
       const file = saved.fixture.source.path;
-      lastChange.noteCreated(file);
+      history.note('record', [{ path: file, after: saved.fixture.source.text }]);
       this.parts.emit(terminalId, { kind: 'saved', path: file });
       await verifyRecording(saved.fixture, false, workspace.freshProjects(), pool, person);
       return {};
@@ -104,7 +104,7 @@ export class Recordings {
     { terminalId, commands, size }: Params<'retake/recordAgain'>,
     closed: AbortSignal,
   ): Promise<AgainSummary> {
-    const { workspace, results, buffers, lastChange } = this.parts;
+    const { workspace, results, buffers, history } = this.parts;
     return this.inTerminal(terminalId, closed, async (person, pool) => {
       const { plans, refused } = this.plansFor(commands.map((command) => command.path));
       const summary: AgainSummary = { replaced: [], offline: [], unchanged: [], refused };
@@ -145,7 +145,7 @@ export class Recordings {
           }
         },
       });
-      lastChange.noteRewrites(rewrites);
+      history.noteRewrites(rewrites, 'again');
       const harnessed = new Set(
         agreed
           .filter(({ setting }) => setting.runner.kind !== 'process')

@@ -8,7 +8,7 @@ import { splitCommandLine } from '../session/shell-words';
 import type { Actions } from './actions';
 import { changesIn } from './changes';
 import type { Context } from './context';
-import type { LastChange } from './last-change';
+import type { History } from './history';
 import type { Side } from './protocol';
 import type { Recordings } from './recordings';
 import { reportOf } from './report';
@@ -17,14 +17,14 @@ import { recordedTranscriptOf, transcriptOf } from './transcripts';
 interface Parts {
   actions: Actions;
   recordings: Recordings;
-  lastChange: LastChange;
+  history: History;
   tellStandings: () => void;
 }
 
 /** Answers the extension's own requests. */
 export function answerRequests(
   { channel, workspace, results }: Context,
-  { actions, recordings, lastChange, tellStandings }: Parts,
+  { actions, recordings, history, tellStandings }: Parts,
 ): void {
   channel.answer('retake/refresh', () => {
     workspace.refresh();
@@ -48,7 +48,8 @@ export function answerRequests(
   });
   channel.answer('retake/changes', () => changesIn(results.current()));
   channel.answer('retake/bless', (choice, signal) => actions.bless(choice, signal));
-  channel.answer('retake/undo', () => lastChange.undo());
+  channel.answer('retake/undo', ({ change }) => history.undo(change));
+  channel.answer('retake/history', () => history.entries());
 
   channel.listen('retake/keys', ({ terminalId, keys }) => recordings.press(terminalId, keys));
   channel.listen('retake/resize', ({ terminalId, size }) => recordings.resize(terminalId, size));
@@ -72,7 +73,7 @@ export function answerRequests(
   });
 
   function transcript(file: string, side: Side): string | null {
-    if (side === 'old' || side === 'new') return lastChange.transcript(file, side);
+    if (side === 'old' || side === 'new') return history.transcript(file, side);
     if (side === 'recorded') return recordedTranscriptOf(workspace.read(file));
     const result = results.get(file)?.current;
     return result ? transcriptOf(result, side, workspace.projects) : null;

@@ -1,0 +1,157 @@
+import { randomUUID } from 'node:crypto';
+import { relative } from 'node:path';
+import { undoRewrites } from '../engine/bless';
+import { createFixture, EDITED_SINCE, removeFixture } from '../engine/write';
+import type { Buffers, Rewrite, WriteOutcome } from '../engine/write';
+import { visible } from '../session/display';
+import { parseFixture } from '../session/fixture';
+import { recordedTranscript } from '../session/transcript';
+import type { HistoryEntry, UndoSummary } from './protocol';
+import type { Workspace } from './workspace';
+
+const MAX_CHANGES = 100;
+/** What was blessed or amended has just been replayed. A recording may never have been, and its replay may act live. */
+const KINDS = {
+  bless: { title: 'Bless', replays: true },
+  amend: { title: 'Update of the requests', replays: true },
+  record: { title: 'Recording', replays: false },
+  again: { title: 'New recording', replays: false },
+};
+
+type Kind = keyof typeof KINDS;
+
+/** A side has no text where the file does not exist. */
+interface FileChange {
+  path: string;
+  before?: string;
+  after?: string;
+}
+
+interface Change {
+  id: string;
+  kind: Kind;
+  /** How many undos lie between it and the first change: 1 for an undo, 2 for a redo. */
+  undos: number;
+  time: number;
+  /** Those that have not been undone. */
+  files: FileChange[];
+}
+
+/** What Retake wrote in this window, so that each change can be shown and undone. */
+export class History {
+  /** The latest first. */
+  private changes: Change[] = [];
+  private turn: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly buffers: Buffers,
+  ) {}
+
+  /** Runs `work` once all before it has ended. Two that wrote the same files at once would each get a part. */
+  inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.turn.then(work);
+    this.turn = result.catch(() => undefined);
+    return result;
+  }
+
+  /** Returns the id of the change, if anything was written. With `partOf`, it adds to that change. */
+  noteRewrites(rewrites: readonly Rewrite[], kind: Kind = 'bless', partOf?: string): string | undefined {
+    const files = rewrites.map(({ before, text }) => ({
+      path: before.path,
+      before: before.text,
+      after: text,
+    }));
+    return this.note(kind, files, partOf);
+  }
+
+  note(kind: Kind, files: readonly FileChange[], partOf?: string, undos = 0): string | undefined {
+    if (files.length === 0) return partOf;
+    // An id that a restarted server gave again would let an old Undo button undo something else.
+    const fresh: Change = { id: partOf ?? randomUUID(), kind, undos, time: Date.now(), files: [] };
+    const change = this.changes.find(({ id }) => id === partOf) ?? fresh;
+    const byPath = new Map(change.files.map((file) => [file.path, file]));
+    for (const file of files)
+      byPath.set(file.path, { ...file, before: (byPath.get(file.path) ?? file).before });
+    change.files = [...byPath.values()];
+    this.changes = [change, ...this.changes.filter((other) => other !== change)].slice(0, MAX_CHANGES);
+    this.workspace.noteWritten(files.map(({ path }) => path));
+    return change.id;
+  }
+
+  entries(): HistoryEntry[] {
+    return this.changes.map((change) => ({
+      change: change.id,
+      title: this.titleOf(change),
+      paths: change.files.map(({ path }) => path),
+      time: change.time,
+    }));
+  }
+
+  /** A side of the fixture's latest recording again. */
+  transcript(path: string, side: 'old' | 'new'): string | null {
+    const renewals = this.changes.filter(({ kind, undos }) => kind === 'again' && undos % 2 === 0);
+    const file = renewals.flatMap(({ files }) => files).find((each) => each.path === path);
+    const text = side === 'old' ? file?.before : file?.after;
+    const fixture = text === undefined ? undefined : parseFixture({ path, text, bom: false });
+    return fixture?.ok ? recordedTranscript(fixture.value) : null;
+  }
+
+  /** With no `id`, it is the latest change that is not itself an undo, so that repeating it goes further back. */
+  undo(id?: string): Promise<UndoSummary> {
+    return this.inTurn(async () => {
+      this.workspace.beginAction();
+      const summary: UndoSummary = { restored: [], toReplay: [], removed: [], refused: [] };
+      const change = this.changes.find((each) => (id === undefined ? each.undos % 2 === 0 : each.id === id));
+      if (!change) return summary;
+      summary.title = this.titleOf(change);
+
+      const undone = new Set<FileChange>();
+      for (const file of change.files) {
+        const outcome = await this.revert(file);
+        if (outcome.kind === 'written') {
+          undone.add(file);
+          (file.before === undefined ? summary.removed : summary.restored).push(file.path);
+          summary.copy ??= outcome.copy;
+        } else {
+          const reason = (outcome === EDITED_SINCE && this.laterChangeTo(file, change)) || outcome.reason;
+          summary.refused.push({ path: file.path, reason: visible(reason) });
+        }
+      }
+      change.files = change.files.filter((file) => !undone.has(file));
+      this.changes = this.changes.filter(({ files }) => files.length > 0);
+      const inverse = Array.from(undone, ({ path, before, after }) => ({
+        path,
+        before: after,
+        after: before,
+      }));
+      summary.change = this.note(change.kind, inverse, undefined, change.undos + 1);
+      if (KINDS[change.kind].replays) summary.toReplay = summary.restored;
+      return summary;
+    });
+  }
+
+  private async revert({ path, before, after }: FileChange): Promise<WriteOutcome & { copy?: string }> {
+    const { workspace, buffers } = this;
+    if (after === undefined) return createFixture(path, before ?? '');
+    const source = { path, text: before ?? after, bom: false };
+    if (before === undefined) return removeFixture(source, buffers);
+    const outcomes = await undoRewrites([{ before: source, text: after }], workspace.read, buffers);
+    return outcomes.get(path) ?? EDITED_SINCE;
+  }
+
+  private laterChangeTo({ path }: FileChange, change: Change): string | undefined {
+    const later = this.changes
+      .slice(0, this.changes.indexOf(change))
+      .find(({ files, undos }) => undos % 2 === 0 && files.some((file) => file.path === path));
+    return later && `a later change wrote it too. Undo that first: ${this.titleOf(later)}.`;
+  }
+
+  private titleOf({ kind, undos, files }: Change): string {
+    const [{ path } = { path: '' }] = files;
+    const what =
+      files.length > 1 ? `${files.length} fixtures` : relative(this.workspace.folderOf(path) ?? '', path);
+    const { title } = KINDS[kind];
+    return visible(`${undos % 2 === 0 ? title : `Undo of the ${title.toLowerCase()}`} of ${what}`);
+  }
+}
