@@ -20,6 +20,8 @@ export interface BlessOptions {
   selection?: Selection;
   /** Works out each rewrite, and writes none. */
   dryRun?: boolean;
+  /** Once it aborts, no further fixture is written, and those have no outcome. */
+  signal?: AbortSignal;
 }
 
 /** Writes wait for the disk, so several go at once. */
@@ -30,13 +32,14 @@ export async function blessResults(
   results: readonly Result[],
   projects: Projects,
   buffers?: Buffers,
-  { selection, dryRun }: BlessOptions = {},
+  { selection, dryRun, signal }: BlessOptions = {},
 ): Promise<Map<string, BlessOutcome>> {
   const write = dryRun ? () => Promise.resolve<WriteOutcome>({ kind: 'written' }) : fixtureWriter(buffers);
   const outcomes = new Map<string, BlessOutcome>();
   const queue = results.values();
   const lane = async () => {
     for (const result of queue) {
+      if (signal?.aborted) return;
       const outcome = blessResult(result, projects, selection, write);
       outcomes.set(
         result.path,

@@ -59,7 +59,7 @@ export async function recordNew(
   const projects = openProjects();
   const setting = projects.settingOf(unnamed);
   if (!setting.ok) return refuse(describeProblem(person, setting.problems[0]));
-  const drafted = draftFixture(unnamed, request, setting.value);
+  const drafted = draftFixture(unnamed, request, setting.value, (remark) => person.say(remark));
   if (typeof drafted === 'string') return refuse(drafted);
   // What is known to be unfit is refused before the command acts on anything.
   const unfit = findUnfitness(drafted, undefined, setting.value);
