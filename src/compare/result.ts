@@ -22,6 +22,13 @@ export interface Evidence {
   settingKey: string;
 }
 
+/** Additions to the config. */
+export interface Allowance {
+  /** Entries of `ignore`, by peer. */
+  ignore: Record<string, string[]>;
+  masks: Mask[];
+}
+
 export interface Result {
   path: string;
   verdict: Verdict;
@@ -37,6 +44,12 @@ export interface Result {
   masks?: Mask[];
   /** If it is `changed`, the preset that would make it pass because only a time differs. */
   clockMask?: string;
+  /** If it is `diverged` only in fields of requests that amend can write: its verdict after that. */
+  amendsTo?: 'passed' | 'changed';
+  /** What makes fields of requests not count that vary from run to run. Until it is added, no recording lasts. */
+  varying?: Allowance;
+  /** The fixture is a specification, which bless, amend and record again refuse. */
+  locked?: boolean;
   durationMs: number;
   executable?: string;
   /** What `programs` put before the fixture's own arguments, such as an interpreter's script. */
