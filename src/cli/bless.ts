@@ -7,7 +7,8 @@ import { EXIT, EXIT_BY_BLESSING, EXIT_BY_VERDICT, worstOf } from './exit-status'
 import { printJson } from './json-report';
 import { JSON_FLAG, replayCommand } from './options';
 import { patchOf } from './patch';
-import { problemsOf, replayWithProgress, stopSignal } from './replaying';
+import { problemsOf, replayWithProgress } from './replaying';
+import { stopSignal } from './stop-signal';
 import type { ReplayOptions } from './replaying';
 import { asArgument, findTargets, shownPath } from './targets';
 import { complain } from './output';
@@ -57,7 +58,9 @@ async function bless(paths: readonly string[], flags: BlessFlags): Promise<numbe
   const known = new Set(groups && results.flatMap((result) => pendingGroups(result)));
   const unknown = groups?.filter((id) => !known.has(id)) ?? [];
   const blessings =
-    signal.aborted || unknown.length > 0 ? undefined : await blessChanged(results, { groups, dryRun });
+    signal.aborted || unknown.length > 0
+      ? undefined
+      : await blessChanged(results, { groups, dryRun }, signal);
   const patch = dryRun ? (blessings ? patchFor(results, blessings) : '') : undefined;
 
   const problems = problemsOf(targets, results);
@@ -68,8 +71,8 @@ async function bless(paths: readonly string[], flags: BlessFlags): Promise<numbe
     printText({ paths, results, problems, blessings, seconds: process.uptime(), verbose }, stream);
   }
 
+  if (signal.aborted) return signal.reason as number;
   if (!blessings) {
-    if (signal.aborted) return signal.reason as number;
     const listing = commandLine(['retake', 'run', ...paths.map(asArgument)]);
     complain(
       `no change here has the group id ${unknown.map((id) => `"${id}"`).join(' or ')}, so nothing was written. "${listing}" shows the current ids.`,

@@ -1,6 +1,8 @@
 import { changesOf } from '../compare/groups';
 import type { Result } from '../compare/result';
 import type { BlessOutcome } from '../engine/bless';
+import { counted } from '../session/display';
+import { complain } from './output';
 import { openProjects } from './targets';
 
 /** What a call did about its results, by path. */
@@ -21,6 +23,7 @@ export function pendingGroups(result: Result, taken: readonly string[] = []): st
 export async function blessChanged(
   results: readonly Result[],
   { groups, dryRun }: Omit<Blessings, 'outcomes'>,
+  signal: AbortSignal,
 ): Promise<Blessings> {
   const asked = results.filter((result) =>
     groups ? pendingGroups(result).some((id) => groups.includes(id)) : result.verdict === 'changed',
@@ -30,7 +33,14 @@ export async function blessChanged(
   const outcomes = await blessResults(asked, openProjects(), undefined, {
     selection: groups && { groups },
     dryRun,
+    signal,
   });
+  if (signal.aborted && !dryRun) {
+    const written = [...outcomes.values()].filter(({ kind }) => kind === 'blessed').length;
+    complain(
+      `stopped after writing ${written} of ${counted(asked.length, 'fixture')}. The others are as they were.`,
+    );
+  }
   for (const { path, verdict } of results) {
     if (verdict === 'diverged' || verdict === 'unstable')
       outcomes.set(path, { kind: 'refused', reason: 'only a "changed" fixture can be blessed.' });

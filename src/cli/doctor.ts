@@ -9,11 +9,10 @@ import { isError } from '../session/source';
 import { EXIT } from './exit-status';
 import { problemJson } from './json-report';
 import { JSON_FLAG, PATHS } from './options';
+import { stopSignal } from './stop-signal';
 import { openProjects, shownPath } from './targets';
 import { complain } from './output';
 import { problemLine } from './text-report';
-
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 export function addCommand(program: Command): void {
   program
@@ -39,14 +38,13 @@ async function doctor(paths: readonly string[], options: { json?: boolean }): Pr
   if (missing !== undefined) return refuse(`"${missing}" does not exist. Name a fixture or a folder.`);
 
   // A version check has its own process group, which Ctrl-C does not reach.
-  const cancel = new AbortController();
-  for (const signal of STOP_SIGNALS) process.once(signal, () => cancel.abort());
+  const signal = stopSignal();
   const diagnosis = await diagnose(
     paths.map((given) => path.resolve(given)),
     openProjects(),
-    cancel.signal,
+    signal,
   );
-  if (cancel.signal.aborted) return refuse('the checks were cancelled.');
+  if (signal.aborted) return refuse('the checks were cancelled.');
   process.stdout.write(options.json ? jsonReport(diagnosis) : textReport(diagnosis));
   return diagnosis.problems.some(isError) ? EXIT.errored : EXIT.ok;
 }

@@ -9,11 +9,11 @@ import { visible } from '../session/display';
 import { parseFixture } from '../session/fixture';
 import type { Problem } from '../session/source';
 import { EXIT } from './exit-status';
+import { stopSignal } from './stop-signal';
 import { openProjects, shownPath } from './targets';
 import { complain } from './output';
 import { problemLine } from './text-report';
 
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 const FORMAT_NAMES = Object.keys(FORMATS) as Format[];
 
 const HELP = `
@@ -77,18 +77,17 @@ async function exportCommand(
   if (!project.ok) return report(project.problems);
 
   // ffmpeg has its own process group, which Ctrl-C does not reach.
-  const cancel = new AbortController();
-  if (format === 'mp4') for (const signal of STOP_SIGNALS) process.once(signal, () => cancel.abort());
+  const signal = format === 'mp4' ? stopSignal() : new AbortController().signal;
   const secrets = secretsOf(project.value);
-  const content = await exportFixture(fixture.value, { format, frame, secrets, signal: cancel.signal });
-  if (cancel.signal.aborted) return refuse('the export was cancelled.');
+  const content = await exportFixture(fixture.value, { format, frame, secrets, signal });
+  if (signal.aborted) return refuse('the export was cancelled.');
   if (!content.ok) return report(content.problems);
   if (output === undefined) {
     process.stdout.write(content.value);
     return EXIT.ok;
   }
   const target = path.resolve(output);
-  const fault = findObjection(target, file, projects) ?? writeExport(target, content.value);
+  const fault = findObjection(target, [file], projects) ?? writeExport(target, content.value);
   if (fault !== undefined) return refuse(`cannot write "${output}": ${fault}`);
   process.stdout.write(`Wrote ${visible(shownPath(target))}\n`);
   return EXIT.ok;

@@ -5,6 +5,7 @@ import { describeSystemError } from '../project/disk';
 import { visible } from '../session/display';
 import { diffLines } from './diff-text';
 import { shownPath, shownPlace } from './targets';
+import type { Targets } from './targets';
 import { plain } from './output';
 
 const ELEMENT_BY_VERDICT: Record<Verdict, 'failure' | 'error' | 'skipped' | undefined> = {
@@ -20,6 +21,13 @@ const ELEMENT_BY_VERDICT: Record<Verdict, 'failure' | 'error' | 'skipped' | unde
 const MAX_TEXT_LENGTH = 1_000_000;
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
+
+/** It throws if the report would replace a fixture or a config, as a glob after "--junit" asks for by accident. */
+export async function checkJunitFile(file: string, { fixtures, projects }: Targets): Promise<void> {
+  const { findObjection } = await import('../engine/export/destination');
+  const objection = findObjection(path.resolve(file), fixtures, projects);
+  if (objection !== undefined) throw new Error(`cannot write the JUnit report "${file}": ${objection}`);
+}
 
 export function writeJunit(file: string, results: readonly Result[]): void {
   const report = junitReport(results);

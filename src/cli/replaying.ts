@@ -1,4 +1,3 @@
-import { constants } from 'node:os';
 import type { Result } from '../compare/result';
 import { distinctProblems } from '../engine/check';
 import type { Pool } from '../engine/pool';
@@ -15,14 +14,7 @@ export interface ReplayOptions {
   verbose?: boolean;
 }
 
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-
-/** Aborts when the user stops the command. Its reason is the exit status. */
-export function stopSignal(): AbortSignal {
-  const cancel = new AbortController();
-  for (const name of STOP_SIGNALS) process.once(name, () => cancel.abort(128 + constants.signals[name]));
-  return cancel.signal;
-}
+export { stopSignal } from './stop-signal';
 
 /** In the order of `fixtures`, so that a report does not depend on which replay ended first. */
 export async function replayWithProgress(

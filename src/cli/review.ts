@@ -8,7 +8,8 @@ import { blessChanged, extentOf } from './blessings';
 import { Blocks } from './blocks';
 import { EXIT, EXIT_BY_BLESSING, EXIT_BY_VERDICT, worstOf } from './exit-status';
 import { replayCommand } from './options';
-import { problemsOf, replayWithProgress, stopSignal } from './replaying';
+import { problemsOf, replayWithProgress } from './replaying';
+import { stopSignal } from './stop-signal';
 import type { ReplayOptions } from './replaying';
 import { findTargets } from './targets';
 import { coloursFor, complain } from './output';
@@ -54,9 +55,10 @@ async function review(paths: readonly string[], options: ReplayOptions): Promise
     return signal.reason as number;
   }
 
-  const blessings = await blessChanged(changed, { groups });
+  const blessings = await blessChanged(changed, { groups }, signal);
   const problems = problemsOf(targets, results);
   printText({ paths, results, problems, blessings, reviewed: true, seconds, verbose });
+  if (signal.reason !== undefined) return signal.reason as number;
   const statuses = results.map((result) => {
     const outcome = blessings.outcomes.get(result.path);
     const left = extentOf(result, blessings) === 'all' ? EXIT.ok : EXIT_BY_VERDICT[result.verdict];

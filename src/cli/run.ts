@@ -6,9 +6,10 @@ import type { Problem } from '../session/source';
 import { annotationLines } from './annotations';
 import { EXIT, EXIT_BY_VERDICT, worstOf } from './exit-status';
 import { printJson } from './json-report';
-import { writeJunit } from './junit';
+import { checkJunitFile, writeJunit } from './junit';
 import { JSON_FLAG, replayCommand } from './options';
-import { problemsOf, replayWithProgress, stopSignal } from './replaying';
+import { problemsOf, replayWithProgress } from './replaying';
+import { stopSignal } from './stop-signal';
 import type { ReplayOptions } from './replaying';
 import { inShard, parseShard } from './shard';
 import type { Shard } from './shard';
@@ -48,6 +49,7 @@ export function addCommand(program: Command): void {
 async function run(paths: readonly string[], flags: RunFlags): Promise<number> {
   const { shard, verbose = false } = flags;
   const targets = findTargets(paths);
+  if (flags.junit !== undefined) await checkJunitFile(flags.junit, targets);
   if (targets.complaint) {
     annotate([], targets.problems, flags);
     if (flags.json) printJson([], targets.problems);

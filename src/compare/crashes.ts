@@ -4,8 +4,13 @@ export interface CrashSign {
   pattern: RegExp;
 }
 
-/** What a shell puts before its own complaints: "sh: 3: ", "./run: line 3: ", "bash: ", "run.zsh:3: ". */
-const SHELL = String.raw`(?:^|/|\s)(?:(?:ba|da|a|k|z)?sh: |[^\s:]+: (?:line )?\d+: |[^\s:]+:\d+: )`;
+/** What a shell puts before its own complaints: "sh: 3: ", "./run: line 3: " or "bash: ". */
+const SHELL = String.raw`(?:\b(?:ba|da|a|k|z)?sh|\S: (?:line )?\d+): `;
+
+/** A complaint of a shell's, with `between` after the shell's name. */
+function ofShell(between: string, words: string): RegExp {
+  return new RegExp(`(?:${words})(?<=${SHELL}${between}(?:${words}))`);
+}
 
 const SIGNS: Record<string, RegExp[]> = {
   'a Python traceback': [
@@ -23,7 +28,7 @@ const SIGNS: Record<string, RegExp[]> = {
   'a Node stack trace': [
     // The last line of every uncaught exception, including those that carry no frames.
     /(?<=\n\n)Node\.js v(?=\d+\.\d+\.\d+$)/,
-    /^ {4}at (?=.*:\d+:\d+\)?(?: \{)?\r?$)/,
+    /^ {4}at (?=.*:\d+:\d+\)?(?: \{)?$)/,
     /^FATAL ERROR: (?=.*JavaScript heap out of memory)/,
   ],
   'a Deno or Bun error': [/^error: Uncaught /, /(?<=\n\n)Bun v(?=\d+\.\d+\.\d+ \()/],
@@ -38,7 +43,7 @@ const SIGNS: Record<string, RegExp[]> = {
     /^Unhandled [Ee]xception[.:]\s(?=[\w.]+Exception\b)/,
     /^ {3}at (?=.+\) in .+:line \d+)/,
   ],
-  'a Ruby exception': [/:in (?<=:\d+:in )(?=[`'][^\n]*\([A-Z][\w:]*\)\r?$)/, /^\tfrom (?=.+:\d+:in [`'])/],
+  'a Ruby exception': [/:in (?<=:\d+:in )(?=[`'][^\n]*\([A-Z][\w:]*\)$)/, /^\tfrom (?=.+:\d+:in [`'])/],
   'a Perl error': [
     /^(?:Can't (?:locate|call method|use) |Undefined subroutine |Illegal division by zero |Not an? \w+ reference |syntax error )(?=.*\bat .+ line \d+)/,
     / aborted due to compilation errors\.|^BEGIN failed--compilation aborted/,
@@ -59,14 +64,17 @@ const SIGNS: Record<string, RegExp[]> = {
     /(?:ERROR|WARNING): (?:Address|Leak|Memory|Thread)Sanitizer|: runtime error: (?<=:\d+:\d+: runtime error: )/,
     /: (?:error while loading shared libraries|symbol lookup error): /,
     // A shell says so of its child, and may go on.
-    /(?:Segmentation fault|Bus error|Illegal instruction|Floating point exception)(?<=(?:^|: +\d+ )[A-Za-z ]+)(?=\r?$| {2}| \(core dumped\))|^Aborted +\(core dumped\)/,
+    /(?:Segmentation fault|Bus error|Illegal instruction|Floating point exception)(?<=(?:^|: +\d+ )[A-Za-z ]+)(?=$| {2}| \(core dumped\))|^Aborted +\(core dumped\)/,
   ],
   "a shell's error": [
-    new RegExp(String.raw`: (?:command )?not found(?=\r?$)(?<=${SHELL}(?:exec: )?[^\s:]+: [a-z ]+)`),
-    new RegExp(String.raw`command not found: (?<=${SHELL}command not found: )|^fish: Unknown command`),
-    /: (?:unbound variable|parameter not set|[Bb]ad substitution|bad interpreter\b)(?<=: (?:line )?\d+: .*|bad interpreter)/,
-    /: (?:Syntax error: (?=.*(?:unexpected|Unterminated))|syntax error(?: near|:) unexpected )(?<=: (?:line )?\d+: [Ss]yntax error[\w :]*)/,
-    /: (?:No such file or directory|Permission denied)(?=\r?$)(?<=(?:^|\/)(?:(?:ba|da)?sh: \d+|[^\s:]+: line \d+|env): [^\s:]+: [\w ]+)/,
+    ofShell(
+      String.raw`(?:exec: )?[^\s:]+`,
+      ': (?:command )?not found$|: No such file or directory$|: Permission denied$',
+    ),
+    ofShell('.{0,200}', '(?:unbound variable|parameter not set|[Bb]ad substitution)$|: bad interpreter'),
+    ofShell('', 'Syntax error: |syntax error(?: near|:) unexpected |unexpected EOF while '),
+    /^(?:\/usr\/bin\/)?env: (?=\S+: No such file or directory$)|^fish: Unknown command/,
+    /: command not found: (?<=(?:zsh|:\d+): command not found: )/,
     /' is not recognized as (?:an internal or external command|(?:the|a) name of a cmdlet)/,
   ],
 };

@@ -26,7 +26,9 @@ export function masksForResult(fixture: Fixture, { actual, second, rules }: Evid
 
 /** What to do about the hunks between two runs when no mask fits them. */
 export function adviceWithoutMasks(hunks: readonly Hunk[], masks: readonly Mask[]): string {
-  return unlessOutOfTime(REPLAY_BUDGET_MS, () => isReordering(hunks, masks))
-    ? 'The same lines come in another order, and a mask would hide what they say. Have the program sort them.'
-    : 'No preset fits what varies. Make the output steady, or write a pattern for it under "masks".';
+  if (unlessOutOfTime(REPLAY_BUDGET_MS, () => isReordering(hunks, masks)))
+    return 'The same lines come in another order, and a mask would hide what they say. Have the program sort them.';
+  return hunks.every(({ removed, added }) => removed.length === added.length)
+    ? 'No preset fits what varies. Make the output steady, or write a pattern for it under "masks".'
+    : 'No mask fits that, since none hides a line that comes and goes. Make the output steady.';
 }

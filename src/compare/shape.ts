@@ -152,14 +152,20 @@ function findNewMatch(
   key: LineKey = exactly,
   matchesIn = (text: string, each: RegExp): Iterable<RegExpExecArray> => text.matchAll(each),
 ): number {
-  const known = new Map<string, number>();
-  for (const [text] of matchesIn(before, pattern)) known.set(key(text), (known.get(key(text)) ?? 0) + 1);
+  let known: Map<string, number> | undefined;
   for (const match of matchesIn(after, pattern)) {
+    known ??= tally(Array.from(matchesIn(before, pattern), ([text]) => key(text)));
     const twins = known.get(key(match[0])) ?? 0;
     if (twins === 0) return match.index;
     known.set(key(match[0]), twins - 1);
   }
   return -1;
+}
+
+function tally(texts: readonly string[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const text of texts) counts.set(text, (counts.get(text) ?? 0) + 1);
+  return counts;
 }
 
 /** Runtimes colour their traces when told to, which must not hide them. */

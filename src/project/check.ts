@@ -8,6 +8,7 @@ import type { Parsed, Problem, Source } from '../session/source';
 import { PROTOCOLS } from '../session/traffic';
 import { CONFIG_NAME } from './config';
 import { goHarnessProblems } from './go-fit';
+import { ignoredKeyWarnings } from './ignored-keys';
 import { findUnknownPeer, findUnservedTraffic } from './peer-fit';
 import { placeInConfig } from './project';
 import type { Project, Runner, Setting } from './project';
@@ -45,7 +46,11 @@ export function checkFixture(source: Parsed<Source>, setting: Parsed<Setting>): 
 
 /** Those of a fixture that parses. A run shows the warnings too, since a misspelt rule is a check that is not made. */
 export function findProblems(fixture: Fixture, setting: Setting): Problem[] {
-  return [...runnerProblems(fixture, setting), ...fixtureWarnings(fixture)];
+  return [
+    ...runnerProblems(fixture, setting),
+    ...ignoredKeyWarnings(fixture, setting),
+    ...fixtureWarnings(fixture),
+  ];
 }
 
 /** Not errors, since a replay allows far more time than a check. */

@@ -1,12 +1,13 @@
 import type { GenericSchema } from 'valibot';
 import { parseJson, placeAt, placeOfKey } from './json';
 import type { JsonDocument } from './json';
-import { eventData, fixtureSchema, FORMAT, metadataEntries } from './schema';
+import { eventData, fixtureSchema, FORMAT } from './schema';
 import type { EventData, KnownKind, Metadata } from './schema';
-import { errorAt, failure, unless, warningAt } from './source';
+import { errorAt, failure, isError, unless, warningAt } from './source';
 import type { Parsed, Place, Problem, Source } from './source';
 import { terminalData } from './terminal-schema';
-import { likelyMeant, MAX_PROBLEMS, validate, valueAt } from './validate';
+import { unknownDataKeys } from './unknown-keys';
+import { MAX_PROBLEMS, validate, valueAt } from './validate';
 
 interface EventBase {
   /** Its position in `events`. */
@@ -51,7 +52,8 @@ export function parseFixture(source: Source): Parsed<Fixture> {
     return { kind, index, timeMs, data: known } as EventOf<KnownKind>;
   });
   const fixture = { ...document, metadata: checked.value.metadata, events };
-  return unless(problems.length > 0 ? problems : contradictions(fixture), fixture);
+  if (problems.length > 0) return unless(problems, fixture);
+  return unless([...unknownDataKeys(fixture).filter(isError), ...contradictions(fixture)], fixture);
 }
 
 export function eventsOf<Kind extends KnownKind>(fixture: Fixture, kind: Kind): EventOf<Kind>[] {
@@ -120,11 +122,7 @@ function misplacedEvents(fixture: Fixture): Problem[] {
 
 /** What is valid, but probably not meant. */
 export function fixtureWarnings(fixture: Fixture): Problem[] {
-  const topKeys = (fixture.tree.children ?? []).map((property) => String(property.children?.[0]?.value));
-  const warnings = [
-    ...misspeltKeys(fixture, [], topKeys, ['metadata', 'events']),
-    ...misspeltKeys(fixture, ['metadata'], Object.keys(fixture.metadata), Object.keys(metadataEntries)),
-  ];
+  const warnings = unknownDataKeys(fixture);
   const [exit] = eventsOf(fixture, 'exit');
   const [first, second] = [fixture.metadata.run_error, exit?.data.run_error];
   if (exit && typeof first === 'string' && typeof second === 'string' && first !== second) {
@@ -134,12 +132,4 @@ export function fixtureWarnings(fixture: Fixture): Problem[] {
     );
   }
   return warnings;
-}
-
-function misspeltKeys(fixture: Fixture, at: string[], keys: string[], known: string[]): Problem[] {
-  return keys.flatMap((key) => {
-    const meant = known.includes(key) ? undefined : likelyMeant(key, known);
-    const message = `"${key}" means nothing to Retake. Did you mean "${meant ?? ''}"?`;
-    return meant ? [warningAt(placeOfKey(fixture, [...at, key]), message)] : [];
-  });
 }

@@ -114,6 +114,17 @@ export function closed<const T extends v.ObjectEntries>(entries: T) {
   );
 }
 
+const keysBySchema = new WeakMap<object, string[]>();
+
+/** The keys that the schema of an object names; for a `map`, those of its values. */
+export function keysOf(schema: object): string[] {
+  const { entries, pipe = [], value } = schema as { entries?: object; pipe?: object[]; value?: object };
+  const keys =
+    keysBySchema.get(schema) ?? (entries ? Object.keys(entries) : (value ? [value] : pipe).flatMap(keysOf));
+  keysBySchema.set(schema, keys);
+  return keys;
+}
+
 type Fields<T extends v.ObjectEntries> = v.InferOutput<v.ObjectSchema<T, undefined>>;
 
 export function isRecord(value: unknown): value is Record<string, unknown> {

@@ -48,6 +48,49 @@ const CRASHES: Record<string, Record<string, string>> = {
     'an error with no frames':
       "/src/app.js:1\nreadFile(name, (e) => { throw e })\n                        ^\n\n[Error: ENOENT: no such file or directory, open 'nope'] {\n  errno: -2\n}\n\nNode.js v20.20.2\n",
   },
+  'a Java stack trace': {
+    'an uncaught exception':
+      'Exception in thread "main" java.lang.ArrayIndexOutOfBoundsException: Index 0\n\tat app.main(app.java:1)\n',
+    'a printed one':
+      'java.lang.NumberFormatException: x\n\tat java.base/java.lang.Integer.parseInt(Integer.java:668)\n\tat app.main(app.java:1)\n',
+    'a missing class': 'Error: Could not find or load main class app\n',
+  },
+  'a .NET exception': {
+    'an unhandled one': 'Unhandled exception. System.NullReferenceException: no app\n   at Program.Main()\n',
+  },
+  'a Ruby exception': {
+    'before 3.4': "app.rb:1:in `<main>': undefined local variable or method `x' for main (NameError)\n",
+    'from 3.4': "app.rb:2:in 'Integer#/': divided by 0 (ZeroDivisionError)\n\tfrom app.rb:2:in '<main>'\n",
+  },
+  'a Perl error': {
+    'a missing function': 'Undefined subroutine &main::foo called at app.pl line 1.\n',
+    'a method of nothing': 'Can\'t call method "y" on an undefined value at app.pl line 1.\n',
+  },
+  'a PHP error': {
+    'an exception': 'PHP Fatal error:  Uncaught Exception: no in /src/app.php:3\nStack trace:\n#0 {main}\n',
+  },
+  'a Lua traceback': { 'an error': "lua: app.lua:1: no\nstack traceback:\n\t[C]: in function 'error'\n" },
+  'an Erlang or Elixir crash': { 'a match': '** (MatchError) no match of right hand side value: :app\n' },
+  'a native crash': {
+    'a child of bash': './app.sh: line 1:  8723 Segmentation fault      ./app\n',
+    'a child of dash': 'app\nSegmentation fault\n',
+    'a C++ exception': "terminate called after throwing an instance of 'app::error'\n",
+    'an assertion': "app: app.c:3: main: Assertion `n > 0' failed.\n",
+    'a missing library':
+      'app: error while loading shared libraries: libz.so.9: cannot open shared object file\n',
+  },
+  "a shell's error": {
+    'a missing command in dash': './app.sh: 1: nope: not found\n',
+    'a missing command in bash': './app.sh: line 1: nope: command not found\n',
+    'a missing command in zsh': './app.zsh:3: command not found: nope\n',
+    'a missing command in sh -c': 'sh: app: command not found\n',
+    'a missing script': 'bash: line 1: ./app: No such file or directory\n',
+    'a missing interpreter': 'env: ‘app’: No such file or directory\n',
+    'an unset variable': './app.sh: line 1: zz: unbound variable\n',
+    'bad syntax in dash': './app.sh: 1: Syntax error: "then" unexpected\n',
+    'bad syntax in bash': "./app.sh: line 1: syntax error near unexpected token `then'\n",
+    'with CRLF': './app.sh: 1: nope: not found\r\n',
+  },
 };
 
 describe('a crash that exits as the recorded error did', () => {
@@ -69,8 +112,36 @@ describe('a crash that exits as the recorded error did', () => {
     'the crowd panicked at noon',
     '    at least 2 files',
     'Traceback is off',
+    'app: milk: not found',
+    'app: notes.txt: No such file or directory',
+    'app: command not found: lsit',
+    'main.c:3: stdio.h: No such file or directory',
+    'A segmentation fault is rare',
+    '\tat home (today)',
     'app 1.0\nNode.js v20.20.2',
   ]) {
     it(`is not seen in ${JSON.stringify(line)}`, () => check(USAGE, `${line}\n`, undefined));
   }
+});
+
+describe('a forbidden word in colour', () => {
+  const fixture = fixtureOf([stderr('starting\n')]);
+  const reasonFor = (now: string, rules: Parameters<typeof rulesOf>[0]) =>
+    judge(fixture, actualOf({ stderr: now }), rulesOf(rules)).divergence?.reason ?? '';
+
+  for (const now of ['\x1b[31mFATAL\x1b[0m no disk\n', 'FA\x1b[1mTAL\n', 'starting\r\x1b[KFATAL\n']) {
+    it(`diverges in ${JSON.stringify(now)}`, () => {
+      assert.match(
+        reasonFor(now, { divergeOn: ['^FATAL'] }),
+        /now prints "FATAL.*", which "divergeOn" forbids/,
+      );
+      assert.match(reasonFor(now, { expect: { absent: ['^FATAL'] } }), /must be absent/);
+    });
+  }
+
+  it('counts once', () =>
+    assert.equal(reasonFor('\x1b[32mdone\x1b[0m\n', { expect: { once: ['^done$'] } }), ''));
+
+  it('may be the colour itself', () =>
+    assert.match(reasonFor('\x1b[31mstarting\n', { expect: { absent: ['\\x1b\\[31m'] } }), /must be absent/));
 });

@@ -153,9 +153,6 @@ describe('parsing a fixture', () => {
   for (const [name, [text, message]] of Object.entries(cases))
     it(`rejects ${name}`, () => check(text, message));
 
-  it('warns of a key that is probably misspelled', () =>
-    check(meta('«"mask"»: []'), '"mask" means nothing to Retake. Did you mean "masks"?', 'warning'));
-
   it('warns when the copies of run_error differ', () =>
     check(
       '{"metadata": {"args": ["a"], "run_error": "x"}, "events": [{"kind": "exit", "data": {"run_error": «"y"»}}]}',

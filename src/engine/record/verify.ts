@@ -28,6 +28,7 @@ export async function verifyRecording(
   projects: Projects,
   pool: Pool,
   person: Person,
+  write = fixtureWriter(),
 ): Promise<void> {
   if (
     !unasked &&
@@ -59,7 +60,7 @@ export async function verifyRecording(
     const setting = projects.settingOf(path);
     const takesMasks = setting.ok && setting.value.runner.kind !== 'go';
     const proposal = takesMasks ? proposalFor(fixture, result) : undefined;
-    if (proposal?.masks.length) await offerMasks(fixture, proposal, person);
+    if (proposal?.masks.length) await offerMasks(fixture, proposal, person, write);
     if (proposal?.suffice) return;
     const advice = proposal
       ? adviceWithoutMasks(result.hunks, result.masks ?? [])
@@ -93,7 +94,12 @@ function showVariation({ path, hunks }: Result, person: Person): void {
   if (hunks.length > LINES_SHOWN) person.say(`and in ${counted(hunks.length - LINES_SHOWN, 'more place')}`);
 }
 
-async function offerMasks(fixture: Fixture, { masks, suffice }: Proposal, person: Person): Promise<void> {
+async function offerMasks(
+  fixture: Fixture,
+  { masks, suffice }: Proposal,
+  person: Person,
+  write: ReturnType<typeof fixtureWriter>,
+): Promise<void> {
   person.say(
     `These masks would ignore ${suffice ? 'it' : 'only part of it'}, in the fixture's metadata or in ${CONFIG_NAME}:`,
   );
@@ -101,6 +107,6 @@ async function offerMasks(fixture: Fixture, { masks, suffice }: Proposal, person
   if (!(await agrees(person, 'Add them to the fixture?', true))) return;
   const { source } = fixture;
   const text = applyEdits(source.text, addMasks(fixture, ['metadata'], masks));
-  const outcome = await fixtureWriter()({ before: source, text });
+  const outcome = await write({ before: source, text });
   person.say(outcome.kind === 'written' ? 'Added.' : `Not added: ${outcome.reason}`);
 }

@@ -57,7 +57,7 @@ describe('verifying a recording', () => {
   }
 
   for (const [script, says] of [
-    ['seq $n', /No mask fits that/],
+    ['seq $n', /No mask fits that, since none hides a line that comes and goes/],
     ['echo job $n; seq $n', /would ignore only part of it/],
     ['exit $n', /The replay is diverged/],
   ] as const) {
