@@ -28,7 +28,7 @@ export function addCommand(program: Command): void {
       const person = new ConsolePerson(true);
       const target = path.resolve(fixture);
       const command = { args, cwd: process.cwd(), env: {}, files: [], outputs: [] };
-      const request = { ...command, from: path.resolve(from), target, peer };
+      const request = { ...command, trafficFile: path.resolve(from), target, peer };
       const refusal = await withPool(1, (pool) => importTraffic(request, openProjects(), pool, person));
       person.say(
         refusal ? `retake: ${shownPath(target)}: not imported: ${refusal}` : `Saved ${shownPath(target)}`,

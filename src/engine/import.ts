@@ -15,7 +15,7 @@ import { createFixture } from './write';
 
 export interface Import extends Command {
   /** A wire log or a model transcript. */
-  from: string;
+  trafficFile: string;
   target: string;
   peer: string | undefined;
 }
@@ -27,9 +27,9 @@ export async function importTraffic(
   pool: Pool,
   person: Person,
 ): Promise<string | undefined> {
-  const { from, target } = request;
+  const { trafficFile, target } = request;
   if (isTaken(target) || target.endsWith(path.sep)) return 'name a fixture that does not exist yet.';
-  const [source, configured] = [readSource(from), projects.settingOf(target)];
+  const [source, configured] = [readSource(trafficFile), projects.settingOf(target)];
   if (!source.ok) return describeProblem(person, source.problems[0]);
   if (!configured.ok) return describeProblem(person, configured.problems[0]);
   if (configured.value.runner.kind === 'go')
@@ -54,7 +54,7 @@ export async function importTraffic(
   const misfit = await understudy.value.finish();
   if (typeof take === 'string' && !signal?.aborted) return take;
   if (misfit)
-    return `${person.nameOf(from)}${misfit.line === undefined ? '' : `:${misfit.line}`}: ${misfit.why}`;
+    return `${person.nameOf(trafficFile)}${misfit.line === undefined ? '' : `:${misfit.line}`}: ${misfit.why}`;
   if (typeof take === 'string') return take;
   const unfit = findUnfitness(take, undefined, setting);
   if (unfit !== undefined) return unfit;
