@@ -8,10 +8,19 @@ import type { Layout, Printable } from './layout';
 import { replace, spliceItems } from './splice';
 
 /** Insertions that add to the "masks" of the object at `holder`: `['metadata']` in a fixture, `[]` in a config. */
-export function addMasks({ source, tree }: JsonDocument, holder: JSONPath, masks: readonly Mask[]): Edit[] {
+export function addMasks(document: JsonDocument, holder: JSONPath, masks: readonly Mask[]): Edit[] {
+  return addToList(document, holder, 'masks', masks.map(printable));
+}
+
+/** Insertions that add to the list under `key` in the object at `holder`, and make the list if need be. */
+export function addToList(
+  { source, tree }: JsonDocument,
+  holder: JSONPath,
+  key: string,
+  items: Printable[],
+): Edit[] {
   const layout = layoutOf(source.text, tree);
-  const items = masks.map(printable);
-  const list = findNodeAtLocation(tree, [...holder, 'masks']);
+  const list = findNodeAtLocation(tree, [...holder, key]);
   const edits = list
     ? append(
         layout,
@@ -19,7 +28,7 @@ export function addMasks({ source, tree }: JsonDocument, holder: JSONPath, masks
         items.map((item) => print(layout, item, undefined)),
       )
     : append(layout, findNodeAtLocation(tree, holder) ?? tree, [
-        printProperty(layout, 'masks', items, undefined),
+        printProperty(layout, key, items, undefined),
       ]);
   return edits.filter(({ content, length }) => content !== '' || length > 0);
 }

@@ -1,6 +1,8 @@
 import path from 'node:path';
 import { watchFixtures } from '../engine/watch';
 import type { Round } from '../engine/watch';
+import { readSource } from '../project/disk';
+import { nothingWatched } from '../project/watched';
 import { counted, visible } from '../session/display';
 import { problemsOf, replayWithProgress, stopSignal } from './replaying';
 import type { ReplayOptions } from './replaying';
@@ -11,6 +13,7 @@ import { changedPaths, printProblems, printText } from './text-report';
 import { withPool } from './workers';
 
 const MAX_NAMES = 3;
+const IDLE = 'Watching for changes. Ctrl-C stops.';
 
 const colours = coloursFor(process.stdout);
 
@@ -37,6 +40,7 @@ export async function watch(
         return results.sort((a, b) => (a.path < b.path ? -1 : 1));
       },
       onRound: (round) => report(round, paths, seconds, verbose),
+      isReport: (file) => !process.stdout.isTTY && endsIdle(file),
     }),
   );
   return stop.reason as number;
@@ -49,6 +53,7 @@ function report(round: Round<Targets>, paths: readonly string[], seconds: number
     say(
       `Taken for the build's output, since two runs in a row wrote it: ${listed(ownOutput)}. If you edited it, save it again.`,
     );
+  for (const root of round.unwatched) say(colours.yellow(nothingWatched(`"${visible(shownPath(root))}"`)));
   if (round.continues) {
     say(outdated);
     return;
@@ -63,9 +68,15 @@ function report(round: Round<Targets>, paths: readonly string[], seconds: number
   if (stillFailing.length > 0) say(colours.red(`Not replayed, and failed before: ${listed(stillFailing)}`));
   if (outdatedBy.length > 0)
     say(
-      `${outdated} That keeps happening. If the build writes there, have git ignore it, or leave it out of "watch".`,
+      `${outdated} That keeps happening. If the build writes there, have git ignore it, or name only the sources under "watch".`,
     );
-  say(colours.dim('Watching for changes. Ctrl-C stops.'));
+  say(colours.dim(IDLE));
+}
+
+/** Through `tee`, only its content tells a file for this command's output. */
+function endsIdle(file: string): boolean {
+  const source = readSource(file);
+  return source.ok && source.value.text.endsWith(`${colours.dim(IDLE)}\n`);
 }
 
 /** A folder that went is left out where its files are named. */

@@ -29,7 +29,7 @@ export function currentFixture(path: string, evidence: Evidence, projects: Proje
 export function refreshResult(result: Result, evidence: Evidence, fixture: Fixture): Result {
   if (result.verdict === 'unstable') {
     const { place, hunks } = unstableResult(fixture, result.hunks, '');
-    return { ...result, place, hunks };
+    return { ...result, place: place ?? result.place, hunks };
   }
   const fresh = judgedResult(fixture, judge(fixture, evidence.actual, evidence.rules));
   if (result.verdict === 'diverged')

@@ -44,6 +44,12 @@ export class FolderWatcher {
     this.walk(root, inheritedRules(root), false);
   }
 
+  /** For a folder that has gone, where its parent is not watched. */
+  removeTree(root: string): void {
+    this.trees.delete(root);
+    this.drop(root);
+  }
+
   close(): void {
     for (const { watcher } of this.watched.values()) watcher.close();
     this.watched.clear();

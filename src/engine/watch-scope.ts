@@ -6,7 +6,7 @@ import { inheritedRules, isIgnored } from '../project/ignored';
 import type { Setting } from '../project/project';
 import type { Projects } from '../project/projects';
 import { remember } from '../project/remember';
-import { isWatched, watchedFolders } from '../project/watched';
+import { isTemporary, isWatched, unwatchedRoots, watchedPaths } from '../project/watched';
 
 export interface Found {
   fixtures: string[];
@@ -16,12 +16,9 @@ export interface Found {
 /** What a change to a file outdates. It may be no fixture yet, and still call for a new search. */
 export interface Effect {
   fixtures: readonly string[];
-  /** It is under `watch`, where a build may write too. */
+  /** It is a watched source, where a build may write too. */
   isSource: boolean;
 }
-
-/** Editors write these while one types, and before they save. */
-const EDITOR_FILE = /^\.#|^#.*#$|^\..*\.sw[a-px]$|~$|^4913$|^\.retake-.*\.tmp$/;
 
 /** Where to watch for the fixtures that one search found, and what a change there means. */
 export class WatchScope {
@@ -54,10 +51,15 @@ export class WatchScope {
       const setting = projects.settingOf(fixture);
       if (setting.ok) remember(this.bySetting, setting.value, () => []).push(fixture);
     }
-    for (const setting of this.bySetting.keys()) {
-      if (setting.project.config.watch?.length || setting.runner.kind === 'go')
-        for (const folder of watchedFolders(setting)) this.trees.add(folder);
+    for (const place of [...this.bySetting.keys()].flatMap(watchedPaths)) {
+      if (statOf(place)?.isDirectory()) this.trees.add(place);
+      else this.folders.add(path.dirname(place));
     }
+  }
+
+  /** The roots of the projects in which no source is watched. */
+  unwatched(): string[] {
+    return unwatchedRoots(this.bySetting.keys(), this.isFixture);
   }
 
   effectOf(file: string): Effect | undefined {
@@ -66,10 +68,11 @@ export class WatchScope {
     const below = (folder: string) => this.found.fixtures.filter((fixture) => isWithin(folder, fixture));
     const name = path.basename(file);
     if (name === CONFIG_NAME) return { fixtures: below(path.dirname(file)), isSource: false };
-    if (EDITOR_FILE.test(name)) return undefined;
+    if (isTemporary(file)) return undefined;
     if (this.targets.some((target) => isWithin(file, target)))
       return { fixtures: below(file), isSource: false };
     if (this.isNewFixture(file)) return { fixtures: [file], isSource: false };
+    if (this.isFixture(file)) return undefined;
     const fixtures = [...this.bySetting].flatMap(([setting, own]) => (isWatched(setting, file) ? own : []));
     return fixtures.length > 0 ? { fixtures, isSource: true } : undefined;
   }

@@ -9,10 +9,12 @@ export interface Round<F extends Found> {
   results: Result[];
   /** The files whose change, while it ran, made the results untrustworthy. */
   outdatedBy: string[];
-  /** Files under `watch` that were newly taken for the run's own output. */
+  /** Watched files that were newly taken for the run's own output. */
   ownOutput: string[];
   /** Fixtures that were not replayed, and that failed when they last were. */
   stillFailing: string[];
+  /** The roots of projects in which no source is watched. Each is named once. */
+  unwatched: string[];
   /** Whether another round follows with no further change. */
   continues: boolean;
 }
@@ -23,6 +25,8 @@ export interface WatchListener<F extends Found> {
   /** `changed` is empty for the first round. */
   replay(found: F, fixtures: string[], changed: string[], signal: AbortSignal): Promise<Result[]>;
   onRound(round: Round<F>): void;
+  /** Whether the reports of the rounds go to `file`, which would make each start the next. */
+  isReport(file: string): boolean;
 }
 
 /** A save is several events, and a checkout is many. */
@@ -57,6 +61,8 @@ class Watch<F extends Found> {
   private readonly changed = new Set<string>();
   private readonly editedByHand = new Set<string>();
   private readonly announced = new Set<string>();
+  private readonly reports = new Set<string>();
+  private unwatched: string[] = [];
   private writtenBefore = new Set<string>();
   private round: { cancel: AbortController; written: Set<string> } | undefined;
   private scope: WatchScope | undefined;
@@ -127,7 +133,10 @@ class Watch<F extends Found> {
     this.restarts = continues ? this.restarts + 1 : 0;
     const replayed = new Set(due);
     const stillFailing = found.fixtures.filter((fixture) => !replayed.has(fixture) && failed(fixture));
-    this.listener.onRound({ found, results, outdatedBy, ownOutput, stillFailing, continues });
+    const named = this.unwatched;
+    this.unwatched = this.scope?.unwatched() ?? [];
+    const unwatched = this.unwatched.filter((root) => !named.includes(root));
+    this.listener.onRound({ found, results, outdatedBy, ownOutput, stillFailing, unwatched, continues });
     return continues;
   }
 
@@ -149,7 +158,8 @@ class Watch<F extends Found> {
 
   private heard(file: string): void {
     const effect = this.scope?.effectOf(file);
-    if (!effect) return;
+    if (effect?.isSource && this.listener.isReport(file)) this.reports.add(file);
+    if (!effect || this.reports.has(file)) return;
     this.events++;
     const { round } = this;
     if (effect.isSource) (round?.written ?? this.editedByHand).add(file);

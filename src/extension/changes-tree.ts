@@ -16,15 +16,29 @@ type Place = Pick<PendingHunk, 'path' | 'range'>;
 
 export const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
-/** Groups, each with its fixtures and their hunks; then the causes of divergences, each with its fixtures. */
+/** A row's context value, by which package.json gives it buttons. */
+const KINDS = { errored: 'errored', amend: 'amendable', recordAgain: 'diverged', locked: 'locked' } as const;
+type Kind = 'changed' | (typeof KINDS)[keyof typeof KINDS];
+const ICONS: Record<Kind, string> = {
+  changed: 'diff',
+  errored: 'warning',
+  amendable: 'error',
+  diverged: 'error',
+  locked: 'lock',
+};
+
+/** Errors, which may hide changes; groups, each with its fixtures and their hunks; then the other failures. */
 export function rowsOf({ groups, causes }: Changes): Row[] {
-  const causeRows = causes.flatMap(({ reason, places }) => {
-    const children = places.map((place) =>
-      fixtureRow(`${reason} ${place.path}`, 'diverged', place, { paths: [place.path] }, []),
-    );
-    return parentRow(reason, reason, 'diverged', children, { paths: places.map(({ path }) => path) }, reason);
-  });
-  return [...groups.flatMap(groupRow), ...causeRows];
+  const errors = causes.filter(({ kind }) => kind === 'errored');
+  const others = causes.filter(({ kind }) => kind !== 'errored');
+  return [...errors.flatMap(causeRow), ...groups.flatMap(groupRow), ...others.flatMap(causeRow)];
+}
+
+function causeRow({ reason, places, kind = 'recordAgain' }: Changes['causes'][number]): Row[] {
+  const children = places.map((place) =>
+    fixtureRow(`${reason} ${place.path}`, KINDS[kind], place, { paths: [place.path] }, []),
+  );
+  return parentRow(reason, reason, KINDS[kind], children, { paths: places.map(({ path }) => path) }, reason);
 }
 
 export function leavesOf(rows: readonly Row[]): Row[] {
@@ -43,44 +57,38 @@ function groupRow({ id, title, example, hunks }: ChangeGroup): Row[] {
     const hunkRows = own.length === 1 ? [] : own.map((hunk) => hunkRow(id, hunk));
     return fixtureRow(`${id} ${path}`, 'changed', own[0], { paths: [path], selection }, hunkRows);
   });
-  return parentRow(id, title, 'changed', children, { paths: [...byPath.keys()], selection }, example);
+  return parentRow(
+    id,
+    title,
+    'changed',
+    children,
+    { paths: [...byPath.keys()], selection },
+    `${title}\n${example}`,
+  );
 }
 
 function parentRow(
   id: string,
   title: string,
-  kind: 'changed' | 'diverged',
+  kind: Kind,
   children: Row[],
   choice: Choice,
   tooltip: string,
 ): Row[] {
   const [first] = children;
   if (!first) return [];
-  // The count leads, since a narrow view cuts off the end of a row.
-  const item = new vscode.TreeItem(
-    `(${children.length}) ${title}`,
-    vscode.TreeItemCollapsibleState.Collapsed,
-  );
-  const iconPath =
-    kind === 'changed'
-      ? new vscode.ThemeIcon('diff')
-      : new vscode.ThemeIcon('error', new vscode.ThemeColor('testing.iconFailed'));
+  const item = new vscode.TreeItem(title, vscode.TreeItemCollapsibleState.Collapsed);
+  const colour = kind === 'changed' ? undefined : new vscode.ThemeColor('testing.iconFailed');
   Object.assign(item, {
     id,
-    iconPath,
-    tooltip: `${counted(children.length, 'fixture')} ${kind}:\n${tooltip}`,
+    iconPath: new vscode.ThemeIcon(ICONS[kind], colour),
+    tooltip,
     contextValue: kind,
   });
   return [adopting({ ...choice, item, children, location: first.location })];
 }
 
-function fixtureRow(
-  id: string,
-  kind: 'changed' | 'diverged',
-  place: Place,
-  choice: Choice,
-  children: Row[],
-): Row {
+function fixtureRow(id: string, kind: Kind, place: Place, choice: Choice, children: Row[]): Row {
   const row = leafRow(id, kind, place, choice);
   const name = nameOf(place.path);
   const cut = name.lastIndexOf('/');

@@ -52,9 +52,9 @@ export class ChangesView implements vscode.Disposable {
     this.shown = key;
     this.rows = rowsOf(changes);
     const { length } = this.rows;
-    const fixtures = new Set(this.rows.flatMap((row) => row.paths));
+    const files = new Set(this.rows.flatMap((row) => row.paths));
     this.view.badge = length > 0 ? { value: length, tooltip: `${length} to review` } : undefined;
-    this.view.description = length > 0 ? `${length} in ${counted(fixtures.size, 'fixture')}` : undefined;
+    this.view.description = length > 0 ? `${length} in ${counted(files.size, 'file')}` : undefined;
     this.changed.fire(undefined);
   }
 

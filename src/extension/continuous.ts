@@ -1,13 +1,15 @@
-import type * as vscode from 'vscode';
+import * as vscode from 'vscode';
+import { nameOf, notify } from './notices';
 import type { Server } from './server';
 
 /** Replays the fixtures that `covered` names as they fall due, one run after another, until `token` is cancelled. */
-export function runContinuously(
+export async function runContinuously(
   server: Server,
   covered: () => string[],
   replay: (paths: string[]) => Promise<unknown>,
   token: vscode.CancellationToken,
-): void {
+): Promise<void> {
+  if (token.isCancellationRequested) return;
   let due = new Set<string>();
   let running = false;
 
@@ -21,9 +23,20 @@ export function runContinuously(
     }
     running = false;
   };
-  const listener = server.on('retake/due', ({ paths }) => {
-    due = new Set([...paths, ...due]);
-    if (!running) void drain();
-  });
-  token.onCancellationRequested(() => void listener.dispose());
+  const listeners = vscode.Disposable.from(
+    server.on('retake/due', ({ paths }) => {
+      due = new Set([...paths, ...due]);
+      if (!running) void drain();
+    }),
+    server.on('retake/ownOutput', ({ paths: [first = '', ...rest] }) =>
+      notify(
+        'info',
+        `Two runs in a row wrote ${nameOf(first)}${rest.length > 0 ? ` and ${rest.length} more` : ''}, so Retake takes that for output and not for a source. To choose for yourself, set "watch" in retake.jsonc.`,
+      ),
+    ),
+  );
+  token.onCancellationRequested(() => void listeners.dispose());
+
+  for (const warning of await server.ask('retake/unwatched', { paths: covered() }))
+    notify('warning', warning);
 }

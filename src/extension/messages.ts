@@ -14,8 +14,9 @@ export function testMessages(report: Report): vscode.TestMessage[] {
       ? vscode.TestMessage.diff(text, diff.expected, diff.actual)
       : new vscode.TestMessage(text);
     message.location = new vscode.Location(vscode.Uri.file(place.path), toRange(place.range));
-    if (report.verdict === 'changed') message.contextValue = BLESSABLE + report.outputId;
-    if (report.verdict === 'diverged') message.contextValue = 'retake.diverged';
+    if (report.remedy === 'bless') message.contextValue = BLESSABLE + report.outputId;
+    if (report.remedy === 'amend') message.contextValue = 'retake.amendable';
+    if (report.remedy === 'recordAgain') message.contextValue = 'retake.diverged';
     return message;
   });
 }

@@ -3,6 +3,7 @@ import type { Report, RunEvent } from '../server/protocol';
 import { runContinuously } from './continuous';
 import { lostReport, testMessages } from './messages';
 import { mayExecute, nameOf, notifyFailure } from './notices';
+import { OutdatedResults } from './outdated';
 import type { Server } from './server';
 import type { Tree } from './tree';
 
@@ -17,6 +18,7 @@ export class Runs {
   private readonly shown = new vscode.EventEmitter<Shown>();
   /** What has been handed to a test run, which VS Code gives no way to read back. */
   readonly onDidShow = this.shown.event;
+  private readonly outdated: OutdatedResults;
   private lastRunId = 0;
 
   constructor(
@@ -24,10 +26,12 @@ export class Runs {
     private readonly tree: Tree,
     private readonly server: Server,
   ) {
+    this.outdated = new OutdatedResults(controller, tree, server);
     const handler = async (request: vscode.TestRunRequest, token: vscode.CancellationToken) => {
+      if (request.include?.some((item) => item.canResolveChildren) ?? true) await tree.search();
       if (!request.continuous) await this.run(request, token);
       else if (mayExecute())
-        runContinuously(
+        await runContinuously(
           server,
           () => this.fixturesOf(request),
           (paths) => this.run(this.requestFor(paths, true), token),
@@ -69,6 +73,7 @@ export class Runs {
     const cancel = new vscode.CancellationTokenSource();
     const listeners = vscode.Disposable.from(
       cancel,
+      this.outdated.spare(paths),
       ...[run.token, token ?? run.token].map((each) => each.onCancellationRequested(() => cancel.cancel())),
       this.server.on('retake/runEvent', (notice) => {
         if (notice.runId !== runId) return;
@@ -90,8 +95,8 @@ export class Runs {
         notifyFailure(error);
       }
     } finally {
-      listeners.dispose();
       run.end();
+      listeners.dispose();
     }
     return [...reports.values()];
   }
@@ -129,11 +134,13 @@ export class Runs {
       run,
       `${verdict.padEnd(8)} ${nameOf(item.id)}${reason && `: ${reason.split('\n', 1)[0] ?? ''}`}\n`,
     );
+    for (const { text, place } of report.warnings ?? [])
+      this.print(run, `warning  ${nameOf(place.path)}:${place.range.start.line + 1}: ${text}\n`, item);
     this.shown.fire({ kind: 'result', item, report, messages });
   }
 
-  private print(run: vscode.TestRun, text: string): void {
-    run.appendOutput(text.replace(/\r?\n/g, '\r\n'));
+  private print(run: vscode.TestRun, text: string, item?: vscode.TestItem): void {
+    run.appendOutput(text.replace(/\r?\n/g, '\r\n'), undefined, item);
     this.shown.fire({ kind: 'output', text });
   }
 }

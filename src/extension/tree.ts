@@ -1,3 +1,4 @@
+import { sep } from 'node:path';
 import * as vscode from 'vscode';
 import { fixturesUnder, labelOf, outlineOf } from './outline';
 import type { Entry, Outline } from './outline';
@@ -36,9 +37,18 @@ export class Tree implements vscode.Disposable {
     this.subscriptions.dispose();
   }
 
+  /** File events can be lost, so whatever is about a whole folder starts with this. */
+  async search(): Promise<void> {
+    // A server that has died is reported by the request that follows.
+    await this.server.ask('retake/search', {}).catch(() => undefined);
+  }
+
   /** The fixtures at or under `paths`; with no `paths`, all of them. */
   fixturesAt(paths?: readonly string[]): string[] {
-    const entries = paths?.flatMap((path) => this.outline.byPath.get(path) ?? []);
+    // A folder has no entry of its own once all that it holds is one other folder.
+    const below = (folder: string) => this.fixtures.filter((each) => each.startsWith(folder + sep));
+    const entryAt = (path: string) => this.outline.byPath.get(path) ?? [];
+    const entries = paths?.flatMap((path) => this.outline.byPath.get(path) ?? below(path).flatMap(entryAt));
     return [...new Set(fixturesUnder(entries ?? this.outline.top))];
   }
 

@@ -24,6 +24,13 @@ export interface Discovery {
 
 export const SKIPPED_FOLDERS: ReadonlySet<string> = new Set(['.git', 'node_modules']);
 
+/** Whether the way from `root` to `file` leads into a folder that is never searched. */
+export function isSkipped(root: string, file: string): boolean {
+  return relativePath(root, file)
+    .split('/')
+    .some((step) => SKIPPED_FOLDERS.has(step));
+}
+
 /** A file that is named is taken as a fixture. A folder is searched. */
 export function discover(targets: readonly string[], projects: Projects, mayRunGit: boolean): Discovery {
   const fixtures = new Set<string>();
@@ -53,11 +60,7 @@ export function discover(targets: readonly string[], projects: Projects, mayRunG
     if (statOf(target)?.isDirectory()) {
       configs.add(projects.configAbove(target));
       if (!walk(target, inheritedRules(target)) || !mayRunGit) continue;
-      const isSkipped = (file: string) =>
-        relativePath(target, file)
-          .split('/')
-          .some((step) => SKIPPED_FOLDERS.has(step));
-      for (const file of trackedDespiteRules(target)) if (!isSkipped(file)) consider(file);
+      for (const file of trackedDespiteRules(target)) if (!isSkipped(target, file)) consider(file);
     } else if (path.basename(target) === CONFIG_NAME) {
       configs.add(target);
     } else {
@@ -75,6 +78,22 @@ export function discover(targets: readonly string[], projects: Projects, mayRunG
 export function mayHoldFixtures(file: string, isNew: boolean, projects: Projects): boolean {
   if (!statOf(file)?.isDirectory()) return fixtureTest(projects)(file);
   return isNew && !isIgnored(inheritedRules(file), file, true);
+}
+
+/** The files at or under `place`, less the folders that a search passes over. */
+export function* filesUnder(place: string, inherited = inheritedRules(place)): Generator<string> {
+  const stats = statOf(place);
+  if (!stats?.isDirectory()) {
+    if (stats) yield place;
+    return;
+  }
+  const rules = enterFolder(inherited, place);
+  for (const entry of entriesOf(place, [])) {
+    const file = path.join(place, entry.name);
+    if (!entry.isDirectory()) yield file;
+    else if (!SKIPPED_FOLDERS.has(entry.name) && !isIgnored(rules, file, true))
+      yield* filesUnder(file, rules);
+  }
 }
 
 function entriesOf(folder: string, problems: Problem[]): Dirent[] {

@@ -1,34 +1,92 @@
 import path from 'node:path';
-import { isWithin, relativePath } from './disk';
+import { CONFIG_NAME } from './config';
+import { filesUnder, isSkipped } from './discover';
+import { isWithin, relativePath, workTreeOf } from './disk';
 import { globMatcher } from './globs';
 import { moduleOf } from './go-detect';
 import { inheritedRules, isIgnored } from './ignored';
-import type { Setting } from './project';
+import type { Project, Setting } from './project';
 import { remember } from './remember';
 
 const GO_SOURCE = /(?:\.go|[\\/]go\.(?:mod|sum|work))$/;
+/** Editors and Retake write these while one types, and on the way to a save. */
+const TEMPORARY_FILE = /^\.#|^#.*#$|^\..*\.sw[a-px]$|~$|^4913$|^\.retake-.*\.tmp$|^\.DS_Store$/;
+/** No program's source, also where no git says so. */
+const BY_PRODUCT = /(?:^|\/)(?:\.vscode|\.idea|__pycache__)(?:\/|$)|\.log$/;
+/** A path in a config's JSON that leaves the root: how far it climbs, and its first step from there. */
+const OUTWARD_PATH = /(?<=["'\s=:]|\$\{retake\.root\}\/)(\.\.(?:\/\.\.)*)(\/[^/"'\s]*)?(?=[/"'\s])/g;
 
 const testsBySetting = new WeakMap<Setting, (file: string) => boolean>();
 
-/** Whether a change to `file` calls for a rebuild and a rerun of the setting's fixtures. */
+/** Whether a change to `file`, unless it is a fixture, calls for a rebuild and a rerun of the setting's fixtures. */
 export function isWatched(setting: Setting, file: string): boolean {
   return remember(testsBySetting, setting, () => watchTest(setting))(file);
 }
 
-/** The folders that hold all that `isWatched` can say yes to. */
-export function watchedFolders({ project, runner }: Setting): string[] {
-  return [...new Set([project.root, ...(runner.kind === 'go' ? [moduleOf(runner.harness)] : [])])];
+/** The folders, and single files, that hold all that `isWatched` can say yes to. */
+export function watchedPaths({ project, runner }: Setting): string[] {
+  const module = runner.kind === 'go' ? [moduleOf(runner.harness)] : [];
+  return [...new Set([...(project.config.watch ? [project.root] : defaultPaths(project)), ...module])];
+}
+
+/** The roots of the projects in which no file is watched besides configs and fixtures. */
+export function unwatchedRoots(settings: Iterable<Setting>, isFixture: (file: string) => boolean): string[] {
+  const hasSources = (setting: Setting) => {
+    for (const place of watchedPaths(setting))
+      for (const file of filesUnder(place))
+        if (path.basename(file) !== CONFIG_NAME && !isFixture(file) && isWatched(setting, file)) return true;
+    return false;
+  };
+  return [...new Set([...settings].filter((each) => !hasSources(each)).map(({ project }) => project.root))];
+}
+
+/** For a folder that has gone, whose files can no longer be listed. */
+export function mayHaveHeldSources({ project, runner }: Setting, folder: string): boolean {
+  const bases = (project.config.watch ?? [])
+    .filter((glob) => !glob.startsWith('!'))
+    .map((glob) => path.resolve(project.root, glob.replace(/[^/]*[*?[{(].*/, '')));
+  if (runner.kind === 'go') bases.push(moduleOf(runner.harness));
+  const isReached = bases.some((base) => isWithin(base, folder) || isWithin(folder, base));
+  return isReached && isKept(project.root, folder, true);
+}
+
+export function nothingWatched(shownRoot: string): string {
+  return `No source is watched in ${shownRoot}, so only a change to a fixture or the config starts a replay. Name the program's sources under "watch" in ${CONFIG_NAME}. What git ignores is never watched.`;
+}
+
+export function isTemporary(file: string): boolean {
+  return TEMPORARY_FILE.test(path.basename(file));
+}
+
+/**
+ * Nothing tells what a program reads, so it is the whole project. Where the config reaches out of it, as from a
+ * tests folder, it is all of the repository from there down, or outside a repository what the config names.
+ */
+function defaultPaths({ root, config }: Project): string[] {
+  const repository = workTreeOf(root);
+  const outside = Array.from(JSON.stringify(config).matchAll(OUTWARD_PATH), ([named, climb = '']) => {
+    const top = path.resolve(root, climb);
+    return repository && isWithin(repository, top) ? top : path.resolve(root, named);
+  });
+  return [root, ...outside];
 }
 
 function watchTest({ project, runner }: Setting): (file: string) => boolean {
-  const matches = globMatcher(project.config.watch ?? [], { dot: true });
+  const { root, config } = project;
+  const matches = globMatcher(config.watch ?? [], { dot: true });
+  const defaults = config.watch ? [] : defaultPaths(project);
   const module = runner.kind === 'go' ? moduleOf(runner.harness) : undefined;
   return (file) => {
     if (file === project.configSource?.path) return true;
     const named =
       (module !== undefined && isWithin(module, file) && GO_SOURCE.test(file)) ||
-      (isWithin(project.root, file) && matches(relativePath(project.root, file)));
-    // What git ignores is usually what the build writes, and would start the next build.
-    return named && !file.split(path.sep).includes('.git') && !isIgnored(inheritedRules(file), file, false);
+      (isWithin(root, file) && matches(relativePath(root, file))) ||
+      defaults.some((place) => isWithin(place, file) && !BY_PRODUCT.test(relativePath(place, file)));
+    return named && isKept(root, file, false);
   };
+}
+
+/** What git ignores is usually what the build writes, and would start the next build. */
+export function isKept(root: string, file: string, isFolder: boolean): boolean {
+  return !isSkipped(root, file) && !isTemporary(file) && !isIgnored(inheritedRules(file), file, isFolder);
 }

@@ -93,7 +93,7 @@ export class Actions {
     emit: (event: RunEvent) => void,
     onResult: (result: Result, run: Run) => void,
   ): Promise<void> {
-    const run: Run = { number: ++this.runs, builds: this.results.currentBuilds() };
+    const run: Run = { number: ++this.runs, startedAt: Date.now(), builds: this.results.currentBuilds() };
     const listener: RunListener = {
       signal,
       onStart: (started) => emit({ kind: 'started', paths: started }),

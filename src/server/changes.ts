@@ -1,21 +1,69 @@
-import { describeChange, groupCauses, groupHunks } from '../compare/groups';
+import { basename } from 'node:path';
+import { groupHunks } from '../compare/groups';
 import type { Hunk } from '../compare/hunks';
-import type { Result } from '../compare/result';
-import { excerpt } from '../session/display';
-import { startOf } from '../session/source';
+import { remember } from '../project/remember';
+import { counted, excerpt } from '../session/display';
+import { errorAt, startOf } from '../session/source';
+import type { Place, Problem } from '../session/source';
+import { fixturesThat, sentenceFor } from './change-wording';
 import type { ChangeGroup, Changes } from './protocol';
+import { remedyOf } from './remedy';
+import type { CurrentResult } from './remedy';
 
 const EXAMPLE_LINES = 12;
 
-/** The pending changes, each once, and the divergences by cause. */
-export function changesIn(results: readonly Result[]): Changes {
-  const having = (verdict: Result['verdict']) =>
-    results.filter((result) => result.verdict === verdict).sort((a, b) => (a.path < b.path ? -1 : 1));
-  const groups = groupHunks(having('changed')).map(({ members, ...group }): ChangeGroup => ({
+type Cause = Changes['causes'][number];
+type Kind = NonNullable<Cause['kind']>;
+
+/** What stands before a reason. */
+const LEADS: Record<Kind, (places: readonly Place[]) => string> = {
+  errored: ([first, ...rest]) =>
+    `Error in ${first && rest.length === 0 ? excerpt(basename(first.path)) : counted(rest.length + 1, 'file')}`,
+  amend: ({ length }) => `${fixturesThat(length, 'send')} another request`,
+  recordAgain: ({ length }) => fixturesThat(length, 'diverge'),
+  locked: ({ length }) => fixturesThat(length, 'fail', 'locked fixture'),
+};
+
+/** The pending changes, each once, and all else by cause. `errors` are those of fixtures and configs. */
+export function changesIn(results: readonly CurrentResult[], errors: readonly Problem[] = []): Changes {
+  const sorted = results.toSorted((a, b) => (a.path < b.path ? -1 : 1));
+  const having = (remedy: ReturnType<typeof remedyOf>) => sorted.filter((each) => remedyOf(each) === remedy);
+  const errored = sorted
+    .filter(({ verdict }) => verdict === 'errored')
+    .map(({ path, reason, place }) => errorAt(place ?? startOf(path), reason));
+  const failures = (['amend', 'recordAgain', 'locked'] as const).flatMap((kind) =>
+    causesOf(
+      kind,
+      having(kind).map(({ path, reason, place }) =>
+        errorAt(place?.path === path ? place : startOf(path), reason),
+      ),
+    ),
+  );
+  return {
+    groups: groupsOf(having('bless')),
+    causes: [...causesOf('errored', [...errors, ...errored]), ...failures],
+  };
+}
+
+/** Largest first. A file is under a cause once. */
+function causesOf(kind: Kind, problems: readonly Problem[]): Cause[] {
+  const byReason = new Map<string, Map<string, Place>>();
+  for (const { message, path, range } of problems)
+    remember(byReason, excerpt(message, 200), () => new Map<string, Place>()).set(path, { path, range });
+  return [...byReason]
+    .sort(([a, inA], [b, inB]) => inB.size - inA.size || a.localeCompare(b))
+    .map(([reason, byPath]) => {
+      const places = [...byPath.values()];
+      return { kind, reason: `${LEADS[kind](places)}: ${reason}`, places };
+    });
+}
+
+function groupsOf(changed: readonly CurrentResult[]): ChangeGroup[] {
+  return groupHunks(changed).map((group) => ({
     id: group.id,
-    title: describeChange(group),
-    example: members[0] ? exampleOf(members[0].hunk) : '',
-    hunks: members.map(({ path, hunk: { channel, line, range, removed, added } }) => ({
+    title: sentenceFor(group),
+    example: group.members[0] ? exampleOf(group.members[0].hunk) : '',
+    hunks: group.members.map(({ path, hunk: { channel, line, range, removed, added } }) => ({
       path,
       range,
       channel,
@@ -23,15 +71,6 @@ export function changesIn(results: readonly Result[]): Changes {
       text: excerpt((added[0] ?? removed[0] ?? '').trim()),
     })),
   }));
-  const diverged = having('diverged');
-  const places = new Map(
-    diverged.map(({ path, place }) => [path, place?.path === path ? place : startOf(path)]),
-  );
-  const causes = groupCauses(diverged).map(({ reason, fixtures }) => ({
-    reason: excerpt(reason, 200),
-    places: fixtures.flatMap((path) => places.get(path) ?? []),
-  }));
-  return { groups, causes };
 }
 
 function exampleOf({ removed, added }: Hunk): string {

@@ -23,7 +23,14 @@ export class Diagnostics {
   constructor(
     private readonly connection: Connection,
     private readonly workspace: Workspace,
+    private readonly onChecked: () => void = () => undefined,
   ) {}
+
+  /** The first error of each fixture, config and folder, as last checked. */
+  errors(): Problem[] {
+    const firsts = [...this.problemsByChecked.values()].flatMap((problems) => problems.find(isError) ?? []);
+    return distinctProblems([...this.workspace.discovery.problems, ...firsts]);
+  }
 
   update({ edited, settingsChanged }: Change): void {
     const { configs, fixtures } = this.workspace.discovery;
@@ -50,6 +57,7 @@ export class Diagnostics {
     }
     this.working = false;
     this.publish();
+    this.onChecked();
   }
 
   private publish(): void {

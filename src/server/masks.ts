@@ -1,6 +1,4 @@
 import { join } from 'node:path';
-import type { JSONPath } from 'jsonc-parser';
-import { CodeActionKind } from 'vscode-languageserver/node';
 import type { CodeAction, WorkspaceEdit } from 'vscode-languageserver/node';
 import { addMasks, spellMasks } from '../bless/add-mask';
 import { SHORT_BUDGET_MS, unlessOutOfTime } from '../compare/budget';
@@ -15,12 +13,13 @@ import { excerpt } from '../session/display';
 import { parseFixture } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import { parseJson } from '../session/json';
-import type { JsonDocument } from '../session/json';
 import type { Mask } from '../session/schema';
-import { placeOf, startOf } from '../session/source';
+import { startOf } from '../session/source';
 import type { Range } from '../session/source';
 import { uriOf } from './buffers';
 import type { Context } from './context';
+import { editingFix, editOf } from './fixes';
+import { isAbout, wantsMask } from './offers';
 
 const BUDGET_MS = 4 * SHORT_BUDGET_MS;
 /** More fixtures than an editor shows at once. */
@@ -29,12 +28,12 @@ const MAX_REMEMBERED = 16;
 /** The editor asks for actions whenever the cursor moves. */
 const masksByResult = new WeakMap<Result, Mask[]>();
 
-/** Quick fixes that mask what varies, on the lines where it does. */
-export function maskActions({ results, workspace }: Context, path: string, range: Range): CodeAction[] {
+/** Quick fixes that mask what varies, where the result's messages are. */
+export function maskActions(context: Context, path: string, range: Range): CodeAction[] {
+  const { results, workspace } = context;
   const result = results.get(path)?.current;
   if (!result?.evidence || (result.verdict !== 'unstable' && result.verdict !== 'changed')) return [];
-  const touches = ({ start, end }: Range) => start.line <= range.end.line && range.start.line <= end.line;
-  if (!result.hunks.some((hunk) => touches(hunk.range))) return [];
+  if (!isAbout(result, range)) return [];
   // Read afresh, since an edit at the offsets of an older text would damage the file.
   const current = currentFixture(path, result.evidence, workspace.freshProjects());
   if (current.stale || current.setting.runner.kind === 'go') return [];
@@ -44,19 +43,18 @@ export function maskActions({ results, workspace }: Context, path: string, range
   if (masks.length === 0) return [];
   const { project } = current.setting;
   const what = `${masks.length > 1 ? 'masks' : 'mask'} ${excerpt(spellMasks(masks).slice(1, -1))}`;
+  const { fixture } = current;
   return [
-    {
+    editingFix(context, path, {
       title: `Add the ${what} to this fixture`,
-      kind: CodeActionKind.QuickFix,
-      // For `changed`, Bless is the usual remedy.
-      isPreferred: result.verdict === 'unstable',
-      edit: editOf(current.fixture, ['metadata'], masks),
-    },
-    {
+      isPreferred: wantsMask(result),
+      edit: editOf(fixture.source, addMasks(fixture, ['metadata'], masks)),
+    }),
+    editingFix(context, path, {
       title: `Add the ${what} to ${project.configSource ? '' : 'a new '}${CONFIG_NAME}`,
-      kind: CodeActionKind.QuickFix,
       edit: configEdit(project, masks),
-    },
+      config: join(project.root, CONFIG_NAME),
+    }),
   ];
 }
 
@@ -66,18 +64,9 @@ function masksFor(fixture: Fixture, { actual, second, rules }: Evidence): Mask[]
   return unlessOutOfTime(BUDGET_MS, find) ?? [];
 }
 
-function editOf(document: JsonDocument, holder: JSONPath, masks: readonly Mask[]): WorkspaceEdit {
-  const { source } = document;
-  const edits = addMasks(document, holder, masks).map((edit) => ({
-    range: placeOf(source, edit).range,
-    newText: edit.content,
-  }));
-  return { changes: { [uriOf(source.path)]: edits } };
-}
-
 function configEdit({ root, configSource }: Project, masks: readonly Mask[]): WorkspaceEdit {
   const json = configSource && parseJson(configSource);
-  if (json?.ok) return editOf(json.value, [], masks);
+  if (json?.ok) return editOf(json.value.source, addMasks(json.value, [], masks));
   const file = join(root, CONFIG_NAME);
   const [uri, { start }] = [uriOf(file), startOf(file).range];
   const edits = [{ range: { start, end: start }, newText: `{\n  "masks": ${spellMasks(masks)}\n}\n` }];

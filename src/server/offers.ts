@@ -1,92 +1,103 @@
 import { CodeActionKind } from 'vscode-languageserver/node';
 import type { CodeAction, CodeLens, Command, Range } from 'vscode-languageserver/node';
 import { changesOf } from '../compare/groups';
-import type { Result } from '../compare/result';
 import { excerpt } from '../session/display';
 import { startOf } from '../session/source';
 import { uriOf } from './buffers';
-import { COMMANDS } from './protocol';
+import { AMEND_COMMAND, COMMANDS } from './protocol';
 import type { Choice } from './protocol';
+import { remedyOf } from './remedy';
+import type { CurrentResult } from './remedy';
 import { hasDiff } from './report';
 
 const MAX_LABEL = 80;
-const LENS_TITLES = {
-  replay: 'Replay',
-  recordAgain: 'Record again',
-  bless: 'Bless',
-  showDiff: 'Show Diff',
-  play: 'Play',
+/** A lens shows `title`, and a quick fix `action`. */
+const OFFERS = {
+  replay: { command: COMMANDS.replay, title: 'Replay', action: 'Replay this fixture' },
+  amend: { command: AMEND_COMMAND, title: 'Update Recorded Requests', action: 'Update Recorded Requests' },
+  recordAgain: { command: COMMANDS.recordAgain, title: 'Record again', action: 'Record again' },
+  bless: { command: COMMANDS.bless, title: 'Bless', action: 'Bless the new text of this fixture' },
+  showDiff: { command: COMMANDS.showDiff, title: 'Show Diff', action: 'Show the diff of this fixture' },
+  play: { command: COMMANDS.play, title: 'Play', action: 'Play' },
 };
-const ACTION_TITLES: Record<string, string> = {
-  [COMMANDS.bless]: 'Bless the new text of this fixture',
-  [COMMANDS.recordAgain]: 'Record again',
-  [COMMANDS.showDiff]: 'Show the diff of this fixture',
-};
+type Offer = keyof typeof OFFERS;
 
-function offer(name: keyof typeof COMMANDS, path: string): Command {
-  return { title: LENS_TITLES[name], command: COMMANDS[name], arguments: [uriOf(path)] };
+const LOCKED_LABEL = { title: 'Locked: written by hand, so never blessed or recorded again', command: '' };
+
+function commandOf(offer: Offer, path: string): Command {
+  const { title, command } = OFFERS[offer];
+  return { title, command, arguments: [uriOf(path)] };
 }
 
-/** What can be done about a result. Only `changed` is ever offered Bless. */
-function remedies(path: string, result: Result | undefined): Command[] {
+/** What can be done about a result, the best first. */
+function offersFor(result: CurrentResult | undefined): Offer[] {
+  const remedy = remedyOf(result);
   return [
-    ...(result?.verdict === 'diverged' ? [offer('recordAgain', path)] : []),
-    ...(result?.verdict === 'changed' ? [offer('bless', path)] : []),
-    ...(hasDiff(result) ? [offer('showDiff', path)] : []),
+    ...(remedy && remedy !== 'locked' ? [remedy] : []),
+    ...(remedy === 'amend' ? ['recordAgain' as const] : []),
+    ...(hasDiff(result) ? ['showDiff' as const] : []),
   ];
 }
 
-export function codeLenses(path: string, result: Result | undefined): CodeLens[] {
+/** To bless what varies would not last. */
+export function wantsMask(result: CurrentResult | undefined): boolean {
+  return result?.verdict === 'unstable' || (result?.verdict === 'changed' && result.clockMask !== undefined);
+}
+
+export function codeLenses(path: string, result: CurrentResult | undefined, locked = false): CodeLens[] {
   const top = startOf(path).range;
-  const range = result?.place?.path === path ? result.place.range : top;
+  const { start } = result?.place?.path === path ? result.place.range : top;
   // VS Code drops a test's inline message as soon as any other test runs, and this stays.
   const verdict = result && ['diverged', 'unstable'].includes(result.verdict) ? [verdictLabel(result)] : [];
+  const always = locked
+    ? [commandOf('replay', path), commandOf('play', path), LOCKED_LABEL]
+    : [commandOf('replay', path), commandOf('recordAgain', path), commandOf('play', path)];
+  const remedies = offersFor(result).map((offer) => commandOf(offer, path));
   return [
-    { range: top, command: offer('replay', path) },
-    { range: top, command: offer('recordAgain', path) },
-    { range: top, command: offer('play', path) },
-    ...[...verdict, ...remedies(path, result)].map((command) => ({
-      range: { start: range.start, end: range.start },
-      command,
-    })),
+    ...always.map((command) => ({ range: top, command })),
+    ...[...verdict, ...remedies].map((command) => ({ range: { start, end: start }, command })),
   ];
 }
 
-function verdictLabel({ verdict, reason }: Result): Command {
+function verdictLabel({ verdict, reason }: CurrentResult): Command {
   // The remedy that follows is the quick fix, and would push the next lens out of sight.
   const finding = verdict === 'unstable' ? reason.replace(/(?<= two replays)\. .*/s, '') : reason;
   // A lens would draw "$(name)" as an icon.
   return { title: `${verdict}: ${excerpt(finding, MAX_LABEL)}`.replaceAll('$(', '\\$('), command: '' };
 }
 
-/** Offered on the lines that the result is about. */
-export function codeActions(path: string, result: Result | undefined, at: Range): CodeAction[] {
-  const ranges = [...(result?.hunks ?? []), ...(result?.place ? [result.place] : [])].map(
-    ({ range }) => range,
+/** Whether a message of the result stands at `at`. An unstable one has its remedy on the first line. */
+export function isAbout({ path, verdict, hunks, place }: CurrentResult, at: Range): boolean {
+  const own = place?.path === path ? place : startOf(path);
+  return [...hunks, own, ...(verdict === 'unstable' ? [startOf(path)] : [])].some(({ range }) =>
+    overlap(range, at),
   );
-  if (!ranges.some((range) => overlap(range, at))) return [];
-  return remedies(path, result).map((command) => ({
-    title: ACTION_TITLES[command.command] ?? command.title,
+}
+
+export function codeActions(path: string, result: CurrentResult | undefined, at: Range): CodeAction[] {
+  if (!result || !isAbout(result, at)) return [];
+  return offersFor(result).map((offer) => ({
+    title: OFFERS[offer].action,
     kind: CodeActionKind.QuickFix,
-    isPreferred: command.command !== COMMANDS.showDiff,
-    command,
+    isPreferred: offer === remedyOf(result) && !wantsMask(result),
+    command: commandOf(offer, path),
   }));
 }
 
 /** Bless for less than the whole fixture, or for the same change everywhere. */
 export function partialBlessActions(
-  result: Result | undefined,
+  result: CurrentResult | undefined,
   at: Range,
-  all: () => Result[],
+  all: () => CurrentResult[],
 ): CodeAction[] {
-  if (result?.verdict !== 'changed') return [];
+  if (!result || remedyOf(result) !== 'bless') return [];
   const changes = changesOf(result);
   const found = [...changes].find(([{ range }]) => overlap(range, at));
   if (!found) return [];
   const [{ channel, line }, { id }] = found;
   const sharing = all().filter(
     (other) =>
-      other.verdict === 'changed' && [...changesOf(other).values()].some((change) => change.id === id),
+      remedyOf(other) === 'bless' && [...changesOf(other).values()].some((change) => change.id === id),
   );
   const action = (title: string, choice: Choice): CodeAction => ({
     title,
@@ -114,7 +125,7 @@ export function partialBlessActions(
 }
 
 export function replayAction(path: string): CodeAction {
-  return { title: 'Replay this fixture', command: offer('replay', path) };
+  return { title: OFFERS.replay.action, command: commandOf('replay', path) };
 }
 
 function overlap(first: Range, second: Range): boolean {

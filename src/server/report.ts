@@ -7,6 +7,8 @@ import { commandLine, counted, excerpt, lastLines, NO_NEWLINE, visible } from '.
 import { startOf } from '../session/source';
 import { marksOf } from './marks';
 import type { Message, Report } from './protocol';
+import { remedyOf, WHY_LOCKED } from './remedy';
+import type { CurrentResult } from './remedy';
 
 /* The editor slows to a crawl under thousands of messages or marks. The diff editor always shows everything. */
 const MAX_MESSAGES = 200;
@@ -14,7 +16,7 @@ const MAX_MARKS = 1000;
 const MAX_MESSAGE_LINES = 2000;
 const PRINTED_LINES = 20;
 
-export function reportOf(result: Result): Report {
+export function reportOf(result: CurrentResult): Report {
   const { path, verdict, durationMs, hunks } = result;
   return {
     path,
@@ -24,7 +26,9 @@ export function reportOf(result: Result): Report {
     ran: result.executable && commandLine([result.executable, ...(result.leadingArgs ?? [])]),
     outputId: outputIdOf(result),
     hasDiff: hasDiff(result),
+    remedy: remedyOf(result),
     messages: messagesOf(result),
+    warnings: result.warnings?.map(({ message, ...place }) => ({ text: visible(message), place })),
     marks: verdict === 'changed' ? hunks.slice(0, MAX_MARKS).flatMap(marksOf).slice(0, MAX_MARKS) : [],
   };
 }
@@ -43,7 +47,15 @@ export function outputIdOf({ verdict, hunks, masks = [] }: Result): string {
     .slice(0, 16);
 }
 
-function messagesOf({ path, verdict, reason, detail, hunks, place = startOf(path) }: Result): Message[] {
+function adviceOnDivergence(result: CurrentResult): string {
+  if (result.locked) return WHY_LOCKED;
+  return remedyOf(result) === 'amend'
+    ? 'Only fields of requests changed. If that is intended, "Update Recorded Requests" writes them, with no live run.'
+    : 'More than text changed, so this cannot be blessed. Fix the program, or record the fixture again.';
+}
+
+function messagesOf(result: CurrentResult): Message[] {
+  const { path, verdict, reason, detail, hunks, place = startOf(path) } = result;
   switch (verdict) {
     case 'passed':
     case 'skipped':
@@ -59,7 +71,7 @@ function messagesOf({ path, verdict, reason, detail, hunks, place = startOf(path
         reason,
         detail,
         printed && `Newly printed:${lastLines(printed, PRINTED_LINES)}`,
-        'More than text changed, so this cannot be blessed. Fix the program, or record the fixture again.',
+        adviceOnDivergence(result),
       ];
       return [{ text: visible(paragraphs.filter(Boolean).join('\n\n')), place }];
     }
@@ -73,7 +85,8 @@ function messagesOf({ path, verdict, reason, detail, hunks, place = startOf(path
       const next = hunks[MAX_MESSAGES];
       const text = `${counted(hunks.length - MAX_MESSAGES, 'more change')} from here on. "Retake: Show Diff" shows them all.`;
       // In the editor a diff's badge hides its text, and here the text is the remedy.
-      const remedy = verdict === 'unstable' ? [{ text: visible(reason), place: startOf(path) }] : [];
+      const advice = verdict === 'unstable' ? visible(reason) : result.locked && WHY_LOCKED;
+      const remedy = advice ? [{ text: advice, place: hunks.length > 0 ? startOf(path) : place }] : [];
       return [...messages, ...(next ? [{ text, place: { path, range: next.range } }] : []), ...remedy];
     }
   }

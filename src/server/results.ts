@@ -5,6 +5,8 @@ import { secretsOf } from '../project/placeholders';
 import type { Setting } from '../project/project';
 import { settingKey } from '../project/project';
 import type { Standings } from './protocol';
+import { isLocked, remedyOf } from './remedy';
+import type { CurrentResult } from './remedy';
 import { hasDiff } from './report';
 import type { Change, Workspace } from './workspace';
 
@@ -13,8 +15,8 @@ export interface Held {
   /** As the replay gave it. */
   replayed: Result;
   /** Brought up to date with the fixture's text. Undefined once its inputs or config are others. */
-  current: Result | undefined;
-  /** The program has been rebuilt since, or its sources have changed. */
+  current: CurrentResult | undefined;
+  /** The program has been rebuilt, or its sources have changed, since its run began. */
   outdated: boolean;
   run: Run;
   /** The key of its setting. */
@@ -26,6 +28,7 @@ export interface Held {
 export interface Run {
   /** Later runs have higher numbers. */
   number: number;
+  startedAt: number;
   /** The stamps of its builds, by setting. */
   builds: Map<string, string>;
 }
@@ -34,6 +37,7 @@ export interface Run {
 export class Results {
   private readonly held = new Map<string, Held>();
   private readonly latestBuilds = new Map<string, string>();
+  private readonly sourcesChangedAt = new Map<string, number>();
 
   constructor(
     private readonly workspace: Workspace,
@@ -49,7 +53,7 @@ export class Results {
     const overtaken = (this.held.get(path)?.run.number ?? 0) > run.number;
     if (overtaken || !this.workspace.isFixture(path)) return;
     const setting = evidence?.settingKey ?? this.settingKeyOf(path);
-    const outdated = run.builds.get(setting) !== this.latestBuilds.get(setting);
+    const outdated = this.isOutdated(run, setting);
     const held = {
       replayed: result,
       current: result,
@@ -81,18 +85,20 @@ export class Results {
   }
 
   /** The results that still hold for their fixtures. */
-  current(): Result[] {
+  current(): CurrentResult[] {
     return [...this.held.values()].flatMap((held) => held.current ?? []);
   }
 
-  /** A changed source counts as a build too, since the program may need none. */
   noteBuild(setting: Setting, stamp: string): void {
+    this.latestBuilds.set(settingKey(setting), stamp);
+    this.outdate(settingKey(setting));
+  }
+
+  /** The event comes later than the change, so a run may have begun in between. Its results are current. */
+  noteSourceChange(setting: Setting, time: number): void {
     const key = settingKey(setting);
-    this.latestBuilds.set(key, stamp);
-    for (const held of this.held.values()) {
-      if (held.setting === key) held.outdated = held.run.builds.get(key) !== stamp;
-    }
-    this.onChange();
+    this.sourcesChangedAt.set(key, Math.max(time, this.sourcesChangedAt.get(key) ?? 0));
+    this.outdate(key);
   }
 
   update({ edited, settingsChanged }: Change): void {
@@ -108,11 +114,26 @@ export class Results {
     const where = (test: (held: Held) => boolean) =>
       [...this.held.values()].filter(test).map((held) => held.replayed.path);
     return {
-      blessable: where(({ current }) => current?.verdict === 'changed'),
-      unblessable: where(({ current }) => current?.verdict === 'diverged' || current?.verdict === 'unstable'),
+      blessable: where(({ current }) => remedyOf(current) === 'bless'),
+      unblessable: where(
+        ({ current }) =>
+          current?.locked === true || current?.verdict === 'diverged' || current?.verdict === 'unstable',
+      ),
+      locked: where(({ current }) => current?.locked === true),
       withDiff: where(({ current }) => hasDiff(current)),
       outdated: where(({ replayed, current, outdated }) => outdated || current?.verdict !== replayed.verdict),
     };
+  }
+
+  private isOutdated({ builds, startedAt }: Run, setting: string): boolean {
+    const rebuilt = builds.get(setting) !== this.latestBuilds.get(setting);
+    return rebuilt || startedAt <= (this.sourcesChangedAt.get(setting) ?? 0);
+  }
+
+  private outdate(setting: string): void {
+    for (const held of this.held.values())
+      if (held.setting === setting) held.outdated = this.isOutdated(held.run, setting);
+    this.onChange();
   }
 
   private textOf(path: string): string | undefined {
@@ -129,14 +150,20 @@ export class Results {
     const { path, evidence } = held.replayed;
     if (!evidence) {
       const asItWas = held.text === this.textOf(path) && held.setting === this.settingKeyOf(path);
-      held.current = asItWas ? held.replayed : undefined;
+      held.current = asItWas ? { ...held.replayed, locked: isLocked(this.workspace.read(path)) } : undefined;
       return;
     }
     const now = currentFixture(path, evidence, this.workspace.projects);
     try {
       held.current = now.stale
         ? undefined
-        : withoutLeaks(refreshResult(held.replayed, evidence, now.fixture), secretsOf(now.setting.project));
+        : {
+            ...withoutLeaks(
+              refreshResult(held.replayed, evidence, now.fixture),
+              secretsOf(now.setting.project),
+            ),
+            locked: now.fixture.metadata.locked,
+          };
     } catch {
       // A pattern ran out of time on the edited text. The next replay reports that.
       held.current = undefined;

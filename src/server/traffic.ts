@@ -2,20 +2,21 @@ import path from 'node:path';
 import { CodeActionKind } from 'vscode-languageserver/node';
 import type { CodeAction, Range } from 'vscode-languageserver/node';
 import { TextDocument } from 'vscode-languageserver-textdocument';
+import { addToList } from '../bless/add-mask';
 import { faultOffers } from '../bless/insert-fault';
 import { AMEND_WARNING, applyAmendments, previewAmendments, proposeAmendments } from '../engine/amend';
 import type { Proposal, Refusal } from '../engine/amend';
 import type { Pool } from '../engine/pool';
 import type { Buffers } from '../engine/write';
-import { visible } from '../session/display';
+import { CONFIG_NAME } from '../project/config';
+import { excerpt, visible } from '../session/display';
 import { parseFixture } from '../session/fixture';
-import { placeOf } from '../session/source';
+import { parseJson } from '../session/json';
 import { uriOf } from './buffers';
 import type { Context } from './context';
+import { editingFix, editOf } from './fixes';
 import type { LastChange } from './last-change';
-import { AMEND_COMMAND } from './protocol';
-
-const AMEND_TITLE = 'Update Recorded Requests';
+import { isAbout } from './offers';
 
 /** The first request previews, and the second writes what that preview showed. */
 export function answerAmending(
@@ -53,28 +54,36 @@ export function answerAmending(
   });
 }
 
-/** Amend at a request that changed, and faults at any HTTP exchange. */
-export function trafficActions({ workspace, results }: Context, file: string, at: Range): CodeAction[] {
+/** For a request with a field that differs in each run. */
+export function ignoreActions(context: Context, file: string, at: Range): CodeAction[] {
+  const result = context.results.get(file)?.current;
+  if (!result?.ignore || !isAbout(result, at)) return [];
+  // Read afresh, since an edit at the offsets of an older text would damage the file.
+  const project = context.workspace.freshProjects().projectOf(path.dirname(file));
+  const source = project.ok ? project.value.configSource : undefined;
+  const config = source && parseJson(source);
+  if (!source || !config?.ok) return [];
+  const quoted = (entries: readonly string[]) => entries.map((entry) => JSON.stringify(entry));
+  const edits = result.ignore.flatMap(({ peer, entries }) =>
+    addToList(config.value, ['peers', peer], 'ignore', quoted(entries)),
+  );
+  const fields = excerpt(quoted(result.ignore.flatMap(({ entries }) => entries)).join(', '));
+  const title = `Add ${fields} to "ignore" in ${CONFIG_NAME}`;
+  return [
+    editingFix(context, file, { title, isPreferred: true, edit: editOf(source, edits), config: source.path }),
+  ];
+}
+
+/** Faults to insert at any HTTP exchange. */
+export function faultActions({ workspace }: Context, file: string, at: Range): CodeAction[] {
   const [source, setting] = [workspace.read(file), workspace.projects.settingOf(file)];
   if (!source.ok || !setting.ok || !setting.value.project.config.peers) return [];
   const fixture = parseFixture(source.value);
   if (!fixture.ok) return [];
-  const uri = uriOf(file);
-  const offset = TextDocument.create(uri, '', 0, source.value.text).offsetAt(at.start);
-  const faults = faultOffers(fixture.value, offset).map(({ title, edits }) => {
-    const changes = edits.map((edit) => ({
-      range: placeOf(source.value, edit).range,
-      newText: edit.content,
-    }));
-    return {
-      title,
-      kind: CodeActionKind.RefactorRewrite,
-      edit: { changes: { [uri]: changes.filter(({ newText }) => newText) } },
-    };
-  });
-  const { verdict, reason = '', place } = results.get(file)?.current ?? {};
-  const amendable =
-    verdict === 'diverged' && / to .* changed\b/.test(reason) && place?.range.start.line === at.start.line;
-  const command = { title: AMEND_TITLE, command: AMEND_COMMAND, arguments: [uri] };
-  return [...(amendable ? [{ title: AMEND_TITLE, kind: CodeActionKind.QuickFix, command }] : []), ...faults];
+  const offset = TextDocument.create(uriOf(file), '', 0, source.value.text).offsetAt(at.start);
+  return faultOffers(fixture.value, offset).map(({ title, edits }) => ({
+    title,
+    kind: CodeActionKind.RefactorRewrite,
+    edit: editOf(source.value, edits),
+  }));
 }

@@ -1,48 +1,124 @@
-import { randomUUID } from 'node:crypto';
+import path from 'node:path';
+import { FolderWatcher } from '../engine/folder-watcher';
+import { CONFIG_NAME } from '../project/config';
+import { fixtureTest } from '../project/discover';
+import { isWithin, statOf } from '../project/disk';
 import type { Setting } from '../project/project';
 import { remember } from '../project/remember';
-import { isWatched } from '../project/watched';
+import { isKept, isWatched, mayHaveHeldSources, nothingWatched, unwatchedRoots } from '../project/watched';
+import { visible } from '../session/display';
 import type { Context } from './context';
+import { DiskChanges } from './disk-changes';
+import type { DiskChange } from './disk-changes';
 import type { Echoes } from './echoes';
+
+type FileEvent = 'edited' | 'created' | 'deleted';
 
 /** Saving several files, or switching branches, is one change. */
 const SETTLE_MS = 200;
 
-/** Returns what to call with each file that changes on disk. It outdates results, and says which fixtures are due a replay. */
-export function watchSources(
-  { workspace, results, channel }: Context,
-  echoes: Echoes,
-): (file: string) => void {
-  const changed = new Set<string>();
-  let timer: NodeJS.Timeout | undefined;
+/** Follows the disk: it keeps the workspace in step, outdates results, and says which fixtures are due a replay. */
+export class Watching {
+  private readonly changes = new DiskChanges();
+  /** The files that are taken for the runs' own output. */
+  private readonly outputs = new Set<string>();
+  private readonly newFolders = new FolderWatcher(
+    (file) => this.note(file, statOf(file) ? 'created' : 'deleted'),
+    ({ message }) => this.context.connection.console.warn(message),
+  );
+  private timer: NodeJS.Timeout | undefined;
 
-  const settle = () => {
-    const files = [...changed];
-    changed.clear();
-    timer = undefined;
+  constructor(
+    private readonly context: Context,
+    private readonly echoes: Echoes,
+  ) {
+    const { channel, workspace } = context;
+    channel.answer('retake/search', () => {
+      workspace.search();
+      return null;
+    });
+    channel.answer('retake/unwatched', ({ paths }) =>
+      unwatchedRoots(this.bySetting(paths).keys(), fixtureTest(workspace.projects)).map((root) =>
+        nothingWatched(`"${visible(path.basename(root))}"`),
+      ),
+    );
+  }
+
+  /** Takes an event of the editor's watcher. */
+  hear(file: string, how: FileEvent): void {
+    this.note(file, process.platform === 'linux' && this.watchFolder(file) ? 'created' : how);
+  }
+
+  /**
+   * On Linux the editor's watcher misses, for good, the folders inside one that appears whole, by `mkdir -p` or a
+   * move. It tells of a folder only when that comes or goes. Returns whether `file` is one that has come.
+   */
+  private watchFolder(file: string): boolean {
+    const stats = statOf(file);
+    const root = this.context.workspace.folderOf(file);
+    if (stats?.isFile() || !root) return false;
+    this.newFolders.removeTree(file);
+    if (!stats?.isDirectory() || !isKept(root, file, true)) return false;
+    this.newFolders.addTree(file);
+    return true;
+  }
+
+  private note(file: string, how: FileEvent): void {
+    this.context.workspace.touch(file, how);
+    this.changes.add(file, how === 'created');
+    this.timer ??= setTimeout(() => this.settle(), SETTLE_MS);
+  }
+
+  private settle(): void {
+    const { workspace, results, channel } = this.context;
+    this.timer = undefined;
     workspace.settle();
+    const changes = this.changes.take();
+    const { fixtures } = workspace.discovery;
+    const due = new Set(changes.map(({ file }) => file).filter((file) => workspace.isFixture(file)));
+    // A config that broke or went leaves no setting to watch it.
+    for (const { file } of changes.filter((each) => path.basename(each.file) === CONFIG_NAME))
+      for (const fixture of fixtures) if (isWithin(path.dirname(file), fixture)) due.add(fixture);
+
+    const told = this.outputs.size;
+    const outdating = this.outdate(changes);
+    if (this.outputs.size > told) channel.tell('retake/ownOutput', { paths: [...this.outputs].slice(told) });
+    const times = outdating.flatMap(({ sources }) => sources.map(({ stamped }) => stamped));
+    if (times.length > 0 && this.echoes.callForRun(times))
+      for (const fixture of outdating.flatMap(({ own }) => own)) due.add(fixture);
+    const failed = (file: string) =>
+      Number(!['passed', 'skipped', undefined].includes(results.get(file)?.replayed.verdict));
+    if (due.size > 0) channel.tell('retake/due', { paths: [...due].sort((a, b) => failed(b) - failed(a)) });
+  }
+
+  /** Returns, for each setting whose sources are among `changes`, those sources and its fixtures. */
+  private outdate(changes: readonly DiskChange[]): { sources: DiskChange[]; own: string[] }[] {
+    const { workspace, results } = this.context;
+    // A fixture is no source of its neighbours, even where a glob takes it in.
+    const isFixture = fixtureTest(workspace.projects);
+    const others = changes.filter(({ file }) => !isFixture(file));
+    return [...this.bySetting(workspace.discovery.fixtures)].flatMap(([setting, own]) => {
+      const sources = others.filter((change) => this.isSource(setting, change));
+      for (const { latest } of sources) results.noteSourceChange(setting, latest);
+      return sources.length > 0 ? [{ sources, own }] : [];
+    });
+  }
+
+  private isSource(setting: Setting, { file, isGone, stamped }: DiskChange): boolean {
+    if (!isWatched(setting, file))
+      return isGone && path.extname(file) === '' && mayHaveHeldSources(setting, file);
+    // With no `watch` to tell them apart, the project's files include what its build and programs write.
+    if (setting.project.config.watch || !this.echoes.isOutput(file, stamped)) return true;
+    this.outputs.add(file);
+    return false;
+  }
+
+  private bySetting(fixtures: readonly string[]): Map<Setting, string[]> {
     const bySetting = new Map<Setting, string[]>();
-    for (const fixture of workspace.discovery.fixtures) {
-      const setting = workspace.projects.settingOf(fixture);
+    for (const fixture of fixtures) {
+      const setting = this.context.workspace.projects.settingOf(fixture);
       if (setting.ok) remember(bySetting, setting.value, () => []).push(fixture);
     }
-    const due = new Set(files.filter((file) => workspace.isFixture(file)));
-    // A fixture is no source of its neighbours, even where a glob takes it in.
-    const settings = [...bySetting.keys()];
-    const sources = files.filter((file) => !due.has(file) && settings.some((each) => isWatched(each, file)));
-    const reruns = sources.length > 0 && echoes.callForRun(sources);
-    for (const [setting, fixtures] of bySetting) {
-      if (!sources.some((file) => isWatched(setting, file))) continue;
-      results.noteBuild(setting, randomUUID());
-      if (reruns) for (const fixture of fixtures) due.add(fixture);
-    }
-    const failed = (path: string) =>
-      Number(!['passed', 'skipped', undefined].includes(results.get(path)?.replayed.verdict));
-    if (due.size > 0) channel.tell('retake/due', { paths: [...due].sort((a, b) => failed(b) - failed(a)) });
-  };
-
-  return (file) => {
-    changed.add(file);
-    timer ??= setTimeout(settle, SETTLE_MS);
-  };
+    return bySetting;
+  }
 }

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { CONFIG_NAME } from '../project/config';
-import { discover, mayHoldFixtures, SKIPPED_FOLDERS } from '../project/discover';
+import { discover, isSkipped, mayHoldFixtures } from '../project/discover';
 import type { Discovery } from '../project/discover';
 import { isWithin, statOf } from '../project/disk';
 import type { ReadSource } from '../project/disk';
@@ -80,17 +80,16 @@ export class Workspace {
     this.settle();
   }
 
+  /** Looks for fixtures again, now, since file events can be lost. */
+  search(): void {
+    this.pending.search = true;
+    this.settle();
+  }
+
   /** Takes note that the text of `file` changed, or that it was created or deleted. */
   touch(file: string, how: 'edited' | 'created' | 'deleted' = 'edited'): void {
     const folder = this.folderOf(file);
-    if (
-      folder &&
-      path
-        .relative(folder, file)
-        .split(path.sep)
-        .some((step) => SKIPPED_FOLDERS.has(step))
-    )
-      return;
+    if (folder && isSkipped(folder, file)) return;
     const name = path.basename(file);
     const governs = name === CONFIG_NAME || name.endsWith('_test.go');
     // Deleting a folder may be reported as that alone.

@@ -1,0 +1,28 @@
+import type { Edit } from 'jsonc-parser';
+import { CodeActionKind } from 'vscode-languageserver/node';
+import type { CodeAction, WorkspaceEdit } from 'vscode-languageserver/node';
+import { placeOf } from '../session/source';
+import type { Source } from '../session/source';
+import { uriOf } from './buffers';
+import type { Context } from './context';
+import { AFTER_FIX_COMMAND } from './protocol';
+
+interface Fix {
+  title: string;
+  isPreferred?: boolean;
+  edit: WorkspaceEdit;
+  /** The config, if that is what it edits. */
+  config?: string;
+}
+
+/** A quick fix that edits a file. The extension then saves a config, which may not be in view, and replays. */
+export function editingFix({ channel }: Context, fixture: string, { config, ...fix }: Fix): CodeAction {
+  const uris = (config ? [fixture, config] : [fixture]).map(uriOf);
+  const command = { title: 'Replay', command: AFTER_FIX_COMMAND, arguments: uris };
+  return { ...fix, kind: CodeActionKind.QuickFix, ...(channel.hasExtension && { command }) };
+}
+
+export function editOf(source: Source, edits: readonly Edit[]): WorkspaceEdit {
+  const changes = edits.map((edit) => ({ range: placeOf(source, edit).range, newText: edit.content }));
+  return { changes: { [uriOf(source.path)]: changes.filter(({ newText }) => newText) } };
+}

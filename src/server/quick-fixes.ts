@@ -1,0 +1,20 @@
+import type { CodeAction, Range } from 'vscode-languageserver/node';
+import type { Context } from './context';
+import { maskActions } from './masks';
+import { codeActions, partialBlessActions, wantsMask } from './offers';
+import { faultActions, ignoreActions } from './traffic';
+
+/** The code actions at a place in a fixture, the best first. */
+export function actionsAt(context: Context, file: string, at: Range): CodeAction[] {
+  const { results } = context;
+  const result = results.get(file)?.current;
+  const usual = [
+    ...codeActions(file, result, at),
+    ...partialBlessActions(result, at, () => results.current()),
+  ];
+  const masks = [...ignoreActions(context, file, at), ...maskActions(context, file, at)];
+  return [
+    ...(wantsMask(result) ? [...masks, ...usual] : [...usual, ...masks]),
+    ...faultActions(context, file, at),
+  ];
+}
