@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { groupHunks } from '../compare/groups';
 import type { Hunk } from '../compare/hunks';
+import type { Result } from '../compare/result';
 import { remember } from '../project/remember';
 import { counted, excerpt } from '../session/display';
 import { errorAt, startOf } from '../session/source';
@@ -8,7 +9,6 @@ import type { Place, Problem } from '../session/source';
 import { fixturesThat, sentenceFor } from './change-wording';
 import type { ChangeGroup, Changes } from './protocol';
 import { remedyOf } from './remedy';
-import type { CurrentResult } from './remedy';
 
 const EXAMPLE_LINES = 12;
 
@@ -25,7 +25,7 @@ const LEADS: Record<Kind, (places: readonly Place[]) => string> = {
 };
 
 /** The pending changes, each once, and all else by cause. `errors` are those of fixtures and configs. */
-export function changesIn(results: readonly CurrentResult[], errors: readonly Problem[] = []): Changes {
+export function changesIn(results: readonly Result[], errors: readonly Problem[] = []): Changes {
   const sorted = results.toSorted((a, b) => (a.path < b.path ? -1 : 1));
   const having = (remedy: ReturnType<typeof remedyOf>) => sorted.filter((each) => remedyOf(each) === remedy);
   const errored = sorted
@@ -58,7 +58,7 @@ function causesOf(kind: Kind, problems: readonly Problem[]): Cause[] {
     });
 }
 
-function groupsOf(changed: readonly CurrentResult[]): ChangeGroup[] {
+function groupsOf(changed: readonly Result[]): ChangeGroup[] {
   return groupHunks(changed).map((group) => ({
     id: group.id,
     title: sentenceFor(group),

@@ -33,7 +33,8 @@ export function maskActions(context: Context, path: string, range: Range): CodeA
   const { results, workspace } = context;
   const result = results.get(path)?.current;
   if (!result?.evidence || (result.verdict !== 'unstable' && result.verdict !== 'changed')) return [];
-  if (!isAbout(result, range)) return [];
+  // Where requests vary too, masks alone would settle nothing.
+  if (result.varying || !isAbout(result, range)) return [];
   // Read afresh, since an edit at the offsets of an older text would damage the file.
   const current = currentFixture(path, result.evidence, workspace.freshProjects());
   if (current.stale || current.setting.runner.kind === 'go') return [];

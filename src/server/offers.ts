@@ -1,13 +1,13 @@
 import { CodeActionKind } from 'vscode-languageserver/node';
 import type { CodeAction, CodeLens, Command, Range } from 'vscode-languageserver/node';
 import { changesOf } from '../compare/groups';
+import type { Result } from '../compare/result';
 import { excerpt } from '../session/display';
 import { startOf } from '../session/source';
 import { uriOf } from './buffers';
 import { AMEND_COMMAND, COMMANDS } from './protocol';
 import type { Choice } from './protocol';
 import { remedyOf } from './remedy';
-import type { CurrentResult } from './remedy';
 import { hasDiff } from './report';
 
 const MAX_LABEL = 80;
@@ -30,7 +30,7 @@ function commandOf(offer: Offer, path: string): Command {
 }
 
 /** What can be done about a result, the best first. */
-function offersFor(result: CurrentResult | undefined): Offer[] {
+function offersFor(result: Result | undefined): Offer[] {
   const remedy = remedyOf(result);
   return [
     ...(remedy && remedy !== 'locked' ? [remedy] : []),
@@ -40,11 +40,11 @@ function offersFor(result: CurrentResult | undefined): Offer[] {
 }
 
 /** To bless what varies would not last. */
-export function wantsMask(result: CurrentResult | undefined): boolean {
+export function wantsMask(result: Result | undefined): boolean {
   return result?.verdict === 'unstable' || (result?.verdict === 'changed' && result.clockMask !== undefined);
 }
 
-export function codeLenses(path: string, result: CurrentResult | undefined, locked = false): CodeLens[] {
+export function codeLenses(path: string, result: Result | undefined, locked = false): CodeLens[] {
   const top = startOf(path).range;
   const { start } = result?.place?.path === path ? result.place.range : top;
   // VS Code drops a test's inline message as soon as any other test runs, and this stays.
@@ -59,7 +59,7 @@ export function codeLenses(path: string, result: CurrentResult | undefined, lock
   ];
 }
 
-function verdictLabel({ verdict, reason }: CurrentResult): Command {
+function verdictLabel({ verdict, reason }: Result): Command {
   // The remedy that follows is the quick fix, and would push the next lens out of sight.
   const finding = verdict === 'unstable' ? reason.replace(/(?<= two replays)\. .*/s, '') : reason;
   // A lens would draw "$(name)" as an icon.
@@ -67,14 +67,14 @@ function verdictLabel({ verdict, reason }: CurrentResult): Command {
 }
 
 /** Whether a message of the result stands at `at`. An unstable one has its remedy on the first line. */
-export function isAbout({ path, verdict, hunks, place }: CurrentResult, at: Range): boolean {
+export function isAbout({ path, verdict, hunks, place }: Result, at: Range): boolean {
   const own = place?.path === path ? place : startOf(path);
   return [...hunks, own, ...(verdict === 'unstable' ? [startOf(path)] : [])].some(({ range }) =>
     overlap(range, at),
   );
 }
 
-export function codeActions(path: string, result: CurrentResult | undefined, at: Range): CodeAction[] {
+export function codeActions(path: string, result: Result | undefined, at: Range): CodeAction[] {
   if (!result || !isAbout(result, at)) return [];
   return offersFor(result).map((offer) => ({
     title: OFFERS[offer].action,
@@ -86,9 +86,9 @@ export function codeActions(path: string, result: CurrentResult | undefined, at:
 
 /** Bless for less than the whole fixture, or for the same change everywhere. */
 export function partialBlessActions(
-  result: CurrentResult | undefined,
+  result: Result | undefined,
   at: Range,
-  all: () => CurrentResult[],
+  all: () => Result[],
 ): CodeAction[] {
   if (!result || remedyOf(result) !== 'bless') return [];
   const changes = changesOf(result);

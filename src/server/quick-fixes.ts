@@ -2,7 +2,7 @@ import type { CodeAction, Range } from 'vscode-languageserver/node';
 import type { Context } from './context';
 import { maskActions } from './masks';
 import { codeActions, partialBlessActions, wantsMask } from './offers';
-import { faultActions, ignoreActions } from './traffic';
+import { ignoreActions, trafficActions } from './traffic';
 
 /** The code actions at a place in a fixture, the best first. */
 export function actionsAt(context: Context, file: string, at: Range): CodeAction[] {
@@ -15,6 +15,6 @@ export function actionsAt(context: Context, file: string, at: Range): CodeAction
   const masks = [...ignoreActions(context, file, at), ...maskActions(context, file, at)];
   return [
     ...(wantsMask(result) ? [...masks, ...usual] : [...usual, ...masks]),
-    ...faultActions(context, file, at),
+    ...trafficActions(context, file, at),
   ];
 }

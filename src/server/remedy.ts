@@ -3,20 +3,15 @@ import { parseFixture } from '../session/fixture';
 import type { Parsed, Source } from '../session/source';
 import type { Remedy } from './protocol';
 
-/** A result, with what the editor has to know of its fixture as it stands. */
-export interface CurrentResult extends Result {
-  locked?: boolean;
-}
-
 export const WHY_LOCKED =
   'This fixture is a specification ("locked": true), so it is neither blessed nor recorded again. Fix the program, or edit the fixture by hand.';
 
 /** Lenses, quick fixes, message buttons and the Changes view all offer this first. */
-export function remedyOf(result: CurrentResult | undefined): Remedy | undefined {
+export function remedyOf(result: Result | undefined): Remedy | undefined {
   if (result?.verdict !== 'changed' && result?.verdict !== 'diverged') return undefined;
   if (result.locked) return 'locked';
   if (result.verdict === 'changed') return 'bless';
-  return result.amendable ? 'amend' : 'recordAgain';
+  return result.amendsTo ? 'amend' : 'recordAgain';
 }
 
 export function isLocked(source: Parsed<Source>): boolean {

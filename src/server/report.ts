@@ -8,7 +8,6 @@ import { startOf } from '../session/source';
 import { marksOf } from './marks';
 import type { Message, Report } from './protocol';
 import { remedyOf, WHY_LOCKED } from './remedy';
-import type { CurrentResult } from './remedy';
 
 /* The editor slows to a crawl under thousands of messages or marks. The diff editor always shows everything. */
 const MAX_MESSAGES = 200;
@@ -16,7 +15,7 @@ const MAX_MARKS = 1000;
 const MAX_MESSAGE_LINES = 2000;
 const PRINTED_LINES = 20;
 
-export function reportOf(result: CurrentResult): Report {
+export function reportOf(result: Result): Report {
   const { path, verdict, durationMs, hunks } = result;
   return {
     path,
@@ -47,14 +46,15 @@ export function outputIdOf({ verdict, hunks, masks = [] }: Result): string {
     .slice(0, 16);
 }
 
-function adviceOnDivergence(result: CurrentResult): string {
+function adviceOnDivergence(result: Result): string {
   if (result.locked) return WHY_LOCKED;
-  return remedyOf(result) === 'amend'
-    ? 'Only fields of requests changed. If that is intended, "Update Recorded Requests" writes them, with no live run.'
-    : 'More than text changed, so this cannot be blessed. Fix the program, or record the fixture again.';
+  if (!result.amendsTo)
+    return 'More than text changed, so this cannot be blessed. Fix the program, or record the fixture again.';
+  const rest = result.amendsTo === 'changed' ? ' The text changed too, and can be blessed after that.' : '';
+  return `Fields of requests changed. If that is intended, "Update Recorded Requests" writes them, with no live run.${rest}`;
 }
 
-function messagesOf(result: CurrentResult): Message[] {
+function messagesOf(result: Result): Message[] {
   const { path, verdict, reason, detail, hunks, place = startOf(path) } = result;
   switch (verdict) {
     case 'passed':

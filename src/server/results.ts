@@ -5,8 +5,7 @@ import { secretsOf } from '../project/placeholders';
 import type { Setting } from '../project/project';
 import { settingKey } from '../project/project';
 import type { Standings } from './protocol';
-import { isLocked, remedyOf } from './remedy';
-import type { CurrentResult } from './remedy';
+import { remedyOf } from './remedy';
 import { hasDiff } from './report';
 import type { Change, Workspace } from './workspace';
 
@@ -15,7 +14,7 @@ export interface Held {
   /** As the replay gave it. */
   replayed: Result;
   /** Brought up to date with the fixture's text. Undefined once its inputs or config are others. */
-  current: CurrentResult | undefined;
+  current: Result | undefined;
   /** The program has been rebuilt, or its sources have changed, since its run began. */
   outdated: boolean;
   run: Run;
@@ -85,7 +84,7 @@ export class Results {
   }
 
   /** The results that still hold for their fixtures. */
-  current(): CurrentResult[] {
+  current(): Result[] {
     return [...this.held.values()].flatMap((held) => held.current ?? []);
   }
 
@@ -150,20 +149,14 @@ export class Results {
     const { path, evidence } = held.replayed;
     if (!evidence) {
       const asItWas = held.text === this.textOf(path) && held.setting === this.settingKeyOf(path);
-      held.current = asItWas ? { ...held.replayed, locked: isLocked(this.workspace.read(path)) } : undefined;
+      held.current = asItWas ? held.replayed : undefined;
       return;
     }
     const now = currentFixture(path, evidence, this.workspace.projects);
     try {
       held.current = now.stale
         ? undefined
-        : {
-            ...withoutLeaks(
-              refreshResult(held.replayed, evidence, now.fixture),
-              secretsOf(now.setting.project),
-            ),
-            locked: now.fixture.metadata.locked,
-          };
+        : withoutLeaks(refreshResult(held.replayed, evidence, now.fixture), secretsOf(now.setting.project));
     } catch {
       // A pattern ran out of time on the edited text. The next replay reports that.
       held.current = undefined;

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { CodeActionKind } from 'vscode-languageserver/node';
 import type { CodeAction, Range } from 'vscode-languageserver/node';
 import { TextDocument } from 'vscode-languageserver-textdocument';
-import { addToList } from '../bless/add-mask';
+import { addMasks, addToList, spellMasks } from '../bless/add-mask';
 import { faultOffers } from '../bless/insert-fault';
 import { AMEND_WARNING, applyAmendments, previewAmendments, proposeAmendments } from '../engine/amend';
 import type { Proposal, Refusal } from '../engine/amend';
@@ -20,7 +20,7 @@ import { isAbout } from './offers';
 
 /** The first request previews, and the second writes what that preview showed. */
 export function answerAmending(
-  { channel, workspace }: Context,
+  { channel, workspace, results }: Context,
   pool: Pool,
   buffers: Buffers,
   lastChange: LastChange,
@@ -48,34 +48,47 @@ export function answerAmending(
     const { written, refused } = await applyAmendments(previewed.proposals, workspace.freshProjects(), pool, {
       signal,
       buffers,
+      // Such a result has said that its text is to be blessed afterwards.
+      allowChanged: previewed.proposals.some(
+        ({ before }) => results.get(before.path)?.current?.amendsTo === 'changed',
+      ),
     });
     lastChange.noteRewrites(written);
     return { amended: written.map(({ before }) => before.path), refused: shown(refused) };
   });
 }
 
-/** For a request with a field that differs in each run. */
+/** For requests with fields that differ in each run. One fix covers those, and any output that varies too. */
 export function ignoreActions(context: Context, file: string, at: Range): CodeAction[] {
   const result = context.results.get(file)?.current;
-  if (!result?.ignore || !isAbout(result, at)) return [];
+  if (!result?.varying || !isAbout(result, at)) return [];
   // Read afresh, since an edit at the offsets of an older text would damage the file.
   const project = context.workspace.freshProjects().projectOf(path.dirname(file));
   const source = project.ok ? project.value.configSource : undefined;
   const config = source && parseJson(source);
   if (!source || !config?.ok) return [];
+  const { ignore, masks } = result.varying;
   const quoted = (entries: readonly string[]) => entries.map((entry) => JSON.stringify(entry));
-  const edits = result.ignore.flatMap(({ peer, entries }) =>
-    addToList(config.value, ['peers', peer], 'ignore', quoted(entries)),
-  );
-  const fields = excerpt(quoted(result.ignore.flatMap(({ entries }) => entries)).join(', '));
-  const title = `Add ${fields} to "ignore" in ${CONFIG_NAME}`;
+  const edits = [
+    ...Object.entries(ignore).flatMap(([peer, entries]) =>
+      addToList(config.value, ['peers', peer], 'ignore', quoted(entries)),
+    ),
+    ...(masks.length > 0 ? addMasks(config.value, [], masks) : []),
+  ];
+  const fields = quoted(Object.values(ignore).flat()).join(', ');
+  const parts = [
+    ...(fields ? [`${excerpt(fields)} to "ignore"`] : []),
+    ...(masks.length > 0 ? [`${excerpt(spellMasks(masks).slice(1, -1))} to "masks"`] : []),
+  ];
+  if (parts.length === 0) return [];
+  const title = `Add ${parts.join(' and ')} in ${CONFIG_NAME}`;
   return [
     editingFix(context, file, { title, isPreferred: true, edit: editOf(source, edits), config: source.path }),
   ];
 }
 
 /** Faults to insert at any HTTP exchange. */
-export function faultActions({ workspace }: Context, file: string, at: Range): CodeAction[] {
+export function trafficActions({ workspace }: Context, file: string, at: Range): CodeAction[] {
   const [source, setting] = [workspace.read(file), workspace.projects.settingOf(file)];
   if (!source.ok || !setting.ok || !setting.value.project.config.peers) return [];
   const fixture = parseFixture(source.value);

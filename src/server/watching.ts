@@ -17,8 +17,14 @@ type FileEvent = 'edited' | 'created' | 'deleted';
 /** Saving several files, or switching branches, is one change. */
 const SETTLE_MS = 200;
 
+/** Returns what to call with each event of the editor's watcher. */
+export function watchSources(context: Context, echoes: Echoes): (file: string, how?: FileEvent) => void {
+  const watching = new Watching(context, echoes);
+  return (file, how = 'edited') => watching.hear(file, how);
+}
+
 /** Follows the disk: it keeps the workspace in step, outdates results, and says which fixtures are due a replay. */
-export class Watching {
+class Watching {
   private readonly changes = new DiskChanges();
   /** The files that are taken for the runs' own output. */
   private readonly outputs = new Set<string>();
@@ -44,7 +50,6 @@ export class Watching {
     );
   }
 
-  /** Takes an event of the editor's watcher. */
   hear(file: string, how: FileEvent): void {
     this.note(file, process.platform === 'linux' && this.watchFolder(file) ? 'created' : how);
   }
