@@ -21,7 +21,7 @@ export class Channel {
   ): void {
     this.connection.onRequest(
       method,
-      async (params: Requests[Method]['params'], token: CancellationToken) => {
+      async (params: Requests[Method]['params'], token: CancellationToken): Promise<unknown> => {
         const cancel = new AbortController();
         if (token.isCancellationRequested) cancel.abort();
         token.onCancellationRequested(() => cancel.abort());

@@ -84,6 +84,28 @@ describe('retake run --watch', () => {
     assert.equal(project.read('turns'), 'b\na\na\n');
   });
 
+  it('watches the whole project where "watch" is absent, but not the file that takes its own report', async () => {
+    const project = TestProject.create({
+      'retake.jsonc': '{"cwd": "${retake.root}"}',
+      'a.session.json': shell('cat lib/word', stdout('one\n')),
+      'lib/word': 'one\n',
+    });
+    const next = start(project);
+    const first = await next(IDLE);
+    assert.doesNotMatch(first, /No source is watched/);
+    project.write({ 'report.txt': 'Watching for changes. Ctrl-C stops.\n' });
+    project.write({ 'lib/word': 'two\n' });
+    assert.match(await next(IDLE), /^lib\/word changed: replaying 1 fixture[^]*one → two/m);
+  });
+
+  it('says so where no source is watched', async () => {
+    const config = '{"watch": ["scr/**"]}';
+    const next = start(
+      TestProject.create({ 'retake.jsonc': config, 'a.session.json': PASSING, 'src/code': '' }),
+    );
+    assert.match(await next(IDLE), /No source is watched in "\."/);
+  });
+
   it('hears of a folder of sources that is moved away or made anew', async () => {
     const project = building('');
     const next = start(project);

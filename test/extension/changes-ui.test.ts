@@ -4,6 +4,7 @@ import { TestProject } from '../support/project';
 import { useEditor } from './installed';
 
 const COUNT = 40;
+const RENAMED = 'change "Amount:" to "Total:"';
 
 describe('reviewing many changes in the installed extension', function () {
   const ui = useEditor(this);
@@ -29,17 +30,17 @@ describe('reviewing many changes in the installed extension', function () {
     await bench.clickViewAction('Run Tests');
     await bench.row('slow', 'Failed').waitFor();
     await bench.runCommand('Testing: Focus on Changes View');
-    await change(`(${COUNT}) Amount: → Total:`).waitFor();
+    await change(`${COUNT} fixtures ${RENAMED}`).waitFor();
     await page.keyboard.press('ControlOrMeta+;');
     await page.keyboard.press('p');
     await page.locator('.tab.active', { hasText: 'gone.session.json' }).waitFor();
-    await change('Amount: → Total:').hover();
+    await change(RENAMED).hover();
     await ui.screenshot('changes');
 
-    await change('Amount: → Total:').locator('a[aria-label^="Bless"]').click();
+    await change(RENAMED).locator('a[aria-label^="Bless"]').click();
     await bench.row('bills', 'Passed').waitFor();
-    await change('Amount: → Total:').waitFor({ state: 'detached' });
-    await change('9 → 90').waitFor();
+    await change(RENAMED).waitFor({ state: 'detached' });
+    await change('1 fixture changes "9" to "90"').waitFor();
     names.forEach((name, index) =>
       assert.equal(project.read(name), bill(String(index), `Total: ${index}\n`)),
     );

@@ -36,7 +36,9 @@ describe('the Changes view', () => {
   let project: TestProject;
   const shows = (depth: number, ...lines: string[]) =>
     eventually(() => assert.deepEqual(rowsText(rowsIn(project), depth), lines));
-  const DIVERGED = '(2) succeeded when recorded, now exits 41 (diverged)';
+  const RENAMED = '3 fixtures change "Amount" to "Total" (changed)';
+  const FEE = '1 fixture changes "1" to "9" (changed)';
+  const DIVERGED = '2 fixtures diverge: succeeded when recorded, now exits 41 (diverged)';
 
   before(async () => {
     project = await projectWith({
@@ -53,13 +55,13 @@ describe('the Changes view', () => {
   it('shows each change once, largest first, and divergences by cause', async () => {
     await shows(
       3,
-      '(3) Amount → Total (changed)',
+      RENAMED,
       '  a.session.json',
       '  b.session.json',
       '  c.session.json',
       '    Line 15',
       '    Line 17',
-      '(1) 1 → 9 (changed)',
+      FEE,
       '  c.session.json',
       DIVERGED,
       '  d.session.json',
@@ -83,7 +85,7 @@ describe('the Changes view', () => {
   it('blesses one hunk, and leaves the rest pending', async () => {
     await command('retake.bless', rowsIn(project)[0]?.children[2]?.children[1]);
     assert.equal(project.read('c.session.json'), prints(TWICE[0], 'Amount: 3\n-\nTotal: 4\n-\nFee: 1\n'));
-    await shows(1, '(3) Amount → Total (changed)', '(1) 1 → 9 (changed)', DIVERGED);
+    await shows(1, RENAMED, FEE, DIVERGED);
   });
 
   it('blesses a group and nothing else, and undoes it in one step', async () => {
@@ -98,7 +100,7 @@ describe('the Changes view', () => {
       texts(),
       before.map((text) => text.replaceAll('Amount', 'Total')),
     );
-    await shows(1, '(1) 1 → 9 (changed)', DIVERGED);
+    await shows(1, FEE, DIVERGED);
     await command('retake.undo');
     assert.deepEqual(texts(), before);
   });

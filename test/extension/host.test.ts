@@ -19,7 +19,11 @@ describe('in the extension host', function () {
       'other/first.session.json': shell('echo 1', stdout('1\n')),
     });
     const folders = ['repo', 'repo/pkg', 'other'].map((name) => project.path(name));
-    return runInExtensionHost({ suite: suite('tree'), folders });
+    return runInExtensionHost({
+      suite: suite('tree'),
+      folders,
+      settings: { 'files.watcherExclude': { '**/unheard/**': true } },
+    });
   });
 
   it('shows results and blesses', () => {

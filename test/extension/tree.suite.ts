@@ -93,6 +93,14 @@ describe('the test tree', () => {
     assert.equal(await itemAt(other.path('first.session.json')), first);
   });
 
+  it('runs all that a search would find, though no file event told of it', async () => {
+    // host.test.ts has the editor's watcher leave this folder out.
+    const other = rootNamed('other').write({ 'unheard/lost.session.json': shell('true') });
+    const { results } = await watching(() => vscode.commands.executeCommand('testing.runAll'));
+    assert.ok(verdictsOf(results).includes('lost passed'));
+    rmSync(other.path('unheard'), { recursive: true });
+  });
+
   it('follows the config', async () => {
     const other = rootNamed('other').write({
       'x.take': shell('echo x'),

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { CancellationToken, createProtocolConnection, FileChangeType } from 'vscode-languageserver/node';
-import type { CodeAction, CodeLens, TextEdit } from 'vscode-languageserver/node';
+import type { CodeAction, CodeLens, PublishDiagnosticsParams, TextEdit } from 'vscode-languageserver/node';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import type { Report, Requests, Standings, ToClient, ToServer } from '../../src/server/protocol';
 import { UNSET } from '../support/cli';
@@ -19,6 +19,11 @@ export class Client {
   terminal = '';
   /** How often it has said that fixtures are due a replay. */
   dueNotices = 0;
+  /** The fixtures that have fallen due, by their names in the project. */
+  readonly due = new Set<string>();
+  readonly ownOutput: string[] = [];
+  /** The messages of each file's diagnostics. */
+  readonly diagnostics = new Map<string, string[]>();
   private readonly child = spawn(process.execPath, [path.join(REPOSITORY, 'dist', 'server.js'), '--stdio'], {
     env: { ...process.env, ...UNSET, ...SERVER_ENV },
   });
@@ -39,9 +44,22 @@ export class Client {
     connection.onNotification('retake/terminal', ({ event }: ToClient['retake/terminal']) => {
       if (event.kind === 'text') client.terminal += event.text;
     });
-    connection.onNotification('retake/due', () => {
+    connection.onNotification('retake/due', ({ paths }: ToClient['retake/due']) => {
       client.dueNotices++;
+      for (const file of paths) client.due.add(path.relative(project.root, file));
     });
+    connection.onNotification('retake/ownOutput', ({ paths }: ToClient['retake/ownOutput']) => {
+      client.ownOutput.push(...paths.map((file) => path.relative(project.root, file)));
+    });
+    connection.onNotification(
+      'textDocument/publishDiagnostics',
+      ({ uri, diagnostics }: PublishDiagnosticsParams) => {
+        client.diagnostics.set(
+          path.relative(project.root, fileURLToPath(uri)),
+          diagnostics.map(({ message }) => (typeof message === 'string' ? message : message.value)),
+        );
+      },
+    );
     connection.listen();
     await connection.sendRequest('initialize', {
       processId: process.pid,
@@ -85,20 +103,22 @@ export class Client {
   }
 
   async tellOfChanges(...names: string[]): Promise<void> {
-    const changes = names.map((name) => ({
-      uri: this.uriOf(name),
-      type: FileChangeType.Changed,
-    }));
-    await this.connection.sendNotification('workspace/didChangeWatchedFiles', { changes });
+    await this.tellOfEvents(FileChangeType.Changed, ...names);
     await this.ask('retake/refresh', {});
   }
 
-  async lenses(name: string): Promise<string[]> {
+  /** As the editor's watcher does, with no search after it. */
+  tellOfEvents(type: FileChangeType, ...names: string[]): Promise<void> {
+    const changes = names.map((name) => ({ uri: this.uriOf(name), type }));
+    return this.connection.sendNotification('workspace/didChangeWatchedFiles', { changes });
+  }
+
+  async lenses(name: string, fromLine = 2): Promise<string[]> {
     const lenses = await this.connection.sendRequest<CodeLens[]>('textDocument/codeLens', {
       textDocument: { uri: this.uriOf(name) },
     });
     return lenses
-      .filter(({ range }) => range.start.line > 0)
+      .filter(({ range }) => range.start.line + 1 >= fromLine)
       .map(({ range, command }) => `${range.start.line + 1}: ${command?.title ?? ''}`);
   }
 

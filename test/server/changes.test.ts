@@ -1,0 +1,25 @@
+import assert from 'node:assert/strict';
+import { findHunks } from '../../src/compare/hunks';
+import { groupHunks } from '../../src/compare/groups';
+import { sentenceFor } from '../../src/server/change-wording';
+
+describe('the sentence for a change', () => {
+  const cases = [
+    ['a\n', 'a\nnew\n', 'adds the line "new"'],
+    ['a\nb\n', 'a\nnew one\nb\n', 'adds the line "new one"'],
+    ['a\n', 'a\nx\ny\n', 'adds the 2 lines "x⏎y"'],
+    ['a\nb\n', 'a\n\nb\n', 'adds a blank line'],
+    ['a\nold\n', 'a\n', 'loses the line "old"'],
+    ['Add a note\n', 'Add a new note\n', 'adds the text "new"'],
+    ['a b\n', 'a\n', 'loses the text "b"'],
+    ['a', 'a\n', 'adds a line break'],
+    ['a\n', 'a \n', 'adds the text " "'],
+    ['Amount: 1\n', 'Total: 1\n', 'changes "Amount:" to "Total:"'],
+  ] as const;
+  for (const [before, after, sentence] of cases) {
+    it(`is: 1 fixture ${sentence}`, () => {
+      const hunks = findHunks('stdout', before, after, (line) => line);
+      assert.deepEqual(groupHunks([{ path: 'a', hunks }]).map(sentenceFor), [`1 fixture ${sentence}`]);
+    });
+  }
+});
