@@ -29,6 +29,13 @@ export function blessFixture(
   const { divergence, hunks } = judge(fixture, actual, rules);
   if (divergence) return { kind: 'refused', reason: `the run diverged: ${divergence.reason}` };
   if (hunks.length === 0) return { kind: 'unchanged' };
+  if (fixture.metadata.locked) {
+    return {
+      kind: 'refused',
+      reason:
+        'it is locked, as a specification written by hand. Fix the program, edit the fixture, or remove "locked".',
+    };
+  }
   const text = takeInHunks(fixture, hunks);
   const edited = readEdit(fixture, text, hunks, actual, rules);
   if (typeof edited === 'string')

@@ -3,12 +3,14 @@ import type { Edit, Node } from 'jsonc-parser';
 import { applyHunks, byChannel } from '../compare/hunks';
 import type { Hunk } from '../compare/hunks';
 import {
+  contentKey,
   contentNode,
   eventsOfChannel,
   isScreenChannel,
   offsetsOf,
   piecesOf,
   runErrorNodes,
+  STREAMS,
 } from '../session/channels';
 import type { Channel, TextEvent } from '../session/channels';
 import { eventsOf } from '../session/fixture';
@@ -106,10 +108,12 @@ function editEventList(
   const [exit] = eventsOf(fixture, 'exit');
   const neighbour = exit ? nodes[exit.index] : nodes.at(-1);
   const time = neighbour && findNodeAtLocation(neighbour, ['time_ms']);
+  // A new event is written as the fixture's others are.
+  const [model] = [...STREAMS, 'screen' as const].flatMap((kind) => eventsOf(fixture, kind));
   const added = newStreams.map(({ kind, text }) => ({
-    time_ms: time ? rawText(layout.text, time) : '0',
+    ...((time ?? !neighbour) && { time_ms: time ? rawText(layout.text, time) : '0' }),
     kind: JSON.stringify(kind),
-    data: Object.fromEntries([contentOf(text)]),
+    data: Object.fromEntries([contentOf(text, model && contentKey(model))]),
   }));
   if (!list || !neighbour) return createEventList(layout, fixture.tree, list, added);
 

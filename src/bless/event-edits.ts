@@ -1,6 +1,6 @@
 import type { Edit, Node } from 'jsonc-parser';
 import { encodeBytes } from '../session/bytes';
-import { contentNode, splitLines } from '../session/channels';
+import { contentKey, contentNode, splitLines } from '../session/channels';
 import type { Piece, TextEvent } from '../session/channels';
 import type { Fixture } from '../session/fixture';
 import { rawText } from '../session/json';
@@ -13,11 +13,12 @@ export interface NewPiece extends Piece {
   newText: string;
 }
 
-/** The key and value that store `text` in an event's data. */
-export function contentOf(text: string): [key: string, value: Printable] {
-  return text.isWellFormed()
-    ? ['lines', splitLines(text).map((line) => JSON.stringify(line))]
-    : ['base64', JSON.stringify(encodeBytes(text).toString('base64'))];
+/** The key and value that store `text` in an event's data, spelt as under `key` if that can hold it. */
+export function contentOf(text: string, key = 'lines'): [key: string, value: Printable] {
+  if (!text.isWellFormed()) return ['base64', JSON.stringify(encodeBytes(text).toString('base64'))];
+  return key === 'text'
+    ? [key, JSON.stringify(text)]
+    : ['lines', splitLines(text).map((line) => JSON.stringify(line))];
 }
 
 /** The edits that make `event` store the new text of its pieces. */
@@ -28,16 +29,21 @@ export function editEvent(
   pieces: readonly NewPiece[],
 ): Edit[] {
   const content = contentNode(fixture, event);
-  if (content.type !== 'array' || pieces.some((piece) => !piece.newText.isWellFormed())) {
-    return [replaceContent(layout, content, pieces.map((piece) => piece.newText).join(''))];
-  }
+  const text = pieces.map((piece) => piece.newText).join('');
+  if (contentKey(event) === 'base64' || pieces.some((piece) => !piece.newText.isWellFormed()))
+    return [replaceContent(layout, content, text)];
+  if (content.type === 'string')
+    return [
+      replace(content.offset, content.offset + content.length, `"${spell(layout, content, text).join('')}"`),
+    ];
   const changed = pieces.filter((piece) => piece.newText !== piece.text);
   return spliceItems(layout, content, new Map(changed.map((piece) => [piece.node, fateOf(layout, piece)])));
 }
 
 export function replaceContent(layout: Layout, content: Node, text: string): Edit {
   const property = content.parent ?? content;
-  const printed = printProperty(layout, ...contentOf(text), indentBefore(layout.text, property.offset));
+  const key = String(property.children?.[0]?.value);
+  const printed = printProperty(layout, ...contentOf(text, key), indentBefore(layout.text, property.offset));
   return replace(
     property.offset,
     property.offset + property.length,
@@ -47,14 +53,18 @@ export function replaceContent(layout: Layout, content: Node, text: string): Edi
 
 function fateOf(layout: Layout, { node, text, newText }: NewPiece): Fate {
   if (newText === '') return 'removed';
-  const spellings = spellingsByLine(rawText(layout.text, node));
-  const lines = splitLines(newText);
-  const spelled = lines.map((line) => spellings.get(line) ?? JSON.stringify(line).slice(1, -1));
+  const spelled = spell(layout, node, newText);
   // A string written to hold several lines stays one string.
   if (splitLines(text).length > 1) return { spelling: `"${spelled.join('')}"` };
   const strings = spelled.map((line) => `"${line}"`);
-  const own = Math.max(0, lines.indexOf(text));
+  const own = Math.max(0, splitLines(newText).indexOf(text));
   return { before: strings.slice(0, own), spelling: strings[own], after: strings.slice(own + 1) };
+}
+
+/** Each line of `text`, without quotes, to stand in place of the string `node`. */
+function spell(layout: Layout, node: Node, text: string): string[] {
+  const spellings = spellingsByLine(rawText(layout.text, node));
+  return splitLines(text).map((line) => spellings.get(line) ?? JSON.stringify(line).slice(1, -1));
 }
 
 /** How each line of a JSON string is spelled there, since an unchanged line keeps its escapes. */

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { inputOf } from '../session/channels';
 import { placeOfExit } from '../session/exit';
 import { placeOfCommand, placeOfEvent } from '../session/fixture';
 import type { Fixture, FixtureEvent } from '../session/fixture';
@@ -41,13 +42,13 @@ function inputsOf({ events }: Fixture): FixtureEvent[] {
 }
 
 function textOfInput(event: FixtureEvent | undefined): string | undefined {
-  return event?.kind === 'stdin' ? event.data.text : undefined;
+  return event?.kind === 'stdin' ? inputOf(event) : undefined;
 }
 
 function isSame(recorded: FixtureEvent, rewritten: FixtureEvent | undefined): boolean {
   if (!rewritten || nameOf(recorded) !== nameOf(rewritten)) return false;
   if (recorded.kind === 'stdin' && rewritten.kind === 'stdin')
-    return recorded.data.text === rewritten.data.text && recorded.data.base64 === rewritten.data.base64;
+    return inputOf(recorded) === inputOf(rewritten);
   if (recorded.kind !== 'grpc' || rewritten.kind !== 'grpc')
     return isDeepStrictEqual(recorded.data, rewritten.data);
   const [before, after]: [Record<string, unknown>, Record<string, unknown>] = [recorded.data, rewritten.data];

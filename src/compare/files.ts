@@ -1,24 +1,89 @@
+import { recordedOutput } from '../session/channels';
 import type { Output } from '../session/channels';
 import { excerpt } from '../session/display';
+import { foldersAbove } from '../session/file-names';
+import { kindOf, printMode, USUAL_MODE } from '../session/file-shapes';
+import type { FileShape } from '../session/file-shapes';
 import { eventsOf, placeOfCommand, placeOfEvent } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import { placeAt } from '../session/json';
+import { formatOf } from '../session/schema';
+import type { Mask } from '../session/schema';
+import { shapesIn, withRecordedNames } from './file-names';
+import { lineKey } from './masks';
 import type { Divergence } from './shape';
+import { suggestMasks } from './suggest-masks';
 
-export function findFileChange(fixture: Fixture, output: Output): Divergence | undefined {
+/** The first difference in which files there are, and in their kinds, modes and targets. */
+export function findFileChange(
+  fixture: Fixture,
+  output: Output,
+  masks: readonly Mask[] = [],
+): Divergence | undefined {
   const events = eventsOf(fixture, 'file');
-  const missing = events.find((event) => !output.files.has(event.data.path));
-  if (missing) {
+  if (events.length + shapesIn(output).size === 0) return undefined;
+  const masksApply = formatOf(fixture.metadata) >= 2;
+  const expected = recordedOutput(fixture);
+  const recorded = shapesIn(expected);
+  const written = shapesIn(masksApply ? withRecordedNames(expected, output, masks) : output);
+  const [before, after] = [withFolders(recorded), withFolders(written)];
+  const added = [...written].filter(([name]) => !before.has(name));
+  const advice = (was: string, now: string) => (masksApply ? maskAdvice(was, now, masks) : '');
+
+  for (const event of events) {
+    const { path } = event.data;
+    const [was = {}, now] = [recorded.get(path), after.get(path)];
+    const subject = `${kindOf(was)} "${excerpt(path)}"`;
+    const place = placeOfEvent(fixture, event);
+    if (!now) {
+      const [instead] = added.find(([, shape]) => masksApply && kindOf(shape) === kindOf(was)) ?? [];
+      const more = instead === undefined ? '' : `, and "${excerpt(instead)}" is new${advice(path, instead)}`;
+      return { reason: `recorded ${subject} was never written${more}`, place };
+    }
+    const change = describeChange(was, now, output.modeBits);
+    const more = was.link !== undefined && now.link !== undefined && change ? advice(was.link, now.link) : '';
+    if (change) return { reason: `the ${subject} ${change}${more}`, place };
+  }
+  for (const [name, now] of written) {
+    if (recorded.has(name)) continue;
+    const was = before.get(name);
+    const change = was && describeChange(was, now, output.modeBits);
+    if (was && !change) continue;
     return {
-      reason: `recorded file "${excerpt(missing.data.path)}" was never written`,
-      place: placeOfEvent(fixture, missing),
+      reason: change
+        ? `the folder "${excerpt(name)}" ${change}`
+        : `now writes the ${kindOf(now)} "${excerpt(name)}", which was not recorded`,
+      place: fixture.metadata.outputs ? placeAt(fixture, ['metadata', 'outputs']) : placeOfCommand(fixture),
     };
   }
-  const recorded = new Set(events.map((event) => event.data.path));
-  const added = [...output.files.keys()].find((path) => !recorded.has(path));
-  if (added === undefined) return undefined;
-  const place = fixture.metadata.outputs
-    ? placeAt(fixture, ['metadata', 'outputs'])
-    : placeOfCommand(fixture);
-  return { reason: `now writes the file "${excerpt(added)}", which was not recorded`, place };
+  return undefined;
+}
+
+/** A folder that holds something is listed only if its mode is unusual. */
+function withFolders(shapes: ReadonlyMap<string, FileShape>): Map<string, FileShape> {
+  const usual: FileShape = { folder: true, mode: USUAL_MODE.folder };
+  return new Map([...Array.from(foldersAbove(shapes.keys()), (name) => [name, usual] as const), ...shapes]);
+}
+
+export function isSameShape(was: FileShape, now: FileShape, modeBits?: number): boolean {
+  return describeChange(was, now, modeBits) === undefined;
+}
+
+function describeChange(was: FileShape, now: FileShape, modeBits = ~0): string | undefined {
+  if (kindOf(was) !== kindOf(now)) return `is now a ${kindOf(now)}`;
+  if (was.link !== now.link)
+    return `led to "${excerpt(was.link ?? '')}" when recorded, now to "${excerpt(now.link ?? '')}"`;
+  if (was.mode === undefined || now.mode === undefined || ((was.mode ^ now.mode) & modeBits) === 0)
+    return undefined;
+  return `had mode ${printMode(was.mode)} when recorded, now ${printMode(now.mode)}`;
+}
+
+/** Recording again is no remedy for a name that holds a time or an id. */
+function maskAdvice(was: string, now: string, masks: readonly Mask[]): string {
+  const hunk = { channel: 'stdout' as const, line: 0, removed: [`${was}\n`], added: [`${now}\n`] };
+  const more = suggestMasks([hunk], masks, false);
+  const key = lineKey([...masks, ...more], false);
+  return more.length > 0 && key(was) === key(now)
+    ? `. If the name varies from run to run, add a mask: "masks": ${JSON.stringify(more)}`
+    : '';
 }

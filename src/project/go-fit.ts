@@ -8,6 +8,10 @@ import { placeInConfig } from './project';
 import type { Project } from './project';
 
 const READ_BY_GO = ['args', 'env', 'version', 'run_error', 'duration', 'clock_start_unix'];
+/** It is about what Retake may write, and no replay needs it. */
+const FOR_RETAKE = ['locked'];
+/** Go knows one spelling of each text. */
+const TEXT_KEYS: Partial<Record<string, string>> = { stdout: 'lines', stderr: 'lines', stdin: 'text' };
 const IGNORED_CONFIG = [
   'masks',
   'programs',
@@ -42,7 +46,8 @@ export function goHarnessProblems(fixture: Fixture, project: Project): Problem[]
     );
   }
   for (const key of Object.keys(fixture.metadata)) {
-    if (Object.hasOwn(metadataEntries, key) && !READ_BY_GO.includes(key)) ignored(['metadata', key]);
+    if (Object.hasOwn(metadataEntries, key) && ![...READ_BY_GO, ...FOR_RETAKE].includes(key))
+      ignored(['metadata', key]);
   }
   for (const event of fixture.events) {
     if (event.kind === 'other') continue;
@@ -50,12 +55,12 @@ export function goHarnessProblems(fixture: Fixture, project: Project): Problem[]
     if (event.kind === 'exit')
       for (const key of ['code', 'signal']) if (key in event.data) ignored([...data, key]);
     if (event.kind === 'grpc' && 'peer' in event.data) ignored([...data, 'peer']);
-    if ('base64' in event.data) {
+    const read = TEXT_KEYS[event.kind];
+    for (const key of read ? ['lines', 'text', 'base64'] : ['base64']) {
+      if (key === read || !(key in event.data)) continue;
+      const remedy = key === 'base64' ? 'Store the text itself.' : `Store it under "${read ?? ''}".`;
       problems.push(
-        errorAt(
-          placeOfKey(fixture, [...data, 'base64']),
-          '"go test" reads "base64" as no text at all. Store the text itself.',
-        ),
+        errorAt(placeOfKey(fixture, [...data, key]), `"go test" reads "${key}" as no text at all. ${remedy}`),
       );
     }
   }

@@ -1,4 +1,6 @@
 import type { Actual } from '../compare/actual';
+import { shapesIn, withRecordedNames } from '../compare/file-names';
+import { isSameShape } from '../compare/files';
 import { applyHunks } from '../compare/hunks';
 import type { Hunk } from '../compare/hunks';
 import type { Result } from '../compare/result';
@@ -9,7 +11,9 @@ import type { Output } from '../session/channels';
 import { visible } from '../session/display';
 import { hasFailed, recordedExit } from '../session/exit';
 import type { Exit } from '../session/exit';
+import type { FileShape } from '../session/file-shapes';
 import { parseFixture } from '../session/fixture';
+import { formatOf } from '../session/schema';
 import type { Parsed, Source } from '../session/source';
 import { printTranscript, recordedTranscript } from '../session/transcript';
 import type { Side } from './protocol';
@@ -29,9 +33,10 @@ export function transcriptOf(
     : { output: recordedOutput(fixture), exit: recordedExit(fixture) };
   if (side === 'expected') return printTranscript(fixture, left.output, left.exit);
   const right = evidence.second ?? evidence.actual;
+  const masks = formatOf(fixture.metadata) >= 2 ? evidence.rules.masks : [];
   return printTranscript(
     fixture,
-    shownOutput(left.output, right.output, hunks),
+    shownOutput(left.output, withRecordedNames(left.output, right.output, masks), hunks),
     shownExit(left.exit, right, hunks),
   );
 }
@@ -48,10 +53,16 @@ function shownOutput(left: Output, right: Output, hunks: readonly Hunk[]): Outpu
     const recorded = left.files.get(path);
     return [path, recorded === undefined ? text : applyHunks(fileChannel(path), recorded, hunks)];
   });
+  // What is not compared is no difference.
+  const shapes = Array.from(shapesIn(right), ([path, shape]): [string, FileShape] => {
+    const recorded = left.shapes?.get(path);
+    return [path, recorded && isSameShape(recorded, shape, right.modeBits) ? recorded : shape];
+  });
   return {
     stdout: applyHunks('stdout', left.stdout, hunks),
     stderr: applyHunks('stderr', left.stderr, hunks),
     files: new Map(files),
+    shapes: new Map(shapes),
     screens: right.screens?.map((_, index) =>
       applyHunks(screenChannel(index), left.screens?.[index] ?? '', hunks),
     ),

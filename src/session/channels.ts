@@ -1,6 +1,8 @@
 import { findNodeAtLocation } from 'jsonc-parser';
 import type { Node } from 'jsonc-parser';
 import { decodeBytes, unfinishedTailLength } from './bytes';
+import { isRegular, recordedShapes } from './file-shapes';
+import type { FileShape } from './file-shapes';
 import { eventsOf } from './fixture';
 import type { EventOf, Fixture } from './fixture';
 import { keySequence } from './keys';
@@ -16,7 +18,12 @@ export type Channel = Stream | 'run_error' | `file ${string}` | `screen ${number
 export interface Output {
   stdout: string;
   stderr: string;
+  /** The text of each regular file. */
   files: Map<string, string>;
+  /** Of those files, and of links and folders. Without it there are only files, whose modes are unknown. */
+  shapes?: Map<string, FileShape>;
+  /** The bits of a mode that the run's file system keeps, if not all. */
+  modeBits?: number;
   /** Of a terminal session. A replay that was stopped has only those that it came to. */
   screens?: string[];
 }
@@ -51,9 +58,14 @@ export function isScreenChannel(channel: Channel): channel is `screen ${number}`
 export function channelsOf(fixture: Fixture): Channel[] {
   return [
     ...STREAMS,
-    ...eventsOf(fixture, 'file').map(({ data }) => fileChannel(data.path)),
+    ...textFilesOf(fixture).map(({ data }) => fileChannel(data.path)),
     ...screensOf(fixture).map((_, index) => screenChannel(index)),
   ];
+}
+
+/** The `file` events that hold text, which links and folders do not. */
+export function textFilesOf(fixture: Fixture): EventOf<'file'>[] {
+  return eventsOf(fixture, 'file').filter(({ data }) => isRegular(data));
 }
 
 export function textsIn({ stdout, stderr, files, screens = [] }: Output): string[] {
@@ -63,6 +75,7 @@ export function textsIn({ stdout, stderr, files, screens = [] }: Output): string
 /** `output` with each of its texts replaced. */
 export function mapOutput(output: Output, map: (channel: Channel, text: string) => string): Output {
   return {
+    ...output,
     stdout: map('stdout', output.stdout),
     stderr: map('stderr', output.stderr),
     files: new Map(Array.from(output.files, ([path, text]) => [path, map(fileChannel(path), text)])),
@@ -90,15 +103,20 @@ export function eventsOfChannel(fixture: Fixture, channel: Channel): TextEvent[]
     const number = Number(channel.slice('screen '.length));
     return eventsOf(fixture, 'screen').slice(number - 1, number);
   }
-  return eventsOf(fixture, 'file').filter((event) => fileChannel(event.data.path) === channel);
+  return textFilesOf(fixture).filter((event) => fileChannel(event.data.path) === channel);
 }
 
-/** The `lines` or `base64` value of an event. */
+/** The `lines`, `text` or `base64` value of an event. */
 export function contentNode(fixture: Fixture, event: TextEvent): Node {
-  const key = base64Of(event) === undefined ? 'lines' : 'base64';
+  const key = contentKey(event);
   const node = findNodeAtLocation(fixture.tree, ['events', event.index, 'data', key]);
   if (!node) throw new Error(`event ${event.index} passed validation without its "${key}"`);
   return node;
+}
+
+export function contentKey(event: TextEvent): 'lines' | 'text' | 'base64' {
+  if (base64Of(event) !== undefined) return 'base64';
+  return 'text' in event.data ? 'text' : 'lines';
 }
 
 function base64Of(event: TextEvent | undefined): string | undefined {
@@ -131,14 +149,14 @@ function readPieces(fixture: Fixture, channel: Channel): Piece[] {
     return node ? [{ event: undefined, node, text: node.value as string }] : [];
   }
   const events = eventsOfChannel(fixture, channel).filter(
-    (event) => base64Of(event) ?? event.data.lines?.some(Boolean),
+    (event) => base64Of(event) ?? contentOfFile(event.data),
   );
   let carried = Buffer.alloc(0);
   return events.flatMap((event, index): Piece[] => {
     const node = contentNode(fixture, event);
     const base64 = base64Of(event);
     if (base64 === undefined) {
-      return (node.children ?? []).map((line) => ({ event, node: line, text: line.value as string }));
+      return (node.children ?? [node]).map((line) => ({ event, node: line, text: line.value as string }));
     }
     const bytes = Buffer.concat([carried, Buffer.from(base64, 'base64')]);
     const tail = base64Of(events[index + 1]) === undefined ? 0 : unfinishedTailLength(bytes);
@@ -155,11 +173,13 @@ export function recordedText(fixture: Fixture, channel: Channel): string {
 }
 
 export function recordedOutput(fixture: Fixture): Output {
-  const paths = eventsOf(fixture, 'file').map((event) => event.data.path);
+  const paths = textFilesOf(fixture).map((event) => event.data.path);
+  const shapes = recordedShapes(fixture);
   return {
     stdout: recordedText(fixture, 'stdout'),
     stderr: recordedText(fixture, 'stderr'),
     files: new Map(paths.map((path) => [path, recordedText(fixture, fileChannel(path))])),
+    ...(shapes.size > 0 && { shapes }),
     ...(fixture.metadata.terminal && { screens: screensOf(fixture).map(screenText) }),
   };
 }
@@ -172,12 +192,12 @@ export function inputOf({ data }: EventOf<'stdin'>): string {
 /** `encodeBytes` turns it into the bytes typed. */
 export function typedText(data: EventData<'stdin'>, applicationCursor: boolean): string {
   if (data.keys) return data.keys.map((key) => keySequence(key, applicationCursor) ?? '').join('');
-  return data.text ?? contentOfFile(data);
+  return contentOfFile(data);
 }
 
-/** Empty for a file that is copied `from` the project. */
-export function contentOfFile({ lines, base64 }: { lines?: string[] | null; base64?: string }): string {
-  return base64 === undefined ? (lines ?? []).join('') : decodeBytes(Buffer.from(base64, 'base64'));
+/** In whichever way it is spelt. Empty for a link, a folder, or a file that is copied `from` the project. */
+export function contentOfFile({ text, lines, base64 }: EventData<'stdout'>): string {
+  return base64 === undefined ? (text ?? lines?.join('') ?? '') : decodeBytes(Buffer.from(base64, 'base64'));
 }
 
 /** The offset at which each text starts when they are joined, and then the total length. */

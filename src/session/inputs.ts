@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { findNodeAtLocation } from 'jsonc-parser';
 import type { Node } from 'jsonc-parser';
-import { contentNode, runErrorNodes, STREAMS } from './channels';
+import { contentNode, runErrorNodes, STREAMS, textFilesOf } from './channels';
 import { eventsOf } from './fixture';
 import type { Fixture } from './fixture';
 import { rawText } from './json';
@@ -28,7 +28,10 @@ export function eventEssences(fixture: Fixture): string[] {
 }
 
 function textNodes(fixture: Fixture): Set<Node | undefined> {
-  const events = [...STREAMS, 'file' as const, 'screen' as const].flatMap((kind) => eventsOf(fixture, kind));
+  const events = [
+    ...[...STREAMS, 'screen' as const].flatMap((kind) => eventsOf(fixture, kind)),
+    ...textFilesOf(fixture),
+  ];
   return new Set([...runErrorNodes(fixture), ...events.map((event) => contentNode(fixture, event).parent)]);
 }
 

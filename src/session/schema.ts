@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { leavesFolder } from './file-names';
 import { grpcData } from './grpc-schema';
 import { mask } from './mask-schema';
 import { signalName } from './signals';
@@ -16,12 +17,9 @@ export function formatOf({ format = 1 }: Pick<Metadata, 'format'>): number {
 
 const innerPath = v.pipe(
   is.name,
+  v.check((path) => !leavesFolder(path), 'leaves the scratch folder. Use a relative path without "..".'),
   v.check(
-    (path) => !/^([\\/]|[a-z]:[\\/])/i.test(path) && !path.split(/[\\/]/).includes('..'),
-    'leaves the scratch folder. Use a relative path without "..".',
-  ),
-  v.check(
-    (path) => !path.includes('${retake.'),
+    (path) => !/(^|\/)\$\{retake\./.test(path),
     'is already relative to the scratch folder. Remove the placeholder.',
   ),
 );
@@ -35,28 +33,49 @@ const signal = v.pipe(
 );
 
 /** Go writes an empty slice or map as null. */
-const content = { lines: v.nullish(is.list(is.text)), base64: v.optional(is.base64) };
+const content = {
+  lines: v.nullish(is.list(is.text)),
+  text: v.optional(is.text),
+  base64: v.optional(is.base64),
+};
+const CONTENT_KEYS = Object.keys(content);
 
 const NO_MODE = 'must be permission bits. Write them as an octal string, such as "755".';
 
-const inputFile = v.pipe(
-  is.closed({
-    ...content,
-    from: v.optional(is.name),
-    mode: v.optional(
-      v.union(
-        [
-          v.pipe(v.string(), v.regex(/^0?[0-7]{3}$/, NO_MODE)),
-          v.pipe(v.number(), v.integer(NO_MODE), v.minValue(0, NO_MODE), v.maxValue(0o777, NO_MODE)),
-        ],
-        NO_MODE,
-      ),
+const fileEntries = {
+  ...content,
+  link: v.optional(is.name),
+  folder: v.optional(v.literal(true, 'must be true. For a file, remove it.')),
+  mode: v.optional(
+    v.union(
+      [
+        v.pipe(v.string(), v.regex(/^[0-7]{3,4}$/, NO_MODE)),
+        v.pipe(v.number(), v.integer(NO_MODE), v.minValue(0, NO_MODE), v.maxValue(0o777, NO_MODE)),
+      ],
+      NO_MODE,
     ),
-  }),
-  v.check(
-    (file) => [file.lines, file.base64, file.from].filter((given) => given !== undefined).length === 1,
-    'must have exactly one of "lines", "base64" and "from". Choose one.',
   ),
+};
+
+function exactlyOne<T extends object>(choices: readonly string[], remedy: string) {
+  const quoted = choices.map((key) => `"${key}"`);
+  return v.check<T, string>(
+    (data) => choices.filter((key) => key in data).length === 1,
+    `must have exactly one of ${quoted.slice(0, -1).join(', ')} and ${quoted.at(-1) ?? ''}. ${remedy}`,
+  );
+}
+
+function noModeOnLink<T extends object>() {
+  return v.check<T, string>(
+    (file) => !('link' in file && 'mode' in file),
+    'is a link, which has no "mode". Remove that.',
+  );
+}
+
+const inputFile = v.pipe(
+  is.closed({ ...fileEntries, from: v.optional(is.name) }),
+  exactlyOne([...CONTENT_KEYS, 'from', 'link', 'folder'], 'Choose one.'),
+  noModeOnLink(),
 );
 
 export const files = is.map(innerPath, inputFile);
@@ -83,6 +102,7 @@ export const metadataEntries = {
   timeout_ms: v.optional(is.milliseconds),
   masks: v.optional(masks),
   files: v.optional(files),
+  copied: v.optional(is.map(innerPath, innerPath)),
   setup: v.optional(setup),
   expect: v.optional(
     is.closed({ absent: v.optional(is.list(is.pattern)), once: v.optional(is.list(is.pattern)) }),
@@ -99,32 +119,20 @@ export const fixtureSchema = is.open({
   events: v.nullish(is.list(envelope)),
 });
 
-function withContent<const T extends v.ObjectEntries>(entries: T) {
-  return v.pipe(
-    is.open({ ...entries, ...content }),
-    v.check(
-      (data) => 'lines' in data !== 'base64' in data,
-      'must have either "lines" or "base64". Put the text in "lines".',
-    ),
-  );
-}
+const stream = v.pipe(is.open(content), exactlyOne(CONTENT_KEYS, 'Put the text in "lines".'));
 
 /** The `data` of each kind of event that this build reads. */
 export const eventData = {
-  stdout: withContent({}),
-  stderr: withContent({}),
-  file: withContent({ path: innerPath }),
+  stdout: stream,
+  stderr: stream,
+  file: v.pipe(
+    is.open({ path: innerPath, ...fileEntries }),
+    exactlyOne([...CONTENT_KEYS, 'link', 'folder'], 'Put the text in "lines".'),
+    noModeOnLink(),
+  ),
   stdin: v.pipe(
-    is.open({
-      text: v.optional(is.text),
-      base64: v.optional(is.base64),
-      keys: v.optional(keys),
-      ahead: v.optional(is.flag),
-    }),
-    v.check(
-      (data) => ['text', 'base64', 'keys'].filter((key) => key in data).length === 1,
-      'must have exactly one of "text", "keys" and "base64". Put the input in "text".',
-    ),
+    is.open({ ...content, keys: v.optional(keys), ahead: v.optional(is.flag) }),
+    exactlyOne(['text', 'lines', 'keys', 'base64'], 'Put the input in "text".'),
   ),
   signal: is.open({ signal }),
   ...terminalData,

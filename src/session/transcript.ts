@@ -3,6 +3,7 @@ import type { Output } from './channels';
 import { commandLine, NO_NEWLINE, visible } from './display';
 import { hasFailed, recordedExit } from './exit';
 import type { Exit } from './exit';
+import { describeFile, kindOf } from './file-shapes';
 import { eventsOf } from './fixture';
 import type { Fixture } from './fixture';
 import { describeKeys } from './keys';
@@ -21,9 +22,7 @@ export function printTranscript(fixture: Fixture, output: Output, exit: Exit): s
     ...(output.screens
       ? steps(fixture, output.screens)
       : [section('stdin', stdin.join('')), ...STREAMS.map((stream) => section(stream, output[stream]))]),
-    ...[...output.files.keys()]
-      .sort()
-      .map((path) => heading(`file ${path}`) + body(output.files.get(path) ?? '')),
+    ...files(output),
     ...(output.screens ? [] : eventsOf(fixture, 'signal')).map(({ data }) =>
       heading(`signal ${data.signal}`),
     ),
@@ -58,6 +57,13 @@ function steps(fixture: Fixture, screens: readonly string[]): string[] {
     }
   });
   return [...printed, ...Array.from(rest, screen)];
+}
+
+function files(output: Output): string[] {
+  return [...(output.shapes ?? output.files).keys()].sort().map((name) => {
+    const shape = output.shapes?.get(name) ?? {};
+    return heading(`${kindOf(shape)} ${describeFile(name, shape)}`) + body(output.files.get(name) ?? '');
+  });
 }
 
 function calls(fixture: Fixture): string {

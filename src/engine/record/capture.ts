@@ -1,30 +1,29 @@
-import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { SKIPPED_FOLDERS } from '../../project/discover';
 import { isWithin, realPathOf, relativePath, statOf } from '../../project/disk';
-import { admitFolder, enterFolder, inheritedRules, isIgnored } from '../../project/ignored';
-import type { IgnoreRules } from '../../project/ignored';
 import type { Placeholders } from '../../project/placeholders';
 import type { Project } from '../../project/project';
+import { ABOVE_FOLDER, copyOf } from '../../record/copies';
+import { inputsAt } from '../../record/input-tree';
 import { findExecutable } from '../../runners/executable';
-import { decodeBytes } from '../../session/bytes';
-import { storedContent } from '../../session/print';
+import { excerpt } from '../../session/display';
+import { realName, storedName } from '../../session/file-names';
 import type { InputFiles } from '../../session/schema';
 import { findCode } from './code-arguments';
 
 /** What may stand before a path in one argument: --in=, if=, @ or -f. */
 const BEFORE_PATH = /^(?:[\w-]+=|@|-[a-zA-Z](?=.*[./]))/;
 
-/** Beyond this, a file or folder is named by "from" and not written into the fixture. */
-const MAX_INLINE = { bytes: 1024 * 1024, files: 200 };
-
 /** Turns a command as it was typed in `cwd` into one that runs in a scratch folder, wherever the project is. */
 export class Capture {
   readonly files: InputFiles = {};
+  /** For each copy in `files`, its original. */
+  readonly copied: Record<string, string> = {};
   /** What was left out of the copies. */
-  readonly remarks: string[] = [];
+  readonly remarks = new Set<string>();
   /** Where Python has to look for a module of the project that the command names. */
   pythonPath: string | undefined;
+  /** The originals of the entries that have `from`. */
+  private readonly referred = new Set<string>();
   private readonly root: string;
   private readonly cwd: string;
 
@@ -46,14 +45,37 @@ export class Capture {
     return [this.program(program), ...captured].map((arg) => this.placeholders.restore(arg));
   }
 
-  /** Copies a file or folder that the command does not name. Returns why it cannot. */
+  /** Copies a file or folder that the command need not name. Returns why it cannot. */
   add(given: string): string | undefined {
+    const fault = this.findFault(given);
+    if (fault === undefined) this.copy(this.resolve(given));
+    return fault;
+  }
+
+  /** Has each replay copy a file or folder, and the fixture hold none of it. It comes before any copy. Returns why it cannot. */
+  refer(given: string): string | undefined {
+    const fault = this.findFault(given);
+    if (fault === undefined) this.referTo(this.resolve(given));
+    return fault;
+  }
+
+  /** The names in the scratch folder of what `from` brings there although git ignores it. */
+  ignoredNames(): string[] {
+    return Object.entries(this.files).flatMap(([name, { from }]) => {
+      if (from === undefined) return [];
+      const top = path.join(this.root, realName(this.placeholders.expand(from)));
+      return [...inputsAt(top, () => undefined)]
+        .filter(({ omission }) => omission === 'ignored')
+        .map(({ file }) => path.posix.join(name, this.stored(relativePath(top, file))));
+    });
+  }
+
+  private findFault(given: string): string | undefined {
     const file = this.resolve(given);
     if (!statOf(file)) return `"${given}" does not exist. Name a file or folder of the project.`;
-    if (!isWithin(this.root, file))
-      return `"${given}" is outside the project ${this.root}. Copy it in first.`;
-    this.copy(file);
-    return undefined;
+    return isWithin(this.root, file)
+      ? undefined
+      : `"${given}" is outside the project ${this.root}. Copy it in first.`;
   }
 
   private program(given: string): string {
@@ -102,49 +124,42 @@ export class Capture {
   private nameOf(file: string): string {
     return isWithin(this.cwd, file)
       ? relativePath(this.cwd, file) || '.'
-      : path.posix.join('_root', relativePath(this.root, file));
+      : path.posix.join(ABOVE_FOLDER, relativePath(this.root, file));
   }
 
   private copy(file: string): string {
     const name = this.nameOf(file);
-    const contents = filesUnder(file, admitFolder(inheritedRules(file), file), { ...MAX_INLINE });
-    if (!contents) this.files[name] = { from: relativePath(this.root, file) || '.' };
-    else if (contents.length === 0 && statOf(file)?.isDirectory()) this.keepFolder(name);
-    for (const each of contents ?? []) {
-      const mode = (statOf(each)?.mode ?? 0) & 0o100 ? '755' : undefined;
-      const content = storedContent(this.placeholders.restore(decodeBytes(readFileSync(each))));
-      this.files[path.posix.join(name, relativePath(file, each))] = { ...content, mode };
+    const brings = (top: string) =>
+      isWithin(top, file) && path.posix.join(this.nameOf(top), relativePath(top, file)) === name;
+    if ([...this.referred].some(brings)) return name;
+    const { root, placeholders } = this;
+    const copy = copyOf(file, name, { root, placeholders, say: (remark) => this.remarks.add(remark) });
+    if (copy) {
+      Object.assign(this.files, copy);
+      this.copied[this.stored(name)] = this.originalOf(file);
+    } else {
+      this.referTo(file);
+      this.remarks.add(
+        `"${excerpt(this.stored(name))}" is too large for a fixture, so each replay copies it from the project.`,
+      );
     }
     return name;
   }
 
-  /** A fixture lists only files, and git keeps no empty folder for "from" to name. */
-  private keepFolder(name: string): void {
-    if (name !== '.') this.files[`${name}/.keep`] ??= { lines: [] };
+  private referTo(file: string): void {
+    this.files[this.stored(this.nameOf(file))] = { from: this.originalOf(file) };
+    this.referred.add(file);
   }
-}
 
-/**
- * Undefined once they exceed the budget. Other fixtures are no input of this one,
- * and what git ignores, such as a .env file, must not reach the repository by way of a fixture.
- */
-function filesUnder(
-  file: string,
-  inherited: IgnoreRules,
-  budget: { bytes: number; files: number },
-): string[] | undefined {
-  const stats = statOf(file);
-  if (--budget.files < 0 || (budget.bytes -= stats?.isFile() ? stats.size : 0) < 0) return undefined;
-  if (!stats?.isDirectory()) return stats?.isFile() ? [file] : [];
-  const rules = enterFolder(inherited, file);
-  const found: string[] = [];
-  for (const name of readdirSync(file).sort()) {
-    const entry = path.join(file, name);
-    if (SKIPPED_FOLDERS.has(name) || name.endsWith('.session.json')) continue;
-    if (isIgnored(rules, entry, statOf(entry)?.isDirectory() ?? false)) continue;
-    const inner = filesUnder(entry, rules, budget);
-    if (!inner) return undefined;
-    found.push(...inner);
+  private keepFolder(name: string): void {
+    if (name !== '.') this.files[this.stored(name)] ??= { folder: true };
   }
-  return found;
+
+  private originalOf(file: string): string {
+    return this.stored(relativePath(this.root, file) || '.');
+  }
+
+  private stored(name: string): string {
+    return storedName(this.placeholders.restore(name));
+  }
 }

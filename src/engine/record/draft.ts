@@ -1,9 +1,11 @@
 import path from 'node:path';
 import { NO_TERMINAL_IN_HARNESS } from '../../project/check';
+import { literalGlob } from '../../project/globs';
 import { placeholdersFor, secretsOf } from '../../project/placeholders';
 import type { Setting } from '../../project/project';
 import { parseFixture } from '../../session/fixture';
 import type { Fixture } from '../../session/fixture';
+import { listOf } from '../../session/listing';
 import { printFixture } from '../../session/print';
 import { FORMAT } from '../../session/schema';
 import type { Size } from '../../session/terminal';
@@ -53,10 +55,16 @@ export function draftFixture(
     metadata = { args: [program, ...args.map((arg) => placeholders.hideSecrets(arg))], env };
   } else {
     const capture = new Capture(project, command.cwd, placeholders);
+    const faults = from.map((each) => capture.refer(each));
     const args = capture.command(command.args);
-    const fault = command.files.map((each) => capture.add(each)).find((why) => why !== undefined);
+    const fault = [...faults, ...command.files.map((each) => capture.add(each))].find(
+      (why) => why !== undefined,
+    );
     if (fault !== undefined) return fault;
     for (const remark of capture.remarks) say?.(remark);
+    const globs = command.outputs.map((glob) => placeholders.hideSecrets(glob));
+    const ignored = globs.length === 0 ? [] : capture.ignoredNames().filter((name) => !globs.includes(name));
+    if (ignored.length > 0) say?.(`The outputs leave out inputs that git ignores: ${listOf(ignored)}.`);
     if (capture.pythonPath) {
       const given = env.PYTHONPATH ?? project.config.env?.PYTHONPATH;
       env.PYTHONPATH = capture.pythonPath + (given ? path.delimiter + given : '');
@@ -67,7 +75,8 @@ export function draftFixture(
       args,
       env: unlessEmpty(env),
       files: unlessEmpty(capture.files),
-      outputs: unlessEmpty(command.outputs),
+      copied: unlessEmpty(capture.copied),
+      outputs: unlessEmpty([...globs, ...ignored.map((name) => `!${literalGlob(name)}`)]),
       terminal: command.terminal,
       clock_start_unix: Math.floor(Date.now() / 1000),
     };

@@ -1,23 +1,20 @@
 import { CONFIG_NAME } from '../../project/config';
-import { excerpt } from '../../session/display';
 import { recordedExit } from '../../session/exit';
 import { eventsOf } from '../../session/fixture';
 import type { Fixture } from '../../session/fixture';
+import { listOf } from '../../session/listing';
 import { trafficOf } from '../../session/traffic';
 import { FLAG_NAMES } from './draft';
 
 /** What may not be as the person meant it, in a fixture that has just been saved. */
 export function remarksOn(take: Fixture, isFound: boolean, names = FLAG_NAMES): string[] {
-  const { files = {}, outputs = [] } = take.metadata;
-  const copies = Object.keys(files).filter(
-    (name) => files[name]?.from === undefined && !name.endsWith('/.keep'),
-  );
-  const tops = new Set(copies.map((name) => name.replace(/\/.*/s, '/')));
+  const { files = {}, copied = {}, outputs = [] } = take.metadata;
+  const copies = Object.keys(copied).map((name) => (files[name] && !files[name].folder ? name : `${name}/`));
   const { code = 0 } = recordedExit(take);
   const unreached = trafficOf(take).find(({ data }) => data.event === 'reset' && data.error !== undefined);
   return [
-    tops.size > 0 &&
-      `Replays use its copy of ${excerpt([...tops].join(', '))}, whatever becomes of the original.`,
+    copies.length > 0 &&
+      `Replays use its copy of ${listOf(copies)}, until it is recorded again. With ${names.from} they would use the original.`,
     code !== 0 &&
       eventsOf(take, 'signal').length === 0 &&
       `It expects the command to fail, with exit code ${code}. If that is for want of a file in the scratch folder, record it anew with that file under ${names.files}.`,

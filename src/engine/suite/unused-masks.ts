@@ -9,6 +9,7 @@ import type { Fixture } from '../../session/fixture';
 import { placeAt } from '../../session/json';
 import { maskOf } from '../../session/mask-schema';
 import type { MaskEntry } from '../../session/mask-schema';
+import { formatOf } from '../../session/schema';
 import { startOf, warningAt } from '../../session/source';
 import type { Problem } from '../../session/source';
 
@@ -57,9 +58,12 @@ export class MaskUse {
   /** One that runs out of time might have matched, so it is not among them. */
   private unmatchedIn(fixture: Fixture, candidates: readonly Candidate[]): Candidate[] {
     if (candidates.length === 0) return [];
-    const lines = [...textsIn(recordedOutput(fixture)), recordedExit(fixture).runError ?? ''].flatMap(
-      splitLines,
-    );
+    const output = recordedOutput(fixture);
+    const names =
+      formatOf(fixture.metadata) >= 2
+        ? [...(output.shapes ?? [])].flatMap(([name, { link = '' }]) => [name, link])
+        : [];
+    const lines = [...textsIn(output), ...names, recordedExit(fixture).runError ?? ''].flatMap(splitLines);
     return candidates.filter(({ entry, pattern }) => {
       if (this.tooSlow.has(pattern)) return false;
       const spansIn = maskSpans([entry]);

@@ -1,19 +1,26 @@
 import { lineKey } from '../../compare/masks';
 import { followRunError } from '../../compare/run-error';
+import { placeholdersFor } from '../../project/placeholders';
 import type { Secrets } from '../../project/placeholders';
 import type { Setting } from '../../project/project';
+import { refreshedFiles } from '../../record/originals';
 import { recordedText } from '../../session/channels';
 import { hasFailed, recordedExit } from '../../session/exit';
+import { storedShape } from '../../session/file-shapes';
 import { placeOfCommand } from '../../session/fixture';
 import type { Fixture } from '../../session/fixture';
 import { printFixture, storedContent } from '../../session/print';
 import type { NewEvent } from '../../session/print';
+import { warningAt } from '../../session/source';
 import { mapStrings } from '../../session/values';
+import { collectOutputs } from '../output-files';
+import type { Written } from '../output-files';
 import { errored } from '../replay';
 import type { RunContext } from '../replay';
-import { collectFiles, resolveProgram, withStage } from '../stage';
+import { resolveProgram, withStage } from '../stage';
 import type { Stage } from '../stage';
 import type { Desk, Recorded } from './desk';
+import { watchForLeftOut } from './left-out';
 import { runLive } from './live-run';
 import type { LiveRun } from './live-run';
 
@@ -22,13 +29,18 @@ const TIMEOUT_MARGIN = 3;
 
 /** Runs `args` on the stage that a replay of the fixture gets, with real secrets. */
 export function recordProcess(
-  fixture: Fixture,
+  given: Fixture,
   args: readonly string[],
   setting: Setting,
   secrets: Secrets,
   desk: Desk,
   outer: RunContext,
 ): Promise<Recorded> {
+  const { project } = setting;
+  const warn = (message: string) => outer.warn?.(warningAt(placeOfCommand(given), message));
+  const site = { project, placeholders: placeholdersFor(project, undefined, secrets) };
+  const files = desk.again ? refreshedFiles(given, site, warn) : given.metadata.files;
+  const fixture = { ...given, metadata: { ...given.metadata, files } };
   return withStage(
     fixture,
     setting,
@@ -37,24 +49,26 @@ export function recordProcess(
     async (stage, context): Promise<Recorded> => {
       const command = resolveProgram(args, stage);
       if (typeof command === 'string') return errored(placeOfCommand(fixture), command);
+      const findLeftOut = watchForLeftOut(stage, fixture.metadata.outputs);
       const run = await runLive(fixture, command, stage, desk, context);
       if (run.kind !== 'ran') return run;
-      const files = collectFiles(fixture, stage);
-      return files instanceof Map ? { kind: 'recorded', take: printTake(fixture, stage, run, files) } : files;
+      const written = collectOutputs(fixture, stage, context);
+      if ('kind' in written) return written;
+      const leftOut = findLeftOut(written);
+      if (leftOut !== undefined) warn(leftOut);
+      return { kind: 'recorded', take: printTake(fixture, stage, run, written) };
     },
   );
 }
 
-function printTake(fixture: Fixture, stage: Stage, run: LiveRun, files: ReadonlyMap<string, string>): string {
+function printTake(fixture: Fixture, stage: Stage, run: LiveRun, written: Written): string {
   const { tape, exit, stdinClosed } = run;
   const elapsedMs = tape.elapsedMs;
   const time_ms = Math.round(elapsedMs);
   const run_error = runErrorOf(fixture, stage, run);
   const events: NewEvent[] = [
     ...tape.events(stage.placeholders),
-    ...[...files.keys()]
-      .sort()
-      .map((path) => ({ time_ms, kind: 'file', data: { path, ...storedContent(files.get(path) ?? '') } })),
+    ...storedFiles(written).map((data) => ({ time_ms, kind: 'file', data })),
     { time_ms, kind: 'exit', data: { ...exit, run_error } },
   ];
   const neededMs = Math.ceil((elapsedMs - tape.waitedMs) * TIMEOUT_MARGIN);
@@ -68,6 +82,13 @@ function printTake(fixture: Fixture, stage: Stage, run: LiveRun, files: Readonly
     duration: Math.round(elapsedMs * 1e6),
   };
   return printFixture(metadata, events);
+}
+
+function storedFiles({ files, shapes }: Written): object[] {
+  return [...(shapes ?? files).keys()].sort().map((path) => {
+    const text = files.get(path);
+    return { path, ...storedShape(shapes?.get(path) ?? {}), ...(text !== undefined && storedContent(text)) };
+  });
 }
 
 /** A process has none of its own, but where the old recording had one it follows stderr, as in a replay. */

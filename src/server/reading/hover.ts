@@ -3,7 +3,9 @@ import type { JSONPath, Node } from 'jsonc-parser';
 import type { Hover } from 'vscode-languageserver/node';
 import { contentOfFile } from '../../session/channels';
 import { commandLine } from '../../session/display';
+import { describeFile, isRegular, kindOf, printMode, shapeOf } from '../../session/file-shapes';
 import type { FixtureEvent } from '../../session/fixture';
+import type { InputFiles } from '../../session/schema';
 import type { Position } from '../../session/source';
 import { printCard } from './markup';
 import type { Card, Markup } from './markup';
@@ -31,7 +33,7 @@ function offsetAt(text: string, { line, character }: Position): number {
   return lineEnd.lastIndex + character;
 }
 
-function metadataCard({ fixture }: Reading, key: unknown, [name]: JSONPath): Card | undefined {
+function metadataCard({ fixture }: Reading, key: unknown, [name, part]: JSONPath): Card | undefined {
   const { args, files, duration, timeout_ms, clock_start_unix, run_error } = fixture.metadata;
   switch (key) {
     case 'args':
@@ -50,7 +52,8 @@ function metadataCard({ fixture }: Reading, key: unknown, [name]: JSONPath): Car
       return run_error ? decoded('Error', run_error) : undefined;
     case 'files': {
       const file = name === undefined ? undefined : files?.[name];
-      return file && file.from === undefined ? decoded('Input file', contentOfFile(file)) : undefined;
+      if (!file || file.from !== undefined) return undefined;
+      return shapeCard('Input', String(name), file, part) ?? decoded('Input file', contentOfFile(file));
     }
     default:
       return undefined;
@@ -64,6 +67,8 @@ function eventCard(reading: Reading, event: FixtureEvent, path: JSONPath, node: 
     const since = gap > 0 ? `, ${readableDuration(gap)} after the event before` : '';
     return { title: `${readableDuration(event.timeMs)} into the run${since}` };
   }
+  const shape = event.kind === 'file' && shapeCard('Output', event.data.path, event.data, path[1]);
+  if (shape) return shape;
   switch (event.kind) {
     case 'stdout':
     case 'stderr':
@@ -86,6 +91,19 @@ function eventCard(reading: Reading, event: FixtureEvent, path: JSONPath, node: 
         : undefined;
     }
   }
+}
+
+/** For a link or a folder, which has no text, and for a mode. */
+function shapeCard(role: string, name: string, file: InputFiles[string], part: unknown): Card | undefined {
+  const shape = shapeOf(file);
+  if (part === 'mode' && shape.mode !== undefined) {
+    const bits = shape.mode;
+    const letters = Array.from('rwxrwxrwx', (letter, index) => (bits & (0o400 >> index) ? letter : '-'));
+    return { title: `Mode ${printMode(bits)}: ${letters.join('')}` };
+  }
+  return isRegular(shape)
+    ? undefined
+    : { ...decoded('', describeFile(name, shape)), title: `${role} ${kindOf(shape)}` };
 }
 
 function decoded(title: string, text: string): Card {

@@ -1,7 +1,7 @@
 import { findNodeAtLocation } from 'jsonc-parser';
 import type { JSONPath, Node } from 'jsonc-parser';
 import { remember } from '../../project/remember';
-import { fileChannel, inputOf, piecesOf } from '../../session/channels';
+import { contentNode, fileChannel, inputOf, piecesOf } from '../../session/channels';
 import { eventsOf, parseFixture } from '../../session/fixture';
 import type { EventOf, Fixture } from '../../session/fixture';
 import { describeKeys } from '../../session/keys';
@@ -39,8 +39,12 @@ export class Reading {
   passagesOf(event: EventWithText): Passage[] {
     const { fixture } = this;
     if (event.kind === 'screen') {
-      const nodes = this.nodeAt('events', event.index, 'data', 'lines')?.children ?? [];
-      return runsOf(event.data.lines).map((runs, index) => ({ node: nodes[index], runs }));
+      const content = contentNode(fixture, event);
+      const nodes = content.children ?? [content];
+      return runsOf(nodes.map((node) => node.value as string)).map((runs, index) => ({
+        node: nodes[index],
+        runs,
+      }));
     }
     const channel = event.kind === 'file' ? fileChannel(event.data.path) : event.kind;
     const spell = fixture.metadata.terminal ? describeKeys : (text: string) => text;

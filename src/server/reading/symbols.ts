@@ -1,6 +1,7 @@
 import type { Node } from 'jsonc-parser';
 import { SymbolKind } from 'vscode-languageserver/node';
 import type { DocumentSymbol } from 'vscode-languageserver/node';
+import { describeFile, kindOf, shapeOf } from '../../session/file-shapes';
 import type { FixtureEvent } from '../../session/fixture';
 import { describeTraffic } from '../../session/traffic';
 import { commandLabel, exitLabel, label } from './labels';
@@ -21,7 +22,11 @@ export function symbolsOf(reading: Reading): DocumentSymbol[] {
   return [
     symbol(reading.nodeAt('metadata'), [commandLabel(fixture), SymbolKind.Module]),
     ...fixture.events.map((event) =>
-      symbol(reading.nodeAt('events', event.index), describe(reading, event), readableDuration(event.timeMs)),
+      symbol(
+        reading.nodeAt('events', event.index),
+        describe(reading, event),
+        reading.nodeAt('events', event.index, 'time_ms') && readableDuration(event.timeMs),
+      ),
     ),
   ].flat();
 }
@@ -36,8 +41,10 @@ function describe(reading: Reading, event: FixtureEvent): [string, SymbolKind] {
       const kinds = { stdout: SymbolKind.String, stderr: SymbolKind.Event, stdin: SymbolKind.Variable };
       return [start ? `${event.kind}: ${start}` : event.kind, kinds[event.kind]];
     }
-    case 'file':
-      return [`file ${label(event.data.path)}`, SymbolKind.File];
+    case 'file': {
+      const shape = shapeOf(event.data);
+      return [`${kindOf(shape)} ${label(describeFile(event.data.path, shape))}`, SymbolKind.File];
+    }
     case 'grpc': {
       // The package is the same in every call, and would push the method out of view.
       const method = event.data.method.replace(/^\/(?:\w+\.)*/, '');

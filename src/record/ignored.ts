@@ -1,0 +1,48 @@
+import { spawnSync } from 'node:child_process';
+import path from 'node:path';
+import { realPathOf, relativePath, workTreeOf } from '../project/disk';
+import { admitFolder, enterFolder, inheritedRules, isIgnored } from '../project/ignored';
+import type { IgnoreRules } from '../project/ignored';
+import { remember } from '../project/remember';
+import { decodeBytes } from '../session/bytes';
+import { foldersAbove } from '../session/file-names';
+
+export type IgnoreTest = (file: string, isFolder: boolean) => boolean;
+
+const LIST_IGNORED = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
+
+/**
+ * Tells what git ignores below `folder`, short of any repository within it. The folder itself is let in, since its
+ * user named it. Only git knows all its rules: where it cannot be asked, the usual ones are read and `onDoubt` is told.
+ */
+export function ignoreTestFor(folder: string, onDoubt: () => void): IgnoreTest {
+  const byRules = ruleTestFor(folder);
+  if (!workTreeOf(realPathOf(folder))) return byRules;
+  const git = (...args: string[]) =>
+    spawnSync('git', ['-c', 'core.fsmonitor=false', ...args], { cwd: folder, maxBuffer: Infinity });
+  // Of an ignored folder, git says no more than that. As the top of a work tree it loses only the rules above it.
+  const isAdmitted = git('check-ignore', '--quiet', '.').status === 0;
+  const listing = isAdmitted ? git('--work-tree=.', ...LIST_IGNORED) : git(...LIST_IGNORED);
+  if (listing.status !== 0) {
+    onDoubt();
+    return byRules;
+  }
+  const ignored = new Set(decodeBytes(listing.stdout).split('\0'));
+  return (file, isFolder) => {
+    const name = relativePath(folder, file) + (isFolder ? '/' : '');
+    const isListed = ignored.has(name) || [...foldersAbove([name])].some((above) => ignored.has(`${above}/`));
+    return isListed || (isAdmitted && byRules(file, isFolder));
+  };
+}
+
+function ruleTestFor(top: string): IgnoreTest {
+  const known = new Map<string, IgnoreRules>();
+  const rulesIn = (folder: string): IgnoreRules =>
+    remember(known, folder, () =>
+      enterFolder(
+        folder === top ? admitFolder(inheritedRules(top), top) : rulesIn(path.dirname(folder)),
+        folder,
+      ),
+    );
+  return (file, isFolder) => isIgnored(rulesIn(path.dirname(file)), file, isFolder);
+}

@@ -1,0 +1,181 @@
+import { chmodSync, readFileSync } from 'node:fs';
+import type { Stats } from 'node:fs';
+import path from 'node:path';
+import { lineKey } from '../compare/masks';
+import { ALL_BITS, modeBitsIn, modeWithin } from '../os/modes';
+import { entryAt, modeOf, namesIn, targetOf } from '../os/tree';
+import { describeSystemError, errorCode } from '../project/disk';
+import { globMatcher } from '../project/globs';
+import { decodeBytes, encodeBytes } from '../session/bytes';
+import type { Output } from '../session/channels';
+import { listOf } from '../session/listing';
+import { foldersAbove, realName, storedName, storedTarget } from '../session/file-names';
+import { recordedShapes, USUAL_MODE } from '../session/file-shapes';
+import type { FileShape } from '../session/file-shapes';
+import { placeOfCommand } from '../session/fixture';
+import type { Fixture } from '../session/fixture';
+import { placeAt } from '../session/json';
+import { MAX_FILE_BYTES, MAX_STREAM_BYTES, mebibytes } from '../session/limits';
+import { formatOf } from '../session/schema';
+import { warningAt } from '../session/source';
+import { HOME_FOLDER, TEMP_FOLDER } from './environment';
+import { errored } from './replay';
+import type { RunContext, Stopped } from './replay';
+import type { Stage } from './stage';
+
+/** The part of a run's output that it left in the scratch folder. */
+export type Written = Pick<Output, 'files' | 'shapes' | 'modeBits'>;
+
+/** Something in the scratch folder. No link was followed to it. */
+export interface Entry {
+  file: string;
+  /** From the scratch folder, as the program wrote it. */
+  name: string;
+  /** The same, as a fixture has it. */
+  stored: string;
+  stats: Stats;
+  /** Of a folder. Undefined if it cannot be read. */
+  count?: number;
+}
+
+/** What `outputs` takes, and what the fixture records. */
+export function collectOutputs(fixture: Fixture, stage: Stage, context: RunContext): Written | Stopped {
+  const { outputs } = fixture.metadata;
+  const recorded = recordedShapes(fixture);
+  if (!outputs?.length && recorded.size === 0) return { files: new Map() };
+  const place = outputs ? placeAt(fixture, ['metadata', 'outputs']) : placeOfCommand(fixture);
+  const warn = (message: string) => context.warn?.(warningAt(place, message));
+  try {
+    const modeBits = formatOf(fixture.metadata) >= 2 ? modeBitsIn(context.scratch) : undefined;
+    if (modeBits !== undefined && modeBits !== ALL_BITS)
+      warn(
+        `The temporary folder's file system keeps ${modeBits ? 'only the execute bit' : 'no modes'}, so no more of a file's mode is compared.`,
+      );
+    const written = readEntries(chooseEntries(fixture, stage, recorded), stage, modeBits ?? 0, warn);
+    return modeBits === undefined || modeBits === ALL_BITS ? written : { ...written, modeBits };
+  } catch (error) {
+    const message = `cannot read the output files: ${describeSystemError(error)}. Narrow "outputs", or fix the program.`;
+    return errored(place, message);
+  }
+}
+
+/** Each folder comes before what it holds. */
+export function entriesIn({ work, placeholders }: Pick<Stage, 'work' | 'placeholders'>): Entry[] {
+  const entries: Entry[] = [];
+  const walk = (folder: string, stats: Stats | undefined, prefix: string) => {
+    const names = withAccess(folder, stats, () => namesIn(folder));
+    for (const each of names ?? []) {
+      const [file, name] = [folder + path.sep + each, prefix + each];
+      const stats = entryAt(file);
+      if (!stats) continue;
+      const entry: Entry = { file, name, stored: storedName(placeholders.restore(name)), stats };
+      entries.push(entry);
+      if (stats.isDirectory()) entry.count = walk(file, stats, `${name}/`);
+    }
+    return names?.length;
+  };
+  walk(work, entryAt(work), '');
+  return entries;
+}
+
+/** Whether a glob of `outputs` takes a name. Format 1's wildcards take no dot files. */
+export function outputMatcher(
+  outputs: readonly string[],
+  { placeholders }: Pick<Stage, 'placeholders'>,
+  format: number,
+): (name: string) => boolean {
+  const globs = outputs.map((glob) => realName(placeholders.expand(glob)));
+  if (format < 2) return globMatcher(globs, { dot: false });
+  const naming = (part: string) =>
+    globMatcher(
+      globs.filter((glob) => glob.startsWith('!') || glob.split('/').includes(part)),
+      { dot: true },
+    );
+  const matches = globMatcher(globs, { dot: true });
+  const guarded = new Map([HOME_FOLDER, TEMP_FOLDER, '.git'].map((part) => [part, naming(part)]));
+  // Those three are taken only by a glob that names them.
+  return (name) =>
+    matches(name) &&
+    name
+      .split('/')
+      .every((part, depth) => (depth > 0 && part !== '.git') || (guarded.get(part)?.(name) ?? true));
+}
+
+function chooseEntries(fixture: Fixture, stage: Stage, recorded: ReadonlyMap<string, FileShape>): Entry[] {
+  const format = formatOf(fixture.metadata);
+  const matches = outputMatcher(fixture.metadata.outputs ?? [], stage, format);
+  const entries = entriesIn(stage);
+
+  const full = foldersAbove(recorded.keys());
+  const wasEmpty = (folder: string) => recorded.get(folder)?.folder === true && !full.has(folder);
+  // A file whose name varies may be recorded with no glob for it.
+  const key = lineKey(format >= 2 ? stage.rules.masks : [], false);
+  const present = new Set(entries.map(({ stored }) => stored));
+  const absent = new Set([...recorded.keys()].filter((name) => !present.has(name)).map(key));
+  const taken = entries.filter(
+    ({ name, stored, stats }) =>
+      recorded.has(stored) ||
+      (matches(name) && (format >= 2 || stats.isFile())) ||
+      (absent.size > 0 && absent.has(key(stored))) ||
+      [...foldersAbove([stored])].some(wasEmpty),
+  );
+  const holders = foldersAbove(taken.map(({ name }) => name));
+  const isPlain = ({ stats }: Entry) => modeOf(stats) === USUAL_MODE.folder;
+  // A folder with something in it is told by what it holds, unless its mode is unusual.
+  return taken.filter((entry) => !entry.count || (holders.has(entry.name) && !isPlain(entry)));
+}
+
+function readEntries(
+  entries: readonly Entry[],
+  { placeholders }: Stage,
+  modeBits: number,
+  warn: (message: string) => void,
+): Written {
+  const [files, shapes] = [new Map<string, string>(), new Map<string, FileShape>()];
+  const [special, unreadable]: [string[], string[]] = [[], []];
+  let total = 0;
+  for (const { file, stored, stats, count } of entries) {
+    if (shapes.has(stored)) throw new Error(`two are named "${stored}" once secrets are hidden`);
+    const mode = modeWithin(stats, modeBits);
+    if (stats.isSymbolicLink()) {
+      shapes.set(stored, { link: storedTarget(placeholders.restore(targetOf(file))) });
+    } else if (stats.isDirectory()) {
+      if (count === undefined) unreadable.push(stored);
+      else if (count === 0 || modeBits === ALL_BITS) shapes.set(stored, { folder: true, ...mode });
+    } else if (stats.isFile()) {
+      if (stats.size > MAX_STREAM_BYTES)
+        throw new Error(`"${stored}" is larger than the limit of ${mebibytes(MAX_STREAM_BYTES)}`);
+      if ((total += stats.size) > MAX_FILE_BYTES)
+        throw new Error(`together they are larger than the limit of ${mebibytes(MAX_FILE_BYTES)}`);
+      const bytes = withAccess(file, stats, () => readFileSync(encodeBytes(file)));
+      if (bytes) files.set(stored, placeholders.restore(decodeBytes(bytes)));
+      if (bytes) shapes.set(stored, mode);
+      else unreadable.push(stored);
+    } else special.push(stored);
+  }
+  const remedy = 'To say that this is meant, add a glob that starts with "!" to "outputs".';
+  if (special.length > 0)
+    warn(`Not compared, since a fixture holds no pipes, sockets or devices: ${listOf(special)}. ${remedy}`);
+  if (unreadable.length > 0)
+    warn(`Not compared, for want of permission to read: ${listOf(unreadable)}. ${remedy}`);
+  return { files, shapes };
+}
+
+/**
+ * Reads what the program has made unreadable, as root would, so that a fixture means the same for every user.
+ * Undefined if it is another user's. A folder stays open, and a file, which may be a hard link, gets its mode back.
+ */
+function withAccess<T>(file: string, stats: Stats | undefined, read: () => T): T | undefined {
+  const mode = stats?.mode ?? 0;
+  const needed = stats?.isDirectory() ? 0o500 : 0o400;
+  const isClosed = (mode & needed) !== needed && stats?.uid === process.getuid?.();
+  try {
+    if (isClosed) chmodSync(encodeBytes(file), mode | needed);
+    return read();
+  } catch (error) {
+    if (['EACCES', 'EPERM', 'ENOENT'].includes(errorCode(error) ?? '')) return undefined;
+    throw error;
+  } finally {
+    if (isClosed && stats?.isFile()) chmodSync(encodeBytes(file), mode);
+  }
+}
