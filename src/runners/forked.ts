@@ -1,7 +1,8 @@
 import { constants } from 'node:os';
 import { Readable, Writable } from 'node:stream';
 import type { Exit } from '../session/exit';
-import { exitOf, identityOf, LOST, systemError, takeForker } from './forker';
+import { exitOf } from '../os/signals';
+import { identityOf, LOST, systemError, takeForker } from './forker';
 import type { Command, Launched } from './launch';
 
 /** What nobody follows as it happens is gathered this long, so that a short run is one message. */
@@ -28,8 +29,8 @@ class Program {
   private finished = false;
   private onWritten: ((error?: Error) => void) | undefined;
   private settle: { resolve(exit: Exit): void; reject(error: Error): void } | undefined;
-  private readonly stdout = this.output();
-  private readonly stderr = this.output();
+  private readonly stdout = new Readable({ read: () => undefined });
+  private readonly stderr = new Readable({ read: () => undefined });
 
   constructor(private readonly sendFrame: (kind: string, body?: Buffer) => void) {}
 
@@ -51,31 +52,23 @@ class Program {
     const exit = new Promise<Exit>((resolve, reject) => (this.settle = { resolve, reject }));
     exit.catch(() => undefined);
     const { stdout, stderr } = this;
-    return { ...identity, stdin, stdout, stderr, exit, guarded: true };
+    // Something that the program left behind may hold its pipes for ever.
+    const letGo = () => {
+      if (!this.finished) this.sendFrame('X');
+    };
+    return { ...identity, stdin, stdout, stderr, exit, guarded: true, letGo };
   }
 
   take(kind: string, body: Buffer): void {
     if (kind === '1' || kind === '2')
       (kind === '1' ? this.stdout : this.stderr).push(body.length > 0 ? body : null);
-    else if (kind === 'S') this.settle?.resolve(exitOf(body));
-    else {
+    else if (kind === 'S') this.settle?.resolve(exitOf(Number(body.toString())));
+    else if (kind !== 'L') {
       this.finished ||= kind !== 'W';
       const done = this.onWritten;
       this.onWritten = undefined;
       done?.(body.toString() === '1' ? undefined : systemError(constants.errno.EPIPE));
       if (kind === 'lost') this.settle?.reject(new Error(LOST));
     }
-  }
-
-  private output(): Readable {
-    const stream: Readable = new Readable({
-      read: () => undefined,
-      destroy: (error, done) => {
-        // Something that the program left behind may hold the pipe for ever.
-        if (!this.finished && !stream.readableEnded) this.sendFrame('X');
-        done(error);
-      },
-    });
-    return stream;
   }
 }

@@ -4,9 +4,10 @@
  *
  * Both ways, a frame is a letter, a 32-bit length and a body. Programs run one at a time, in the order asked.
  *   To it:   R run: its input, with a length of its own, then fields that end in NUL.
- *            About the program that runs: I input, C close the input, X let go of its pipes.
+ *            About the program that runs: I input, C close the input, X let go of it.
  *   From it: Y ready, P pid and inode of stdin, E errno of a failed start, 1 and 2 output (empty at its end),
- *            W input written ("0" if it could not be), T out of time, S wait status, F finished, and in how many seconds.
+ *            W input written ("0" if it could not be), T out of time, S wait status,
+ *            L its group is left and has been stopped until X comes, F finished, and in how many seconds.
  * A run with a time limit needs nobody: its input is closed once written, and its pipes are let go soon after its exit.
  * Nor does it wait for its frames to be read, short of an overflow: a busy reader must neither cause a timeout nor hide one.
  * When its own input ends, it kills the program's group, and removes the folder that it was given, if any.
@@ -66,7 +67,7 @@ sub run {
   put 'P', "$pid $inode";
   my $exit = syscall $PIDFD_OPEN, $pid, 0;
   leave if $exit < 0;
-  my ($deadline, $printed) = ($limit ? $started + $limit : $NEVER, 0);
+  my ($deadline, $printed, $wanted) = ($limit ? $started + $limit : $NEVER, 0, 1);
   while ($exit >= 0 or $ours[1] or $ours[2]) {
     my ($now, $read, $write) = (now, "\1", '');
     my $sends = (length $out and $now >= $due or length $out > 65536);
@@ -101,8 +102,13 @@ sub run {
     more if vec $read, 0, 1;
     while (my ($kind, $body) = take) {
       next if $limit;
-      if ($kind eq 'I') { $input = $body } elsif ($kind eq 'C') { undef $ours[0] } else { @ours = (); $input = '' }
+      if ($kind eq 'I') { $input = $body } elsif ($kind eq 'C') { undef $ours[0] } else { ($input, $wanted, @ours) = ('', 0) }
     }
+  }
+  if ($wanted and kill 'STOP', -$pid) {
+    put 'L', '';
+    flush;
+    for (;;) { my ($kind) = take; last if $kind eq 'X'; more if !$kind }
   }
   kill 9, -$pid;
 }

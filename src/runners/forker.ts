@@ -3,7 +3,6 @@ import { Socket } from 'node:net';
 import { constants } from 'node:os';
 import { getSystemErrorName } from 'node:util';
 import { statOf } from '../project/disk';
-import type { Exit } from '../session/exit';
 import { DRAIN_MS, MAX_STREAM_BYTES } from '../session/limits';
 import { FORKER_SCRIPT } from './forker-script';
 import type { Command } from './launch';
@@ -146,15 +145,6 @@ function headOf(kind: string, body: Buffer): Buffer {
 export function identityOf(body: Buffer): { pid: number; stdinId: string } {
   const [pid, inode = ''] = body.toString().split(' ');
   return { pid: Number(pid), stdinId: `pipe:[${inode}]` };
-}
-
-export function exitOf(body: Buffer): Exit {
-  const status = Number(body.toString());
-  const number = status & 0x7f;
-  if (number === 0) return { code: status >> 8 };
-  return {
-    signal: Object.entries(constants.signals).find(([, each]) => each === number)?.[0] ?? `SIG${number}`,
-  };
 }
 
 export function systemError(errno: number): Error {

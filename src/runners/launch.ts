@@ -3,6 +3,8 @@ import { once } from 'node:events';
 import { closeSync, fstatSync } from 'node:fs';
 import { Socket } from 'node:net';
 import type { Readable, Writable } from 'node:stream';
+import { numberOfSignal } from '../os/signals';
+import { spawnWithStatus } from '../os/wait-status';
 import type { Exit } from '../session/exit';
 import { batchArguments, isBatchFile } from './batch-files';
 import { launchByForker } from './forked';
@@ -38,6 +40,8 @@ export interface Launched {
   exit: Promise<Exit>;
   /** Its group ends by itself if this process dies. */
   guarded?: boolean;
+  /** To be called once nothing more is wanted of it or its children. */
+  letGo?(): void;
 }
 
 /**
@@ -49,55 +53,59 @@ export async function launch(command: Command, followed: boolean): Promise<Launc
   return (await launchByForker(real, followed)) ?? launchByNode(real);
 }
 
-async function launchByNode({ executable, argv0, args, cwd, env }: Command): Promise<Launched> {
+async function launchByNode(command: Command): Promise<Launched> {
   const pipes = await takePipes();
-  const theirs = pipes && [pipes[0].read, pipes[1].write, pipes[2].write];
-  const ours = pipes && {
+  if (!pipes) return launchOnSockets(command);
+  const { executable, argv0, args, cwd, env } = command;
+  const stdio = [pipes[0].read, pipes[1].write, pipes[2].write];
+  const ours = {
     stdin: new Socket({ fd: pipes[0].write, readable: false }),
     stdout: new Socket({ fd: pipes[1].read, writable: false }),
     stderr: new Socket({ fd: pipes[2].read, writable: false }),
   };
   try {
-    const stdinId = pipes && `pipe:[${fstatSync(pipes[0].read).ino}]`;
-    const detached = process.platform !== 'win32';
-    const byCmd = process.platform === 'win32' && isBatchFile(executable);
-    const [file, words] = byCmd
-      ? [process.env.ComSpec ?? 'cmd.exe', batchArguments(executable, args)]
-      : [executable, args];
-    const child = spawn(file, words, {
-      argv0: byCmd ? undefined : argv0,
-      windowsVerbatimArguments: byCmd,
-      cwd,
-      env,
-      detached,
-      windowsHide: true,
-      stdio: theirs ?? 'pipe',
-    });
-    const exit = new Promise<Exit>((resolve) => {
-      child.once('exit', (code, signal) => resolve(signal ? { signal } : { code: code ?? 0 }));
-    });
-    await once(child, 'spawn');
-    const { stdin, stdout, stderr } = ours ?? child;
-    if (child.pid === undefined || !stdin || !stdout || !stderr)
-      throw new Error('the process has no streams');
-    return { pid: child.pid, stdin, stdinId, stdout, stderr, exit };
+    const stdinId = `pipe:[${fstatSync(pipes[0].read).ino}]`;
+    const child = await spawnWithStatus(executable, args, { argv0, cwd, env, detached: true, stdio });
+    return { ...child, ...ours, stdinId };
   } catch (error) {
-    for (const stream of Object.values(ours ?? {})) stream.destroy();
+    for (const stream of Object.values(ours)) stream.destroy();
     throw error;
   } finally {
-    theirs?.forEach((descriptor) => closeSync(descriptor));
+    stdio.forEach((descriptor) => closeSync(descriptor));
   }
 }
 
+async function launchOnSockets({ executable, argv0, args, cwd, env }: Command): Promise<Launched> {
+  const byCmd = process.platform === 'win32' && isBatchFile(executable);
+  const [file, words] = byCmd
+    ? [process.env.ComSpec ?? 'cmd.exe', batchArguments(executable, args)]
+    : [executable, args];
+  const child = spawn(file, words, {
+    argv0: byCmd ? undefined : argv0,
+    windowsVerbatimArguments: byCmd,
+    cwd,
+    env,
+    detached: process.platform !== 'win32',
+    windowsHide: true,
+  });
+  const exit = new Promise<Exit>((resolve) => {
+    child.once('exit', (code, signal) => resolve(signal ? { signal } : { code: code ?? 0 }));
+  });
+  await once(child, 'spawn');
+  const { pid, stdin, stdout, stderr } = child;
+  if (pid === undefined) throw new Error('the process has no id');
+  return { pid, stdin, stdinId: undefined, stdout, stderr, exit };
+}
+
 /** Does nothing if the group has ended. Windows has no signals, so there any signal ends the tree. */
-export function signalGroup(pid: number, signal: NodeJS.Signals): void {
+export function signalGroup(pid: number, signal: string): void {
   try {
     if (process.platform === 'win32') {
       // This throws if the process has ended, which saves starting taskkill.
       process.kill(pid, 0);
       spawnSync('taskkill', ['/pid', String(pid), '/t', '/f'], { windowsHide: true });
     } else {
-      process.kill(-pid, signal);
+      process.kill(-pid, numberOfSignal(signal));
     }
   } catch {
     // No such process.

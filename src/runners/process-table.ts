@@ -45,7 +45,7 @@ export function sleepToken(threads: readonly Thread[] | undefined): string | und
 }
 
 /** The fields run from the state on: the parent is at 1, the session at 3, and processor time at 11 and 12. See proc_pid_stat(5). */
-function readStat(folder: string): { name: string; fields: string[] } {
+export function readStat(folder: string): { name: string; fields: string[] } {
   const stat = readIfPresent(`${folder}/stat`) ?? '';
   const end = stat.lastIndexOf(')');
   return { name: stat.slice(stat.indexOf('(') + 1, end), fields: stat.slice(end + 2).split(' ') };

@@ -2,6 +2,7 @@ import type { Setting } from '../project/project';
 import { placeOfCommand } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import { playInput, replayFeed, wholeInput } from './input';
+import { reportLeftovers } from './leftovers';
 import { runQueued } from './queue';
 import { errored } from './replay';
 import type { Replay, RunContext } from './replay';
@@ -44,7 +45,7 @@ async function runProgram(
   stage: Stage,
   context: RunContext,
 ): Promise<Replay> {
-  const { placeholders, timeoutMs, timeoutSetBy } = stage;
+  const { placeholders, timeoutMs, timeoutSetBy, work } = stage;
   const command = resolveProgram(fixture.metadata.args, stage);
   if (typeof command === 'string') return errored(placeOfCommand(fixture), command);
   let signalsMissed = 0;
@@ -55,13 +56,14 @@ async function runProgram(
     (isQueueable(fixture, setting) &&
       (await runQueued(
         command,
-        { timeoutMs, timeoutSetBy, input: wholeInput(fixture, placeholders) },
+        { timeoutMs, timeoutSetBy, work, input: wholeInput(fixture, placeholders) },
         context,
       ))) ||
-    (await supervise(command, { timeoutMs, timeoutSetBy, drive }, context));
+    (await supervise(command, { timeoutMs, timeoutSetBy, drive, leftovers: { work } }, context));
   await stage.traffic?.drain();
   if (finished.ending.kind !== 'exited')
     return unfinished(withoutSecrets(finished, placeholders), placeOfCommand(fixture), 'the program');
+  reportLeftovers(finished.leftovers, fixture, context);
 
   const files = collectFiles(fixture, stage);
   if (!(files instanceof Map)) return files;

@@ -1,10 +1,12 @@
+import { exitOf } from '../os/signals';
 import { decodeBytes } from '../session/bytes';
 import { MAX_STREAM_BYTES } from '../session/limits';
 import { readActivity } from './activity';
-import { exitOf, identityOf, LOST, systemError, takeForker } from './forker';
+import { identityOf, LOST, systemError, takeForker } from './forker';
 import type { Forker } from './forker';
 import { signalGroup } from './launch';
 import type { Command } from './launch';
+import { endLeftovers } from './leftovers';
 import type { RunContext } from './replay';
 import { unstartable } from './supervise';
 import type { Ending, Finished } from './supervise';
@@ -13,6 +15,7 @@ interface Terms {
   input: Buffer;
   timeoutMs: number;
   timeoutSetBy: string | undefined;
+  work: string;
 }
 
 /** Waking this process for each short program would cost as much as the program. */
@@ -60,11 +63,13 @@ export async function runQueued(
 }
 
 function follow(forker: Forker, command: Command, terms: Terms, context: RunContext): Promise<Finished> {
-  const { input, timeoutMs, timeoutSetBy: setBy } = terms;
+  const { input, timeoutMs, timeoutSetBy: setBy, work } = terms;
   const printed = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
   const sizes = { stdout: 0, stderr: 0 };
   let program: ReturnType<typeof identityOf> | undefined;
   let ending: Ending | undefined;
+  let leftovers: string[] | undefined;
+  const endRest = () => (leftovers ??= program && endLeftovers({ pid: program.pid, work }));
   const stop = (why: Ending | undefined) => {
     ending = ending?.kind === 'exited' ? why : (ending ?? why);
     if (program) signalGroup(program.pid, 'SIGKILL');
@@ -77,17 +82,21 @@ function follow(forker: Forker, command: Command, terms: Terms, context: RunCont
         if ((sizes[stream] += body.length) > MAX_STREAM_BYTES) stop({ kind: 'overflow', stream });
         else printed[stream].push(body);
       } else if (kind === 'P') program = identityOf(body);
-      else if (kind === 'S') ending ??= { kind: 'exited', exit: exitOf(body) };
+      else if (kind === 'S') ending ??= { kind: 'exited', exit: exitOf(Number(body.toString())) };
       else if (kind === 'E') ending = unstartable(systemError(Number(body.toString())));
       else if (kind === 'T') {
         const activity = program && readActivity(program.pid, program.stdinId);
         stop({ kind: 'timeout', afterMs: timeoutMs, setBy, activity });
+      } else if (kind === 'L') {
+        endRest();
+        forker.send('X');
       } else if (kind === 'F' && ending) {
         context.onTimed?.(Number(body.toString()) * 1000);
         const [stdout, stderr] = [Buffer.concat(printed.stdout), Buffer.concat(printed.stderr)];
-        resolve({ ending, stdout: decodeBytes(stdout), stderr: decodeBytes(stderr) });
+        resolve({ ending, stdout: decodeBytes(stdout), stderr: decodeBytes(stderr), leftovers: endRest() });
       } else {
         stop(undefined);
+        endRest();
         if (context.signal.aborted) resolve({ ending: { kind: 'cancelled' }, stdout: '', stderr: '' });
         else reject(new Error(LOST));
       }

@@ -11,6 +11,7 @@ import { describeTimeout, readActivity } from './activity';
 import type { Activity } from './activity';
 import { launch, signalGroup } from './launch';
 import type { Command, Launched } from './launch';
+import { endLeftovers } from './leftovers';
 import { errored } from './replay';
 import type { RunContext, Stopped } from './replay';
 
@@ -28,6 +29,8 @@ export interface Supervision {
   timeoutMs?: number;
   /** Where the user can raise it, if not in the config. */
   timeoutSetBy?: string;
+  /** For a fixture's command: all that it leaves running is ended and named. Without `work`, its daemons go on. */
+  leftovers?: { work?: string };
   /** Gives the program its input. Without it, stdin is closed at once. */
   drive?(live: Live): Promise<void>;
   onOutput?(stream: Stream, chunk: Buffer): void;
@@ -42,6 +45,8 @@ export type Ending =
 
 export interface Finished extends Record<Stream, string> {
   ending: Ending;
+  /** The names of the children that it left running. */
+  leftovers?: string[];
 }
 
 /** Runs a command to its end. Whatever happens, its whole process group is gone afterwards. */
@@ -59,9 +64,14 @@ export async function supervise(
   }
   context.onGroup(child.pid, true, child.guarded);
   try {
-    return await watch(child, options, context.signal);
+    const finished = await watch(child, options, context.signal);
+    return {
+      ...finished,
+      leftovers: options.leftovers && endLeftovers({ pid: child.pid, ...options.leftovers }),
+    };
   } finally {
     signalGroup(child.pid, 'SIGKILL');
+    child.letGo?.();
     context.onGroup(child.pid, false, child.guarded);
     for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy();
   }

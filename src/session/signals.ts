@@ -19,10 +19,19 @@ const WORDS = {
   SIGXFSZ: 'file size limit exceeded',
   SIGWINCH: 'window changed',
   SIGSYS: 'bad system call',
-} as const;
+  SIGSTKFLT: 'stack fault',
+  SIGVTALRM: 'virtual timer expired',
+  SIGPROF: 'profiling timer expired',
+  SIGIO: 'I/O possible',
+  SIGPWR: 'power failure',
+  SIGEMT: 'EMT trap',
+};
 
-export type SignalName = keyof typeof WORDS;
+/** Linux's real-time signals have numbers only, since each C library starts SIGRTMIN at another. */
+const REAL_TIME = /^(?:SIG|signal )(3[2-9]|[45]\d|6[0-4])$/;
 
-export function signalName(spelling: string): SignalName | undefined {
-  return (Object.keys(WORDS) as SignalName[]).find((name) => name === spelling || WORDS[name] === spelling);
+/** Such as "SIGINT" or "SIG34". */
+export function signalName(spelling: string): string | undefined {
+  const [, number] = REAL_TIME.exec(spelling) ?? [];
+  return number ? `SIG${number}` : Object.entries(WORDS).find((names) => names.includes(spelling))?.[0];
 }

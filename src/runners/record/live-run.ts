@@ -17,6 +17,7 @@ import { playInput } from '../input';
 import type { Feed } from '../input';
 import { signalGroup } from '../launch';
 import type { Command } from '../launch';
+import { reportLeftovers } from '../leftovers';
 import { errored } from '../replay';
 import type { RunContext, Stopped } from '../replay';
 import { supervise, unfinished } from '../supervise';
@@ -34,6 +35,8 @@ export interface Surroundings {
   placeholders: Placeholders;
   rules: Rules;
   timeoutMs: number;
+  /** The scratch folder, if the program has its HOME there. */
+  work?: string;
   traffic?: Traffic;
 }
 
@@ -64,7 +67,11 @@ export async function runLive(
   const run = new Run(fixture, around, desk);
   const finished = await supervise(
     command,
-    { drive: (live) => run.drive(live), onOutput: (stream, chunk) => run.printed(stream, chunk) },
+    {
+      drive: (live) => run.drive(live),
+      onOutput: (stream, chunk) => run.printed(stream, chunk),
+      leftovers: { work: around.work },
+    },
     { ...context, signal: AbortSignal.any([context.signal, run.givenUp.signal]) },
   );
   await around.traffic?.drain();
@@ -74,6 +81,7 @@ export async function runLive(
     return errored(place, `the program ${String(run.givenUp.signal.reason)}`);
   if (finished.ending.kind !== 'exited')
     return unfinished(withoutSecrets(finished, around.placeholders), place, 'the program');
+  reportLeftovers(finished.leftovers, fixture, context);
   return {
     kind: 'ran',
     exit: finished.ending.exit,
