@@ -2,7 +2,7 @@ import { recordedOutput } from '../session/channels';
 import type { Output } from '../session/channels';
 import { excerpt } from '../session/display';
 import { foldersAbove } from '../session/file-names';
-import { kindOf, printMode, USUAL_MODE } from '../session/file-shapes';
+import { isRegular, kindOf, printMode, USUAL_MODE } from '../session/file-shapes';
 import type { FileShape } from '../session/file-shapes';
 import { eventsOf, placeOfCommand, placeOfEvent } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
@@ -57,6 +57,19 @@ export function findFileChange(
     };
   }
   return undefined;
+}
+
+/** Whether a live run's files have the shape of those recorded, as far as the format of `old` sees them. */
+export function hasSameFiles(old: Fixture, take: Fixture, masks: readonly Mask[]): boolean {
+  const output = recordedOutput(take);
+  if (formatOf(old.metadata) >= 2) return !findFileChange(old, output, masks);
+  const recorded = shapesIn(recordedOutput(old));
+  const hasDot = (name: string) => /(^|\/)\./.test(name);
+  const takesDots = old.metadata.outputs?.some(hasDot);
+  const seen = [...shapesIn(output)].filter(
+    ([name, shape]) => recorded.has(name) || (isRegular(shape) && (takesDots === true || !hasDot(name))),
+  );
+  return !findFileChange(old, { ...output, shapes: new Map(seen) });
 }
 
 /** A folder that holds something is listed only if its mode is unusual. */
