@@ -1,9 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import { openSync } from 'node:fs';
 import { createInterface } from 'node:readline';
+import { Writable } from 'node:stream';
 import type { Readable } from 'node:stream';
 import { isatty, ReadStream } from 'node:tty';
 import { stripVTControlCharacters } from 'node:util';
+import { LONGEST_LINE_BYTES } from '../engine/record/person';
 import type { Keyboard, Person, WatchdogNotice } from '../engine/record/person';
 import { encodeBytes } from '../session/bytes';
 import type { Stream } from '../session/channels';
@@ -14,6 +16,9 @@ import { shownPath } from './targets';
 import { coloursFor } from './output';
 
 const RECORDED_SIGNALS = { SIGINT: 'interrupt', SIGTERM: 'terminated' } as const;
+const NO_STTY =
+  'The program asks for a password, and "stty", which hides what you type, is missing or fails. Put one on the PATH: it is part of coreutils and of busybox.';
+const CUT_LINE = `Your terminal cut that line at ${LONGEST_LINE_BYTES} bytes, so it was not sent. Type it in shorter parts with Ctrl-D after each, or pipe it in.`;
 const colours = coloursFor(process.stderr);
 
 /** The person at this process's terminal, or the script that stands in for one. */
@@ -63,35 +68,24 @@ export class ConsolePerson implements Person {
     this.writeLine(`${colours.yellow(kind)} ${visible(shownPath(file))}: ${excerpt(text, 400)}${bell}`);
   }
 
-  async ask(question: string, draft = ''): Promise<string | undefined> {
-    if (!this.attends || this.signal.aborted) return undefined;
-    this.endLine();
-    const input = openTerminal();
-    const lines = createInterface({
-      input,
-      output: process.stderr,
-      prompt: visible(question),
-      signal: this.signal,
-    });
-    lines.on('SIGINT', () => this.cancel.abort());
-    const answer = new Promise<string | undefined>((resolve) =>
-      lines.once('line', resolve).once('close', () => resolve(undefined)),
-    );
-    lines.prompt();
-    if (draft !== '') lines.write(draft);
-    this.atLineStart = (await answer) !== undefined;
-    lines.close();
-    release(input);
-    return answer;
+  ask(question: string, draft = ''): Promise<string | undefined> {
+    return this.readLine(question, draft, false);
+  }
+
+  askSecret(question: string): Promise<string | undefined> {
+    return this.readLine(question, '', true);
   }
 
   /** Node has no way to turn the echo off and leave line editing on. It restores the terminal when it exits. */
   hideTyping(hidden: boolean): void {
     if (hidden === this.typingHidden || process.platform === 'win32') return;
     this.typingHidden = hidden;
-    spawnSync('stty', hidden ? ['-echo', 'echonl'] : ['echo', '-echonl'], {
+    const { status } = spawnSync('stty', hidden ? ['-echo', 'echonl'] : ['echo', '-echonl'], {
       stdio: ['inherit', 'ignore', 'ignore'],
     });
+    if (status === 0 || !hidden) return;
+    this.say(NO_STTY);
+    this.cancel.abort();
   }
 
   connect(keyboard: Keyboard): () => void {
@@ -111,6 +105,11 @@ export class ConsolePerson implements Person {
         return;
       }
       this.atLineStart ||= this.attends && !this.raw;
+      // A terminal hands over one line at a time.
+      if (this.attends && !this.raw && process.platform !== 'win32' && bytes.length > LONGEST_LINE_BYTES) {
+        this.say(CUT_LINE);
+        return;
+      }
       // In raw mode the keys that abandon a recording have to be read, whatever the program leaves unread.
       if (!this.raw) input.pause();
       void keyboard.send({ kind: 'bytes', bytes }).then(() => input.resume());
@@ -122,6 +121,31 @@ export class ConsolePerson implements Person {
       this.raw = false;
       release(input);
     };
+  }
+
+  private async readLine(question: string, draft: string, hidden: boolean): Promise<string | undefined> {
+    if (!this.attends || this.signal.aborted) return undefined;
+    this.endLine();
+    const input = openTerminal();
+    const lines = createInterface({
+      input,
+      ...(hidden
+        ? { output: new Writable({ write: (_chunk, _encoding, done) => done() }), terminal: true }
+        : { output: process.stderr }),
+      prompt: visible(question),
+      signal: this.signal,
+    });
+    lines.on('SIGINT', () => this.cancel.abort());
+    const answer = new Promise<string | undefined>((resolve) =>
+      lines.once('line', resolve).once('close', () => resolve(undefined)),
+    );
+    if (hidden) process.stderr.write(visible(question));
+    lines.prompt();
+    if (draft !== '') lines.write(draft);
+    this.atLineStart = (await answer) !== undefined && !hidden;
+    lines.close();
+    release(input);
+    return answer;
   }
 
   private writeLine(line: string): void {

@@ -3,6 +3,8 @@ import type { Output } from '../session/channels';
 import { recordedExit } from '../session/exit';
 import type { Exit } from '../session/exit';
 import type { Fixture } from '../session/fixture';
+import type { TerminalState } from '../session/terminal-schema';
+import type { Difference } from './fields';
 
 /** What happened in one replay. */
 export interface Actual {
@@ -14,6 +16,16 @@ export interface Actual {
   signalsMissed?: number;
   traffic?: TrafficFault;
   impasse?: Impasse;
+  terminal?: TerminalRun;
+}
+
+/** What the screens of a run on a terminal do not tell. */
+export interface TerminalRun {
+  /** All the text that the program drew, in the order of drawing, whether or not it stayed. */
+  drawn: string;
+  leaves: TerminalState[];
+  /** The states that could not be read. */
+  unknown: readonly TerminalState[];
 }
 
 /** Where a program on a terminal and its recorded input parted ways. */
@@ -35,6 +47,8 @@ export interface TrafficFault {
   ordinal?: number;
   /** It is a request that never came. That may be the effect of a failure, where any other fault is its cause. */
   missing?: boolean;
+  /** Set if a peer could answer the request all the same: how it differs from the one at `ordinal`. */
+  differences?: Difference[];
 }
 
 /** A recording, to be compared as a replay is. */

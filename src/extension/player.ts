@@ -4,7 +4,7 @@ import { COMMANDS } from '../server/protocol';
 import type { Choice, PlayerRequest } from '../server/protocol';
 import { notify, notifyFailure } from './notices';
 import type { Server } from './server';
-import { targetOf } from './targets';
+import { standFor, targetOf } from './targets';
 import type { Tree } from './tree';
 
 /** One player for each fixture that has been played. */
@@ -13,10 +13,9 @@ export function registerPlayers(server: Server, tree: Tree, extension: vscode.Ur
   const refresh = (paths: Iterable<string>) => {
     for (const file of paths) void players.get(file)?.refresh();
   };
-  const played = () => [...players.values()].find(({ panel }) => panel.active)?.file;
 
   async function play(...args: unknown[]): Promise<void> {
-    const [file = played(), ...others] = tree.fixturesAt(targetOf(args).paths);
+    const [file, ...others] = tree.fixturesAt(targetOf(args).paths);
     if (file === undefined || others.length > 0) {
       notify('info', 'This needs one fixture. Open one, or choose one in the Testing view.');
       return;
@@ -27,6 +26,7 @@ export function registerPlayers(server: Server, tree: Tree, extension: vscode.Ur
 
   function open(file: string, page: string): Player {
     const player = new Player(server, file, page);
+    standFor(player.panel, file);
     const icon = (theme: string) => vscode.Uri.joinPath(extension, 'media', `player-${theme}.svg`);
     player.panel.iconPath = { light: icon('light'), dark: icon('dark') };
     player.panel.onDidDispose(() => players.delete(file));

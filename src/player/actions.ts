@@ -3,8 +3,10 @@ import { counted, excerpt, visible } from '../session/display';
 import { exchangesOf } from '../session/exchanges';
 import { hasFailed, recordedExit } from '../session/exit';
 import type { Exit } from '../session/exit';
+import { describeFile, shapeOf } from '../session/file-shapes';
 import { placeOfCommand } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
+import { awaitedText } from '../session/terminal';
 import { callName, describeTraffic, readableContent, readMessage } from '../session/traffic';
 import type { TrafficEvent } from '../session/traffic';
 import { textOf } from './grid';
@@ -42,9 +44,16 @@ export function actionsOf(
       case 'resize':
         return { kind: 'resize', label: `${event.data.cols}×${event.data.rows}` };
       case 'wait':
-        return { kind: 'wait', label: event.data.text ?? `/${event.data.pattern ?? ''}/` };
+        return {
+          kind: 'wait',
+          label: event.data.pattern === undefined ? awaitedText(event.data) : `/${event.data.pattern}/`,
+        };
       case 'file':
-        return { kind: 'file', label: event.data.path, detail: contentOfFile(event.data) };
+        return {
+          kind: 'file',
+          label: describeFile(event.data.path, shapeOf(event.data)),
+          detail: contentOfFile(event.data),
+        };
       case 'http':
       case 'ws':
       case 'grpc':

@@ -1,7 +1,9 @@
 import type { Actual } from '../compare/actual';
-import { wrap } from './grid';
+import { splitLines } from '../session/channels';
+import { readContinuation } from '../session/terminal-screens';
+import { textOf, wrap } from './grid';
 import type { Secrets } from './hiding';
-import type { Frame, Size, Span } from './model';
+import type { Frame, Row, Size, Span } from './model';
 import { Paper } from './paper';
 import type { Printed } from './printed';
 import { spansOf } from './spans';
@@ -11,6 +13,12 @@ interface Drawn {
   spans: readonly Span[];
   /** A line of the text, and a column in it. */
   cursor?: number[];
+}
+
+/** A line of a screen, which is laid out once however many screens have it. */
+interface Line {
+  unwrapped: Row[];
+  wrapped?: { cols: number; rows: Row[] };
 }
 
 /** A session on pipes as a terminal would have shown it: the command, then input and both streams as they came. */
@@ -55,41 +63,71 @@ export function replayedScreens(
   return screens;
 }
 
+/** With `continued`, a screen may start with lines of the one before. */
 export function terminalFrames(
   start: Size,
   steps: readonly Step[],
   screens: ReadonlyMap<Step, Drawn>,
+  continued: boolean,
 ): Frame[] {
   const frames: Frame[] = [{ at: 0, keep: 0, rows: [], size: start }];
   let size = start;
-  let shown: string[] = [];
+  let before: Line[] = [];
+  let shown: Row[] = [];
   for (const step of steps) {
     const { event, at } = step;
     // The new size shows with the next screen, which is the first that was drawn for it.
     if (event.kind === 'resize') size = { cols: event.data.cols, rows: event.data.rows };
     const drawn = screens.get(step);
     if (!drawn) continue;
-    const { rows, cursor } = layOut(drawn, size);
-    const keys = rows.map((row) => JSON.stringify(row));
-    const differing = keys.findIndex((key, index) => key !== shown[index]);
-    const keep = differing === -1 ? keys.length : differing;
+    const own = linesOf(drawn.spans);
+    const dropped = continued ? readContinuation(textOf(drawn.spans))?.dropped : undefined;
+    const lines =
+      dropped === undefined
+        ? own
+        : [...before.slice(0, Math.max(0, before.length - dropped)), ...own.slice(1)];
+    if (event.kind !== 'screen' || !event.data.alternate) before = lines;
+    const [line = Infinity, column = 0] = drawn.cursor ?? [];
+    const { rows, cursor } = layOut(lines, Math.max(0, line + lines.length - own.length), column, size);
+    const differing = rows.findIndex(
+      (row, index) => row !== shown[index] && JSON.stringify(row) !== JSON.stringify(shown[index]),
+    );
+    const keep = differing === -1 ? rows.length : differing;
     frames.push({ at, keep, rows: rows.slice(keep), size, cursor });
-    shown = keys;
+    shown = rows;
   }
   return frames;
 }
 
-function layOut({ spans, cursor }: Drawn, size: Size): Pick<Frame, 'rows' | 'cursor'> {
+function linesOf(spans: readonly Span[]): Line[] {
   const paper = new Paper();
-  for (const span of spans) paper.write(span);
-  const lines = paper.take().rows;
-  if (lines.at(-1)?.length === 0) lines.pop();
-  const [line = Infinity, column = 0] = cursor ?? [];
-  if (line >= lines.length + size.rows) return { rows: lines.flatMap((each) => wrap(each, size.cols)) };
+  const lines: Line[] = [];
+  for (const span of spans) {
+    for (const text of splitLines(span.text)) {
+      paper.write({ ...span, text });
+      if (text.endsWith('\n')) lines.push({ unwrapped: paper.take().rows.slice(0, -1) });
+    }
+  }
+  const { rows } = paper.take();
+  return rows.some((row) => row.length > 0) ? [...lines, { unwrapped: rows }] : lines;
+}
+
+function layOut(
+  lines: readonly Line[],
+  line: number,
+  column: number,
+  size: Size,
+): Pick<Frame, 'rows' | 'cursor'> {
+  const { cols } = size;
+  const wrapped = lines.map((each) => {
+    if (each.wrapped?.cols !== cols)
+      each.wrapped = { cols, rows: each.unwrapped.flatMap((row) => wrap(row, cols)) };
+    return each.wrapped.rows;
+  });
+  if (line >= lines.length + size.rows) return { rows: wrapped.flat() };
   // A screen is stored without its last blank lines, and with a wrapped line whole.
-  while (lines.length <= line) lines.push([]);
-  const wrapped = lines.map((each) => wrap(each, size.cols));
-  const within = Math.min(Math.floor(column / size.cols), (wrapped[line]?.length ?? 1) - 1);
-  const row = wrapped.slice(0, line).flat().length + within;
-  return { rows: wrapped.flat(), cursor: [row, Math.min(column - within * size.cols, size.cols - 1)] };
+  while (wrapped.length <= line) wrapped.push([[]]);
+  const within = Math.min(Math.floor(column / cols), (wrapped[line]?.length ?? 1) - 1);
+  const row = wrapped.slice(0, line).reduce((sum, rows) => sum + rows.length, within);
+  return { rows: wrapped.flat(), cursor: [row, Math.min(column - within * cols, cols - 1)] };
 }

@@ -45,3 +45,16 @@ export function inSight(rows: readonly Row[], size: Size): Row[] {
     .flatMap((row) => wrap(row, size.cols))
     .slice(-size.rows);
 }
+
+/** The columns and rows that any of the frames uses, with its cursor. The rows count the scrollback too. */
+export function extentOf(frames: readonly Frame[]): Size {
+  const extent = { cols: 0, rows: 0 };
+  for (const { keep, rows, cursor } of frames) {
+    extent.rows = Math.max(extent.rows, keep + rows.length);
+    extent.cols = rows.reduce(
+      (most, row) => Math.max(most, widthOf(textOf(row))),
+      Math.max(extent.cols, (cursor?.[1] ?? 0) + 1),
+    );
+  }
+  return extent;
+}

@@ -4,6 +4,7 @@ import { commandLine, visible } from '../session/display';
 import { recordedExit } from '../session/exit';
 import type { Fixture } from '../session/fixture';
 import { terminalSize, terminalWidths } from '../session/terminal';
+import { mayContinue } from '../session/terminal-screens';
 import { actionsOf, callsOf, describeExit, programAndArguments } from './actions';
 import { differenceActions, exactHunks } from './differences';
 import { pipeFrames, recordedScreens, replayedScreens, terminalFrames } from './frames';
@@ -27,14 +28,21 @@ export function timelineOf(fixture: Fixture, secrets: Secrets, result?: Result):
 
   const command = commandLine(programAndArguments(fixture).map((arg) => hidden(arg, secrets)));
   const size = terminalSize(metadata);
-  const frames = size ? terminalFrames(size, steps, recordedScreens(left)) : pipeFrames(command, steps, left);
+  const frames = size
+    ? terminalFrames(size, steps, recordedScreens(left), mayContinue(fixture))
+    : pipeFrames(command, steps, left);
   const compare = ({ verdict, reason, evidence }: Failure): Comparison => {
     const actual = evidence.second ?? evidence.actual;
     return {
       verdict,
       reason: visible(hidden(reason, secrets)),
       frames: size
-        ? terminalFrames(size, steps, replayedScreens(right, steps, actual, secrets, terminalWidths(fixture)))
+        ? terminalFrames(
+            size,
+            steps,
+            replayedScreens(right, steps, actual, secrets, terminalWidths(fixture)),
+            mayContinue(fixture),
+          )
         : pipeFrames(command, steps, right),
       exit: actual.impasse?.ended === false ? { label: 'stopped', failed: true } : describeExit(actual.exit),
     };

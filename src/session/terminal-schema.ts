@@ -32,22 +32,57 @@ export const terminal = is.open({
   styles: v.optional(is.flag),
 });
 
+/** The ways in which a program can leave its terminal other than it found it. */
+export const TERMINAL_STATES = [
+  'raw mode',
+  'no echo',
+  'no signal keys',
+  'no newline translation',
+  'hidden cursor',
+  'colour or style',
+  'alternate screen',
+  'mouse reporting',
+  'focus reporting',
+  'bracketed paste',
+  'application keys',
+  'extended keys',
+  'no line wrap',
+  'insert mode',
+  'scroll region',
+  'line drawing characters',
+] as const;
+
+export type TerminalState = (typeof TERMINAL_STATES)[number];
+
 export const terminalData = {
-  screen: is.open({
-    lines: is.list(is.text),
-    cursor: v.optional(
-      v.pipe(
-        is.list(position),
-        v.length(2, 'must be a row and a column, such as [0, 4]. Correct or remove it.'),
+  screen: v.pipe(
+    is.open({
+      lines: v.optional(is.list(is.text)),
+      text: v.optional(is.text),
+      cursor: v.optional(
+        v.pipe(
+          is.list(position),
+          v.length(2, 'must be a row and a column, such as [0, 4]. Correct or remove it.'),
+        ),
       ),
+      alternate: v.optional(is.flag),
+      leaves: v.optional(is.list(is.oneOf(TERMINAL_STATES))),
+      erased: v.optional(is.list(is.text)),
+    }),
+    v.check(
+      (data) => 'lines' in data !== 'text' in data,
+      'must have either "lines" or "text". Put the screen in "lines".',
     ),
-    alternate: v.optional(is.flag),
-  }),
+  ),
   resize: is.open({ cols: extent, rows: extent }),
   wait: v.pipe(
-    is.open({ text: v.optional(is.name), pattern: v.optional(is.pattern) }),
+    is.open({
+      text: v.optional(is.name),
+      lines: v.optional(v.pipe(is.list(is.name), v.minLength(1, 'is empty. Give the text to wait for.'))),
+      pattern: v.optional(is.pattern),
+    }),
     v.check(
-      (data) => 'text' in data !== 'pattern' in data,
+      (data) => ['text', 'lines', 'pattern'].filter((key) => key in data).length === 1,
       'must have either "text" or "pattern". Put what to wait for in "text".',
     ),
   ),

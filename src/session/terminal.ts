@@ -1,6 +1,7 @@
 import type { EventOf, Fixture, FixtureEvent } from './fixture';
 import { MAX_TERMINAL_CELLS } from './limits';
-import type { Metadata } from './schema';
+import type { EventData, Metadata } from './schema';
+import { mayContinue, readContinuation, withoutLastLines } from './terminal-screens';
 
 export interface Size {
   cols: number;
@@ -48,19 +49,42 @@ export function screensOf(fixture: Fixture): (EventOf<'screen'> | undefined)[] {
   return finalScreen(fixture) ? screens : [...screens, undefined];
 }
 
+/** As it is stored, which may be as a continuation of the screen before. */
 export function screenText(event: EventOf<'screen'> | undefined): string {
-  return event?.data.lines.join('') ?? '';
+  return event?.data.text ?? event?.data.lines?.join('') ?? '';
+}
+
+/** The text that a `wait` is for, or its pattern. */
+export function awaitedText({ text, lines, pattern }: EventData<'wait'>): string {
+  return text ?? lines?.join('') ?? pattern ?? '';
+}
+
+/** The screens as the terminal showed them, with their scrollback. `stored` are the fixture's, or a replay's of it. */
+export function wholeScreens(
+  fixture: Fixture,
+  stored: readonly string[] = screensOf(fixture).map(screenText),
+): string[] {
+  const events = screensOf(fixture);
+  let before = '';
+  return stored.map((text, index) => {
+    const continuation = mayContinue(fixture) ? readContinuation(text) : undefined;
+    const whole = continuation ? withoutLastLines(before, continuation.dropped) + continuation.rest : text;
+    if (!events[index]?.data.alternate) before = whole;
+    return whole;
+  });
 }
 
 /** Whether the recording shows nothing: its input never moved the screen, or it has none and the screen is blank. */
 export function isEmptySession(fixture: Fixture): boolean {
   if (!fixture.metadata.terminal) return false;
+  const screens = wholeScreens(fixture).values();
   let [shown, typed] = ['', false];
   for (const event of fixture.events) {
     if (event.kind === 'stdin') typed = true;
     if (event.kind !== 'screen') continue;
-    if (typed && screenText(event) !== shown) return false;
-    shown = screenText(event);
+    const screen = screens.next().value ?? '';
+    if (typed && screen !== shown) return false;
+    shown = screen;
   }
   return typed || shown === '';
 }

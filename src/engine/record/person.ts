@@ -4,6 +4,7 @@ import type { Size } from '../../session/terminal';
 import type { Problem } from '../../session/source';
 
 export type { Input };
+export { LONGEST_LINE_BYTES } from '../../os/line-mode';
 
 export type WatchdogNotice = Extract<Notice, { kind: 'AUTO' | 'PROMPT' | 'STALL' }>;
 
@@ -34,6 +35,8 @@ export interface Person {
   alert(notice: WatchdogNotice, file: string): void;
   /** A line typed in answer, starting from `draft`. Undefined if nobody attends, or they gave none. */
   ask(question: string, draft?: string): Promise<string | undefined>;
+  /** A value that is typed unseen. Undefined if nobody attends, or they cancel. */
+  askSecret?(question: string): Promise<string | undefined>;
   hideTyping(hidden: boolean): void;
   /** Sends what they type to a program, until the function that it returns is called. */
   connect(keyboard: Keyboard): () => void;

@@ -40,6 +40,7 @@ function display(show: Show, ask?: Ask): void {
   const opening = frames[0]?.size ? (keyFrames.at(-1)?.at ?? duration) : duration;
   if (difference) playhead.choose(difference);
   else playhead.seek(previous?.at ?? opening);
+  playhead.atOpening = difference !== undefined || (previous?.atOpening ?? true);
 }
 
 document.addEventListener('keydown', (event) => current && pressKey(current, event));

@@ -6,6 +6,8 @@ export const SPEEDS = [0.5, 1, 2, 4, 8];
 export class Playhead {
   at = 0;
   speed = 1;
+  /** It stands where the player put it on opening, so playing starts from the beginning. */
+  atOpening = false;
   /** Several actions can share a moment, and this is the one that was chosen there. */
   private chosen: Action | undefined;
   private animation: number | undefined;
@@ -47,12 +49,14 @@ export class Playhead {
 
   seek(at: number): void {
     this.stop();
+    this.atOpening = false;
     this.move(at);
   }
 
   choose(action: Action | undefined): void {
     if (!action) return;
     this.stop();
+    this.atOpening = false;
     this.move(action.at, action);
   }
 
@@ -95,7 +99,9 @@ export class Playhead {
       this.move(at);
     };
     this.animation = requestAnimationFrame(tick);
-    this.move(this.at < this.timeline.duration ? this.at : 0);
+    const goesOn = !this.atOpening && this.at < this.timeline.duration;
+    this.atOpening = false;
+    this.move(goesOn ? this.at : 0);
   }
 
   stop(): void {

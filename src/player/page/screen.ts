@@ -1,5 +1,5 @@
 import { advance, rowsAt } from '../grid';
-import type { Frame, Row } from '../model';
+import type { Frame, Row, Size } from '../model';
 import { box, button, element, fragment, inline, scrollWithin } from './dom';
 import { drawRow } from './rows';
 
@@ -16,8 +16,10 @@ export class Screen {
   private index = -1;
   private start = 0;
 
+  /** No more of the terminal is drawn than `used`, so that its text can be larger. */
   constructor(
     private readonly frames: readonly Frame[],
+    private readonly used: Size,
     label: string,
   ) {
     const attributes = { class: 'screen', tabindex: '0', role: 'region', 'aria-label': label };
@@ -32,11 +34,13 @@ export class Screen {
     else for (const due of this.frames.slice(this.index + 1, index + 1)) advance(this.rows, due);
     this.index = index;
     if (frame.size) {
-      this.view.style.setProperty('--cols', String(frame.size.cols));
-      this.view.style.setProperty('--rows', String(frame.size.rows));
+      this.view.style.setProperty('--cols', String(Math.min(frame.size.cols, this.used.cols)));
+      this.view.style.setProperty('--rows', String(Math.min(frame.size.rows, this.used.rows)));
     }
     this.draw(this.rows.length - PAGE);
     this.view.scrollTop = this.view.scrollHeight;
+    // A pane may have room for only part of a terminal, whose last rows may be blank.
+    if (frame.size) this.reveal(frame.cursor?.[0] ?? this.rows.length - 1);
   }
 
   /** -1 if the difference has no line on this side. */
@@ -48,7 +52,8 @@ export class Screen {
     const row = this.rows[Math.min(index, this.rows.length - 1)];
     if (!row) return;
     if (index < this.start || index >= this.start + PAGE) this.draw(index - PAGE / 2);
-    scrollWithin(this.view, this.elementOf(row), MARGIN_PX);
+    const drawn = this.elementOf(row);
+    scrollWithin(this.view, drawn.querySelector('.marked') ?? drawn, MARGIN_PX);
   }
 
   private draw(from: number): void {

@@ -1,20 +1,26 @@
-import type { Action, Frame, Timeline } from '../model';
+import { extentOf } from '../grid';
+import type { Action, Frame, Size, Timeline } from '../model';
 import { box, element, inline } from './dom';
 import { icon } from './icons';
 import type { Playhead } from './playhead';
 import { Screen } from './screen';
+
+const SMALLEST: Size = { cols: 32, rows: 6 };
 
 /** The terminal, or after a failed replay two of them. */
 export function stage(playhead: Playhead): HTMLElement {
   const { frames, exit, comparison } = playhead.timeline;
   const [left, right] =
     comparison?.verdict === 'unstable' ? ['First replay', 'Second replay'] : ['Expected', 'Actual'];
+  // The same for both sides and for the whole session, so that the text keeps its size.
+  const { cols, rows } = extentOf(frames[0]?.size ? [...frames, ...(comparison?.frames ?? [])] : []);
+  const used = { cols: Math.max(cols, SMALLEST.cols), rows: Math.max(rows, SMALLEST.rows) };
   const panes = comparison
     ? [
-        pane(playhead, left, 'before', frames, exit),
-        pane(playhead, right, 'after', comparison.frames, comparison.exit),
+        pane(playhead, left, 'before', frames, used, exit),
+        pane(playhead, right, 'after', comparison.frames, used, comparison.exit),
       ]
-    : [pane(playhead, frames[0]?.size ? 'Terminal' : 'Output', 'only', frames, exit)];
+    : [pane(playhead, frames[0]?.size ? 'Terminal' : 'Output', 'only', frames, used, exit)];
 
   let revealed: Action | undefined;
   playhead.follow(() => {
@@ -22,10 +28,10 @@ export function stage(playhead: Playhead): HTMLElement {
     const difference = action !== revealed && !playhead.playing ? action?.difference : undefined;
     revealed = action;
     if (difference === undefined) return;
-    const rows = panes.map(({ screen }) => screen.rowOf(difference));
+    const found = panes.map(({ screen }) => screen.rowOf(difference));
     panes.forEach(({ screen }, index) => {
-      const own = rows[index] ?? -1;
-      screen.reveal(own === -1 ? Math.max(...rows) : own);
+      const own = found[index] ?? -1;
+      screen.reveal(own === -1 ? Math.max(...found) : own);
     });
   });
   return box('stage', ...panes.map(({ view }) => view));
@@ -36,9 +42,10 @@ function pane(
   title: string,
   side: string,
   frames: readonly Frame[],
+  used: Size,
   exit: Timeline['exit'],
 ) {
-  const screen = new Screen(frames, title);
+  const screen = new Screen(frames, used, title);
   const size = inline('size');
   const typed = inline('typed');
   const ending = inline(`chip ${exit.failed ? 'failed' : 'succeeded'}`, exit.label);

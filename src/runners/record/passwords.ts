@@ -1,14 +1,34 @@
+import { CONFIG_NAME } from '../../project/config';
 import { SHORTEST_SECRET, TYPED_SECRET } from '../../project/placeholders';
 import type { Placeholders } from '../../project/placeholders';
 import { decodeBytes, encodeBytes } from '../../session/bytes';
+import { visible } from '../../session/display';
+import { compilePattern, escapeRegExp } from '../../session/validate';
+
+/** Of a prompt, so much is quoted. */
+const PROMPT_LENGTH = 100;
 
 /** Turns what is typed at password prompts into placeholders, also wherever the program prints it. */
 export class Passwords {
+  /** A sentence for each prompt whose answer was hidden on a guess. */
+  readonly announcements = new Set<string>();
   /** One typed twice must get one stand-in, or a replay would fail to confirm it. */
   private readonly known = new Map<string, string>();
   private begun: Buffer | undefined;
 
-  constructor(private readonly placeholders: Placeholders) {}
+  private prompt = '';
+
+  /** `plainPrompts` are the config's patterns for prompts whose answers are no passwords. */
+  constructor(
+    private readonly placeholders: Placeholders,
+    private readonly plainPrompts: readonly string[] = [],
+  ) {}
+
+  /** Notes the prompt that the next line answers. False if the config says that no password is typed there. */
+  mayBeAskedBy(prompt: string): boolean {
+    this.prompt = this.placeholders.restore(prompt);
+    return !this.plainPrompts.some((pattern) => compilePattern(pattern, '').test(this.prompt));
+  }
 
   /** A line has been begun, and not ended. */
   get unfinished(): boolean {
@@ -34,11 +54,22 @@ export class Passwords {
   private placeholderFor(bytes: Buffer): Buffer {
     const password = decodeBytes(bytes);
     if (password === '') return bytes;
-    const hidden = this.known.get(password) ?? this.placeholders.hideSecrets(password);
-    if (/^\$\{secret\.\w+\}$/.test(hidden) && hidden !== password) return encodeBytes(hidden);
-    const name = `${TYPED_SECRET}${this.known.size + 1}`;
-    if (password.length >= SHORTEST_SECRET) this.placeholders.addSecret(name, password, true);
-    this.known.set(password, `\${secret.${name}}`);
-    return encodeBytes(`\${secret.${name}}`);
+    const listed = this.placeholders.hideSecrets(password);
+    if (!this.known.has(password)) {
+      if (/^\$\{secret\.\w+\}$/.test(listed) && listed !== password) return encodeBytes(listed);
+      const name = `${TYPED_SECRET}${this.known.size + 1}`;
+      if (password.length >= SHORTEST_SECRET) this.placeholders.addSecret(name, password, true);
+      this.known.set(password, `\${secret.${name}}`);
+    }
+    const placeholder = this.known.get(password) ?? '';
+    this.announcements.add(announce(this.prompt, placeholder));
+    return encodeBytes(placeholder);
   }
+}
+
+function announce(prompt: string, placeholder: string): string {
+  const end = prompt.slice(-PROMPT_LENGTH);
+  const pattern = JSON.stringify(`${end === prompt ? '^' : ''}${escapeRegExp(end)}$`);
+  const where = prompt === '' ? 'with no prompt' : `at "${visible(end)}"`;
+  return `what was typed ${where} was taken for a password, and is stored as ${placeholder}. If it is none, add "plainPrompts": [${pattern}] to ${CONFIG_NAME}, and make a new recording.`;
 }

@@ -2,8 +2,24 @@ import { stripVTControlCharacters } from 'node:util';
 
 const SENSITIVE =
   /pass(?:word|wd|phrase|code)|pass phrase|secret|token|\bpin\b(?: code)?(?=\W*$| for )|\b(?:api|access|private)[ _-]?key\b/i;
+/** Phrases in which such a word names something that is about a secret, or no secret at all. */
+const NOT_THE_SECRET = new RegExp(
+  [
+    String.raw`(?:${SENSITIVE.source})s?['’]?s?[ _-](?:${[
+      'name|label|description|title|note|comment|hint|type|kind|format|scopes?|permissions?|owner',
+      'length|size|count|limit|budget|usage|cost|price|symbol|policy|manager|provider|backend|question',
+      'lifetime|ttl|expiry|expiration|duration|timeout|file(?:name)?|path|folder|directory|endpoint',
+    ].join('|')})\b(?=\s*(?:$|[:?>›([]|(?:in|for)\b))`,
+    String.raw`\b(?:(?:name|description|length|number|lifetime) (?:of|for)|path (?:of|to)|how many)(?: (?:the|a|an|your|this|new|api|access))* (?:${SENSITIVE.source})`,
+    String.raw`\b(?:max|maximum|min|minimum)[ _-](?:(?:new|input|output|total|completion)[ _-])?token`,
+    // A language model's come in numbers.
+    String.raw`(?<!(?:api|access|auth|bearer|refresh|secret|your|paste|enter)[ _-]?)token(?=s\b)`,
+    'tokeni[sz]|secretar|passwordless',
+  ].join('|'),
+  'gi',
+);
 /** Its name says nothing of what is asked for now. */
-const PLACEHOLDER = /\$\{secret\.\w+\}/g;
+const PLACEHOLDER = /\$\{secret\.[\w#]+\}/g;
 const REQUEST = /^(?:please )?(?:(?:re-?)?(?:enter|type)|paste|provide|repeat|confirm)\b/i;
 /** Enter alone would give an empty answer to "Type your name and press Enter". */
 const ASKS_FOR_TEXT = /\b(?:type|enter|paste|choose|select)\b.*\b(?:and|then) press\b/i;
@@ -55,7 +71,7 @@ export function safeAnswer({ line }: Prompt): string | undefined {
 
 /** Whether what is typed next is itself a secret, and not a choice about one. */
 export function asksForSecret({ line, open }: Prompt): boolean {
-  const words = line.replace(PLACEHOLDER, '');
+  const words = line.replace(PLACEHOLDER, '').replace(NOT_THE_SECRET, '');
   if (!SENSITIVE.test(words) || OFFERS_CHOICE.test(words) || onlyPauses(words)) return false;
   const endsInName = open && SENSITIVE.test(words.split(' ').at(-1) ?? '');
   return /[:?>›]$/.test(words) || REQUEST.test(words) || endsInName || (open && /[\])]$/.test(words));

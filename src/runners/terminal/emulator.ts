@@ -2,8 +2,12 @@ import { StringDecoder } from 'node:string_decoder';
 import type { Terminal } from '@xterm/headless';
 import { MAX_SCROLLBACK_ROWS } from '../../session/limits';
 import type { Size } from '../../session/terminal';
-import { render, textBeforeCursor } from './render';
+import type { TerminalState } from '../../session/terminal-schema';
+import { drawnText } from './drawn-text';
+import type { LineMode } from '../../os/line-mode';
+import { render, Settled, textBeforeCursor } from './render';
 import type { Rendering, Screen } from './render';
+import { watchStates } from './states';
 import { WIDTHS } from './widths';
 
 /** The text, the background and the cursor, by the number of their query. The same for everyone: white on black. */
@@ -18,11 +22,15 @@ export const MAX_REPEATS = 65_535;
 export class Emulator {
   /** A sequence had a count above the limit, and was not carried out. */
   overcounted = false;
+  /** How the terminal differs from a new one. */
+  readonly states: (line: LineMode | undefined) => TerminalState[];
   private readonly terminal: Terminal;
   /** The emulator's own decoder drops bytes that are not UTF-8, so nothing would show that they came. */
   private readonly decoder = new StringDecoder('utf8');
   private drawn = Promise.resolve();
   private rendered: Screen | undefined;
+  private settled = new Settled();
+  private output = '';
 
   constructor(
     create: typeof Terminal,
@@ -40,6 +48,17 @@ export class Emulator {
     terminal.unicode.register(WIDTHS);
     terminal.unicode.activeVersion = WIDTHS.version;
     terminal.onData(answer);
+    this.states = watchStates(terminal);
+    const forgetScrollback = () => {
+      this.settled = new Settled();
+      return false;
+    };
+    for (const prefix of [undefined, '?'])
+      terminal.parser.registerCsiHandler(
+        { prefix, final: 'J' },
+        ([part]) => part === 3 && forgetScrollback(),
+      );
+    terminal.parser.registerEscHandler({ final: 'c' }, forgetScrollback);
     const answers = (text: string | undefined) => {
       if (text !== undefined) answer(text);
       return text !== undefined;
@@ -84,6 +103,7 @@ export class Emulator {
     const text = this.decoder.write(chunk);
     // The emulator takes an empty text for the end of its queue.
     if (text === '') return;
+    this.output += text;
     this.drawn = new Promise((resolve) =>
       this.terminal.write(text, () => {
         this.rendered = undefined;
@@ -99,11 +119,22 @@ export class Emulator {
 
   resize({ cols, rows }: Size): void {
     this.terminal.resize(cols, rows);
-    this.rendered = undefined;
+    [this.rendered, this.settled] = [undefined, new Settled()];
   }
 
   screen(): Screen {
-    return (this.rendered ??= render(this.terminal.buffer.active, this.terminal.cols, this.rendering));
+    const settled = this.alternate ? new Settled() : this.settled;
+    return (this.rendered ??= render(
+      this.terminal.buffer.active,
+      this.terminal.cols,
+      this.rendering,
+      settled,
+    ));
+  }
+
+  /** All the text that it was given, whether or not that is still there. */
+  allDrawn(): string {
+    return drawnText(this.output);
   }
 
   beforeCursor(): string {

@@ -2,8 +2,8 @@ import { stripVTControlCharacters } from 'node:util';
 import { REPLAY_BUDGET_MS, withinBudget } from '../../compare/budget';
 import { compareReplays } from '../../compare/judge';
 import type { Rules } from '../../compare/rules';
-import type { Placeholders } from '../../project/placeholders';
 import type { EventData } from '../../session/schema';
+import { awaitedText } from '../../session/terminal';
 import { compilePattern } from '../../session/validate';
 import type { Screen } from './render';
 
@@ -21,7 +21,8 @@ export class Expectation {
   constructor(
     private readonly expected: string,
     private readonly rules: Rules,
-    private readonly placeholders: Placeholders,
+    /** A screen's text as the fixture would store it. */
+    private readonly stored: (text: string) => string,
   ) {}
 
   isMetBy(screen: Screen): boolean {
@@ -53,11 +54,7 @@ export class Expectation {
       exit: {},
       reportsRunError: false,
     });
-    const hunks = compareReplays(
-      showing(this.expected),
-      showing(this.placeholders.restore(text)),
-      this.rules,
-    );
+    const hunks = compareReplays(showing(this.expected), showing(this.stored(text)), this.rules);
     return hunks.reduce(
       (sum, { removed, added }) => sum + 1 + differing(removed.join(''), added.join('')),
       0,
@@ -66,12 +63,13 @@ export class Expectation {
 }
 
 /** Screens have no trailing blanks, so those at the end of a text to wait for may be missing. */
-export function waitTest({ text, pattern }: EventData<'wait'>): (screen: string) => boolean {
+export function waitTest(data: EventData<'wait'>): (screen: string) => boolean {
+  const [text, { pattern }] = [awaitedText(data), data];
   const wanted = pattern === undefined ? undefined : compilePattern(pattern, 'm');
   return (screen) => {
     const plain = stripVTControlCharacters(screen);
     if (wanted) return withinBudget(REPLAY_BUDGET_MS, () => wanted.test(plain));
-    return plain.includes(text ?? '') || plain.includes(`${text?.replace(/ +$/, '') ?? ''}\n`);
+    return plain.includes(text) || plain.includes(`${text.replace(/ +$/, '')}\n`);
   };
 }
 

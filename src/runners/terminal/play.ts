@@ -1,5 +1,6 @@
 import type { Impasse } from '../../compare/actual';
 import type { Rules } from '../../compare/rules';
+import { screenLike } from '../../compare/screens';
 import type { Traffic } from '../../peers/traffic';
 import type { Placeholders } from '../../project/placeholders';
 import { typedText } from '../../session/channels';
@@ -8,6 +9,7 @@ import { splitKeys } from '../../session/keys';
 import type { EventData } from '../../session/schema';
 import { finalScreen, isInput, screenText } from '../../session/terminal';
 import type { InputEvent } from '../../session/terminal';
+import { mayContinue } from '../../session/terminal-screens';
 import type { Activity } from '../activity';
 import { looksLikeQuestion, promptIn } from '../record/prompts';
 import { Expectation, waitTest } from './expectation';
@@ -59,6 +61,8 @@ export class Playback {
   /** What is known of the program since its last input. */
   private pace: Pace = 'wait';
   private hasExpected = false;
+  /** The screen that the next may continue. */
+  private before = '';
 
   constructor(
     private readonly fixture: Fixture,
@@ -100,9 +104,14 @@ export class Playback {
   private async reach(event: EventOf<'screen'>, next: FixtureEvent | undefined): Promise<void> {
     const { rules, placeholders } = this.playing;
     const { emulator } = this.tty;
-    const expectation = new Expectation(screenText(event), rules, placeholders);
+    const recorded = screenText(event);
+    const expectation = new Expectation(recorded, rules, (text) =>
+      mayContinue(this.fixture)
+        ? screenLike(recorded, placeholders.restore(this.before), placeholders.restore(text), rules)
+        : placeholders.restore(text),
+    );
     // A blank screen is also what there is before a program has drawn anything.
-    const expects = screenText(event) !== '';
+    const expects = recorded !== '';
     const isShown = ({ still }: Look) =>
       (still || emulator.rowCount <= MOST_ROWS_IN_MOTION) &&
       expectation.isMetBy(emulator.screen()) &&
@@ -110,7 +119,9 @@ export class Playback {
     await this.awaitCue(event, { expects, asked: this.mustBeAsked(next) }, isShown);
     this.hasExpected = expects && expectation.isMetBy(emulator.screen());
     const matched = this.pace === 'shown' ? expectation.match : undefined;
-    this.audience.onScreen(matched ?? expectation.nearestTo(emulator.screen()));
+    const screen = matched ?? expectation.nearestTo(emulator.screen());
+    if (!event.data.alternate) this.before = screen.text;
+    this.audience.onScreen(screen);
     if (!next || !isInput(next)) this.pace = 'wait';
   }
 

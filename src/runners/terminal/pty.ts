@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { closeSync, constants, openSync, readSync, writeSync } from 'node:fs';
 import { constants as system } from 'node:os';
 import type { IPty, spawn } from '@lydell/node-pty';
@@ -8,18 +7,14 @@ import type { Size } from '../../session/terminal';
 import { signalGroup, unwrapped } from '../launch';
 import type { Command } from '../launch';
 import { threadsOf } from '../process-table';
+import { readLineMode } from '../../os/line-mode';
+import type { LineMode } from '../../os/line-mode';
 
 /** What the library has besides its declared interface, except on Windows. */
 interface UnixPty extends IPty {
   fd: number;
   ptsName: string;
   setEncoding(encoding: BufferEncoding): void;
-}
-
-export interface LineMode {
-  /** The terminal collects a line before the program gets any of it. */
-  canonical: boolean;
-  echo: boolean;
 }
 
 const END_OF_INPUT = '\x04';
@@ -40,6 +35,8 @@ export class Pty {
   readonly exit: Promise<Exit>;
   /** Input that the program left in the terminal when it ended. */
   unread = '';
+  /** As the program left it. */
+  lastLineMode: LineMode | undefined;
   private readonly pty: IPty;
   private readonly timer: NodeJS.Timeout;
   private ends: { ours: number; theirs: number } | undefined;
@@ -109,12 +106,7 @@ export class Pty {
 
   /** Undefined where the system does not tell. */
   lineMode(): LineMode | undefined {
-    if (!this.ends || this.device === undefined) return undefined;
-    const flag = process.platform === 'linux' ? '-F' : '-f';
-    const { status, stdout } = spawnSync('stty', [flag, this.device, '-a'], { encoding: 'utf8' });
-    if (status !== 0) return undefined;
-    const words = stdout.split(/\s+/);
-    return { canonical: words.includes('icanon'), echo: words.includes('echo') };
+    return this.ends && this.device !== undefined ? readLineMode(this.device) : undefined;
   }
 
   /** A shell on a terminal gives each job a group of its own, so the whole session is ended. */
@@ -146,6 +138,7 @@ export class Pty {
     this.ended = true;
     this.drain();
     this.kill();
+    this.lastLineMode = this.lineMode();
     if (this.ends) this.unread = this.takeBackInput(this.ends.theirs);
     this.release();
   }

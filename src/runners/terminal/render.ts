@@ -17,29 +17,48 @@ export interface Rendering {
 
 const RESET = '\x1b[0m';
 
+/** The lines at the top of the scrollback, which no longer change, so that each is rendered once. */
+export class Settled {
+  rows = 0;
+  lines = 0;
+  /** Up to the last line that is not blank. */
+  text = '';
+  blankLines = 0;
+
+  add(line: string, rows: number): void {
+    this.rows += rows;
+    this.lines++;
+    if (line !== '') this.text += `${'\n'.repeat(this.blankLines)}${line}\n`;
+    this.blankLines = line === '' ? this.blankLines + 1 : 0;
+  }
+}
+
 /**
  * A line that the terminal wrapped is one line again, so that it reads the same however long the scratch folder's
  * path is. A full-screen program fills row after row, so there rows stay apart.
  */
-export function render(buffer: IBuffer, cols: number, rendering: Rendering): Screen {
+export function render(buffer: IBuffer, cols: number, rendering: Rendering, settled: Settled): Screen {
   const alternate = buffer.type === 'alternate';
   const print = (rows: IBufferLine[]) =>
     rendering.styles ? styledText(rows, cols, buffer.getNullCell()) : plainText(rows, cols);
   const cursorRow = buffer.baseY + buffer.cursorY;
   const lines: string[] = [];
   let cursor: Screen['cursor'] = [0, 0];
-  for (let top = 0; top < buffer.length;) {
+  for (let top = settled.rows; top < buffer.length;) {
     const wrapped = rowsFrom(buffer, top);
     const staysWhole = !alternate || wrapped.length === 1 || rendering.holdsValue(plainText(wrapped, cols));
     for (const rows of staysWhole ? [wrapped] : wrapped.map((row) => [row])) {
       if (cursorRow >= top && cursorRow < top + rows.length)
-        cursor = [lines.length, (cursorRow - top) * cols + buffer.cursorX];
-      lines.push(print(rows));
+        cursor = [settled.lines + lines.length, (cursorRow - top) * cols + buffer.cursorX];
       top += rows.length;
+      // The first row in sight may yet be joined to the line above it.
+      if (top < buffer.baseY) settled.add(print(rows), rows.length);
+      else lines.push(print(rows));
     }
   }
   const shown = lines.slice(0, lines.findLastIndex((line) => line !== '') + 1);
-  return { text: shown.map((line) => `${line}\n`).join(''), cursor, alternate };
+  const gap = shown.length > 0 ? '\n'.repeat(settled.blankLines) : '';
+  return { text: settled.text + gap + shown.map((line) => `${line}\n`).join(''), cursor, alternate };
 }
 
 /** The last few lines up to the cursor, without styles. The last has no newline. */

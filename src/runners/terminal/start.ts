@@ -7,12 +7,14 @@ import { placeOfCommand } from '../../session/fixture';
 import type { Fixture } from '../../session/fixture';
 import { placeOfKey } from '../../session/json';
 import { MAX_SCROLLBACK_ROWS, MAX_STREAM_BYTES, mebibytes } from '../../session/limits';
+import { warningAt } from '../../session/source';
 import { DEFAULT_SIZE, terminalSize } from '../../session/terminal';
 import type { Command } from '../launch';
 import { errored } from '../replay';
 import type { RunContext, Stopped } from '../replay';
 import { describeEnding } from '../supervise';
 import { Emulator, MAX_REPEATS } from './emulator';
+import { LONGEST_LINE_BYTES } from '../../os/line-mode';
 import { Pty } from './pty';
 import { Tty } from './tty';
 
@@ -29,6 +31,8 @@ export interface Use<T> {
 
 /** What the library's child prints if it cannot become the program. */
 const NOT_STARTED = /^(?:execvp\(3\)|chdir\(2\)) failed\.: (.*)\n$/;
+
+const CUT_LINE = `a typed line is longer than the ${LONGEST_LINE_BYTES} bytes that a terminal collects, so the program got only its start. Give it so much input in a file, or record it on pipes.`;
 
 /** Starts a command on the fixture's terminal, for a replay or a recording. Its whole session is gone afterwards. */
 export async function onTerminal<T extends object>(
@@ -90,6 +94,7 @@ export async function onTerminal<T extends object>(
     checkEmulator();
     if (limit.signal.aborted) return fail(String(limit.signal.reason));
     if (tty.stopped.aborted) return { kind: 'cancelled' };
+    if (tty.cutLine) context.warn?.(warningAt(placeOfCommand(fixture), CUT_LINE));
     const { text } = emulator.screen();
     const [, why] = (tty.exit?.code === 1 && NOT_STARTED.exec(text)) || [];
     if (why !== undefined)

@@ -6,6 +6,7 @@ import { readActivity } from '../activity';
 import type { Activity } from '../activity';
 import { signalGroup } from '../launch';
 import type { Emulator } from './emulator';
+import { LONGEST_LINE_BYTES } from '../../os/line-mode';
 import type { Pty } from './pty';
 
 /** How a program stands at one moment, with all that it had printed by then drawn. */
@@ -27,6 +28,10 @@ const [SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS] = [1, 25];
 /** A longer gap between looks means that this process was held up, and the program may have been too. */
 const LONGEST_COUNTED_MS = 100;
 
+/** Enter, Ctrl-C, Ctrl-D and Ctrl-U. */
+const EMPTIES_LINE = [0x0a, 0x0d, 0x03, 0x04, 0x15];
+const BACKSPACE = 0x7f;
+
 /** A running program together with the terminal that it draws on. */
 export class Tty {
   exit: Exit | undefined;
@@ -34,6 +39,9 @@ export class Tty {
   /** On the clock of `elapsedMs`. */
   lastOutputMs = 0;
   lastInputMs = 0;
+  /** A line was typed that was too long for the terminal to collect. */
+  cutLine = false;
+  private lineBytes = 0;
   private readonly started = performance.now();
   private readonly answers = new Set<string>();
   private bytesAtInput = 0;
@@ -100,7 +108,9 @@ export class Tty {
 
   type(key: string): void {
     this.noteInput();
-    this.pty.write(encodeBytes(key));
+    const bytes = encodeBytes(key);
+    this.measureLine(bytes);
+    this.pty.write(bytes);
   }
 
   resize(size: Size): void {
@@ -123,6 +133,17 @@ export class Tty {
   private draw(): Promise<void> {
     this.pty.drain();
     return this.emulator.caughtUp();
+  }
+
+  private measureLine(bytes: Buffer): void {
+    let isTooLong = false;
+    for (const byte of bytes) {
+      if (EMPTIES_LINE.includes(byte)) this.lineBytes = 0;
+      else if (byte === BACKSPACE) this.lineBytes = Math.max(0, this.lineBytes - 1);
+      else if (++this.lineBytes > LONGEST_LINE_BYTES) [isTooLong, this.lineBytes] = [true, 0];
+    }
+    // A program that takes each key as it comes gets them all.
+    this.cutLine ||= isTooLong && this.pty.device !== undefined && this.pty.lineMode()?.canonical !== false;
   }
 
   private noteInput(): void {

@@ -1,18 +1,23 @@
 import { describeImpasse } from '../../../compare/shape';
 import { DEFAULT_STALL_MS } from '../../../project/config';
 import { placeholdersIn } from '../../../project/placeholders';
+import { placeOfCommand } from '../../../session/fixture';
 import type { Fixture } from '../../../session/fixture';
 import type { NewEvent } from '../../../session/print';
+import { warningAt } from '../../../session/source';
 import type { Size } from '../../../session/terminal';
 import { describeTimeout } from '../../activity';
 import type { Command } from '../../launch';
+import { errored } from '../../replay';
 import type { RunContext, Stopped } from '../../replay';
+import { lacksStty } from '../../../os/line-mode';
 import { hasArrived, isReading } from '../../terminal/pace';
 import { Playback } from '../../terminal/play';
 import { onTerminal } from '../../terminal/start';
 import type { Look, Tty } from '../../terminal/tty';
 import type { Desk, Input, Notice } from '../desk';
 import type { LiveRun, Surroundings } from '../live-run';
+import { Passwords } from '../passwords';
 import { promptIn } from '../prompts';
 import { Watchdog } from '../watchdog';
 import type { Step } from '../watchdog';
@@ -27,6 +32,9 @@ const RESIZE_MS = 100;
 /** Between looks while nobody types. A key cuts it short. */
 const IDLE_PAUSE_MS = 100;
 
+const NO_STTY =
+  '"stty" is missing or fails, and without it a password cannot be told from other input on a terminal. Put one on the PATH: it is part of coreutils and of busybox.';
+
 /** Runs a program on a terminal for a recording: it gets the person's keys and the watchdog's, and all goes on tape. */
 export async function runLiveOnTerminal(
   fixture: Fixture,
@@ -35,14 +43,16 @@ export async function runLiveOnTerminal(
   desk: Desk,
   context: RunContext,
 ): Promise<LiveRun | Stopped> {
+  if (lacksStty()) return errored(placeOfCommand(fixture), NO_STTY);
   const mirror = new Mirror(around.placeholders, (text) =>
     desk.notify({ kind: 'printed', stream: 'stdout', text }),
   );
+  const passwords = new Passwords(around.placeholders);
   const run = await onTerminal(fixture, command, around, context, {
     onOutput: (chunk) => mirror.write(chunk),
     async drive(tty) {
       try {
-        return await new Run(fixture, tty, around, desk, mirror).drive();
+        return await new Run(fixture, tty, around, desk, mirror, passwords).drive();
       } finally {
         mirror.flush();
         if (desk.attended) mirror.restoreModes(tty.emulator.alternate);
@@ -50,6 +60,7 @@ export async function runLiveOnTerminal(
     },
   });
   await around.traffic?.drain();
+  for (const each of passwords.announcements) context.warn?.(warningAt(placeOfCommand(fixture), each));
   return run;
 }
 
@@ -71,9 +82,10 @@ class Run {
     private readonly around: Surroundings,
     private readonly desk: Desk,
     private readonly mirror: Mirror,
+    passwords: Passwords,
   ) {
-    this.tape = new TerminalTape(tty);
-    this.typist = new Typist(tty, this.tape, around.placeholders);
+    this.tape = new TerminalTape(tty, around.rules);
+    this.typist = new Typist(tty, this.tape, around.placeholders, passwords);
     this.queue = new KeyQueue(desk.attended);
     this.stallMs = around.project.config.stallMs ?? DEFAULT_STALL_MS;
     around.traffic?.listen((entry) => this.tape.addTraffic(entry));
@@ -88,7 +100,7 @@ class Run {
     this.typist.close();
     if (why !== undefined) return why;
     if (tty.leftInput) tape.excuseLastInput();
-    tape.addScreen(tty.emulator.screen());
+    tape.addEnd();
     if (tape.breaksPassword(this.around.placeholders))
       return 'shows a password broken across lines. Record on a wider terminal, or keep it off the screen.';
     return { kind: 'ran', exit: tty.exit ?? {}, stderr: '', tape, stdinClosed: false };

@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { Placeholders, SHORTEST_SECRET } from '../../../project/placeholders';
 import { splitLines } from '../../../session/channels';
 import { isPrintable, splitKeys } from '../../../session/keys';
-import type { LineMode } from '../../terminal/pty';
+import type { LineMode } from '../../../os/line-mode';
 import type { Screen } from '../../terminal/render';
 import { asksForSecret } from '../prompts';
 

@@ -1,5 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { SHORTEST_BROKEN } from '../../../compare/leaks';
+import type { Rules } from '../../../compare/rules';
+import { findErased } from '../../../compare/terminal-shape';
 import { findWrapped, occurrences } from '../../../compare/wrapped';
 import type { Entry } from '../../../peers/log';
 import { TYPED_SECRET } from '../../../project/placeholders';
@@ -8,6 +10,7 @@ import { encodeBytes } from '../../../session/bytes';
 import { splitLines } from '../../../session/channels';
 import { storedContent } from '../../../session/print';
 import type { NewEvent } from '../../../session/print';
+import { readContinuation, storeScreen } from '../../../session/terminal-screens';
 import type { Screen } from '../../terminal/render';
 import type { Tty } from '../../terminal/tty';
 
@@ -29,10 +32,14 @@ type Item =
 export class TerminalTape {
   /** Time up to an input that was spent waiting for it. A replay does not spend it. */
   waitedMs = 0;
+  private leaves: string[] = [];
   private readonly items: Item[] = [];
   private readonly retouches: ((screen: Screen) => Screen)[] = [];
 
-  constructor(private readonly tty: Tty) {}
+  constructor(
+    private readonly tty: Tty,
+    private readonly rules: Rules,
+  ) {}
 
   get elapsedMs(): number {
     return this.tty.elapsedMs;
@@ -49,6 +56,13 @@ export class TerminalTape {
       timeMs,
       screen: this.retouches.reduce((each, retouch) => retouch(each), screen),
     });
+  }
+
+  /** The screen at exit. */
+  addEnd(): void {
+    const { emulator, pty } = this.tty;
+    this.addScreen(emulator.screen());
+    this.leaves = emulator.states(pty.lastLineMode);
   }
 
   /** Takes back a screen whose input never came, since the next input or the exit brings its own. */
@@ -113,6 +127,7 @@ export class TerminalTape {
     const typed = placeholders
       .restoreAcross(this.items.flatMap((item) => (item.kind === 'step' ? [encodeBytes(item.text)] : [])))
       .values();
+    const screens = this.storedScreens(placeholders).values();
     return this.items.flatMap((item): NewEvent[] => {
       if (item.kind === 'event') return [item.event];
       const time_ms = item.timeMs;
@@ -120,8 +135,7 @@ export class TerminalTape {
         const event = item.entry.event();
         return event ? [{ time_ms, ...event }] : [];
       }
-      if (item.kind === 'screen')
-        return [{ time_ms, kind: 'screen', data: storedScreen(item.screen, placeholders) }];
+      if (item.kind === 'screen') return [{ time_ms, kind: 'screen', data: screens.next().value ?? {} }];
       const text = typed.next().value ?? '';
       const data = {
         ...(text.isWellFormed() ? { text } : storedContent(text)),
@@ -130,8 +144,31 @@ export class TerminalTape {
       return [{ time_ms, kind: 'stdin', data }];
     });
   }
-}
 
-function storedScreen({ text, cursor, alternate }: Screen, placeholders: Placeholders): object {
-  return { lines: splitLines(placeholders.restore(text)), cursor, alternate: alternate || undefined };
+  /** The last also tells what the screens do not. */
+  private storedScreens(placeholders: Placeholders): object[] {
+    let before = '';
+    const screens = this.items.flatMap((item) => {
+      if (item.kind !== 'screen') return [];
+      const {
+        cursor: [row, column],
+        alternate,
+      } = item.screen;
+      const whole = placeholders.restore(item.screen.text);
+      const { text, shared } = storeScreen(alternate ? '' : before, whole, row);
+      if (!alternate) before = whole;
+      // The cursor counts the stored lines, so that it stays true when an earlier screen changes.
+      const cursor = [row - shared + (readContinuation(text) ? 1 : 0), column];
+      return { lines: splitLines(text), cursor, alternate: alternate || undefined };
+    });
+    const texts = screens.map(({ lines }) => lines.join(''));
+    const erased = findErased(
+      placeholders.restore(this.tty.emulator.allDrawn()),
+      texts.map((text) => readContinuation(text)?.rest ?? text),
+      this.rules,
+    ).map(({ name }) => name);
+    const unlessEmpty = (list: string[]) => (list.length > 0 ? list : undefined);
+    const ending = { leaves: unlessEmpty(this.leaves), erased: unlessEmpty(erased.sort()) };
+    return [...screens.slice(0, -1), { ...screens.at(-1), ...ending }];
+  }
 }

@@ -3,7 +3,8 @@ import { decodeBytes, encodeBytes } from '../../../session/bytes';
 import { isPrintable } from '../../../session/keys';
 import { SIGNAL_KEYS } from '../../terminal/play';
 import type { Tty } from '../../terminal/tty';
-import { Passwords } from '../passwords';
+import type { Passwords } from '../passwords';
+import { promptIn } from '../prompts';
 import { effectOf, plainLines, wasCommand } from './effects';
 import type { View } from './effects';
 import { endsPassword, hidesLine, isText, passwordIn, retouchPrompt, secrecyOf, wasStarred } from './secrecy';
@@ -14,6 +15,8 @@ interface OpenStep {
   step: Step;
   keys: string[];
   secrecy: Secrecy;
+  /** The config does not rule a password out at its prompt. */
+  mayBeSecret: boolean;
   /** Before its first key, and before its latest. */
   first: View;
   latest: View;
@@ -30,15 +33,13 @@ export class Typist {
   private lastKey = '\r';
   /** A password was cut short by something other than a key, and goes on. */
   private midPassword = false;
-  private readonly passwords: Passwords;
 
   constructor(
     private readonly tty: Tty,
     private readonly tape: TerminalTape,
     private readonly placeholders: Placeholders,
-  ) {
-    this.passwords = new Passwords(placeholders);
-  }
+    private readonly passwords: Passwords,
+  ) {}
 
   /** Whether the program has shown the last key and done no more, as one does that waits for the rest of a line. */
   get awaitsEnter(): boolean {
@@ -59,7 +60,7 @@ export class Typist {
     if (!edits(lastKey) || !(edits(key) || ENTERS.includes(key))) return false;
     const effect = effectOf(open.latest, this.view());
     // A program may begin to read a password without a word.
-    return effect === 'echo' || (effect === 'none' && !hidesLine(tty.pty.lineMode()));
+    return effect === 'echo' || (effect === 'none' && !(open.mayBeSecret && hidesLine(tty.pty.lineMode())));
   }
 
   press(key: string, ahead: boolean): void {
@@ -100,10 +101,12 @@ export class Typist {
     this.close();
     tape.addScreen(view.screen);
     let secrecy: Secrecy = this.midPassword ? 'sure' : 'no';
-    if (secrecy === 'no' && isText(key)) {
+    const beforeCursor = tty.emulator.beforeCursor();
+    const mayBeSecret = this.midPassword || this.passwords.mayBeAskedBy(promptIn(beforeCursor).line);
+    if (secrecy === 'no' && mayBeSecret && isText(key)) {
       secrecy = secrecyOf({
         mode: tty.pty.lineMode(),
-        beforeCursor: tty.emulator.beforeCursor(),
+        beforeCursor,
         cursorLineHasWords: /\p{L}/u.test(plainLines(view.screen)[view.screen.cursor[0]] ?? ''),
         alternate: view.screen.alternate,
         startsLine: ENTERS.includes(this.lastKey),
@@ -113,6 +116,7 @@ export class Typist {
       step: tape.addStep(ahead && !SIGNAL_KEYS.includes(key)),
       keys: [],
       secrecy,
+      mayBeSecret,
       first: view,
       latest: view,
     });
@@ -120,6 +124,7 @@ export class Typist {
 
   /** A password field hides its keys. An editor shows them, or takes the first for a command. */
   private settleSecrecy(open: OpenStep): void {
+    if (!open.mayBeSecret) return;
     if (open.secrecy === 'no' && wasStarred(open.first.line, open.latest.line, open.keys.join('')))
       open.secrecy = 'sure';
     if (open.secrecy !== 'maybe') return;
