@@ -18,25 +18,14 @@ export class FolderWatcher {
   private readonly trees = new Set<string>();
 
   constructor(
-    private readonly onChange: (file: string) => void,
+    /** `isNew` says that the file was not there before. */
+    private readonly onChange: (file: string, isNew: boolean) => void,
     private readonly onError: (error: Error) => void,
   ) {}
 
   /** Without what is below it. */
   addFolder(folder: string): void {
-    if (this.watched.has(folder)) return;
-    try {
-      const watcher = watch(folder, (event, name) => name !== null && this.heard(folder, name, event));
-      watcher.on('error', () => this.drop(folder));
-      this.watched.set(folder, { watcher, files: new Set() });
-    } catch (error) {
-      if (HARMLESS.has(errorCode(error))) return;
-      const why =
-        errorCode(error) === 'ENOSPC' ? "the system's limit is reached" : describeSystemError(error);
-      this.onError(
-        new Error(`cannot watch ${folder}: ${why}. Have git ignore large folders, or raise the limit.`),
-      );
-    }
+    if (!this.watched.has(folder)) this.enter(folder);
   }
 
   addTree(root: string): void {
@@ -55,15 +44,37 @@ export class FolderWatcher {
     this.watched.clear();
   }
 
+  /** Returns what is in it. It is watched before it is read, so that no file falls between the two. */
+  private enter(folder: string): Dirent[] {
+    if (!this.watched.has(folder)) this.open(folder);
+    const entries = entriesOf(folder);
+    for (const entry of entries)
+      if (!entry.isDirectory()) this.watched.get(folder)?.files.add(path.join(folder, entry.name));
+    return entries;
+  }
+
+  private open(folder: string): void {
+    try {
+      const watcher = watch(folder, (event, name) => name !== null && this.heard(folder, name, event));
+      watcher.on('error', () => this.drop(folder));
+      this.watched.set(folder, { watcher, files: new Set() });
+    } catch (error) {
+      if (HARMLESS.has(errorCode(error))) return;
+      const why =
+        errorCode(error) === 'ENOSPC' ? "the system's limit is reached" : describeSystemError(error);
+      this.onError(
+        new Error(`cannot watch ${folder}: ${why}. Have git ignore large folders, or raise the limit.`),
+      );
+    }
+  }
+
   private walk(folder: string, inherited: IgnoreRules, isNew: boolean): void {
-    // Watched before it is read, so that no file falls between the two.
-    this.addFolder(folder);
+    const entries = this.enter(folder);
     const rules = enterFolder(admitFolder(inherited, folder), folder);
-    for (const entry of entriesOf(folder)) {
+    for (const entry of entries) {
       const file = path.join(folder, entry.name);
       if (!entry.isDirectory()) {
-        this.watched.get(folder)?.files.add(file);
-        if (isNew) this.onChange(file);
+        if (isNew) this.onChange(file, true);
       } else if (!SKIPPED_FOLDERS.has(entry.name) && !isIgnored(rules, file, true)) {
         this.walk(file, rules, isNew);
       }
@@ -74,16 +85,17 @@ export class FolderWatcher {
     if (SKIPPED_FOLDERS.has(name)) return;
     const file = path.join(folder, name);
     // A watch stays with a folder that was moved or removed, and not with its name.
+    const wasThere = this.watched.has(file) || this.watched.get(folder)?.files.has(file) === true;
     if (event === 'rename' && this.watched.has(file)) this.drop(file);
     const kind = kindOf(file);
     if (kind !== 'folder') {
       this.watched.get(folder)?.files[kind === 'file' ? 'add' : 'delete'](file);
-      this.onChange(file);
+      this.onChange(file, !wasThere);
     } else if (!this.watched.has(file)) {
       const rules = inheritedRules(file);
       const inTree = [...this.trees].some((root) => isWithin(root, file)) && !isIgnored(rules, file, true);
       if (inTree || this.trees.has(file)) this.walk(file, rules, true);
-      else this.onChange(file);
+      else this.onChange(file, false);
     }
   }
 
@@ -93,7 +105,7 @@ export class FolderWatcher {
       if (!isWithin(root, folder)) continue;
       watcher.close();
       this.watched.delete(folder);
-      for (const file of files) this.onChange(file);
+      for (const file of files) this.onChange(file, false);
     }
   }
 }

@@ -1,8 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Result, Verdict } from '../compare/result';
+import { statOf } from '../project/disk';
 import { FolderWatcher } from './folder-watcher';
 import { WatchScope } from './watch-scope';
-import type { Found } from './watch-scope';
+import type { Effect, Found } from './watch-scope';
 
 export interface Round<F extends Found> {
   found: F;
@@ -51,14 +52,15 @@ export function watchFixtures<F extends Found>(
  */
 class Watch<F extends Found> {
   private readonly watcher = new FolderWatcher(
-    (file) => this.heard(file),
+    (file, isNew) => this.heard(file, isNew),
     (error) => this.failure.abort(error),
   );
   private readonly failure = new AbortController();
   private readonly signal: AbortSignal;
   private readonly verdicts = new Map<string, Verdict>();
   private readonly stale = new Set<string>();
-  private readonly changed = new Set<string>();
+  /** A source that is new `mayGo` again, as the temporary file of a save does. That is then no change. */
+  private readonly changed = new Map<string, Effect & { mayGo: boolean }>();
   private readonly editedByHand = new Set<string>();
   private readonly announced = new Set<string>();
   private readonly reports = new Set<string>();
@@ -84,9 +86,12 @@ class Watch<F extends Found> {
   async run(): Promise<void> {
     try {
       while (!this.stopped()) {
-        if (!(await this.playRound()) && !this.stopped())
-          await new Promise<void>((wake) => (this.wake = wake));
+        const isDue = await this.playRound();
         await this.quiet();
+        while (!isDue && this.changedFiles().length === 0 && !this.stopped()) {
+          await new Promise<void>((wake) => (this.wake = wake));
+          await this.quiet();
+        }
       }
       this.failure.signal.throwIfAborted();
     } finally {
@@ -99,8 +104,9 @@ class Watch<F extends Found> {
     const found = this.survey();
     if (this.stopped()) return false;
     const failed = (fixture: string) => FAILING.has(this.verdicts.get(fixture));
+    const changed = this.changedFiles();
+    for (const { fixtures } of this.changed.values()) for (const each of fixtures) this.stale.add(each);
     const due = found.fixtures.filter((fixture) => this.stale.has(fixture) || !this.verdicts.has(fixture));
-    const changed = [...this.changed];
     this.stale.clear();
     this.changed.clear();
 
@@ -112,14 +118,15 @@ class Watch<F extends Found> {
     this.round = undefined;
     if (this.stopped()) return false;
 
-    const outdatedBy = [...this.changed];
-    const outdated = outdatedBy.length > 0;
+    const outdatedBy = this.changedFiles();
+    const outdated = outdatedBy.length > 0 || round.cancel.signal.aborted;
     for (const { path, verdict } of results) {
       if (outdated) this.stale.add(path);
       if (!outdated || verdict !== 'skipped') this.verdicts.set(path, verdict);
     }
     const ownOutput = [...round.written].filter(
-      (file) => !this.changed.has(file) && !this.announced.has(file),
+      (file) =>
+        this.writtenBefore.has(file) && !this.changed.has(file) && !this.announced.has(file) && statOf(file),
     );
     for (const file of ownOutput) this.announced.add(file);
     this.writtenBefore = round.cancel.signal.aborted
@@ -156,7 +163,7 @@ class Watch<F extends Found> {
     for (const folder of this.scope.folders) this.watcher.addFolder(folder);
   }
 
-  private heard(file: string): void {
+  private heard(file: string, isNew: boolean): void {
     const effect = this.scope?.effectOf(file);
     if (effect?.isSource && this.listener.isReport(file)) this.reports.add(file);
     if (!effect || this.reports.has(file)) return;
@@ -165,10 +172,16 @@ class Watch<F extends Found> {
     if (effect.isSource) (round?.written ?? this.editedByHand).add(file);
     const isByHand = !effect.isSource || this.editedByHand.has(file);
     if (!isByHand && this.writtenBefore.has(file)) return;
-    this.changed.add(file);
-    for (const fixture of effect.fixtures) this.stale.add(fixture);
+    const mayGo = this.changed.get(file)?.mayGo ?? (isNew && effect.isSource);
+    this.changed.set(file, { ...effect, mayGo });
     if (!round) this.wake?.();
-    else if (isByHand && this.restarts < MAX_RESTARTS) round.cancel.abort();
+    else if (isByHand && !mayGo && this.restarts < MAX_RESTARTS) round.cancel.abort();
+  }
+
+  private changedFiles(): string[] {
+    for (const [file, { mayGo }] of this.changed)
+      if (this.reports.has(file) || (mayGo && !statOf(file))) this.changed.delete(file);
+    return [...this.changed.keys()].sort();
   }
 
   private async quiet(): Promise<void> {

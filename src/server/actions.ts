@@ -93,6 +93,7 @@ export class Actions {
     emit: (event: RunEvent) => void,
     onResult: (result: Result, run: Run) => void,
   ): Promise<void> {
+    if (paths.length === 0) return Promise.resolve();
     const run: Run = { number: ++this.runs, startedAt: Date.now(), builds: this.results.currentBuilds() };
     const listener: RunListener = {
       signal,

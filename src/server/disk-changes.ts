@@ -17,19 +17,22 @@ export interface DiskChange {
 
 /** Collects file events, and turns them into the files that changed. */
 export class DiskChanges {
-  private readonly heard = new Map<string, { isNew: boolean; at: number }>();
+  private readonly heard = new Map<string, { isNew: boolean; wasThere: boolean; at: number }>();
   /** Two watchers may report one change. */
   private readonly lastSeen = new Map<string, string>();
   private takenAt = 0;
 
   add(file: string, isNew: boolean): void {
-    this.heard.set(file, { isNew: isNew || this.heard.get(file)?.isNew === true, at: Date.now() });
+    const before = this.heard.get(file) ?? { isNew, wasThere: !isNew };
+    this.heard.set(file, { ...before, isNew: isNew || before.isNew, at: Date.now() });
   }
 
   /** A folder that appears is reported as that alone, and stands for its files. */
   take(): DiskChange[] {
-    const changes = [...this.heard].flatMap(([place, { isNew, at }]) => {
+    const changes = [...this.heard].flatMap(([place, { isNew, wasThere, at }]) => {
       const stats = statOf(place);
+      // It came and went, as the temporary file of a save does.
+      if (!stats && !wasThere) return [];
       // The removal of a file shows in the time of its folder, and a move in that of what was moved.
       const stamped = Math.floor(upFrom(place).map(statOf).find(Boolean)?.ctimeMs ?? 0);
       const seen = [stamped, stats?.size, isNew && stats?.isDirectory() === true].join();

@@ -29,7 +29,7 @@ class Watching {
   /** The files that are taken for the runs' own output. */
   private readonly outputs = new Set<string>();
   private readonly newFolders = new FolderWatcher(
-    (file) => this.note(file, statOf(file) ? 'created' : 'deleted'),
+    (file, isNew) => this.note(file, isNew ? 'created' : statOf(file) ? 'edited' : 'deleted'),
     ({ message }) => this.context.connection.console.warn(message),
   );
   private timer: NodeJS.Timeout | undefined;
