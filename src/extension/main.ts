@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { ChangesView } from './changes-view';
 import { registerCommands } from './commands';
 import { dimMaskedSpans } from './dimming';
+import { followFixes } from './fixes';
 import { showMarks } from './marks';
 import { registerPlayers } from './player';
 import { registerReadingCommands } from './reading';
@@ -42,6 +43,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Retake
     registerPlayers(server, tree, context.extensionUri),
     provideTranscripts(server),
     followStandings(server, controller, tree),
+    followFixes(runs),
     registerCommands(server, tree, runs, changes),
   );
   await server.start();

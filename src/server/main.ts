@@ -16,16 +16,18 @@ import type { Context } from './context';
 import { Diagnostics } from './diagnostics';
 import { Echoes } from './echoes';
 import { History } from './history';
-import { maskActions, registerMaskedRanges } from './masks';
-import { codeActions, codeLenses, partialBlessActions, replayAction } from './offers';
+import { registerMaskedRanges } from './masks';
+import { codeLenses, replayAction } from './offers';
 import { PLAIN_COMMANDS, resultProblems, servePlainCommands } from './plain-client';
 import { registerPlayer } from './player';
 import type { InitializationOptions } from './protocol';
+import { actionsAt } from './quick-fixes';
 import { onReadingInitialized, readingCapabilities, registerReading } from './reading/register';
 import { Recordings } from './recordings';
+import { isLocked } from './remedy';
 import { answerRequests } from './requests';
 import { Results } from './results';
-import { answerAmending, trafficActions } from './traffic';
+import { answerAmending } from './traffic';
 import { watchSources } from './watching';
 import { Workspace } from './workspace';
 
@@ -49,15 +51,21 @@ let client: ClientCapabilities = {};
 let folders: string[] = [];
 let standingsTimer: NodeJS.Timeout | undefined;
 
-const buffers = new OpenBuffers(connection, (paths) => paths.forEach((file) => workspace.touch(file)));
+const buffers = new OpenBuffers(connection, (paths) =>
+  paths.forEach((file) => {
+    workspace.touch(file);
+    echoes.noteOpen(file);
+  }),
+);
 const workspace: Workspace = new Workspace(buffers.read, (change) => {
   if (change.listChanged) channel.tell('retake/fixturesChanged', { paths: workspace.discovery.fixtures });
   if (change.edited.length > 0) channel.tell('retake/edited', { paths: change.edited });
   results.update(change);
   diagnostics.update(change);
 });
-const diagnostics = new Diagnostics(connection, workspace);
-const results = new Results(workspace, () => (standingsTimer ??= setTimeout(tellStandings, STANDINGS_MS)));
+const tellStandingsSoon = () => (standingsTimer ??= setTimeout(tellStandings, STANDINGS_MS));
+const diagnostics = new Diagnostics(connection, workspace, tellStandingsSoon);
+const results = new Results(workspace, tellStandingsSoon);
 const history = new History(workspace, buffers);
 const echoes = new Echoes();
 const actions = new Actions(workspace, results, buffers, history, pool, echoes);
@@ -75,7 +83,9 @@ function tellStandings(): void {
   clearTimeout(standingsTimer);
   standingsTimer = undefined;
   channel.tell('retake/standings', results.standings());
-  if (!channel.hasExtension) diagnostics.showResults(results.current().flatMap(resultProblems));
+  const current = results.current();
+  const failures = channel.hasExtension ? [] : current.flatMap(resultProblems);
+  diagnostics.showResults([...failures, ...current.flatMap(({ warnings = [] }) => warnings)]);
   if (client.workspace?.codeLens?.refreshSupport)
     connection.sendRequest(CodeLensRefreshRequest.type).catch(() => undefined);
 }
@@ -123,12 +133,9 @@ connection.onInitialized(() => {
 });
 connection.onShutdown(() => pool.close());
 
-const noteSourceChange = watchSources(context, echoes);
+const hear = watchSources(context, echoes);
 connection.onDidChangeWatchedFiles(({ changes }) => {
-  for (const { uri, type } of changes) {
-    workspace.touch(pathOf(uri), FILE_CHANGES[type]);
-    noteSourceChange(pathOf(uri));
-  }
+  for (const { uri, type } of changes) hear(pathOf(uri), FILE_CHANGES[type]);
 });
 
 /** A command with no name is a label. */
@@ -138,23 +145,16 @@ function isAvailable({ command }: { command?: Command }): boolean {
 
 connection.onCodeLens(({ textDocument }) => {
   const file = pathOf(textDocument.uri);
-  return workspace.isFixture(file) ? codeLenses(file, results.get(file)?.current).filter(isAvailable) : [];
+  return workspace.isFixture(file)
+    ? codeLenses(file, results.get(file)?.current, isLocked(workspace.read(file))).filter(isAvailable)
+    : [];
 });
 connection.onCodeAction(({ textDocument, range }) => {
   const file = pathOf(textDocument.uri);
   if (!workspace.isFixture(file)) return [];
-  const result = results.get(file)?.current;
-  const usual = [
-    ...codeActions(file, result, range),
-    ...partialBlessActions(result, range, () => results.current()),
-  ];
-  const masks = maskActions(context, file, range);
-  return [
-    ...(result?.verdict === 'unstable' ? [...masks, ...usual] : [...usual, ...masks]),
-    ...trafficActions(context, file, range),
-    // Not every editor shows lenses.
-    ...(channel.hasExtension ? [] : [replayAction(file)]),
-  ].filter(isAvailable);
+  // Not every editor shows lenses.
+  const replay = channel.hasExtension ? [] : [replayAction(file)];
+  return [...actionsAt(context, file, range), ...replay].filter(isAvailable);
 });
 
 channel.listen('retake/unsaved', ({ paths }) => buffers.setUnsaved(paths));
@@ -162,7 +162,7 @@ channel.listen('retake/trusted', () => {
   workspace.trusted = true;
   workspace.refresh();
 });
-answerRequests(context, { actions, recordings, history, tellStandings });
+answerRequests(context, { actions, recordings, history, diagnostics, tellStandings });
 answerAmending(context, pool, buffers, history);
 servePlainCommands(context, actions, history);
 registerMaskedRanges(context);

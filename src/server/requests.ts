@@ -8,6 +8,7 @@ import { splitCommandLine } from '../session/shell-words';
 import type { Actions } from './actions';
 import { changesIn } from './changes';
 import type { Context } from './context';
+import type { Diagnostics } from './diagnostics';
 import type { History } from './history';
 import type { Side } from './protocol';
 import type { Recordings } from './recordings';
@@ -18,13 +19,14 @@ interface Parts {
   actions: Actions;
   recordings: Recordings;
   history: History;
+  diagnostics: Diagnostics;
   tellStandings: () => void;
 }
 
 /** Answers the extension's own requests. */
 export function answerRequests(
   { channel, workspace, results }: Context,
-  { actions, recordings, history, tellStandings }: Parts,
+  { actions, recordings, history, diagnostics, tellStandings }: Parts,
 ): void {
   channel.answer('retake/refresh', () => {
     workspace.refresh();
@@ -46,7 +48,7 @@ export function answerRequests(
     tellStandings();
     return null;
   });
-  channel.answer('retake/changes', () => changesIn(results.current()));
+  channel.answer('retake/changes', () => changesIn(results.current(), diagnostics.errors()));
   channel.answer('retake/bless', (choice, signal) => actions.bless(choice, signal));
   channel.answer('retake/undo', ({ change }) => history.undo(change));
   channel.answer('retake/history', () => history.entries());
