@@ -11,13 +11,14 @@ import type { RunContext } from './replay';
 /** A command that has been started in a session of its own. */
 export interface Started {
   pid: number;
-  /** The run's scratch folder, by which a child is known that has left the session. Without it, those go on. */
+  /** The run's scratch folder, by which a child is known that has left the session. Without it, only the command's own group is ended. */
   work?: string;
 }
 
 interface Process {
   pid: number;
   parent: number;
+  group: number;
   session: number;
   name: string;
   /** It has had a signal that ends it, or is on its way out. */
@@ -71,13 +72,14 @@ function findLeftovers({ pid, work }: Started): Process[] {
     look = lookAfter(pid);
   }
   const { last, processes } = look;
+  if (work === undefined) return processes.filter(({ group }) => group === pid);
   const members = new Set<number>();
   return processes.filter((each) => {
     // An older session is that of a server which a setup command started.
     const isOurs =
       each.session === pid ||
       members.has(each.parent) ||
-      (work !== undefined && isBetween(each.session, pid, last) && belongsTo(each, work));
+      (isBetween(each.session, pid, last) && belongsTo(each, work));
     if (isOurs) members.add(each.pid);
     return isOurs;
   });
@@ -97,7 +99,14 @@ function lookAfter(after: number): NonNullable<typeof look> {
     const [state, isThread] = [fields[0], fields[35] === '-1'];
     if (!state || state === 'Z' || state === 'X' || isThread) return [];
     const dying = Boolean(Number(fields[6]) & EXITING_FLAGS || Number(fields[28]) & SIGKILL_BIT);
-    return { pid, name, parent: Number(fields[1]), session: Number(fields[3]), dying };
+    return {
+      pid,
+      name,
+      parent: Number(fields[1]),
+      group: Number(fields[2]),
+      session: Number(fields[3]),
+      dying,
+    };
   });
   return { after, last, processes };
 }

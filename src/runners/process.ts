@@ -3,11 +3,12 @@ import { placeOfCommand } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import { playInput, replayFeed, wholeInput } from './input';
 import { reportLeftovers } from './leftovers';
+import { collectOutputs } from './output-files';
 import { runQueued } from './queue';
 import { errored } from './replay';
 import type { Replay, RunContext } from './replay';
 import { replayOnStage } from './staged-replay';
-import { collectFiles, resolveProgram } from './stage';
+import { resolveProgram } from './stage';
 import type { Stage } from './stage';
 import { supervise, unfinished } from './supervise';
 import type { Live } from './supervise';
@@ -65,12 +66,12 @@ async function runProgram(
     return unfinished(withoutSecrets(finished, placeholders), placeOfCommand(fixture), 'the program');
   reportLeftovers(finished.leftovers, fixture, context);
 
-  const files = collectFiles(fixture, stage);
-  if (!(files instanceof Map)) return files;
+  const written = collectOutputs(fixture, stage, context);
+  if ('kind' in written) return written;
   const output = {
     stdout: placeholders.restore(finished.stdout),
     stderr: placeholders.restore(finished.stderr),
-    files,
+    ...written,
   };
   const actual = { output, exit: finished.ending.exit, reportsRunError: false, signalsMissed };
   // The scratch folder is gone by the time that anyone reads its path.

@@ -1,5 +1,7 @@
-import { chmodSync, mkdtempSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
+import { chmodSync, mkdtempSync, rmdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
+import { entryAt, namesIn } from '../os/tree';
+import { encodeBytes } from '../session/bytes';
 import type { RunContext } from './replay';
 
 /** `usual` lists the folders that it holds if nothing is left in it, innermost first. That saves searching it. */
@@ -37,8 +39,7 @@ export function removeFolder(folder: string): void {
 }
 
 function makeWritable(folder: string): void {
-  chmodSync(folder, 0o700);
-  for (const entry of readdirSync(folder, { withFileTypes: true })) {
-    if (entry.isDirectory()) makeWritable(path.join(folder, entry.name));
-  }
+  chmodSync(encodeBytes(folder), 0o700);
+  for (const entry of namesIn(folder).map((name) => path.join(folder, name)))
+    if (entryAt(entry)?.isDirectory()) makeWritable(entry);
 }

@@ -18,6 +18,7 @@ import { placeAt } from '../session/json';
 import { compilePattern } from '../session/validate';
 import { HOME_FOLDER, replayEnvironment, TEMP_FOLDER } from './environment';
 import { describeMissing, findExecutable } from './executable';
+import { writeInputFiles } from './input-files';
 import type { Command } from './launch';
 import { withNetwork } from './network';
 import type { Network } from './network';
@@ -27,7 +28,7 @@ import { withScratchFolder } from './scratch';
 import { succeeded, supervise, unfinished } from './supervise';
 import { withoutSecrets } from './tool';
 import { fixUmask } from './umask';
-import { readOutputFiles, writeInputFile } from './work-files';
+import { readOutputFiles } from './work-files';
 
 /** The scratch folder and environment that a fixture's commands share. */
 export interface Stage extends Network {
@@ -111,19 +112,8 @@ async function prepareStage(
   if (stage.cwd !== stage.work && !statOf(stage.cwd)?.isDirectory()) {
     return errored(inConfig(['cwd']), `the folder "${stage.cwd}" does not exist. Correct "cwd".`);
   }
-  for (const { files = {}, place } of owners) {
-    for (const [name, file] of Object.entries(files)) {
-      try {
-        writeInputFile(path.join(stage.work, name), file, project.root, stage.placeholders);
-      } catch (error) {
-        const what = file.from === undefined ? `write "${name}"` : `copy "${file.from}" from the project`;
-        return errored(
-          place(['files', name]),
-          `cannot ${what}: ${describeSystemError(error)}. Correct the path.`,
-        );
-      }
-    }
-  }
+  const unwritten = writeInputFiles(fixture, stage, context);
+  if (unwritten) return unwritten;
   for (const { setup = [], place } of owners) {
     for (const [index, args] of setup.entries()) {
       const command = resolveCommand(args, stage);
