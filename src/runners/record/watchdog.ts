@@ -32,6 +32,11 @@ const ASKED_MS = 250;
 const SILENT_MS = 1500;
 const ROUNDING_MS = 0.001;
 
+/** `timeoutMs` bounds a recording's silence. This bounds the whole, since a spinner makes progress for ever. */
+export function longestRecordingMs(timeoutMs: number): number {
+  return Math.max(10 * timeoutMs, 600_000);
+}
+
 /** Decides, look by look, what a recording's silence means. It does nothing itself. */
 export class Watchdog {
   private previous = { elapsedMs: 0, quietMs: 0 };
@@ -40,8 +45,9 @@ export class Watchdog {
   private lastWaitedMs = 0;
   private prompted = false;
   private stalls = 0;
-  /** Time that counts towards the timeout, which a person's thinking does not. */
+  /** Time that counts towards a limit, which a person's thinking does not: in all, and since the last progress. */
   private clockMs = 0;
+  private silentMs = 0;
 
   constructor(
     private readonly manner: Manner,
@@ -50,30 +56,37 @@ export class Watchdog {
 
   look(look: Look): Step | undefined {
     const { answers, attended } = this.manner;
-    const { timeoutMs } = this.limits;
     const { activity, prompt, elapsedMs, quietMs } = look;
     const passedMs = elapsedMs - this.previous.elapsedMs;
     if (quietMs < this.previous.quietMs + passedMs - ROUNDING_MS)
-      [this.waitingSinceMs, this.prompted, this.stalls] = [undefined, false, 0];
+      [this.waitingSinceMs, this.prompted, this.stalls, this.silentMs] = [undefined, false, 0, 0];
     this.previous = look;
 
     const waits =
       look.wantsAnswers &&
       (activity.kind === 'unknown' ? looksLikeQuestion(prompt) : activity.kind === 'input');
     this.waitingSinceMs = waits ? (this.waitingSinceMs ?? elapsedMs) : undefined;
-    if (!(attended && waits)) this.clockMs += passedMs;
+    if (!(attended && waits)) {
+      this.clockMs += passedMs;
+      this.silentMs += Math.min(passedMs, quietMs);
+    }
 
     // A person at the program's own recording can stop it, and decides how long is too long.
-    if ((answers || !attended) && this.clockMs >= timeoutMs) {
-      return {
-        kind: 'give-up',
-        why: `${describeTimeout(timeoutMs, activity)}. Fix the hang, or raise "timeoutMs" in retake.jsonc.`,
-      };
-    }
+    const why = answers || !attended ? this.findOverrun(activity) : undefined;
+    if (why !== undefined) return { kind: 'give-up', why };
     if (this.waitingSinceMs === undefined) return this.findStall(look);
     [this.lastWaitedMs, this.stalls] = [elapsedMs, 0];
     const due = !this.prompted && elapsedMs - this.waitingSinceMs >= this.patienceMs(look);
     return due ? this.dealWith(prompt) : undefined;
+  }
+
+  private findOverrun(activity: Activity): string | undefined {
+    const { timeoutMs } = this.limits;
+    if (this.silentMs >= timeoutMs)
+      return `${describeTimeout(timeoutMs, activity)}. Fix the hang, or raise "timeoutMs" in retake.jsonc.`;
+    const longestMs = longestRecordingMs(timeoutMs);
+    if (this.clockMs < longestMs) return undefined;
+    return `was still going after ${longestMs / 1000} s. Have it end by itself, or raise "timeoutMs" in retake.jsonc to a tenth of the time that it needs.`;
   }
 
   /** Told again each time that the silence has doubled. */
