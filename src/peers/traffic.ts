@@ -23,6 +23,7 @@ import { startPeer } from './peer';
 import { Port } from './port';
 import { Script } from './script';
 import { storedMessage } from './stored';
+import { describeUncalled } from './uncalled';
 
 /** What answers the program. */
 export type TrafficMode = { kind: 'replay'; amending?: Amending } | { kind: 'record' };
@@ -66,6 +67,8 @@ export class Traffic {
   private readonly log: Log | undefined;
   /** What each stored message of a replay was made from. */
   private readonly unstored = new WeakMap<Message, Message>();
+  private readonly called = new Set<string>();
+  private drained = false;
   private grace: NodeJS.Timeout | undefined;
 
   constructor(
@@ -160,6 +163,7 @@ export class Traffic {
   async drain(): Promise<void> {
     await Promise.all(this.ports.map((port) => port.drain()));
     for (const { standIn } of this.peers.values()) await standIn.settle?.();
+    this.drained = true;
   }
 
   /** After `drain`: how a replay with no `fault` differs all the same. */
@@ -172,6 +176,10 @@ export class Traffic {
     this.script?.stop();
     for (const port of this.ports) port.close();
     for (const { standIn } of this.peers.values()) standIn.close();
+    const uncalled =
+      this.drained &&
+      describeUncalled(this.fixture, this.site.project, this.called, this.mode.kind === 'record');
+    if (uncalled) this.warn(uncalled);
   }
 
   private dial(name: string, opening: Message, caller: Caller): Line {
@@ -193,6 +201,7 @@ export class Traffic {
 
   private connect(name: string, opening: Message, caller: Caller): Line {
     const { credentials } = this.peerNamed(name);
+    this.called.add(name);
     const dial = (each: Caller) => this.dialFarEnd(name, opening, each);
     return (
       this.log?.tap(name, opening, caller, dial, (message) => credentials.redact(message)) ?? dial(caller)

@@ -54,6 +54,7 @@ export const configSchema = is.closed({
   divergeOn: v.optional(is.list(is.pattern)),
   secrets: v.optional(is.list(is.variableName)),
   allowCredentials: v.optional(is.list(is.pattern)),
+  plainPrompts: v.optional(is.list(is.pattern)),
   peers: v.optional(peers),
   network: v.optional(is.oneOf(['open', 'isolated'])),
   rewriteArgs: v.optional(is.list(is.closed({ pattern: is.pattern, to: is.argument }))),

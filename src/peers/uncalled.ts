@@ -1,0 +1,28 @@
+import { CONFIG_NAME } from '../project/config';
+import { upstreamOf } from '../project/peer-config';
+import type { Project } from '../project/project';
+import type { Fixture } from '../session/fixture';
+
+/**
+ * A warning about the peers that a run did not call, since the program may have called their servers itself.
+ * Many fixtures rightly call nobody, so a replay has one only if the fixture's command or variables name the server.
+ */
+export function describeUncalled(
+  { metadata: { args, env } }: Fixture,
+  { config }: Project,
+  called: ReadonlySet<string>,
+  recording: boolean,
+): string | undefined {
+  const given = JSON.stringify([args, env]);
+  const names = Object.entries(config.peers ?? {})
+    .filter(([name]) => !called.has(name))
+    .filter(([, peer]) => {
+      const authority = upstreamOf(peer)?.authority;
+      return recording || (authority !== undefined && given.includes(authority));
+    })
+    .map(([name]) => name);
+  const [first] = names;
+  if (first === undefined) return undefined;
+  const part = config.peers?.[first]?.protocol === 'grpc' ? 'address' : 'url';
+  return `${names.map((name) => `peer "${name}"`).join(' and ')} got no call. If the program calls the server itself, so will every replay. Have it use \${peer.${first}.${part}}, through "env" in ${CONFIG_NAME} or an argument.`;
+}
