@@ -8,6 +8,7 @@ import type { Project } from '../project/project';
 import { messageOf } from '../session/display';
 import { placeOfCommand } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
+import { formatOf } from '../session/schema';
 import type { Mask } from '../session/schema';
 import { errorAt, warningAt } from '../session/source';
 import type { Place, Problem } from '../session/source';
@@ -82,6 +83,7 @@ export class Traffic {
         placeholders,
         (why) => this.fail(undefined, why),
         (peer, exchanges) => this.peerNamed(peer).standIn.tidy?.(exchanges),
+        (peer) => this.peerNamed(peer).matcher,
       );
     else {
       const { amending } = mode;
@@ -96,7 +98,7 @@ export class Traffic {
               amending.note({ eventIndex: event.index, call: call.name, actual, differences });
           }),
         placeholders,
-        differences: (peer, recorded, actual) => this.peerNamed(peer).matcher.differences(recorded, actual),
+        matcherOf: (peer) => this.peerNamed(peer).matcher,
         storeAgain: (actual) => storedMessage(this.unstored.get(actual) ?? actual, placeholders),
         isBusy: () => site.isBusy(),
         onFault: () => (this.grace = setTimeout(() => this.ending.abort(), GRACE_MS)),
@@ -134,6 +136,7 @@ export class Traffic {
           site.masks,
           credentials,
           (each) => standIn.normalise?.(each) ?? each,
+          formatOf(this.fixture.metadata),
         );
         this.peers.set(name, { standIn, credentials, matcher });
       } catch (error) {

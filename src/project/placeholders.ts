@@ -21,10 +21,13 @@ export interface Secrets {
   live: boolean;
 }
 
-/** The values that this process's environment has for the config's `secrets`, and for `others`. */
-export function secretsOf({ config }: Project, others: readonly string[] = []): Map<string, string> {
-  const given = [...(config.secrets ?? []), ...others].map(
-    (name) => [name, process.env[name] ?? ''] as const,
+/** The values that this process's environment has for the config's `secrets` and for `others`, and those that a person gave. */
+export function secretsOf(
+  { config, givenSecrets }: Project,
+  others: readonly string[] = [],
+): Map<string, string> {
+  const given = [...(config.secrets ?? []), ...others, ...(givenSecrets?.keys() ?? [])].map(
+    (name) => [name, givenSecrets?.get(name) ?? process.env[name] ?? ''] as const,
   );
   return new Map(given.filter(([, value]) => value.length >= SHORTEST_SECRET));
 }
@@ -53,6 +56,7 @@ export function secretHider(project: Project, others: readonly string[] = []): P
 export class Placeholders {
   private readonly spellings: Map<string, readonly string[]>;
   private readonly shortSecrets = new Map<string, { name: string; pattern: RegExp }>();
+  private readonly reversals: ((text: string) => string)[] = [];
 
   /** Each name's spellings, such as a path and its resolved form. The first is the one used. */
   constructor(spellings: Readonly<Record<string, readonly [string, ...string[]]>>) {
@@ -81,6 +85,11 @@ export class Placeholders {
     for (const [part, value] of Object.entries(values)) this.spellings.set(`peer.${name}.${part}`, [value]);
   }
 
+  /** For text that a peer serves in a form of this run. `reverse` gives the fixture's form, before any placeholder is sought. */
+  addReversal(reverse: (text: string) => string): void {
+    this.reversals.push(reverse);
+  }
+
   has(name: string): boolean {
     return this.spellings.has(name);
   }
@@ -103,7 +112,8 @@ export class Placeholders {
     return this.restore(text, 'secret.');
   }
 
-  restore(text: string, family = ''): string {
+  restore(live: string, family = ''): string {
+    const text = family === '' ? this.reversals.reduce((sofar, reverse) => reverse(sofar), live) : live;
     const { pattern, names } = this.valuesIn(text, family);
     let restored = pattern ? text.replace(pattern, (value) => `\${${names.get(value) ?? ''}}`) : text;
     for (const short of 'secret.'.startsWith(family) ? this.shortSecrets.values() : [])

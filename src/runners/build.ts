@@ -25,7 +25,9 @@ export async function buildProject(
     { 'retake.root': [root] },
     'Install it, or correct "build".',
   );
-  return typeof command === 'string' ? command : runBuild(command, onOutput, context, secretHider(project));
+  if (typeof command === 'string') return command;
+  const env = { ...command.env, ...Object.fromEntries(project.givenSecrets ?? []) };
+  return runBuild({ ...command, env }, onOutput, context, secretHider(project));
 }
 
 /** A build has no time limit: a first one can take any time, and it can be cancelled. */

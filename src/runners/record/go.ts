@@ -57,6 +57,7 @@ export function recordByGo(
     const [argv0, ...rest] = args.map((arg) => placeholders.expand(arg));
     const env = {
       ...userEnvironment(cwd),
+      ...Object.fromEntries(project.givenSecrets ?? []),
       ...recordedEnvironment(fixture, placeholders),
       [record.name]: record.value,
     };

@@ -1,0 +1,76 @@
+import { SHORTEST_SECRET } from './spellings';
+import { findCredentials } from './well-known';
+
+/** A `possible` credential is hidden like a `certain` one, but a request must still hold the same value. */
+export type Likelihood = 'certain' | 'possible' | 'ordinary';
+
+/** A `parameter` is a header, a query key, an option or a variable. */
+export type Position = 'parameter' | 'cookie' | 'request body' | 'response body';
+
+/* Each is tested on a name in lower case, with only its letters and digits. */
+const CERTAIN =
+  /(?:macaroon|api(?:key|secret|token)|(?:access|refresh|auth|bearer|session|security|private)token|clientsecret|clientassertion|secretaccesskey|accesskeysecret|subscriptionkey|codeverifier|devicecode)$|^idtoken$/;
+const PASSWORD = /pass(?:word|wd|phrase)$/;
+const POSSIBLE = /(?:token|secret|jwt|authorization|(?:secret|private|session|access)key|accesskeyid)$/;
+const CURSOR = /page|next|continuation|cursor|sync|idempotency/;
+const SESSION_COOKIE = /sess|sid$|token|auth|jwt|[cx]srf|secret|login|remember/;
+
+const TELLING_WORD = /secret|token|key|pass|cred|auth|cookie|sess/i;
+const WORD = /^(?:\p{Lu}?\p{Ll}{0,15}|\p{Lu}{1,8})\d{0,4}$/u;
+/** What documentation, templates and other redactors put in place of a value. */
+const NO_VALUE = /^(?:[*•x.]+|[<[{$].*[>\]}]|redacted|null|none|true|false)$/is;
+
+/** `x-api-key`, `api_key` and `apiKey` end in the same word. */
+export function bareName(name: string): string {
+  return name.toLowerCase().replace(/[^a-z\d]/g, '');
+}
+
+/** Rules out most names before their value is read. */
+export function mayNameCredential(name: string): boolean {
+  const bare = bareName(name);
+  return [CERTAIN, PASSWORD, POSSIBLE].some((pattern) => pattern.test(bare));
+}
+
+/** What a name and its value say, with no config. */
+export function likelihoodOf(name: string, value: string, position: Position): Likelihood {
+  const bare = bareName(name);
+  const unlessPlain = (likelihood: Likelihood) =>
+    /^(?:\p{L}{0,7}|\d{0,7})$/u.test(value) ? 'ordinary' : likelihood;
+  const byValue = () =>
+    findCredentials(value).length > 0 ? 'certain' : readsAsOrdinary(value) ? 'ordinary' : 'possible';
+  if (CERTAIN.test(bare) && (position === 'parameter' || position === 'cookie')) return 'certain';
+  if (position === 'cookie') return SESSION_COOKIE.test(bare) ? unlessPlain('certain') : byValue();
+  // The name would be replaced along with such a value.
+  if (PASSWORD.test(bare) && bare.includes(value.toLowerCase())) return 'ordinary';
+  const isPossible = POSSIBLE.test(bare) && !CURSOR.test(bare);
+  if (position === 'parameter') {
+    if (PASSWORD.test(bare) || bare.endsWith('authorization')) return 'certain';
+    if (bare === 'token') return unlessPlain('certain');
+    return isPossible || bare === 'key' ? byValue() : 'ordinary';
+  }
+  if (value.length < SHORTEST_SECRET || NO_VALUE.test(value)) return 'ordinary';
+  if (PASSWORD.test(bare) && position === 'request body') return 'certain';
+  if (/\s/.test(value)) return 'ordinary';
+  if (CERTAIN.test(bare)) return 'certain';
+  return isPossible || PASSWORD.test(bare) ? byValue() : 'ordinary';
+}
+
+/** Whether a variable or an option that is given this value seems to hold a secret. */
+export function seemsSecret(name: string, value: string): boolean {
+  // MAPS_KEY and DB_PASS may be secrets, though monkey and bypass are none.
+  const last = name.split(/[\W_]/).at(-1) ?? '';
+  const names = [name, /^(?:pass|pwd?|auth)$/i.test(last) ? 'secret' : last];
+  return (
+    !/^$|^[-$]|^\.{0,2}\/|^~\//.test(value) &&
+    names.some((each) => likelihoodOf(each, value, 'parameter') !== 'ordinary')
+  );
+}
+
+/** A few words and numbers, such as eu-west-1, or a path of them. */
+function readsAsOrdinary(value: string): boolean {
+  if (value.length < SHORTEST_SECRET || /^\d{1,7}$/.test(value)) return true;
+  const isShortOrPath = value.length < 16 || /[/ ]|\.[a-z]{1,4}$/.test(value);
+  return (
+    isShortOrPath && !TELLING_WORD.test(value) && value.split(/[-_./:, @]/).every((word) => WORD.test(word))
+  );
+}

@@ -1,0 +1,27 @@
+/** A shorter value would be found all over ordinary output. */
+export const SHORTEST_SECRET = 4;
+
+/** A secret as it is, then as programs print it: trimmed, or escaped as the usual JSON and URL encoders do. */
+export function spellingsOf(secret: string): string[] {
+  const hex = (character: string) => character.charCodeAt(0).toString(16);
+  const unicodeEscape = (character: string) => `\\u${hex(character).padStart(4, '0')}`;
+  const values = secret.trim().length >= SHORTEST_SECRET ? [secret, secret.trim()] : [secret];
+  const spellings = values.flatMap((value) => {
+    const json = JSON.stringify(value).slice(1, -1);
+    const url = encodeURIComponent(value.toWellFormed());
+    const strictUrl = url.replace(/[!'()*]/g, (character) => `%${hex(character).toUpperCase()}`);
+    const form = strictUrl.replaceAll('%20', '+');
+    return [
+      value,
+      json,
+      json.replace(/[<>&]/g, unicodeEscape),
+      json.replace(/[^ -~]/g, unicodeEscape),
+      url,
+      strictUrl,
+      strictUrl.replaceAll('%2F', '/'),
+      form,
+      form.replace(/%../g, (escape) => escape.toLowerCase()),
+    ];
+  });
+  return [...new Set(spellings)];
+}
