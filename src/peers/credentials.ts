@@ -1,107 +1,109 @@
 import type { PeerConfig } from '../project/peer-config';
-import type { Placeholders } from '../project/placeholders';
-import { SHORTEST_SECRET } from '../session/credentials';
-import type { Headers, Message } from '../session/traffic';
-import { escapeRegExp } from '../session/validate';
+import { secretsUsedBy } from '../project/placeholders';
+import type { Project } from '../project/project';
+import { CONFIG_NAME } from '../project/config';
+import { Credentials, isSent, stringsOf } from '../secrets/credentials';
+import { Findings } from '../secrets/findings';
+import type { Passage } from '../secrets/findings';
+import { describeFindings, describeUnchecked } from '../secrets/listing';
+import type { Redactor } from '../secrets/redactor';
+import { decodeBytes } from '../session/bytes';
+import { contentOfFile } from '../session/channels';
+import type { Fixture } from '../session/fixture';
+import { formatOf } from '../session/schema';
+import { isOutbound, trafficOf } from '../session/traffic';
+import type { Message } from '../session/traffic';
+import type { Logged, StandIn } from './line';
 
-const USUAL = [
-  ...['authorization', 'proxy-authorization', 'cookie', 'set-cookie', 'macaroon', 'grpc-metadata-macaroon'],
-  ...['x-api-key', 'x-goog-api-key', 'api-key', 'x-auth-token', 'x-amz-security-token', 'private-token'],
-  ...['key', 'api_key', 'apikey', 'token', 'access_token'],
-];
+export type { Credentials };
 
-/** A shorter value is sought only next to its name, since it may be an ordinary word. */
-const SHORTEST_SOUGHT = 8;
+interface Exchange {
+  peer: string;
+  logged: Logged[];
+  watch: (message: Message) => Message;
+}
 
-/** Keeps one peer's credentials out of what is stored. */
-export class Credentials {
-  private readonly names: Set<string>;
+/** The credentials in the traffic of one run, across its peers. */
+export class TrafficCredentials {
+  private readonly findings: Findings;
+  private readonly peers = new Map<string, Credentials>();
+  /** Only a recording keeps these. */
+  private readonly exchanges: Exchange[] = [];
+  private readonly passed: { exchange: Exchange; logged: Logged }[] = [];
 
   constructor(
-    config: PeerConfig,
-    private readonly placeholders: Placeholders,
+    private readonly fixture: Fixture,
+    private readonly project: Project,
+    private readonly redactor: Redactor,
+    private readonly recording: boolean,
   ) {
-    const given = (config.credentials ?? []).map((name) => name.toLowerCase());
-    this.names = new Set([...USUAL, ...given].filter((name) => !given.includes(`!${name}`)));
+    this.findings = new Findings(redactor, formatOf(fixture.metadata));
+    if (!recording) redactor.reserve([...secretsUsedBy(fixture, project), ...issuedIn(fixture)]);
   }
 
-  readonly isCredential = (name: string): boolean => this.names.has(name.toLowerCase());
-
-  readonly comparable = (name: string, value: string): string =>
-    this.isCredential(name) ? '‹any credential›' : value;
-
-  /** `message` with placeholders for its credentials. From now on their values are secrets wherever they turn up. */
-  redact(message: Message): Message {
-    const redacted = { ...message };
-    if (message.headers) redacted.headers = this.inHeaders(message.headers);
-    if ('trailers' in redacted && redacted.trailers) redacted.trailers = this.inHeaders(redacted.trailers);
-    if ('path' in redacted && redacted.path) redacted.path = this.inQuery(redacted.path);
-    return redacted;
+  addPeer(peer: string, { credentials: names = [] }: PeerConfig): Credentials {
+    const { allowCredentials: allowed = [] } = this.project.config;
+    const credentials = new Credentials({ peer, names, allowed, recording: this.recording }, this.findings);
+    this.peers.set(peer, credentials);
+    return credentials;
   }
 
-  private inHeaders(headers: Headers): Headers {
-    return Object.fromEntries(
-      Object.entries(headers).map(([name, values]) => {
-        const redact = (value: string) => this.inHeader(name.toLowerCase(), value);
-        return [name, Array.isArray(values) ? values.map(redact) : redact(values)];
-      }),
-    );
+  /** Every message of the exchange is to pass through the result, before it is stored or compared. */
+  watch(peer: string, opening: Message): (message: Message) => Message {
+    const watch = this.peers.get(peer)?.watch(opening) ?? ((message: Message) => message);
+    if (!this.recording) return watch;
+    const exchange: Exchange = { peer, logged: [], watch };
+    this.exchanges.push(exchange);
+    return (live) => {
+      const message = watch(live);
+      const logged = { atMs: 0, message, adjacent: false };
+      exchange.logged.push(logged);
+      this.passed.push({ exchange, logged });
+      return message;
+    };
   }
 
-  private inHeader(name: string, value: string): string {
-    // Any header may hold a URL.
-    if (!this.isCredential(name)) return this.inQuery(value);
-    if (name === 'cookie' || name === 'set-cookie') {
-      // The attributes of a cookie that is set stay, since the client acts on them.
-      return value.replace(
-        name === 'cookie' ? /(^|;\s*)(?:([^=;]*)=)?([^;]*)/g : /^()(?:([^=;]*)=)?([^;]*)/g,
-        (_, lead: string, cookie: string | undefined, secret: string) =>
-          `${lead}${cookie === undefined ? '' : `${cookie}=`}${this.hideCookie(name, cookie ?? '', secret)}`,
+  /** Once the program has ended, and before anything of it is stored. Returns what the user should know. */
+  conclude(standInOf: (peer: string) => StandIn): string[] {
+    if (!this.recording) return describeUnchecked(this.fixture, this.findings);
+    // A gRPC message has named fields only once its peer has tidied it.
+    for (const peer of this.peers.keys()) {
+      const calls = this.exchanges.filter(
+        (each) => each.peer === peer && each.logged[0]?.message?.kind === 'grpc',
       );
+      if (calls.length > 0) standInOf(peer).tidy?.(calls.map(({ logged }) => logged));
     }
-    const schemes = name.endsWith('authorization')
-      ? /^([a-z][\w-]{0,20} +)?(.*)$/is
-      : /^((?:basic|bearer|token) +)?(.*)$/is;
-    const [, scheme = '', secret = ''] = schemes.exec(value) ?? [];
-    if (/^basic /i.test(scheme)) this.learnLogin(name, Buffer.from(secret, 'base64').toString());
-    // Such as `Token token="…"`.
-    for (const [, key = '', part = ''] of secret.matchAll(/(?:^|[, ])(\w+)="?([^", =]+)/g))
-      if (this.isCredential(key)) this.hide(`${name}_${key}`, part, `${key}="?`);
-    return scheme + this.hide(name, secret, String.raw`${escapeRegExp(name)}\W{1,4}${escapeRegExp(scheme)}`);
+    for (const { exchange, logged } of this.passed)
+      if (logged.message?.payload !== undefined) exchange.watch(logged.message);
+    if (this.findings.all.size === 0) return [];
+    return describeFindings(this.findings.settle(this.passages()), CONFIG_NAME);
   }
 
-  private hideCookie(header: string, cookie: string, value: string): string {
-    const lead = String.raw`cookie\W{1,4}(?:[^\n]{0,200}; )?${escapeRegExp(cookie)}=`;
-    // A replay serves a stand-in for it however short it is, so a program that prints the header prints that.
-    return this.hide(`cookie_${cookie}`, value, lead, header === 'set-cookie' ? 1 : SHORTEST_SECRET);
+  private *passages(): Iterable<Passage> {
+    const { metadata, events } = this.fixture;
+    // Recording again leaves the command as it is, with any value that it holds.
+    if (events.length === 0) yield { text: stringsOf(metadata), supplied: true };
+    yield { text: this.redactor.inputSoFar(), supplied: true };
+    const ends = new Map<Exchange, string>();
+    for (const { exchange, logged } of this.passed) {
+      if (!logged.message) continue;
+      const { bytes = Buffer.alloc(0), ...rest } = logged.message;
+      const supplied = !isSent(logged.message);
+      // A value may be split between chunks.
+      const body = (supplied ? (ends.get(exchange) ?? '') : '') + decodeBytes(bytes);
+      if (supplied) ends.set(exchange, body.slice(-this.redactor.longestSpelling));
+      yield { text: `${stringsOf(rest)}\n${body}`, supplied };
+    }
   }
+}
 
-  private learnLogin(header: string, login: string): void {
-    const [user = '', password = ''] = login.split(/:(.*)/s, 2);
-    // Many services take a key as the user name, with a filler for a password.
-    const isKey = /^(?:x?|x-oauth-basic|api_token)$/i.test(password);
-    this.hide(`${header}_password`, isKey ? user : password, isKey ? '(?!)' : `${escapeRegExp(user)}:`);
+/** The names of the secrets that the fixture's servers send before its program does. */
+function issuedIn(fixture: Fixture): string[] {
+  const isIssued = new Map<string, boolean>();
+  for (const event of trafficOf(fixture)) {
+    const text = JSON.stringify(event.data) + contentOfFile({ base64: event.data.base64 });
+    for (const [, name = ''] of text.matchAll(/\$\{secret\.(\w+)\}/g))
+      if (!isIssued.has(name)) isIssued.set(name, !isOutbound(event));
   }
-
-  private inQuery(target: string): string {
-    return target.replace(/(?<=[?&#])([^=&#?]+)=([^&#\s>]+)/g, (pair, name: string, value: string) => {
-      const decoded = (text: string) => new URLSearchParams(`a=${text}`).get('a') ?? text;
-      if (!this.isCredential(decoded(name))) return pair;
-      const hide = (text: string) => this.hide(decoded(name), text, `[?&#]${escapeRegExp(name)}=`);
-      const hidden = hide(decoded(value));
-      // The program may have escaped it in a way of its own, or not at all.
-      hide(value);
-      return `${name}=${hidden}`;
-    });
-  }
-
-  /** `lead` is a pattern for what stands before the value where a command or an output holds it. */
-  private hide(field: string, value: string, lead: string, shortest = SHORTEST_SECRET): string {
-    const hidden = this.placeholders.hideSecrets(value);
-    if (/^(?:\$\{secret\.\w+\})?$/.test(hidden)) return hidden;
-    const name = field.toUpperCase().replace(/\W/g, '_');
-    if (value.length >= SHORTEST_SOUGHT) this.placeholders.learnSecret(name, value);
-    else if (value.length >= shortest) this.placeholders.learnShortSecret(name, value, lead);
-    return `\${secret.${name}}`;
-  }
+  return [...isIssued].flatMap(([name, issued]) => (issued ? name : []));
 }

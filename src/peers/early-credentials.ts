@@ -5,7 +5,7 @@ import type { Difference } from '../compare/fields';
  * replay learns the value only from that header, so until then such a field can be neither passed nor failed.
  */
 
-const SECRET = /\$\{(secret\.\w+)\}/;
+const SECRET = /\$\{(secret\.\w+)(?:#\w+)?\}/;
 
 /** Whether the field may differ only in the value of a secret for which `isUnknown` holds. */
 export function mayBeCredential(
@@ -15,7 +15,7 @@ export function mayBeCredential(
   if (typeof before !== 'string' || typeof after !== 'string') return false;
   const parts = before.split(SECRET);
   return (
-    parts.some((name, at) => at % 2 === 1 && isUnknown(name) && !after.includes(`\${${name}}`)) &&
+    parts.some((name, at) => at % 2 === 1 && isUnknown(name) && !after.split(SECRET).includes(name)) &&
     after.startsWith(parts[0] ?? '') &&
     after.endsWith(parts.at(-1) ?? '')
   );

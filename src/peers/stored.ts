@@ -1,5 +1,6 @@
 import { BOUNDARY } from '../compare/requests';
 import type { Placeholders } from '../project/placeholders';
+import { isSent } from '../secrets/credentials';
 import { decodeBytes, encodeBytes } from '../session/bytes';
 import { storedContent } from '../session/print';
 import { contentOf, headerOf } from '../session/traffic';
@@ -9,15 +10,16 @@ import { mapTexts } from './grpc/texts';
 
 /** A message from the wire as a fixture stores it. Its credentials must have been redacted. */
 export function storedMessage(live: Message, placeholders: Placeholders): Message {
+  const restore = (text: string) => placeholders.restore(text, isSent(live) ? 'request' : 'elsewhere');
   if (live.kind === 'grpc') {
     const { bytes, ...rest } = live;
     const base64 = live.payload === undefined ? bytes?.toString('base64') : undefined;
-    return mapTexts({ ...rest, base64 }, (text) => placeholders.restore(text));
+    return mapTexts({ ...rest, base64 }, restore);
   }
   const { bytes, ...rest } = live;
-  const message = mapStrings(rest as Message, (text) => placeholders.restore(text));
+  const message = mapStrings(rest as Message, restore);
   if (!bytes) return message;
-  const text = placeholders.restore(decodeBytes(bytes));
+  const text = restore(decodeBytes(bytes));
   if (message.event !== 'request') return { ...message, ...readable(text, true) };
 
   const type = headerOf(message.headers, 'content-type') ?? '';

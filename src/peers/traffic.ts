@@ -8,12 +8,11 @@ import type { Project } from '../project/project';
 import { messageOf } from '../session/display';
 import { placeOfCommand } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
-import { formatOf } from '../session/schema';
 import type { Mask } from '../session/schema';
 import { errorAt, warningAt } from '../session/source';
 import type { Place, Problem } from '../session/source';
 import type { Message } from '../session/traffic';
-import { Credentials } from './credentials';
+import { TrafficCredentials } from './credentials';
 import { mayBeCredential } from './early-credentials';
 import { DEAD_LINE } from './line';
 import type { Caller, Line, StandIn } from './line';
@@ -50,7 +49,6 @@ export interface TrafficSite {
 
 interface Peer {
   standIn: StandIn;
-  credentials: Credentials;
   matcher: Matcher;
 }
 
@@ -69,7 +67,9 @@ export class Traffic {
   /** What each stored message of a replay was made from. */
   private readonly unstored = new WeakMap<Message, Message>();
   private readonly called = new Set<string>();
-  private drained = false;
+  private readonly credentials: TrafficCredentials;
+  /** They wait for the end, when every credential that they may quote is known. */
+  private readonly warnings: string[] = [];
   private grace: NodeJS.Timeout | undefined;
 
   constructor(
@@ -78,12 +78,17 @@ export class Traffic {
     private readonly site: TrafficSite,
   ) {
     const { project, placeholders } = site;
+    this.credentials = new TrafficCredentials(
+      fixture,
+      project,
+      placeholders.redactor,
+      mode.kind === 'record',
+    );
     if (mode.kind === 'record')
       this.log = new Log(
         placeholders,
         (why) => this.fail(undefined, why),
         (peer, exchanges) => this.peerNamed(peer).standIn.tidy?.(exchanges),
-        (peer) => this.peerNamed(peer).matcher,
       );
     else {
       const { amending } = mode;
@@ -98,7 +103,7 @@ export class Traffic {
               amending.note({ eventIndex: event.index, call: call.name, actual, differences });
           }),
         placeholders,
-        matcherOf: (peer) => this.peerNamed(peer).matcher,
+        differences: (peer, recorded, actual) => this.peerNamed(peer).matcher.differences(recorded, actual),
         storeAgain: (actual) => storedMessage(this.unstored.get(actual) ?? actual, placeholders),
         isBusy: () => site.isBusy(),
         onFault: () => (this.grace = setTimeout(() => this.ending.abort(), GRACE_MS)),
@@ -128,17 +133,16 @@ export class Traffic {
           recording: this.mode.kind === 'record',
           dial: (opening, caller) => this.dial(name, opening, caller),
           fail: (why, place) => this.fail(name, why, place),
-          warn: (why) => this.warn(why),
+          warn: (why) => this.warnings.push(why),
         });
-        const credentials = new Credentials(config, site.placeholders);
+        const credentials = this.credentials.addPeer(name, config);
         const matcher = new Matcher(
           config,
           site.masks,
           credentials,
           (each) => standIn.normalise?.(each) ?? each,
-          formatOf(this.fixture.metadata),
         );
-        this.peers.set(name, { standIn, credentials, matcher });
+        this.peers.set(name, { standIn, matcher });
       } catch (error) {
         this.fail(name, `peer "${name}" cannot start: ${messageOf(error)}`);
         return;
@@ -166,7 +170,10 @@ export class Traffic {
   async drain(): Promise<void> {
     await Promise.all(this.ports.map((port) => port.drain()));
     for (const { standIn } of this.peers.values()) await standIn.settle?.();
-    this.drained = true;
+    this.warnings.push(
+      ...this.credentials.conclude((peer) => this.peerNamed(peer).standIn),
+      ...describeUncalled(this.fixture, this.site.project, this.called, this.mode.kind === 'record'),
+    );
   }
 
   /** After `drain`: how a replay with no `fault` differs all the same. */
@@ -179,10 +186,9 @@ export class Traffic {
     this.script?.stop();
     for (const port of this.ports) port.close();
     for (const { standIn } of this.peers.values()) standIn.close();
-    const uncalled =
-      this.drained &&
-      describeUncalled(this.fixture, this.site.project, this.called, this.mode.kind === 'record');
-    if (uncalled) this.warn(uncalled);
+    const { fixture, site } = this;
+    for (const why of this.warnings.splice(0))
+      site.warn(warningAt(placeOfCommand(fixture), site.placeholders.redactor.hide(why)));
   }
 
   private dial(name: string, opening: Message, caller: Caller): Line {
@@ -203,30 +209,32 @@ export class Traffic {
   }
 
   private connect(name: string, opening: Message, caller: Caller): Line {
-    const { credentials } = this.peerNamed(name);
-    this.called.add(name);
-    const dial = (each: Caller) => this.dialFarEnd(name, opening, each);
-    return (
-      this.log?.tap(name, opening, caller, dial, (message) => credentials.redact(message)) ?? dial(caller)
-    );
-  }
-
-  private dialFarEnd(name: string, opening: Message, caller: Caller): Line {
-    const { standIn, credentials } = this.peerNamed(name);
+    const { standIn } = this.peerNamed(name);
     const { project, placeholders } = this.site;
+    const redact = this.credentials.watch(name, opening);
+    this.called.add(name);
     if (!this.script) {
-      if (project.config.peers?.[name]?.upstream !== undefined) return standIn.forward(opening, caller);
-      throw new Error(
-        `the program called peer "${name}", which has no "upstream" to record from. Give it one in ${CONFIG_NAME}.`,
-      );
+      const forward = (each: Caller) => {
+        if (project.config.peers?.[name]?.upstream !== undefined) return standIn.forward(opening, each);
+        throw new Error(
+          `the program called peer "${name}", which has no "upstream" to record from. Give it one in ${CONFIG_NAME}.`,
+        );
+      };
+      return this.log?.tap(name, opening, caller, forward, redact) ?? DEAD_LINE;
     }
     const stored = (message: Message) => {
-      const redacted = credentials.redact(message);
+      const redacted = redact(message);
       const result = storedMessage(redacted, placeholders);
       this.unstored.set(result, redacted);
       return result;
     };
-    const line = this.script.dial(name, stored(opening), caller);
+    const line = this.script.dial(name, stored(opening), {
+      deliver(message) {
+        redact(message);
+        caller.deliver(message);
+      },
+      refuse: (reason) => caller.refuse(reason),
+    });
     return { send: (message) => line.send(stored(message)), hangUp: () => line.hangUp() };
   }
 
@@ -236,13 +244,12 @@ export class Traffic {
     return peer;
   }
 
-  private warn(why: string): void {
-    this.site.warn(warningAt(placeOfCommand(this.fixture), this.site.placeholders.hideSecrets(why)));
-  }
-
   private fail(name: string | undefined, why: string, at?: Place): void {
     const place = at ?? placeInConfig(this.site.project, name === undefined ? ['peers'] : ['peers', name]);
-    this.problem ??= errorAt(place ?? placeOfCommand(this.fixture), this.site.placeholders.hideSecrets(why));
+    this.problem ??= errorAt(
+      place ?? placeOfCommand(this.fixture),
+      this.site.placeholders.redactor.hide(why),
+    );
     this.ending.abort();
   }
 }

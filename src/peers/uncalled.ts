@@ -12,7 +12,7 @@ export function describeUncalled(
   { config }: Project,
   called: ReadonlySet<string>,
   recording: boolean,
-): string | undefined {
+): string[] {
   const given = JSON.stringify([args, env]);
   const names = Object.entries(config.peers ?? {})
     .filter(([name]) => !called.has(name))
@@ -22,7 +22,9 @@ export function describeUncalled(
     })
     .map(([name]) => name);
   const [first] = names;
-  if (first === undefined) return undefined;
+  if (first === undefined) return [];
   const part = config.peers?.[first]?.protocol === 'grpc' ? 'address' : 'url';
-  return `${names.map((name) => `peer "${name}"`).join(' and ')} got no call. If the program calls the server itself, so will every replay. Have it use \${peer.${first}.${part}}, through "env" in ${CONFIG_NAME} or an argument.`;
+  return [
+    `${names.map((name) => `peer "${name}"`).join(' and ')} got no call. If the program calls the server itself, so will every replay. Have it use \${peer.${first}.${part}}, through "env" in ${CONFIG_NAME} or an argument.`,
+  ];
 }

@@ -1,14 +1,18 @@
+import { Redactor } from '../secrets/redactor';
+import type { Destination } from '../secrets/redactor';
+import { replaceSpans } from '../secrets/search';
+import type { Replacement } from '../secrets/search';
+import { SHORTEST_SECRET } from '../secrets/spellings';
 import { decodeBytes } from '../session/bytes';
 import { eventsOf } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
-import { SHORTEST_SECRET, spellingsOf } from '../session/credentials';
 import { escapeRegExp } from '../session/validate';
-import { realPathOf } from './disk';
-import { spellingsOfPath } from './path-spellings';
+import { Folders, foldersOf } from './path-spellings';
 import type { Project } from './project';
-import { remember } from './remember';
 
-const PLACEHOLDER = /\$\{(retake\.\w+|secret\.\w+|peer\.[\w-]+\.(?:url|address|port|cert))\}/g;
+const PLACEHOLDER = /\$\{(retake\.\w+|secret\.\w+(?:#[\da-f]+)?|peer\.[\w-]+\.(?:url|address|port|cert))\}/g;
+
+const SECRET = 'secret.';
 
 export { SHORTEST_SECRET };
 
@@ -32,19 +36,14 @@ export function secretsOf(
   return new Map(given.filter(([, value]) => value.length >= SHORTEST_SECRET));
 }
 
-const rootSpellings = new WeakMap<Project, [string, ...string[]]>();
-
 /** Without `work`, for text that is from no run. */
-export function placeholdersFor(project: Project, work: string | undefined, secrets: Secrets): Placeholders {
-  const placeholders = new Placeholders({
-    ...(work !== undefined && { 'retake.work': spellingsOfPath(work) }),
-    'retake.root': remember(rootSpellings, project, () => [
-      ...spellingsOfPath(project.root),
-      ...spellingsOfPath(realPathOf(project.root)),
-    ]),
-  });
-  for (const [name, value] of secrets.values) placeholders.addSecret(name, value, secrets.live);
-  return placeholders;
+export function placeholdersFor(
+  project: Project,
+  work: string | undefined,
+  secrets: Secrets,
+  format = 1,
+): Placeholders {
+  return new Placeholders({}, foldersOf(project, work, format), new Redactor(secrets.values, secrets.live));
 }
 
 /** Takes the real values out of what a command prints that has the user's environment. */
@@ -55,30 +54,19 @@ export function secretHider(project: Project, others: readonly string[] = []): P
 /** Turns placeholders into this run's values, and those values back into placeholders. */
 export class Placeholders {
   private readonly spellings: Map<string, readonly string[]>;
-  private readonly shortSecrets = new Map<string, { name: string; pattern: RegExp }>();
   private readonly reversals: ((text: string) => string)[] = [];
 
-  /** Each name's spellings, such as a path and its resolved form. The first is the one used. */
-  constructor(spellings: Readonly<Record<string, readonly [string, ...string[]]>>) {
+  /** Of each name's spellings, the first is the one used. */
+  constructor(
+    spellings: Readonly<Record<string, readonly [string, ...string[]]>>,
+    readonly folders = new Folders('exact'),
+    readonly redactor = new Redactor(),
+  ) {
     this.spellings = new Map(Object.entries(spellings));
   }
 
-  /** Escaping does not change a stand-in, so a program that prints the value escaped replays all the same. */
   addSecret(name: string, value: string, live: boolean): void {
-    const real = spellingsOf(value);
-    this.spellings.set(`secret.${name}`, live ? real : [standIn(`secret.${name}`), ...real]);
-  }
-
-  /** For a credential seen in traffic. One name may stand for several values, and expands to the latest. */
-  learnSecret(name: string, value: string): void {
-    const known = this.spellings.get(`secret.${name}`) ?? [standIn(`secret.${name}`)];
-    this.spellings.set(`secret.${name}`, [...spellingsOf(value), ...known]);
-  }
-
-  /** For a credential that may be an ordinary word, and so is known only after what the pattern `lead` matches. */
-  learnShortSecret(name: string, value: string, lead: string): void {
-    const source = String.raw`${escapeRegExp(value)}(?<=${lead}${escapeRegExp(value)})(?![\w-])`;
-    this.shortSecrets.set(source, { name, pattern: new RegExp(source, 'gi') });
+    this.redactor.add(name, value, live);
   }
 
   addPeer(name: string, values: Readonly<Record<string, string>>): void {
@@ -91,34 +79,32 @@ export class Placeholders {
   }
 
   has(name: string): boolean {
-    return this.spellings.has(name);
+    return name.startsWith(SECRET)
+      ? this.redactor.knows(name.slice(SECRET.length))
+      : this.spellings.has(name) || this.folders.valueOf(name) !== undefined;
   }
 
-  /** Every spelling of every secret. */
   secretSpellings(): string[] {
-    return [...this.spellings].flatMap(([name, spellings]) => (name.startsWith('secret.') ? spellings : []));
+    return this.redactor.spellings();
   }
 
   /** Any `${…}` that has no value here is plain text. */
   expand(text: string): string {
-    return text.replace(PLACEHOLDER, (whole, name: string) => {
-      if (name.startsWith('secret.') && !this.spellings.has(name)) this.spellings.set(name, [standIn(name)]);
-      return this.spellings.get(name)?.[0] ?? whole;
-    });
+    return text.replace(PLACEHOLDER, (whole, name: string, offset: number) =>
+      name.startsWith(SECRET)
+        ? this.redactor.expand(name.slice(SECRET.length))
+        : (this.folders.valueOf(name, text, offset) ?? this.spellings.get(name)?.[0] ?? whole),
+    );
   }
 
-  /** Leaves paths as they are. */
   hideSecrets(text: string): string {
-    return this.restore(text, 'secret.');
+    return this.redactor.hide(text);
   }
 
-  restore(live: string, family = ''): string {
-    const text = family === '' ? this.reversals.reduce((sofar, reverse) => reverse(sofar), live) : live;
-    const { pattern, names } = this.valuesIn(text, family);
-    let restored = pattern ? text.replace(pattern, (value) => `\${${names.get(value) ?? ''}}`) : text;
-    for (const short of 'secret.'.startsWith(family) ? this.shortSecrets.values() : [])
-      restored = restored.replace(short.pattern, () => `\${secret.${short.name}}`);
-    return restored;
+  /** In one pass, since a path may hold a secret's value by chance, and the reverse. */
+  restore(live: string, to?: Destination): string {
+    const text = this.reversals.reduce((sofar, reverse) => reverse(sofar), live);
+    return replaceSpans(text, [...this.redactor.replacementsIn(text, to), ...this.replacementsIn(text)]);
   }
 
   /** For the parts of one flow. A value or character that a cut would split goes to the later part. */
@@ -135,43 +121,24 @@ export class Placeholders {
     });
   }
 
-  /** `offset`, or the end of the secret that a cut there would split. */
-  cutOutsideSecrets(text: string, offset: number): number {
-    const { pattern } = this.valuesIn(text, 'secret.');
-    for (const { index, 0: value } of pattern ? text.matchAll(pattern) : []) {
-      if (index < offset && index + value.length > offset) return index + value.length;
-    }
-    return offset;
-  }
-
-  private valuesIn(text: string, family: string): { pattern?: RegExp; names: Map<string, string> } {
-    const names = new Map<string, string>();
+  private replacementsIn(text: string): Replacement[] {
+    const present = this.folders.spellingsIn(text);
     for (const [name, spellings] of this.spellings) {
       // A bare port is just a number, which other text may hold by chance.
-      if (!name.startsWith(family) || /^peer\..*\.port$/.test(name)) continue;
-      // A placeholder stands for itself, or a value such as "secret" would be found inside it.
-      for (const spelling of name.startsWith('secret.') ? [...spellings, `\${${name}}`] : spellings)
-        if (text.includes(spelling)) names.set(spelling, name);
+      if (/^peer\..*\.port$/.test(name)) continue;
+      const end = name.startsWith('peer.') ? String.raw`(?!\d)` : '';
+      for (const spelling of spellings.filter((each) => text.includes(each)))
+        present.push({ text: spelling, pattern: escapeRegExp(spelling) + end, stored: `\${${name}}` });
     }
-    if (names.size === 0) return { names };
-    const longestFirst = [...names].sort(([a], [b]) => b.length - a.length);
-    const pattern = new RegExp(longestFirst.map(([value, name]) => patternFor(name, value)).join('|'), 'g');
-    return { pattern, names };
+    if (present.length === 0) return [];
+    const stored = new Map(present.map((each) => [each.text, each.stored]));
+    const longestFirst = present.sort((a, b) => b.text.length - a.text.length).map(({ pattern }) => pattern);
+    return Array.from(text.matchAll(new RegExp(longestFirst.join('|'), 'g')), ({ index, 0: value }) => ({
+      from: index,
+      to: index + value.length,
+      text: stored.get(value) ?? value,
+    }));
   }
-}
-
-function standIn(name: string): string {
-  return `retake-${name.replace('.', '-')}-0000`;
-}
-
-/** A root can be as short as /app, which is not to be found in /apple or /usr/app. The other values are unique. */
-function patternFor(name: string, value: string): string {
-  const literal = escapeRegExp(value);
-  if (name.startsWith('peer.')) return `${literal}(?!\\d)`;
-  if (name !== 'retake.root') return literal;
-  return value.length > 1
-    ? String.raw`(?:(?<![\w.~-])|(?<=\x1b\[[\d;]*m|\s-[A-Z]))${literal}(?![\w-]|\.\w)`
-    : '(?!)';
 }
 
 /** The names, such as "secret.TOKEN", of the placeholders in any of the strings within `value`. */

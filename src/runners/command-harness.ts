@@ -7,6 +7,7 @@ import type { Setting } from '../project/project';
 import { timeoutFor } from '../project/rules';
 import { placeOfCommand } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
+import { formatOf } from '../session/schema';
 import { markedCopy, readCopy } from './harness-copy';
 import { errored } from './replay';
 import type { Replay, RunContext } from './replay';
@@ -40,7 +41,12 @@ export function replayByCommand(
     writeFileSync(copy, markedCopy(fixture));
     const secrets = secretsUsedBy(fixture, setting.project);
     const values = secretsOf(setting.project, secrets);
-    const placeholders = placeholdersFor(setting.project, work, { values, live: false });
+    const placeholders = placeholdersFor(
+      setting.project,
+      work,
+      { values, live: false },
+      formatOf(fixture.metadata),
+    );
     // As in any replay, so that the verdict does not depend on who has the real values.
     for (const secret of secrets) command.env[secret] = placeholders.expand(`\${secret.${secret}}`);
     const finished = withoutSecrets(
@@ -48,7 +54,7 @@ export function replayByCommand(
       placeholders,
     );
     if (succeeded(finished))
-      return readCopy(fixture, copy, command.executable, (text) => placeholders.hideSecrets(text));
+      return readCopy(fixture, copy, command.executable, (text) => placeholders.redactor.hide(text));
     if (finished.ending.kind !== 'exited')
       return unfinished(finished, placeOfCommand(fixture), 'the harness');
     const said = `${finished.stderr}\n${finished.stdout}`.trim().replaceAll(copy, name);

@@ -6,6 +6,7 @@ import type { Exit } from '../session/exit';
 import { eventsOf, parseFixture, placeOfCommand } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import { parseJson, printPlain } from '../session/json';
+import { mapStrings } from '../session/values';
 import { errored } from './replay';
 import type { Replay } from './replay';
 
@@ -33,11 +34,16 @@ export function readCopy(
     const message = `the harness left an unreadable copy of the fixture. Fix its update mode.\n  ${copy.problems[0].message}`;
     return errored(placeOfCommand(fixture), message);
   }
-  const { stdout, stderr, files } = recordedOutput(copy.value);
+  const { stdout, stderr, files, shapes } = recordedOutput(copy.value);
   const output = {
     stdout: hideSecrets(stdout),
     stderr: hideSecrets(stderr),
-    files: new Map(Array.from(files, ([path, text]) => [path, hideSecrets(text)])),
+    files: new Map(Array.from(files, ([path, text]) => [hideSecrets(path), hideSecrets(text)])),
+    ...(shapes && {
+      shapes: new Map(
+        Array.from(shapes, ([path, shape]) => [hideSecrets(path), mapStrings(shape, hideSecrets)]),
+      ),
+    }),
   };
   // The decoded text, since stdout that is stored as base64 hides the marker.
   if ([output.stdout, output.stderr].some((text) => text.includes(MARKER))) return notReplayed(fixture);

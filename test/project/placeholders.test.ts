@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
+import { Folders } from '../../src/project/path-spellings';
 import { Placeholders } from '../../src/project/placeholders';
 
 describe('placeholders', () => {
-  const placeholders = new Placeholders({
-    'retake.root': ['/app', '/mnt/$& (1)'],
-    'retake.work': ['/app/tmp/w'],
-  });
+  const placeholders = new Placeholders(
+    {},
+    new Folders('exact').add('retake.root', '/app', '/mnt/$& (1)').add('retake.work', '/app/tmp/w'),
+  );
 
   for (const [printed, recorded] of [
     ['/app/a "/app" in /app.', '${retake.root}/a "${retake.root}" in ${retake.root}.'],
@@ -25,6 +26,9 @@ describe('placeholders', () => {
   });
 
   it('leave every path alone when the root is /', () => {
-    assert.equal(new Placeholders({ 'retake.root': ['/'] }).restore('/ and /usr'), '/ and /usr');
+    assert.equal(
+      new Placeholders({}, new Folders('exact').add('retake.root', '/')).restore('/ and /usr'),
+      '/ and /usr',
+    );
   });
 });

@@ -25,11 +25,14 @@ export class Echo {
     const whole = bytes.length - unfinishedTailLength(bytes);
     this.bytes = bytes.subarray(whole);
     const text = this.maybeSecret + decodeBytes(bytes.subarray(0, whole));
-    const spellings = this.placeholders.secretSpellings();
+    const spellings = this.placeholders.redactor.spellings();
+    const secrets = this.placeholders.redactor.find(text);
+    const outside = (offset: number) =>
+      secrets.find(({ from, to }) => from < offset && offset < to)?.to ?? offset;
     const openFrom = (start: number) =>
       text.length - Math.max(0, ...spellings.map((secret) => overlap(text.slice(start), secret)));
-    const safe = openFrom(this.placeholders.cutOutsideSecrets(text, openFrom(0)));
-    const cut = this.placeholders.cutOutsideSecrets(text, safe);
+    const safe = openFrom(outside(openFrom(0)));
+    const cut = outside(safe);
     this.maybeSecret = text.slice(cut);
     this.pass(text.slice(0, cut), false);
   }

@@ -1,0 +1,177 @@
+import type { Message } from '../session/traffic';
+import { mapStrings } from '../session/values';
+import { compilePattern } from '../session/validate';
+import { fieldsInPayload, fieldsInText, jsonDecoded, LONGEST_VALUE } from './bodies';
+import { NO_LEAD, rewriteHead, rewriteHeader } from './fields';
+import type { Field } from './fields';
+import type { Findings } from './findings';
+import { bareName, likelihoodOf, mayNameCredential } from './names';
+import type { Likelihood } from './names';
+import { findCredentials, startOfOpenCredential } from './well-known';
+
+/** Format 1 takes these headers and query keys for credentials whatever they hold, and nothing else. */
+const OF_FORMAT_1 = [
+  ...['authorization', 'proxy-authorization', 'cookie', 'set-cookie', 'macaroon', 'grpc-metadata-macaroon'],
+  ...['x-api-key', 'x-goog-api-key', 'api-key', 'x-auth-token', 'x-amz-security-token', 'private-token'],
+  ...['key', 'api_key', 'apikey', 'token', 'access_token'],
+];
+
+const ANY = '‹any credential›';
+/** Its group is the signature. Clients read the rest, which is of no use to anyone without that. */
+const JWT = String.raw`eyJ[\w-]{8,2000}\.eyJ[\w-]{2,${LONGEST_VALUE}}\.([\w-]{16,2000})`;
+const WHOLE_JWT = new RegExp(`^${JWT}$`);
+const JWTS = new RegExp(String.raw`${JWT}(?![\w-])`, 'g');
+
+export interface CredentialRules {
+  peer: string;
+  /** The peer's `credentials`. */
+  names: readonly string[];
+  /** The config's `allowCredentials`. */
+  allowed: readonly string[];
+  recording: boolean;
+}
+
+/** Tells which values in one peer's traffic are credentials. */
+export class Credentials {
+  private readonly given: Map<string, boolean>;
+  private readonly allowed: RegExp[];
+
+  constructor(
+    private readonly rules: CredentialRules,
+    private readonly findings: Findings,
+  ) {
+    const exemptLast = rules.names.toSorted((a, b) => Number(a.startsWith('!')) - Number(b.startsWith('!')));
+    this.given = new Map(
+      exemptLast.map((name) => [this.keyOf(name.replace(/^!/, '')), !name.startsWith('!')]),
+    );
+    this.allowed = rules.allowed.map((pattern) => compilePattern(pattern, ''));
+  }
+
+  /** What counts of a stored header or query value: all of it, but which credential of its own the program sent. */
+  readonly comparable = (name: string, stored: string): string => {
+    const { format, redactor } = this.findings;
+    if (format < 2) return this.isOfFormat1(name) ? ANY : stored;
+    const comparable = rewriteHeader(name.toLowerCase(), stored, (field) => {
+      const [whole, secret] = /\$\{secret\.([\w#]+)\}/.exec(field.value) ?? [];
+      if (secret === undefined) return this.likelihoodOf(field, false) === 'certain' ? ANY : undefined;
+      return whole === field.value && !secret.includes('#') && !redactor.supplies(secret) ? ANY : undefined;
+    });
+    return comparable.replace(
+      /^[\w-]+ +(?=‹any |\$\{secret\.)/,
+      (scheme) => `${scheme.trim().toLowerCase()} `,
+    );
+  };
+
+  /**
+   * For one exchange: a function that learns the credentials of each of its messages in turn, and gives the message
+   * in a form in which the redactor finds them all.
+   */
+  watch(opening: Message): (message: Message) => Message {
+    const { format, redactor } = this.findings;
+    const call = () => {
+      const target =
+        opening.kind === 'grpc' ? opening.method : redactor.hide(opening.path ?? '').replace(/\?.*/s, '');
+      return opening.kind === 'http' ? `${opening.method ?? ''} ${target}` : target;
+    };
+    let sent = '';
+    let unfinished = '';
+    return (message) => {
+      const issued = !isSent(message);
+      const take = (field: Field, byShape?: boolean) => this.take(field, { issued, byShape, call, sent });
+      const redacted = rewriteHead(message, take);
+      if (format < 2) return redacted;
+
+      const isPiece = message.kind === 'http' && issued;
+      const body = (isPiece ? unfinished : '') + textOf(message);
+      const whole = !(message.kind === 'http' && message.open);
+      // A credential may go on in the next chunk, but not past the blank line that ends an event.
+      if (isPiece)
+        unfinished = body.slice(Math.max(body.lastIndexOf('\n\n'), body.length - LONGEST_VALUE, 0));
+      const isWanted = (name: string) => this.given.get(bareName(name)) ?? mayNameCredential(name);
+      for (const field of fieldsInText(body, whole, isWanted)) take(field);
+      for (const field of fieldsInPayload(message.payload, message.bytes, isWanted)) take(field);
+      const rest = stringsOf({ ...message, bytes: undefined });
+      const text = `${rest}\n${whole ? body : body.slice(0, startOfOpenCredential(body))}`;
+      for (const field of this.fieldsByShape(text, issued, whole)) take(field, true);
+      if (!issued) sent = text;
+      return redacted;
+    };
+  }
+
+  private take(
+    field: Field,
+    { sent, ...where }: { issued: boolean; byShape?: boolean; call: () => string; sent: string },
+  ): string | undefined {
+    const { findings, rules } = this;
+    const { value } = field;
+    const likelihood = where.byShape ? 'certain' : this.likelihoodOf(field, where.issued);
+    if (likelihood === 'ordinary' || value === '' || findings.plain.has(value)) return undefined;
+    if (findings.format > 1) {
+      const signature = WHOLE_JWT.exec(value)?.[1];
+      if (
+        signature !== undefined &&
+        (where.issued || findings.isKnown(signature) || findings.plain.has(signature))
+      ) {
+        if (!findings.isKnown(value))
+          this.take({ ...field, value: signature, spelt: undefined }, { ...where, sent });
+        return field.spelt ?? value;
+      }
+      // A replay serves only what its fixture holds. And what a server merely repeats was not issued by it.
+      const isPlain = !rules.recording || (likelihood === 'possible' && sent.includes(value));
+      if (where.issued && isPlain && !findings.isKnown(value)) {
+        findings.plain.add(value);
+        return undefined;
+      }
+    } else if (where.issued && !rules.recording) return undefined;
+    return findings.learn({ field, peer: rules.peer, possible: likelihood === 'possible', ...where });
+  }
+
+  private likelihoodOf({ kind, name, header, value }: Field, issued: boolean): Likelihood {
+    const isLogin = header !== undefined && kind === 'header' && name === 'password';
+    if (this.findings.format < 2)
+      return this.isOfFormat1(kind === 'cookie' || isLogin ? (header ?? '') : name) ? 'certain' : 'ordinary';
+    const given =
+      this.given.get(bareName(name)) ??
+      (kind === 'cookie' ? this.given.get(bareName(header ?? '')) : undefined);
+    if (given !== undefined) return given ? 'certain' : 'ordinary';
+    if (kind === 'field') return likelihoodOf(name, value, issued ? 'response body' : 'request body');
+    return likelihoodOf(name, value, kind === 'cookie' ? kind : 'parameter');
+  }
+
+  /** Well-known kinds, and the signed tokens that a server issues, under whatever name. */
+  private fieldsByShape(text: string, issued: boolean, whole: boolean): Field[] {
+    const tokens = issued ? [...text.matchAll(JWTS)] : [];
+    return [
+      ...findCredentials(text).map(({ kind, value }) => ({ name: kind, spelt: value })),
+      ...tokens.flatMap(({ 0: spelt, index }) =>
+        whole || index + spelt.length < text.length ? { name: 'JWT', spelt } : [],
+      ),
+    ]
+      .filter(({ spelt }) => !this.allowed.some((pattern) => pattern.test(spelt)))
+      .map(({ name, spelt }) => ({ kind: 'field', name, value: jsonDecoded(spelt), spelt, lead: NO_LEAD }));
+  }
+
+  private isOfFormat1(name: string): boolean {
+    return this.given.get(this.keyOf(name)) ?? OF_FORMAT_1.includes(name.toLowerCase());
+  }
+
+  private keyOf(name: string): string {
+    return this.findings.format < 2 ? name.toLowerCase() : bareName(name);
+  }
+}
+
+/** Whether the program sends it. */
+export function isSent(message: Message): boolean {
+  return ['request', 'open', 'send'].includes(message.event) || ('by' in message && message.by === 'client');
+}
+
+/** A body or frame, unless it is binary, in which a value cannot change its length. */
+function textOf({ kind, bytes }: Message): string {
+  return kind === 'grpc' || !bytes || bytes.includes(0) ? '' : bytes.toString();
+}
+
+export function stringsOf(value: unknown): string {
+  const strings: string[] = [];
+  mapStrings(value, (text) => (strings.push(text), text));
+  return strings.join('\n');
+}

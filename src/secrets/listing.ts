@@ -1,0 +1,62 @@
+import { recordedOutput, textsIn } from '../session/channels';
+import { excerpt } from '../session/display';
+import type { Fixture } from '../session/fixture';
+import type { Finding, Findings } from './findings';
+import { likelihoodOf } from './names';
+import type { Secret } from './redactor';
+
+const MOST_LISTED = 12;
+
+/** What a recording took for credentials: by name and place, and never by value. */
+export function describeFindings(found: ReadonlyMap<Secret, Finding>, configName: string): string[] {
+  const firsts = new Map<string, [Secret, Finding]>();
+  for (const [secret, finding] of found) {
+    const key = JSON.stringify([finding.peer, finding.field.kind, finding.field.name]);
+    if (!firsts.has(key)) firsts.set(key, [secret, finding]);
+  }
+  const listed = [...firsts.values()];
+  if (listed.length === 0) return [];
+  const places = listed
+    .slice(0, MOST_LISTED)
+    .map(([{ name }, finding]) => `${placeOf(finding)}, as \${secret.${name}}`);
+  if (listed.length > MOST_LISTED) places.push(`${listed.length - MOST_LISTED} more`);
+  const named = listed.find(([, { byShape }]) => !byShape)?.[1];
+  const remedies = [
+    named &&
+      `add its name, as in "!${excerpt(named.field.name)}", to the "credentials" of peer "${named.peer}"`,
+    listed.some(([, { byShape }]) => byShape) && 'add a pattern for a made-up token to "allowCredentials"',
+  ].filter(Boolean);
+  const isUncompared = listed.some(([{ own, compared }]) => own && !compared);
+  const sentEarlier = listed.filter(([{ own }, { issued }]) => own && issued);
+  return [
+    `taken for credentials, and not stored: ${places.join('; ')}. ${isUncompared ? 'In requests, a replay accepts any value for one that the program has by itself. ' : ''}If one is no secret, ${remedies.join(', or ')} in ${configName}, and record again.`,
+    ...sentEarlier.map(
+      ([, finding]) =>
+        `the program sent the value of ${placeOf(finding)} earlier, where a replay may not know it for a credential. Add the name of that earlier field to the "credentials" of peer "${finding.peer}", and record again.`,
+    ),
+  ];
+}
+
+/** What a replay of a format 1 fixture hid without being able to compare it. */
+export function describeUnchecked(fixture: Fixture, { format, all }: Findings): string[] {
+  if (format > 1 || all.size === 0) return [];
+  const outputs = textsIn(recordedOutput(fixture));
+  const names = [...all]
+    .filter(([{ name }, { field }]) => {
+      const isOrdinary =
+        field.kind === 'query key' && likelihoodOf(field.name, field.value, 'parameter') === 'ordinary';
+      return isOrdinary || outputs.some((text) => text.includes(`\${secret.${name}}`));
+    })
+    .map(([{ name }]) => `\${secret.${name}}`);
+  if (names.length === 0) return [];
+  return [
+    `the value of ${[...new Set(names)].join(' and ')} was not checked: in format 1 it stands for whatever the program sends as a credential. Record the fixture again to have it checked.`,
+  ];
+}
+
+function placeOf({ field: { kind, name, header }, byShape, issued, call }: Finding): string {
+  const part =
+    kind === 'header' && header !== undefined ? `the ${name} in the header "${header}"` : undefined;
+  const what = part ?? (byShape ? `the ${name}` : `the ${kind} "${name}"`);
+  return `${excerpt(what)} ${issued ? 'in the answer to' : 'of'} ${excerpt(call())}`;
+}
