@@ -2,6 +2,7 @@ import type { Placeholders } from '../project/placeholders';
 import { MAX_FILE_BYTES, mebibytes } from '../session/limits';
 import type { Message } from '../session/traffic';
 import type { Caller, Line, Logged } from './line';
+import type { Matcher } from './matcher';
 import { storedMessage } from './stored';
 import { tidyAnswers } from './web/tidy';
 
@@ -33,6 +34,7 @@ export class Log {
     private readonly placeholders: Placeholders,
     private readonly fail: (why: string) => void,
     private readonly tidy: (peer: string, exchanges: readonly Logged[][]) => void,
+    readonly matcherOf?: (peer: string) => Matcher,
   ) {}
 
   /** Entries that came earlier, as from `setup`, are handed over at once. */

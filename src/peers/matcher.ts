@@ -21,6 +21,7 @@ export class Matcher {
     private readonly masks: readonly Mask[],
     private readonly credentials: Credentials,
     private readonly normalise: (message: Message) => Message,
+    readonly format = 1,
   ) {
     this.key = lineKey(masks, false);
   }

@@ -12,12 +12,14 @@ import * as faults from './faults';
 import type { Comparison } from './faults';
 import { DEAD_LINE } from './line';
 import type { Caller, Line } from './line';
+import type { Matcher } from './matcher';
 import { Pacer } from './pacer';
 import { servedMessage } from './stored';
 
 export interface Prompter {
   placeholders: Placeholders;
-  differences(peer: string, recorded: Message, actual: Message): Difference[];
+  differences?(peer: string, recorded: Message, actual: Message): Difference[];
+  matcherOf?(peer: string): Matcher;
   /** A message from the program as it would be stored now, when more credentials are known. */
   storeAgain(actual: Message): Message;
   isBusy(): boolean;
@@ -157,7 +159,11 @@ export class Script {
   }
 
   private differences({ call, message }: Cue, actual: Message): Difference[] {
-    return this.prompter.differences(call.peer, message, actual);
+    return (
+      this.prompter.matcherOf?.(call.peer).differences(message, actual) ??
+      this.prompter.differences?.(call.peer, message, actual) ??
+      []
+    );
   }
 
   private take(cue: Cue, actual: Message): void {
