@@ -1,7 +1,12 @@
 import * as v from 'valibot';
 import * as is from './validate';
 
-const ofExchange = { peer: v.optional(is.name), id: v.optional(is.integer) };
+const ofExchange = {
+  peer: v.optional(is.name),
+  id: v.optional(is.integer),
+  /** In format 2, which of a request's stored headers are compared. */
+  checked: v.optional(is.list(is.name)),
+};
 
 const headerValue = v.pipe(
   is.text,
@@ -61,6 +66,8 @@ export const trafficData = {
       reason: v.optional(headerValue),
       headers,
       trailers: headers,
+      coding: v.optional(is.oneOf(['raw-deflate', 'kept'])),
+      checksums: v.optional(is.list(is.name)),
       open: v.optional(is.flag),
       error: v.optional(is.text),
     },
