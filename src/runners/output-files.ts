@@ -12,7 +12,7 @@ import { listOf } from '../session/listing';
 import { foldersAbove, realName, storedName, storedTarget } from '../session/file-names';
 import { recordedShapes, USUAL_MODE } from '../session/file-shapes';
 import type { FileShape } from '../session/file-shapes';
-import { placeOfCommand } from '../session/fixture';
+import { eventsOf, placeOfCommand } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import { placeAt } from '../session/json';
 import { MAX_FILE_BYTES, MAX_STREAM_BYTES, mebibytes } from '../session/limits';
@@ -45,6 +45,8 @@ export function collectOutputs(fixture: Fixture, stage: Stage, context: RunConte
   if (!outputs?.length && recorded.size === 0) return { files: new Map() };
   const place = outputs ? placeAt(fixture, ['metadata', 'outputs']) : placeOfCommand(fixture);
   const warn = (message: string) => context.warn?.(warningAt(place, message));
+  if (formatOf(fixture.metadata) < 2 && eventsOf(fixture, 'file').some(({ data }) => data.mode !== undefined))
+    warn('The "mode" of an output file is compared only in format 2. Add "format": 2 to "metadata".');
   try {
     const modeBits = formatOf(fixture.metadata) >= 2 ? modeBitsIn(context.scratch) : undefined;
     if (modeBits !== undefined && modeBits !== ALL_BITS)

@@ -7,6 +7,7 @@ import { describeFile, kindOf } from './file-shapes';
 import { eventsOf } from './fixture';
 import type { Fixture } from './fixture';
 import { describeKeys } from './keys';
+import { awaitedText } from './terminal';
 import { describeTraffic, readableContent, readMessage, trafficOf } from './traffic';
 import type { TrafficEvent } from './traffic';
 
@@ -51,7 +52,7 @@ function steps(fixture: Fixture, screens: readonly string[]): string[] {
       case 'resize':
         return heading(`resize to ${event.data.cols}×${event.data.rows}`);
       case 'wait':
-        return heading(`wait for ${event.data.text ?? event.data.pattern ?? ''}`);
+        return heading(`wait for ${awaitedText(event.data)}`);
       default:
         return '';
     }

@@ -3,6 +3,7 @@ import { SymbolKind } from 'vscode-languageserver/node';
 import type { DocumentSymbol } from 'vscode-languageserver/node';
 import { describeFile, kindOf, shapeOf } from '../../session/file-shapes';
 import type { FixtureEvent } from '../../session/fixture';
+import { awaitedText } from '../../session/terminal';
 import { describeTraffic } from '../../session/traffic';
 import { commandLabel, exitLabel, label } from './labels';
 import type { Reading } from './reading';
@@ -61,7 +62,7 @@ function describe(reading: Reading, event: FixtureEvent): [string, SymbolKind] {
     case 'resize':
       return [`resize to ${event.data.cols}×${event.data.rows}`, SymbolKind.Operator];
     case 'wait':
-      return [`wait for ${label(event.data.text ?? event.data.pattern ?? '')}`, SymbolKind.Operator];
+      return [`wait for ${label(awaitedText(event.data))}`, SymbolKind.Operator];
     case 'signal':
       return [`signal ${event.data.signal}`, SymbolKind.Operator];
     case 'exit':
