@@ -12,6 +12,7 @@ import type { InputEvent } from '../../session/terminal';
 import { mayContinue } from '../../session/terminal-screens';
 import type { Activity } from '../activity';
 import { looksLikeQuestion, promptIn } from '../record/prompts';
+import { longestRecordingMs } from '../record/watchdog';
 import { Expectation, waitTest } from './expectation';
 import { hasArrived, isReading, Pacer, Patience } from './pace';
 import type { Cue, Pace } from './pace';
@@ -55,6 +56,8 @@ const MOST_ROWS_IN_MOTION = 500;
 export class Playback {
   /** Time that counts towards the timeout. Waiting to see whether a screen has settled does not. */
   private clockMs = 0;
+  /** On that clock. A live run that prints is making progress, and gets its time anew. */
+  private progressMs = 0;
   private timedOut: Activity | undefined;
   private previous: InputEvent | undefined;
   private lastKey = '';
@@ -242,12 +245,15 @@ export class Playback {
   }
 
   private async look(countsReading = false): Promise<Look | undefined> {
-    const before = this.tty.elapsedMs;
+    const { elapsedMs: before, printedBytes } = this.tty;
     const look = this.timedOut ? undefined : await this.tty.look();
     if (look && (countsReading || look.activity.kind !== 'input'))
       this.clockMs += this.tty.elapsedMs - before;
     if (look) this.audience.onLook?.(look);
-    if (this.clockMs >= this.playing.timeoutMs) this.timedOut ??= look?.activity;
+    if (this.audience.live && this.tty.printedBytes > printedBytes) this.progressMs = this.clockMs;
+    const { timeoutMs } = this.playing;
+    if (this.clockMs - this.progressMs >= timeoutMs || this.clockMs >= longestRecordingMs(timeoutMs))
+      this.timedOut ??= look?.activity;
     return this.timedOut ? undefined : look;
   }
 }

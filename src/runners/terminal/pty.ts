@@ -1,12 +1,12 @@
 import { closeSync, constants, openSync, readSync, writeSync } from 'node:fs';
-import { constants as system } from 'node:os';
 import type { IPty, spawn } from '@lydell/node-pty';
+import { exitOf } from '../../os/signals';
 import { errorCode } from '../../project/disk';
 import type { Exit } from '../../session/exit';
 import type { Size } from '../../session/terminal';
 import { signalGroup, unwrapped } from '../launch';
 import type { Command } from '../launch';
-import { threadsOf } from '../process-table';
+import { endLeftovers } from '../leftovers';
 import { readLineMode } from '../../os/line-mode';
 import type { LineMode } from '../../os/line-mode';
 
@@ -35,6 +35,8 @@ export class Pty {
   readonly exit: Promise<Exit>;
   /** Input that the program left in the terminal when it ended. */
   unread = '';
+  /** The names of the children that were still running then. */
+  leftovers: string[] | undefined;
   /** As the program left it. */
   lastLineMode: LineMode | undefined;
   private readonly pty: IPty;
@@ -48,6 +50,8 @@ export class Pty {
     start: typeof spawn,
     command: Command,
     size: Size,
+    /** The run's scratch folder. */
+    private readonly work: string | undefined,
     private readonly onOutput: (chunk: Buffer) => void,
   ) {
     const { executable, argv0, args, cwd, env } = unwrapped(command);
@@ -75,8 +79,7 @@ export class Pty {
     this.exit = new Promise((resolve) => {
       this.pty.onExit(({ exitCode, signal }) => {
         this.release();
-        const [name] = Object.entries(system.signals).find(([, number]) => number === signal) ?? [];
-        resolve(signal ? { signal: name ?? `signal ${signal}` } : { code: exitCode });
+        resolve(signal ? exitOf(signal) : { code: exitCode });
       });
     });
   }
@@ -111,16 +114,14 @@ export class Pty {
 
   /** A shell on a terminal gives each job a group of its own, so the whole session is ended. */
   kill(): void {
+    const names = endLeftovers({ pid: this.pid, work: this.work });
+    if (this.hasEnded) this.leftovers ??= names;
     signalGroup(this.pid, 'SIGKILL');
-    const pids = new Set(threadsOf(this.pid)?.map(({ pid }) => Number(pid)));
-    // Just after its start it has no session yet.
-    if (!this.ended) pids.add(this.pid);
-    for (const pid of pids) {
-      try {
-        process.kill(pid, 'SIGKILL');
-      } catch {
-        // It has ended.
-      }
+    try {
+      // Just after its start it has no session yet.
+      if (!this.ended) process.kill(this.pid, 'SIGKILL');
+    } catch {
+      // It has ended.
     }
   }
 

@@ -10,6 +10,7 @@ import { MAX_SCROLLBACK_ROWS, MAX_STREAM_BYTES, mebibytes } from '../../session/
 import { warningAt } from '../../session/source';
 import { DEFAULT_SIZE, terminalSize } from '../../session/terminal';
 import type { Command } from '../launch';
+import { reportLeftovers } from '../leftovers';
 import { errored } from '../replay';
 import type { RunContext, Stopped } from '../replay';
 import { describeEnding } from '../supervise';
@@ -21,6 +22,7 @@ import { Tty } from './tty';
 export interface Site {
   project: Project;
   placeholders: Placeholders;
+  work?: string;
 }
 
 export interface Use<T> {
@@ -38,7 +40,7 @@ const CUT_LINE = `a typed line is longer than the ${LONGEST_LINE_BYTES} bytes th
 export async function onTerminal<T extends object>(
   fixture: Fixture,
   command: Command,
-  { project, placeholders }: Site,
+  { project, placeholders, work }: Site,
   context: RunContext,
   use: Use<T>,
 ): Promise<T | Stopped> {
@@ -79,6 +81,7 @@ export async function onTerminal<T extends object>(
       libraries.spawn,
       { ...command, env: terminalEnvironment(command, fixture, project) },
       size,
+      work,
       onOutput,
     );
   } catch (error) {
@@ -106,6 +109,7 @@ export async function onTerminal<T extends object>(
       : outcome;
   } finally {
     pty.kill();
+    reportLeftovers(pty.leftovers, fixture, context);
     await tty.end();
     emulator.dispose();
     context.onGroup(pty.pid, false);

@@ -47,7 +47,7 @@ export async function runLiveOnTerminal(
   const mirror = new Mirror(around.placeholders, (text) =>
     desk.notify({ kind: 'printed', stream: 'stdout', text }),
   );
-  const passwords = new Passwords(around.placeholders);
+  const passwords = new Passwords(around.placeholders, around.project.config.plainPrompts);
   const run = await onTerminal(fixture, command, around, context, {
     onOutput: (chunk) => mirror.write(chunk),
     async drive(tty) {
