@@ -7,7 +7,7 @@ import type { Buffers, Rewrite } from '../engine/write';
 import { settingKey } from '../project/project';
 import { visible } from '../session/display';
 import type { Echoes } from './echoes';
-import type { LastChange } from './last-change';
+import type { History } from './history';
 import type { BlessSummary, Choice, RunEvent } from './protocol';
 import { outputIdOf, reportOf } from './report';
 import type { Results, Run } from './results';
@@ -21,7 +21,7 @@ export class Actions {
     private readonly workspace: Workspace,
     private readonly results: Results,
     private readonly buffers: Buffers,
-    private readonly lastChange: LastChange,
+    private readonly history: History,
     private readonly pool: Pool,
     private readonly echoes: Echoes,
   ) {}
@@ -44,8 +44,15 @@ export class Actions {
     });
   }
 
+  bless(choice: Choice, signal: AbortSignal): Promise<BlessSummary> {
+    return this.history.inTurn(() => this.blessNow(choice, signal));
+  }
+
   /** Writes only output that the user has been shown. */
-  async bless({ paths, selection, shown: shownId }: Choice, signal: AbortSignal): Promise<BlessSummary> {
+  private async blessNow(
+    { paths, selection, shown: shownId }: Choice,
+    signal: AbortSignal,
+  ): Promise<BlessSummary> {
     this.workspace.beginAction();
     const summary: BlessSummary = { blessed: [], refused: [], unseen: [] };
     const ready: Result[] = [];
@@ -82,7 +89,7 @@ export class Actions {
       if (outcome.kind === 'blessed') rewrites.push(outcome.rewrite);
       else if (outcome.kind !== 'unchanged') summary.refused.push({ path, reason: visible(outcome.reason) });
     }
-    this.lastChange.noteRewrites(rewrites);
+    summary.change = this.history.noteRewrites(rewrites);
     summary.blessed = rewrites.map((rewrite) => rewrite.before.path);
     return summary;
   }

@@ -2,16 +2,15 @@ import { join } from 'node:path';
 import type { CodeAction, WorkspaceEdit } from 'vscode-languageserver/node';
 import { addMasks, spellMasks } from '../bless/add-mask';
 import { SHORT_BUDGET_MS, unlessOutOfTime } from '../compare/budget';
-import { fittingMasks, masksForReplay } from '../compare/fitting-masks';
+import { masksForResult } from '../compare/mask-advice';
 import { findSlowMasks, maskedRanges } from '../compare/masked-ranges';
-import type { Evidence, Result } from '../compare/result';
+import type { Result } from '../compare/result';
 import { currentFixture } from '../engine/current';
 import { CONFIG_NAME } from '../project/config';
 import type { Project } from '../project/project';
 import { rulesFor } from '../project/rules';
 import { excerpt } from '../session/display';
 import { parseFixture } from '../session/fixture';
-import type { Fixture } from '../session/fixture';
 import { parseJson } from '../session/json';
 import type { Mask } from '../session/schema';
 import { startOf } from '../session/source';
@@ -39,7 +38,7 @@ export function maskActions(context: Context, path: string, range: Range): CodeA
   const current = currentFixture(path, result.evidence, workspace.freshProjects());
   if (current.stale || current.setting.runner.kind === 'go') return [];
 
-  const masks = masksByResult.get(result) ?? masksFor(current.fixture, result.evidence);
+  const masks = masksByResult.get(result) ?? masksForResult(current.fixture, result.evidence);
   masksByResult.set(result, masks);
   if (masks.length === 0) return [];
   const { project } = current.setting;
@@ -57,12 +56,6 @@ export function maskActions(context: Context, path: string, range: Range): CodeA
       config: join(project.root, CONFIG_NAME),
     }),
   ];
-}
-
-function masksFor(fixture: Fixture, { actual, second, rules }: Evidence): Mask[] {
-  const find = () =>
-    second ? fittingMasks(actual, second, rules, true) : masksForReplay(fixture, actual, rules, false);
-  return unlessOutOfTime(BUDGET_MS, find) ?? [];
 }
 
 function configEdit({ root, configSource }: Project, masks: readonly Mask[]): WorkspaceEdit {

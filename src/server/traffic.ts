@@ -15,7 +15,7 @@ import { parseJson } from '../session/json';
 import { uriOf } from './buffers';
 import type { Context } from './context';
 import { editingFix, editOf } from './fixes';
-import type { LastChange } from './last-change';
+import type { History } from './history';
 import { isAbout } from './offers';
 
 /** The first request previews, and the second writes what that preview showed. */
@@ -23,7 +23,7 @@ export function answerAmending(
   { channel, workspace, results }: Context,
   pool: Pool,
   buffers: Buffers,
-  lastChange: LastChange,
+  history: History,
 ): void {
   let previewed = { id: 0, proposals: [] as Proposal[] };
   const shown = (refused: Refusal[]) =>
@@ -53,7 +53,7 @@ export function answerAmending(
         ({ before }) => results.get(before.path)?.current?.amendsTo === 'changed',
       ),
     });
-    lastChange.noteRewrites(written);
+    history.noteRewrites(written, 'amend');
     return { amended: written.map(({ before }) => before.path), refused: shown(refused) };
   });
 }

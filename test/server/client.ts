@@ -5,7 +5,14 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import { CancellationToken, createProtocolConnection, FileChangeType } from 'vscode-languageserver/node';
 import type { CodeAction, CodeLens, PublishDiagnosticsParams, TextEdit } from 'vscode-languageserver/node';
 import { TextDocument } from 'vscode-languageserver-textdocument';
-import type { Report, Requests, Standings, ToClient, ToServer } from '../../src/server/protocol';
+import type {
+  Report,
+  Requests,
+  Standings,
+  TerminalEvent,
+  ToClient,
+  ToServer,
+} from '../../src/server/protocol';
 import { UNSET } from '../support/cli';
 import { REPOSITORY } from '../support/project';
 import type { Files, TestProject } from '../support/project';
@@ -24,16 +31,24 @@ export class Client {
   readonly ownOutput: string[] = [];
   /** The messages of each file's diagnostics. */
   readonly diagnostics = new Map<string, string[]>();
-  private readonly child = spawn(process.execPath, [path.join(REPOSITORY, 'dist', 'server.js'), '--stdio'], {
-    env: { ...process.env, ...UNSET, ...SERVER_ENV },
-  });
-  private readonly connection = createProtocolConnection(this.child.stdout, this.child.stdin);
+  /** All that has happened in its recording terminals. */
+  readonly events: TerminalEvent[] = [];
+  private readonly child;
+  private readonly connection;
   private readonly reports = new Map<number, Report[]>();
 
-  private constructor(private readonly project: TestProject) {}
+  private constructor(
+    private readonly project: TestProject,
+    env: NodeJS.ProcessEnv,
+  ) {
+    this.child = spawn(process.execPath, [path.join(REPOSITORY, 'dist', 'server.js'), '--stdio'], {
+      env: { ...process.env, ...UNSET, ...SERVER_ENV, ...env },
+    });
+    this.connection = createProtocolConnection(this.child.stdout, this.child.stdin);
+  }
 
-  static async start(project: TestProject, { folder = '.', trusted = true } = {}): Promise<Client> {
-    const client = new Client(project);
+  static async start(project: TestProject, { folder = '.', trusted = true, env = {} } = {}): Promise<Client> {
+    const client = new Client(project, env);
     const { connection } = client;
     connection.onNotification('retake/standings', (standings: Standings) => {
       client.standings = standings;
@@ -42,6 +57,7 @@ export class Client {
       if (event.kind === 'result') client.reports.get(runId)?.push(event.report);
     });
     connection.onNotification('retake/terminal', ({ event }: ToClient['retake/terminal']) => {
+      client.events.push(event);
       if (event.kind === 'text') client.terminal += event.text;
     });
     connection.onNotification('retake/due', ({ paths }: ToClient['retake/due']) => {
