@@ -142,13 +142,18 @@ async function askedFor(live: Live, progress: () => Progress): Promise<void> {
 
 async function readyFor(live: Live, progress: () => Progress, boundMs: number): Promise<void> {
   let deadline = performance.now() + boundMs;
-  let [last, since] = ['', performance.now()];
+  const lengthsOf = () => STREAMS.map((stream) => live.printed(stream).length).join();
+  let [last, since, printed] = ['', performance.now(), lengthsOf()];
   while (!live.ended.aborted && performance.now() < deadline) {
     await delay(POLL_MS);
     const now = performance.now();
     const [state, asleep] = [progress(), sleepToken(threadsOf(live.pid))];
-    const seen = `${asleep ?? now} ${STREAMS.map((stream) => live.printed(stream).length).join()}`;
+    const lengths = lengthsOf();
+    const seen = `${asleep ?? now} ${lengths}`;
     if (seen !== last) [last, since] = [seen, now];
+    // On a slow machine the recorded output may still be coming when the recorded time is up.
+    if (state === 'pending' && lengths !== printed) deadline = Math.max(deadline, now + boundMs);
+    printed = lengths;
     if (state === 'appeared') deadline = Math.min(deadline, now + SETTLE_MS);
     if (state === 'appeared' ? now > since : state === 'unknown' && now - since >= IDLE_MS) return;
   }

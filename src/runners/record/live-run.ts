@@ -12,6 +12,7 @@ import { placeOfCommand } from '../../session/fixture';
 import type { Fixture } from '../../session/fixture';
 import { MAX_STREAM_BYTES, mebibytes } from '../../session/limits';
 import { signalName } from '../../session/signals';
+import { warningAt } from '../../session/source';
 import { readActivity } from '../activity';
 import { playInput } from '../input';
 import type { Feed } from '../input';
@@ -23,10 +24,12 @@ import type { RunContext, Stopped } from '../replay';
 import { supervise, unfinished } from '../supervise';
 import type { Live } from '../supervise';
 import { withoutSecrets } from '../tool';
-import type { Desk, Input } from './desk';
+import type { Desk, Input, Notice } from './desk';
 import { Echo } from './echo';
+import { findLostLauncher } from './launchers';
 import { Passwords } from './passwords';
 import { asksForSecret, promptIn } from './prompts';
+import { SignalMoment } from './signal-moment';
 import { Tape } from './tape';
 import { Watchdog } from './watchdog';
 
@@ -49,6 +52,7 @@ export interface LiveRun {
 }
 
 const LOOK_MS = 100;
+const TAIL_LENGTH = 8192;
 /** More piped input than this is data, and a "token:" in what a filter makes of it asks for nothing. */
 const MOST_TYPED_BYTES = 4096;
 
@@ -60,10 +64,26 @@ export async function runLive(
   desk: Desk,
   context: RunContext,
 ): Promise<LiveRun | Stopped> {
-  if (fixture.metadata.terminal) {
-    const { runLiveOnTerminal } = await import('./terminal/run');
-    return runLiveOnTerminal(fixture, command, around, desk, context);
-  }
+  let tail = '';
+  const notify = (notice: Notice) => {
+    if (notice.kind === 'printed') tail = (tail + notice.text).slice(-TAIL_LENGTH);
+    desk.notify(notice);
+  };
+  const start = fixture.metadata.terminal
+    ? (await import('./terminal/run')).runLiveOnTerminal
+    : runLiveOnPipes;
+  const run = await start(fixture, command, around, { ...desk, notify }, context);
+  const lost = run.kind === 'ran' ? await findLostLauncher(command, tail, around.project) : undefined;
+  return lost === undefined ? run : errored(placeOfCommand(fixture), lost);
+}
+
+async function runLiveOnPipes(
+  fixture: Fixture,
+  command: Command,
+  around: Surroundings,
+  desk: Desk,
+  context: RunContext,
+): Promise<LiveRun | Stopped> {
   const run = new Run(fixture, around, desk);
   const finished = await supervise(
     command,
@@ -81,6 +101,8 @@ export async function runLive(
     return errored(place, `the program ${String(run.givenUp.signal.reason)}`);
   if (finished.ending.kind !== 'exited')
     return unfinished(withoutSecrets(finished, around.placeholders), place, 'the program');
+  for (const each of [...run.passwords.announcements, run.moment.warning(Boolean(fixture.metadata.outputs))])
+    if (each) context.warn?.(warningAt(place, each));
   reportLeftovers(finished.leftovers, fixture, context);
   return {
     kind: 'ran',
@@ -96,7 +118,8 @@ class Run {
   readonly givenUp = new AbortController();
   stdinClosed = false;
   private readonly echoes: Record<Stream, Echo>;
-  private readonly passwords: Passwords;
+  readonly passwords: Passwords;
+  readonly moment = new SignalMoment();
   private inputBytes = 0;
   private hidingTyping = false;
 
@@ -108,12 +131,13 @@ class Run {
     const echo = (stream: Stream) =>
       new Echo(around.placeholders, (text) => desk.notify({ kind: 'printed', stream, text }));
     this.echoes = { stdout: echo('stdout'), stderr: echo('stderr') };
-    this.passwords = new Passwords(around.placeholders);
+    this.passwords = new Passwords(around.placeholders, around.project.config.plainPrompts);
     around.traffic?.listen((entry) => this.tape.addTraffic(entry));
   }
 
   printed(stream: Stream, chunk: Buffer): void {
     this.tape.add(stream, chunk);
+    this.moment.printed(stream, chunk, this.tape.elapsedMs);
     this.updateHiding();
     this.echoes[stream].write(chunk);
   }
@@ -135,6 +159,7 @@ class Run {
     const stallMs = around.project.config.stallMs ?? DEFAULT_STALL_MS;
     const watchdog = new Watchdog(desk, { stallMs, timeoutMs: around.timeoutMs });
     while (await delay(LOOK_MS, true, { signal: live.ended }).catch(() => false)) {
+      this.moment.look(live.pid, tape.now().quietMs);
       const step = watchdog.look({
         ...tape.now(),
         activity: readActivity(live.pid, live.stdinId),
@@ -166,6 +191,7 @@ class Run {
       },
       signal: (signal) => {
         this.store(this.passwords.finish());
+        this.moment.signalled(this.tape.elapsedMs);
         this.tape.addSignal(signal);
         this.around.traffic?.gaveInput();
         signalGroup(live.pid, signalName(signal) ?? 'SIGINT');
@@ -204,9 +230,10 @@ class Run {
 
   private updateHiding(): void {
     const mayBeTyped = this.desk.attended || this.inputBytes < MOST_TYPED_BYTES;
+    const prompt = mayBeTyped && promptIn(this.tape.recentOutput(this.around.placeholders));
     const hidden =
       this.passwords.unfinished ||
-      (mayBeTyped && asksForSecret(promptIn(this.tape.recentOutput(this.around.placeholders))));
+      (prompt && asksForSecret(prompt) && this.passwords.mayBeAskedBy(prompt.line));
     if (hidden !== this.hidingTyping) this.desk.notify({ kind: 'hide-typing', hidden });
     this.hidingTyping = hidden;
   }
