@@ -21,7 +21,14 @@ const PART = /[\p{L}\p{M}\p{N}_]+|[ \t]+|./gsu;
 const PADDING = /^[ \t]+|(?<![ \t])[ \t]+$/g;
 const ID_LENGTH = 10;
 
+/** Past this a hunk is a rewrite, whose words would take far more memory than its text. */
+const LONGEST_BY_WORDS = 1_000_000;
+
 export function changeBetween(before: string, after: string): Change {
+  if (before.length + after.length > LONGEST_BY_WORDS) {
+    const whole = { removed: before, added: after };
+    return { id: idOf([`${before.length} `, before, after]), ...whole, core: whole };
+  }
   const words = findWordGaps(before, after).map(({ from, removed, to, added }): Pair => [
     before.slice(from, from + removed),
     after.slice(to, to + added),
@@ -31,8 +38,14 @@ export function changeBetween(before: string, after: string): Change {
     .map((pair) => JSON.stringify(pair))
     .sort()
     .join();
-  const id = createHash('sha256').update(key).digest('hex').slice(0, ID_LENGTH);
-  return { id, ...inWords(essential(words)), core: inWords(core) };
+  return { id: idOf([key]), ...inWords(essential(words)), core: inWords(core) };
+}
+
+function idOf(texts: readonly string[]): string {
+  return texts
+    .reduce((hash, text) => hash.update(text), createHash('sha256'))
+    .digest('hex')
+    .slice(0, ID_LENGTH);
 }
 
 function changedParts([before, after]: Pair): Pair[] {

@@ -27,11 +27,12 @@ export interface ShownHunk extends Hunk {
 export interface LocatedHunk extends ShownHunk {
   /** The fixture's strings that the hunk replaces; for an insertion, the one that it follows. */
   range: Range;
-  /** For each removed line, the string in which it ends. */
+  /** For each removed line that an editor would mark, the string in which it ends. */
   lineRanges: Range[];
 }
 
 const CONTEXT_LINES = 2;
+const MAX_MARKED_LINES = 1000;
 
 export function locateHunks(fixture: Fixture, hunks: readonly Hunk[]): LocatedHunk[] {
   return [...byChannel(hunks)].flatMap(([channel, ofChannel]) =>
@@ -59,7 +60,7 @@ function locateInChannel(fixture: Fixture, channel: Channel, hunks: readonly Hun
     return {
       ...hunk,
       range: { start: first.start, end: last.end },
-      lineRanges: hunk.removed.map((_, offset) => endOfLine(hunk.line + offset)),
+      lineRanges: hunk.removed.slice(0, MAX_MARKED_LINES).map((_, offset) => endOfLine(hunk.line + offset)),
     };
   });
 }
