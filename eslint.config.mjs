@@ -15,7 +15,7 @@ const layers = {
   project: [...pure, 'os'],
   player: pure,
   peers: [...pure, 'project'],
-  record: [...pure, 'os', 'project'],
+  record: [...pure, 'os', 'project', 'peers'],
   runners: [...pure, 'os', 'project', 'peers', 'record'],
   worker: [...pure, 'os', 'project', 'runners'],
   engine: [...pure, 'os', 'project', 'player', 'record', 'runners', 'worker'],

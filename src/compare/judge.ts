@@ -6,6 +6,7 @@ import type { Exit } from '../session/exit';
 import type { Fixture } from '../session/fixture';
 import type { Actual } from './actual';
 import { REPLAY_BUDGET_MS, withPatternBudget } from './budget';
+import { withRecordedNames } from './file-names';
 import { applyHunks, findHunks } from './hunks';
 import type { Hunk } from './hunks';
 import { inLayoutOf } from './json-layout';
@@ -68,8 +69,9 @@ function textHunks(expected: { output: Output; exit: Exit }, actual: Actual, rul
     after: actual.output[channel],
     key: streamKey,
   }));
+  const { files } = withRecordedNames(expected.output, actual.output, masks);
   for (const [path, before] of expected.output.files)
-    texts.push({ channel: fileChannel(path), before, after: actual.output.files.get(path) ?? before, key });
+    texts.push({ channel: fileChannel(path), before, after: files.get(path) ?? before, key });
   for (const [index, before] of (expected.output.screens ?? []).entries())
     texts.push({
       channel: screenChannel(index),

@@ -9,6 +9,8 @@ import type { Fixture, FixtureEvent } from '../session/fixture';
 import { placeAt } from '../session/json';
 import { describeKeys } from '../session/keys';
 import type { Place } from '../session/source';
+import { awaitedText, wholeScreens } from '../session/terminal';
+import { ownLines } from '../session/terminal-screens';
 import { trafficOf } from '../session/traffic';
 import { compilePattern } from '../session/validate';
 import type { Actual, Impasse, TrafficFault } from './actual';
@@ -19,6 +21,7 @@ import { explainReplayError, REPLAY_ERROR } from './harness-errors';
 import { exactly, lineKey } from './masks';
 import type { LineKey } from './masks';
 import type { Rules } from './rules';
+import { findTerminalDivergence } from './terminal-shape';
 import { hideWrapped } from './wrapped';
 
 const SCREEN_LINES_SHOWN = 40;
@@ -38,8 +41,8 @@ export function findDivergence(
   rules: Rules,
 ): Divergence | undefined {
   const exit = recordedExit(fixture);
-  const before = allText(recorded, exit);
-  const after = allText(actual.output, actual.reportsRunError ? actual.exit : exit);
+  const before = allText(fixture, recorded, exit);
+  const after = allText(fixture, actual.output, actual.reportsRunError ? actual.exit : exit);
 
   // A replay error comes first: it is the cause of whatever else changed.
   const replayError = before === after ? -1 : findNewMatch(REPLAY_ERROR, before, after);
@@ -50,7 +53,7 @@ export function findDivergence(
 
   const { impasse } = actual;
   const exitChange = impasse?.ended === false ? undefined : describeExitChange(exit, actual.exit);
-  const lastScreen = actual.output.screens?.at(-1);
+  const lastScreen = actual.output.screens && wholeScreens(fixture, actual.output.screens).at(-1);
   const detail = lastScreen === undefined ? undefined : showScreen(lastScreen);
   if (exitChange) return { reason: exitChange, place: placeOfExit(fixture), ...(detail && { detail }) };
 
@@ -75,7 +78,11 @@ export function findDivergence(
   const forbidden = before === after ? undefined : findForbidden(before, after, rules);
   if (forbidden !== undefined)
     return { reason: `now prints "${forbidden}", which "divergeOn" forbids`, place: placeOfExit(fixture) };
-  return findFileChange(fixture, actual.output) ?? brokenExpectation(fixture, actual.output, rules.expect);
+  return (
+    findFileChange(fixture, actual.output, rules.masks) ??
+    brokenExpectation(fixture, actual.output, rules.expect) ??
+    findTerminalDivergence(fixture, actual, rules)
+  );
 }
 
 export function trafficDivergence(fixture: Fixture, { reason, detail, ordinal }: TrafficFault): Divergence {
@@ -98,7 +105,7 @@ export function describeImpasse(
 ): string {
   if (kind === 'unanswered') return 'now waits for input that the recording does not have';
   if (event?.kind === 'wait')
-    return `${ended ? 'ends without showing' : 'never shows'} "${excerpt(event.data.text ?? event.data.pattern ?? '')}"`;
+    return `${ended ? 'ends without showing' : 'never shows'} "${excerpt(awaitedText(event.data))}"`;
   if (event?.kind !== 'stdin') return `now ends by itself, before the recorded ${event?.kind ?? 'input'}`;
   return `${ended ? 'ends without reading' : 'never asks for'} the recorded input "${excerpt(describeKeys(inputOf(event)))}"`;
 }
@@ -135,13 +142,11 @@ const READINGS = [asSeen, exactly];
 /** Keeps the channels of a run apart when they are searched as one text. No output contains it. */
 const SEPARATOR = '\n\ud800\n';
 
-function allText(output: Output, exit: Exit): string {
-  const { stdout, stderr, files } = output;
-  return [stdout, stderr, exit.runError ?? '', ...files.values(), ...plainScreens(output)].join(SEPARATOR);
-}
-
-function plainScreens({ screens = [] }: Output): string[] {
-  return screens.map((screen) => stripVTControlCharacters(screen));
+function allText(fixture: Fixture, output: Output, exit: Exit): string {
+  const { stdout, stderr, files, screens = [] } = output;
+  return [stdout, stderr, exit.runError ?? '', ...files.values(), ...ownLines(fixture, screens)].join(
+    SEPARATOR,
+  );
 }
 
 /** The offset in `after` of a match that `before` has no twin for, or -1. */
@@ -208,7 +213,7 @@ function brokenExpectation(
         Math.max(...READINGS.map((read) => [...usersMatches(read(text), pattern)].length));
       // What is printed once stays on many screens, so the one that has most of it counts.
       const count = output.screens
-        ? Math.max(0, ...output.screens.map(countIn))
+        ? Math.max(0, ...wholeScreens(fixture, output.screens).map(countIn))
         : STREAMS.reduce((sum, stream) => sum + countIn(output[stream]), 0);
       if (count === (rule === 'once' ? 1 : 0)) continue;
       const found = ['is not printed', 'is printed'][count] ?? `is printed ${count} times`;

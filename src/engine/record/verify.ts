@@ -10,6 +10,7 @@ import type { Projects } from '../../project/projects';
 import { counted } from '../../session/display';
 import type { Fixture } from '../../session/fixture';
 import type { Mask } from '../../session/schema';
+import { isOutbound, trafficOf } from '../../session/traffic';
 import type { Pool } from '../pool';
 import { adviceWithoutMasks } from '../../compare/mask-advice';
 import { recordedOutput, textsIn } from '../../session/channels';
@@ -42,7 +43,11 @@ export async function verifyRecording(
     return;
   }
   // A replay within the same second would show a clock as steady.
-  if (textsIn(recordedOutput(fixture)).some((text) => MAY_BE_CLOCK.test(text))) await delay(1000);
+  const requests = trafficOf(fixture)
+    .filter(isOutbound)
+    .map(({ data }) => JSON.stringify(data));
+  if ([...textsIn(recordedOutput(fixture)), ...requests].some((text) => MAY_BE_CLOCK.test(text)))
+    await delay(1000);
   const results: Result[] = [];
   const { path } = fixture.source;
   await runFixtures([path], projects, pool, {
@@ -53,9 +58,10 @@ export async function verifyRecording(
   const [result] = results;
   for (const { message } of result?.warnings ?? []) person.say(`Warning, of the replay: ${message}`);
   if (result?.verdict === 'passed') person.say('The replay passed.');
-  else if (result?.verdict !== 'changed')
+  else if (result?.verdict !== 'changed') {
     person.say(`The replay is ${result?.verdict ?? 'missing'}: ${result?.reason ?? ''}`);
-  else {
+    for (const line of result?.detail?.split('\n') ?? []) person.say(`  ${line}`);
+  } else {
     showVariation(result, person);
     const setting = projects.settingOf(path);
     const takesMasks = setting.ok && setting.value.runner.kind !== 'go';
