@@ -47,8 +47,8 @@ export function placeholdersFor(
 }
 
 /** Takes the real values out of what a command prints that has the user's environment. */
-export function secretHider(project: Project, others: readonly string[] = []): Placeholders {
-  return placeholdersFor(project, undefined, { values: secretsOf(project, others), live: true });
+export function secretHider(project: Project): Placeholders {
+  return new Placeholders({}, undefined, new Redactor(secretsOf(project)));
 }
 
 /** Turns placeholders into this run's values, and those values back into placeholders. */

@@ -1,8 +1,9 @@
-import { Placeholders, secretHider } from '../project/placeholders';
+import { secretsOf } from '../project/placeholders';
 import type { Project } from '../project/project';
+import { Echo } from '../secrets/echo';
+import { Redactor } from '../secrets/redactor';
 import { commandLine } from '../session/display';
 import type { Command } from './launch';
-import { Echo } from './record/echo';
 import type { RunContext } from './replay';
 import { describeEnding, succeeded, supervise } from './supervise';
 import { toolCommand, withoutSecrets } from './tool';
@@ -27,7 +28,7 @@ export async function buildProject(
   );
   if (typeof command === 'string') return command;
   const env = { ...command.env, ...Object.fromEntries(project.givenSecrets ?? []) };
-  return runBuild({ ...command, env }, onOutput, context, secretHider(project));
+  return runBuild({ ...command, env }, onOutput, context, new Redactor(secretsOf(project)));
 }
 
 /** A build has no time limit: a first one can take any time, and it can be cancelled. */
@@ -35,10 +36,10 @@ export async function runBuild(
   command: Command,
   onOutput: OnOutput,
   context: RunContext,
-  secrets = new Placeholders({}),
+  redactor = new Redactor(),
 ): Promise<string | undefined> {
   onOutput(`$ ${commandLine([command.argv0 ?? command.executable, ...command.args])}\n`);
-  const echoes = { stdout: new Echo(secrets, onOutput), stderr: new Echo(secrets, onOutput) };
+  const echoes = { stdout: new Echo(redactor, onOutput), stderr: new Echo(redactor, onOutput) };
   const finished = await supervise(
     command,
     { onOutput: (stream, chunk) => echoes[stream].write(chunk) },
@@ -47,5 +48,5 @@ export async function runBuild(
   for (const echo of Object.values(echoes)) echo.end();
   return succeeded(finished)
     ? undefined
-    : `the build ${describeEnding(withoutSecrets(finished, secrets), 'Fix it, then run again.', LINES_SHOWN)}`;
+    : `the build ${describeEnding(withoutSecrets(finished, { redactor }), 'Fix it, then run again.', LINES_SHOWN)}`;
 }

@@ -19,7 +19,7 @@ export function toolCommand(
 }
 
 /** To be done before a message quotes the output, since it may cut a secret in two. */
-export function withoutSecrets(finished: Finished, placeholders: Placeholders): Finished {
+export function withoutSecrets(finished: Finished, { redactor }: Pick<Placeholders, 'redactor'>): Finished {
   const { stdout, stderr } = finished;
-  return { ...finished, stdout: placeholders.hideSecrets(stdout), stderr: placeholders.hideSecrets(stderr) };
+  return { ...finished, stdout: redactor.hide(stdout), stderr: redactor.hide(stderr) };
 }

@@ -1,11 +1,9 @@
 import { escapeRegExp } from '../session/validate';
 import type { Field } from './fields';
 import type { Redactor, Secret } from './redactor';
-import { SHORTEST_SECRET, spellingsOf } from './spellings';
+import { SHORTEST_SECRET, SHORTEST_SOUGHT, spellingsOf } from './spellings';
 
-/** A shorter value may be an ordinary word, so it is sought only next to its name. */
-const SHORTEST_SOUGHT = 8;
-/** One with a letter and a digit is no word, so it is also sought where it stands alone. */
+/** A short value with a letter and a digit is no word, so it is also sought where it stands alone. */
 const NO_WORD = /^(?=.*\d)(?=.*[a-z])[a-z\d]{5,}$/i;
 
 /** A field that was taken for a credential. */

@@ -1,6 +1,8 @@
 import { recordedOutput, textsIn } from '../session/channels';
 import { excerpt } from '../session/display';
 import type { Fixture } from '../session/fixture';
+import type { Metadata } from '../session/schema';
+import { secretsInCommand } from './command';
 import type { Finding, Findings } from './findings';
 import { likelihoodOf } from './names';
 import type { Secret } from './redactor';
@@ -51,6 +53,18 @@ export function describeUnchecked(fixture: Fixture, { format, all }: Findings): 
   if (names.length === 0) return [];
   return [
     `the value of ${[...new Set(names)].join(' and ')} was not checked: in format 1 it stands for whatever the program sends as a credential. Record the fixture again to have it checked.`,
+  ];
+}
+
+/** What the command calls a secret, and `take` holds all the same: the program may depend on its exact value. */
+export function describeStoredSecrets(metadata: Metadata, take: string, configName: string): string[] {
+  const isStored = (value: string) => take.includes(JSON.stringify(value).slice(1, -1));
+  const names = secretsInCommand(metadata.args).flatMap(({ name, value }) =>
+    isStored(value) ? `"${excerpt(name)}"` : [],
+  );
+  if (names.length === 0) return [];
+  return [
+    `the command's value for ${[...new Set(names)].join(' and ')} is stored as it was typed. If it is a secret, delete the fixture, put the value in a variable, list that under "secrets" in ${configName}, and record anew.`,
   ];
 }
 

@@ -1,5 +1,7 @@
 /** A shorter value would be found all over ordinary output. */
 export const SHORTEST_SECRET = 4;
+/** A shorter value that nobody listed may be an ordinary word, so it is sought only next to its name. */
+export const SHORTEST_SOUGHT = 8;
 
 /** A secret as it is, then as programs print it: trimmed, or escaped as the usual JSON and URL encoders do. */
 export function spellingsOf(secret: string): string[] {

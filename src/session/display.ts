@@ -1,5 +1,5 @@
+import { hideCredentials } from '../secrets/well-known';
 import { splitLines } from './channels';
-import { hideCredentials } from './credentials';
 
 /* Controls, lone surrogates (raw bytes), and the invisible characters that can hide or reorder a change. */
 const UNSEEN = /[^\P{Cc}\t\n]|[\p{Cs}\u00ad\u200b\u200e\u200f\u2028-\u202e\u2060\u2066-\u2069\ufeff]/gu;

@@ -1,8 +1,11 @@
-import { placeholdersFor, secretsOf, secretsUsedBy } from '../project/placeholders';
+import { CONFIG_NAME } from '../project/config';
+import { secretsOf, secretsUsedBy } from '../project/placeholders';
 import type { Desk, Input, Notice } from '../runners/record/desk';
 import { recordByGo } from '../runners/record/go';
 import { recordProcess } from '../runners/record/process';
 import type { RunContext } from '../runners/replay';
+import { describeStoredSecrets } from '../secrets/listing';
+import { Redactor } from '../secrets/redactor';
 import { parseFixture } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import { FORMAT } from '../session/schema';
@@ -45,10 +48,14 @@ export async function recordJob(
   const recorded = await (goProgram
     ? recordByGo(fixture, args, goProgram, setting, secrets, desk, heard)
     : recordProcess(fixture, args, setting, secrets, desk, heard));
-  if (recorded.kind === 'recorded') return { ok: true, take: recorded.take, warnings: [...warnings] };
+  if (recorded.kind === 'recorded') {
+    const { take } = recorded;
+    const stored = job.manner.again ? [] : describeStoredSecrets(metadata, take, CONFIG_NAME);
+    return { ok: true, take, warnings: [...warnings, ...stored] };
+  }
   if (recorded.kind === 'cancelled') return { ok: false, why: 'the recording was cancelled.' };
   return {
     ok: false,
-    why: placeholdersFor(setting.project, undefined, secrets).hideSecrets(recorded.problem.message),
+    why: new Redactor(secrets.values).hide(recorded.problem.message),
   };
 }

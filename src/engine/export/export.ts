@@ -1,10 +1,12 @@
 import { printCast } from '../../player/export/cast';
 import { printSummary } from '../../player/export/summary';
 import { printScreen } from '../../player/export/svg';
-import { hidden } from '../../player/hiding';
-import type { Secrets } from '../../player/hiding';
 import { playerPage } from '../../player/html';
 import { timelineOf } from '../../player/timeline';
+import { hideInCommand, secretsInCommand } from '../../secrets/command';
+import type { SecretValues } from '../../secrets/redactor';
+import { hidden } from '../../secrets/shown';
+import { SHORTEST_SOUGHT } from '../../secrets/spellings';
 import { counted } from '../../session/display';
 import { eventsOf, placeOfEvent } from '../../session/fixture';
 import type { Fixture } from '../../session/fixture';
@@ -31,7 +33,7 @@ export interface ExportRequest {
   format: Format;
   /** For an SVG, the number of a key frame, from 1. Without it, the last. */
   frame?: number;
-  secrets: Secrets;
+  secrets: SecretValues;
   signal: AbortSignal;
 }
 
@@ -42,7 +44,7 @@ export async function exportFixture(
 ): Promise<Parsed<string | Buffer>> {
   if (format === 'wire') return unlessLeaking(fixture, secrets) ?? printWireLog(fixture);
   const refuse = (message: string) => failure(errorAt(startOf(fixture.source.path), message));
-  const timeline = timelineOf(fixture, secrets);
+  const timeline = timelineToShare(fixture, secrets);
   switch (format) {
     case 'html':
       return { ok: true, value: playerPage(readPlayerAssets(), { timeline }) };
@@ -66,8 +68,33 @@ export async function exportFixture(
   }
 }
 
+/** An export travels further than its fixture, so it also hides what only the command calls a secret. */
+function timelineToShare(fixture: Fixture, secrets: SecretValues): ReturnType<typeof timelineOf> {
+  const { metadata, source } = fixture;
+  const variables = Object.entries(metadata.env ?? {}).map(([name, value]) => `${name}=${value}`);
+  const all = new Map(secrets);
+  for (const { name, value } of secretsInCommand([...metadata.args, ...variables]))
+    if (value.length >= SHORTEST_SOUGHT) all.set(all.has(name) ? `${name}_${all.size}` : name, value);
+  // An older release named a fixture after every word of its command.
+  const path = [...all.values()].reduce(
+    (name, value) => name.replaceAll(slugOf(value), 'hidden'),
+    source.path,
+  );
+  const args = hideInCommand(metadata.args);
+  return timelineOf({ ...fixture, metadata: { ...metadata, args }, source: { ...source, path } }, all);
+}
+
+function slugOf(value: string): string {
+  return (
+    value
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu)
+      ?.join('-') ?? value
+  );
+}
+
 /** A wire log holds frames to the byte, so nothing can be hidden in it. */
-function unlessLeaking(fixture: Fixture, secrets: Secrets): Parsed<never> | undefined {
+function unlessLeaking(fixture: Fixture, secrets: SecretValues): Parsed<never> | undefined {
   const leaking = eventsOf(fixture, 'ws').find((event) => {
     const content = contentOf(readMessage(fixture, event));
     return hidden(content, secrets) !== content;

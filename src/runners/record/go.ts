@@ -82,7 +82,7 @@ export function recordByGo(
     if (written.length !== 1) {
       const what = written.length === 0 ? 'no fixture' : `${written.length} files`;
       return refuse(
-        `wrote ${what} in ${SESSIONS_FOLDER} under its working folder. Check the harness's "recordEnv".${lastLines(placeholders.hideSecrets(run.stderr), 5)}`,
+        `wrote ${what} in ${SESSIONS_FOLDER} under its working folder. Check the harness's "recordEnv".${lastLines(placeholders.redactor.hide(run.stderr), 5)}`,
       );
     }
     const source = readSource(written[0] ?? '');
@@ -105,7 +105,7 @@ function recordedEnvironment({ metadata }: Fixture, placeholders: Placeholders):
 function withoutSecrets(take: Fixture, placeholders: Placeholders): string {
   const hunks = STREAMS.flatMap((stream) => {
     const text = recordedText(take, stream);
-    return findHunks(stream, text, placeholders.hideSecrets(text), exactly);
+    return findHunks(stream, text, placeholders.redactor.hide(text), exactly);
   });
   const text = takeInHunks(take, hunks);
   const edits: Edit[] = [];
@@ -113,7 +113,7 @@ function withoutSecrets(take: Fixture, placeholders: Placeholders): string {
   visit(text, {
     onLiteralValue(value: unknown, offset, length, _line, _column, pathOf) {
       if (typeof value !== 'string' || ['kind', 'base64'].includes(String(pathOf().at(-1)))) return;
-      const hidden = placeholders.hideSecrets(value);
+      const hidden = placeholders.redactor.hide(value);
       if (hidden !== value) edits.push({ offset, length, content: JSON.stringify(hidden) });
     },
   });

@@ -1,0 +1,32 @@
+import type { Value } from '../session/values';
+
+/*
+ * A recording takes a credential out of all its requests, also out of those before the header that gave it away. A
+ * replay learns the value only from that header, so until then such a field can be neither passed nor failed.
+ */
+
+interface Difference {
+  before: Value | undefined;
+  after: Value | undefined;
+}
+
+const SECRET = /\$\{(secret\.\w+)(?:#\w+)?\}/;
+
+/** Whether the field may differ only in the value of a secret for which `isUnknown` holds. */
+export function mayBeCredential(
+  { before, after }: Difference,
+  isUnknown: (name: string) => boolean = () => true,
+): boolean {
+  if (typeof before !== 'string' || typeof after !== 'string') return false;
+  const parts = before.split(SECRET);
+  return (
+    parts.some((name, at) => at % 2 === 1 && isUnknown(name) && !after.split(SECRET).includes(name)) &&
+    after.startsWith(parts[0] ?? '') &&
+    after.endsWith(parts.at(-1) ?? '')
+  );
+}
+
+/** For a report. */
+export function withoutCredential<T extends Difference>(difference: T): T {
+  return mayBeCredential(difference) ? { ...difference, after: '‹another value›' } : difference;
+}

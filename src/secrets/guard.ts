@@ -1,0 +1,141 @@
+import { stripVTControlCharacters } from 'node:util';
+import { findNodeAtLocation } from 'jsonc-parser';
+import type { Node } from 'jsonc-parser';
+import { contentOfFile, inputOf, recordedOutput, recordedText, STREAMS } from '../session/channels';
+import { excerpt } from '../session/display';
+import { eventsOf } from '../session/fixture';
+import type { Fixture } from '../session/fixture';
+import { rawText } from '../session/json';
+import { placeOf } from '../session/source';
+import { screensOf, screenText, terminalWidths } from '../session/terminal';
+import { trafficOf } from '../session/traffic';
+import { compilePattern } from '../session/validate';
+import { Redactor } from './redactor';
+import type { SecretValues } from './redactor';
+import { findCredentials } from './well-known';
+import { findWrapped } from './wrapped';
+
+export interface Guard {
+  /** The real values of the config's secrets, by name. */
+  secrets: SecretValues;
+  /** Patterns for credentials that may be stored. */
+  allowed: readonly string[];
+}
+
+interface Text {
+  text: string;
+  lineAt: (offset: number) => string;
+}
+
+/** Blanks and the sides of a box. */
+const MARGINS = /^[\s|│┃║]+|[\s|│┃║]+$/g;
+/** A shorter value may come about by chance where two lines meet. */
+export const SHORTEST_BROKEN = 8;
+
+/** Why `fixture` may not be written in place of `old`: it newly holds a credential. It names the line, never the value. */
+export function findLeak(fixture: Fixture, old: Fixture | undefined, guard: Guard): string | undefined {
+  const texts = textsOf(fixture);
+  let oldTexts: string[] | undefined;
+  const textsBefore = () =>
+    (oldTexts ??= old ? [old.source.text, ...textsOf(old).map(({ text }) => text)] : []);
+
+  for (const [name, value] of guard.secrets) {
+    const redactor = new Redactor(new Map([[name, value]]));
+    const offsetIn = (text: string) => redactor.find(text)[0]?.from;
+    const holder = texts.find(({ text }) => offsetIn(text) !== undefined);
+    if (!holder || textsBefore().some((text) => offsetIn(text) !== undefined)) continue;
+    return `${holder.lineAt(offsetIn(holder.text) ?? 0)} holds the value of the secret ${name}. Keep it out of that text.`;
+  }
+
+  const broken = findBrokenSecret(fixture, guard);
+  if (broken && !(old && findBrokenSecret(old, guard))) return broken;
+
+  const allowed = guard.allowed.map((pattern) => compilePattern(pattern, ''));
+  let known: Set<string> | undefined;
+  for (const { text, lineAt } of [...texts, ...wrappedCredentials(fixture)]) {
+    for (const { kind, value, offset } of findCredentials(text)) {
+      known ??= new Set([
+        ...textsBefore().flatMap((each) => findCredentials(each).map((found) => found.value)),
+        ...(old ? wrappedCredentials(old) : []).map((each) => each.text),
+      ]);
+      if (known.has(value) || allowed.some((pattern) => pattern.test(value))) continue;
+      return `${lineAt(offset)} holds a credential (${kind}). If it comes from a variable, list that under "secrets" in retake.jsonc; if it is made up, add a pattern for it to "allowCredentials".`;
+    }
+  }
+  return undefined;
+}
+
+function wrappedCredentials(fixture: Fixture): Text[] {
+  return screensOf(fixture).flatMap((event, index) => {
+    const screen = stripVTControlCharacters(screenText(event));
+    return findWrapped(screen, terminalWidths(fixture)).map(({ value, parts }) => ({
+      text: value,
+      lineAt: () => `line ${screen.slice(0, parts[0]?.from).split('\n').length} of screen ${index + 1}`,
+    }));
+  });
+}
+
+/** A program that lays out its own lines may break a value across them, where no placeholder can stand for it. */
+function findBrokenSecret(fixture: Fixture, { secrets }: Guard): string | undefined {
+  if (secrets.size === 0) return undefined;
+  const redactor = new Redactor(new Map([...secrets].filter(([, value]) => value.length >= SHORTEST_BROKEN)));
+  for (const [index, screen] of screensOf(fixture).entries()) {
+    const lines = stripVTControlCharacters(screenText(screen)).split('\n');
+    const joined = lines.map((line) => line.replace(MARGINS, '')).join('');
+    const [found] = redactor.find(joined);
+    if (found)
+      return `screen ${index + 1} holds the value of the secret ${found.item.name}, broken across lines. Record on a wider terminal, or keep it off the screen.`;
+  }
+  return undefined;
+}
+
+/** Decoded and joined, since the JSON can split or encode a value. */
+function textsOf(fixture: Fixture): Text[] {
+  const { stdout, stderr, files, screens = [] } = recordedOutput(fixture);
+  const inputs = Object.entries(fixture.metadata.files ?? {});
+  const named = (where: string, text: string): Text => ({
+    text,
+    lineAt: (offset) => `line ${text.slice(0, offset).split('\n').length} of ${where}`,
+  });
+  return [
+    named('stdout', stdout),
+    named('stderr', stderr),
+    ...screens.map((screen, index) => named(`screen ${index + 1}`, stripVTControlCharacters(screen))),
+    named('stdin', eventsOf(fixture, 'stdin').map(inputOf).join('')),
+    named('run_error', recordedText(fixture, 'run_error')),
+    named('the command', fixture.metadata.args.join(' ')),
+    ...Array.from(files, ([path, text]) => named(`the output file "${excerpt(path)}"`, text)),
+    ...inputs.map(([path, file]) => named(`the file "${excerpt(path)}"`, contentOfFile(file))),
+    ...trafficOf(fixture).flatMap(({ data }) =>
+      data.base64 ? named('a binary message', contentOfFile(data)) : [],
+    ),
+    ...otherValues(fixture),
+  ];
+}
+
+/** The fixture's remaining strings, and the numbers in its payloads. */
+function otherValues(fixture: Fixture): Text[] {
+  const holders = [
+    ...[...STREAMS, 'stdin' as const, 'file' as const, 'screen' as const]
+      .flatMap((kind) => eventsOf(fixture, kind))
+      .map(({ index }) => ['events', index, 'data']),
+    ...Object.keys(fixture.metadata.files ?? {}).map((path) => ['metadata', 'files', path]),
+  ];
+  const joined = new Set(
+    holders.flatMap((path) =>
+      ['lines', 'base64', 'text'].map((key) => findNodeAtLocation(fixture.tree, [...path, key])),
+    ),
+  );
+  const texts: Text[] = [];
+  const visit = (node: Node, inPayload: boolean) => {
+    if (joined.has(node)) return;
+    const lineAt = () => `line ${placeOf(fixture.source, node).range.start.line + 1} of the fixture`;
+    if (node.type === 'string') texts.push({ text: node.value as string, lineAt });
+    if (node.type === 'number' && inPayload) texts.push({ text: rawText(fixture.source.text, node), lineAt });
+    const isPayload =
+      node.type === 'property' && ['payload', 'json'].includes(String(node.children?.[0]?.value));
+    for (const child of node.children ?? []) visit(child, inPayload || isPayload);
+  };
+  visit(fixture.tree, false);
+  return texts;
+}
