@@ -9,6 +9,7 @@ import { mayBeCredential } from '../secrets/early';
 import { messageOf } from '../session/display';
 import { placeOfCommand } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
+import { formatOf } from '../session/schema';
 import type { Mask } from '../session/schema';
 import { errorAt, warningAt } from '../session/source';
 import type { Place, Problem } from '../session/source';
@@ -89,6 +90,7 @@ export class Traffic {
         placeholders,
         (why) => this.fail(undefined, why),
         (peer, exchanges) => this.peerNamed(peer).standIn.tidy?.(exchanges),
+        (peer) => this.peerNamed(peer).matcher,
       );
     else {
       const { amending } = mode;
@@ -103,7 +105,7 @@ export class Traffic {
               amending.note({ eventIndex: event.index, call: call.name, actual, differences });
           }),
         placeholders,
-        differences: (peer, recorded, actual) => this.peerNamed(peer).matcher.differences(recorded, actual),
+        matcherOf: (peer) => this.peerNamed(peer).matcher,
         storeAgain: (actual) => storedMessage(this.unstored.get(actual) ?? actual, placeholders),
         isBusy: () => site.isBusy(),
         onFault: () => (this.grace = setTimeout(() => this.ending.abort(), GRACE_MS)),
@@ -141,6 +143,7 @@ export class Traffic {
           site.masks,
           credentials,
           (each) => standIn.normalise?.(each) ?? each,
+          formatOf(this.fixture.metadata),
         );
         this.peers.set(name, { standIn, matcher });
       } catch (error) {
