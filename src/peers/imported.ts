@@ -11,6 +11,7 @@ import { maskOf } from '../session/mask-schema';
 import type { Turn } from '../session/model-turns';
 import { printFixture } from '../session/print';
 import { parseValue, printValue } from '../session/values';
+import type { Value } from '../session/values';
 import type { Frame } from '../session/wire-log';
 import { anthropic } from './models/anthropic';
 import { openai } from './models/openai';
@@ -41,14 +42,23 @@ export async function serveTurns(turns: readonly Turn[]): Promise<Understudy> {
         return;
       }
       const asked = parseValue(body);
-      const [model, stream] = ['model', 'stream'].map((key) =>
-        asked instanceof Map ? asked.get(key) : undefined,
-      );
-      const answering = { turn, number: ++state.served, model: typeof model === 'string' ? model : '' };
+      const field = (value: Value | undefined, key: string) =>
+        value instanceof Map ? value.get(key) : undefined;
+      const model = field(asked, 'model');
+      const answering = {
+        turn,
+        number: ++state.served,
+        model: typeof model === 'string' ? model : '',
+        includeUsage: field(field(asked, 'stream_options'), 'include_usage') === true,
+      };
+      const { failure } = turn;
+      const streams = field(asked, 'stream') === true && failure?.status === undefined;
       response.sendDate = false;
-      response.setHeader('content-type', stream === true ? 'text/event-stream' : 'application/json');
-      if (stream === true) response.write(api.events(answering).join(''));
-      response.end(stream === true ? '' : printValue(api.whole(answering)));
+      response.setHeader('content-type', streams ? 'text/event-stream' : 'application/json');
+      for (const [name, value] of Object.entries(failure?.headers ?? {})) response.setHeader(name, value);
+      if (failure && !streams) response.statusCode = failure.status ?? 500;
+      if (streams) response.write(api.events(answering).join(''));
+      response.end(streams ? '' : printValue(failure ? api.failure(failure) : api.whole(answering)));
     };
     text(request).then(answer, () => response.destroy());
   });

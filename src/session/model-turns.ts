@@ -5,6 +5,7 @@ import { parseJson, placeAt } from './json';
 import type { JsonDocument } from './json';
 import { errorAt, failure, unless } from './source';
 import type { Parsed, Problem, Source } from './source';
+import { headerName, headerValue } from './traffic-schema';
 import * as is from './validate';
 import { valueOfNode } from './values';
 import type { Value } from './values';
@@ -14,21 +15,52 @@ import type { Value } from './values';
 export type Block =
   { type: 'text' | 'thinking'; text: string } | { type: 'tool_call'; name: string; input: Value };
 
-export interface Turn {
-  blocks: Block[];
-  inputTokens: number;
-  outputTokens: number;
+/** What a server says in place of an answer. Without a status it is said inside a stream. */
+export interface Failure {
+  status?: number;
+  message: string;
+  headers?: Record<string, string>;
 }
 
+export interface Turn {
+  blocks: Block[];
+  failure?: Failure;
+  /** Apart from those of the cache. */
+  inputTokens: number;
+  outputTokens: number;
+  cacheReadTokens?: number;
+  cacheWriteTokens?: number;
+}
+
+const STATUS = 'must be from 200 to 999, such as 429.';
 const BLOCKS = {
   text: is.open({ text: is.text }),
   thinking: is.open({ thinking: is.text }),
   tool_call: is.open({ name: is.name, input: v.optional(is.open({})) }),
 };
 const blockType = is.open({ type: is.oneOf(['text', 'thinking', 'tool_call']) });
+/** Each of these is a whole turn. */
+const ALONE = {
+  stream_text: is.open({ chunks: is.list(is.text) }),
+  error: is.open({ message: is.text }),
+  http_error: is.open({
+    status: v.pipe(is.integer, v.minValue(200, STATUS), v.maxValue(999, STATUS)),
+    message: v.optional(is.text),
+    headers: v.optional(is.map(headerName, headerValue)),
+    bypassSdkRetry: v.optional(is.flag),
+  }),
+};
+const count = v.optional(is.integer);
 const fullTurn = is.open({
-  response: is.list(v.unknown()),
-  usage: v.nullish(is.open({ input_tokens: v.optional(is.integer), output_tokens: v.optional(is.integer) })),
+  response: v.unknown(),
+  usage: v.nullish(
+    is.open({
+      input_tokens: count,
+      output_tokens: count,
+      cache_read_tokens: count,
+      cache_write_tokens: count,
+    }),
+  ),
 });
 const transcript = is.open({
   version: v.optional(v.literal(1, 'must be 1, the only version that Retake reads.')),
@@ -54,17 +86,15 @@ export function parseModelTurns(source: Source): Parsed<Turn[]> {
   };
   const turns = items.map((item, index): Turn => {
     const path = [...base, index];
-    const blocksAt = (at: JSONPath, list: unknown[]) =>
-      list.flatMap((block, position) => readBlock(document, [...at, position], block, check));
-    const none = { inputTokens: 0, outputTokens: 0 };
-    if (Array.isArray(item)) return { ...none, blocks: blocksAt(path, item) };
-    if (is.isRecord(item) && 'type' in item)
-      return { ...none, blocks: readBlock(document, path, item, check) };
+    if (Array.isArray(item) || (is.isRecord(item) && 'type' in item))
+      return { ...readResponse(document, path, item, check), inputTokens: 0, outputTokens: 0 };
     const { response = [], usage } = check(path, fullTurn, item) ?? {};
     return {
-      blocks: blocksAt([...path, 'response'], response),
+      ...readResponse(document, [...path, 'response'], response, check),
       inputTokens: usage?.input_tokens ?? 0,
       outputTokens: usage?.output_tokens ?? 0,
+      cacheReadTokens: usage?.cache_read_tokens,
+      cacheWriteTokens: usage?.cache_write_tokens,
     };
   });
   return unless(problems, turns);
@@ -75,6 +105,47 @@ type Check = <T>(
   schema: v.GenericSchema<Record<string, unknown>, T>,
   value: unknown,
 ) => T | undefined;
+
+/** A list of blocks, or one alone. */
+function readResponse(
+  document: JsonDocument,
+  at: JSONPath,
+  response: unknown,
+  check: Check,
+): Pick<Turn, 'blocks' | 'failure'> {
+  if (Array.isArray(response) && response.length !== 1)
+    return { blocks: response.flatMap((block, index) => readBlock(document, [...at, index], block, check)) };
+  const [path, block]: [JSONPath, unknown] = Array.isArray(response)
+    ? [[...at, 0], response[0]]
+    : [at, response];
+  switch (is.isRecord(block) ? block.type : undefined) {
+    case 'stream_text':
+      return {
+        blocks: [{ type: 'text', text: check(path, ALONE.stream_text, block)?.chunks.join('') ?? '' }],
+      };
+    case 'error':
+      return { blocks: [], failure: { message: check(path, ALONE.error, block)?.message ?? '' } };
+    case 'http_error': {
+      const {
+        status,
+        message = 'error',
+        headers,
+        bypassSdkRetry = true,
+      } = check(path, ALONE.http_error, block) ?? {};
+      // The format's own tool tells an SDK not to retry, so that one turn is one failure for the program.
+      return {
+        blocks: [],
+        failure: {
+          status,
+          message,
+          headers: { ...(bypassSdkRetry && { 'x-should-retry': 'false' }), ...headers },
+        },
+      };
+    }
+    default:
+      return { blocks: readBlock(document, path, block, check) };
+  }
+}
 
 function readBlock(document: JsonDocument, path: JSONPath, block: unknown, check: Check): Block[] {
   const type = check(path, blockType, block)?.type;

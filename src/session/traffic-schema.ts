@@ -13,9 +13,14 @@ const headerValue = v.pipe(
   v.regex(/^[\t -~\x80-\xff]*$/, 'holds a character that no header can. Remove or encode it.'),
 );
 
+const headerName = v.pipe(
+  is.text,
+  v.regex(/^[\w!#$%&'*+.^`|~-]+$/, 'is no header name. Remove its spaces and colons.'),
+);
+
 const headers = v.optional(
   is.map(
-    v.pipe(is.text, v.regex(/^[\w!#$%&'*+.^`|~-]+$/, 'is no header name. Remove its spaces and colons.')),
+    headerName,
     v.lazy((value) => (Array.isArray(value) ? is.list(headerValue) : headerValue)),
   ),
 );
@@ -95,4 +100,4 @@ export const trafficData = {
   ),
 };
 
-export { headers, ofExchange };
+export { headerName, headers, headerValue, ofExchange };

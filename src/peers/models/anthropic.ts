@@ -2,6 +2,14 @@ import type { Block } from '../../session/model-turns';
 import { printValue } from '../../session/values';
 import type { Api, Answering } from './api';
 
+const ERROR_TYPES: Record<number, string> = {
+  401: 'authentication_error',
+  403: 'permission_error',
+  404: 'not_found_error',
+  429: 'rate_limit_error',
+  529: 'overloaded_error',
+};
+
 /** The Messages API. */
 export const anthropic: Api = {
   path: /\/messages$/,
@@ -16,6 +24,7 @@ export const anthropic: Api = {
 
   events(answering) {
     const { turn, number } = answering;
+    if (turn.failure) return [`event: error\ndata: ${printValue(anthropic.failure(turn.failure))}\n\n`];
     const events = [
       { type: 'message_start', message: headOf(answering) },
       ...turn.blocks.flatMap((block, index) => {
@@ -35,10 +44,20 @@ export const anthropic: Api = {
     ];
     return events.map((event) => `event: ${event.type}\ndata: ${printValue(event)}\n\n`);
   },
+
+  failure: ({ status = 500, message }) => ({
+    type: 'error',
+    error: { type: ERROR_TYPES[status] ?? (status < 500 ? 'invalid_request_error' : 'api_error'), message },
+  }),
 };
 
 function headOf({ turn, number, model }: Answering): object {
-  const usage = { input_tokens: turn.inputTokens, output_tokens: turn.outputTokens };
+  const usage = {
+    input_tokens: turn.inputTokens,
+    cache_creation_input_tokens: turn.cacheWriteTokens,
+    cache_read_input_tokens: turn.cacheReadTokens,
+    output_tokens: turn.outputTokens,
+  };
   const ending = { stop_reason: null, stop_sequence: null };
   return { id: `msg_${number}`, type: 'message', role: 'assistant', model, content: [], ...ending, usage };
 }

@@ -1,4 +1,4 @@
-import type { Turn } from '../../session/model-turns';
+import type { Failure, Turn } from '../../session/model-turns';
 
 export interface Answering {
   turn: Turn;
@@ -6,6 +6,8 @@ export interface Answering {
   number: number;
   /** The one that was asked for. */
   model: string;
+  /** The request wants a stream to end with its token counts. */
+  includeUsage?: boolean;
 }
 
 /** How one vendor's servers spell a turn. */
@@ -14,4 +16,5 @@ export interface Api {
   whole(answering: Answering): object;
   /** Server-sent events. */
   events(answering: Answering): string[];
+  failure(failure: Failure): object;
 }

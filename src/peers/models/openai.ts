@@ -1,6 +1,8 @@
 import { printValue } from '../../session/values';
 import type { Api, Answering } from './api';
 
+const ERROR_TYPES: Record<number, string> = { 401: 'authentication_error', 429: 'rate_limit_error' };
+
 /** The Chat Completions API. Thinking goes in `reasoning_content`, as compatible servers have it. */
 export const openai: Api = {
   path: /\/chat\/completions$/,
@@ -15,9 +17,11 @@ export const openai: Api = {
   },
 
   events(answering) {
+    const { turn, includeUsage } = answering;
+    if (turn.failure) return [`data: ${printValue(openai.failure(turn.failure))}\n\n`];
     const { message, finish_reason, usage } = partsOf(answering);
     const { role, reasoning_content, content, tool_calls = [] } = message;
-    const head = headOf(answering, 'chat.completion.chunk');
+    const head = { ...headOf(answering, 'chat.completion.chunk'), usage: includeUsage ? null : undefined };
     const deltas = [
       { role, content: '' },
       ...(reasoning_content ? [{ reasoning_content }] : []),
@@ -26,17 +30,30 @@ export const openai: Api = {
     ];
     const chunks = [
       ...deltas.map((delta) => ({ ...head, choices: [{ index: 0, delta, finish_reason: null }] })),
-      { ...head, choices: [{ index: 0, delta: {}, finish_reason }], usage },
+      { ...head, choices: [{ index: 0, delta: {}, finish_reason }], usage: includeUsage ? null : usage },
+      ...(includeUsage ? [{ ...head, choices: [], usage }] : []),
     ];
     return [...chunks.map((chunk) => printValue(chunk)), '[DONE]'].map((data) => `data: ${data}\n\n`);
   },
+
+  failure: ({ status = 500, message }) => ({
+    error: {
+      message,
+      type: ERROR_TYPES[status] ?? (status < 500 ? 'invalid_request_error' : 'server_error'),
+      param: null,
+      code: null,
+    },
+  }),
 };
 
 function headOf({ number, model }: Answering, object: string): object {
   return { id: `chatcmpl-${number}`, object, created: 0, model };
 }
 
-function partsOf({ turn: { blocks, inputTokens, outputTokens }, number }: Answering) {
+function partsOf({ turn, number }: Answering) {
+  const { blocks, outputTokens, cacheReadTokens, cacheWriteTokens } = turn;
+  // This API counts the cache's tokens among the prompt's.
+  const inputTokens = turn.inputTokens + (cacheReadTokens ?? 0) + (cacheWriteTokens ?? 0);
   const textOf = (type: string) =>
     blocks.map((block) => (block.type === type && 'text' in block ? block.text : '')).join('');
   const calls = blocks.flatMap((block, index) =>
@@ -60,6 +77,7 @@ function partsOf({ turn: { blocks, inputTokens, outputTokens }, number }: Answer
       prompt_tokens: inputTokens,
       completion_tokens: outputTokens,
       total_tokens: inputTokens + outputTokens,
+      prompt_tokens_details: cacheReadTokens === undefined ? undefined : { cached_tokens: cacheReadTokens },
     },
   };
 }
