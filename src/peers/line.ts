@@ -3,6 +3,7 @@ import type { PeerConfig, Upstream } from '../project/peer-config';
 import type { Project } from '../project/project';
 import type { Place } from '../session/source';
 import type { Message, Protocol } from '../session/traffic';
+import type { Route } from './links/routes';
 
 /*
  * A stand-in speaks a protocol to the program, and turns each exchange into messages on a line. It does not know
@@ -43,8 +44,9 @@ export interface Post {
   name: string;
   config: PeerConfig;
   project: Project;
-  /** Its own. */
-  url: string;
+  route: Route;
+  /** The recorded checksum for each that was computed anew. */
+  checksums: Map<string, string>;
   /** What it serves, with `"tls": true`. */
   certificate: { key: string; cert: string } | undefined;
   /** Only when recording. `ca` is the content of `upstreamCert`. */

@@ -5,10 +5,14 @@ import { findUpstreamFault, upstreamOf } from '../project/peer-config';
 import type { PeerConfig } from '../project/peer-config';
 import type { Placeholders } from '../project/placeholders';
 import type { Project } from '../project/project';
+import { remember } from '../project/remember';
 import type { Fixture } from '../session/fixture';
 import { loopbackCertificate } from './certificate';
 import type { ProtoPaths } from './grpc/proto-files';
 import type { Post, StandIn } from './line';
+import { ProgramSide } from './links/program-side';
+import { Route } from './links/routes';
+import { UpstreamSide } from './links/upstream-side';
 import { LOOPBACK } from './port';
 import type { Port } from './port';
 import { webStandIn } from './web/stand-in';
@@ -21,6 +25,9 @@ export interface PeerSite extends Pick<Post, 'dial' | 'fail' | 'warn'> {
   recording: boolean;
   fixture: Fixture;
 }
+
+/** Each run has placeholders of its own. */
+const routesByRun = new WeakMap<Placeholders, Route[]>();
 
 /** Serves one peer on `port`, and gives its placeholders their values. It throws what a user can correct. */
 export async function startPeer(
@@ -38,21 +45,41 @@ export async function startPeer(
   placeholders.addPeer(name, { url, address, port: String(port.number), ...(certificate && { cert }) });
 
   const upstream = site.recording ? upstreamFor(config, site) : undefined;
+  // Later peers have no address yet, but all have one before the program starts.
+  const route = new Route(name, config, address);
+  const known = remember(routesByRun, placeholders, (): Route[] => []);
+  known.push(route);
+  const routes = () => [route, ...known.filter((each) => each !== route)];
+  const programSide = new ProgramSide(
+    { name, route, fail, warn },
+    routes,
+    site.recording ? undefined : site.fixture,
+  );
+  placeholders.addReversal((text) => programSide.withPortPlaceholder(programSide.reverse(text)));
   const post: Post = {
     name,
     config,
     project,
-    url,
+    route,
+    checksums: programSide.checksums,
     certificate,
     upstream,
-    dial,
+    dial: programSide.wrap(dial),
     fail,
     warn,
     reset: (socket) => port.reset(socket),
   };
   const standIn = await standInFor(post, site);
   port.serve((socket) => standIn.accept(socket));
-  return standIn;
+  const upstreamSide = new UpstreamSide(post, routes, programSide.reverse);
+  return {
+    ...standIn,
+    forward: upstreamSide.wrap(standIn.forward),
+    async settle() {
+      await standIn.settle?.();
+      upstreamSide.warnOfForeignLinks();
+    },
+  };
 }
 
 async function standInFor(post: Post, site: PeerSite): Promise<StandIn> {

@@ -3,7 +3,7 @@ import { headerOf } from '../../session/traffic';
 import type { Headers, Message } from '../../session/traffic';
 import type { Caller } from '../line';
 import { frameOf } from './frames';
-import { CONTENT_TYPE } from './metadata';
+import { CONTENT_TYPE, sendable } from './metadata';
 import { failureOf, trailersFor } from './status';
 import type { Ending } from './status';
 
@@ -67,7 +67,7 @@ export class Reply implements Caller<'grpc'> {
     else {
       stream.once('wantTrailers', () => {
         try {
-          stream.sendTrailers(trailers);
+          stream.sendTrailers(sendable(trailers));
         } catch (error) {
           stream.destroy(error as Error);
         }
@@ -79,6 +79,6 @@ export class Reply implements Caller<'grpc'> {
   private respond(headers: Headers | undefined, how: { waitForTrailers: true } | { endStream: true }): void {
     // The date is the recorded one, or none.
     const options = { ...how, sendDate: false };
-    this.stream.respond({ ':status': 200, 'content-type': CONTENT_TYPE, ...headers }, options);
+    this.stream.respond({ ':status': 200, 'content-type': CONTENT_TYPE, ...sendable(headers) }, options);
   }
 }

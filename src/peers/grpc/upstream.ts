@@ -6,7 +6,7 @@ import type { Headers, Message } from '../../session/traffic';
 import type { Line, Post } from '../line';
 import { connectionFault } from '../web/http-upstream';
 import { frameOf, FrameReader, isKnownEncoding } from './frames';
-import { CONTENT_TYPE, metadataFrom } from './metadata';
+import { CONTENT_TYPE, metadataFrom, sendable } from './metadata';
 import { endingFrom, failureOf } from './status';
 import type { CodeName, Ending } from './status';
 
@@ -50,7 +50,7 @@ export class UpstreamChannel {
         ':method': 'POST',
         ':path': this.upstream.basePath + method,
         'content-type': CONTENT_TYPE,
-        ...headers,
+        ...sendable(headers),
         te: 'trailers',
         'grpc-accept-encoding': accepted?.join() || undefined,
       },

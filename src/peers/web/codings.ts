@@ -2,7 +2,7 @@ import type { Transform } from 'node:stream';
 import zlib from 'node:zlib';
 import { MAX_STREAM_BYTES } from '../../session/limits';
 import { headerOf } from '../../session/traffic';
-import type { Headers } from '../../session/traffic';
+import type { Headers, Message } from '../../session/traffic';
 
 /** A compressed body is stored decoded, and compressed again when it is served. */
 export interface Coding {
@@ -53,9 +53,52 @@ export function isText(headers: Headers | undefined): boolean {
   );
 }
 
+const RAW_DEFLATE: Coding = {
+  encode: (bytes) => zlib.deflateRawSync(bytes),
+  decode: (bytes) => zlib.inflateRawSync(bytes, LIMIT),
+  encoder: () => zlib.createDeflateRaw(FLUSH),
+  decoder: () => zlib.createInflateRaw(),
+};
+
+type Head = Pick<Message<'http'>, 'headers' | 'coding'>;
+
+const wireBytes = new WeakMap<Buffer, Buffer>();
+
 /** Only for text: an archive stays as it is, since its checksum may be of the compressed bytes. */
-export function codingOf(headers: Headers | undefined): Coding | undefined {
-  return isText(headers)
-    ? CODINGS.get(headerOf(headers, 'content-encoding')?.toLowerCase() ?? '')
-    : undefined;
+export function codingOf({ headers, coding }: Head): Coding | undefined {
+  if (coding === 'kept' || !isText(headers)) return undefined;
+  return coding === 'raw-deflate' ? RAW_DEFLATE : CODINGS.get(encodingOf(headers));
+}
+
+/** Whether the content is compressed even as it is stored. */
+export function isEncoded(head: Head): boolean {
+  return encodingOf(head.headers) !== 'identity' && !codingOf(head);
+}
+
+/** Some servers mean by "deflate" a stream without zlib's header. `start` is the body's first bytes. */
+export function rawDeflateIn(headers: Headers | undefined, start: Buffer): Head['coding'] {
+  const [first = 8, second] = start;
+  const hasHeader = (first & 0x0f) === 8 && (second === undefined || ((first << 8) | second) % 31 === 0);
+  return encodingOf(headers) === 'deflate' && isText(headers) && !hasHeader ? 'raw-deflate' : undefined;
+}
+
+/** A whole body as it is stored. It throws if that is not compressed as its headers say. */
+export function decoded(
+  headers: Headers | undefined,
+  wire: Buffer,
+): Pick<Head, 'coding'> & { bytes: Buffer } {
+  const coding = rawDeflateIn(headers, wire);
+  const bytes = wire.length > 0 ? (codingOf({ headers, coding })?.decode(wire) ?? wire) : wire;
+  wireBytes.set(bytes, wire);
+  return { coding, bytes };
+}
+
+/** The body of a request as the program sent it, unless it was changed since. */
+export function requestBody(request: Message<'http'>): Buffer {
+  const { bytes = Buffer.alloc(0) } = request;
+  return wireBytes.get(bytes) ?? codingOf(request)?.encode(bytes) ?? bytes;
+}
+
+function encodingOf(headers: Headers | undefined): string {
+  return headerOf(headers, 'content-encoding')?.toLowerCase() ?? 'identity';
 }

@@ -1,7 +1,7 @@
 import type { Headers } from '../../session/traffic';
 
 /** They are about one connection, and each side of a proxy has its own. */
-const OF_THE_HOP = ['connection', 'keep-alive', 'proxy-connection', 'upgrade', 'te', 'host', 'expect'];
+const OF_THE_HOP = ['connection', 'keep-alive', 'proxy-connection', 'upgrade', 'te', 'host'];
 
 /** Names keep their case and order, so that a program that prints them prints the same. */
 export function headersFrom(raw: readonly string[], ...without: string[]): Headers | undefined {
@@ -35,4 +35,17 @@ export function safelyOrdered(pairs: [string, string][]): [string, string][] {
   return pairs.some(([name, value]) => name.toLowerCase() === 'content-disposition' && /[^ -~]/.test(value))
     ? pairs.toSorted((a, b) => isLength(a) - isLength(b))
     : pairs;
+}
+
+/** `change` gets each name in lower case, and may return several values for one. */
+export function mapHeaders(
+  headers: Headers | undefined,
+  change: (name: string, value: string) => string | string[],
+): Headers | undefined {
+  if (!headers) return undefined;
+  const entries = Object.entries(headers).map(([name, values]) => {
+    const each = (value: string) => change(name.toLowerCase(), value);
+    return [name, Array.isArray(values) ? values.flatMap(each) : each(values)] as const;
+  });
+  return Object.fromEntries(entries);
 }

@@ -1,28 +1,31 @@
+import { once } from 'node:events';
 import http from 'node:http';
-import type { IncomingMessage } from 'node:http';
+import type { ClientRequest } from 'node:http';
 import https from 'node:https';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { errorCode } from '../../project/disk';
-import { decodeBytes, encodeBytes } from '../../session/bytes';
-import { MAX_STREAM_BYTES } from '../../session/limits';
 import { headerOf } from '../../session/traffic';
 import type { Message } from '../../session/traffic';
 import type { Caller, Line, Post } from '../line';
-import { codingOf, isText } from './codings';
-import { headerPairs, headersFrom } from './headers';
-import { isBodiless, TOO_LARGE } from './http';
-import { relinker } from './links';
+import { withChecksums } from './checksums';
+import { requestBody } from './codings';
+import { headerPairs } from './headers';
+import { relay } from './http-relay';
 
-type Upstream = NonNullable<Post['upstream']>;
+/** A server need not answer an expectation, so clients go on after about this long. */
+const CONTINUE_MS = 1000;
+const PIECE_BYTES = 1 << 16;
 
+/** `opening` has the upstream's own path. */
 export function forwardRequest(
   post: Post,
-  upstream: Upstream,
+  { host, port, ca, secure, authority }: NonNullable<Post['upstream']>,
   opening: Message<'http'>,
   caller: Caller<'http'>,
 ): Line {
-  const { host, port, ca, secure, authority, basePath } = upstream;
-  const { method = 'GET', path = '/', headers, bytes = Buffer.alloc(0) } = opening;
-  const body = bytes.length > 0 ? (codingOf(headers)?.encode(bytes) ?? bytes) : bytes;
+  const { method = 'GET', path, checksums = [] } = opening;
+  const body = requestBody(opening);
+  const headers = withChecksums(opening.headers, checksums, body);
   const accepted = headerOf(headers, 'accept-encoding');
   const changes = {
     'content-length':
@@ -40,21 +43,46 @@ export function forwardRequest(
     port,
     ca,
     method,
-    path: basePath + path,
+    path,
     headers: ['Host', authority, ...headerPairs(headers, changes).flat()],
     agent: false,
   });
+  const refused = new AbortController();
   let answered = false;
   request.once('response', (response) => {
     answered = true;
-    relay(post, upstream, method, response, caller);
+    if ((response.statusCode ?? 0) >= 300) refused.abort();
+    relay(post, method, response, caller);
   });
   request.on('error', (error) => {
+    refused.abort();
     if (!answered) caller.deliver({ kind: 'http', event: 'reset', error: connectionFault(post, error) });
   });
   // A program that does not wait for the answer has made its request all the same.
-  const sent = new Promise((resolve) => request.once('finish', resolve).end(body));
+  const sent = upload(request, body, /100-continue/i.test(headerOf(headers, 'expect') ?? ''), refused.signal);
   return { send: () => undefined, hangUp: () => void sent.then(() => request.destroy()) };
+}
+
+/** A server may refuse a body and close. Writing on would then fail, and lose the answer that was not yet read. */
+async function upload(
+  request: ClientRequest,
+  body: Buffer,
+  asks: boolean,
+  refused: AbortSignal,
+): Promise<void> {
+  const stopped = once(refused, 'abort');
+  const unlessStopped = (start: (done: () => void) => void) =>
+    Promise.race([stopped, new Promise<void>(start)]);
+  if (asks)
+    await unlessStopped((done) => {
+      request.once('continue', done).once('response', done);
+      setTimeout(done, CONTINUE_MS).unref();
+    });
+  for (let at = 0; at < body.length && !refused.aborted; at += PIECE_BYTES) {
+    await unlessStopped((done) => request.write(body.subarray(at, at + PIECE_BYTES), () => done()));
+    await nextTurn();
+  }
+  if (!refused.aborted) await unlessStopped((done) => request.end(done));
 }
 
 /** What to store of a failure to reach the upstream. A certificate that is not trusted ends the recording. */
@@ -66,52 +94,4 @@ export function connectionFault(post: Post, error: Error): string {
     );
   }
   return code;
-}
-
-function relay(
-  post: Post,
-  upstream: Upstream,
-  method: string,
-  response: IncomingMessage,
-  caller: Caller<'http'>,
-): void {
-  const relink = relinker(upstream, post.url);
-  const headers = relink.inHeaders(headersFrom(response.rawHeaders));
-  const { statusCode: status = 200, statusMessage } = response;
-  const reason = statusMessage === http.STATUS_CODES[status] ? undefined : statusMessage;
-  const head = { kind: 'http', event: 'response', status, reason, headers } as const;
-  const relinked = (bytes: Buffer) =>
-    isText(headers) ? encodeBytes(relink.inText(decodeBytes(bytes))) : bytes;
-
-  // A body of known length is passed on whole, as a replay will pass it. Any other may never end.
-  const whole = headerOf(headers, 'content-length') !== undefined || isBodiless(method, status);
-  const decoder = codingOf(headers)?.decoder();
-  const chunks: Buffer[] = [];
-  let [size, received] = [0, false];
-  // One that ends with the connection is passed on in chunks, and a replay is to frame it the same.
-  const framing = headerOf(headers, 'transfer-encoding') === undefined && { 'Transfer-Encoding': 'chunked' };
-  if (!whole) caller.deliver({ ...head, headers: { ...headers, ...framing }, open: true });
-  (decoder ?? response).on('data', (bytes: Buffer) => {
-    if ((size += bytes.length) > MAX_STREAM_BYTES) post.fail(TOO_LARGE);
-    else if (whole) chunks.push(bytes);
-    else caller.deliver({ kind: 'http', event: 'chunk', open: true, bytes: relinked(bytes) });
-  });
-  const finish = (complete: boolean) => {
-    if (whole)
-      caller.deliver({ ...head, open: !complete || undefined, bytes: relinked(Buffer.concat(chunks)) });
-    if (!complete) caller.deliver({ kind: 'http', event: 'cut' });
-    else if (!whole)
-      caller.deliver({ kind: 'http', event: 'chunk', trailers: headersFrom(response.rawTrailers) });
-  };
-  response.on('error', () => undefined);
-  response.on('data', (bytes: Buffer) => {
-    received = true;
-    decoder?.write(bytes);
-  });
-  response.once('close', () => {
-    if (decoder && received) decoder.end();
-    else finish(response.complete);
-  });
-  decoder?.once('end', () => finish(response.complete));
-  decoder?.once('error', () => finish(false));
 }

@@ -2,9 +2,10 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Transform } from 'node:stream';
 import { MAX_STREAM_BYTES, mebibytes } from '../../session/limits';
 import { headerOf } from '../../session/traffic';
-import type { Message } from '../../session/traffic';
+import type { Headers, Message } from '../../session/traffic';
 import type { Caller, Post } from '../line';
-import { codingOf } from './codings';
+import { usualChecksums, withChecksums } from './checksums';
+import { codingOf, decoded } from './codings';
 import { headerPairs, headersFrom, safelyOrdered } from './headers';
 
 export const TOO_LARGE = `a body passed the limit of ${mebibytes(MAX_STREAM_BYTES)}. Make the program transfer less.`;
@@ -23,9 +24,9 @@ export function serveRequest(post: Post, request: IncomingMessage, response: Ser
   });
   const pass = () => {
     const headers = headersFrom(request.rawHeaders, 'content-length', 'transfer-encoding', 'http2-settings');
-    let bytes: Buffer = Buffer.concat(chunks);
+    let content: ReturnType<typeof decoded>;
     try {
-      if (bytes.length > 0) bytes = codingOf(headers)?.decode(bytes) ?? bytes;
+      content = decoded(headers, Buffer.concat(chunks));
     } catch {
       post.fail(
         'a request is not compressed as its "content-encoding" says, or is too large. Fix the program.',
@@ -34,7 +35,7 @@ export function serveRequest(post: Post, request: IncomingMessage, response: Ser
     }
     const { method, url: path } = request;
     const line = post.dial(
-      { kind: 'http', event: 'request', method, path, headers, bytes },
+      { kind: 'http', event: 'request', method, path, headers, ...content },
       new Reply(post, response),
     );
     response.once('close', () => line.hangUp());
@@ -67,7 +68,7 @@ class Reply implements Caller<'http'> {
     }
     const bytes = event === 'response' ? this.begin(message) : (message.bytes ?? Buffer.alloc(0));
     const body = this.encoder ?? response;
-    if (trailers) response.addTrailers(headerPairs(trailers));
+    if (trailers && event !== 'response') response.addTrailers(headerPairs(trailers));
     if (open) this.flushed = new Promise((resolve) => body.write(bytes, resolve));
     else body.end(bytes);
   }
@@ -88,14 +89,17 @@ class Reply implements Caller<'http'> {
     const { status = 200, reason, headers, trailers, open, bytes = Buffer.alloc(0) } = message;
     const { response } = this;
     const bodiless = isBodiless(response.req.method, status);
-    const coding = bodiless ? undefined : codingOf(headers);
+    const coding = bodiless ? undefined : codingOf(message);
     const recordedLength = headerOf(headers, 'content-length');
     const chunked =
       open === true ||
       !!trailers ||
       ['transfer-encoding', 'trailer'].some((name) => headerOf(headers, name) !== undefined);
-    if (chunked) this.encoder = coding?.encoder();
-    const body = coding && !chunked && bytes.length > 0 ? coding.encode(bytes) : bytes;
+    if (open) this.encoder = coding?.encoder();
+    const body = coding && !open && (chunked || bytes.length > 0) ? coding.encode(bytes) : bytes;
+    const checksums = open || bodiless ? [] : (message.checksums ?? usualChecksums(message));
+    const summed = (fields: Headers | undefined) =>
+      withChecksums(fields, checksums, body, this.post.checksums);
     // A body that was cut short keeps the length that it promised.
     const promised = open && !coding && Number(recordedLength) > bytes.length ? recordedLength : undefined;
     const length = chunked ? promised : String(body.length);
@@ -103,7 +107,8 @@ class Reply implements Caller<'http'> {
       ...(!bodiless && { 'content-length': length }),
       ...(response.req.httpVersion === '1.0' && { 'transfer-encoding': undefined }),
     };
-    response.writeHead(status, reason, safelyOrdered(headerPairs(headers, changes)).flat());
+    response.writeHead(status, reason, safelyOrdered(headerPairs(summed(headers), changes)).flat());
+    if (trailers) response.addTrailers(headerPairs(summed(trailers)));
     // `flushHeaders` encodes each byte above 127 once more.
     if (open && !bodiless) response.write('', 'latin1');
     else if (open) response.flushHeaders();

@@ -70,21 +70,19 @@ export function serveUpgrade(post: Post, request: IncomingMessage, socket: Socke
 
 export function forwardUpgrade(
   post: Post,
-  { secure, authority, basePath, ca }: NonNullable<Post['upstream']>,
+  { secure, authority, ca }: NonNullable<Post['upstream']>,
   { path = '/', headers }: Message<'ws'>,
   caller: Caller<'ws'>,
 ): Line<'ws'> {
-  const server = new WebSocket(
-    `ws${secure ? 's' : ''}://${authority}${basePath}${path}`,
-    headerOf(headers, PROTOCOL)?.split(/\s*,\s*/),
-    {
-      ca,
-      headers: Object.fromEntries(headerPairs(headers, { [PROTOCOL]: undefined })),
-      maxPayload: MAX_STREAM_BYTES,
-    },
-  );
+  // The program judges the subprotocol. Told of the offer, the library would drop a server that declines it.
+  const server = new WebSocket(`ws${secure ? 's' : ''}://${authority}${path}`, {
+    ca,
+    headers: headers as Record<string, string>,
+    maxPayload: MAX_STREAM_BYTES,
+  });
   const state = { answered: false, closedByClient: false };
   server.once('upgrade', (response) => {
+    response.headers[PROTOCOL] = undefined;
     server.once('open', () => {
       state.answered = true;
       const own = headersFrom(response.rawHeaders, ...OF_THE_HANDSHAKE, 'date', 'server');

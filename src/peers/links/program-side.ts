@@ -1,0 +1,144 @@
+import type { Fixture } from '../../session/fixture';
+import { formatOf } from '../../session/schema';
+import { headerOf } from '../../session/traffic';
+import type { Message } from '../../session/traffic';
+import { escapeRegExp } from '../../session/validate';
+import { DEAD_LINE } from '../line';
+import type { Dial, Post } from '../line';
+import { LOOPBACK } from '../port';
+import { validChecksums } from '../web/checksums';
+import { unexpired, withoutAddedAge } from '../web/cookies';
+import { addressBehind, detour, withoutDetours } from './detours';
+import { mapReferences } from './references';
+import { rewriter } from './rewriter';
+import { routeFor, startOfOpenLink } from './routes';
+import type { Route } from './routes';
+import { COLON, originOf, replaceLinks } from './spelling';
+import type { Link } from './spelling';
+import { keptLinkWarning } from './upstream-side';
+
+/** A client passes over an alternative service whose protocol it does not know. */
+const DISABLED = 'retake-disabled-';
+
+/**
+ * Sees to it that what a peer serves leads to no live server, whoever wrote the fixture. It acts in a recording as in
+ * a replay, and `reverse` undoes it, so the fixture holds none of it.
+ */
+export class ProgramSide {
+  /** The recorded checksum for each that was computed anew. */
+  readonly checksums = new Map<string, string>();
+  private readonly escapedAddress: RegExp;
+
+  constructor(
+    private readonly peer: Pick<Post, 'name' | 'route' | 'fail' | 'warn'>,
+    /** Of all peers, this one first. */
+    private readonly routes: () => readonly Route[],
+    /** Undefined in a recording. */
+    private readonly fixture: Fixture | undefined,
+  ) {
+    const port = peer.route.address.slice(LOOPBACK.length + 1);
+    this.escapedAddress = new RegExp(`(${escapeRegExp(LOOPBACK)}(?!:)${COLON})${port}(?!\\d)`, 'g');
+  }
+
+  readonly reverse = (text: string): string => {
+    let reversed = withoutAddedAge(withoutDetours(text)).replaceAll(DISABLED, '');
+    for (const [served, recorded] of this.checksums) reversed = reversed.replaceAll(served, () => recorded);
+    return reversed;
+  };
+
+  /** The placeholder of a peer's address stands only for the plain spelling. */
+  withPortPlaceholder(text: string): string {
+    return text.replace(this.escapedAddress, (_, host: string) => `${host}\${peer.${this.peer.name}.port}`);
+  }
+
+  wrap(dial: Dial): Dial {
+    return (opening, caller) => {
+      const behind = opening.kind === 'grpc' ? undefined : addressBehind(opening.path ?? '');
+      const path = behind === undefined ? undefined : this.follow(behind);
+      if (behind !== undefined && path === undefined) {
+        caller.refuse('this address has no peer');
+        return DEAD_LINE;
+      }
+      return dial(path === undefined || opening.kind === 'grpc' ? opening : { ...opening, path }, {
+        deliver: this.answers(opening, (message) => caller.deliver(message)),
+        refuse: (reason) => caller.refuse(reason),
+      });
+    };
+  }
+
+  /** The path of a call by a detour. Undefined if a recording cannot keep the call. */
+  private follow(address: string): string | undefined {
+    const { peer } = this;
+    const link = firstLink(address);
+    if (!link) return `/${address}`;
+    const rest = address.replace(/^[^/]*\/\/[^/?]*\/?/, '/');
+    if (peer.route.isUpstream(link)) return peer.route.peerPath(rest);
+    const origin = originOf({
+      ...link,
+      scheme: link.scheme || (peer.route.upstream?.secure ? 'https' : 'http'),
+    });
+    const added = `"${link.hostname.replace(/\W+/g, '-')}": {"protocol": "http", "upstream": "${origin.replace(/^ws/, 'http')}"}`;
+    const why = `the program followed an answer of peer "${peer.name}" to ${origin}, which has no peer. Add ${added} to "peers", and record again.`;
+    if (this.fixture) peer.warn(why);
+    else peer.fail(why);
+    return this.fixture && origin + rest;
+  }
+
+  private answers(opening: Message, pass: (message: Message) => void): (message: Message) => void {
+    const { peer, fixture } = this;
+    const routes = this.routes();
+    const isPeers = (link: Link) => routes.some((route) => route.isPeer(link));
+    const inText = (text: string) =>
+      replaceLinks(text, (link) => {
+        const via = routeFor(link, routes) ?? (routes.some((each) => each.sharesHost(link)) && peer.route);
+        return via ? detour(link, via) : undefined;
+      });
+    const inReference = (reference: string) => {
+      const [start, scheme = '', authority = ''] = /^(?:(\w+):)?\/\/([^/?#\\]*)/.exec(reference) ?? [];
+      if (start === undefined || !/^(?:https?|wss?|ftps?|)$/i.test(scheme)) return reference;
+      const link = firstLink(start);
+      if (link && link.rest === '' && (isPeers(link) || routeFor(link, routes))) return reference;
+      // Also for a host that no link can spell, such as one that is percent-encoded.
+      const own = `${/^ws/i.test(scheme) ? 'ws' : 'http'}${peer.route.config.tls ? 's' : ''}:`;
+      const path = `/.retake/${scheme || '-'}/${authority}${reference.slice(start.length)}`;
+      return `${scheme && own}//${peer.route.address}${path}`;
+    };
+    let given: Message = opening;
+    const rewrite = rewriter(
+      {
+        mayHold: (text) => routes.some((route) => route.mayBeNamedIn(text)),
+        inText,
+        inHeader: (name, value) => {
+          if (opening.kind === 'grpc') return inText(value);
+          if (name === 'alt-svc') return value.replace(/(?<=^|,\s*)(?=[\w%.-]+=")/g, DISABLED);
+          if (name === 'set-cookie') return unexpired(inText(value), this.timeOf(given));
+          return inText(mapReferences(name, value, inReference));
+        },
+        startOfOpen: (text) => startOfOpenLink(text, routes),
+        onKept: (what) => peer.warn(keptLinkWarning(peer.name, what)),
+      },
+      (message) => {
+        // In format 1 a checksum is served as written, unless a detour would make a right one wrong.
+        if (message.kind === 'http' && fixture && formatOf(fixture.metadata) < 2)
+          message.checksums ??=
+            message.bytes === given.bytes ? [] : validChecksums(given.headers, given.bytes);
+        pass(message);
+      },
+    );
+    return (message) => rewrite((given = message));
+  }
+
+  /** When an answer was first given, in milliseconds. */
+  private timeOf({ headers }: Message): number {
+    const date = Date.parse(headerOf(headers, 'date') ?? '');
+    const start = this.fixture?.metadata.clock_start_unix;
+    if (!Number.isNaN(date)) return date;
+    return start === undefined ? Date.now() : start * 1000;
+  }
+}
+
+function firstLink(text: string): Link | undefined {
+  const links: Link[] = [];
+  replaceLinks(text, (link) => void links.push(link));
+  return links[0];
+}

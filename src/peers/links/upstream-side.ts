@@ -1,0 +1,136 @@
+import type { Message } from '../../session/traffic';
+import type { Dial, Post } from '../line';
+import { LOOPBACK } from '../port';
+import { validChecksums } from '../web/checksums';
+import { requestBody } from '../web/codings';
+import { cookieForPeer } from '../web/cookies';
+import { signatureOf } from '../web/signatures';
+import { mapReferences } from './references';
+import { rewriter } from './rewriter';
+import { routeFor, startOfOpenLink } from './routes';
+import type { Route } from './routes';
+import { originOf, replaceLinks } from './spelling';
+import type { Link } from './spelling';
+
+const HOSTS_NAMED = 3;
+/** They name XML namespaces and schemas, which no program fetches. */
+const OF_NAMES = /(?:^|\.)(?:w3\.org|json-schema\.org|schema\.org|purl\.org)$|^schemas\./;
+
+/** In a recording, lets the upstream see its own addresses, and the program and the fixture the peers'. */
+export class UpstreamSide {
+  /** The origins that bodies link to and no peer stands for. */
+  private readonly foreign = new Set<string>();
+
+  constructor(
+    private readonly post: Post,
+    /** Of all peers, this one first. */
+    private readonly routes: () => readonly Route[],
+    /** Undoes what the program was served in a form of this run. */
+    private readonly reverse: (text: string) => string,
+  ) {}
+
+  wrap(forward: Dial): Dial {
+    return (opening, caller) => {
+      const signature = signatureOf(opening);
+      const answer = this.answers(opening, (message) => caller.deliver(message));
+      const deliver = (message: Message) => {
+        const isRefusal = message.kind !== 'grpc' && (message.status === 401 || message.status === 403);
+        if (signature === 'host' || (signature && isRefusal)) this.warnOfSignature();
+        answer(message);
+      };
+      const line = forward(this.forUpstream(opening, !!signature), { ...caller, deliver });
+      return { send: (message) => line.send(this.forUpstream(message, false)), hangUp: () => line.hangUp() };
+    };
+  }
+
+  /** Once the program has ended. */
+  warnOfForeignLinks(): void {
+    const { post, foreign } = this;
+    if (foreign.size === 0 || post.project.config.network === 'isolated') return;
+    const named = [...foreign].slice(0, HOSTS_NAMED).join(', ') + (foreign.size > HOSTS_NAMED ? ', …' : '');
+    post.warn(
+      `the answers of peer "${post.name}" link to ${named}, for which there is no peer. A call to such a link is not recorded, and stays live in a replay. If the program makes one, add a peer with that "upstream" and record again.`,
+    );
+  }
+
+  private forUpstream(message: Message, isSigned: boolean): Message {
+    const inText = (text: string, withPath = true) =>
+      replaceLinks(this.reverse(text), (link) =>
+        this.routes()
+          .find((route) => route.isPeer(link))
+          ?.toUpstream(link, withPath),
+      );
+    const unlessSigned = (text: string, withPath?: boolean) => {
+      const changed = inText(text, withPath);
+      if (isSigned && changed !== text) this.warnOfSignature();
+      return isSigned ? text : changed;
+    };
+    let result = message;
+    rewriter(
+      {
+        mayHold: (text) => text.includes(LOOPBACK) || /localhost/i.test(text) || this.reverse(text) !== text,
+        inText: (text) => unlessSigned(text),
+        inHeader: (name, value) => unlessSigned(value, !name.endsWith('origin')),
+        onKept: (what) =>
+          this.post.warn(
+            `the program sent peer "${this.post.name}" a peer's address in ${what}, so the upstream saw that address and not its own. Check its answer.`,
+          ),
+      },
+      (rewritten) => (result = rewritten),
+    )(message);
+    if (result.kind === 'grpc' || result.path === undefined) return result;
+    const path = this.post.route.upstreamPath(result.path).replace(/\?.*/s, (query) => unlessSigned(query));
+    if (result.kind !== 'http' || message.kind !== 'http' || result.bytes === message.bytes)
+      return { ...result, path };
+    return { ...result, path, checksums: validChecksums(message.headers, requestBody(message)) };
+  }
+
+  private answers(opening: Message, pass: (message: Message) => void): (message: Message) => void {
+    const { post } = this;
+    const toPeers = (text: string, withPath = true, onForeign?: (link: Link) => void) =>
+      replaceLinks(text, (link) => {
+        const route = routeFor(link, this.routes());
+        if (!route) onForeign?.(link);
+        return route?.toPeer(link, withPath);
+      });
+    const noteForeign = (link: Link) => {
+      if (link.scheme && !OF_NAMES.test(link.hostname) && !this.routes().some((route) => route.isPeer(link)))
+        this.foreign.add(originOf(link));
+    };
+    const asked = opening.kind === 'grpc' ? undefined : opening.path;
+    return rewriter(
+      {
+        mayHold: (text) => /\/\/|\\\/|%(?:25)?2f|\\u002f|&#|&sol;|:\d/i.test(text),
+        inText: (text) => toPeers(text, true, noteForeign),
+        inHeader(name, value) {
+          if (asked === undefined) return toPeers(value);
+          if (name === 'set-cookie') return cookieForPeer(toPeers(value), post.route);
+          const resolved = mapReferences(name, value, (reference) => relative(reference, asked, post.route));
+          return toPeers(resolved, !name.endsWith('origin'));
+        },
+        startOfOpen: (text) => startOfOpenLink(text, this.routes()),
+        onKept: (what) => post.warn(keptLinkWarning(post.name, what)),
+      },
+      pass,
+    );
+  }
+
+  private warnOfSignature(): void {
+    this.post.warn(
+      `the program signs its requests to peer "${this.post.name}". A signature that covers the peer's address does not hold for the upstream, and Retake cannot sign anew. If the upstream refuses them, record from a server that checks no signature, such as a local emulator.`,
+    );
+  }
+}
+
+export function keptLinkWarning(name: string, what: string): string {
+  return `peer "${name}" serves an upstream's address in ${what}, which cannot be rewritten, so a program that follows it calls the live server. To rule that out, set "network": "isolated".`;
+}
+
+/** A reference with no host, such that from the peer's path `asked` it leads where the upstream meant. */
+function relative(reference: string, asked: string, route: Route): string {
+  if (route.basePath === '' || /^(?:[a-z][\w+.-]*:|\/\/|[?#])/i.test(reference)) return reference;
+  if (reference.startsWith('/')) return route.peerPath(reference);
+  const from = (path: string) => new URL(reference, `http://peer${path}`).href.slice('http://peer'.length);
+  const meant = route.peerPath(from(route.upstreamPath(asked)));
+  return meant === from(asked) ? reference : meant;
+}
