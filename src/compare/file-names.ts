@@ -35,13 +35,17 @@ function pairNames(expected: Output, actual: Output, masks: readonly Mask[]): Ma
   if (recorded.join('\0') === written.join('\0')) return new Map();
 
   const key = lineKey(masks, false);
-  const keyIn = (output: Output) => (name: string) => {
-    const { mode, folder, link } = shapesIn(output).get(name) ?? {};
+  const keyIn = (output: Output, withMode: boolean) => (name: string) => {
+    const { mode, folder, link } = output.shapes?.get(name) ?? {};
     const text = splitLines(output.files.get(name) ?? link ?? '').map(key);
-    return JSON.stringify([key(name), mode, folder, text]);
+    return JSON.stringify([key(name), withMode && mode, folder, text]);
   };
   // Where a mask makes several names alike, what they hold tells them apart.
-  const pairs = pairUp(recorded, written, [keyIn(expected), keyIn(actual)], [key, key]);
+  const byContent = [true, false].map((withMode): Keys => [
+    keyIn(expected, withMode),
+    keyIn(actual, withMode),
+  ]);
+  const pairs = pairUp(recorded, written, ...byContent, [key, key]);
   if (!masks.some((mask) => mask.numbered)) return completed(pairs, written);
 
   // An id in a name has to be the one that was printed.

@@ -61,11 +61,14 @@ export function collectOutputs(fixture: Fixture, stage: Stage, context: RunConte
   }
 }
 
-/** Each folder comes before what it holds. */
-export function entriesIn({ work, placeholders }: Pick<Stage, 'work' | 'placeholders'>): Entry[] {
+/** Each folder comes before what it holds. Only with `opens` does it alter a mode to look inside one. */
+export function entriesIn(
+  { work, placeholders }: Pick<Stage, 'work' | 'placeholders'>,
+  opens: boolean,
+): Entry[] {
   const entries: Entry[] = [];
   const walk = (folder: string, stats: Stats | undefined, prefix: string) => {
-    const names = withAccess(folder, stats, () => namesIn(folder));
+    const names = withAccess(folder, opens ? stats : undefined, () => namesIn(folder));
     for (const each of names ?? []) {
       const [file, name] = [folder + path.sep + each, prefix + each];
       const stats = entryAt(file);
@@ -106,7 +109,7 @@ export function outputMatcher(
 function chooseEntries(fixture: Fixture, stage: Stage, recorded: ReadonlyMap<string, FileShape>): Entry[] {
   const format = formatOf(fixture.metadata);
   const matches = outputMatcher(fixture.metadata.outputs ?? [], stage, format);
-  const entries = entriesIn(stage);
+  const entries = entriesIn(stage, true);
 
   const full = foldersAbove(recorded.keys());
   const wasEmpty = (folder: string) => recorded.get(folder)?.folder === true && !full.has(folder);

@@ -24,6 +24,8 @@ const CASES: Record<string, [string, string, string, RegExp]> = {
     /ignores "peer"/,
   ],
   base64: [session('f', {}, event('stdout', { base64: '/wA=' })), 'error', '"base64"', /no text at all/],
+  text: [session('t', {}, event('stdout', { text: 'a' })), 'error', '"text"', /Store it under "lines"/],
+  lines: [session('l', {}, event('stdin', { lines: ['a'] })), 'error', '"lines"', /Store it under "text"/],
   comment: [session('g', {}).replace('{\n', '{\n  // why\n'), 'error', '// why', /rejects comments/],
   comma: [session('h', {}).replace(/\]\n {2}\},/, '],},'), 'error', '}', /trailing commas/],
   bom: [`\ufeff${session('i', {})}`, 'error', '\ufeff', /byte order mark/],

@@ -71,6 +71,24 @@ describe('reading a fixture', () => {
       }
     });
 
+    it('shows links, folders, modes and "text"', async () => {
+      await write(
+        event('file', { path: 'run', mode: '750', text: 'one\ntwo\n' }),
+        event('file', { path: 'latest', link: 'run' }),
+        event('file', { path: 'logs', folder: true }),
+      );
+      assert.deepEqual((await outline()).slice(1), [
+        'file run, mode 750',
+        'link latest → run',
+        'folder logs/',
+      ]);
+      const hover = async (text: string) => withoutEntities(await reader.hover(NAME, text));
+      assert.match(await hover('"750"'), /rwxr-x---/);
+      assert.match(await hover('"one'), /Output file, 2 lines/);
+      assert.match(await hover('"latest"'), /Output link/);
+      assert.match(await hover('"logs"'), /Output folder/);
+    });
+
     it('outlines the events', async () => {
       assert.deepEqual(await outline(), [
         "$ notes add 'oat milk'",

@@ -15,11 +15,11 @@ export function watchForLeftOut(
 ): (written: Written) => string | undefined {
   const stampOf = ({ stats }: Entry) =>
     stats.isDirectory() ? 'folder' : [stats.ino, stats.size, stats.mode, stats.mtimeMs].join();
-  const before = new Map(entriesIn(stage).map((entry) => [entry.name, stampOf(entry)]));
+  const before = new Map(entriesIn(stage, false).map((entry) => [entry.name, stampOf(entry)]));
   // What a glob takes and cannot be stored has been named already.
   const isTaken = outputMatcher(globs, stage, 2);
   return ({ shapes }) => {
-    const names = entriesIn(stage)
+    const names = entriesIn(stage, false)
       .filter((entry) => !entry.count && before.get(entry.name) !== stampOf(entry))
       .filter(
         ({ name, stored }) =>
