@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { mayExecute, namesOf, notify, notifyRefusals, UNDO_BUTTON } from './notices';
+import { mayExecute, namesOf, notify, notifyFailure, notifyRefusals, undoButton } from './notices';
 import type { Runs } from './runs';
 import type { Server } from './server';
 
@@ -8,8 +8,6 @@ const DIALOG_LINES = 16;
 
 export async function amend(server: Server, runs: Runs, paths: string[]): Promise<void> {
   if (!mayExecute()) return;
-  const working = <T>(title: string, work: Promise<T>) =>
-    vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title }, () => work);
   const plan = await working('Comparing requests', server.ask('retake/previewAmend', { paths }));
   notifyRefusals('Not amended', plan.refused);
   if (plan.paths.length === 0) {
@@ -28,12 +26,24 @@ export async function amend(server: Server, runs: Runs, paths: string[]): Promis
     { modal: true, detail: `${lines.join('\n')}\n\n${warning}` },
     'Update',
   );
-  if (!answer) return;
-  const { amended, refused } = await working(
-    'Updating requests',
-    server.ask('retake/amend', { id: plan.id }),
-  );
+  if (answer) await write(server, runs, plan.id, false);
+}
+
+async function write(server: Server, runs: Runs, id: number, allowChanged: boolean): Promise<void> {
+  const summary = await working('Updating requests', server.ask('retake/amend', { id, allowChanged }));
+  const { amended, changed = [], refused } = summary;
   notifyRefusals('Not amended', refused);
-  if (amended.length > 0) notify('info', `Updated the requests of ${namesOf(amended)}.`, UNDO_BUTTON);
+  if (amended.length > 0) notify('info', `Updated the requests of ${namesOf(amended)}.`, undoButton(summary));
+  if (changed.length > 0) {
+    notify(
+      'warning',
+      `Not amended: ${namesOf(changed)}, because the printed text has changed too. Record again, or update the requests all the same and then bless.`,
+      { 'Update All the Same': () => write(server, runs, id, true).catch(notifyFailure) },
+    );
+  }
   await runs.replay(amended);
+}
+
+function working<T>(title: string, work: Promise<T>): Thenable<T> {
+  return vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title }, () => work);
 }

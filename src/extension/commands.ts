@@ -1,15 +1,17 @@
 import * as vscode from 'vscode';
-import { AMEND_COMMAND, COMMANDS } from '../server/protocol';
-import type { Choice, Report } from '../server/protocol';
+import { AMEND_COMMAND, COMMANDS, HISTORY_COMMAND, UNDO_COMMAND } from '../server/protocol';
+import type { ChangeRef, Choice, Report } from '../server/protocol';
 import { amend } from './amend';
+import { bless } from './bless';
 import type { ChangesView } from './changes-view';
-import { mayExecute, nameOf, namesOf, notify, notifyFailure, notifyRefusals, UNDO_BUTTON } from './notices';
+import { nameOf, notify, notifyError, notifyFailure } from './notices';
 import { recordAgain, recordSession } from './record';
 import type { Runs } from './runs';
 import type { Server } from './server';
 import { targetOf } from './targets';
-import { closeDiffs, openDiff } from './transcripts';
+import { openDiff } from './transcripts';
 import type { Tree } from './tree';
+import { pickChange, undo } from './undo';
 
 export function registerCommands(
   server: Server,
@@ -17,33 +19,21 @@ export function registerCommands(
   runs: Runs,
   changes: ChangesView,
 ): vscode.Disposable {
-  async function bless(choice: Choice): Promise<void> {
-    if (!mayExecute()) return;
-    const { blessed, refused, unseen } = await vscode.window.withProgress(
-      { location: vscode.ProgressLocation.Window, title: 'Blessing' },
-      () => server.ask('retake/bless', choice),
-    );
-    notifyRefusals('Not blessed', refused);
-    if (blessed.length > 0) {
-      const rest =
-        unseen.length > 0
-          ? ` ${namesOf(unseen)} had no current result, and will be replayed for you to review.`
-          : '';
-      notify('info', `Blessed ${namesOf(blessed)}.${rest}`, UNDO_BUTTON);
-      await Promise.all([closeDiffs(blessed, 'result'), runs.replay([...blessed, ...unseen])]);
-      return;
-    }
-    const changed = (await runs.replay(choice.paths)).filter((report) => report.verdict === 'changed');
-    const [first] = changed;
-    if (first) await openDiff(first.path, 'result');
-    if (refused.length > 0) return;
-    notify(
-      'info',
-      first
-        ? `Nothing was written. Review the new text of ${namesOf(changed.map(({ path }) => path))}, then bless it.`
-        : 'Nothing to bless.',
-    );
+  let latest: { key: string; done: Promise<void> } | undefined;
+
+  /** A double click asks twice. While the latest write is under way, asking for the same again only waits for it. */
+  function once(what: unknown[], write: () => Promise<void>): Promise<void> {
+    const key = JSON.stringify(what);
+    if (latest?.key === key) return latest.done.catch(() => undefined);
+    const done: Promise<void> = write().finally(() => {
+      if (latest?.done === done) latest = undefined;
+    });
+    latest = { key, done };
+    return done;
   }
+
+  const blessOnce = (choice: Choice) => once(['bless', choice], () => bless(server, runs, choice));
+  const undoOnce = ({ change }: ChangeRef) => once(['undo', change], () => undo(server, runs, { change }));
 
   async function showDiff(path: string): Promise<void> {
     const report: Report | undefined =
@@ -57,41 +47,44 @@ export function registerCommands(
       );
   }
 
-  async function undo(): Promise<void> {
-    if (!mayExecute()) return;
-    const { restored, removed, refused } = await server.ask('retake/undo', {});
-    notifyRefusals('Not restored', refused);
-    if (restored.length > 0) notify('info', `Restored ${namesOf(restored)}.`);
-    else if (removed.length > 0) notify('info', `Deleted the new recording ${namesOf(removed)}.`);
-    else if (refused.length === 0) notify('info', 'Retake has no change to undo.');
-    await Promise.all([closeDiffs(restored, 'renewal'), runs.replay(restored)]);
-  }
-
   const onTarget =
     (action: (paths: [string, ...string[]], choice: Choice) => Promise<unknown>) =>
     async (...args: unknown[]) => {
       const choice = targetOf(args);
       const [first, ...rest] = tree.fixturesAt(choice.paths);
-      if (first === undefined)
-        notify('info', 'This is not a fixture. Open one, or choose one in the Testing view.');
-      else await action([first, ...rest], choice);
+      if (first !== undefined) {
+        await action([first, ...rest], choice);
+        return;
+      }
+      // A config that cannot be read names no fixtures.
+      const fault = await server.ask('retake/configFault', { path: choice.paths[0] });
+      if (fault) notifyError('The config is invalid', fault);
+      else notify('info', 'This is not a fixture. Open one, or choose one in the Testing view.');
     };
 
   const handlers: Record<string, (...args: unknown[]) => Promise<void>> = {
     [COMMANDS.replay]: onTarget((paths) => runs.replay(paths)),
-    [COMMANDS.bless]: onTarget((paths, choice) => bless({ ...choice, paths })),
+    [COMMANDS.bless]: onTarget((paths, choice) => blessOnce({ ...choice, paths })),
     'retake.blessHunk': async () => {
       const { paths, selection } = changes.rowAtCursor() ?? { paths: [] };
-      if (selection) await bless({ paths, selection });
+      if (selection) await blessOnce({ paths, selection });
       else notify('info', 'No change starts on this line. "Retake: Next Change" goes to one.');
     },
     [COMMANDS.showDiff]: onTarget(([path]) => showDiff(path)),
-    'retake.blessAll': () => bless({ paths: tree.fixturesAt() }),
-    'retake.record': () => recordSession(server, tree),
-    'retake.recordTerminal': () => recordSession(server, tree, true),
+    'retake.blessAll': () =>
+      once(['bless'], async () => {
+        await tree.search();
+        await bless(server, runs, { paths: tree.fixturesAt() });
+      }),
+    'retake.record': () => recordSession(server, tree, 'new'),
+    'retake.recordTerminal': () => recordSession(server, tree, 'terminal'),
     [COMMANDS.recordAgain]: onTarget((paths) => recordAgain(server, runs, paths)),
     [AMEND_COMMAND]: onTarget((paths) => amend(server, runs, paths)),
-    'retake.undo': undo,
+    [UNDO_COMMAND]: (named) => undoOnce((named as ChangeRef | undefined) ?? {}),
+    [HISTORY_COMMAND]: async () => {
+      const picked = await pickChange(server);
+      if (picked) await undoOnce(picked);
+    },
   };
   return vscode.Disposable.from(
     ...Object.entries(handlers).map(([name, handler]) =>

@@ -1,27 +1,39 @@
 import * as vscode from 'vscode';
-import type { Refusal } from '../server/protocol';
+import { UNDO_COMMAND } from '../server/protocol';
+import type { ChangeRef, Message, Refusal } from '../server/protocol';
 
 /** A notification turns "[text](target)" into a link, which can run a command. Names and output must stay text. */
 export function inert(message: string): string {
   return message.replaceAll('](', ']\u200b(');
 }
 
-export const UNDO_BUTTON = { Undo: () => vscode.commands.executeCommand('retake.undo') };
+type Buttons = Record<string, () => unknown>;
 
-export function notify(
-  level: 'info' | 'warning' | 'error',
-  message: string,
-  buttons: Record<string, () => unknown> = {},
-): void {
+/** A notification stays, so its button undoes its own change, whatever has come since. */
+export function undoButton({ change }: ChangeRef, title = 'Undo'): Buttons {
+  return change === undefined
+    ? {}
+    : { [title]: () => vscode.commands.executeCommand(UNDO_COMMAND, { change }) };
+}
+
+export function notify(level: 'info' | 'warning' | 'error', message: string, buttons: Buttons = {}): void {
   const { showInformationMessage, showWarningMessage, showErrorMessage } = vscode.window;
   const show = { info: showInformationMessage, warning: showWarningMessage, error: showErrorMessage }[level];
   void show(inert(message), ...Object.keys(buttons)).then((chosen) => buttons[chosen ?? '']?.());
 }
 
-export function notifyRefusals(what: string, [first, ...rest]: readonly Refusal[]): void {
+export function notifyRefusals(what: string, [first, ...rest]: readonly Refusal[], buttons?: Buttons): void {
   if (!first) return;
   const others = rest.length > 0 ? ` (and ${rest.length} more)` : '';
-  notify('warning', `${what}: ${nameOf(first.path)}${others}, because ${first.reason}`);
+  notify('warning', `${what}: ${nameOf(first.path)}${others}, because ${first.reason}`, buttons);
+}
+
+export function notifyError(what: string, { text, place }: Message): void {
+  const { line, character } = place.range.start;
+  const selection = new vscode.Range(line, character, line, character);
+  notify('error', `${what}: ${nameOf(place.path)}:${line + 1}: ${text}`, {
+    Show: () => vscode.window.showTextDocument(vscode.Uri.file(place.path), { selection }),
+  });
 }
 
 export function notifyFailure(error: unknown): void {

@@ -1,7 +1,12 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import type { TerminalSize } from '../server/protocol';
-import { notify } from './notices';
+import type { TerminalEvent, TerminalSize } from '../server/protocol';
+import { inert, nameOf, notify, notifyFailure, undoButton } from './notices';
 import type { Server } from './server';
+
+/** The editor says nothing when a terminal's size stays as it is. */
+const RESIZE_MS = 2000;
+const TOGGLE_PANEL = 'workbench.action.toggleMaximizedPanel';
 
 let lastTerminalId = 0;
 
@@ -13,11 +18,14 @@ export async function inTerminal<T>(
 ): Promise<T> {
   const terminalId = ++lastTerminalId;
   const [written, exited] = [new vscode.EventEmitter<string>(), new vscode.EventEmitter<number>()];
+  const overridden = new vscode.EventEmitter<vscode.TerminalDimensions | undefined>();
   const closed = new vscode.CancellationTokenSource();
   let onKeys = (keys: string): void => void server.tell('retake/keys', { terminalId, keys });
   let size: TerminalSize = { cols: 80, rows: 24 };
+  let onRows: (() => void) | undefined;
   const resize = ({ columns: cols, rows }: vscode.TerminalDimensions) => {
     if (cols === size.cols && rows === size.rows) return;
+    if (rows !== size.rows) onRows?.();
     size = { cols, rows };
     void server.tell('retake/resize', { terminalId, size });
   };
@@ -27,6 +35,7 @@ export async function inTerminal<T>(
     const pty: vscode.Pseudoterminal = {
       onDidWrite: written.event,
       onDidClose: exited.event,
+      onDidOverrideDimensions: overridden.event,
       open: (dimensions) => {
         if (dimensions) resize(dimensions);
         resolve(created);
@@ -47,21 +56,53 @@ export async function inTerminal<T>(
     created.show();
   });
 
+  /** The panel is maximized if it is too low. The editor restores it as soon as a file is opened. */
+  async function fit(needed: TerminalSize): Promise<void> {
+    if (size.rows < needed.rows) {
+      const resized = new Promise<void>((resolve) => (onRows = resolve));
+      await vscode.commands.executeCommand(TOGGLE_PANEL);
+      await Promise.race([resized, delay(RESIZE_MS)]);
+    }
+    overridden.fire({ columns: Math.min(needed.cols, size.cols), rows: Math.min(needed.rows, size.rows) });
+    await server.tell('retake/fitted', { terminalId, size });
+  }
+
+  async function handle(event: TerminalEvent): Promise<void> {
+    switch (event.kind) {
+      case 'text':
+        written.fire(event.text);
+        break;
+      case 'attention':
+        notify('warning', event.text, { 'Show Terminal': () => terminal.show() });
+        break;
+      case 'secret': {
+        const box = { title: name, prompt: inert(event.question), password: true, ignoreFocusOut: true };
+        const value = await vscode.window.showInputBox(box, closed.token);
+        await server.tell('retake/secret', { terminalId, value });
+        if (!closed.token.isCancellationRequested) terminal.show();
+        break;
+      }
+      case 'needs':
+        await fit(event.size);
+        break;
+      case 'saved':
+        overridden.fire(undefined);
+        notify('info', `Recorded ${nameOf(event.path)}.`, undoButton(event));
+        await vscode.window.showTextDocument(vscode.Uri.file(event.path), {
+          preserveFocus: true,
+          preview: false,
+        });
+    }
+  }
+
   const listener = server.on('retake/terminal', (notice) => {
-    if (notice.terminalId !== terminalId) return;
-    const { event } = notice;
-    if (event.kind === 'text') written.fire(event.text);
-    else if (event.kind === 'saved')
-      void vscode.window.showTextDocument(vscode.Uri.file(event.path), {
-        preserveFocus: true,
-        preview: false,
-      });
-    else notify('warning', event.text, { 'Show Terminal': () => terminal.show() });
+    if (notice.terminalId === terminalId) handle(notice.event).catch(notifyFailure);
   });
   try {
     return await record(terminalId, closed.token, size);
   } finally {
     listener.dispose();
+    overridden.fire(undefined);
     written.fire('\r\nPress any key to close this terminal.');
     onKeys = () => exited.fire(0);
   }

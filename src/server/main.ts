@@ -10,6 +10,7 @@ import {
 import type { ClientCapabilities, Command } from 'vscode-languageserver/node';
 import { Pool } from '../engine/pool';
 import { Actions } from './actions';
+import { answerAmending } from './amending';
 import { OpenBuffers, pathOf } from './buffers';
 import { Channel } from './channel';
 import type { Context } from './context';
@@ -27,7 +28,6 @@ import { Recordings } from './recordings';
 import { isLocked } from './remedy';
 import { answerRequests } from './requests';
 import { Results } from './results';
-import { answerAmending } from './traffic';
 import { watchSources } from './watching';
 import { Workspace } from './workspace';
 

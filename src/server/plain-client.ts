@@ -1,4 +1,4 @@
-import { MessageType, ShowMessageNotification } from 'vscode-languageserver/node';
+import { MessageType, ShowMessageNotification, ShowMessageRequest } from 'vscode-languageserver/node';
 import type { Result, Verdict } from '../compare/result';
 import { isWithin } from '../project/disk';
 import { counted, excerpt, messageOf } from '../session/display';
@@ -8,14 +8,13 @@ import type { Actions } from './actions';
 import { pathOf } from './buffers';
 import type { Context } from './context';
 import type { History } from './history';
-import { COMMANDS } from './protocol';
-import type { Choice, Refusal } from './protocol';
+import { COMMANDS, HISTORY_COMMAND, UNDO_COMMAND } from './protocol';
+import type { ChangeRef, Choice, Refusal, UndoSummary } from './protocol';
 import { reportOf } from './report';
 
 /* An editor without Retake's extension gets by on standard LSP: commands that the server runs, and results as diagnostics. */
 
-const UNDO = 'retake.undo';
-export const PLAIN_COMMANDS = [COMMANDS.replay, COMMANDS.bless, UNDO];
+export const PLAIN_COMMANDS = [COMMANDS.replay, COMMANDS.bless, UNDO_COMMAND, HISTORY_COMMAND];
 
 export function resultProblems(result: Result): Problem[] {
   return reportOf(result).messages.map(({ text, place, diff }) => {
@@ -26,7 +25,7 @@ export function resultProblems(result: Result): Problem[] {
   });
 }
 
-/** The argument of a command is the URI of a fixture or folder, or a `Choice`. With none it is about every fixture. */
+/** The argument of a command is the URI of a fixture or folder, or a `Choice`. With none it is about every fixture. That of an undo is a `ChangeRef`. */
 export function servePlainCommands(
   { connection, workspace }: Context,
   actions: Actions,
@@ -41,15 +40,44 @@ export function servePlainCommands(
 
   async function replay(paths: string[], signal: AbortSignal): Promise<Record<string, Verdict>> {
     const verdicts: Record<string, Verdict> = {};
+    let error: string | undefined;
     await actions.run(paths, signal, (event) => {
-      if (event.kind === 'result') verdicts[event.report.path] = event.report.verdict;
+      if (event.kind !== 'result') return;
+      const { path, verdict, reason, messages } = event.report;
+      verdicts[path] = verdict;
+      const place = messages[0]?.place;
+      if (verdict === 'errored')
+        error ??= `${place?.path ?? path}:${(place?.range.start.line ?? 0) + 1}: ${reason}`;
     });
     const all = Object.values(verdicts);
     const tally = [...new Set(all)].map(
       (verdict) => `${all.filter((each) => each === verdict).length} ${verdict}`,
     );
     if (all.length > 0) tell(MessageType.Info, `Retake: ${tally.join(', ')}`);
+    if (error !== undefined) tell(MessageType.Error, error);
     return verdicts;
+  }
+
+  async function undo(change: string | undefined, signal: AbortSignal): Promise<UndoSummary> {
+    const summary = await history.undo(change);
+    tellRefusals(summary.refused);
+    if (summary.change !== undefined) tell(MessageType.Info, `Retake: undone: ${summary.title ?? ''}`);
+    await replay(summary.toReplay, signal);
+    return summary;
+  }
+
+  async function undoFromHistory(signal: AbortSignal): Promise<UndoSummary | null> {
+    const choices = history
+      .entries()
+      .map(({ change, title }, index) => ({ change, title: `${index + 1}. ${title}` }));
+    if (choices.length === 0) throw new Error('there is no change to undo.');
+    const chosen = await connection.sendRequest(ShowMessageRequest.type, {
+      type: MessageType.Info,
+      message: 'Which change is to be undone?',
+      actions: choices.map(({ title }) => ({ title })),
+    });
+    const choice = choices.find(({ title }) => title === chosen?.title);
+    return choice ? undo(choice.change, signal) : null;
   }
 
   async function perform(
@@ -58,12 +86,8 @@ export function servePlainCommands(
     signal: AbortSignal,
   ): Promise<unknown> {
     workspace.beginAction();
-    if (command === UNDO) {
-      const summary = await history.undo();
-      tellRefusals(summary.refused);
-      await replay(summary.restored, signal);
-      return summary;
-    }
+    if (command === UNDO_COMMAND) return undo((target as ChangeRef | undefined)?.change, signal);
+    if (command === HISTORY_COMMAND) return undoFromHistory(signal);
     const under = (path: string) => typeof target !== 'string' || isWithin(pathOf(target), path);
     const { paths, selection }: Choice =
       typeof target === 'object' ? target : { paths: workspace.discovery.fixtures.filter(under) };

@@ -28,15 +28,27 @@ export interface Requests {
   'retake/run': { params: { runId: number; paths: string[] }; answer: null };
   'retake/changes': { params: NoParams; answer: Changes };
   'retake/bless': { params: Choice; answer: BlessSummary };
+  /** The flags that may stand before a command. */
+  'retake/lineOptions': { params: { purpose: Purpose }; answer: LineOption[] };
   /** Why a line that is being typed is no command. */
-  'retake/commandFault': { params: { commandLine: string }; answer: string | null };
+  'retake/commandFault': { params: { commandLine: string; purpose?: Purpose }; answer: string | null };
   'retake/suggestFile': {
-    params: { commandLine: string; cwd: string; folder: string };
+    params: { commandLine: string; purpose?: Purpose; cwd: string; folder: string };
     answer: string | null;
   };
+  /** Why a new recording cannot be saved there. */
+  'retake/targetFault': { params: { target: string }; answer: string | null };
   /** Cancelling a request that has a terminal cancels its recording. */
   'retake/record': {
-    params: { terminalId: number; commandLine: string; cwd: string; target: string; terminal?: TerminalSize };
+    params: {
+      terminalId: number;
+      commandLine: string;
+      purpose?: Purpose;
+      cwd: string;
+      target: string;
+      /** Of the editor's terminal. */
+      size?: TerminalSize;
+    };
     answer: { refusal?: string };
   };
   'retake/planAgain': {
@@ -44,17 +56,23 @@ export interface Requests {
     answer: { commands: LiveCommand[]; upstreams: string; refused: Refusal[] };
   };
   'retake/recordAgain': {
-    params: { terminalId: number; commands: LiveCommand[]; size?: TerminalSize };
+    params: { terminalId: number; commands: LiveCommand[] };
     answer: AgainSummary;
   };
   'retake/previewAmend': {
     params: { paths: string[] };
     answer: { id: number; paths: string[]; preview: string[]; warning: string; refused: Refusal[] };
   };
-  'retake/amend': { params: { id: number }; answer: { amended: string[]; refused: Refusal[] } };
+  'retake/amend': {
+    params: { id: number; allowChanged?: boolean };
+    /** Those that are `changed` with the new requests are written only with `allowChanged`. */
+    answer: ChangeRef & { amended: string[]; changed?: string[]; refused: Refusal[] };
+  };
   'retake/undo': { params: ChangeRef; answer: UndoSummary };
   /** The changes that can still be undone, the latest first. */
   'retake/history': { params: NoParams; answer: HistoryEntry[] };
+  /** The first error of the config that governs `path`, or with none of any config. */
+  'retake/configFault': { params: { path?: string }; answer: Message | null };
   'retake/report': { params: { path: string }; answer: Report | null };
   /** The spans of a fixture's text that its masks hide. */
   'retake/maskedRanges': { params: { path: string }; answer: Range[] };
@@ -71,6 +89,10 @@ export interface ToServer {
   'retake/unsaved': { paths: string[] };
   'retake/keys': { terminalId: number; keys: string };
   'retake/resize': { terminalId: number; size: TerminalSize };
+  /** Answers a terminal's `secret` event. With no value, the user has cancelled. */
+  'retake/secret': { terminalId: number; value?: string };
+  /** Answers a terminal's `needs` event. */
+  'retake/fitted': { terminalId: number; size: TerminalSize };
   'retake/trusted': NoParams;
 }
 
@@ -101,7 +123,21 @@ export type TerminalEvent =
   | { kind: 'text'; text: string }
   /** The recording waits for its person. */
   | { kind: 'attention'; text: string }
-  | { kind: 'saved'; path: string };
+  /** It waits for a value from a password box. */
+  | { kind: 'secret'; question: string }
+  /** It waits for the terminal to take this size, as far as that can be done. */
+  | { kind: 'needs'; size: TerminalSize }
+  | { kind: 'saved'; path: string; change?: string };
+
+/** What a command is typed for: a new recording, one on a terminal, or recording again. */
+export type Purpose = 'new' | 'terminal' | 'again';
+
+export interface LineOption {
+  flag: string;
+  /** What it takes, if anything. */
+  value?: string;
+  description: string;
+}
 
 /** Of a result, of the last change, or of the fixture as it stands. */
 export type Side = 'expected' | 'actual' | 'old' | 'new' | 'recorded';

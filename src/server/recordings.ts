@@ -3,19 +3,24 @@ import { Pool } from '../engine/pool';
 import { describeUpstreams, planAgain, recordAgain } from '../engine/record/again';
 import type { Plan } from '../engine/record/again';
 import { draftFixture } from '../engine/record/draft';
+import { takeVariables, withGivenValues } from '../engine/record/given-secrets';
 import { nameFixture } from '../engine/record/naming';
-import { recordNew } from '../engine/record/record';
+import { requestOf } from '../engine/record/options';
+import type { AgainFlags } from '../engine/record/options';
+import { findTargetFault, recordNew } from '../engine/record/record';
 import { shownCommand } from '../engine/record/shown-command';
 import { verifyRecording } from '../engine/record/verify';
+import { fixtureWriter } from '../engine/write';
 import type { Buffers, Rewrite } from '../engine/write';
-import { hideCredentials } from '../session/credentials';
 import { visible } from '../session/display';
-import { splitCommandLine } from '../session/shell-words';
-import { DEFAULT_SIZE, terminalSize, usableSize } from '../session/terminal';
+import { restoreUnedited, splitVariables } from '../session/shell-words';
+import { terminalSize, usableSize } from '../session/terminal';
 import type { History } from './history';
-import type { AgainSummary, Refusal, Requests, TerminalEvent, TerminalSize } from './protocol';
+import type { AgainSummary, LiveCommand, Refusal, Requests, TerminalEvent } from './protocol';
 import type { Results } from './results';
 import { TerminalPerson } from './terminal-person';
+import { readTypedLine } from './typed-line';
+import type { TypedLine } from './typed-line';
 import type { Workspace } from './workspace';
 
 type Params<Method extends keyof Requests> = Requests[Method]['params'];
@@ -36,57 +41,66 @@ export class Recordings {
 
   constructor(private readonly parts: Parts) {}
 
-  press(terminalId: number, keys: string): void {
-    this.people.get(terminalId)?.press(keys);
-  }
-
-  resize(terminalId: number, { cols, rows }: TerminalSize): void {
-    const size = usableSize(cols, rows);
-    if (size) this.people.get(terminalId)?.resize(size);
+  personAt(terminalId: number): TerminalPerson | undefined {
+    return this.people.get(terminalId);
   }
 
   /** Named after the command as it will be stored, which is how `retake record` names one. */
-  suggestFile({ commandLine: line, cwd, folder }: Params<'retake/suggestFile'>): string | null {
-    const args = splitCommandLine(line);
+  suggestFile({ commandLine, purpose = 'new', cwd, folder }: Params<'retake/suggestFile'>): string | null {
+    const typed = readTypedLine(commandLine, purpose);
     const unnamed = path.join(folder, 'new.json');
-    const setting = this.parts.workspace.freshProjects().settingOf(unnamed);
-    if (typeof args === 'string' || !setting.ok) return null;
-    const draft = draftFixture(unnamed, { args, cwd, env: {}, files: [], outputs: [] }, setting.value);
-    return typeof draft === 'string' ? null : nameFixture(folder, draft.metadata.args.map(hideCredentials));
+    const found = this.parts.workspace.freshProjects().settingOf(unnamed);
+    if (typeof typed === 'string' || !found.ok) return null;
+    const { command, setting } = takeVariables(
+      { ...requestOf(typed.flags), args: typed.args, cwd },
+      found.value,
+    );
+    const draft = draftFixture(unnamed, command, setting);
+    return typeof draft === 'string' ? null : nameFixture(folder, draft.metadata.args);
   }
 
-  async record(
-    { terminalId, commandLine: line, cwd, target, terminal }: Params<'retake/record'>,
-    closed: AbortSignal,
-  ): Promise<Answer<'retake/record'>> {
-    const { workspace, history } = this.parts;
-    const args = splitCommandLine(line);
-    if (typeof args === 'string') return { refusal: args };
-    return this.inTerminal(terminalId, closed, async (person, pool) => {
-      const project = workspace
-        .freshProjects()
-        .projectOf(target.endsWith(path.sep) ? target : path.dirname(target));
-      if (project.ok) person.say(`$ ${shownCommand(args, project.value)}`);
+  findTargetFault(target: string): string | undefined {
+    return findTargetFault(target, { nameOf: (file) => this.nameOf(file) || '.' });
+  }
+
+  async record(params: Params<'retake/record'>, closed: AbortSignal): Promise<Answer<'retake/record'>> {
+    const { workspace, history, buffers } = this.parts;
+    const { terminalId, commandLine, purpose = 'new', cwd, size } = params;
+    const typed = readTypedLine(commandLine, purpose);
+    if (typeof typed === 'string') return { refusal: typed };
+    const { flags, args } = typed;
+    return this.inTerminal(terminalId, closed, 1, async (person, pool) => {
+      const folder = params.target.endsWith(path.sep) ? params.target : path.dirname(params.target);
+      // A suggested name is made anew after the run, which may show that a word of it is a credential.
+      const isSuggested = params.target === this.suggestFile({ ...params, folder });
       const request = {
-        target,
+        ...requestOf(flags, flags.followPanel ? usableSize(size?.cols, size?.rows) : undefined),
+        target: isSuggested ? folder + path.sep : params.target,
         args,
         cwd,
-        env: {},
-        files: [],
-        outputs: [],
-        unattended: false,
-        terminal: terminal && (usableSize(terminal.cols, terminal.rows) ?? DEFAULT_SIZE),
-        allowEmpty: 'ask' as const,
+        allowEmpty: flags.allowEmpty ?? ('ask' as const),
       };
+      if (request.terminal && request.fixedSize) await person.fit(request.terminal);
+      const found = workspace.freshProjects().settingOf(path.join(folder, 'new.json'));
+      const shown = found.ok && takeVariables(request, found.value);
+      if (shown) person.say(`$ ${shownCommand(shown.command.args, shown.setting.project)}`);
       const saved = await recordNew(request, () => workspace.freshProjects(), pool, person);
       if (!saved.ok) {
         person.say(`Not recorded: ${saved.why}`);
         return person.signal.aborted ? {} : { refusal: visible(saved.why) };
       }
-      const file = saved.fixture.source.path;
-      history.note('record', [{ path: file, after: saved.fixture.source.text }]);
-      this.parts.emit(terminalId, { kind: 'saved', path: file });
-      await verifyRecording(saved.fixture, false, workspace.freshProjects(), pool, person);
+      const { path: file, text } = saved.fixture.source;
+      const change = history.note('record', [{ path: file, after: text }]);
+      this.parts.emit(terminalId, { kind: 'saved', path: file, change });
+      const addMasks = (rewrite: Rewrite) =>
+        history.inTurn(async () => {
+          const outcome = await fixtureWriter(buffers)(rewrite);
+          if (outcome.kind === 'written') history.noteRewrites([rewrite], 'record', change);
+          return outcome;
+        });
+      const { verify = false } = flags;
+      if (verify || !request.unattended)
+        await verifyRecording(saved.fixture, verify, workspace.freshProjects(), pool, person, addMasks);
       return {};
     });
   }
@@ -101,33 +115,34 @@ export class Recordings {
   }
 
   recordAgain(
-    { terminalId, commands, size }: Params<'retake/recordAgain'>,
+    { terminalId, commands }: Params<'retake/recordAgain'>,
     closed: AbortSignal,
   ): Promise<AgainSummary> {
     const { workspace, results, buffers, history } = this.parts;
-    return this.inTerminal(terminalId, closed, async (person, pool) => {
-      const { plans, refused } = this.plansFor(commands.map((command) => command.path));
-      const summary: AgainSummary = { replaced: [], offline: [], unchanged: [], refused };
-      const rewrites: Rewrite[] = [];
-      const agreed = plans.flatMap((plan) => {
-        const { path: file } = plan.fixture.source;
-        const args = agreedArgs(
-          plan,
-          commands.find((command) => command.path === file),
-        );
-        if (typeof args === 'string') refused.push({ path: file, reason: args });
-        return typeof args === 'string' ? [] : [{ ...plan, args }];
-      });
-      for (const { args, setting } of agreed) person.say(`$ ${shownCommand(args, setting.project)}`);
-      const cramped = agreed
-        .map(({ fixture }) => terminalSize(fixture.metadata))
-        .find((needed) => needed && size && (needed.cols > size.cols || needed.rows > size.rows));
-      if (cramped)
-        person.say(
-          `It runs at ${cramped.cols}×${cramped.rows}, and may look wrong in this smaller terminal.`,
-        );
+    workspace.beginAction();
+    const { plans, refused } = this.plansFor(commands.map((command) => command.path));
+    const summary: AgainSummary = { replaced: [], offline: [], unchanged: [], refused };
+    const flags: AgainFlags = {};
+    const edited = plans.flatMap((plan) => {
+      const { path: file } = plan.fixture.source;
+      const line = agreedLine(
+        plan,
+        commands.find((command) => command.path === file),
+      );
+      if (typeof line === 'string') refused.push({ path: file, reason: line });
+      else Object.assign(flags, line.flags);
+      return typeof line === 'string' ? [] : [{ ...plan, args: line.args }];
+    });
+    return this.inTerminal(terminalId, closed, flags.jobs ?? 1, async (person, pool) => {
+      const agreed = await withGivenValues(edited, person);
+      const sizes = agreed.flatMap(({ fixture }) => terminalSize(fixture.metadata) ?? []);
+      const most = (extent: 'cols' | 'rows') => Math.max(...sizes.map((size) => size[extent]));
+      if (sizes.length > 0) await person.fit({ cols: most('cols'), rows: most('rows') });
+      // After a cancel the command may hold a secret that was never given, and so cannot be hidden.
+      for (const { args, setting } of person.signal.aborted ? [] : agreed)
+        person.say(`$ ${shownCommand(args, setting.project)}`);
       await recordAgain(agreed, workspace.freshProjects(), pool, person, {
-        allowFailure: false,
+        allowFailure: flags.allowFailure ?? false,
         buffers,
         onRenewal(file, renewal) {
           const name = person.nameOf(file);
@@ -141,11 +156,10 @@ export class Recordings {
             person.say(`Recorded ${name} again.`);
             summary.replaced.push(file);
             results.retire(file);
-            rewrites.push(renewal.rewrite);
+            summary.change = history.noteRewrites([renewal.rewrite], 'again', summary.change);
           }
         },
       });
-      history.noteRewrites(rewrites, 'again');
       const harnessed = new Set(
         agreed
           .filter(({ setting }) => setting.runner.kind !== 'process')
@@ -166,17 +180,23 @@ export class Recordings {
     };
   }
 
-  /** With a worker of its own, since a recording can take as long as its person likes. */
+  private nameOf(file: string): string {
+    const folder = this.parts.workspace.folderOf(file);
+    return folder === undefined ? file : path.relative(folder, file);
+  }
+
+  /** With workers of its own, since a recording can take as long as its person likes. */
   private async inTerminal<T>(
     terminalId: number,
     closed: AbortSignal,
+    jobs: number,
     use: (person: TerminalPerson, pool: Pool) => Promise<T>,
   ): Promise<T> {
     const { workspace, workerScript } = this.parts;
     workspace.beginAction();
-    const nameOf = (file: string) => path.relative(workspace.folderOf(file) ?? '', file);
+    const nameOf = (file: string) => this.nameOf(file);
     const person = new TerminalPerson((event) => this.parts.emit(terminalId, event), nameOf, closed);
-    const pool = new Pool(workerScript, 1);
+    const pool = new Pool(workerScript, jobs);
     this.people.set(terminalId, person);
     try {
       return await use(person, pool);
@@ -188,13 +208,13 @@ export class Recordings {
 }
 
 /** Only the command that the user saw, or made of it, is run. */
-function agreedArgs(
-  { args, setting }: Plan,
-  command: Params<'retake/recordAgain'>['commands'][number] | undefined,
-): string[] | string {
+function agreedLine({ args, setting }: Plan, command: LiveCommand | undefined): TypedLine | string {
   if (command?.shown !== shownCommand(args, setting.project))
     return 'its command changed after it was shown. Record it again.';
-  return command.edited === undefined || command.edited === command.shown
-    ? args
-    : splitCommandLine(command.edited);
+  if (command.edited === undefined || command.edited === command.shown) return { flags: {}, args };
+  const typed = readTypedLine(command.edited, 'again');
+  if (typeof typed === 'string') return typed;
+  if (setting.runner.kind === 'go' && splitVariables(typed.args).args.length < typed.args.length)
+    return 'under a Go harness the command takes no variables. Set them under "env" in the fixture.';
+  return { flags: typed.flags, args: restoreUnedited(typed.args, command.shown, args) };
 }

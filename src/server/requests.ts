@@ -2,9 +2,8 @@ import path from 'node:path';
 import { nameSecrets } from '../compare/leaks';
 import { shownCommand } from '../engine/record/shown-command';
 import { secretsOf } from '../project/placeholders';
-import { commandLine } from '../session/display';
+import { commandLine, visible } from '../session/display';
 import { parseFixture } from '../session/fixture';
-import { splitCommandLine } from '../session/shell-words';
 import type { Actions } from './actions';
 import { changesIn } from './changes';
 import type { Context } from './context';
@@ -14,6 +13,7 @@ import type { Side } from './protocol';
 import type { Recordings } from './recordings';
 import { reportOf } from './report';
 import { recordedTranscriptOf, transcriptOf } from './transcripts';
+import { optionsFor, readTypedLine } from './typed-line';
 
 interface Parts {
   actions: Actions;
@@ -53,17 +53,33 @@ export function answerRequests(
   channel.answer('retake/undo', ({ change }) => history.undo(change));
   channel.answer('retake/history', () => history.entries());
 
-  channel.listen('retake/keys', ({ terminalId, keys }) => recordings.press(terminalId, keys));
-  channel.listen('retake/resize', ({ terminalId, size }) => recordings.resize(terminalId, size));
-  channel.answer('retake/commandFault', ({ commandLine: line }) => {
-    const args = splitCommandLine(line);
-    return typeof args === 'string' ? args : null;
+  channel.listen('retake/keys', ({ terminalId, keys }) => recordings.personAt(terminalId)?.press(keys));
+  channel.listen('retake/resize', ({ terminalId, size }) => recordings.personAt(terminalId)?.resize(size));
+  channel.listen('retake/secret', ({ terminalId, value }) =>
+    recordings.personAt(terminalId)?.giveSecret(value),
+  );
+  channel.listen('retake/fitted', ({ terminalId, size }) =>
+    recordings.personAt(terminalId)?.noteFitted(size),
+  );
+  channel.answer('retake/lineOptions', ({ purpose }) => optionsFor(purpose));
+  channel.answer('retake/commandFault', ({ commandLine: line, purpose = 'new' }) => {
+    const typed = readTypedLine(line, purpose);
+    return typeof typed === 'string' ? typed : null;
   });
+  channel.answer('retake/targetFault', ({ target }) => recordings.findTargetFault(target) ?? null);
   channel.answer('retake/suggestFile', (params) => recordings.suggestFile(params));
   channel.answer('retake/record', (params, signal) => recordings.record(params, signal));
   channel.answer('retake/planAgain', ({ paths }) => recordings.plan(paths));
   channel.answer('retake/recordAgain', (params, signal) => recordings.recordAgain(params, signal));
 
+  channel.answer('retake/configFault', ({ path: file }) => {
+    const projects = workspace.freshProjects();
+    const read = (file === undefined ? workspace.discovery.configs : [file]).map((each) =>
+      projects.projectOf(path.dirname(each)),
+    );
+    const [fault] = read.flatMap((project) => (project.ok ? [] : project.problems));
+    return fault ? { text: visible(fault.message), place: { path: fault.path, range: fault.range } } : null;
+  });
   channel.answer('retake/report', ({ path: file }) => {
     const result = results.get(file)?.current;
     return result ? reportOf(result) : null;

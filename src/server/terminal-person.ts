@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Keyboard, Person, WatchdogNotice } from '../engine/record/person';
 import type { Stream } from '../session/channels';
 import { excerpt, visible } from '../session/display';
+import { usableSize } from '../session/terminal';
 import type { Size } from '../session/terminal';
 import { LineEditor } from './line-editor';
 import type { Typed } from './line-editor';
@@ -18,6 +19,8 @@ export class TerminalPerson implements Person {
   );
   private keyboard: Keyboard | undefined;
   private answer: ((line: string | undefined) => void) | undefined;
+  private takeSecret: ((value: string | undefined) => void) | undefined;
+  private takeFitted: ((size?: Size) => void) | undefined;
   private atLineStart = true;
   /** Set once their terminal has been resized. */
   private size: Size | undefined;
@@ -29,7 +32,9 @@ export class TerminalPerson implements Person {
     closed: AbortSignal,
   ) {
     this.signal = AbortSignal.any([closed, this.cancel.signal]);
-    this.signal.addEventListener('abort', () => this.answer?.(undefined));
+    this.signal.addEventListener('abort', () =>
+      [this.answer, this.takeSecret, this.takeFitted].forEach((wait) => wait?.(undefined)),
+    );
   }
 
   press(keys: string): void {
@@ -39,7 +44,9 @@ export class TerminalPerson implements Person {
     else void keyboard.send({ kind: 'bytes', bytes: Buffer.from(keys) });
   }
 
-  resize(size: Size): void {
+  resize({ cols, rows }: Size): void {
+    const size = usableSize(cols, rows);
+    if (!size) return;
     this.size = size;
     if (this.keyboard?.terminal) void this.keyboard.send({ kind: 'resize', size });
   }
@@ -68,6 +75,36 @@ export class TerminalPerson implements Person {
     } finally {
       this.answer = undefined;
     }
+  }
+
+  /** In a password box, since a terminal is where the program reads too. Cancelling it cancels the recording. */
+  async askSecret(question: string): Promise<string | undefined> {
+    if (this.signal.aborted) return undefined;
+    const value = await new Promise<string | undefined>((resolve) => {
+      this.takeSecret = resolve;
+      this.emit({ kind: 'secret', question: visible(question) });
+    });
+    if (value === undefined) this.cancel.abort();
+    return value;
+  }
+
+  giveSecret(value: string | undefined): void {
+    this.takeSecret?.(value);
+  }
+
+  /** Has their terminal take the size of the program's, before the program draws on it. */
+  async fit(needed: Size): Promise<void> {
+    if (this.signal.aborted) return;
+    const size = await new Promise<Size | undefined>((resolve) => {
+      this.takeFitted = resolve;
+      this.emit({ kind: 'needs', size: { cols: needed.cols, rows: needed.rows } });
+    });
+    if (size && (needed.cols > size.cols || needed.rows > size.rows))
+      this.say(`It runs at ${needed.cols}×${needed.rows}, and may look wrong in this smaller terminal.`);
+  }
+
+  noteFitted(size: Size): void {
+    this.takeFitted?.(size);
   }
 
   hideTyping(hidden: boolean): void {

@@ -27,3 +27,28 @@ function unquoted(piece: string): string {
   if (piece.startsWith('"')) return piece.slice(1, -1).replace(/\\(["\\$`])/g, '$1');
   return piece.startsWith('\\') ? piece.slice(1) : piece;
 }
+
+/** Parts the leading NAME=value words from the command, as a shell does. The last word is always the program's. */
+export function splitVariables(words: readonly string[]): {
+  variables: Record<string, string>;
+  args: string[];
+} {
+  const start = words.findIndex((word, index) => !/^[A-Za-z_]\w*=/.test(word) || index === words.length - 1);
+  const pairs = words.slice(0, start).map((word) => word.split(/=(.*)/s, 2) as [string, string]);
+  return { variables: Object.fromEntries(pairs), args: words.slice(start) };
+}
+
+/** What is shown can hide a credential or a control character, so each word that was left as shown stands for its original. */
+export function restoreUnedited(
+  edited: readonly string[],
+  shown: string,
+  originals: readonly string[],
+): string[] {
+  const words = splitCommandLine(shown);
+  if (typeof words === 'string' || words.length !== originals.length) return [...edited];
+  const left = words.map((word, index) => ({ word, original: originals[index] }));
+  return edited.map((word) => {
+    const index = left.findIndex((each) => each.word === word);
+    return index === -1 ? word : (left.splice(index, 1)[0]?.original ?? word);
+  });
+}

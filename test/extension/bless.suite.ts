@@ -68,6 +68,34 @@ describe('bless', () => {
     assert.ok(vscode.window.tabGroups.activeTabGroup.activeTab?.input instanceof vscode.TabInputTextDiff);
   });
 
+  it('acts on the fixture of the active diff or player when it is given no target', async () => {
+    const { project, file, bless } = await changedProject();
+    await bless();
+    assert.deepEqual(await command('retake.replay'), ['a changed']);
+    await command('retake.play', vscode.Uri.file(file));
+    await eventually(() =>
+      assert.ok(vscode.window.tabGroups.activeTabGroup.activeTab?.input instanceof vscode.TabInputWebview),
+    );
+    assert.deepEqual(await command('retake.bless'), ['a passed']);
+    assert.equal(project.read(NAME), NEW);
+  });
+
+  it('gives each file to one of two blesses that overlap, and undoes them one by one', async () => {
+    const names = [NAME, 'b.session.json', 'c.session.json'];
+    const { project } = await changedProject(Object.fromEntries(names.map((name) => [name, OLD])));
+    const paths = names.map((name) => project.path(name));
+    const texts = () => names.map((name) => project.read(name));
+    await startRun([project.root]);
+    await Promise.all(
+      [paths.slice(0, 2), paths.slice(1)].map((some) => command('retake.bless', { paths: some })),
+    );
+    assert.deepEqual(texts(), [NEW, NEW, NEW]);
+    await command('retake.undo');
+    assert.deepEqual(texts(), [NEW, NEW, OLD]);
+    await command('retake.undo');
+    assert.deepEqual(texts(), [OLD, OLD, OLD]);
+  });
+
   it('writes the output that was shown, not what the program prints by now', async () => {
     const { project, file, bless } = await changedProject();
     await replay(file);

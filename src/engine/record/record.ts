@@ -7,7 +7,6 @@ import { describeSystemError, statOf, upFrom } from '../../project/disk';
 import type { Setting } from '../../project/project';
 import type { Projects } from '../../project/projects';
 import { guardFor } from '../../project/rules';
-import { hideCredentials } from '../../session/credentials';
 import { encodeSource } from '../../session/source';
 import { MAX_FILE_BYTES, mebibytes } from '../../session/limits';
 import type { Fixture } from '../../session/fixture';
@@ -17,11 +16,12 @@ import type { Pool } from '../pool';
 import { createFixture } from '../write';
 import { draftFixture } from './draft';
 import type { Command } from './draft';
+import { askForSecrets, takeVariables } from './given-secrets';
 import { isTaken, nameFixture } from './naming';
 import { agrees, describeProblem } from './person';
 import type { Person } from './person';
 import { remarksOn } from './remarks';
-import { Studio } from './studio';
+import { CANCELLED, Studio } from './studio';
 
 export interface NewRecording extends Command {
   /** The fixture, or a folder to name one in. A new name with no extension is a folder. */
@@ -44,29 +44,33 @@ export async function recordNew(
 ): Promise<Saved> {
   const refuse = (why: string): Saved => ({ ok: false, why });
   const { target } = request;
-  const taken = isTaken(target);
-  const inFolder = taken
-    ? statOf(target)?.isDirectory()
-    : target.endsWith(path.sep) || path.extname(target) === '';
-  if (taken && !inFolder)
-    return refuse('it exists already. Choose another name, or renew it with "retake record --again".');
+  const unsuitable = findTargetFault(target, person);
+  if (unsuitable !== undefined) return refuse(unsuitable);
+  const inFolder = isFolder(target);
   const unnamed = inFolder ? path.join(target, 'new.json') : target;
-  const unwritable = findUnwritability(path.dirname(unnamed), person);
-  if (unwritable !== undefined) return refuse(unwritable);
 
   const before = openProjects().settingOf(unnamed);
   if (before.ok) await offerConfig(before.value, person, person.attends && !request.unattended);
   const projects = openProjects();
-  const setting = projects.settingOf(unnamed);
-  if (!setting.ok) return refuse(describeProblem(person, setting.problems[0]));
-  const drafted = draftFixture(unnamed, request, setting.value, (remark) => person.say(remark));
+  const found = projects.settingOf(unnamed);
+  if (!found.ok) return refuse(describeProblem(person, found.problems[0]));
+  const { command, setting: hiding } = takeVariables(request, found.value);
+  for (const name of hiding.project.givenSecrets?.keys() ?? [])
+    person.say(
+      `${name} is taken for a secret: its value is not stored, and a replay gets a stand-in. If it is none, set it under "env" in ${CONFIG_NAME}.`,
+    );
+  const outline = draftFixture(unnamed, command, hiding);
+  if (typeof outline === 'string') return refuse(outline);
+  const setting = await askForSecrets(outline, hiding, person);
+  if (person.signal.aborted) return refuse(CANCELLED);
+  // Drafted anew, since the command may hold a value that has only now been given.
+  const drafted = draftFixture(unnamed, command, setting, (remark) => person.say(remark));
   if (typeof drafted === 'string') return refuse(drafted);
   // What is known to be unfit is refused before the command acts on anything.
-  const unfit = findUnfitness(drafted, undefined, setting.value);
+  const unfit = findUnfitness(drafted, undefined, setting);
   if (unfit !== undefined) return refuse(unfit);
 
-  const name = ({ metadata }: Fixture) =>
-    inFolder ? nameFixture(target, metadata.args.map(hideCredentials)) : target;
+  const name = ({ metadata }: Fixture) => (inFolder ? nameFixture(target, metadata.args) : target);
   const draft = { ...drafted, source: { ...drafted.source, path: name(drafted) } };
   const manner = {
     again: false,
@@ -74,9 +78,9 @@ export async function recordNew(
     attended: person.attends,
     resizes: !request.fixedSize,
   };
-  const take = await new Studio(pool, person).take(draft, draft.metadata.args, setting.value, manner);
+  const take = await new Studio(pool, person).take(draft, draft.metadata.args, setting, manner);
   if (typeof take === 'string') return refuse(take);
-  const fault = findUnfitness(take, undefined, setting.value);
+  const fault = findUnfitness(take, undefined, setting);
   if (fault !== undefined) return refuse(fault);
   if (isEmptySession(take) && request.allowEmpty !== true) {
     const empty = `the recording is empty: ${describeEmptiness(take)}.`;
@@ -97,6 +101,20 @@ export async function recordNew(
   }
 }
 
+/** Why a new recording cannot go to `target`. */
+export function findTargetFault(target: string, person: Pick<Person, 'nameOf'>): string | undefined {
+  if (isFolder(target)) return findUnwritability(target, person);
+  return isTaken(target)
+    ? 'it exists already. Choose another name, or record that fixture again.'
+    : findUnwritability(path.dirname(target), person);
+}
+
+function isFolder(target: string): boolean {
+  return isTaken(target)
+    ? statOf(target)?.isDirectory() === true
+    : target.endsWith(path.sep) || path.extname(target) === '';
+}
+
 /** Why `fixture` may not be stored in place of `old`. */
 export function findUnfitness(
   fixture: Fixture,
@@ -110,7 +128,7 @@ export function findUnfitness(
 }
 
 /** Found out beforehand, since the command may do what cannot be done twice. */
-export function findUnwritability(folder: string, person: Person): string | undefined {
+export function findUnwritability(folder: string, person: Pick<Person, 'nameOf'>): string | undefined {
   const nearest = upFrom(folder).find(isTaken) ?? folder;
   const refuse = (why: string) => `cannot write in ${person.nameOf(nearest)}: ${why}. Choose another folder.`;
   if (!statOf(nearest)?.isDirectory()) return refuse('it is not a folder');

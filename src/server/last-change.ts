@@ -1,1 +1,0 @@
-export type { History as LastChange } from './history';
