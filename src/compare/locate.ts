@@ -43,9 +43,10 @@ export function locateHunks(fixture: Fixture, hunks: readonly Hunk[]): LocatedHu
 function locateInChannel(fixture: Fixture, channel: Channel, hunks: readonly Hunk[]): LocatedHunk[] {
   const pieces = piecesOf(fixture, channel);
   const texts = pieces.map((piece) => piece.text);
-  const pieceOffsets = offsetsOf(texts).slice(0, -1);
-  const lines = splitLines(texts.join(''));
-  const lineOffsets = offsetsOf(lines);
+  const pieceOffsets = offsetsOf(texts);
+  pieceOffsets.pop();
+  const expected = texts.join('');
+  const lineOffsets = offsetsOf(splitLines(expected));
   const rangeAt = (offset: number): Range => {
     const [event] = pieces.length === 0 ? eventsOfChannel(fixture, channel) : [];
     const node = event ? contentNode(fixture, event) : pieces[lastAtOrBefore(pieceOffsets, offset)]?.node;
@@ -54,7 +55,7 @@ function locateInChannel(fixture: Fixture, channel: Channel, hunks: readonly Hun
   const endOfLine = (line: number) => rangeAt((lineOffsets[line + 1] ?? 0) - 1);
 
   const widths = isScreenChannel(channel) ? terminalWidths(fixture) : undefined;
-  return withContext(texts.join(''), hunks, widths).map((hunk) => {
+  return withContext(expected, hunks, widths).map((hunk) => {
     const last = endOfLine(hunk.line + hunk.removed.length - 1);
     const first = hunk.removed.length > 0 ? rangeAt(lineOffsets[hunk.line] ?? 0) : last;
     return {

@@ -4,6 +4,7 @@ import { nameSecrets } from '../compare/leaks';
 import { erroredResult, problemResult, skippedResult } from '../compare/result';
 import type { Result } from '../compare/result';
 import { secretsOf } from '../project/placeholders';
+import { limitGarbageFor } from '../os/heap';
 import type { Setting } from '../project/project';
 import type { Projects } from '../project/projects';
 import { remember } from '../project/remember';
@@ -53,6 +54,7 @@ export async function runFixtures(
       else listener.onResult(source ? problemResult(path, source.problems[0]) : skippedResult(path));
     }
     if (sources.length === 0) return;
+    limitGarbageFor(sources);
     const held = new Set(sources.map((source) => source.path));
     listener.onStart?.([...held]);
     const onResult = (result: Result) => {

@@ -96,8 +96,9 @@ function buildTree(text: string, options: ParseOptions): Node {
     const message = `the file holds more than the limit of ${MAX_VALUES / 1e6} million values. Make it shorter.`;
     throw new Refusal(message, { offset, length });
   };
+  // A node is made with all its keys, since one that is added later costs each line of a long output 40 bytes more.
+  const parent = () => (current === top ? undefined : current);
   const add = (node: GrowingNode) => {
-    if (current !== top) node.parent = current;
     current.children?.push(node);
     return node;
   };
@@ -114,7 +115,7 @@ function buildTree(text: string, options: ParseOptions): Node {
       throw new Refusal(message, { offset, length });
     }
     count(offset, length);
-    current = add({ type, offset, length, children: [] });
+    current = add({ type, offset, length, children: [], parent: parent() });
   };
   const close = (offset: number, length: number) => {
     keysByDepth.pop();
@@ -135,12 +136,18 @@ function buildTree(text: string, options: ParseOptions): Node {
           throw new Refusal(`the key ${JSON.stringify(key)} appears twice. Remove one.`, { offset, length });
         }
         keys?.add(key);
-        current = add({ type: 'property', offset, length, children: [] });
-        add({ type: 'string', offset, length, value: key });
+        current = add({ type: 'property', offset, length, children: [], parent: parent() });
+        add({ type: 'string', offset, length, value: key, parent: parent() });
       },
       onLiteralValue(value: string | number | boolean | null, offset, length) {
         count(offset, length);
-        add({ type: value === null ? 'null' : (typeof value as NodeType), offset, length, value });
+        add({
+          type: value === null ? 'null' : (typeof value as NodeType),
+          offset,
+          length,
+          value,
+          parent: parent(),
+        });
         endValue(offset + length);
       },
       onError(code, offset, length) {

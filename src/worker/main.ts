@@ -1,5 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import type { Setting } from '../project/project';
+import { limitGarbageFor } from '../os/heap';
 import { buildProject } from '../runners/build';
 import { buildGoBinary, buildGoProgram } from '../runners/go/binary';
 import type { RunContext } from '../runners/replay';
@@ -92,6 +93,7 @@ async function perform(job: Job, inbox: Inbox, context: RunContext): Promise<Job
     case 'record':
       return recordJob(job, inbox, (notice) => send({ type: 'notice', notice }), context);
     case 'replay':
+      limitGarbageFor(job.sources);
       await replaySources(job, context, (result) => send({ type: 'result', result }));
       onWarm();
       return { ok: true };

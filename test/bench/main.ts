@@ -4,10 +4,22 @@ import { editor } from './editor';
 import { go } from './go';
 import { grouping } from './grouping';
 import type { Benchmark } from './measure';
+import { presets, rewritten } from './output';
 import { peers } from './peers';
 import { single, suites } from './suites';
 
-const BENCHMARKS: Record<string, Benchmark> = { suites, single, editor, bulk, large, grouping, peers, go };
+const BENCHMARKS: Record<string, Benchmark> = {
+  suites,
+  single,
+  editor,
+  bulk,
+  large,
+  grouping,
+  presets,
+  rewritten,
+  peers,
+  go,
+};
 
 async function main(names: string[]): Promise<void> {
   const machine = `${cpus()[0]?.model ?? process.arch}, ${availableParallelism()} cores`;

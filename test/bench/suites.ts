@@ -1,12 +1,9 @@
-import { spawn } from 'node:child_process';
-import { setTimeout as delay } from 'node:timers/promises';
-import { readIfPresent } from '../../src/project/disk';
 import { findOnPath } from '../editor/paths';
-import { CLI } from '../support/cli';
 import { TestProject } from '../support/project';
 import { fixturesOf, seq, suiteOf } from './inputs';
 import { command, race, retake, shown, times } from './measure';
 import type { Contender, Row } from './measure';
+import { peakMemory } from './memory';
 
 const rival = (program: string, make: () => Contender): Contender =>
   findOnPath(program) ? make() : () => NaN;
@@ -35,7 +32,7 @@ export async function suites(): Promise<Row[]> {
     xargs: command(numbers.root, ['sh', '-c', 'xargs -P2 -n1 seq <lasts']),
   });
   const { tenfold } = await race(3, { tenfold: retake(large.root, ['run'], /10000 passed/) });
-  const megabytes = await peakMegabytes(large.root);
+  const megabytes = await peakMemory(large.root, ['run']);
   const against = (name: string, other: number, least?: number): Row =>
     Number.isNaN(other)
       ? { work: `… ${name}`, figure: 'not installed' }
@@ -79,20 +76,4 @@ export async function single(): Promise<Row[]> {
       holds: ratio <= 2.5,
     },
   ];
-}
-
-/** Proportional set sizes, so that the pages of Node itself count once. Linux only. */
-async function peakMegabytes(cwd: string): Promise<number> {
-  const child = spawn(process.execPath, [CLI, 'run'], { cwd, stdio: 'ignore' });
-  const kibibytes = (pid: string): number => {
-    const own = /^Pss: +(\d+)/m.exec(readIfPresent(`/proc/${pid}/smaps_rollup`) ?? '')?.[1] ?? 0;
-    const children = readIfPresent(`/proc/${pid}/task/${pid}/children`)?.match(/\d+/g) ?? [];
-    return children.reduce((sum, each) => sum + kibibytes(each), Number(own));
-  };
-  let peak = 0;
-  while (child.exitCode === null) {
-    peak = Math.max(peak, kibibytes(String(child.pid)));
-    await delay(50);
-  }
-  return child.exitCode === 0 && peak > 0 ? (peak * 1024) / 1e6 : NaN;
 }
