@@ -55,9 +55,9 @@ export class Studio {
     }
 
     const placeholders = placeholdersFor(project, undefined, { values: secretsOf(project), live: true });
-    this.hideSecrets = (text) => placeholders.hideSecrets(text);
+    this.hideSecrets = (text) => placeholders.redactor.hide(text);
     const built = await remember(this.builds, setting, () => this.build(setting));
-    if (!built.ok) return this.person.signal.aborted ? CANCELLED : placeholders.hideSecrets(built.why);
+    if (!built.ok) return this.person.signal.aborted ? CANCELLED : placeholders.redactor.hide(built.why);
     const goProgram = record ? { harness: runner.harness, file: built.goBinary ?? '', record } : undefined;
     return this.run(fixture, args, setting, manner, goProgram);
   }

@@ -54,11 +54,11 @@ export class Passwords {
   private placeholderFor(bytes: Buffer): Buffer {
     const password = decodeBytes(bytes);
     if (password === '') return bytes;
-    const listed = this.placeholders.hideSecrets(password);
+    const listed = this.placeholders.redactor.hide(password);
     if (!this.known.has(password)) {
       if (/^\$\{secret\.\w+\}$/.test(listed) && listed !== password) return encodeBytes(listed);
       const name = `${TYPED_SECRET}${this.known.size + 1}`;
-      if (password.length >= SHORTEST_SECRET) this.placeholders.addSecret(name, password, true);
+      if (password.length >= SHORTEST_SECRET) this.placeholders.redactor.add(name, password, true);
       this.known.set(password, `\${secret.${name}}`);
     }
     const placeholder = this.known.get(password) ?? '';

@@ -6,11 +6,11 @@ const SENSITIVE =
 const NOT_THE_SECRET = new RegExp(
   [
     String.raw`(?:${SENSITIVE.source})s?['’]?s?[ _-](?:${[
-      'name|label|description|title|note|comment|hint|type|kind|format|scopes?|permissions?|owner',
+      'name|label|description|title|hint|type|kind|format|scopes?|permissions?|owner',
       'length|size|count|limit|budget|usage|cost|price|symbol|policy|manager|provider|backend|question',
       'lifetime|ttl|expiry|expiration|duration|timeout|file(?:name)?|path|folder|directory|endpoint',
     ].join('|')})\b(?=\s*(?:$|[:?>›([]|(?:in|for)\b))`,
-    String.raw`\b(?:(?:name|description|length|number|lifetime) (?:of|for)|path (?:of|to)|how many)(?: (?:the|a|an|your|this|new|api|access))* (?:${SENSITIVE.source})`,
+    String.raw`\b(?:(?:name|description|length|number|lifetime) (?:of|for)|path (?:of|to)|how many)(?: (?:the|a|an|your|this|new|api|access))* (?:${SENSITIVE.source})(?!\w*,? (?:and|or|then)\b)`,
     String.raw`\b(?:max|maximum|min|minimum)[ _-](?:(?:new|input|output|total|completion)[ _-])?token`,
     // A language model's come in numbers.
     String.raw`(?<!(?:api|access|auth|bearer|refresh|secret|your|paste|enter)[ _-]?)token(?=s\b)`,

@@ -103,7 +103,7 @@ export async function onTerminal<T extends object>(
     if (why !== undefined)
       return fail(describeEnding({ ending: { kind: 'unstartable', why }, stdout: '', stderr: '' }));
     const findSecrets = (rows: string) =>
-      placeholders.secretSpellings().flatMap((spelling) => occurrences(rows, spelling, 'secret'));
+      placeholders.redactor.spellings().flatMap((spelling) => occurrences(rows, spelling, 'secret'));
     return typeof outcome === 'string'
       ? fail(`${outcome} ${showScreen(hideWrapped(placeholders.restore(text), undefined, findSecrets))}`)
       : outcome;

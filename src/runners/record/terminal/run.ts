@@ -1,6 +1,8 @@
 import { describeImpasse } from '../../../compare/shape';
 import { DEFAULT_STALL_MS } from '../../../project/config';
 import { placeholdersIn } from '../../../project/placeholders';
+import { encodeBytes } from '../../../session/bytes';
+import { inputOf } from '../../../session/channels';
 import { placeOfCommand } from '../../../session/fixture';
 import type { Fixture } from '../../../session/fixture';
 import type { NewEvent } from '../../../session/print';
@@ -114,7 +116,10 @@ class Run {
       live: true,
       onLook: (look) => this.tell(this.consult(watchdog, look, 0, false)?.notice),
       onScreen: (screen) => tape.addScreen(screen),
-      onEvent: ({ kind, data }) => (given.last = tape.addEvent(kind, data)),
+      onEvent: (event) => {
+        if (event.kind === 'stdin') around.placeholders.redactor.noteInput(encodeBytes(inputOf(event)));
+        given.last = tape.addEvent(event.kind, event.data);
+      },
       // What was typed at a password prompt is not stored, so from there on a live run needs its person.
       stopsAt: ({ data }) => placeholdersIn(data).some((name) => !around.placeholders.has(name)),
     }).play();
@@ -201,7 +206,7 @@ class Run {
   private consult(watchdog: Watchdog, look: Look, startMs: number, wantsAnswers: boolean): Step | undefined {
     const { tty, around } = this;
     // A question that the last input left standing has been answered.
-    const shown = look.reacted ? around.placeholders.hideSecrets(tty.emulator.beforeCursor()) : '';
+    const shown = look.reacted ? around.placeholders.redactor.hide(tty.emulator.beforeCursor()) : '';
     const elapsedMs = look.atMs - startMs;
     return watchdog.look({
       elapsedMs,

@@ -104,11 +104,11 @@ export class TerminalTape {
 
   /** Whether a screen breaks a typed password across rows, where no placeholder can stand for it. */
   breaksPassword(placeholders: Placeholders): boolean {
-    const spellings = placeholders
-      .secretSpellings()
+    const spellings = placeholders.redactor
+      .spellings()
       .filter(
         (each) =>
-          each.length >= SHORTEST_BROKEN && placeholders.hideSecrets(each).includes(`.${TYPED_SECRET}`),
+          each.length >= SHORTEST_BROKEN && placeholders.redactor.hide(each).includes(`.${TYPED_SECRET}`),
       );
     const find = (text: string) => spellings.flatMap((spelling) => occurrences(text, spelling, ''));
     return (

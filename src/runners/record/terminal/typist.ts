@@ -87,6 +87,7 @@ export class Typist {
     this.midPassword = open.secrecy !== 'no' && ending === '';
     if (open.secrecy === 'no') {
       step.text = keys.join('');
+      this.placeholders.redactor.noteInput(encodeBytes(step.text));
       return;
     }
     const password = passwordIn(ending ? keys.slice(0, -1) : keys);
@@ -135,7 +136,7 @@ export class Typist {
 
   /** A screen taken in the middle of a secret would hold a part of it, which no placeholder stands for. */
   private continuesSecret(typed: string): boolean {
-    return this.placeholders.secretSpellings().some((secret) => {
+    return this.placeholders.redactor.spellings().some((secret) => {
       const start = typed.lastIndexOf(secret.slice(0, 2));
       return start !== -1 && secret.startsWith(typed.slice(start));
     });
