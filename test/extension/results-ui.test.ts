@@ -14,11 +14,10 @@ describe('results in the installed extension', function () {
   const project = TestProject.copyOfExample('notes');
   let bench: Workbench;
   const change = (text: string) => bench.page.locator('.customview-tree .monaco-list-row', { hasText: text });
-  /** VS Code says in a row's label whether its result is dimmed. */
-  const becomes = (label: string, state: string, outdated = false) =>
+  const becomes = (label: string, state: string, dimmed = false) =>
     bench
       .row(label, state)
-      .and(bench.page.locator(outdated ? '[aria-label*="outdated"]' : ':not([aria-label*="outdated"])'))
+      .locator(`.computed-state${dimmed ? '.retired' : ':not(.retired)'}`)
       .waitFor();
 
   before(async () => {
@@ -65,6 +64,16 @@ describe('results in the installed extension', function () {
     rmSync(project.path('moved'), { recursive: true });
     await bench.row('moved').waitFor({ state: 'detached' });
     await bench.clickViewAction('Stop Continuous Run');
+  });
+
+  it('says so if a continuous run has no source to watch', async () => {
+    project.replace('retake.jsonc', '"masks"', '"watch": ["scr/**"], "masks"');
+    await becomes('help', 'Passed', true);
+    await bench.clickViewAction('Start Continuous Run');
+    await bench.notification('No source is watched').waitFor();
+    await ui.screenshot('unwatched');
+    await bench.clickViewAction('Stop Continuous Run');
+    await bench.runCommand('Notifications: Clear All Notifications');
   });
 
   it('names a broken config in the Changes view', async () => {
