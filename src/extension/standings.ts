@@ -4,7 +4,7 @@ import { transcriptUri } from './transcripts';
 import type { Tree } from './tree';
 
 /** Keeps the context keys that package.json's menus test. */
-export function followStandings(server: Server, _controller: unknown, tree: Tree): vscode.Disposable {
+export function keepContextKeys(server: Server, tree: Tree): vscode.Disposable {
   return server.on('retake/standings', ({ blessable, unblessable, withDiff, locked = [] }) => {
     const keys = {
       'retake.blessable': tree.withFolders(blessable),
@@ -18,3 +18,5 @@ export function followStandings(server: Server, _controller: unknown, tree: Tree
       void vscode.commands.executeCommand('setContext', key, value);
   });
 }
+
+export const followStandings = (server: Server, _: unknown, tree: Tree) => keepContextKeys(server, tree);

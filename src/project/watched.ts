@@ -5,6 +5,7 @@ import { isWithin, relativePath, workTreeOf } from './disk';
 import { globMatcher } from './globs';
 import { moduleOf } from './go-detect';
 import { inheritedRules, isIgnored } from './ignored';
+import type { IgnoreRules } from './ignored';
 import type { Project, Setting } from './project';
 import { remember } from './remember';
 
@@ -47,7 +48,7 @@ export function mayHaveHeldSources({ project, runner }: Setting, folder: string)
     .map((glob) => path.resolve(project.root, glob.replace(/[^/]*[*?[{(].*/, '')));
   if (runner.kind === 'go') bases.push(moduleOf(runner.harness));
   const isReached = bases.some((base) => isWithin(base, folder) || isWithin(folder, base));
-  return isReached && isKept(project.root, folder, true);
+  return isReached && !isTemporary(folder) && !isIgnored(inheritedRules(folder), folder, true);
 }
 
 export function nothingWatched(shownRoot: string): string {
@@ -76,17 +77,16 @@ function watchTest({ project, runner }: Setting): (file: string) => boolean {
   const matches = globMatcher(config.watch ?? [], { dot: true });
   const defaults = config.watch ? [] : defaultPaths(project);
   const module = runner.kind === 'go' ? moduleOf(runner.harness) : undefined;
+  const rulesByFolder = new Map<string, IgnoreRules>();
   return (file) => {
     if (file === project.configSource?.path) return true;
     const named =
       (module !== undefined && isWithin(module, file) && GO_SOURCE.test(file)) ||
       (isWithin(root, file) && matches(relativePath(root, file))) ||
       defaults.some((place) => isWithin(place, file) && !BY_PRODUCT.test(relativePath(place, file)));
-    return named && isKept(root, file, false);
+    if (!named || isSkipped(root, file) || isTemporary(file)) return false;
+    // What git ignores is usually what the build writes, by the thousand, and would start the next build.
+    const rules = remember(rulesByFolder, path.dirname(file), () => inheritedRules(file));
+    return !isIgnored(rules, file, false);
   };
-}
-
-/** What git ignores is usually what the build writes, and would start the next build. */
-export function isKept(root: string, file: string, isFolder: boolean): boolean {
-  return !isSkipped(root, file) && !isTemporary(file) && !isIgnored(inheritedRules(file), file, isFolder);
 }

@@ -25,7 +25,7 @@ const LEADS: Record<Kind, (places: readonly Place[]) => string> = {
 };
 
 /** The pending changes, each once, and all else by cause. `errors` are those of fixtures and configs. */
-export function changesIn(results: readonly Result[], errors: readonly Problem[] = []): Changes {
+export function changesIn(results: readonly Result[], errors: readonly Problem[]): Changes {
   const sorted = results.toSorted((a, b) => (a.path < b.path ? -1 : 1));
   const having = (remedy: ReturnType<typeof remedyOf>) => sorted.filter((each) => remedyOf(each) === remedy);
   const errored = sorted

@@ -23,7 +23,7 @@ export class Diagnostics {
   constructor(
     private readonly connection: Connection,
     private readonly workspace: Workspace,
-    private readonly onChecked: () => void = () => undefined,
+    private readonly onChecked: () => void,
   ) {}
 
   /** The first error of each fixture, config and folder, as last checked. */

@@ -34,7 +34,7 @@ export class DiskChanges {
       // It came and went, as the temporary file of a save does.
       if (!stats && !wasThere) return [];
       // The removal of a file shows in the time of its folder, and a move in that of what was moved.
-      const stamped = Math.floor(upFrom(place).map(statOf).find(Boolean)?.ctimeMs ?? 0);
+      const stamped = Math.floor((stats ?? upFrom(place).map(statOf).find(Boolean))?.ctimeMs ?? 0);
       const seen = [stamped, stats?.size, isNew && stats?.isDirectory() === true].join();
       if (this.lastSeen.get(place) === seen) return [];
       if (this.lastSeen.size >= MAX_REMEMBERED) this.lastSeen.clear();

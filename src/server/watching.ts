@@ -1,11 +1,12 @@
 import path from 'node:path';
 import { FolderWatcher } from '../engine/folder-watcher';
 import { CONFIG_NAME } from '../project/config';
-import { fixtureTest } from '../project/discover';
+import { fixtureTest, isSkipped } from '../project/discover';
 import { isWithin, statOf } from '../project/disk';
+import { inheritedRules, isIgnored } from '../project/ignored';
 import type { Setting } from '../project/project';
 import { remember } from '../project/remember';
-import { isKept, isWatched, mayHaveHeldSources, nothingWatched, unwatchedRoots } from '../project/watched';
+import { isWatched, mayHaveHeldSources, nothingWatched, unwatchedRoots } from '../project/watched';
 import { visible } from '../session/display';
 import type { Context } from './context';
 import { DiskChanges } from './disk-changes';
@@ -18,9 +19,9 @@ type FileEvent = 'edited' | 'created' | 'deleted';
 const SETTLE_MS = 200;
 
 /** Returns what to call with each event of the editor's watcher. */
-export function watchSources(context: Context, echoes: Echoes): (file: string, how?: FileEvent) => void {
+export function watchSources(context: Context, echoes: Echoes): (file: string, how: FileEvent) => void {
   const watching = new Watching(context, echoes);
-  return (file, how = 'edited') => watching.hear(file, how);
+  return (file, how) => watching.hear(file, how);
 }
 
 /** Follows the disk: it keeps the workspace in step, outdates results, and says which fixtures are due a replay. */
@@ -51,7 +52,9 @@ class Watching {
   }
 
   hear(file: string, how: FileEvent): void {
-    this.note(file, process.platform === 'linux' && this.watchFolder(file) ? 'created' : how);
+    const root = this.context.workspace.folderOf(file);
+    if (root && isSkipped(root, file)) return;
+    this.note(file, process.platform === 'linux' && root && this.watchFolder(file) ? 'created' : how);
   }
 
   /**
@@ -60,10 +63,9 @@ class Watching {
    */
   private watchFolder(file: string): boolean {
     const stats = statOf(file);
-    const root = this.context.workspace.folderOf(file);
-    if (stats?.isFile() || !root) return false;
+    if (stats?.isFile()) return false;
     this.newFolders.removeTree(file);
-    if (!stats?.isDirectory() || !isKept(root, file, true)) return false;
+    if (!stats?.isDirectory() || isIgnored(inheritedRules(file), file, true)) return false;
     this.newFolders.addTree(file);
     return true;
   }
