@@ -1,4 +1,6 @@
 import path from 'node:path';
+import { excerpt } from '../../session/display';
+import { isRecord } from '../../session/validate';
 import { isWithin, relativePath, upFrom } from '../disk';
 import { foldersMatching, isFile, namesIn } from './folders';
 import {
@@ -19,8 +21,10 @@ const MANIFEST = 'Cargo.toml';
 
 interface Binary {
   name: string;
-  /** As `package/feature`, which also holds in a workspace. */
+  /** As `--features` takes them in the root. */
   features: string[];
+  /** A required feature that its package does not have, so that nothing builds it. */
+  lacks?: string;
 }
 
 export function cargoRecipe(root: string, file: string): Recipe {
@@ -29,8 +33,14 @@ export function cargoRecipe(root: string, file: string): Recipe {
   if (!isWorkspace && field(manifest.data, 'package') === undefined) {
     throw fault(placeInToml(manifest), 'there is neither [package] nor [workspace]. Add one.');
   }
-  const binaries = [manifest, ...membersOf(root, manifest)].flatMap(binariesOf);
-  if (binaries.length === 0) return { programs: new Map() };
+  const all = [manifest, ...membersOf(root, manifest)].flatMap((each) => binariesOf(each, each === manifest));
+  const binaries = all.filter(({ lacks }) => lacks === undefined);
+  const notes = all.flatMap(({ name, lacks }) =>
+    lacks === undefined
+      ? []
+      : `"${excerpt(name)}" is left out, since it requires the feature "${excerpt(lacks)}", which its package lacks. Add that under [features], and run "retake init" anew.`,
+  );
+  if (binaries.length === 0) return { programs: new Map(), notes };
 
   const target = relativePath(root, path.join(workspaceOf(root), 'target'));
   const platform = configuredPlatform(root);
@@ -51,6 +61,7 @@ export function cargoRecipe(root: string, file: string): Recipe {
       ...(platform === undefined ? [] : [`--target=${platform}`]),
       `--target-dir=${target}`,
     ],
+    notes,
     explanation: [
       "Rust: --target-dir outranks CARGO_TARGET_DIR and Cargo's config, so these are the binaries just built.",
     ],
@@ -67,7 +78,7 @@ function membersOf(root: string, { data }: Toml): Toml[] {
     .map((folder) => readToml(path.join(folder, MANIFEST)));
 }
 
-function binariesOf(manifest: Toml): Binary[] {
+function binariesOf(manifest: Toml, isRoot: boolean): Binary[] {
   const { data, source } = manifest;
   if (field(data, 'package') === undefined) return [];
   const folder = path.dirname(source.path);
@@ -79,14 +90,15 @@ function binariesOf(manifest: Toml): Binary[] {
     );
   }
   const tables = listOf(field(data, 'bin'));
+  const required = (table: unknown) => stringsOf(field(table, 'required-features'));
   const declared = tables.map((table, index) => ({
     name: programName(
       field(table, 'name'),
       placeInToml(manifest, ...Array<string>(index + 1).fill('[[bin]]')),
     ),
-    features: stringsOf(field(table, 'required-features')).map((name) =>
-      name.includes('/') ? name : `${owner}/${name}`,
-    ),
+    // Before resolver 2, Cargo takes the root package's own name for that of a dependency.
+    features: required(table).map((name) => (isRoot || name.includes('/') ? name : `${owner}/${name}`)),
+    lacks: required(table).find((name) => !name.includes('/') && !hasFeature(data, name)),
   }));
 
   // In the 2015 edition, which is the default, one [[bin]] turns the search off.
@@ -108,6 +120,14 @@ function binariesOf(manifest: Toml): Binary[] {
       isProgramName(name) && isFile(folder, file) && !taken.includes(path.join(folder, file)),
   );
   return [...declared, ...found.map(({ name }) => ({ name, features: [] }))];
+}
+
+/** An optional dependency is a feature too. */
+function hasFeature(data: unknown, name: string): boolean {
+  const targets = field(data, 'target');
+  return [data, ...(isRecord(targets) ? Object.values(targets) : [])].some((table) =>
+    ['features', 'dependencies', 'build-dependencies'].some((key) => field(table, key, name) !== undefined),
+  );
 }
 
 /** A member shares its workspace's build output, which spares it a second build of every dependency. */

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { excerpt } from '../../session/display';
 import { startOf } from '../../session/source';
 import { CONFIG_NAME } from '../config';
 import { discover } from '../discover';
@@ -7,14 +8,12 @@ import { detectGoHarness, packageOfFixture } from '../go-detect';
 import { readDeclarations } from '../go-source';
 import { Projects } from '../projects';
 import { foldersBelow, isFile, namesIn } from './folders';
+import { isBuilt } from './go-constraints';
 import { EXECUTABLE_ENDING, fault, fromRoot, isPlainText, isProgramName, orFault } from './manifest';
 import type { Recipe } from './manifest';
 
 const OUTPUT_FOLDER = '.retake/bin';
 const COMMAND_DEPTH = 3;
-
-/** A constraint that a plain `go build` can meet, unlike a tag such as "tools". */
-const USUAL_CONSTRAINT = /^$|!|\b(?:go1\.\d+|cgo|unix|linux|darwin|windows)\b/;
 
 export function goRecipe(root: string, file: string): Recipe {
   const module = /^\s*module\s+(?:\(\s*)?["`]?([^\s"`]+)/m.exec(orFault(readSource(file)).text)?.[1];
@@ -22,13 +21,19 @@ export function goRecipe(root: string, file: string): Recipe {
     throw fault(startOf(file), 'there is no "module" line. Add one, such as "module example.com/notes".');
   }
   const packages = new Map<string, string>();
-  for (const folder of commandFolders(root).filter(isMainPackage)) {
-    const relative = relativePath(root, folder);
+  const notes: string[] = [];
+  for (const folder of commandFolders(root)) {
+    const [relative, mains] = [relativePath(root, folder), mainsIn(folder)];
+    if (mains.length > 0 && !mains.includes(true))
+      notes.push(
+        `"./${excerpt(relative)}" is left out, since it is for another platform or needs a build tag. For a tag, add it to "build" with -tags, and map it under "programs".`,
+      );
+    if (!mains.includes(true)) continue;
     // Go names a binary after the last step of its import path that is not a major version.
     const name = path.posix.basename(path.posix.join(module, relative).replace(/\/v(?:[2-9]|[1-9]\d+)$/, ''));
     if (isProgramName(name) && isPlainText(relative) && !packages.has(name)) packages.set(name, relative);
   }
-  if (packages.size === 0) return { programs: new Map() };
+  if (packages.size === 0) return { programs: new Map(), notes };
   const binaryOf = (name: string) => fromRoot(root, `${OUTPUT_FOLDER}/${name}${EXECUTABLE_ENDING}`);
   return {
     programs: new Map(Array.from(packages.keys(), (name) => [name, [binaryOf(name)]])),
@@ -40,7 +45,7 @@ export function goRecipe(root: string, file: string): Recipe {
       ...Array.from(packages.values(), (folder) => (folder ? `./${folder}` : '.')),
     ],
     explanation: [`Go: the build writes these to ${OUTPUT_FOLDER}, which git should ignore.`],
-    notes: [`The build writes to ${OUTPUT_FOLDER}. Add "/.retake/" to .gitignore.`],
+    notes: [...notes, `The build writes to ${OUTPUT_FOLDER}. Add "/.retake/" to .gitignore.`],
   };
 }
 
@@ -77,15 +82,10 @@ function hasGoFiles(folder: string): boolean {
   return namesIn(folder).some((name) => name.endsWith('.go'));
 }
 
-function isMainPackage(folder: string): boolean {
-  return (
-    hasGoFiles(folder) &&
-    readDeclarations(folder).some(
-      ({ code, file, constraint }) =>
-        code.startsWith('func main(') &&
-        !file.endsWith('_test.go') &&
-        USUAL_CONSTRAINT.test(constraint) &&
-        /^package main\b/m.test(readIfPresent(file) ?? ''),
-    )
-  );
+/** For each file that holds a program's `main`, whether a plain `go build` takes it here. */
+function mainsIn(folder: string): boolean[] {
+  return (hasGoFiles(folder) ? readDeclarations(folder) : []).flatMap(({ code, file }) => {
+    const source = code.startsWith('func main(') && !file.endsWith('_test.go') ? readIfPresent(file) : '';
+    return source && /^package main\b/m.test(source) ? isBuilt(file, source) : [];
+  });
 }
