@@ -8,7 +8,9 @@ import { placeholdersIn } from '../project/placeholders';
 import type { Placeholders } from '../project/placeholders';
 import type { Project } from '../project/project';
 import { remember } from '../project/remember';
+import { withFirstOnPath } from './environment';
 import { findExecutable } from './executable';
+import type { RunFolders } from './run-folders';
 
 /** A script for each name under `programs`, by which a child process gets the mapped program. */
 export interface Shims {
@@ -23,41 +25,40 @@ export interface Shims {
 interface Site {
   project: Project;
   placeholders: Placeholders;
-  /** Without the scripts. */
-  searchPath: string;
+  env: NodeJS.ProcessEnv;
 }
 
 /** No honest program starts itself so many levels deep. */
 const DEEPEST = 40;
 
 /** By scratch folder and PATH. */
-const shared = new WeakMap<Project, Map<string, Shims>>();
+const shared = new WeakMap<Project, Map<string, Shims | undefined>>();
 
-/** They are written once in `scratch`, or in the run's `folder` if they hold a value of this run. */
-export function shimsFor(site: Site, scratch: string, folder: string): Shims {
-  const { project, searchPath } = site;
-  const byPath = remember(shared, project, () => new Map<string, Shims>());
-  const key = `${scratch}\0${searchPath}`;
-  const known = byPath.get(key);
-  if (known) return known;
-  if (
-    searchPath.includes(folder) ||
-    placeholdersIn(project.config.programs).some((name) => name !== 'retake.root')
-  )
-    return writeShims(site, mkdtempSync(path.join(folder, 'p')));
-  const shims = writeShims(site, mkdtempSync(path.join(scratch, 'p')));
-  // These hold no secret, and a child may be another user's.
-  chmodSync(shims.folder, 0o755);
-  byPath.set(key, shims);
+/** Undefined if nothing is mapped, or if this system cannot run them. */
+export function shimsFor(site: Site, { scratch, folder }: RunFolders): Shims | undefined {
+  const { programs } = site.project.config;
+  if (!programs || process.platform === 'win32') return undefined;
+  const key = `${scratch}\0${site.env.PATH ?? ''}`;
+  const byPath = remember(shared, site.project, () => new Map<string, Shims | undefined>());
+  const isOfThisRun =
+    !byPath.has(key) &&
+    (key.includes(folder) || placeholdersIn(programs).some((name) => name !== 'retake.root'));
+  const shims = isOfThisRun
+    ? writeShims(site, folder)
+    : remember(byPath, key, () => writeShims(site, scratch));
+  if (shims) site.placeholders.folders.add('retake.programs', shims.folder);
   return shims;
 }
 
-/** The folders to put first on PATH. `except` is the mapped program that will get it. */
-export function foldersOfShims({ folder, own }: Shims, except?: string): string[] {
-  return [folder, ...[...own].flatMap(([name, each]) => (name === except ? [] : each))];
+/** The environment of a command that is started as `name`. */
+export function withShims(env: NodeJS.ProcessEnv, { folder, own }: Shims, name: string): NodeJS.ProcessEnv {
+  return withFirstOnPath(env, [folder, ...[...own].flatMap(([other, each]) => (other === name ? [] : each))]);
 }
 
-function writeShims(site: Site, folder: string): Shims {
+function writeShims(site: Site, parent: string): Shims | undefined {
+  const folder = mkdtempSync(path.join(parent, 'p'));
+  // A child may be another user's. Whether that user gets this far is up to the folders above.
+  chmodSync(folder, 0o755);
   const shims: Shims = { folder, own: new Map() };
   for (const [name, template] of Object.entries(site.project.config.programs ?? {})) {
     if (name !== path.basename(name) || /^\.+$/.test(name)) continue;
@@ -67,15 +68,18 @@ function writeShims(site: Site, folder: string): Shims {
       mkdirSync(own);
       shims.own.set(name, own);
     }
-    writeFileSync(path.join(own ?? folder, name), shimText(name, command, own, site), { mode: 0o755 });
+    const file = path.join(own ?? folder, name);
+    writeFileSync(file, shimText(name, command, own, site), { mode: 0o755 });
+    // A temporary folder may forbid execution.
+    if (!findExecutable(file, folder, {})) return undefined;
   }
   return shims;
 }
 
-function startsOwnName(name: string, command: readonly string[], { project, searchPath }: Site): boolean {
+function startsOwnName(name: string, command: readonly string[], { project, env }: Site): boolean {
   if (command[0] !== name) return commandsIn(command).some(([program]) => program === name);
   // The program itself is started by its path, but what a version manager puts in its place searches PATH again.
-  const file = findExecutable(name, project.root, { PATH: searchPath });
+  const file = findExecutable(name, project.root, env);
   return !file || interpreterOf(file) !== undefined || !path.basename(realPathOf(file)).startsWith(name);
 }
 
@@ -83,7 +87,7 @@ function startsOwnName(name: string, command: readonly string[], { project, sear
 function shimText(name: string, command: readonly string[], own: string | undefined, site: Site): string {
   const [given = '', ...leading] = command;
   const folders =
-    given === path.basename(given) ? site.searchPath.split(path.delimiter).filter(Boolean) : [''];
+    given === path.basename(given) ? (site.env.PATH ?? '').split(path.delimiter).filter(Boolean) : [''];
   const files = folders.map((folder) => path.resolve(site.project.root, folder, given));
   const fail = (why: string, code: number) =>
     `printf '%s\\n' ${quoted(`retake: ${name}: ${why}`)} >&2; exit ${code}`;
@@ -107,33 +111,4 @@ function shimText(name: string, command: readonly string[], own: string | undefi
 
 function quoted(word: string): string {
   return `'${word.replaceAll("'", "'\\''")}'`;
-}
-
-/** The first mapped name that a child of one of `commands` would evidently start, and the installed file that it gets. */
-export function findInstalledChild(
-  commands: readonly (readonly string[])[],
-  { project, placeholders, searchPath }: Site,
-): { name: string; file: string } | undefined {
-  const { programs = {} } = project.config;
-  for (const args of commands) {
-    // The command itself is mapped in any format.
-    for (const [name = ''] of commandsIn(args).filter(
-      (child, index) => index > 0 || child.length < args.length,
-    )) {
-      const mapped = Object.hasOwn(programs, name) ? programs[name] : undefined;
-      const find = (given: string) =>
-        findExecutable(placeholders.expand(given), project.root, { PATH: searchPath });
-      const file = mapped && find(name);
-      if (
-        file &&
-        !mapped.some(
-          (word) =>
-            word.includes('/') &&
-            realPathOf(path.resolve(project.root, placeholders.expand(word))) === realPathOf(file),
-        )
-      )
-        return { name, file };
-    }
-  }
-  return undefined;
 }

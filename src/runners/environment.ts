@@ -4,6 +4,7 @@ import { readIfPresent, statOf, upFrom } from '../project/disk';
 import type { Placeholders } from '../project/placeholders';
 import type { Project } from '../project/project';
 import { remember } from '../project/remember';
+import { formatOf } from '../session/schema';
 import type { Metadata } from '../session/schema';
 
 export const HOME_FOLDER = '.home';
@@ -34,27 +35,42 @@ export function replayEnvironment(
   metadata: Metadata,
   work: string,
   placeholders: Placeholders,
+  temp = work + path.sep + TEMP_FOLDER,
 ): NodeJS.ProcessEnv {
-  const { passEnv = [], secrets = [], env, overrideEnv } = project.config;
-  const [home, temp] = [work + path.sep + HOME_FOLDER, work + path.sep + TEMP_FOLDER];
+  const { passEnv = [], secrets = [], env, overrideEnv, path: folders = [] } = project.config;
+  const home = work + path.sep + HOME_FOLDER;
   const built = { ...remember(variablesByProject, project, () => sharedVariables(project)) };
   if (process.platform === 'win32') Object.assign(built, { USERPROFILE: home, TEMP: temp, TMP: temp });
   built.HOME = home;
   built.TMPDIR = temp;
   built.SOURCE_DATE_EPOCH = metadata.clock_start_unix?.toString();
+  // On pipes Python holds its output back, and then none shows when a signal or an answer is due.
+  if (formatOf(metadata) >= 2) built.PYTHONUNBUFFERED = '1';
   // Merging objects for each run costs a suite of short fixtures a few percent.
-  if (passEnv.length + secrets.length === 0 && !(env ?? metadata.env ?? overrideEnv)) return built;
+  if (passEnv.length + secrets.length + folders.length === 0 && !(env ?? metadata.env ?? overrideEnv))
+    return built;
   const chosen = {
     ...Object.fromEntries(secrets.map((name) => [name, `\${secret.${name}}`])),
     ...env,
     ...metadata.env,
     ...overrideEnv,
   };
-  return {
+  const merged = {
     ...built,
     ...inherited(passEnv),
     ...Object.fromEntries(Object.entries(chosen).map(([name, value]) => [name, placeholders.expand(value)])),
   };
+  return withFirstOnPath(merged, foldersOnPath(project, placeholders));
+}
+
+/** The config's `path`. */
+export function foldersOnPath({ root, config }: Project, placeholders: Placeholders): string[] {
+  return (config.path ?? []).map((folder) => path.resolve(root, placeholders.expand(folder)));
+}
+
+export function withFirstOnPath(env: NodeJS.ProcessEnv, folders: readonly string[]): NodeJS.ProcessEnv {
+  if (folders.length === 0) return env;
+  return { ...env, PATH: [...folders, ...(env.PATH ? [env.PATH] : [])].join(path.delimiter) };
 }
 
 /** Fixtures may record the order of the variables, so those that differ by run have their places here. */

@@ -15,15 +15,23 @@ import { commandLine } from '../session/display';
 import { placeOfCommand } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import { placeAt } from '../session/json';
+import { formatOf } from '../session/schema';
 import { compilePattern } from '../session/validate';
-import { HOME_FOLDER, replayEnvironment, TEMP_FOLDER } from './environment';
+import { shimsFor, withShims } from './child-programs';
+import type { Shims } from './child-programs';
+import { HOME_FOLDER, replayEnvironment } from './environment';
 import { describeMissing, findExecutable } from './executable';
 import { writeInputFiles } from './input-files';
+import { warnOfInstalledPrograms } from './installed-programs';
+import { asForegroundJob } from './job-control';
 import type { Command } from './launch';
+import { endLeftovers, leftoverWarning } from './leftovers';
 import { withNetwork } from './network';
 import type { Network } from './network';
 import { errored } from './replay';
 import type { RunContext, Stopped } from './replay';
+import { makeRunFolders, tempFolderOf, WORK_FOLDER } from './run-folders';
+import type { RunFolders } from './run-folders';
 import { withScratchFolder } from './scratch';
 import { succeeded, supervise, unfinished } from './supervise';
 import { withoutSecrets } from './tool';
@@ -35,7 +43,11 @@ export interface Stage extends Network {
   project: Project;
   work: string;
   cwd: string;
+  /** Without the `shims`, which each command gets as it starts. */
   env: NodeJS.ProcessEnv;
+  shims: Shims | undefined;
+  /** The program is the foreground job of its terminal, not the leader of its session. */
+  asJob: boolean;
   placeholders: Placeholders;
   rules: Rules;
   timeoutMs: number;
@@ -57,44 +69,64 @@ export function withStage<T>(
   play: (stage: Stage, context: RunContext) => Promise<T>,
   onSetupFailure?: (stopped: Stopped, stage: Stage) => T,
 ): Promise<T | Stopped> {
+  const { project } = setting;
+  const temp = tempFolderOf(fixture, project);
+  const format = formatOf(fixture.metadata);
   return withScratchFolder(
     outer,
     async (folder) => {
-      const { project } = setting;
-      // The name is fixed, since programs name things after their folder.
-      const work = `${folder}${path.sep}work`;
-      const placeholders = placeholdersFor(project, work, secrets);
+      const paths = {
+        scratch: outer.scratch,
+        folder,
+        work: folder + path.sep + WORK_FOLDER,
+        temp: folder + path.sep + temp,
+      };
+      const placeholders = placeholdersFor(project, paths.work, secrets, format);
       const site = { project, placeholders, folder, masks: rulesFor(fixture, setting).masks };
       const restoreUmask = fixUmask();
       try {
+        makeRunFolders(paths, format, placeholders.folders, secrets.values.size > 0);
         return await withNetwork(fixture, traffic, site, outer, async (network, context) => {
-          const stage = { ...makeStage(fixture, setting, work, placeholders), ...network };
-          const stopped = await prepareStage(fixture, stage, context);
-          return stopped ? (onSetupFailure?.(stopped, stage) ?? stopped) : play(stage, context);
+          const stage = { ...makeStage(fixture, setting, paths, placeholders), ...network };
+          warnOfInstalledPrograms(fixture, stage, context);
+          const setups: number[] = [];
+          const onGroup: RunContext['onGroup'] = (pid, ...rest) => {
+            setups.push(pid);
+            context.onGroup(pid, ...rest);
+          };
+          try {
+            const stopped = await prepareStage(fixture, stage, { ...context, onGroup });
+            return stopped ? (onSetupFailure?.(stopped, stage) ?? stopped) : await play(stage, context);
+          } finally {
+            // A server that a setup command has started is there for the program.
+            if (setups[0] !== undefined) endLeftovers({ pid: setups[0], work: stage.work });
+          }
         });
       } finally {
         restoreUmask();
       }
     },
-    [`work/${HOME_FOLDER}`, `work/${TEMP_FOLDER}`, 'work'],
+    { usual: [`${WORK_FOLDER}/${HOME_FOLDER}`, temp, WORK_FOLDER], short: format >= 2 },
   );
 }
 
 function makeStage(
   fixture: Fixture,
   setting: Setting,
-  work: string,
+  paths: RunFolders,
   placeholders: Placeholders,
 ): Omit<Stage, keyof Network> {
-  const { project } = setting;
+  const [{ project }, { metadata }, { work }] = [setting, fixture, paths];
   const chosen = project.config.cwd;
   const cwd = chosen === undefined ? work : path.resolve(project.root, placeholders.expand(chosen));
-  for (const name of ['', HOME_FOLDER, TEMP_FOLDER]) mkdirSync(work + path.sep + name);
   if (cwd !== work && isWithin(work, cwd)) mkdirSync(cwd, { recursive: true });
-  const env = replayEnvironment(project, fixture.metadata, work, placeholders);
+  const env = replayEnvironment(project, metadata, work, placeholders, paths.temp);
+  const isCurrent = formatOf(metadata) >= 2;
+  const shims = isCurrent ? shimsFor({ project, placeholders, env }, paths) : undefined;
+  const asJob = isCurrent && metadata.terminal !== undefined;
   const [rules, timeoutMs] = [rulesFor(fixture, setting), timeoutFor(fixture, setting)];
-  const timeoutSetBy = fixture.metadata.timeout_ms === undefined ? undefined : '"timeout_ms" in the fixture';
-  return { project, work, cwd, env, placeholders, rules, timeoutMs, timeoutSetBy };
+  const timeoutSetBy = metadata.timeout_ms === undefined ? undefined : '"timeout_ms" in the fixture';
+  return { project, work, cwd, env, shims, asJob, placeholders, rules, timeoutMs, timeoutSetBy };
 }
 
 /** Lays out `files` and runs `setup`, the config's before the fixture's. Returns what went wrong. */
@@ -118,14 +150,17 @@ async function prepareStage(
     for (const [index, args] of setup.entries()) {
       const command = resolveCommand(args, stage);
       if (typeof command === 'string') return errored(place(['setup', index]), command);
-      const finished = await supervise(command, { timeoutMs, timeoutSetBy }, context);
+      const finished = await supervise(command, { timeoutMs, timeoutSetBy, leftovers: {} }, context);
+      const subject = `setup "${commandLine(args)}"`;
       if (!succeeded(finished))
         return unfinished(
           withoutSecrets(finished, stage.placeholders),
           place(['setup', index]),
-          `setup "${commandLine(args)}"`,
+          subject,
           'It must succeed.',
         );
+      if (finished.leftovers?.length)
+        context.warn?.(leftoverWarning(place(['setup', index]), subject, finished.leftovers));
     }
   }
   return undefined;
@@ -151,7 +186,8 @@ export function resolveProgram(recorded: readonly string[], stage: Stage): Retur
     );
     return result === '' && arg !== '' ? [] : [result];
   });
-  return resolveCommand(rewritten, stage);
+  const command = resolveCommand(rewritten, stage);
+  return stage.asJob && typeof command !== 'string' ? asForegroundJob(command) : command;
 }
 
 /** The command to start, or why there is none. */
@@ -163,7 +199,8 @@ export function resolveCommand(
     env,
     placeholders,
     wrapper,
-  }: Pick<Stage, 'project' | 'cwd' | 'env' | 'placeholders'> & Partial<Network>,
+    shims,
+  }: Pick<Stage, 'project' | 'cwd' | 'env' | 'placeholders'> & Partial<Stage>,
 ): (Command & { leadingArgs?: string[] }) | string {
   const [program = '', ...rest] = recorded.map((arg) => placeholders.expand(arg));
   const name = path.win32.basename(program);
@@ -176,9 +213,19 @@ export function resolveCommand(
   const executable = findExecutable(given, from, env);
   if (executable) {
     // A path from the root would mislead a program that finds itself by its name, as a venv's Python does.
-    const argv0 = mapped && given !== path.basename(given) ? executable : given;
+    // So would a name that leads to a shim.
+    const misleads = given !== path.basename(given) || (shims && Object.hasOwn(programs, given));
+    const argv0 = mapped && misleads ? executable : given;
     const leadingArgs = leading.length > 0 ? leading : undefined;
-    return { executable, argv0, args: [...leading, ...rest], cwd, env, leadingArgs, wrapper };
+    return {
+      executable,
+      argv0,
+      args: [...leading, ...rest],
+      cwd,
+      env: shims ? withShims(env, shims, name) : env,
+      leadingArgs,
+      wrapper,
+    };
   }
   const remedy = mapped
     ? `Build it, or correct "${name}" under "programs"`

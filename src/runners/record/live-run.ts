@@ -225,7 +225,9 @@ class Run {
   }
 
   private store(input: Buffer): void {
-    if (input.length > 0) this.tape.add('stdin', input);
+    if (input.length === 0) return;
+    this.around.placeholders.redactor.noteInput(input);
+    this.tape.add('stdin', input);
   }
 
   private updateHiding(): void {

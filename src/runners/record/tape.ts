@@ -1,5 +1,6 @@
 import type { Entry } from '../../peers/log';
 import type { Placeholders } from '../../project/placeholders';
+import { decodeBytes, encodeBytes } from '../../session/bytes';
 import type { Stream } from '../../session/channels';
 import { storedContent } from '../../session/print';
 import type { NewEvent } from '../../session/print';
@@ -95,12 +96,11 @@ export class Tape {
   }
 
   events(placeholders: Placeholders): NewEvent[] {
-    const partsOf = (flow: Flow) =>
-      placeholders
-        .restoreAcross(
-          this.segments.flatMap((each) => (each.kind === flow ? [Buffer.concat(each.chunks)] : [])),
-        )
-        .values();
+    const asGiven = (bytes: Buffer) => encodeBytes(placeholders.folders.keepEscapes(decodeBytes(bytes)));
+    const partsOf = (flow: Flow) => {
+      const parts = this.segments.flatMap((each) => (each.kind === flow ? [Buffer.concat(each.chunks)] : []));
+      return placeholders.restoreAcross(flow === 'stdin' ? parts.map(asGiven) : parts).values();
+    };
     const parts = { stdin: partsOf('stdin'), stdout: partsOf('stdout'), stderr: partsOf('stderr') };
     return this.segments.flatMap((segment): NewEvent[] => {
       const { timeMs: time_ms, kind } = segment;
@@ -118,12 +118,12 @@ export class Tape {
 
   /** A cut may go through a secret, whose rest would not be recognised, so as much as a secret takes is dropped after it. */
   private lastBytes(count: number, placeholders: Placeholders): string {
-    const text = placeholders.hideSecrets(
+    const text = placeholders.redactor.hide(
       this.tail.subarray(Math.max(0, this.tail.length - count)).toString(),
     );
     if (count <= TAIL_BYTES) return text;
     return text.slice(
-      Math.max(0, ...placeholders.secretSpellings().map((secret) => Buffer.byteLength(secret))),
+      Math.max(0, ...placeholders.redactor.spellings().map((secret) => Buffer.byteLength(secret))),
     );
   }
 }
