@@ -4,13 +4,12 @@ import type { JSONPath } from 'jsonc-parser';
 import type { Rules } from '../compare/rules';
 import type { TrafficMode } from '../peers/traffic';
 import { CONFIG_NAME } from '../project/config';
-import { describeSystemError, isWithin, statOf } from '../project/disk';
+import { isWithin, statOf } from '../project/disk';
 import { placeholdersFor } from '../project/placeholders';
 import type { Placeholders, Secrets } from '../project/placeholders';
 import { placeInConfig } from '../project/project';
 import type { Project, Setting } from '../project/project';
 import { rulesFor, timeoutFor } from '../project/rules';
-import type { Output } from '../session/channels';
 import { commandLine } from '../session/display';
 import { placeOfCommand } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
@@ -36,7 +35,6 @@ import { withScratchFolder } from './scratch';
 import { succeeded, supervise, unfinished } from './supervise';
 import { withoutSecrets } from './tool';
 import { fixUmask } from './umask';
-import { readOutputFiles } from './work-files';
 
 /** The scratch folder and environment that a fixture's commands share. */
 export interface Stage extends Network {
@@ -164,16 +162,6 @@ async function prepareStage(
     }
   }
   return undefined;
-}
-
-/** The output files that the program left. */
-export function collectFiles(fixture: Fixture, stage: Stage): Output['files'] | Stopped {
-  try {
-    return readOutputFiles(fixture, stage.work, stage.placeholders);
-  } catch (error) {
-    const message = `cannot read the output files: ${describeSystemError(error)}. Narrow "outputs", or fix the program.`;
-    return errored(placeAt(fixture, ['metadata', 'outputs']), message);
-  }
 }
 
 /** The fixture's own command, after the config's `rewriteArgs`. */

@@ -80,7 +80,7 @@ describe('a proposed config', () => {
     });
     assert.equal(
       config.build?.join(' '),
-      'cargo build --bin=nt --bin=one --bin=two --features=notes/cli --target-dir=target',
+      'cargo build --bin=nt --bin=one --bin=two --features=cli --target-dir=target',
     );
   });
 

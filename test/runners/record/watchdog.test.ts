@@ -78,6 +78,15 @@ describe('the watchdog', () => {
     [asks('a', BUSY, 9000), asks('b', BUSY, 19_000)],
     ['19000 tell STALL'],
   );
+  const printing = (untilMs: number) =>
+    Array.from({ length: untilMs / 5000 }, (_, index) => asks('.', BUSY, (index + 1) * 5000));
+  check(
+    'counts the timeout from the last output',
+    UNATTENDED,
+    [...printing(100_000), { is: BUSY, untilMs: 200_000 }],
+    ['105000 tell STALL', '115000 tell STALL', '125000 give-up'],
+  );
+  check('ends what would print for ever', UNATTENDED, printing(700_000), ['600000 give-up']);
   check(
     'answers nothing while recorded input is left',
     UNATTENDED,
