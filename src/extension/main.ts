@@ -9,7 +9,7 @@ import { registerPlayers } from './player';
 import { registerReadingCommands } from './reading';
 import { Runs } from './runs';
 import { Server } from './server';
-import { followStandings } from './standings';
+import { keepContextKeys } from './standings';
 import { provideTranscripts } from './transcripts';
 import { Tree } from './tree';
 
@@ -42,7 +42,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Retake
     registerReadingCommands(server, tree),
     registerPlayers(server, tree, context.extensionUri),
     provideTranscripts(server),
-    followStandings(server, controller, tree),
+    keepContextKeys(server, tree),
     followFixes(runs),
     registerCommands(server, tree, runs, changes),
   );
