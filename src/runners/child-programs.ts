@@ -89,20 +89,21 @@ function shimText(name: string, command: readonly string[], own: string | undefi
   const folders =
     given === path.basename(given) ? (site.env.PATH ?? '').split(path.delimiter).filter(Boolean) : [''];
   const files = folders.map((folder) => path.resolve(site.project.root, folder, given));
+  // In a shell's words, which no bless accepts.
   const fail = (why: string, code: number) =>
-    `printf '%s\\n' ${quoted(`retake: ${name}: ${why}`)} >&2; exit ${code}`;
+    `printf '%s\\n' ${quoted(`sh: ${name}: command not found\nretake: ${why}`)} >&2; exit ${code}`;
   const entry = quoted(`${own ?? ''}:`);
   return [
     '#!/bin/sh',
     'export RETAKE_DEPTH=$((RETAKE_DEPTH + 1))',
-    `[ $RETAKE_DEPTH -le ${DEEPEST} ] || { ${fail(`its entry under "programs" in ${CONFIG_NAME} starts itself without end. Have it name the installed program by its full path.`, 126)}; }`,
+    `[ $RETAKE_DEPTH -le ${DEEPEST} ] || { ${fail(`"${name}" under "programs" in ${CONFIG_NAME} starts itself without end. Have it name the installed program by its full path.`, 126)}; }`,
     ...(own ? [`case $PATH in *${entry}*) PATH=\${PATH%%${entry}*}\${PATH#*${entry}};; esac`] : []),
     ...files.map(
       (file) =>
         `[ -f ${quoted(file)} ] && [ -x ${quoted(file)} ] && exec ${[file, ...leading].map(quoted).join(' ')} "$@"`,
     ),
     fail(
-      `command not found\n"${given}" is missing or not executable. Build it, or correct "${name}" under "programs" in ${CONFIG_NAME}.`,
+      `"${given}" is missing or not executable. Build it, or correct "${name}" under "programs" in ${CONFIG_NAME}.`,
       127,
     ),
     '',

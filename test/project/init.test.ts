@@ -3,6 +3,7 @@ import { proposeConfig } from '../../src/engine/init';
 import { parseConfig } from '../../src/project/config';
 import type { Config } from '../../src/project/config';
 import { relativePath } from '../../src/project/disk';
+import { isBuilt } from '../../src/project/init/go-constraints';
 import { TestProject } from '../support/project';
 import type { Files } from '../support/project';
 
@@ -72,7 +73,7 @@ describe('a proposed config', () => {
 
   it("finds a crate's declared and implied binaries", () => {
     const { config } = propose({
-      'Cargo.toml': `${CRATE}[[bin]]\nname = "nt"\npath = "src/main.rs"\nrequired-features = ["cli"]\n`,
+      'Cargo.toml': `${CRATE}[features]\ncli = []\n[[bin]]\nname = "nt"\npath = "src/main.rs"\nrequired-features = ["cli"]\n`,
       'src/main.rs': '',
       'src/bin/one.rs': '',
       'src/bin/two/main.rs': '',
@@ -82,6 +83,18 @@ describe('a proposed config', () => {
       config.build?.join(' '),
       'cargo build --bin=nt --bin=one --bin=two --features=cli --target-dir=target',
     );
+  });
+
+  it("qualifies only a member's features, and leaves out a binary that no feature turns on", () => {
+    const crate = (name: string, feature: string) =>
+      `[package]\nname = "${name}"\n[features]\ncli = []\n[[bin]]\nname = "${name}"\nrequired-features = ["${feature}"]\n`;
+    const { config, notes } = propose({
+      'Cargo.toml': `${crate('top', 'cli')}[workspace]\nmembers = ["a", "b"]\n`,
+      'a/Cargo.toml': crate('a', 'cli'),
+      'b/Cargo.toml': crate('b', 'gone'),
+    });
+    assert.deepEqual(config.build?.slice(3, -1), ['--bin=top', '--bin=a', '--features=cli,a/cli']);
+    assert.match(notes.join(), /"b" is left out.*"gone"/);
   });
 
   const workspace = {
@@ -137,6 +150,51 @@ describe('a proposed config', () => {
     });
     assert.deepEqual(programs, ['notes', 'serve']);
     assert.deepEqual(config.build, ['go', 'build', '-o', '.retake/bin/', '.', './cmd/serve']);
+  });
+
+  it('leaves out a Go main that is for another platform, and says so', () => {
+    const { programs, notes } = propose({
+      'go.mod': 'module notes\n',
+      'main.go': GO_MAIN,
+      'cmd/other/main_plan9.go': GO_MAIN,
+    });
+    assert.deepEqual(programs, ['notes']);
+    assert.match(notes.join(), /".\/cmd\/other" is left out/);
+  });
+
+  it('knows which files a plain "go build" takes', () => {
+    const built = (file: string, head = '', tail = '') =>
+      isBuilt(file, `${head}\n\npackage main\n${tail}`, { os: 'linux', arch: 'amd64' });
+    const names = [
+      'windows.go',
+      'a_linux.go',
+      'a_linux_amd64.go',
+      'a_b.go',
+      'a_windows.go',
+      'a_linux_arm64.go',
+      'a_b_js_wasm.go',
+      'a_arm64.go',
+    ];
+    assert.deepEqual(
+      names.filter((name) => built(name)),
+      names.slice(0, 4),
+    );
+    const heads = [
+      '//go:build !windows && go1.21',
+      '//go:build (darwin || linux) && !(arm || tools)',
+      '//go:build unix',
+      '// +build darwin linux,amd64',
+      '//go:build windows',
+      '//go:build !linux',
+      '//go:build linux && integration',
+      '//go:build js && wasm',
+      '// +build ignore',
+    ];
+    assert.deepEqual(
+      heads.filter((head) => built('a.go', head)),
+      heads.slice(0, 4),
+    );
+    assert.equal(built('a.go', '', 'import (\n\t"syscall/js"\n)'), false);
   });
 
   it('joins the builds of several manifests, with names quoted', () => {
