@@ -4,7 +4,7 @@ import { compilePattern } from '../session/validate';
 import { fieldsInPayload, fieldsInText, jsonDecoded, LONGEST_VALUE } from './bodies';
 import { NO_LEAD, rewriteHead, rewriteHeader } from './fields';
 import type { Field } from './fields';
-import type { Findings } from './findings';
+import type { Finding, Findings } from './findings';
 import { bareName, likelihoodOf, mayNameCredential } from './names';
 import type { Likelihood } from './names';
 import { findCredentials, startOfOpenCredential } from './well-known';
@@ -29,6 +29,12 @@ export interface CredentialRules {
   /** The config's `allowCredentials`. */
   allowed: readonly string[];
   recording: boolean;
+}
+
+interface Context extends Pick<Finding, 'issued' | 'byShape' | 'call'> {
+  /** What the program sent last in this exchange. */
+  sent: string;
+  isHandshake: boolean;
 }
 
 /** Tells which values in one peer's traffic are credentials. */
@@ -77,7 +83,10 @@ export class Credentials {
     let unfinished = '';
     return (message) => {
       const issued = !isSent(message);
-      const take = (field: Field, byShape?: boolean) => this.take(field, { issued, byShape, call, sent });
+      // A browser's WebSocket can send no header, so there a `key` is a credential, and names no record.
+      const isHandshake = message.kind === 'ws' && message.event === 'open';
+      const take = (field: Field, byShape?: boolean) =>
+        this.take(field, { issued, byShape, call, sent, isHandshake });
       const redacted = rewriteHead(message, take);
       if (format < 2) return redacted;
 
@@ -98,22 +107,20 @@ export class Credentials {
     };
   }
 
-  private take(
-    field: Field,
-    { sent, ...where }: { issued: boolean; byShape?: boolean; call: () => string; sent: string },
-  ): string | undefined {
+  private take(field: Field, context: Context): string | undefined {
+    const { sent, isHandshake, ...where } = context;
     const { findings, rules } = this;
     const { value } = field;
     const likelihood = where.byShape ? 'certain' : this.likelihoodOf(field, where.issued);
-    if (likelihood === 'ordinary' || value === '' || findings.plain.has(value)) return undefined;
+    if (likelihood === 'ordinary' || value === '') return undefined;
+    if (findings.plain.has(value) && (!rules.recording || likelihood === 'possible')) return undefined;
     if (findings.format > 1) {
       const signature = WHOLE_JWT.exec(value)?.[1];
       if (
         signature !== undefined &&
         (where.issued || findings.isKnown(signature) || findings.plain.has(signature))
       ) {
-        if (!findings.isKnown(value))
-          this.take({ ...field, value: signature, spelt: undefined }, { ...where, sent });
+        if (!findings.isKnown(value)) this.take({ ...field, value: signature, spelt: undefined }, context);
         return field.spelt ?? value;
       }
       // A replay serves only what its fixture holds. And what a server merely repeats was not issued by it.
@@ -123,7 +130,8 @@ export class Credentials {
         return undefined;
       }
     } else if (where.issued && !rules.recording) return undefined;
-    return findings.learn({ field, peer: rules.peer, possible: likelihood === 'possible', ...where });
+    const possible = likelihood === 'possible' && !isHandshake;
+    return findings.learn({ field, peer: rules.peer, possible, ...where });
   }
 
   private likelihoodOf({ kind, name, header, value }: Field, issued: boolean): Likelihood {

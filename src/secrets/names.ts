@@ -1,4 +1,4 @@
-import { SHORTEST_SECRET } from './spellings';
+import { SHORTEST_SECRET, SHORTEST_SOUGHT } from './spellings';
 import { findCredentials } from './well-known';
 
 /** A `possible` credential is hidden like a `certain` one, but a request must still hold the same value. */
@@ -57,20 +57,25 @@ export function likelihoodOf(name: string, value: string, position: Position): L
 
 /** Whether a variable or an option that is given this value seems to hold a secret. */
 export function seemsSecret(name: string, value: string): boolean {
-  // MAPS_KEY and DB_PASS may be secrets, though monkey and bypass are none.
+  if (/^(?:\d{0,3}|true|false|yes|no|none)$|^[-$]|^[.~]{0,2}\//i.test(value) || CURSOR.test(bareName(name)))
+    return false;
+  // MAPS_KEY and DB_PASS may be secrets, though MONKEY and BYPASS are none.
   const last = name.split(/[\W_]/).at(-1) ?? '';
-  const names = [name, /^(?:pass|pwd?|auth)$/i.test(last) ? 'secret' : last];
+  const names = [name, /^auth$/i.test(last) ? 'key' : last];
   return (
-    !/^$|^[-$]|^\.{0,2}\/|^~\//.test(value) &&
+    /^(?:token|secret|pass|pwd?)$/i.test(last) ||
     names.some((each) => likelihoodOf(each, value, 'parameter') !== 'ordinary')
   );
 }
 
-/** A few words and numbers, such as eu-west-1, or a path of them. */
+/** A few words, a path of words and numbers, or a region or locale such as eu-west-1. */
 function readsAsOrdinary(value: string): boolean {
   if (value.length < SHORTEST_SECRET || /^\d{1,7}$/.test(value)) return true;
-  const isShortOrPath = value.length < 16 || /[/ ]|\.[a-z]{1,4}$/.test(value);
+  const isPath = /[/ :]|\.[a-z]{1,4}$/.test(value);
+  const isBrief = value.length < SHORTEST_SOUGHT || (value.length < 16 && /^\D*$|^[a-z]{2}[-_]/.test(value));
   return (
-    isShortOrPath && !TELLING_WORD.test(value) && value.split(/[-_./:, @]/).every((word) => WORD.test(word))
+    (isPath || isBrief) &&
+    !TELLING_WORD.test(value) &&
+    value.split(/[-_./:, @]/).every((word) => WORD.test(word))
   );
 }
