@@ -11,6 +11,7 @@ type MoveCut = (cut: number) => number;
  * taken in, which decides the event that every new character lands in. `cuts` ascend.
  */
 export function moveCuts(expected: string, hunks: readonly Hunk[], cuts: readonly number[]): number[] {
+  if (cuts.length === 0) return [];
   const lineOffsets = offsetsOf(splitLines(expected));
   let shift = 0;
   let next = 0;
@@ -25,8 +26,8 @@ export function moveCuts(expected: string, hunks: readonly Hunk[], cuts: readonl
     const end = lineOffsets[hunk.line + hunk.removed.length] ?? 0;
     take(start, (cut) => cut + shift);
     // A cut at an insertion moves past it, so the new lines join the piece before them.
-    const within = cutsWithin(hunk);
-    take(end, (cut) => start + shift + within(cut - start));
+    let within: MoveCut | undefined;
+    take(end, (cut) => start + shift + (cut === start ? 0 : (within ??= cutsWithin(hunk))(cut - start)));
     shift += hunk.added.join('').length - (end - start);
   }
   take(Infinity, (cut) => cut + shift);
@@ -43,7 +44,6 @@ function cutsWithin({ removed, added }: Hunk): MoveCut {
   }
   const movers = new Map<number, MoveCut>();
   return (cut) => {
-    if (cut === 0) return 0;
     const line = lastAtOrBefore(oldOffsets, cut);
     const replacement = added[partners[line] ?? -1];
     const column = cut - (oldOffsets[line] ?? 0);

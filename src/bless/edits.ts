@@ -9,10 +9,12 @@ import {
   isScreenChannel,
   offsetsOf,
   piecesOf,
+  recordedText,
   runErrorNodes,
+  splitLines,
   STREAMS,
 } from '../session/channels';
-import type { Channel, TextEvent } from '../session/channels';
+import type { Channel, Piece, TextEvent } from '../session/channels';
 import { eventsOf } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import { rawText } from '../session/json';
@@ -23,6 +25,8 @@ import { indentBefore, layoutOf, print, printProperty, rescueComments } from './
 import type { Layout, Printable } from './layout';
 import { applyEdits, replace, spliceItems } from './splice';
 import type { Fate } from './splice';
+
+const MOST_LINES_EDITED = 10_000;
 
 interface Plan {
   edits: Edit[];
@@ -44,9 +48,7 @@ export function takeInHunks(fixture: Fixture, hunks: readonly Hunk[]): string {
 
 function planChannel(layout: Layout, fixture: Fixture, channel: Channel, hunks: readonly Hunk[]): Plan {
   const plan: Plan = { edits: [], emptied: [], newStreams: [] };
-  const pieces = piecesOf(fixture, channel);
-  const texts = pieces.map((piece) => piece.text);
-  const expected = texts.join('');
+  const expected = recordedText(fixture, channel);
   const blessed = applyHunks(channel, expected, hunks);
 
   if (channel === 'run_error') {
@@ -62,6 +64,8 @@ function planChannel(layout: Layout, fixture: Fixture, channel: Channel, hunks: 
     return plan;
   }
 
+  const pieces = piecesToEdit(fixture, channel, hunks);
+  const texts = pieces.map((piece) => piece.text);
   const cuts = [0, ...moveCuts(expected, hunks, offsetsOf(texts).slice(1, -1)), blessed.length];
   const byEvent = new Map<TextEvent | undefined, NewPiece[]>(pieces.map((piece) => [piece.event, []]));
   const newPieces = pieces.map(({ event, node, text, continues }, index) => ({
@@ -82,6 +86,30 @@ function planChannel(layout: Layout, fixture: Fixture, channel: Channel, hunks: 
     else edits.push(editEvent(layout, fixture, event, own));
   }
   return { ...plan, edits: edits.flat() };
+}
+
+/** A long event in which every line changes is one piece, since to edit it line by line costs much and keeps nothing. */
+function piecesToEdit(fixture: Fixture, channel: Channel, hunks: readonly Hunk[]): readonly Piece[] {
+  const long = hunks.filter(({ removed }) => removed.length > MOST_LINES_EDITED);
+  if (long.length === 0) return piecesOf(fixture, channel);
+  const expected = recordedText(fixture, channel);
+  const lineOffsets = offsetsOf(splitLines(expected));
+  const isReplaced = (start: number, end: number) =>
+    long.some(
+      ({ line, removed }) =>
+        (lineOffsets[line] ?? 0) <= start && end <= (lineOffsets[line + removed.length] ?? 0),
+    );
+  const byEvent = new Map<TextEvent | undefined, Piece[]>();
+  for (const piece of piecesOf(fixture, channel)) {
+    if (!byEvent.get(piece.event)?.push(piece)) byEvent.set(piece.event, [piece]);
+  }
+  let end = 0;
+  return [...byEvent].flatMap(([event, own]) => {
+    const start = end;
+    for (const { text } of own) end += text.length;
+    const isWhole = event && own.length > MOST_LINES_EDITED && isReplaced(start, end);
+    return isWhole ? { event, node: contentNode(fixture, event), text: expected.slice(start, end) } : own;
+  });
 }
 
 /** The events whose text changes, and those that share the bytes of a character with one of them. */

@@ -30,7 +30,8 @@ export function editEvent(
 ): Edit[] {
   const content = contentNode(fixture, event);
   const text = pieces.map((piece) => piece.newText).join('');
-  if (contentKey(event) === 'base64' || pieces.some((piece) => !piece.newText.isWellFormed()))
+  const isWhole = contentKey(event) !== 'text' && pieces[0]?.node === content;
+  if (isWhole || pieces.some((piece) => !piece.newText.isWellFormed()))
     return [replaceContent(layout, content, text)];
   if (content.type === 'string')
     return [

@@ -1,7 +1,10 @@
 import picomatch from 'picomatch';
 
 /** Matches what any of `globs` matches, less what any glob that starts with "!" does. */
-export function globMatcher(globs: readonly string[], options: { dot: boolean }): (name: string) => boolean {
+export function globMatcher(
+  globs: readonly string[],
+  options: { dot: boolean; flags?: string },
+): (name: string) => boolean {
   const excluded = globs.filter((glob) => /^!./.test(glob)).map((glob) => glob.slice(1));
   const included = globs.filter((glob) => !glob.startsWith('!'));
   return picomatch(included.flatMap(withContents), { ...options, ignore: excluded.flatMap(withContents) });

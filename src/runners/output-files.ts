@@ -38,6 +38,9 @@ export interface Entry {
   count?: number;
 }
 
+/** Wildcards take dot files, and names with a line break. */
+const ANY_NAME = { dot: true, flags: 's' };
+
 /** What `outputs` takes, and what the fixture records. */
 export function collectOutputs(fixture: Fixture, stage: Stage, context: RunContext): Written | Stopped {
   const { outputs } = fixture.metadata;
@@ -94,9 +97,9 @@ export function outputMatcher(
   const naming = (part: string) =>
     globMatcher(
       globs.filter((glob) => glob.startsWith('!') || glob.split('/').includes(part)),
-      { dot: true },
+      ANY_NAME,
     );
-  const matches = globMatcher(globs, { dot: true });
+  const matches = globMatcher(globs, ANY_NAME);
   const guarded = new Map([HOME_FOLDER, TEMP_FOLDER, '.git'].map((part) => [part, naming(part)]));
   // Those three are taken only by a glob that names them.
   return (name) =>

@@ -53,9 +53,10 @@ function shownOutput(left: Output, right: Output, hunks: readonly Hunk[]): Outpu
     const recorded = left.files.get(path);
     return [path, recorded === undefined ? text : applyHunks(fileChannel(path), recorded, hunks)];
   });
+  const recordedShapes = shapesIn(left);
   // What is not compared is no difference.
   const shapes = Array.from(shapesIn(right), ([path, shape]): [string, FileShape] => {
-    const recorded = left.shapes?.get(path);
+    const recorded = recordedShapes.get(path);
     return [path, recorded && isSameShape(recorded, shape, right.modeBits) ? recorded : shape];
   });
   return {

@@ -149,7 +149,7 @@ function readPieces(fixture: Fixture, channel: Channel): Piece[] {
     return node ? [{ event: undefined, node, text: node.value as string }] : [];
   }
   const events = eventsOfChannel(fixture, channel).filter(
-    (event) => base64Of(event) ?? contentOfFile(event.data),
+    (event) => base64Of(event) ?? event.data.text ?? event.data.lines?.some(Boolean),
   );
   let carried = Buffer.alloc(0);
   return events.flatMap((event, index): Piece[] => {
@@ -166,10 +166,23 @@ function readPieces(fixture: Fixture, channel: Channel): Piece[] {
   });
 }
 
+const textsByFixture = new WeakMap<Fixture, Map<Channel, string>>();
+
 export function recordedText(fixture: Fixture, channel: Channel): string {
-  return piecesOf(fixture, channel)
-    .map((piece) => piece.text)
-    .join('');
+  const known = textsByFixture.get(fixture) ?? new Map<Channel, string>();
+  const text = known.get(channel) ?? readText(fixture, channel);
+  textsByFixture.set(fixture, known.set(channel, text));
+  return text;
+}
+
+/** Pieces cost an object for each line, and only bytes need them: a character may span two events. */
+function readText(fixture: Fixture, channel: Channel): string {
+  const events = eventsOfChannel(fixture, channel);
+  const isPlain = channel !== 'run_error' && events.every((event) => base64Of(event) === undefined);
+  const texts = isPlain
+    ? events.map(({ data }) => contentOfFile(data))
+    : piecesOf(fixture, channel).map(({ text }) => text);
+  return texts.join('');
 }
 
 export function recordedOutput(fixture: Fixture): Output {
@@ -179,7 +192,7 @@ export function recordedOutput(fixture: Fixture): Output {
     stdout: recordedText(fixture, 'stdout'),
     stderr: recordedText(fixture, 'stderr'),
     files: new Map(paths.map((path) => [path, recordedText(fixture, fileChannel(path))])),
-    ...(shapes.size > 0 && { shapes }),
+    ...([...shapes.values()].some((shape) => !isRegular(shape) || shape.mode !== undefined) && { shapes }),
     ...(fixture.metadata.terminal && { screens: screensOf(fixture).map(screenText) }),
   };
 }
@@ -202,6 +215,8 @@ export function contentOfFile({ text, lines, base64 }: EventData<'stdout'>): str
 
 /** The offset at which each text starts when they are joined, and then the total length. */
 export function offsetsOf(texts: readonly string[]): number[] {
+  const offsets = [0];
   let offset = 0;
-  return [0, ...texts.map((text) => (offset += text.length))];
+  for (const text of texts) offsets.push((offset += text.length));
+  return offsets;
 }

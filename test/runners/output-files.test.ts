@@ -34,6 +34,7 @@ describe('output files in format 2', () => {
     ],
     'gain a setuid bit': [all(': >x; chmod 4755 x', file('x', { mode: '755' })), 'diverged', /now 4755/],
     'have any mode if none is recorded': [all(': >x; chmod 700 x', file('x')), 'passed'],
+    'include a name with a line break': [all(': >"a\nb"'), 'diverged', /now writes the file "a⏎b"/],
     'include dot files': [
       all('echo new >.rc', file('.rc', { text: 'old\n' })),
       'changed',

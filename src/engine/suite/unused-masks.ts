@@ -1,4 +1,5 @@
 import { SHORT_BUDGET_MS, unlessOutOfTime } from '../../compare/budget';
+import { shapesIn } from '../../compare/file-names';
 import { maskSpans, patternOf } from '../../compare/masks';
 import { placeInConfig } from '../../project/project';
 import type { Project } from '../../project/project';
@@ -61,7 +62,7 @@ export class MaskUse {
     const output = recordedOutput(fixture);
     const names =
       formatOf(fixture.metadata) >= 2
-        ? [...(output.shapes ?? [])].flatMap(([name, { link = '' }]) => [name, link])
+        ? [...shapesIn(output)].flatMap(([name, { link = '' }]) => [name, link])
         : [];
     const lines = [...textsIn(output), ...names, recordedExit(fixture).runError ?? ''].flatMap(splitLines);
     return candidates.filter(({ entry, pattern }) => {
