@@ -20,21 +20,10 @@ export interface FieldRules {
 }
 
 const FIELDS_SHOWN = 20;
+const FIELDS_NAMED = 3;
 
 export function findDifferences(before: Value, after: Value, rules: FieldRules): Difference[] {
-  const ignored = rules.ignore.map((name) => name.replace(/\[(\d+|\*)\]/g, '.$1').split('.'));
-  const isIgnored = (path: ValuePath) =>
-    ignored.some(
-      (steps) =>
-        // A body's field named "path" or "method" must not take the request's own with it.
-        (steps.length > 1 || path.length > 1) &&
-        steps.length <= path.length + 1 &&
-        steps.every((step, index) =>
-          step === '*'
-            ? path.length + index >= steps.length
-            : step === String(['$', ...path].at(index - steps.length)),
-        ),
-    );
+  const isIgnored = ignoring(rules.ignore);
   const differences: Difference[] = [];
   const visit = (path: ValuePath, old: Value | undefined, now: Value | undefined) => {
     if (isIgnored(path)) return;
@@ -44,7 +33,7 @@ export function findDifferences(before: Value, after: Value, rules: FieldRules):
     } else if (Array.isArray(old) && Array.isArray(now)) {
       for (let index = 0; index < Math.max(old.length, now.length); index++)
         visit([...path, index], old[index], now[index]);
-    } else if (!isSameScalar(String(path.at(-1)), old, now, rules.key)) {
+    } else if (!isSameScalar(path, old, now, rules.key)) {
       differences.push({ path, before: old, after: now });
     }
   };
@@ -52,24 +41,77 @@ export function findDifferences(before: Value, after: Value, rules: FieldRules):
   return differences;
 }
 
-function isSameScalar(name: string, old: Value | undefined, now: Value | undefined, key: LineKey): boolean {
+/** Whether an entry of `ignore` names the field at a path. */
+export function ignoring(entries: readonly string[]): (path: ValuePath) => boolean {
+  const stepsOf = (name: string) => name.replace(/\[(\d+|\*)\]/g, '.$1').split('.');
+  const endsIn = (path: ValuePath, steps: readonly string[]): boolean => {
+    if (steps.length === 0) return true;
+    if (path.length === 0) return steps.length === 1 && steps[0] === '$';
+    // A name may itself hold dots or brackets, as "user.id" does in a query.
+    const own = steps.at(-1) === '*' ? ['*'] : stepsOf(String(path.at(-1)));
+    return (
+      own.every((step, index) => step === steps.at(index - own.length)) &&
+      endsIn(path.slice(0, -1), steps.slice(0, -own.length))
+    );
+  };
+  const ignored = entries.map(stepsOf);
+  // A body's field named "path" or "method" must not take the request's own with it.
+  return (path) => ignored.some((steps) => (steps.length > 1 || path.length > 1) && endsIn(path, steps));
+}
+
+/** A text that is equal for values without differences, unless two masks hide different parts of one field. */
+export function fingerprintOf(value: Value, { ignore, key }: FieldRules): string {
+  const isIgnored = ignoring(ignore);
+  const visit = (path: ValuePath, each: Value): string[] => {
+    if (isIgnored(path)) return [];
+    if (each instanceof Map || Array.isArray(each))
+      return [...each.entries()].flatMap(([step, item]) => visit([...path, step], item));
+    const masked = spellingsOf(path, each).find((text) => keyOf(text, key) !== text);
+    const plain = each instanceof Numeral ? each.meaning : String(each);
+    return [`${path.join('.')}=${masked === undefined ? plain : keyOf(masked, key)}`];
+  };
+  return visit([], value).sort().join('\n');
+}
+
+function isSameScalar(
+  path: ValuePath,
+  old: Value | undefined,
+  now: Value | undefined,
+  key: LineKey,
+): boolean {
   if (old === now) return true;
   const numerals = old instanceof Numeral && now instanceof Numeral;
   if (numerals && old.meaning === now.meaning) return true;
   if (!numerals && (typeof old !== 'string' || typeof now !== 'string')) return false;
-  // A mask may name the field along with its value, in any of the ways in which a program would print the two.
-  const spellings = (value: Value | undefined) => {
-    const [json, bare] = [printValue(value), typeof value === 'string' ? value : printValue(value)];
-    const texts = [bare, `${name}=${bare}`, `${name}: ${bare}`, `"${name}":${json}`, `"${name}": ${json}`];
-    return texts.map((text) => splitLines(text).map(key).join(''));
-  };
-  const [first, second] = [spellings(old), spellings(now)];
-  return first.some((text, index) => text === second[index]);
+  const others = spellingsOf(path, now);
+  return spellingsOf(path, old).some((text, index) => keyOf(text, key) === keyOf(others[index] ?? '', key));
+}
+
+/** A mask may name the field along with its value, in any of the ways in which a program would print the two. */
+function spellingsOf(path: ValuePath, value: Value | undefined): string[] {
+  const [name, json] = [String(path.at(-1)), printValue(value)];
+  const bare = typeof value === 'string' ? value : json;
+  return [bare, `${name}=${bare}`, `${name}: ${bare}`, `"${name}":${json}`, `"${name}": ${json}`];
+}
+
+function keyOf(text: string, key: LineKey): string {
+  return splitLines(text).map(key).join('');
 }
 
 /** Such as `json.items[2].id`. */
 export function fieldName(path: ValuePath): string {
   return excerpt(dottedPath(path));
+}
+
+/** Such as `query.ts, json.items[].id`. */
+export function fieldNames(differences: readonly Difference[]): string {
+  const fields = [...new Set(differences.map(({ path }) => fieldName(path).replace(/\[\d+\]/g, '[]')))];
+  return fields.slice(0, FIELDS_NAMED).join(', ') + (fields.length > FIELDS_NAMED ? ', …' : '');
+}
+
+/** Whether the two are calls of different things, and not one call with other fields. */
+export function isOtherCall(differences: readonly Difference[]): boolean {
+  return differences.some(({ path }) => path[0] === 'method' || path[0] === 'path');
 }
 
 /** A `-` and a `+` line for each field. */

@@ -5,8 +5,6 @@ import { parseValue, toValue } from '../session/values';
 import type { Value } from '../session/values';
 
 export interface RequestRules {
-  /** In lower case. */
-  matchHeaders: readonly string[];
   /** What counts of the value of a header or a query key, which for a credential is not all of it. */
   comparable(name: string, value: string): string;
 }
@@ -14,13 +12,9 @@ export interface RequestRules {
 /** In a stored multipart body, in place of the random one. */
 export const BOUNDARY = 'retake-boundary';
 
-/** What counts of a message from the program, as named fields. `message` is as a fixture stores it. */
+/** What counts of a message from the program but its headers, as named fields. `message` is as a fixture stores it. */
 export function comparedFields(message: Message, rules: RequestRules): Map<string, Value> {
-  const headers = rules.matchHeaders.flatMap((name) => {
-    const value = headerOf(message.headers, name);
-    return value === undefined ? [] : [[name, rules.comparable(name, value)] as const];
-  });
-  return toValue({ ...ownFields(message, rules), headers: new Map(headers) }) as Map<string, Value>;
+  return toValue(ownFields(message, rules)) as Map<string, Value>;
 }
 
 function ownFields(message: Message, rules: RequestRules): object {
@@ -46,7 +40,7 @@ function targetOf(target: string, rules: RequestRules): object {
   return { path, query: byName(pairs) };
 }
 
-function bodyOf(message: Message): object {
+export function bodyOf(message: Message): object {
   const text = contentOf(message);
   const json = message.json === undefined ? parseValue(text) : message.json;
   if (json !== undefined) return { json };

@@ -1,5 +1,5 @@
 import type { TrafficFault } from '../compare/actual';
-import { describeDifferences, fieldName } from '../compare/fields';
+import { describeDifferences, fieldNames } from '../compare/fields';
 import type { Difference } from '../compare/fields';
 import { excerpt } from '../session/display';
 import { callName, readableContent } from '../session/traffic';
@@ -13,15 +13,12 @@ export interface Comparison {
   differences: Difference[];
 }
 
-const FIELDS_NAMED = 3;
-
 export function changed({ cue, differences }: Comparison): TrafficFault {
-  const fields = [...new Set(differences.map(({ path }) => fieldName(path).replace(/\[\d+\]/g, '[]')))];
-  const named = fields.slice(0, FIELDS_NAMED).join(', ') + (fields.length > FIELDS_NAMED ? ', …' : '');
   return {
-    reason: `${cue === cue.call.opening ? 'the request' : `a ${nounOf(cue.message)}`} to ${cue.call.name} changed: ${named}`,
+    reason: `${cue === cue.call.opening ? 'the request' : `a ${nounOf(cue.message)}`} to ${cue.call.name} changed: ${fieldNames(differences)}`,
     detail: describeDifferences(differences),
     ordinal: cue.ordinal,
+    differences,
   };
 }
 

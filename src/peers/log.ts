@@ -18,7 +18,8 @@ export interface Entry {
 interface Exchange {
   peer: string;
   logged: Logged[];
-  overlaps: boolean;
+  /** How many exchanges had been opened at its latest message. */
+  reach: number;
 }
 
 /** The traffic of a recording, in the order in which it happened. */
@@ -34,7 +35,7 @@ export class Log {
     private readonly placeholders: Placeholders,
     private readonly fail: (why: string) => void,
     private readonly tidy: (peer: string, exchanges: readonly Logged[][]) => void,
-    readonly matcherOf?: (peer: string) => Matcher,
+    private readonly matcherOf: (peer: string) => Matcher,
   ) {}
 
   /** Entries that came earlier, as from `setup`, are handed over at once. */
@@ -55,7 +56,7 @@ export class Log {
     dial: (caller: Caller) => Line,
     redact: (message: Message) => Message,
   ): Line {
-    const exchange: Exchange = { peer, logged: [], overlaps: false };
+    const exchange: Exchange = { peer, logged: [], reach: 0 };
     const state = { hungUp: false };
     this.exchanges.push(exchange);
     this.add(exchange, redact(opening));
@@ -87,9 +88,7 @@ export class Log {
     const logged: Logged = { atMs: performance.now(), message, adjacent: this.latest === exchange };
     const opens = exchange.logged.push(logged) === 1;
     this.latest = exchange;
-    // A reader takes an event without an id for the latest exchange's.
-    for (const each of this.exchanges.slice(this.exchanges.lastIndexOf(exchange) + 1))
-      each.overlaps = exchange.overlaps = true;
+    exchange.reach = this.exchanges.length;
     const entry = { atMs: logged.atMs, opens, event: () => this.eventOf(exchange, logged) };
     if (this.listener) this.listener(entry);
     else this.early.push(entry);
@@ -97,7 +96,7 @@ export class Log {
 
   private eventOf(exchange: Exchange, logged: Logged): ReturnType<Entry['event']> {
     if (!this.ids) {
-      this.ids = new Map(this.exchanges.filter((each) => each.overlaps).map((each, at) => [each, at + 1]));
+      this.ids = new Map(overlapping(this.exchanges).map((each, at) => [each, at + 1]));
       for (const each of this.exchanges) tidyAnswers(each.logged, this.placeholders);
       for (const peer of new Set(this.exchanges.map((each) => each.peer)))
         this.tidy(
@@ -107,7 +106,20 @@ export class Log {
     }
     if (!logged.message) return undefined;
     const opens = exchange.logged.find(({ message }) => message) === logged;
-    const { kind, ...data } = storedMessage(logged.message, this.placeholders);
-    return { kind, data: { peer: opens ? exchange.peer : undefined, id: this.ids.get(exchange), ...data } };
+    const message = storedMessage(logged.message, this.placeholders);
+    const checked = opens ? this.matcherOf(exchange.peer).checkedIn(message) : undefined;
+    const { kind, ...data } = message;
+    const peer = opens ? exchange.peer : undefined;
+    return { kind, data: { peer, id: this.ids.get(exchange), ...data, checked } };
   }
+}
+
+/** Those that need an id, since a reader takes an event without one for the latest exchange's. */
+function overlapping(exchanges: readonly Exchange[]): Exchange[] {
+  let reach = 0;
+  return exchanges.filter((exchange, index) => {
+    const overlaps = index < reach || exchange.reach > index + 1;
+    reach = Math.max(reach, exchange.reach);
+    return overlaps;
+  });
 }

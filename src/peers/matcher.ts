@@ -1,46 +1,99 @@
-import { REPLAY_BUDGET_MS, withinBudget } from '../compare/budget';
-import { findDifferences } from '../compare/fields';
-import type { Difference } from '../compare/fields';
+import { findDifferences, fingerprintOf, ignoring } from '../compare/fields';
+import type { Difference, FieldRules } from '../compare/fields';
+import { carriesOperation, termsOf } from '../compare/headers';
 import { lineKey } from '../compare/masks';
-import type { LineKey } from '../compare/masks';
 import { comparedFields } from '../compare/requests';
+import type { RequestRules } from '../compare/requests';
 import type { PeerConfig } from '../project/peer-config';
 import { remember } from '../project/remember';
 import type { Mask } from '../session/schema';
+import { headerOf } from '../session/traffic';
 import type { Message } from '../session/traffic';
 import type { Value } from '../session/values';
-import type { Credentials } from './credentials';
 
 /** Tells how a message from the program differs from a recorded one, by one peer's rules. */
 export class Matcher {
+  readonly rules: FieldRules;
   private readonly fields = new WeakMap<Message, Map<string, Value>>();
-  private readonly key: LineKey;
+  /** The config's `matchHeaders`, in lower case. An exemption starts with "!". */
+  private readonly listed: string[];
 
   constructor(
-    private readonly config: PeerConfig,
-    private readonly masks: readonly Mask[],
-    private readonly credentials: Credentials,
+    config: Pick<PeerConfig, 'ignore' | 'matchHeaders'>,
+    masks: readonly Mask[],
+    private readonly credentials: RequestRules,
     private readonly normalise: (message: Message) => Message,
-    readonly format = 1,
+    private readonly format: number,
   ) {
-    this.key = lineKey(masks, false);
+    // A user's pattern is dear to guard, and most lines of a run's requests repeat.
+    const [key, keys] = [lineKey(masks, false), new Map<string, string>()];
+    const known = (line: string) => remember(keys, line, () => key(line));
+    this.rules = { ignore: config.ignore ?? [], key: masks.length > 0 ? known : key };
+    this.listed = (config.matchHeaders ?? []).map((name) => name.toLowerCase());
   }
 
   /** Both are as a fixture stores them. */
   differences(recorded: Message, actual: Message, exact = false): Difference[] {
     const anyPath = recorded.kind === 'ws' && recorded.event === 'open' && recorded.path === undefined;
-    const ignore = [...(this.config.ignore ?? []), ...(anyPath ? ['$.path', '$.query'] : [])];
-    const fieldsOf = (message: Message) => (exact ? this.spelt(message) : this.meant(message));
-    const compare = () => findDifferences(fieldsOf(recorded), fieldsOf(actual), { ignore, key: this.key });
-    return this.masks.length > 0 ? withinBudget(REPLAY_BUDGET_MS, compare) : compare();
+    const ignore = [...this.rules.ignore, ...(anyPath ? ['$.path', '$.query'] : [])];
+    const names = this.comparedHeaders(recorded, actual);
+    const fieldsOf = (message: Message) =>
+      this.withHeaders(
+        exact ? comparedFields(message, this.credentials) : this.meant(message),
+        message,
+        names,
+      );
+    return findDifferences(fieldsOf(recorded), fieldsOf(actual), { ...this.rules, ignore });
+  }
+
+  /** Nearly always equal for requests that match, so that one is found without a look at all the others. */
+  fingerprint(message: Message): string {
+    // A request that was written by hand seldom has these two.
+    const names = this.byRule(headerNames(message)).filter((name) => !/^(?:accept|content-type)$/.test(name));
+    return fingerprintOf(this.withHeaders(this.meant(message), message, names), this.rules);
+  }
+
+  /** The `checked` of a request that is being recorded. */
+  checkedIn(request: Message): string[] | undefined {
+    if (this.format < 2 || (request.kind !== 'http' && !request.headers)) return undefined;
+    const isIgnored = ignoring(this.rules.ignore);
+    const names = this.byRule(headerNames(request));
+    return names.filter((name) => !isIgnored(['headers', name]) && !isIgnored(['headers']));
+  }
+
+  /**
+   * A recorded request says in `checked` which of its own headers count, and any that the program adds goes by the
+   * rule. One without `checked` was written by hand, and asks only for the headers that it has.
+   */
+  private comparedHeaders(recorded: Message, actual: Message): string[] {
+    const stored = headerNames(recorded);
+    const added = headerNames(actual).filter((name) => !stored.includes(name));
+    const checked = this.format < 2 ? undefined : recorded.checked?.map((name) => name.toLowerCase());
+    const names = checked ? [...checked, ...this.byRule(added)] : this.byRule(stored);
+    return [...names, ...this.listed].filter((name) => !this.listed.includes(`!${name}`));
+  }
+
+  private byRule(names: readonly string[]): string[] {
+    const isUsual = (name: string) => this.format >= 2 && carriesOperation(name);
+    return names.filter(
+      (name) => !this.listed.includes(`!${name}`) && (this.listed.includes(name) || isUsual(name)),
+    );
+  }
+
+  private withHeaders(fields: Map<string, Value>, { headers }: Message, names: readonly string[]): Value {
+    const values = names.flatMap((name) => {
+      const whole = headerOf(headers, name);
+      const value = whole === undefined || this.listed.includes(name) ? whole : termsOf(name, whole);
+      return value === undefined ? [] : [[name, this.credentials.comparable(name, value)] as const];
+    });
+    return new Map(fields).set('headers', new Map(values));
   }
 
   private meant(message: Message): Map<string, Value> {
-    return remember(this.fields, message, () => this.spelt(this.normalise(message)));
+    return remember(this.fields, message, () => comparedFields(this.normalise(message), this.credentials));
   }
+}
 
-  private spelt(message: Message): Map<string, Value> {
-    const matchHeaders = (this.config.matchHeaders ?? []).map((name) => name.toLowerCase());
-    return comparedFields(message, { matchHeaders, comparable: this.credentials.comparable });
-  }
+function headerNames({ headers = {} }: Message): string[] {
+  return [...new Set(Object.keys(headers).map((name) => name.toLowerCase()))];
 }

@@ -31,6 +31,8 @@ export class Pacer {
   private readonly waitedMs = new Map<Call, number>();
   /** The indexes of the input events that are still to come. The next is last. */
   private readonly inputs: number[];
+  /** From an ordinal to a later one, before which all cues are past. */
+  private readonly skips = new Map<number, number>();
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -73,6 +75,18 @@ export class Pacer {
     if (this.open.size > 0) this.timer ??= setTimeout(() => this.look(), POLL_MS);
   }
 
+  /** The first cue from that ordinal on of which something will still come. */
+  firstPending(from: number): Cue | undefined {
+    const passed: number[] = [];
+    let at = from;
+    for (let cue = this.cues[at]; cue && isPast(cue); cue = this.cues[at]) {
+      passed.push(at);
+      at = this.skips.get(at) ?? at + 1;
+    }
+    for (const each of passed) this.skips.set(each, at);
+    return this.cues[at];
+  }
+
   stop(): void {
     this.open.clear();
     clearTimeout(this.timer);
@@ -84,10 +98,9 @@ export class Pacer {
     const own = call.awaited.at(-1);
     if (own && own.ordinal < ordinal) return { kind: 'own', awaited: own };
     if (this.released.has(call) || (call.anyOrder && previous === call.opening)) return undefined;
-    const between = this.cues.slice(previous.ordinal + 1, ordinal);
-    const awaited = between.find((other) => !isPast(other));
-    if (awaited) return { kind: 'other', awaited };
-    const followsAnswer = between.at(-1)?.direction === 'in';
+    const awaited = this.firstPending(previous.ordinal + 1);
+    if (awaited && awaited.ordinal < ordinal) return { kind: 'other', awaited };
+    const followsAnswer = previous.ordinal + 1 < ordinal && this.cues[ordinal - 1]?.direction === 'in';
     return followsAnswer && !this.released.has(cue) ? { kind: 'turn' } : undefined;
   }
 

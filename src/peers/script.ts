@@ -1,11 +1,12 @@
 import type { TrafficFault } from '../compare/actual';
+import { isOtherCall } from '../compare/fields';
 import type { Difference } from '../compare/fields';
 import type { Placeholders } from '../project/placeholders';
 import type { Project } from '../project/project';
 import type { Fixture } from '../session/fixture';
 import { callName } from '../session/traffic';
 import type { Message } from '../session/traffic';
-import { callsOf, isPast } from './calls';
+import { callsOf } from './calls';
 import type { Call, Cue } from './calls';
 import { mayBeCredential, withoutCredential } from './early-credentials';
 import * as faults from './faults';
@@ -13,13 +14,14 @@ import type { Comparison } from './faults';
 import { DEAD_LINE } from './line';
 import type { Caller, Line } from './line';
 import type { Matcher } from './matcher';
+import { keepsRoute, nearest } from './nearest';
 import { Pacer } from './pacer';
 import { servedMessage } from './stored';
+import { UnmadeCalls } from './unmade';
 
 export interface Prompter {
   placeholders: Placeholders;
-  differences?(peer: string, recorded: Message, actual: Message): Difference[];
-  matcherOf?(peer: string): Matcher;
+  matcherOf(peer: string): Matcher;
   /** A message from the program as it would be stored now, when more credentials are known. */
   storeAgain(actual: Message): Message;
   isBusy(): boolean;
@@ -34,7 +36,7 @@ export class Script {
   fault: TrafficFault | undefined;
   private readonly calls: Call[];
   private readonly cues: Cue[];
-  private readonly unmade: Set<Call>;
+  private readonly unmade: UnmadeCalls;
   private readonly pacer: Pacer;
   /** Answered, but to be compared again at the end. */
   private readonly unsettled: { cue: Cue; actual: Message }[] = [];
@@ -45,7 +47,7 @@ export class Script {
     private readonly prompter: Prompter,
   ) {
     this.calls = callsOf(fixture, project);
-    this.unmade = new Set(this.calls);
+    this.unmade = new UnmadeCalls(this.calls);
     this.cues = this.calls.flatMap((call) => call.cues).sort((a, b) => a.ordinal - b.ordinal);
     this.pacer = new Pacer(fixture, this.cues, {
       serve: (cue) => this.serve(cue),
@@ -75,7 +77,7 @@ export class Script {
   }
 
   isConsumedBefore(eventIndex: number): boolean {
-    return this.cues.every((cue) => cue.event.index > eventIndex || isPast(cue));
+    return (this.pacer.firstPending(0)?.event.index ?? Infinity) > eventIndex;
   }
 
   gaveInput(eventIndex: number): void {
@@ -85,14 +87,14 @@ export class Script {
   /** Once the program has ended: the first thing that it has not sent, or that could not be judged before. */
   conclude(): TrafficFault | undefined {
     const unsent = this.cues.find(({ direction, done }) => direction === 'out' && !done);
-    if (unsent) return { ...faults.missing(unsent), missing: true };
+    const missing = unsent && { ...faults.missing(unsent), missing: true };
     for (const { cue, actual } of this.unsettled) {
       const stored = this.prompter.storeAgain(actual);
       const differences = this.differences(cue, stored).map(withoutCredential);
       if (this.prompter.onRequest) this.prompter.onRequest(cue, stored);
-      else if (differences.length > 0) return faults.changed({ cue, differences });
+      else if (differences.length > 0) return missing ?? faults.changed({ cue, differences });
     }
-    return undefined;
+    return missing;
   }
 
   stop(): void {
@@ -105,25 +107,34 @@ export class Script {
     const isNamed = (call: Call) => actual.kind !== 'grpc' || call.name === callName(actual);
     const isSame = (call: Call) => isNamed(call) && compare(call).differences.length === 0;
     const ofPeer = (call: Call) => call.peer === peer && call.opening.message.kind === actual.kind;
-    const unmade = [...this.unmade];
-    const [first] = unmade.filter((call) => !call.anyOrder).sort((a, b) => a.end - b.end);
-    const isDue = (call: Call) => call.anyOrder || !first || call.opening.ordinal <= first.end;
-    const candidates = unmade.filter(ofPeer);
-    const due = candidates.filter(isDue);
+    const isDue = (call: Call) => this.unmade.isDue(call);
     const isExact = (call: Call) => isNamed(call) && this.differences(call.opening, actual).length === 0;
-    const match = due.find(isExact) ?? due.find(isSame);
-    if (match) return match;
+    for (const call of this.unmade.likely(peer, actual, this.prompter.matcherOf(peer)))
+      if (ofPeer(call) && isDue(call) && isExact(call)) return call;
 
-    const early = candidates.find(isSame);
+    const { first } = this.unmade;
+    const candidates = [...this.unmade.of(peer)].filter(ofPeer);
+    const due = candidates.filter(isDue).map(compare);
+    const near = due.filter(({ cue }) => isNamed(cue.call));
+    const same = near.filter(({ differences }) => differences.length === 0);
+    const match = same.find(({ cue }) => isExact(cue.call)) ?? same[0];
+    if (match) return match.cue.call;
+
+    const { onRequest } = this.prompter;
+    const early = candidates.find((call) => !isDue(call) && isSame(call));
     if (early && first) return faults.outOfOrder(early, first);
+    const altered = nearest(near.filter(({ differences }) => !isOtherCall(differences)));
+    if (altered) return onRequest ? altered.cue.call : faults.changed(altered);
     const named = (calls: Call[]) => calls.filter(({ name }) => name === callName(actual));
-    const altered = nearest(named(due).map(compare));
-    if (altered) return this.prompter.onRequest ? altered.cue.call : faults.changed(altered);
     const [later] = named(candidates);
     if (later && first) return faults.outOfOrder(later, first);
+    // The path may hold a random part, which only further replays can show.
+    const moved = nearest(near.filter(({ differences }) => differences.every(keepsRoute)));
+    if (moved && onRequest) return moved.cue.call;
     const all = this.calls.filter(ofPeer);
-    const others = [named(all), due, all].find((calls) => calls.length > 0) ?? [];
-    return faults.unrecorded(actual, nearest(others.map(compare)));
+    const repeated = nearest(named(all).map(compare));
+    if (moved && !repeated) return { ...faults.unrecorded(actual, moved), differences: moved.differences };
+    return faults.unrecorded(actual, repeated ?? nearest(due) ?? nearest(all.map(compare)));
   }
 
   private hear(call: Call, actual: Message): void {
@@ -159,11 +170,7 @@ export class Script {
   }
 
   private differences({ call, message }: Cue, actual: Message): Difference[] {
-    return (
-      this.prompter.matcherOf?.(call.peer).differences(message, actual) ??
-      this.prompter.differences?.(call.peer, message, actual) ??
-      []
-    );
+    return this.prompter.matcherOf(call.peer).differences(message, actual);
   }
 
   private take(cue: Cue, actual: Message): void {
@@ -196,8 +203,4 @@ export class Script {
     this.fault = fault;
     this.prompter.onFault();
   }
-}
-
-function nearest(comparisons: readonly Comparison[]): Comparison | undefined {
-  return comparisons.toSorted((a, b) => a.differences.length - b.differences.length)[0];
 }

@@ -32,11 +32,18 @@ export interface Exchange {
 /** An event belongs to the exchange with its `id`, or without one to the latest that it fits. */
 export function exchangesOf(fixture: Fixture): Parsed<Exchange[]> {
   const exchanges: Exchange[] = [];
+  const byId = new Map<number | undefined, Exchange[]>();
   for (const [ordinal, event] of trafficOf(fixture).entries()) {
     const step = { ...roleOf(event, fixture), event, ordinal };
-    const latest = step.opens === 'always' ? undefined : exchanges.findLast((each) => fits(event, each));
+    const { id } = event.data;
+    const namesakes = byId.get(id) ?? [];
+    const candidates = id === undefined ? exchanges : namesakes;
+    const latest = step.opens === 'always' ? undefined : candidates.findLast((each) => fits(event, each));
     if (step.opens && (!latest || latest.ended)) {
-      exchanges.push({ steps: [step], ended: step.ends ?? false });
+      const exchange: Exchange = { steps: [step], ended: step.ends ?? false };
+      exchanges.push(exchange);
+      namesakes.push(exchange);
+      byId.set(id, namesakes);
       continue;
     }
     const fault = latest
@@ -63,7 +70,6 @@ function roleOf(event: TrafficEvent, fixture: Fixture): Role {
 function fits({ kind, data }: TrafficEvent, { steps: [{ event: first }] }: Exchange): boolean {
   return (
     kind === first.kind &&
-    (data.id === undefined || data.id === first.data.id) &&
     (data.peer === undefined || first.data.peer === undefined || data.peer === first.data.peer) &&
     (kind !== 'grpc' || first.kind !== 'grpc' || data.method === first.data.method)
   );

@@ -4,10 +4,8 @@ import { amendFixture } from '../../src/bless/amend';
 import { faultOffers } from '../../src/bless/insert-fault';
 import { blessFixture } from '../../src/bless/bless';
 import { applyEdits } from '../../src/bless/splice';
-import { findDifferences } from '../../src/compare/fields';
 import { judge } from '../../src/compare/judge';
-import { exactly } from '../../src/compare/masks';
-import { comparedFields } from '../../src/compare/requests';
+import { Matcher } from '../../src/peers/matcher';
 import { rulesFor } from '../../src/project/rules';
 import { decodeBytes, encodeBytes } from '../../src/session/bytes';
 import { recordedOutput } from '../../src/session/channels';
@@ -140,13 +138,15 @@ function requestIn(fixture: Fixture) {
   return readMessage(fixture, trafficOf(fixture)[0] ?? assert.fail('no request'));
 }
 
-function differencesOf(...pair: [recorded: Fixture, actual: Fixture]) {
-  const fieldsOf = (fixture: Fixture) =>
-    comparedFields(requestIn(fixture), {
-      matchHeaders: ['x-mode'],
-      comparable: (_: string, value: string) => value,
-    });
-  return findDifferences(fieldsOf(pair[0]), fieldsOf(pair[1]), { ignore: [], key: exactly });
+function differencesOf(recorded: Fixture, actual: Fixture) {
+  const matcher = new Matcher(
+    { matchHeaders: ['x-mode'] },
+    [],
+    { comparable: (_, value) => value },
+    (each) => each,
+    1,
+  );
+  return matcher.differences(requestIn(recorded), requestIn(actual));
 }
 
 const amend = fuzzer('amend', fc.tuple(exchanges, requests), 'amended', ([text, request]) => {

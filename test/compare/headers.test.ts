@@ -1,0 +1,98 @@
+import assert from 'node:assert/strict';
+import { carriesOperation } from '../../src/compare/headers';
+import { Matcher } from '../../src/peers/matcher';
+import type { Headers, Message } from '../../src/session/traffic';
+
+describe('the headers that are compared by default', () => {
+  it('include those that carry an operation or its terms', () => {
+    const names = `x-amz-target x-http-method-override x-http-method x-method-override soapaction content-type accept range
+      if-match if-none-match destination depth overwrite prefer api-version x-github-api-version x-ms-version
+      anthropic-version anthropic-beta x-amz-acl x-amz-copy-source x-amz-storage-class x-amz-meta-owner x-ms-blob-type
+      x-amz-server-side-encryption x-goog-request-params x-goog-fieldmask sec-websocket-protocol x-tenant-id x-dry-run`;
+    assert.deepEqual(
+      names.split(/\s+/).filter((name) => !carriesOperation(name)),
+      [],
+    );
+  });
+
+  it('include none that varies by run, machine or client', () => {
+    const names = `user-agent date accept-encoding accept-language x-request-id idempotency-key traceparent authorization
+      cookie origin referer x-amz-date x-amz-content-sha256 x-amz-user-agent x-amz-security-token x-amz-checksum-crc32
+      amz-sdk-invocation-id amz-sdk-request x-amz-sdk-checksum-algorithm x-amz-meta-mtime x-amzn-trace-id x-ms-date
+      x-ms-client-request-id x-goog-api-client x-goog-hash x-goog-user-project x-stainless-package-version
+      x-client-version sec-fetch-mode sec-websocket-key sec-websocket-version grpc-timeout grpc-accept-encoding`;
+    assert.deepEqual(names.split(/\s+/).filter(carriesOperation), []);
+  });
+});
+
+describe('the headers of a request', () => {
+  const request = (headers: Headers, kind = 'http') =>
+    ({ kind, event: 'request', method: 'GET', path: '/', headers }) as Message;
+  const matcherOf = (format: number, config = {}) =>
+    new Matcher(config, [], { comparable: (_, value) => value }, (each) => each, format);
+
+  function differing(
+    before: Headers,
+    after: Headers,
+    {
+      format = 2,
+      kind = 'http',
+      ...config
+    }: { format?: number; kind?: string; matchHeaders?: string[] } = {},
+  ) {
+    const recorded = { ...request(before, kind), checked: matcherOf(2).checkedIn(request(before, kind)) };
+    return matcherOf(format, config)
+      .differences(recorded, request(after, kind))
+      .map(({ path }) => path[1]);
+  }
+
+  it('differ when one changes, comes or goes, in any case', () => {
+    const [before, after] = [
+      { 'X-Amz-Target': 'List', Range: 'a', Date: '1' },
+      { 'x-amz-target': 'Drop', Prefer: 'b', Date: '2' },
+    ];
+    assert.deepEqual(differing(before, after), ['x-amz-target', 'range', 'prefer']);
+    assert.deepEqual(differing(before, after, { kind: 'grpc' }), ['x-amz-target', 'range', 'prefer']);
+  });
+
+  it('do not differ in format 1', () =>
+    assert.deepEqual(differing({ range: 'a' }, { prefer: 'b' }, { format: 1 }), []));
+
+  it("are added to and exempted by the config's matchHeaders", () =>
+    assert.deepEqual(
+      differing({ range: 'a', own: 'a' }, { range: 'b', own: 'b' }, { matchHeaders: ['Own', '!Range'] }),
+      ['own'],
+    ));
+
+  it('do not differ in how a client spells them, or in the date of a condition', () => {
+    const before = { accept: '*/*', 'content-type': 'text/plain;charset=UTF-8', 'if-modified-since': '1' };
+    assert.deepEqual(
+      differing(before, { 'content-type': 'text/plain; charset=utf-8', 'if-modified-since': '2' }),
+      [],
+    );
+    assert.deepEqual(differing(before, { accept: 'text/csv' }), [
+      'content-type',
+      'if-modified-since',
+      'accept',
+    ]);
+  });
+
+  it('count only where they are stored, in a request that was written by hand', () => {
+    const differences = matcherOf(2).differences(
+      request({ range: 'a' }),
+      request({ range: 'b', 'content-type': 'c' }),
+    );
+    assert.deepEqual(
+      differences.map(({ path }) => path[1]),
+      ['range'],
+    );
+  });
+
+  it('are listed as checked unless they are exempt or ignored', () => {
+    const matcher = matcherOf(2, { matchHeaders: ['own', '!prefer'], ignore: ['headers.depth'] });
+    assert.deepEqual(matcher.checkedIn(request({ Range: '', own: '', prefer: '', depth: '', date: '' })), [
+      'range',
+      'own',
+    ]);
+  });
+});
