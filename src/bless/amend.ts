@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { findNodeAtLocation } from 'jsonc-parser';
-import type { Amendment } from '../compare/fields';
+import type { Amendment, Difference } from '../compare/fields';
 import { parseFixture } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import { CONTENT_KEYS } from '../session/traffic-schema';
@@ -21,10 +21,8 @@ export function amendFixture(fixture: Fixture, amendments: readonly Amendment[])
     const at = ['events', eventIndex, 'data'];
     const [node, data] = [findNodeAtLocation(fixture.tree, at), valueAt(wanted, at)];
     if (!node || !(data instanceof Map)) throw new Error(`event ${eventIndex} has no data`);
-    const now = toValue(actual) as Fields;
-    for (const { path } of differences) {
-      for (const stored of storedPaths(path, data, now)) copyField(stored, now, data);
-    }
+    copyDifferences(differences, toValue(actual) as Fields, data);
+    noteChecked(differences, data);
     return editsTowards(layout, node, data);
   });
 
@@ -39,18 +37,35 @@ export function amendFixture(fixture: Fixture, amendments: readonly Amendment[])
     : 'the edit would not hold the new requests. Make it by hand.';
 }
 
+/** Makes the stored data of a message, `to`, what `from` is in the fields that differ. */
+export function copyDifferences(differences: readonly Difference[], from: Fields, to: Fields): void {
+  for (const { path } of differences) {
+    for (const stored of storedPaths(path, to, from)) copyField(stored, from, to);
+  }
+}
+
+/** A header that has come or gone is one that is compared. */
+function noteChecked(differences: readonly Difference[], data: Fields): void {
+  const checked = data.get('checked');
+  if (!Array.isArray(checked)) return;
+  const names = new Set(checked);
+  for (const { path, after } of differences.filter((each) => each.path[0] === 'headers'))
+    names[after === undefined ? 'delete' : 'add'](String(path[1]));
+  data.set('checked', [...names]);
+}
+
 /** Where a fixture keeps what was compared under `path`. */
 function storedPaths(path: ValuePath, recorded: Fields, actual: Fields): ValuePath[] {
   const [field = '', name] = path;
   if (field === 'path' || field === 'query') return [['path']];
-  if (field === 'binary' || field === 'method') return [[field]];
-  if (field === 'headers') {
+  if (field === 'headers' || field === 'trailers') {
     const names = [recorded, actual].flatMap((data) => {
-      const headers = data.get('headers');
+      const headers = data.get(field);
       return headers instanceof Map ? [...headers.keys()] : [];
     });
-    return names.filter((each) => each.toLowerCase() === name).map((each) => ['headers', each]);
+    return names.filter((each) => each.toLowerCase() === name).map((each) => [field, each]);
   }
+  if (!['json', 'payload', 'form', 'text', 'base64'].includes(String(field))) return [path];
   const isValue = (field === 'json' || field === 'payload') && recorded.has(field) && actual.has(field);
   return isValue ? [path] : [...CONTENT_KEYS, 'payload'].map((key) => [key]);
 }

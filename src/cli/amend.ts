@@ -42,8 +42,9 @@ async function amend(paths: string[], flags: Flags, pool: Pool): Promise<number>
     return EXIT.errored;
   };
   const report = (refused: readonly Refusal[]) =>
-    refused.map(({ path, reason, errored }) => {
-      person.say(`Not amended: ${shownPath(path)}: ${reason}`);
+    refused.map(({ path, reason, errored, changed }) => {
+      const remedy = changed ? ' Record it again, or run "retake amend --allow-changed" and then bless.' : '';
+      person.say(`Not amended: ${shownPath(path)}: ${reason}${remedy}`);
       return errored ? EXIT.errored : EXIT.failed;
     });
   const { fixtures, projects, complaint } = findTargets(paths);

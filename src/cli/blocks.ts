@@ -25,6 +25,8 @@ export const LABEL_COLOURS = {
 
 export type Label = keyof typeof LABEL_COLOURS;
 
+export const LOCKED_HINT = 'A locked fixture is a specification: fix the program, or edit the fixture.';
+
 const MAX_DIFF_LINES = 60;
 /** Text that moved is two groups, which together should show no more than one diff does. */
 const MAX_EXAMPLE_LINES = MAX_DIFF_LINES / 2;
@@ -68,10 +70,9 @@ export class Blocks {
     const places = results.map(({ path, place }) =>
       visible(place?.path === path ? shownPlace(place) : shownPath(path)),
     );
-    const again = commandLine(['retake', 'record', '--again', ...fixtures.map(shownPath).map(asArgument)]);
     return [
       `${this.label('diverged')} ${visible(reason)} ${size}`,
-      ...indented([...example, ...places, ...refusalLines(refusal), `If that is intended, run: ${again}`]),
+      ...indented([...example, ...places, ...refusalLines(refusal), ...remediesFor(results)]),
     ];
   }
 
@@ -111,6 +112,29 @@ export class Blocks {
 
 export function explanationOf({ place, reason }: Result): string {
   return place ? `${shownPlace(place)}: ${reason}` : reason;
+}
+
+/** Amend comes first where it works, since it needs no server. */
+function remediesFor(results: readonly Result[]): string[] {
+  const open = results.filter(({ locked }) => !locked);
+  const amendable = open.filter(({ amendsTo }) => amendsTo);
+  const command = (words: string[], own: readonly Result[]) =>
+    commandLine(['retake', ...words, ...own.map(({ path }) => asArgument(shownPath(path)))]);
+  const amend = amendable.some(({ amendsTo }) => amendsTo === 'changed')
+    ? `${command(['amend', '--allow-changed'], amendable)} && ${command(['bless'], amendable)}`
+    : command(['amend'], amendable);
+  const again = command(['record', '--again'], open);
+  return [
+    ...(amendable.length > 0
+      ? [
+          `If that is intended, run: ${amend}`,
+          `${amendable.length < open.length ? 'For the others, or to' : 'To'} get new answers too, run: ${again}`,
+        ]
+      : open.length > 0
+        ? [`If that is intended, run: ${again}`]
+        : []),
+    ...(open.length < results.length ? [LOCKED_HINT] : []),
+  ];
 }
 
 function hunksByFixture({ members }: Group<LocatedHunk>): Map<string, LocatedHunk[]> {

@@ -1,7 +1,9 @@
 import { groupCauses, groupHunks } from '../compare/groups';
 import type { Result } from '../compare/result';
 import type { BlessOutcome } from '../engine/bless';
+import { distinctProblems } from '../engine/check';
 import { visible } from '../session/display';
+import { entryOf } from '../session/mask-schema';
 import type { Problem } from '../session/source';
 import { pendingGroups } from './blessings';
 import { diffLines } from './diff-text';
@@ -52,6 +54,10 @@ function describeResult(result: Result, blessing: BlessOutcome | undefined, bles
     location: place && { file: shownPath(place.path), line: place.range.start.line + 1 },
     executable: result.executable,
     leadingArgs: result.leadingArgs,
+    amendsTo: result.amendsTo,
+    varying: result.varying && { ...result.varying, masks: result.varying.masks.map(entryOf) },
+    locked: result.locked,
+    warnings: result.warnings?.length ? distinctProblems(result.warnings).map(problemJson) : undefined,
   };
 }
 

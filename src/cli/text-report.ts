@@ -4,14 +4,18 @@ import type { LocatedHunk } from '../compare/locate';
 import type { Result } from '../compare/result';
 import { remember } from '../project/remember';
 import { commandLine, counted, visible } from '../session/display';
+import { isError } from '../session/source';
 import type { Problem } from '../session/source';
 import { extentOf } from './blessings';
 import type { Blessings } from './blessings';
-import { Blocks, explanationOf, LABEL_COLOURS } from './blocks';
+import { Blocks, explanationOf, LABEL_COLOURS, LOCKED_HINT } from './blocks';
 import type { Label } from './blocks';
 import { asArgument, shownPath, shownPlace } from './targets';
 import { coloursFor } from './output';
 import type { Colours } from './output';
+
+const MAX_WARNINGS = 10;
+const MAX_PLACES = 3;
 
 export interface Report {
   /** What to give `retake bless` so that it replays these fixtures and no others. */
@@ -45,9 +49,11 @@ export function printText(report: Report, stream: NodeJS.WriteStream = process.s
   );
 
   const paragraphs = [
-    ...report.problems
-      .filter((problem) => !said.has(`${shownPlace(problem)}: ${problem.message}`))
-      .map((problem) => [paintedProblem(problem, colours)]),
+    ...problemParagraphs(
+      report.problems.filter((problem) => !said.has(`${shownPlace(problem)}: ${problem.message}`)),
+      colours,
+      verbose,
+    ),
     ...(report.reviewed ? [] : groups)
       .flatMap((group) => byOutcome(group, blessings))
       .map(([group, label]) => blocks.group(group, label)),
@@ -77,6 +83,26 @@ export function printProblems(
 
 export function problemLine(problem: Problem): string {
   return paintedProblem(problem, coloursFor(process.stdout));
+}
+
+/** Every error, and each distinct warning once, so that a large suite's warnings do not bury its verdicts. */
+function problemParagraphs(problems: readonly Problem[], colours: Colours, verbose: boolean): string[][] {
+  const alike = new Map<unknown, Problem[]>();
+  for (const problem of problems)
+    remember(alike, verbose || isError(problem) ? problem : problem.message, () => []).push(problem);
+  const warnings = [...alike.values()].filter((same) => !same.some(isError));
+  const hidden = new Set(verbose ? [] : warnings.slice(MAX_WARNINGS));
+  const more = (count: number, what: string) =>
+    count > 0 ? [colours.dim(`… and ${counted(count, what)}, which --verbose shows`)] : [];
+  return [
+    ...[...alike.values()]
+      .filter((same) => !hidden.has(same))
+      .map((same) => [
+        ...same.slice(0, MAX_PLACES).map((problem) => paintedProblem(problem, colours)),
+        ...more(same.length - MAX_PLACES, 'more place'),
+      ]),
+    more([...hidden].flat().length, 'other warning'),
+  ].filter((lines) => lines.length > 0);
 }
 
 function paintedProblem(problem: Problem, colours: Colours): string {
@@ -140,11 +166,14 @@ function hints({ paths, results, blessings }: Report, groups: readonly Group[]):
   // With the same paths, or it would also bless changes that this report did not show.
   const command = (...words: string[]) => commandLine(['retake', ...words, ...paths.map(asArgument)]);
   const clocks = results.flatMap(({ clockMask }) => clockMask ?? []);
+  const changed = results.filter(({ verdict }) => verdict === 'changed');
+  const canBless = changed.some(({ locked }) => !locked);
   return [
     clocks.length > 0 &&
       `In ${counted(clocks.length, 'fixture')} only a time changed. If that is the clock, do not bless it, but add "masks": ${JSON.stringify([...new Set(clocks)])}`,
-    groups.length > 1 && `To accept one change, run: ${command('bless', '--group', 'ID')}`,
-    groups.length > 1 && `To decide one by one, run: ${command('review')}`,
-    groups.length > 0 && `To accept the new text, run: ${command('bless')}`,
+    canBless && groups.length > 1 && `To accept one change, run: ${command('bless', '--group', 'ID')}`,
+    canBless && groups.length > 1 && `To decide one by one, run: ${command('review')}`,
+    changed.some(({ locked }) => locked) && LOCKED_HINT,
+    canBless && `To accept the new text, run: ${command('bless')}`,
   ].filter((hint) => hint !== false);
 }

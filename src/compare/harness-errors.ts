@@ -48,6 +48,11 @@ export function explainReplayError(fixture: Fixture, message: string): Divergenc
   return because(`the recorded ${event ?? 'event'} of ${name} no longer fits the call`);
 }
 
+/** Whether a reason from `explainReplayError` is about the fields of a request. */
+export function isChangedRequest(reason: string): boolean {
+  return /^the request to .* changed$/.test(reason);
+}
+
 /** A harness's message may quote the fixture, so a replay error that the fixture's own text holds is not new. */
 export function hasNewReplayError(fixture: Fixture, message: string): boolean {
   return Array.from(message.matchAll(REPLAY_ERROR)).some(([error]) => !fixture.source.text.includes(error));

@@ -1,10 +1,11 @@
+import { AMEND_NEEDS_PEER, describeVarying, LOCKED } from '../bless/advice';
 import type { Result } from '../compare/result';
 import { loadFixture } from '../project/check';
-import { CONFIG_NAME } from '../project/config';
 import type { Projects } from '../project/projects';
 import { remember } from '../project/remember';
 import { counted } from '../session/display';
 import { parseFixture } from '../session/fixture';
+import { trafficOf } from '../session/traffic';
 import type { FieldChange } from '../worker/protocol';
 import type { Pool } from './pool';
 import { findUnfitness } from './record/record';
@@ -24,6 +25,8 @@ export interface Refusal {
   reason: string;
   /** It has no trustworthy run at all. */
   errored?: boolean;
+  /** Only its text differs, so `allowChanged` would write it. */
+  changed?: boolean;
 }
 
 export interface AmendListener {
@@ -38,15 +41,23 @@ export async function proposeAmendments(
   pool: Pool,
   listener: AmendListener,
 ): Promise<{ proposals: Proposal[]; refused: Refusal[] }> {
-  const propose = async ({ path, verdict, reason }: Result): Promise<(Proposal | Refusal)[]> => {
+  const propose = async (result: Result): Promise<(Proposal | Refusal)[]> => {
+    const { path, verdict, reason, varying } = result;
     if (verdict === 'errored') return [{ path, reason, errored: true }];
+    if (varying) return [{ path, reason: verdict === 'unstable' ? reason : describeVarying(varying) }];
     const setting = projects.settingOf(path);
     const fixture = setting.ok ? loadFixture(projects.read(path), setting.value) : setting;
     if (verdict !== 'diverged' || !setting.ok || !fixture.ok) return [];
-    if (!setting.value.project.config.peers)
+    if (result.locked) return [{ path, reason: LOCKED }];
+    if (!setting.value.project.config.peers) {
+      const hasRequests = trafficOf(fixture.value).length > 0;
       return [
-        { path, reason: `only a peer can supply new requests. Add one under "peers" in ${CONFIG_NAME}.` },
+        {
+          path,
+          reason: hasRequests ? AMEND_NEEDS_PEER : `${reason}, and it has no requests. Record it again.`,
+        },
       ];
+    }
     const before = fixture.value.source;
     const end = await pool.perform({ kind: 'amend', setting: setting.value, source: before }, listener);
     if (!end.ok) return [{ path, reason: end.why }];
@@ -107,13 +118,10 @@ export async function applyAmendments(
     const proposal = byPath.get(path);
     if (!proposal || options.signal.aborted) continue;
     if (verdict !== 'passed' && !(verdict === 'changed' && options.allowChanged)) {
-      const remedy =
-        verdict === 'changed'
-          ? 'Record it again, or run "retake amend --allow-changed" and then bless.'
-          : 'Record it again.';
       refused.push({
         path,
-        reason: `with the new requests it is ${verdict}: ${reason.replace(/\.$/, '')}. ${remedy}`,
+        reason: `with the new requests it is ${verdict}: ${reason.replace(/\.$/, '')}.${verdict === 'diverged' ? ' Record it again.' : ''}`,
+        changed: verdict === 'changed',
       });
       continue;
     }

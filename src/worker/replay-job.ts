@@ -1,18 +1,16 @@
 import { problemResult, skippedResult } from '../compare/result';
 import type { Result } from '../compare/result';
 import { findObstacle, findProblems, loadFixture } from '../project/check';
-import { DEFAULT_TIMEOUT_MS } from '../project/config';
-import type { Setting } from '../project/project';
 import { additionsOf } from '../project/rules';
-import { replayByCommand } from '../runners/command-harness';
-import { replayByGo } from '../runners/go/replay';
-import { isQueueable, replayProcess } from '../runners/process';
+import { isQueueable } from '../runners/process';
 import { canQueue } from '../runners/queue';
-import type { Replay, RunContext } from '../runners/replay';
+import type { RunContext } from '../runners/replay';
 import type { Fixture } from '../session/fixture';
 import type { Problem, Source } from '../session/source';
 import type { Job } from './protocol';
-import { confirmChange, resultOf, slowPatternProblem } from './verdict';
+import { replayAll } from './replays';
+import { examineRequests } from './request-verdict';
+import { confirmChange, resultOf } from './verdict';
 
 type ReplayJob = Extract<Job, { kind: 'replay' }>;
 
@@ -70,7 +68,7 @@ export async function replayJob(
   }
 }
 
-/** A fixture whose text differs is replayed again. Only a Go harness replays several fixtures as one. */
+/** A fixture whose text or requests differ is replayed again. Only a Go harness replays several fixtures as one. */
 async function settle(
   fixtures: readonly Fixture[],
   job: ReplayJob,
@@ -90,7 +88,14 @@ async function settle(
   const durationMs = Math.round(ranMs ?? (performance.now() - started) / fixtures.length);
   const changed = new Map<Fixture, Result>();
   for (const [fixture, replay] of replays) {
-    const result = { ...resultOf(fixture, replay, setting, job.lean), durationMs, warnings };
+    const first = await examineRequests(
+      fixture,
+      replay,
+      resultOf(fixture, replay, setting, job.lean),
+      setting,
+      context,
+    );
+    const result = { ...first, durationMs, warnings, locked: fixture.metadata.locked };
     if (result.verdict === 'changed' && !job.once) changed.set(fixture, result);
     else report(result);
   }
@@ -99,39 +104,13 @@ async function settle(
   const again = await replayAll([...changed.keys()], job, context);
   for (const [fixture, first] of changed) {
     const second = again.get(fixture) ?? { kind: 'cancelled' };
-    report({ ...confirmChange(fixture, first, second, setting), durationMs, warnings });
+    const result = await examineRequests(
+      fixture,
+      second,
+      confirmChange(fixture, first, second, setting),
+      setting,
+      context,
+    );
+    report({ ...result, durationMs, warnings, locked: first.locked });
   }
-}
-
-async function replayProgram(fixture: Fixture, setting: Setting, context: RunContext): Promise<Replay> {
-  if (!fixture.metadata.terminal) return replayProcess(fixture, setting, context);
-  const { replayTerminal } = await import('../runners/terminal/replay');
-  return replayTerminal(fixture, setting, context);
-}
-
-async function replayAll(
-  fixtures: readonly Fixture[],
-  { setting, goBinary }: ReplayJob,
-  context: RunContext,
-): Promise<Map<Fixture, Replay>> {
-  const { runner, project } = setting;
-  if (runner.kind === 'go') {
-    if (goBinary === undefined) throw new Error('the Go harness was not built');
-    const timeoutMs = project.config.timeoutMs ?? DEFAULT_TIMEOUT_MS;
-    return replayByGo(fixtures, { harness: runner.harness, binary: goBinary, timeoutMs }, context);
-  }
-  const replays = new Map<Fixture, Replay>();
-  for (const fixture of fixtures) {
-    const replay =
-      runner.kind === 'command'
-        ? replayByCommand(fixture, runner.command, setting, context)
-        : replayProgram(fixture, setting, context);
-    // A runner matches masks too, to know when a signal is due.
-    const slow = (error: unknown): Replay => ({
-      kind: 'errored',
-      problem: slowPatternProblem(error, fixture, setting),
-    });
-    replays.set(fixture, await replay.catch(slow));
-  }
-  return replays;
 }

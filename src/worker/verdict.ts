@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { spellMasks } from '../bless/add-mask';
-import { OutOfTime, REPLAY_BUDGET_MS, unlessOutOfTime } from '../compare/budget';
+import { OutOfTime } from '../compare/budget';
 import { findCopyDivergence } from '../compare/copy-shape';
-import { fittingMasks } from '../compare/fitting-masks';
 import { explainHarnessFailure, hasNewReplayError } from '../compare/harness-errors';
+import type { Hunk } from '../compare/hunks';
 import { compareReplays, judge } from '../compare/judge';
+import { adviceWithoutMasks, masksForResult } from '../compare/mask-advice';
 import { problemResult, judgedResult, skippedResult, unstableResult } from '../compare/result';
 import type { Evidence, Result } from '../compare/result';
 import { trafficDivergence } from '../compare/shape';
@@ -108,7 +109,7 @@ export function confirmChange(fixture: Fixture, first: Result, replay: Replay, s
     if (differences.length === 0) return first;
     const { executable, leadingArgs } = first;
     return {
-      ...unstableResult(fixture, differences, remedyFor(evidence, setting)),
+      ...unstableResult(fixture, differences, remedyFor(fixture, evidence, differences, setting)),
       executable,
       leadingArgs,
       evidence,
@@ -116,12 +117,18 @@ export function confirmChange(fixture: Fixture, first: Result, replay: Replay, s
   });
 }
 
-function remedyFor({ actual, second, rules }: Required<Evidence>, { runner }: Setting): string {
+function remedyFor(
+  fixture: Fixture,
+  evidence: Evidence,
+  differences: readonly Hunk[],
+  { runner }: Setting,
+): string {
   if (runner.kind === 'go') return 'Make the harness pin what varies, since "go test" knows no masks.';
-  const masks = unlessOutOfTime(REPLAY_BUDGET_MS, () => fittingMasks(actual, second, rules, true)) ?? [];
+  const masks = masksForResult(fixture, evidence);
+  if (masks.length === 0) return adviceWithoutMasks(differences, evidence.rules.masks);
   const where = `in the fixture's metadata or in ${CONFIG_NAME}`;
   const spelt = spellMasks(masks);
-  return masks.length > 0 && spelt.length <= MAX_QUOTED
+  return spelt.length <= MAX_QUOTED
     ? `Add a mask ${where}: "masks": ${spelt}`
     : `Add a mask for what varies, under "masks" ${where}.`;
 }

@@ -1,0 +1,49 @@
+import { amendFixture } from '../bless/amend';
+import { isOtherCall } from '../compare/fields';
+import type { Amendment } from '../compare/fields';
+import { problemResult } from '../compare/result';
+import type { Result } from '../compare/result';
+import { findObstacle } from '../project/check';
+import type { Setting } from '../project/project';
+import type { RunContext } from '../runners/replay';
+import type { Fixture } from '../session/fixture';
+import { callName } from '../session/traffic';
+import { replayAll } from './replays';
+import { resultOf } from './verdict';
+
+export interface LenientReplay {
+  /** Of all but the fields of its requests. */
+  result: Result;
+  amendments: Amendment[];
+}
+
+const TOO_MUCH = 'That is more than the fields of a request: record it again.';
+
+/** Runs the program itself, also under a harness, against peers that answer a request though its fields differ. */
+export async function replayLeniently(
+  fixture: Fixture,
+  { project, runner }: Setting,
+  context: RunContext,
+): Promise<LenientReplay> {
+  const setting: Setting = { project, runner: { kind: 'process' } };
+  const amendments: Amendment[] = [];
+  const obstacle = findObstacle(fixture, setting);
+  if (obstacle) return { result: problemResult(fixture.source.path, obstacle), amendments };
+  // A harness may tell a field at its default value from a missing one.
+  const amending = { exact: runner.kind !== 'process', note: (each: Amendment) => amendments.push(each) };
+  const replays = await replayAll([fixture], { setting }, { ...context, amending });
+  return { result: resultOf(fixture, replays.get(fixture) ?? { kind: 'cancelled' }, setting), amendments };
+}
+
+export function keptShape({ result: { verdict } }: LenientReplay): boolean {
+  return verdict === 'passed' || verdict === 'changed';
+}
+
+/** The fixture with the requests of that replay, or why there is none. */
+export function amendedBy(fixture: Fixture, replay: LenientReplay): Fixture | string {
+  const { result, amendments } = replay;
+  const other = amendments.find(({ differences }) => isOtherCall(differences));
+  if (other) return `now calls ${callName(other.actual)}, which was not recorded. ${TOO_MUCH}`;
+  if (keptShape(replay)) return amendFixture(fixture, amendments);
+  return result.verdict === 'diverged' ? `${result.reason}. ${TOO_MUCH}` : result.reason;
+}

@@ -1,0 +1,42 @@
+import { DEFAULT_TIMEOUT_MS } from '../project/config';
+import type { Setting } from '../project/project';
+import { replayByCommand } from '../runners/command-harness';
+import { replayByGo } from '../runners/go/replay';
+import { replayProcess } from '../runners/process';
+import type { Replay, RunContext } from '../runners/replay';
+import type { Fixture } from '../session/fixture';
+import { slowPatternProblem } from './verdict';
+
+async function replayProgram(fixture: Fixture, setting: Setting, context: RunContext): Promise<Replay> {
+  if (!fixture.metadata.terminal) return replayProcess(fixture, setting, context);
+  const { replayTerminal } = await import('../runners/terminal/replay');
+  return replayTerminal(fixture, setting, context);
+}
+
+/** Replays each fixture once, with the runner of the setting. */
+export async function replayAll(
+  fixtures: readonly Fixture[],
+  { setting, goBinary }: { setting: Setting; goBinary?: string },
+  context: RunContext,
+): Promise<Map<Fixture, Replay>> {
+  const { runner, project } = setting;
+  if (runner.kind === 'go') {
+    if (goBinary === undefined) throw new Error('the Go harness was not built');
+    const timeoutMs = project.config.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+    return replayByGo(fixtures, { harness: runner.harness, binary: goBinary, timeoutMs }, context);
+  }
+  const replays = new Map<Fixture, Replay>();
+  for (const fixture of fixtures) {
+    const replay =
+      runner.kind === 'command'
+        ? replayByCommand(fixture, runner.command, setting, context)
+        : replayProgram(fixture, setting, context);
+    // A runner matches masks too, to know when a signal is due.
+    const slow = (error: unknown): Replay => ({
+      kind: 'errored',
+      problem: slowPatternProblem(error, fixture, setting),
+    });
+    replays.set(fixture, await replay.catch(slow));
+  }
+  return replays;
+}

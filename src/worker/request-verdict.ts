@@ -1,0 +1,118 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { AMEND_NEEDS_PEER, describeVarying, spellAllowance } from '../bless/advice';
+import type { TrafficFault } from '../compare/actual';
+import { fieldNames } from '../compare/fields';
+import type { Amendment } from '../compare/fields';
+import { isChangedRequest } from '../compare/harness-errors';
+import { compareReplays } from '../compare/judge';
+import { findLeak } from '../compare/leaks';
+import { masksForResult } from '../compare/mask-advice';
+import type { Result } from '../compare/result';
+import { findVariation, mayBeTime } from '../compare/varying';
+import type { SentField, Variation } from '../compare/varying';
+import { peersFor } from '../project/peer-config';
+import type { Setting } from '../project/project';
+import { guardFor, rulesFor } from '../project/rules';
+import type { Replay, RunContext } from '../runners/replay';
+import { exchangesOf } from '../session/exchanges';
+import type { Fixture } from '../session/fixture';
+import { trafficOf } from '../session/traffic';
+import { amendedBy, keptShape, replayLeniently } from './lenient-replay';
+import type { LenientReplay } from './lenient-replay';
+
+/**
+ * A replay ends at the first request that differs. Where only its fields do, two more replays go on past it, to tell
+ * a field that varies from one that has changed, and whether amend can write the change.
+ */
+export async function examineRequests(
+  fixture: Fixture,
+  replay: Replay,
+  result: Result,
+  setting: Setting,
+  context: RunContext,
+): Promise<Result> {
+  if (result.verdict !== 'diverged') return result;
+  const { runner, project } = setting;
+  const fault =
+    replay.kind === 'strayed' ? replay.fault : replay.kind === 'ran' ? replay.actual.traffic : undefined;
+  const isInFields = fault?.differences !== undefined || isChangedRequest(result.reason);
+  // Retake cannot read what another harness says.
+  if (!isInFields && (runner.kind !== 'command' || trafficOf(fixture).length === 0)) return result;
+  if (!project.config.peers)
+    return isInFields ? noting(result, `If that is intended: ${AMEND_NEEDS_PEER}`) : result;
+
+  const one = await replayLeniently(fixture, setting, context);
+  if (one.result.verdict === 'errored' && runner.kind !== 'process' && isInFields)
+    return noting(result, `Amend runs the program itself, and cannot: ${one.result.reason}`);
+  if (!keptShape(one) && one.amendments.length === 0) return result;
+  if (one.amendments.some(({ differences }) => differences.some(mayBeTime)))
+    await sleep(1010 - (Date.now() % 1000));
+  const other = await replayLeniently(fixture, setting, context);
+  // One that was cut short has not told its requests.
+  if (other.result.verdict !== one.result.verdict && !(keptShape(one) && keptShape(other))) return result;
+
+  const variation = variationOf(fixture, setting, fault, [one, other]);
+  const { evidence } = one.result;
+  const second = other.result.evidence?.actual;
+  const textVaries = evidence && second && compareReplays(evidence.actual, second, evidence.rules).length > 0;
+  if (variation.varying.length === 0) {
+    const amended = one.amendments.length > 0 && !textVaries && amendedBy(fixture, one);
+    const works = typeof amended === 'object' && findLeak(amended, fixture, guardFor(project)) === undefined;
+    const amendsTo = one.result.verdict === 'passed' ? 'passed' : 'changed';
+    return works && !fixture.metadata.locked ? { ...result, amendsTo } : result;
+  }
+
+  const { allowance } = variation;
+  // The program may also print what it sends.
+  if (textVaries) allowance.masks.push(...masksForResult(fixture, { ...evidence, second }));
+  const finding = `${fieldNames(variation.varying)} of a request differed between two replays.`;
+  const unstable = (remedy: string): Result => ({
+    ...result,
+    verdict: 'unstable',
+    reason: `${finding} ${remedy}`,
+    hunks: [],
+    evidence: undefined,
+  });
+  const isAll = variation.isAll && keptShape(one);
+  if (runner.kind !== 'process') {
+    return isAll && isInFields
+      ? unstable('Make the harness pin what varies, since it compares requests itself.')
+      : noting(result, `${finding} Amend needs ${spellAllowance(allowance)}`);
+  }
+  if (isAll) return { ...unstable(`Add ${spellAllowance(allowance)}`), varying: allowance };
+  const advice = keptShape(one)
+    ? `But ${describeVarying(allowance)}`
+    : `${finding} With the recorded answers, it ${one.result.reason}. If the program expects an answer to repeat that value, make the value steady. Otherwise, first add ${spellAllowance(allowance)}`;
+  return { ...noting(result, advice), varying: allowance };
+}
+
+function variationOf(
+  fixture: Fixture,
+  setting: Setting,
+  fault: TrafficFault | undefined,
+  [one, other]: readonly [LenientReplay, LenientReplay],
+): Variation {
+  const exchanges = exchangesOf(fixture);
+  const peers = new Map(
+    (exchanges.ok ? exchanges.value : []).flatMap(({ steps }) => {
+      const { kind, data } = steps[0].event;
+      const [peer] = peersFor(kind, data.peer, setting.project.config.peers);
+      return steps.map(({ event }) => [event.index, peer] as const);
+    }),
+  );
+  const sent = (requests: readonly Pick<Amendment, 'eventIndex' | 'differences'>[]): SentField[] =>
+    requests.flatMap(({ eventIndex, differences }) =>
+      differences.map((each) => ({ ...each, eventIndex, peer: peers.get(eventIndex) ?? '' })),
+    );
+  const first = trafficOf(fixture)[fault?.ordinal ?? -1];
+  const earlier = first ? [{ eventIndex: first.index, differences: fault?.differences ?? [] }] : [];
+  const { masks } = rulesFor(fixture, setting);
+  return findVariation([sent(one.amendments), sent(other.amendments)], sent(earlier), masks);
+}
+
+function noting(result: Result, advice: string): Result {
+  return {
+    ...result,
+    detail: result.detail === undefined ? advice : `${result.detail.trimEnd()}\n${advice}`,
+  };
+}
