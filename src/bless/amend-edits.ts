@@ -1,5 +1,5 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { Edit, Node } from 'jsonc-parser';
+import { pairInOrder } from '../compare/in-order';
 import { rawText } from '../session/json';
 import { printValue, valueOfNode } from '../session/values';
 import type { Value } from '../session/values';
@@ -8,19 +8,14 @@ import type { Layout, Printable } from './layout';
 import { replace, spliceItems } from './splice';
 import type { Fate } from './splice';
 
-/** The smallest edits that make the JSON at `node` read as `wanted`. Keys that stay keep their order. */
+/** The smallest edits that make the JSON at `node` read as `wanted`. */
 export function editsTowards(layout: Layout, node: Node, wanted: Value): Edit[] {
-  if (isDeepStrictEqual(valueOfNode(layout.text, node), wanted)) return [];
+  if (printValue(valueOfNode(layout.text, node)) === printValue(wanted)) return [];
   const fits =
     node.type === 'object' ? wanted instanceof Map : node.type === 'array' && Array.isArray(wanted);
   const members = new Map(fits ? (wanted as Map<string | number, Value>).entries() : []);
-  const items = new Map(
-    (node.children ?? []).map((item, index) => [
-      node.type === 'object' ? String(item.children?.[0]?.value) : index,
-      item,
-    ]),
-  );
-  const [first] = [...items].filter(([key]) => members.has(key)).map(([, item]) => item);
+  const items = itemsFor(layout, node, members);
+  const [first] = items.values();
   if (!first)
     return [
       replace(
@@ -31,7 +26,8 @@ export function editsTowards(layout: Layout, node: Node, wanted: Value): Edit[] 
     ];
 
   const fates = new Map<Node, Fate>();
-  for (const [key, item] of items) if (!members.has(key)) fates.set(item, 'removed');
+  const staying = new Set(items.values());
+  for (const item of node.children ?? []) if (!staying.has(item)) fates.set(item, 'removed');
   const edits: Edit[] = [];
   const before: string[] = [];
   let added = before;
@@ -57,6 +53,26 @@ export function editsTowards(layout: Layout, node: Node, wanted: Value): Edit[] 
       fates.set(item, { after, before: item === first ? before : [] });
   }
   return fates.size > 0 ? [...edits, ...spliceItems(layout, node, fates)] : edits;
+}
+
+/** The items of `node` that stay, each under the key or index of the member that it becomes. */
+function itemsFor(
+  layout: Layout,
+  node: Node,
+  members: ReadonlyMap<string | number, Value>,
+): Map<string | number, Node> {
+  const children = node.children ?? [];
+  const keys = [...members.keys()];
+  const [olds, news] =
+    node.type === 'object'
+      ? [children.map((item) => String(item.children?.[0]?.value)), keys.map(String)]
+      : [
+          children.map((item) => printValue(valueOfNode(layout.text, item))),
+          [...members.values()].map((each) => printValue(each)),
+        ];
+  const anyItem = node.type === 'object' ? [] : [() => ''];
+  const pairs = pairInOrder([...olds.entries()], [...news.entries()], ([, text]) => text, ...anyItem);
+  return new Map(pairs.map(([[from], [to]]) => [keys[to] ?? to, children[from] ?? node]));
 }
 
 /** Undefined within a value that is written on one line. */

@@ -1,47 +1,46 @@
 import { isDeepStrictEqual } from 'node:util';
 import { findNodeAtLocation, getNodeValue } from 'jsonc-parser';
 import type { Edit, Node } from 'jsonc-parser';
-import { findGaps } from '../compare/align';
-import { eventKey, valueKey } from '../compare/renewal';
 import { parseFixture } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import { rawText } from '../session/json';
+import { toValue, valueOfNode } from '../session/values';
+import type { Value } from '../session/values';
+import { editsTowards, printable } from './amend-edits';
 import { createEventList } from './edits';
 import { commentsIn, indentBefore, layoutOf, print, printProperty, rescueComments } from './layout';
 import type { Layout, Printable } from './layout';
 import { applyEdits, replace, spliceItems } from './splice';
 import type { Fate } from './splice';
 
-/** The metadata that describes a run. The rest is the user's. */
-const OF_THE_RUN = ['run_error', 'duration', 'clock_start_unix', 'version', 'stdin_closed'];
+/** A recorded event that stays, with the data and the time that it is to have. Without them it keeps its own. */
+export interface Kept {
+  index: number;
+  data?: Map<string, Value>;
+  timeMs?: number;
+}
 
-export type Renewal = { ok: true; fixture: Fixture } | { ok: false; why: string };
+/** How a recording becomes that of a new run. */
+export interface Revision {
+  /** Keys to set, or with undefined to remove. */
+  metadata: ReadonlyMap<string, Printable | undefined>;
+  /** All other recorded events go. */
+  kept: readonly Kept[];
+  /** Events of the take, each to follow the recorded event at `after`, or with -1 to come first. */
+  added: readonly { index: number; after: number; timeMs: number }[];
+}
 
-/** `old` with the run of `take` in place of its own. Comments, layout, the user's metadata and equal events stay. */
-export function renewFixture(old: Fixture, take: Fixture): Renewal {
+/** The revised fixture, in which comments, layout and all that is not revised stay; or what would be wrong with it. */
+export function revise(old: Fixture, take: Fixture, revision: Revision): Fixture | string {
   const layout = layoutOf(old.source.text, old.tree);
-  const values = OF_THE_RUN.flatMap((key) => {
-    const [before, node] = [old, take].map(({ tree }) => findNodeAtLocation(tree, ['metadata', key]));
-    return valueKey(old, before) === valueKey(take, node)
-      ? []
-      : [[key, node && printableOf(take, node)] as const];
-  });
   const text = applyEdits(layout.text, [
-    ...setMetadata(layout, old, new Map(values)),
-    ...replaceEvents(layout, old, take),
+    ...setMetadata(layout, old, revision.metadata),
+    ...reviseEvents(layout, old, take, revision),
   ]);
-
   const renewed = parseFixture({ ...old.source, text });
-  const refuse = (fault: string) => ({
-    ok: false as const,
-    why: `the new recording ${fault}, so it was not written.`,
-  });
-  if (!renewed.ok) return refuse(`would be invalid (${renewed.problems[0].message})`);
-  if (!isDeepStrictEqual(eventKeys(renewed.value), eventKeys(take)))
-    return refuse('would not hold the events of the run');
+  if (!renewed.ok) return `would be invalid (${renewed.problems[0].message})`;
   const comments = (whole: string) => commentsIn(whole, { offset: 0, length: whole.length }).sort();
-  if (!isDeepStrictEqual(comments(text), comments(layout.text))) return refuse('would lose a comment');
-  return { ok: true, fixture: renewed.value };
+  return isDeepStrictEqual(comments(text), comments(layout.text)) ? renewed.value : 'would lose a comment';
 }
 
 /** Sets keys of the metadata, and removes those whose value is undefined. */
@@ -78,48 +77,73 @@ export function setMetadata(
   return [...edits, ...spliceItems(layout, metadata, fates.set(last, { after }))];
 }
 
-function replaceEvents(layout: Layout, old: Fixture, take: Fixture): Edit[] {
+function reviseEvents(layout: Layout, old: Fixture, take: Fixture, { kept, added }: Revision): Edit[] {
   const list = findNodeAtLocation(old.tree, ['events']);
   const nodes = list?.children ?? [];
-  const fresh = eventNodes(take).map((node) => printableOf(take, node));
+  const fresh = ({ index, timeMs }: Revision['added'][number]) => {
+    const event = printableOf(take, findNodeAtLocation(take.tree, ['events', index]) ?? take.tree);
+    return event instanceof Map ? event.set('time_ms', String(timeMs)) : event;
+  };
   const [model] = nodes;
-  if (!list || !model) return fresh.length === 0 ? [] : createEventList(layout, old.tree, list, fresh);
+  if (!list || !model)
+    return added.length === 0 ? [] : createEventList(layout, old.tree, list, added.map(fresh));
 
-  const indent = /[\r\n]/.test(rawText(layout.text, model))
-    ? indentBefore(layout.text, model.offset)
-    : undefined;
-  const fates = new Map<Node, Exclude<Fate, 'removed'>>();
-  const removed: Node[] = [];
-  const extend = (node: Node, fate: Exclude<Fate, 'removed'>) =>
-    fates.set(node, { ...fates.get(node), ...fate });
-  for (const gap of findGaps(eventKeys(old), eventKeys(take))) {
-    const gone = nodes.slice(gap.from, gap.from + gap.removed);
-    const printed = fresh.slice(gap.to, gap.to + gap.added).map((event) => print(layout, event, indent));
-    // One for one as far as it goes, so that a comment stays above the event that takes its place.
-    gone.forEach((node, index) => {
-      const spelling = printed[index];
-      if (spelling === undefined) removed.push(node);
-      else extend(node, { spelling: rescueComments(layout, node) + spelling });
-    });
-    const [rest, previous] = [printed.slice(gone.length), nodes[gap.from + gap.removed - 1]];
-    if (rest.length > 0) extend(previous ?? model, previous ? { after: rest } : { before: rest });
+  const isSpread = /[\r\n]/.test(rawText(layout.text, model));
+  const indent = isSpread ? indentBefore(layout.text, model.offset) : undefined;
+  const following = new Map<number, string[]>();
+  for (const event of added) {
+    const printed = following.get(event.after) ?? [];
+    following.set(event.after, printed);
+    printed.push(print(layout, fresh(event), indent));
   }
-  return spliceItems(
-    layout,
-    list,
-    new Map<Node, Fate>([...fates, ...removed.map((node) => [node, 'removed'] as const)]),
-  );
+  const staying = new Map(kept.map((each) => [each.index, each]));
+  const fates = new Map<Node, Fate>();
+  const edits: Edit[][] = [];
+  let [last, waiting] = [undefined as Node | undefined, following.get(-1) ?? []];
+  const attach = (node: Node) => {
+    const holder = last ?? node;
+    const fate = fates.get(holder);
+    if (waiting.length > 0)
+      fates.set(holder, { ...(fate !== 'removed' && fate), [last ? 'after' : 'before']: waiting });
+  };
+  for (const [index, node] of nodes.entries()) {
+    const event = staying.get(index);
+    if (event) {
+      attach(node);
+      edits.push(editKeepingComments(layout, node, revisedEvent(layout, node, event)));
+      [last, waiting] = [node, following.get(index) ?? []];
+      continue;
+    }
+    // One for one as far as it goes, so that a comment stays above the event that takes its place.
+    const spelling = waiting.shift();
+    fates.set(
+      node,
+      spelling === undefined ? 'removed' : { spelling: rescueComments(layout, node) + spelling },
+    );
+    if (spelling !== undefined) last = node;
+  }
+  attach(model);
+  return [...edits.flat(), ...spliceItems(layout, list, fates)];
 }
 
-function eventNodes(fixture: Fixture): Node[] {
-  return findNodeAtLocation(fixture.tree, ['events'])?.children ?? [];
+function revisedEvent(layout: Layout, node: Node, { data, timeMs }: Kept): Value {
+  const event = valueOfNode(layout.text, node) as Map<string, Value>;
+  if (timeMs !== undefined) event.set('time_ms', toValue(timeMs));
+  return data && (data.size > 0 || event.get('data')) ? event.set('data', data) : event;
 }
 
-function eventKeys(fixture: Fixture): string[] {
-  return eventNodes(fixture).map((_, index) => eventKey(fixture, index));
+/** Where a part that holds a comment must be replaced, the comment goes before the whole. */
+function editKeepingComments(layout: Layout, node: Node, wanted: Value): Edit[] {
+  const edits = editsTowards(layout, node, wanted);
+  const loses = (edit: Edit) =>
+    commentsIn(layout.text, edit).some((comment) => !edit.content.includes(comment));
+  if (!edits.some(loses)) return edits;
+  const whole = print(layout, printable(wanted), indentBefore(layout.text, node.offset));
+  return [replace(node.offset, node.offset + node.length, rescueComments(layout, node) + whole)];
 }
 
-function printableOf(fixture: Fixture, node: Node): Printable {
+/** It keeps the spelling of each string and number. */
+export function printableOf(fixture: Fixture, node: Node): Printable {
   const children = node.children ?? [];
   if (node.type === 'array') return children.map((child) => printableOf(fixture, child));
   if (node.type !== 'object') return rawText(fixture.source.text, node);

@@ -5,6 +5,8 @@ import { exactly } from '../compare/masks';
 import { undoRewrites } from '../engine/bless';
 import { describeUpstreams, planAgain, recordAgain } from '../engine/record/again';
 import type { Plan, Renewal } from '../engine/record/again';
+import { withGivenValues, withTypedValues } from '../engine/record/given-secrets';
+import type { AgainFlags as SharedFlags } from '../engine/record/options';
 import { agrees } from '../engine/record/person';
 import type { Person } from '../engine/record/person';
 import { shownCommand } from '../engine/record/shown-command';
@@ -13,7 +15,7 @@ import { readSource } from '../project/disk';
 import { secretsOf } from '../project/placeholders';
 import { counted } from '../session/display';
 import type { Fixture } from '../session/fixture';
-import { splitCommandLine } from '../session/shell-words';
+import { restoreUnedited, splitCommandLine } from '../session/shell-words';
 import { recordedTranscript } from '../session/transcript';
 import { diffLines } from './diff-text';
 import { EXIT } from './exit-status';
@@ -22,10 +24,8 @@ import { findTargets, shownPath, shownPlace } from './targets';
 import { coloursFor } from './output';
 import { withPool } from './workers';
 
-export interface AgainFlags {
+export interface AgainFlags extends SharedFlags {
   yes?: boolean;
-  allowFailure?: boolean;
-  jobs?: number;
 }
 
 /** `args`, if there are any, is the command for this run of a single fixture. */
@@ -57,9 +57,10 @@ export async function recordAgainCommand(
     return refuse('that acts on live systems, and there is no terminal to ask on. Pass --yes to go ahead.');
   if (!flags.yes && !(await confirmPlans(plans, person))) return refuse('nothing was run.');
 
+  const given = await withGivenValues(plans, person);
   const rewrites: Rewrite[] = [];
   const secretsByFile = new Map(
-    plans.map(({ fixture, setting }) => [fixture.source.path, secretsOf(setting.project)]),
+    given.map(({ fixture, setting }) => [fixture.source.path, secretsOf(setting.project)]),
   );
   const onRenewal = (file: string, renewal: Renewal) => {
     if (renewal.kind === 'refused') status = refuse(`${shownPath(file)}: left as it was: ${renewal.reason}`);
@@ -75,7 +76,7 @@ export async function recordAgainCommand(
     }
   };
   await withPool(flags.jobs ?? 1, (pool) =>
-    recordAgain(plans, projects, pool, person, { allowFailure: flags.allowFailure ?? false, onRenewal }),
+    recordAgain(given, projects, pool, person, { allowFailure: flags.allowFailure ?? false, onRenewal }),
   );
   if (rewrites.length > 0 && !flags.yes) await offerUndo(rewrites, person);
   return status;
@@ -83,7 +84,7 @@ export async function recordAgainCommand(
 
 function showPlans(plans: readonly Plan[], person: Person): void {
   person.say('To be run live:');
-  for (const plan of plans)
+  for (const plan of plans.map(withTypedValues))
     person.say(`  ${shownPath(plan.fixture.source.path)}: ${shownCommand(plan.args, plan.setting.project)}`);
   person.say(`Upstreams: ${describeUpstreams(plans)}`);
 }
@@ -97,10 +98,9 @@ async function confirmPlans(plans: readonly Plan[], person: Person): Promise<boo
     for (const plan of plans) {
       const shown = shownCommand(plan.args, plan.setting.project);
       const line = (await person.ask('$ ', shown)) ?? shown;
-      // What is shown can hide a credential or a control character, so an unedited command is not read back.
-      const args = line === shown ? plan.args : splitCommandLine(line);
+      const args = splitCommandLine(line);
       if (typeof args === 'string') person.say(`That command was not taken: ${args}`);
-      else plan.args = args;
+      else if (line !== shown) plan.args = restoreUnedited(args, shown, plan.args);
     }
     showPlans(plans, person);
   }

@@ -7,33 +7,31 @@ import { hasFailed } from '../session/exit';
 import { eventsOf } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import { rawText } from '../session/json';
-import { describeEmptiness, isEmptySession } from '../session/terminal';
-import { callName, readMessage, trafficOf } from '../session/traffic';
+import { describeEmptiness, isEmptySession, wholeScreens } from '../session/terminal';
+import { callName, isOutbound, isTraffic, trafficOf } from '../session/traffic';
 import type { Message, TrafficEvent } from '../session/traffic';
-import { toValue } from '../session/values';
+import { printValue, valueOfNode } from '../session/values';
 import type { Value } from '../session/values';
 import { recordedRun } from './actual';
 import type { Actual } from './actual';
-import { findDifferences } from './fields';
+import { hasSameFiles } from './files';
 import { compareReplays } from './judge';
 import { lineHider } from './locate';
-import { exactly } from './masks';
 import type { Rules } from './rules';
+import { endsAlike, screensLike } from './screens';
 import { describeExitChange } from './shape';
 
 /* A take is a fixture as a live run has just produced it. These compare one with the recording that it would replace. */
 
-/** Whether only timing differs, or text under masks. */
-export function isSameRun(old: Fixture, take: Fixture, rules: Rules): boolean {
+/** Whether all but the traffic differs only in timing, or in text under masks. */
+export function isSameOutsideTraffic(old: Fixture, take: Fixture, rules: Rules): boolean {
   const [before, after] = [recordedRun(old), recordedRun(take)];
+  const screens = take.metadata.terminal && screensLike(old, wholeScreens(take), rules);
   const inputs = (fixture: Fixture) => [
     eventsOf(fixture, 'stdin').map(inputOf).join(''),
     eventsOf(fixture, 'signal').length,
     eventsOf(fixture, 'resize').map(({ data }) => [data.cols, data.rows]),
     eventsOf(fixture, 'screen').length,
-    eventsOf(fixture, 'file')
-      .map(({ data }) => data.path)
-      .sort(),
     fixture.events.flatMap(({ kind, index }) => (kind === 'other' ? eventKey(fixture, index) : [])),
   ];
   return (
@@ -41,8 +39,9 @@ export function isSameRun(old: Fixture, take: Fixture, rules: Rules): boolean {
     (before.exit.runError === undefined) === (after.exit.runError === undefined) &&
     (take.metadata.stdin_closed !== true || old.metadata.stdin_closed === true) &&
     isDeepStrictEqual(inputs(old), inputs(take)) &&
-    findDifferences(timelessTraffic(old), timelessTraffic(take), { ignore: [], key: exactly }).length === 0 &&
-    compareReplays(before, after, rules).length === 0
+    hasSameFiles(old, take, rules.masks) &&
+    endsAlike(old, take, rules) &&
+    compareReplays(before, { ...after, output: { ...after.output, screens } }, rules).length === 0
   );
 }
 
@@ -54,7 +53,7 @@ export function findLoss(old: Fixture, take: Fixture, rules: Rules): string | un
     if (change) return `it ${change}`;
     // An interrupted run prints what it has come to, and that is not its way of failing.
     const interrupted = after.exit.signal !== undefined && eventsOf(take, 'signal').length > 0;
-    const changed = interrupted ? [] : compareReplays(withLastScreen(before), withLastScreen(after), rules);
+    const changed = interrupted ? [] : compareReplays(withLastScreen(old), withLastScreen(take), rules);
     // The error itself may be on stdout, with the same last words on stderr whatever went wrong.
     const error = ['run_error', 'stderr', 'stdout', screenChannel(0)]
       .map((channel) => changed.findLast((hunk) => hunk.channel === channel))
@@ -74,6 +73,23 @@ export function eventKey(fixture: Fixture, index: number): string {
   const keyOf = (name: string) =>
     valueKey(fixture, findNodeAtLocation(fixture.tree, ['events', index, name]));
   return keyOf('kind') + keyOf('data');
+}
+
+/** Equal for fixtures whose peers would answer with the same bytes, and in the same order with requests and input. */
+export function answersOf(fixture: Fixture): string {
+  if (trafficOf(fixture).length === 0) return '';
+  const steps = fixture.events.flatMap((event) => {
+    if (!isTraffic(event)) return ['stdin', 'signal', 'resize'].includes(event.kind) ? [event.kind] : [];
+    return isOutbound(event) ? [event.data.event] : [printValue(dataOf(fixture, event.index))];
+  });
+  return steps.join('\n');
+}
+
+/** A copy of an event's data, to be edited. */
+export function dataOf({ source, tree }: Fixture, index: number): Map<string, Value> {
+  const node = findNodeAtLocation(tree, ['events', index, 'data']);
+  const data = node && valueOfNode(source.text, node);
+  return data instanceof Map ? data : new Map<string, Value>();
 }
 
 export function valueKey(fixture: Fixture, node: Node | undefined): string {
@@ -99,20 +115,12 @@ function findLostTraffic(old: Fixture, take: Fixture): string | undefined {
 }
 
 /** Two runs may have other numbers of screens, and an error is on the last of each. */
-function withLastScreen(run: Actual): Actual {
-  return { ...run, output: { ...run.output, screens: run.output.screens?.slice(-1) } };
-}
-
-function timelessTraffic(fixture: Fixture): Value {
-  return toValue(
-    trafficOf(fixture).map((event) => {
-      const { headers = {}, ...message } = readMessage(fixture, event);
-      return {
-        ...message,
-        headers: Object.entries(headers).filter(([name]) => name.toLowerCase() !== 'date'),
-      };
-    }),
-  );
+function withLastScreen(fixture: Fixture): Actual {
+  const run = recordedRun(fixture);
+  return {
+    ...run,
+    output: { ...run.output, screens: run.output.screens && wholeScreens(fixture).slice(-1) },
+  };
 }
 
 /** "Not found" from a daemon and "unavailable" for want of one are both errors, and the second loses the first. */

@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { parse } from 'jsonc-parser';
 import { commentsIn } from '../../src/bless/layout';
-import { renewFixture } from '../../src/bless/renew';
+import { renewWhole } from '../../src/record/renewal';
+import { settingOf } from '../record/settings';
 import { fixtureOf, parsed } from '../session/parsed';
 import { forAll } from '../session/property';
 import { event, exit, stderr, stdin, stdout } from '../support/fixtures';
@@ -12,6 +13,7 @@ import { styles, write } from './layouts';
 const THE_USERS = {
   args: ['app', '<a>'],
   env: { A: '1' },
+  duration: 7,
   description: 'why // not',
   masks: [{ pattern: '\\d+ms' }],
   unknown: { deep: [1, null] },
@@ -33,7 +35,6 @@ const runs = fc.record({
   metadata: fc.record(
     {
       run_error: fc.constantFrom('x', '<y>'),
-      duration: fc.nat(2),
       version: fc.constantFrom('1', '<2>'),
       stdin_closed: fc.boolean(),
     },
@@ -48,9 +49,9 @@ const eventsOf = (run: { events: EventJson[]; exits: boolean }) => [
 const comments = (text: string) => commentsIn(text, { offset: 0, length: text.length }).sort();
 
 function renewed(old: string, events: EventJson[], metadata: Record<string, unknown> = {}): string {
-  const renewal = renewFixture(parsed(old), fixtureOf(events, metadata));
-  if (!renewal.ok) assert.fail(renewal.why);
-  return renewal.fixture.source.text;
+  const renewal = renewWhole(parsed(old), fixtureOf(events, metadata), settingOf({}));
+  if (typeof renewal === 'string') assert.fail(renewal);
+  return renewal.source.text;
 }
 
 describe('renewing a fixture', () => {
@@ -62,7 +63,7 @@ describe('renewing a fixture', () => {
         { metadata, events: events.length === 0 && runFirst ? undefined : events, extra: 1 },
         style,
       );
-      const text = renewed(old, eventsOf(after), after.metadata);
+      const text = renewed(old, eventsOf(after), { ...after.metadata, duration: 8 });
 
       const read: unknown = style.relaxed ? parse(text) : JSON.parse(text);
       assert.deepEqual(JSON.parse(JSON.stringify({ events: [], ...(read as object) })), {

@@ -51,30 +51,29 @@ describe('retake record --again, with no terminal', () => {
   });
 
   it('changes only the run, and shows old against new', async () => {
-    const textWith = (word: string, duration: string, time: string) =>
+    const textWith = (word: string, mask = '', format = '') =>
       `\ufeff// Kept.
 {
 \t"metadata": {
 \t\t"args": ["sh", "-c", "echo $WORD"], /* too */
 \t\t"env": {"WORD": "new"},
-\t\t"duration": ${duration},
+\t\t"duration": 1,
 \t\t"description": "d\\u00e9j\\u00e0",
-\t\t"masks": [{"pattern": "\\\\d+ms"}],
-\t\t"ticket": 1.50,
+\t\t"masks": [{"pattern": "\\\\d+ms"}${mask}],
+\t\t"ticket": 1.50,${format}
 \t},
 \t"events": [
 \t\t// The word.
-\t\t{"time_ms": ${time}, "kind": "stdout", "data": {"lines": ["${word}\\n"]}},
+\t\t{"time_ms": 1, "kind": "stdout", "data": {"lines": ["${word}\\n"]}},
 \t\t{"time_ms": 900, "kind": "exit", "data": {"code": 0}},
 \t],
 }
 `.replaceAll('\n', '\r\n');
-    const project = projectOf(textWith('old', '1', '1'));
+    const project = projectOf(textWith('old'));
     const call = await again(project);
     assert.equal(call.status, 0, call.stderr);
     assert.match(call.stdout, /\[stdout\]\n {2}- {2}old\n {2}\+ {2}new\n/);
-    const [, duration = '', time = ''] = /"duration": (\d+).*?"time_ms": (\d+)/s.exec(project.read(A)) ?? [];
-    assert.equal(project.read(A), textWith('new', duration, time));
+    assert.equal(project.read(A), textWith('new', ', "instants"', '\n\t\t"format": 2,'));
   });
 
   it('leaves the file alone where only timing or masked text differs', async () => {

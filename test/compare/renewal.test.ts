@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
-import { findLoss, isSameRun } from '../../src/compare/renewal';
+import { findLoss } from '../../src/compare/renewal';
+import { isSameRun } from '../../src/record/renewal';
+import { settingOf } from '../record/settings';
 import { fixtureOf, parsed } from '../session/parsed';
 import { event, exit, stderr, stdin, stdout } from '../support/fixtures';
 import type { EventJson } from '../support/fixtures';
@@ -15,11 +17,12 @@ const refusal = (code: number) => [
 const INTERRUPT = event('signal', { signal: 'interrupt' });
 const FAILS = exit({ code: 1 });
 const RULES = rulesOf(masking('\\d+ms'));
+const SETTING = settingOf({ masks: [{ pattern: '\\d+ms' }] });
 
 describe('whether a take is the same run', () => {
   function check(name: string, old: EventJson[], take: EventJson[], same: boolean): void {
     it(`${same ? 'is' : 'is not'} with ${name}`, () =>
-      assert.equal(isSameRun(fixtureOf(old), fixtureOf(take), RULES), same));
+      assert.equal(isSameRun(fixtureOf(old), fixtureOf(take), SETTING), same));
   }
   check(
     'other times and cuts',
@@ -44,11 +47,11 @@ describe('whether a take is the same run', () => {
   it('is not with another big number', () => {
     const { text } = fixtureOf([grpc('request', { payload: { id: 777 } })]).source;
     const withId = (id: string) => parsed(text.replace('777', id));
-    assert.equal(isSameRun(withId('9007199254740993'), withId('9007199254740992'), RULES), false);
+    assert.equal(isSameRun(withId('9007199254740993'), withId('9007199254740992'), SETTING), false);
   });
 
   it('is not once the person has had to close stdin', () => {
-    assert.equal(isSameRun(fixtureOf([]), fixtureOf([], { stdin_closed: true }), RULES), false);
+    assert.equal(isSameRun(fixtureOf([]), fixtureOf([], { stdin_closed: true }), SETTING), false);
   });
 });
 

@@ -1,15 +1,20 @@
-import { renewFixture } from '../../bless/renew';
-import { findLoss, isSameRun } from '../../compare/renewal';
+import { LOCKED } from '../../bless/advice';
+import { answersOf, findLoss } from '../../compare/renewal';
 import { loadFixture } from '../../project/check';
 import type { Setting } from '../../project/project';
 import type { Projects } from '../../project/projects';
 import { rulesFor } from '../../project/rules';
+import { isSameRun, renewChanges, renewWhole } from '../../record/renewal';
 import { messageOf } from '../../session/display';
 import { eventsOf } from '../../session/fixture';
 import type { Fixture } from '../../session/fixture';
 import { inputsDigest } from '../../session/inputs';
+import { placeOfKey } from '../../session/json';
+import { errorAt, failure } from '../../session/source';
 import type { Parsed } from '../../session/source';
+import { trafficOf } from '../../session/traffic';
 import type { Pool } from '../pool';
+import { runFixtures } from '../run';
 import { fixtureWriter } from '../write';
 import type { Buffers, Rewrite } from '../write';
 import { agrees } from './person';
@@ -44,6 +49,8 @@ export function planAgain(path: string, projects: Projects): Parsed<Plan> {
   if (!setting.ok) return setting;
   const fixture = loadFixture(projects.read(path), setting.value);
   if (!fixture.ok) return fixture;
+  if (fixture.value.metadata.locked)
+    return failure(errorAt(placeOfKey(fixture.value, ['metadata', 'locked']), LOCKED));
   const peers = Object.entries(setting.value.project.config.peers ?? {});
   const calls = peers.some(([, { upstream }]) => upstream) ? [] : eventsOf(fixture.value, 'grpc');
   const services = calls.map(({ data }) => data.method.split('/').at(-2) ?? data.method);
@@ -83,39 +90,64 @@ export async function recordAgain(
   const refused = (reason: string): Renewal => ({ kind: 'refused', reason });
 
   let lastAnswer = Promise.resolve(false);
-  const agreesInTurn = (loss: string, path: string) =>
+  const agreesInTurn = (loss: string, path: string, hasServer: boolean) =>
     (lastAnswer = lastAnswer.then(() => {
       if (person.signal.aborted) return false;
-      person.alert({ kind: 'PROMPT', text: `${loss}. Is a server down?` }, path);
+      person.alert({ kind: 'PROMPT', text: `${loss}.${hasServer ? ' Is a server down?' : ''}` }, path);
       return agrees(person, `Replace ${lanes === 1 ? 'the recording' : person.nameOf(path)} all the same?`);
     }));
 
-  const renew = async ({ fixture, setting, args }: Plan): Promise<Renewal> => {
+  /** New output may rest on what seemed to be of the moment, such as a date that it prints. Only a replay can tell. */
+  const merged = async (old: Fixture, take: Fixture, setting: Setting): Promise<Fixture | string> => {
+    const least = renewChanges(old, take, setting);
+    const holds = least && (answersOf(least) === answersOf(take) || (await passes(least)));
+    return holds ? least : renewWhole(old, take, setting);
+  };
+  const passes = async ({ source }: Fixture): Promise<boolean> => {
+    const verdicts: string[] = [];
+    const edited = projects.reading((path) =>
+      path === source.path ? { ok: true, value: source } : projects.read(path),
+    );
+    await runFixtures([source.path], edited, pool, {
+      signal: person.signal,
+      once: true,
+      lean: true,
+      onResult: ({ verdict }) => verdicts.push(verdict),
+    });
+    return verdicts.includes('passed');
+  };
+
+  const renew = async ({ fixture, setting, args, upstreams }: Plan): Promise<Renewal> => {
     const take = person.signal.aborted ? CANCELLED : await studio.take(fixture, args, setting, manner);
     if (typeof take === 'string') return refused(take);
     const { path } = fixture.source;
     const rules = rulesFor(fixture, setting);
-    if (isSameRun(fixture, take, rules)) return { kind: 'unchanged' };
+    if (isSameRun(fixture, take, setting)) return { kind: 'unchanged' };
 
     const loss = options.allowFailure ? undefined : findLoss(fixture, take, rules);
     if (loss !== undefined) {
+      const hasServer = upstreams.length > 0 && trafficOf(fixture).length > 0;
+      // Only the command line can have nobody to ask.
       if (!person.attends)
-        return refused(`${loss}. If that is meant, and no server was down, pass --allow-failure.`);
-      if (!(await agreesInTurn(loss, path))) return refused(`${loss}.`);
+        return refused(
+          `${loss}. If that is meant${hasServer ? ', and no server was down' : ''}, pass --allow-failure.`,
+        );
+      if (!(await agreesInTurn(loss, path, hasServer))) return refused(`${loss}.`);
     }
 
     // A live run is dear, so an edit to comments or text in the meantime is no reason to lose it.
     const old = loadFixture(projects.read(path), setting);
     if (!old.ok || inputsDigest(old.value) !== inputsDigest(fixture))
       return refused('its inputs were edited during the run. Record it again.');
-    const renewal = renewFixture(old.value, take);
-    if (!renewal.ok) return refused(renewal.why);
-    const unfit = findUnfitness(renewal.fixture, old.value, setting);
+    const renewed = await merged(old.value, take, setting);
+    if (person.signal.aborted) return refused(CANCELLED);
+    if (typeof renewed === 'string') return refused(`the new recording ${renewed}, so it was not written.`);
+    const unfit = findUnfitness(renewed, old.value, setting);
     if (unfit !== undefined) return refused(unfit);
-    const rewrite = { before: old.value.source, text: renewal.fixture.source.text };
+    const rewrite = { before: old.value.source, text: renewed.source.text };
     const outcome = await write(rewrite);
     return outcome.kind === 'written'
-      ? { kind: 'replaced', old: old.value, renewed: renewal.fixture, rewrite }
+      ? { kind: 'replaced', old: old.value, renewed, rewrite }
       : refused(outcome.reason);
   };
 

@@ -1,0 +1,218 @@
+import { copyDifferences } from '../bless/amend';
+import { pairInOrder } from '../compare/in-order';
+import { dataOf } from '../compare/renewal';
+import { Matcher } from '../peers/matcher';
+import { peersFor } from '../project/peer-config';
+import type { PeerConfig } from '../project/peer-config';
+import { remember } from '../project/remember';
+import { exchangesOf } from '../session/exchanges';
+import type { Step } from '../session/exchanges';
+import type { Fixture } from '../session/fixture';
+import { formatOf } from '../session/schema';
+import type { Mask } from '../session/schema';
+import { callName, contentOf, readMessage, trafficOf } from '../session/traffic';
+import type { Message } from '../session/traffic';
+import { CONTENT_KEYS } from '../session/traffic-schema';
+import { printValue, toValue } from '../session/values';
+import type { Value } from '../session/values';
+import type { Kept } from '../bless/renew';
+import { findChanges } from './message-changes';
+
+/** How a take's traffic stands to the recorded traffic. */
+export interface TrafficMatch {
+  /** For the index of an event of the take, the recorded events that stand for it. A new event has no entry. */
+  kept: Map<number, Kept[]>;
+  /** For a new event in a recorded exchange, the index of the recorded event that it follows there. */
+  follows: Map<number, number>;
+  /** It makes the recorded calls, in an order that the recording allows. */
+  hasSameCalls: boolean;
+  isSame: boolean;
+  /** The program now pauses within a call for longer than a replay of the recording would wait. */
+  isSlower: boolean;
+}
+
+interface Sent extends Step {
+  message: Message;
+  /** Since the step before it in its exchange. */
+  pauseMs: number;
+}
+
+interface Call {
+  steps: Sent[];
+  opening: Sent;
+  peer: string;
+  end: number;
+}
+
+/** Less than a replay's slack. */
+const SLOWER_MS = 1500;
+
+/** Undefined if the traffic of either does not form exchanges, as a harness's need not. */
+export function matchTraffic(
+  old: Fixture,
+  take: Fixture,
+  peers: Readonly<Record<string, PeerConfig>>,
+  masks: readonly Mask[],
+): TrafficMatch | undefined {
+  const [olds, news] = [old, take].map((fixture) => callsIn(fixture, peers));
+  if (!olds || !news) return undefined;
+  const matchers = new Map<string, Matcher>();
+  const matcherOf = (peer: string) =>
+    remember(
+      matchers,
+      peer,
+      () =>
+        new Matcher(
+          peers[peer] ?? {},
+          masks,
+          { comparable: (_, value) => value },
+          (each) => each,
+          formatOf(take.metadata),
+        ),
+    );
+  const keys = [
+    ({ peer, opening }: Call) => `${peer} ${matcherOf(peer).fingerprint(opening.message)}`,
+    ({ peer, opening }: Call) => `${peer} ${callName(opening.message)}`,
+  ];
+  const moved = pairInAnyOrder(olds, news, keys);
+  const pairs = isAllowed(moved, peers) ? moved : pairInOrder(olds, news, ...keys);
+
+  const hasSameCalls = pairs.length === olds.length && pairs.length === news.length;
+  const match: TrafficMatch = {
+    kept: new Map(),
+    follows: new Map(),
+    hasSameCalls,
+    isSame: true,
+    isSlower: false,
+  };
+  for (const [recorded, call] of pairs) {
+    const matcher = matcherOf(call.peer);
+    const [before, after] = withoutSameChunks(recorded.steps, call.steps, matcher, match.kept);
+    const content = ({ message }: Sent) => message.event + printValue(message.payload ?? contentOf(message));
+    for (const [was, is] of pairInOrder(before, after, content, ({ message }) => message.event)) {
+      const data = dataOf(old, was.event.index);
+      if (renewMessage(data, was, is, matcher)) match.isSame = false;
+      match.kept.set(is.event.index, [
+        { index: was.event.index, data },
+        ...(match.kept.get(is.event.index) ?? []),
+      ]);
+      match.isSlower ||= is.direction === 'out' && !is.passive && is.pauseMs > was.pauseMs + SLOWER_MS;
+    }
+    let previous = recorded.opening.event.index;
+    for (const { event } of call.steps) {
+      if (!match.kept.has(event.index)) match.follows.set(event.index, previous);
+      previous = match.kept.get(event.index)?.at(-1)?.index ?? previous;
+    }
+  }
+  const covered = [...match.kept.values()].flat().length;
+  const isWhole = match.kept.size === trafficOf(take).length && covered === trafficOf(old).length;
+  return { ...match, isSame: match.isSame && isWhole && !match.isSlower };
+}
+
+/** Brings the real changes into `data`, and says whether there were any. */
+function renewMessage(data: Map<string, Value>, was: Sent, is: Sent, matcher: Matcher): boolean {
+  const now = toValue({ ...is.message, kind: undefined, id: was.message.id }) as Map<string, Value>;
+  const changes = findChanges(was.message, is.message, is.direction === 'out', matcher);
+  const isWhole = hidesMore(now, data);
+  if (isWhole) {
+    data.clear();
+    for (const [key, value] of now) data.set(key, value);
+  } else copyDifferences(changes, now, data);
+  if (is.message.checked) data.set('checked', is.message.checked);
+  return isWhole || changes.length > 0;
+}
+
+/** What has become a secret must leave the file, even where it is not compared. */
+function hidesMore(now: unknown, before: unknown): boolean {
+  const secretsIn = (fields: unknown) => printValue(fields).split('${secret.').length;
+  return secretsIn(now) > secretsIn(before);
+}
+
+function callsIn(fixture: Fixture, peers: Readonly<Record<string, PeerConfig>>): Call[] | undefined {
+  const exchanges = exchangesOf(fixture);
+  if (!exchanges.ok) return undefined;
+  const read = (step: Step, previous = step): Sent => ({
+    ...step,
+    message: readMessage(fixture, step.event),
+    pauseMs: step.event.timeMs - previous.event.timeMs,
+  });
+  return exchanges.value.map(({ steps: [first, ...rest], ended }) => {
+    const [opening, { kind, data }] = [read(first), first.event];
+    const [peer = data.peer ?? ''] = peersFor(kind, data.peer, peers);
+    return {
+      steps: [opening, ...rest.map((step, at) => read(step, rest[at - 1] ?? first))],
+      opening,
+      peer,
+      end: ended ? (rest.at(-1) ?? first).ordinal : Infinity,
+    };
+  });
+}
+
+/** In the order of `news`. Equal requests pair in their order, as a replay answers them. */
+function pairInAnyOrder(olds: Call[], news: Call[], keys: ((call: Call) => string)[]): [Call, Call][] {
+  const partners = new Map<Call, Call>();
+  for (const keyOf of keys) {
+    const taken = new Set(partners.values());
+    const waiting = new Map<string, Call[]>();
+    for (const call of olds.toReversed())
+      if (!taken.has(call)) remember(waiting, keyOf(call), () => []).push(call);
+    for (const call of news) {
+      const partner = partners.get(call) ?? waiting.get(keyOf(call))?.pop();
+      if (partner) partners.set(call, partner);
+    }
+  }
+  return news.flatMap((call) => {
+    const partner = partners.get(call);
+    return partner ? [[partner, call] as [Call, Call]] : [];
+  });
+}
+
+/** Whether a replay would take the recorded calls in that order. */
+function isAllowed(pairs: readonly [Call, Call][], peers: Readonly<Record<string, PeerConfig>>): boolean {
+  let latest = 0;
+  return pairs.every(([{ peer, opening, end }]) => {
+    if (peers[peer]?.order === 'any') return true;
+    latest = Math.max(latest, opening.ordinal);
+    return latest <= end;
+  });
+}
+
+/** If the two responses have one body, however it is cut, the recorded chunks stay, and only the heads are left to compare. */
+function withoutSameChunks(
+  before: Sent[],
+  after: Sent[],
+  matcher: Matcher,
+  kept: TrafficMatch['kept'],
+): [Sent[], Sent[]] {
+  const isChunk = ({ message }: Sent) => message.event === 'chunk';
+  const piecesOf = (steps: Sent[]) =>
+    steps.filter((step) => isChunk(step) || step.message.event === 'response');
+  const whole = (pieces: Sent[]): Message => {
+    const { open, trailers } = pieces.at(-1)?.message as Message<'http'>;
+    return {
+      kind: 'http',
+      event: 'chunk',
+      open,
+      trailers,
+      text: pieces.map(({ message }) => contentOf(message)).join(''),
+    };
+  };
+  const [olds, news] = [piecesOf(before), piecesOf(after)];
+  const [[oldHead, ...oldChunks], [head, ...chunks]] = [olds, news];
+  if (!oldHead || !head || oldChunks.length + chunks.length === 0) return [before, after];
+  const [was, is] = [whole(olds), whole(news)];
+  if (findChanges(was, is, false, matcher).length > 0 || hidesMore(is, was)) return [before, after];
+
+  for (const { event } of news) kept.set(event.index, []);
+  for (const [at, { event }] of oldChunks.entries())
+    kept.get((chunks[at] ?? chunks.at(-1) ?? head).event.index)?.push({ index: event.index });
+  const body = [...CONTENT_KEYS, 'open', 'trailers'].map((key) => [
+    key,
+    Reflect.get(oldHead.message, key) as unknown,
+  ]);
+  const sameHead = { ...head, message: { ...head.message, ...Object.fromEntries(body) } as Message };
+  return [
+    before.filter((step) => !isChunk(step)),
+    after.flatMap((step) => (step === head ? sameHead : isChunk(step) ? [] : step)),
+  ];
+}
