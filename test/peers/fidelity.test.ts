@@ -74,7 +74,8 @@ describe('what a recording passes on', () => {
     needsProgram(this, 'curl', '--version');
     const server = createServer((request, response) => {
       const { url = '', headers } = request;
-      if (url === '/rpc/early') response.writeHead(413, { connection: 'close' }).end('too large\n');
+      if (url === '/rpc/early')
+        response.writeHead(413, { connection: 'close' }).end('too large\n', () => request.socket.destroy());
       else
         void buffer(request).then((body) => {
           seen.set(String(headers['x-case']), { url, headers, body: body.toString() });
@@ -108,7 +109,7 @@ describe('what a recording passes on', () => {
         curl -s --compressed $URL/raw $URL/rawStream; curl -s $URL/raw | od -An -tx1 -N1`,
       sums: 'for path in summed packed corrupt; do node ${retake.root}/check.js /$path; done',
       early: `for path in refused taken; do ${status} -H 'x-case: expect' -H 'Expect: 100-continue' -d abc $URL/$path; done
-        yes | head -c 300000 | ${status} -H Expect: --data-binary @- $URL/early`,
+        head -c 4000000 /dev/zero | ${status} -H Expect: --data-binary @- $URL/early`,
       offer: 'node ${retake.root}/offer.js',
     };
     try {

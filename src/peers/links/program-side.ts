@@ -1,6 +1,6 @@
 import type { Fixture } from '../../session/fixture';
 import { formatOf } from '../../session/schema';
-import { headerOf } from '../../session/traffic';
+import { headerOf, trafficOf } from '../../session/traffic';
 import type { Message } from '../../session/traffic';
 import { escapeRegExp } from '../../session/validate';
 import { DEAD_LINE } from '../line';
@@ -13,7 +13,7 @@ import { mapReferences } from './references';
 import { rewriter } from './rewriter';
 import { routeFor, startOfOpenLink } from './routes';
 import type { Route } from './routes';
-import { COLON, originOf, replaceLinks } from './spelling';
+import { COLON, replaceLinks } from './spelling';
 import type { Link } from './spelling';
 import { keptLinkWarning } from './upstream-side';
 
@@ -68,20 +68,29 @@ export class ProgramSide {
 
   /** The path of a call by a detour. Undefined if a recording cannot keep the call. */
   private follow(address: string): string | undefined {
-    const { peer } = this;
-    const link = firstLink(address);
-    if (!link) return `/${address}`;
+    const { peer, fixture } = this;
     const rest = address.replace(/^[^/]*\/\/[^/?]*\/?/, '/');
-    if (peer.route.isUpstream(link)) return peer.route.peerPath(rest);
-    const origin = originOf({
-      ...link,
-      scheme: link.scheme || (peer.route.upstream?.secure ? 'https' : 'http'),
-    });
-    const added = `"${link.hostname.replace(/\W+/g, '-')}": {"protocol": "http", "upstream": "${origin.replace(/^ws/, 'http')}"}`;
-    const why = `the program followed an answer of peer "${peer.name}" to ${origin}, which has no peer. Add ${added} to "peers", and record again.`;
-    if (this.fixture) peer.warn(why);
+    const link = firstLink(address);
+    const own = link && peer.route.isUpstream(link) ? peer.route.peerPath(rest) : undefined;
+    if (own !== undefined && (!fixture || this.wasAsked(own))) return own;
+    // The program may have taken only the path of the address, and put it after the peer's.
+    if (this.wasAsked(rest)) return rest;
+    if (own !== undefined) return own;
+    const base = `http${peer.route.upstream?.secure ? 's' : ''}://peer`;
+    const url = URL.canParse(address, base) ? new URL(address, base) : undefined;
+    const why = `the program followed an answer of peer "${peer.name}" to ${url?.origin ?? 'an address'}, which has no peer. ${remedyFor(url)}`;
+    if (fixture) peer.warn(why);
     else peer.fail(why);
-    return this.fixture && origin + rest;
+    return fixture && (url?.origin ?? '') + rest;
+  }
+
+  private wasAsked(path: string): boolean {
+    const bare = (each: string | undefined) => each?.split('?', 1)[0];
+    const events = this.fixture ? trafficOf(this.fixture) : [];
+    return events.some(
+      ({ kind, data }) =>
+        kind !== 'grpc' && bare(data.path) === bare(path) && (data.peer ?? this.peer.name) === this.peer.name,
+    );
   }
 
   private answers(opening: Message, pass: (message: Message) => void): (message: Message) => void {
@@ -94,7 +103,7 @@ export class ProgramSide {
         return via ? detour(link, via) : undefined;
       });
     const inReference = (reference: string) => {
-      const [start, scheme = '', authority = ''] = /^(?:(\w+):)?\/\/([^/?#\\]*)/.exec(reference) ?? [];
+      const [start, scheme = '', authority = ''] = /^(?:(\w+):)?\/\/([^/?#]*)/.exec(reference) ?? [];
       if (start === undefined || !/^(?:https?|wss?|ftps?|)$/i.test(scheme)) return reference;
       const link = firstLink(start);
       if (link && link.rest === '' && (isPeers(link) || routeFor(link, routes))) return reference;
@@ -135,6 +144,13 @@ export class ProgramSide {
     if (!Number.isNaN(date)) return date;
     return start === undefined ? Date.now() : start * 1000;
   }
+}
+
+function remedyFor(url: URL | undefined): string {
+  if (!url || url.protocol.startsWith('ftp'))
+    return 'No peer can stand for it, so keep the program from following it.';
+  const peer = `{"protocol": "http", "upstream": "${url.origin.replace(/^ws/, 'http')}"}`;
+  return `Add "${url.host.replace(/\W+/g, '-')}": ${peer} to "peers", and record again.`;
 }
 
 function firstLink(text: string): Link | undefined {

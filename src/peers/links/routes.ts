@@ -18,6 +18,8 @@ export class Route {
   readonly upstream: Upstream | undefined;
   readonly hostname: string | undefined;
   readonly basePath: string;
+  /** In a recording, the domain of each `name=value` that the upstream has set. */
+  readonly cookies = new Map<string, string>();
   private readonly endsInSlash: boolean;
   private readonly atBase: RegExp;
   private readonly named: RegExp | undefined;
@@ -30,11 +32,7 @@ export class Route {
   ) {
     this.upstream = upstreamOf(config);
     this.hostname = this.upstream && hostnameOf(this.upstream.authority);
-    // Loopback and IPv6 addresses have many spellings, and a name's dots may be escaped.
-    const part = /^127\.0\.0\.1$|:/.test(this.hostname ?? '')
-      ? this.upstream?.port
-      : this.hostname?.split('.').at(-2);
-    this.named = this.upstream && new RegExp(escapeRegExp(String(part ?? this.hostname)), 'i');
+    this.named = this.upstream && new RegExp(hintOf(this.hostname ?? '', this.upstream.port), 'i');
     this.basePath = this.upstream?.basePath ?? '';
     this.endsInSlash = this.basePath === '' || !!config.upstream?.endsWith('/');
     this.atBase = new RegExp(`^${this.basePath.split('/').map(escapeRegExp).join(SLASH)}(?!${IN_SEGMENT})`);
@@ -131,6 +129,13 @@ export function startOfOpenLink(text: string, routes: readonly Route[]): number 
     if (starts.some((start) => start.startsWith(sofar))) return text.length - tail.length + index;
   }
   return text.length;
+}
+
+/** A pattern for a part that every spelling of the address has. A name's dots may be escaped. */
+function hintOf(hostname: string, port: number): string {
+  if (hostname !== LOOPBACK && !hostname.includes(':'))
+    return escapeRegExp(hostname.split('.').at(-2) ?? hostname);
+  return port === 80 || port === 443 ? '' : String(port);
 }
 
 function isSecure(scheme: string): boolean {

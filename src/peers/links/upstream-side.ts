@@ -3,7 +3,7 @@ import type { Dial, Post } from '../line';
 import { LOOPBACK } from '../port';
 import { validChecksums } from '../web/checksums';
 import { requestBody } from '../web/codings';
-import { cookieForPeer } from '../web/cookies';
+import { cookieForPeer, cookiesForUpstream } from '../web/cookies';
 import { signatureOf } from '../web/signatures';
 import { mapReferences } from './references';
 import { rewriter } from './rewriter';
@@ -70,7 +70,10 @@ export class UpstreamSide {
       {
         mayHold: (text) => text.includes(LOOPBACK) || /localhost/i.test(text) || this.reverse(text) !== text,
         inText: (text) => unlessSigned(text),
-        inHeader: (name, value) => unlessSigned(value, !name.endsWith('origin')),
+        inHeader: (name, value) =>
+          name === 'cookie'
+            ? cookiesForUpstream(value, this.post.route, this.routes()).map((each) => unlessSigned(each))
+            : unlessSigned(value, !name.endsWith('origin')),
         onKept: (what) =>
           this.post.warn(
             `the program sent peer "${this.post.name}" a peer's address in ${what}, so the upstream saw that address and not its own. Check its answer.`,

@@ -7,6 +7,8 @@ const ADDED = '; retake-added';
 
 /** The `Set-Cookie` values that make a client send to the peer what it would have sent to the upstream. */
 export function cookieForPeer(cookie: string, route: Route): string | string[] {
+  const domain = /;\s*domain\s*=\s*\.?([^;\s]+)/i.exec(cookie)?.[1]?.toLowerCase();
+  route.cookies.set(cookie.split(';', 1)[0]?.trim() ?? '', domain ? `.${domain}` : (route.hostname ?? ''));
   // A client drops a cookie that is for another host.
   const local = cookie
     .replace(/;\s*domain\s*=[^;]*/gi, '')
@@ -17,6 +19,18 @@ export function cookieForPeer(cookie: string, route: Route): string | string[] {
   const plain = local.replace(/;\s*secure\s*(?=;|$)/gi, '');
   // Some clients take such a name only with `Secure`, and trust loopback. The others never send that one.
   return plain !== local && /^__(?:host|secure)-/i.test(cookie) ? [local, plain] : plain;
+}
+
+/** All peers have one host, so a client sends each the cookies of the others. */
+export function cookiesForUpstream(header: string, route: Route, routes: readonly Route[]): string[] {
+  const { hostname = '' } = route;
+  const covers = (domain: string) =>
+    domain === hostname || (domain.startsWith('.') && `.${hostname}`.endsWith(domain));
+  const own = header.split(';').filter((cookie) => {
+    const domains = routes.flatMap(({ cookies }) => cookies.get(cookie.trim()) ?? []);
+    return domains.length === 0 || route.cookies.has(cookie.trim()) || domains.some(covers);
+  });
+  return own.length > 0 ? [own.join(';').trim()] : [];
 }
 
 /** Gives a cookie that has lapsed since `givenAtMs` the life that it had then. `Max-Age` overrules `Expires`. */

@@ -37,7 +37,7 @@ export function safelyOrdered(pairs: [string, string][]): [string, string][] {
     : pairs;
 }
 
-/** `change` gets each name in lower case, and may return several values for one. */
+/** `change` gets each name in lower case, and may return several values for one, or none. */
 export function mapHeaders(
   headers: Headers | undefined,
   change: (name: string, value: string) => string | string[],
@@ -47,5 +47,5 @@ export function mapHeaders(
     const each = (value: string) => change(name.toLowerCase(), value);
     return [name, Array.isArray(values) ? values.flatMap(each) : each(values)] as const;
   });
-  return Object.fromEntries(entries);
+  return Object.fromEntries(entries.filter(([, values]) => !Array.isArray(values) || values.length > 0));
 }

@@ -1,8 +1,6 @@
-import { once } from 'node:events';
 import http from 'node:http';
-import type { ClientRequest } from 'node:http';
 import https from 'node:https';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Socket } from 'node:net';
 import { errorCode } from '../../project/disk';
 import { headerOf } from '../../session/traffic';
 import type { Message } from '../../session/traffic';
@@ -14,7 +12,6 @@ import { relay } from './http-relay';
 
 /** A server need not answer an expectation, so clients go on after about this long. */
 const CONTINUE_MS = 1000;
-const PIECE_BYTES = 1 << 16;
 
 /** `opening` has the upstream's own path. */
 export function forwardRequest(
@@ -47,42 +44,38 @@ export function forwardRequest(
     headers: ['Host', authority, ...headerPairs(headers, changes).flat()],
     agent: false,
   });
-  const refused = new AbortController();
   let answered = false;
+  request.once('socket', ignoreWriteErrors);
   request.once('response', (response) => {
     answered = true;
-    if ((response.statusCode ?? 0) >= 300) refused.abort();
     relay(post, method, response, caller);
   });
   request.on('error', (error) => {
-    refused.abort();
     if (!answered) caller.deliver({ kind: 'http', event: 'reset', error: connectionFault(post, error) });
   });
   // A program that does not wait for the answer has made its request all the same.
-  const sent = upload(request, body, /100-continue/i.test(headerOf(headers, 'expect') ?? ''), refused.signal);
+  const sent = new Promise<void>((resolve) => {
+    const send = () => {
+      if (!answered && !request.writableEnded) request.end(body, resolve);
+    };
+    request.once('response', () => resolve());
+    if (!/100-continue/i.test(headerOf(headers, 'expect') ?? '')) send();
+    else {
+      request.once('continue', send);
+      setTimeout(send, CONTINUE_MS).unref();
+    }
+  });
   return { send: () => undefined, hangUp: () => void sent.then(() => request.destroy()) };
 }
 
-/** A server may refuse a body and close. Writing on would then fail, and lose the answer that was not yet read. */
-async function upload(
-  request: ClientRequest,
-  body: Buffer,
-  asks: boolean,
-  refused: AbortSignal,
-): Promise<void> {
-  const stopped = once(refused, 'abort');
-  const unlessStopped = (start: (done: () => void) => void) =>
-    Promise.race([stopped, new Promise<void>(start)]);
-  if (asks)
-    await unlessStopped((done) => {
-      request.once('continue', done).once('response', done);
-      setTimeout(done, CONTINUE_MS).unref();
-    });
-  for (let at = 0; at < body.length && !refused.aborted; at += PIECE_BYTES) {
-    await unlessStopped((done) => request.write(body.subarray(at, at + PIECE_BYTES), () => done()));
-    await nextTurn();
-  }
-  if (!refused.aborted) await unlessStopped((done) => request.end(done));
+/**
+ * A server may refuse a body and close. Node would drop the socket at the write that fails, with the answer unread.
+ * The reading side still tells of a connection that broke.
+ */
+function ignoreWriteErrors(socket: Socket): void {
+  const [write, writev] = [socket._write.bind(socket), socket._writev?.bind(socket)];
+  socket._write = (chunk, encoding, done) => write(chunk, encoding, () => done());
+  socket._writev = writev && ((chunks, done) => writev(chunks, () => done()));
 }
 
 /** What to store of a failure to reach the upstream. A certificate that is not trusted ends the recording. */

@@ -159,6 +159,13 @@ describe('a replay', () => {
         ),
         'passed',
       ],
+      'a foreign redirect whose path the program takes to the peer': () => [
+        shell(
+          `curl -s $URL/$(curl -s -w '%{redirect_url}' $URL/a | cut -d/ -f4-)`,
+          ...[from('/a'), moved('https://inner.test/b'), from('/b'), answer('')],
+        ),
+        'passed',
+      ],
       'a foreign Link header': () => [
         shell(
           'node ${retake.root}/follow.js /a:link',

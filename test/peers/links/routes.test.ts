@@ -5,7 +5,7 @@ import { rewriter } from '../../../src/peers/links/rewriter';
 import { Route, routeFor, startOfOpenLink } from '../../../src/peers/links/routes';
 import { replaceLinks } from '../../../src/peers/links/spelling';
 import { validChecksums } from '../../../src/peers/web/checksums';
-import { cookieForPeer } from '../../../src/peers/web/cookies';
+import { cookieForPeer, cookiesForUpstream } from '../../../src/peers/web/cookies';
 import type { Message } from '../../../src/session/traffic';
 
 const api = new Route('api', { protocol: 'http', upstream: 'https://api.test/v1' }, '127.0.0.1:1');
@@ -112,6 +112,16 @@ describe("a cookie's attributes", () => {
       cookies.map((cookie) => cookieForPeer(`a=1; ${cookie}`, api)),
       ['a=1; Path=/', 'a=1; path=/a', 'a=1; Path=/.retake-root/auth', 'a=1; HttpOnly'],
     );
+  });
+
+  it('keep a cookie from the upstream of another peer, unless its domain has that too', () => {
+    const [setter, other] = ['a', 'b'].map(
+      (name) => new Route(name, { protocol: 'http', upstream: `https://${name}.shop.test` }, '127.0.0.1:1'),
+    );
+    assert.ok(setter && other);
+    for (const cookie of ['own=1', 'shared=2; Domain=shop.test']) cookieForPeer(cookie, setter);
+    const sentTo = (route: Route) => cookiesForUpstream('own=1; shared=2; made=3', route, [setter, other]);
+    assert.deepEqual([sentTo(setter), sentTo(other)], [['own=1; shared=2; made=3'], ['shared=2; made=3']]);
   });
 
   it('keep Secure where the peer is as secure as the upstream', () => {
