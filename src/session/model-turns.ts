@@ -116,7 +116,7 @@ function readResponse(
   if (Array.isArray(response) && response.length !== 1)
     return { blocks: response.flatMap((block, index) => readBlock(document, [...at, index], block, check)) };
   const [path, block]: [JSONPath, unknown] = Array.isArray(response)
-    ? [[...at, 0], response[0]]
+    ? [[...at, 0], response[0] as unknown]
     : [at, response];
   switch (is.isRecord(block) ? block.type : undefined) {
     case 'stream_text':

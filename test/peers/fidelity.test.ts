@@ -45,7 +45,8 @@ describe('what a recording passes on', () => {
   const seen = new Map<string, Pick<IncomingMessage, 'url' | 'headers'> & { body: string }>();
   const said = new Map<string, { stdout: string; stderr: string }>();
   const printed = (name: string) => said.get(name)?.stdout ?? '';
-  let [project, origin] = [undefined as unknown as TestProject, ''];
+  let project: TestProject;
+  let origin: string;
 
   const routes: Record<string, Handler> = {
     range({ headers }, response) {

@@ -6,14 +6,17 @@ import { mapHeaders } from '../web/headers';
 
 export interface Rewriting {
   /** A quick test that is true of every text that `inText` would change, whatever stands around the change. */
-  mayHold(text: string): boolean;
-  inText(text: string): string;
-  inHeader(name: string, value: string): string | string[];
+  mayHold: (text: string) => boolean;
+  inText: (text: string) => string;
+  inHeader: (name: string, value: string) => string | string[];
   /** Where the end of a stream's piece begins that cannot be judged without the next. */
-  startOfOpen?(text: string): number;
+  startOfOpen?: (text: string) => number;
   /** `inText` would have changed content that has to keep its bytes. */
-  onKept(what: string): void;
+  onKept: (what: string) => void;
 }
+
+/** Content of an `unknown` kind is judged by its first bytes. */
+type ContentKind = 'text' | 'unknown' | 'binary' | 'part';
 
 /** No control character, and no start that a format with lengths in it, such as protobuf, would have. */
 // eslint-disable-next-line no-control-regex
@@ -23,7 +26,7 @@ const isReadable = (text: string) => /^[\w#{[<-]/.test(text) && !/[\0-\x08\x0e-\
 export function rewriter(rewriting: Rewriting, pass: (message: Message) => void): (message: Message) => void {
   const { mayHold, inText, inHeader, startOfOpen, onKept } = rewriting;
   /** Of the HTTP body so far. */
-  let body: { kind: 'text' | 'unknown' | 'binary' | 'part'; held: string } = { kind: 'text', held: '' };
+  let body: { kind: ContentKind; held: string } = { kind: 'text', held: '' };
 
   // Addresses are ASCII, and Latin-1 keeps every other byte as it is.
   const bytesOf = (text: string) => Buffer.from(text, 'latin1');
@@ -79,7 +82,7 @@ export function rewriter(rewriting: Rewriting, pass: (message: Message) => void)
   };
 }
 
-function kindOf(message: Message<'http' | 'ws'>): 'text' | 'unknown' | 'binary' | 'part' {
+function kindOf(message: Message<'http' | 'ws'>): ContentKind {
   if (message.kind === 'ws') return message.binary ? 'unknown' : 'text';
   // A range counts bytes.
   if (message.status === 206 || headerOf(message.headers, 'content-range') !== undefined) return 'part';
