@@ -109,15 +109,15 @@ describe('parsing a fixture', () => {
     ],
     'an input file with two sources': [
       meta('"files": {"a": «{"lines": [], "from": "b"}»}'),
-      '"metadata.files.a" must have exactly one of "lines", "base64" and "from". Choose one.',
+      '"metadata.files.a" must have exactly one of "lines", "text", "base64", "from", "link" and "folder". Choose one.',
     ],
     'a bad input file named like a property of every object': [
       meta('"files": {"prototype": {"from": «1»}}'),
       '"metadata.files.prototype.from" must be a string. Put it in double quotes.',
     ],
     'output with no content': [
-      data('stdout', '«{"text": "a"}»'),
-      '"events[0].data" must have either "lines" or "base64". Put the text in "lines".',
+      data('stdout', '«{}»'),
+      '"events[0].data" must have exactly one of "lines", "text" and "base64". Put the text in "lines".',
     ],
     'half a character': [
       data('stdout', '{"lines": [«"\\udcff"»]}'),
