@@ -40,6 +40,8 @@ export function findFileChange(
       const more = instead === undefined ? '' : `, and "${excerpt(instead)}" is new${advice(path, instead)}`;
       return { reason: `recorded ${subject} was never written${more}`, place };
     }
+    if (kindOf(was) !== kindOf(now))
+      return { reason: `recorded ${subject} was never written: a ${kindOf(now)} is in its place`, place };
     const change = describeChange(was, now, output.modeBits);
     const more = was.link !== undefined && now.link !== undefined && change ? advice(was.link, now.link) : '';
     if (change) return { reason: `the ${subject} ${change}${more}`, place };

@@ -21,6 +21,7 @@ import { warningAt } from '../session/source';
 import { HOME_FOLDER, TEMP_FOLDER } from './environment';
 import { errored } from './replay';
 import type { RunContext, Stopped } from './replay';
+import { tempFolderOf } from './run-folders';
 import type { Stage } from './stage';
 
 /** The part of a run's output that it left in the scratch folder. */
@@ -86,22 +87,25 @@ export function entriesIn(
   return entries;
 }
 
+/** Retake's own folders in the scratch folder: HOME, and TMPDIR where that is there. */
+function ownFolders(fixture: Fixture, { project }: Stage): string[] {
+  const hasTemp = path.basename(tempFolderOf(fixture, project)) === TEMP_FOLDER;
+  return hasTemp ? [HOME_FOLDER, TEMP_FOLDER] : [HOME_FOLDER];
+}
+
 /** Whether a glob of `outputs` takes a name. Format 1's wildcards take no dot files. */
-export function outputMatcher(
-  outputs: readonly string[],
-  { placeholders }: Pick<Stage, 'placeholders'>,
-  format: number,
-): (name: string) => boolean {
-  const globs = outputs.map((glob) => realName(placeholders.expand(glob)));
-  if (format < 2) return globMatcher(globs, { dot: false });
+export function outputMatcher(fixture: Fixture, stage: Stage): (name: string) => boolean {
+  const { outputs = [] } = fixture.metadata;
+  const globs = outputs.map((glob) => realName(stage.placeholders.expand(glob)));
+  if (formatOf(fixture.metadata) < 2) return globMatcher(globs, { dot: false });
   const naming = (part: string) =>
     globMatcher(
       globs.filter((glob) => glob.startsWith('!') || glob.split('/').includes(part)),
       ANY_NAME,
     );
   const matches = globMatcher(globs, ANY_NAME);
-  const guarded = new Map([HOME_FOLDER, TEMP_FOLDER, '.git'].map((part) => [part, naming(part)]));
-  // Those three are taken only by a glob that names them.
+  const guarded = new Map([...ownFolders(fixture, stage), '.git'].map((part) => [part, naming(part)]));
+  // Those are taken only by a glob that names them.
   return (name) =>
     matches(name) &&
     name
@@ -111,8 +115,9 @@ export function outputMatcher(
 
 function chooseEntries(fixture: Fixture, stage: Stage, recorded: ReadonlyMap<string, FileShape>): Entry[] {
   const format = formatOf(fixture.metadata);
-  const matches = outputMatcher(fixture.metadata.outputs ?? [], stage, format);
-  const entries = entriesIn(stage, true);
+  const matches = outputMatcher(fixture, stage);
+  const own = ownFolders(fixture, stage);
+  const entries = entriesIn(stage, true).filter(({ name }) => !own.includes(name));
 
   const full = foldersAbove(recorded.keys());
   const wasEmpty = (folder: string) => recorded.get(folder)?.folder === true && !full.has(folder);

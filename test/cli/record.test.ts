@@ -136,7 +136,7 @@ describe('retake record', () => {
   it('records the files of --output, which change and are blessed', async () => {
     const project = TestProject.create({ 'w.sh': 'mkdir out; echo old > out/a.md; echo x > other' });
     const made = await record(project, ['--output', 'out/*.md', '--', 'sh', 'w.sh']);
-    assert.deepEqual(made.dataOf('file'), [{ path: 'out/a.md', lines: ['old\n'] }]);
+    assert.deepEqual(made.dataOf('file'), [{ path: 'out/a.md', mode: '644', lines: ['old\n'] }]);
     const before = project.read(FILE);
     project.replace('w.sh', 'old', 'new');
     assert.deepEqual(verdicts(await retakeJson(project, ['bless'])), { [FILE]: 'changed' });

@@ -45,7 +45,11 @@ describe('output files in format 2', () => {
       'diverged',
       /led to "a" when recorded, now to "b"/,
     ],
-    'have a file for a link': [all('echo a >l', link('l', 'a')), 'diverged', /the link "l" is now a file/],
+    'have a file for a link': [
+      all('echo a >l', link('l', 'a')),
+      'diverged',
+      /link "l" was never written: a file is in its place/,
+    ],
     'lose an empty folder': [all(':', folder('e')), 'diverged', /recorded folder "e" was never written/],
     'gain an empty folder': [all('mkdir e'), 'diverged', /now writes the folder "e"/],
     'open a private folder': [
@@ -68,6 +72,7 @@ describe('output files in format 2', () => {
       all('mkdir -p a/.git a/.tmp; touch ~/f "$TMPDIR/f" a/.git/HEAD .git a/.tmp/f', file('a/.tmp/f')),
       'passed',
     ],
+    'include a .tmp that is not TMPDIR': [all('mkdir ./.tmp'), 'diverged', /now writes the folder "\.tmp"/],
     'include HOME for a glob that names it': [
       shellWith({ format: 2, outputs: ['.home/**'] }, 'touch ~/.rc'),
       'diverged',

@@ -1,6 +1,5 @@
-import { foldersAbove } from '../../session/file-names';
+import type { Fixture } from '../../session/fixture';
 import { listOf } from '../../session/listing';
-import { TEMP_FOLDER } from '../environment';
 import { entriesIn, outputMatcher } from '../output-files';
 import type { Entry, Written } from '../output-files';
 import type { Stage } from '../stage';
@@ -9,22 +8,16 @@ import type { Stage } from '../stage';
  * Notes what the scratch folder holds before the program runs. What it returns tells afterwards what the program
  * wrote and the recording does not take, if anything.
  */
-export function watchForLeftOut(
-  stage: Stage,
-  globs: readonly string[] = [],
-): (written: Written) => string | undefined {
+export function watchForLeftOut(fixture: Fixture, stage: Stage): (written: Written) => string | undefined {
   const stampOf = ({ stats }: Entry) =>
     stats.isDirectory() ? 'folder' : [stats.ino, stats.size, stats.mode, stats.mtimeMs].join();
   const before = new Map(entriesIn(stage, false).map((entry) => [entry.name, stampOf(entry)]));
   // What a glob takes and cannot be stored has been named already.
-  const isTaken = outputMatcher(globs, stage, 2);
+  const isTaken = outputMatcher(fixture, stage);
   return ({ shapes }) => {
     const names = entriesIn(stage, false)
       .filter((entry) => !entry.count && before.get(entry.name) !== stampOf(entry))
-      .filter(
-        ({ name, stored }) =>
-          !shapes?.has(stored) && !isTaken(name) && !foldersAbove([name]).has(TEMP_FOLDER),
-      )
+      .filter(({ name, stored }) => !shapes?.has(stored) && !isTaken(name))
       .map(({ stored, stats }) =>
         (stored + (stats.isDirectory() ? '/' : '')).replace(/(?<=(^|\/)\.git\/).*/s, ''),
       );

@@ -49,7 +49,7 @@ export function recordProcess(
     async (stage, context): Promise<Recorded> => {
       const command = resolveProgram(args, stage);
       if (typeof command === 'string') return errored(placeOfCommand(fixture), command);
-      const findLeftOut = watchForLeftOut(stage, fixture.metadata.outputs);
+      const findLeftOut = watchForLeftOut(fixture, stage);
       const run = await runLive(fixture, command, stage, desk, context);
       if (run.kind !== 'ran') return run;
       const written = collectOutputs(fixture, stage, context);
