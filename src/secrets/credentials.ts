@@ -2,7 +2,7 @@ import type { Message } from '../session/traffic';
 import { mapStrings } from '../session/values';
 import { compilePattern } from '../session/validate';
 import { fieldsInPayload, fieldsInText, jsonDecoded, LONGEST_VALUE } from './bodies';
-import { NO_LEAD, rewriteHead, rewriteHeader } from './fields';
+import { NO_LEAD, rewriteHead, rewriteHeader, urlDecoded } from './fields';
 import type { Field } from './fields';
 import type { Finding, Findings } from './findings';
 import { bareName, likelihoodOf, mayNameCredential } from './names';
@@ -111,6 +111,18 @@ export class Credentials {
     const { sent, isHandshake, ...where } = context;
     const { findings, rules } = this;
     const { value } = field;
+    if (findings.format > 1 && field.kind === 'cookie' && field.spelt === undefined) {
+      // Clients take off the quotes and the escapes, and may print what is left.
+      const [, quote = '', spelt = ''] = /^("?)(.*)\1$/s.exec(value) ?? [];
+      const inner = {
+        ...field,
+        spelt,
+        value: urlDecoded(spelt.replaceAll('+', '%2B')),
+        lead: field.lead + quote,
+      };
+      const taken = this.take(inner, context);
+      return taken === undefined ? undefined : quote + taken + quote;
+    }
     const likelihood = where.byShape ? 'certain' : this.likelihoodOf(field, where.issued);
     if (likelihood === 'ordinary' || value === '') return undefined;
     if (findings.plain.has(value) && (!rules.recording || likelihood === 'possible')) return undefined;
@@ -120,7 +132,7 @@ export class Credentials {
         signature !== undefined &&
         (where.issued || findings.isKnown(signature) || findings.plain.has(signature))
       ) {
-        if (!findings.isKnown(value)) this.take({ ...field, value: signature, spelt: undefined }, context);
+        if (!findings.isKnown(value)) this.take({ ...field, value: signature, spelt: signature }, context);
         return field.spelt ?? value;
       }
       // A replay serves only what its fixture holds. And what a server merely repeats was not issued by it.

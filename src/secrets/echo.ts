@@ -25,14 +25,7 @@ export class Echo {
     const whole = bytes.length - unfinishedTailLength(bytes);
     this.bytes = bytes.subarray(whole);
     const text = this.maybeSecret + decodeBytes(bytes.subarray(0, whole));
-    const spellings = this.redactor.spellings();
-    const secrets = this.redactor.find(text);
-    const outside = (offset: number) =>
-      secrets.find(({ from, to }) => from < offset && offset < to)?.to ?? offset;
-    const openFrom = (start: number) =>
-      text.length - spellings.reduce((most, secret) => Math.max(most, overlap(text.slice(start), secret)), 0);
-    const safe = openFrom(outside(openFrom(0)));
-    const cut = outside(safe);
+    const cut = this.redactor.safeEndOf(text);
     this.maybeSecret = text.slice(cut);
     this.pass(text.slice(0, cut), false);
   }
@@ -57,12 +50,4 @@ export class Echo {
     this.lastShown = (this.lastShown + shown).slice(-CONTEXT_LENGTH);
     this.show(shown);
   }
-}
-
-/** The length of the longest end of `text` that `secret` starts with. */
-function overlap(text: string, secret: string): number {
-  const first = secret.charAt(0);
-  let start = text.indexOf(first, text.length - secret.length + 1);
-  while (start !== -1 && !secret.startsWith(text.slice(start))) start = text.indexOf(first, start + 1);
-  return start === -1 ? 0 : text.length - start;
 }

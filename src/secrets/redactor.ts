@@ -108,6 +108,13 @@ export class Redactor {
     return this.search.find(text);
   }
 
+  /** Where `text` can be cut, so that no secret is split whatever follows. */
+  safeEndOf(text: string): number {
+    const found = this.search.find(text);
+    const outside = (at: number) => found.find(({ from, to }) => from < at && at < to)?.to ?? at;
+    return outside(this.search.startOfOpen(text, outside(this.search.startOfOpen(text, 0))));
+  }
+
   /** The placeholder for each secret in `text`. */
   replacementsIn(text: string, to: Destination = 'elsewhere', except?: Secret): Replacement[] {
     return this.search.find(text, except).map(({ item, ...span }) => {

@@ -19,6 +19,8 @@ export class Search<T> {
   private readonly entries = new Map<string, { item: T; fits?: RegExp[] }>();
   /** Of the texts that start alike, longest first. */
   private readonly lengths = new Map<number, number[]>();
+  /** The texts that count wherever they stand, by their first four characters and by each shorter start. */
+  private readonly byStart = new Map<string, Set<string>>();
   longest = 0;
 
   /** A text keeps its first item. */
@@ -28,6 +30,10 @@ export class Search<T> {
     if (!fit) entry.fits = undefined;
     else if (!entry.fits?.some(({ source }) => source === fit.source)) entry.fits?.push(fit);
     this.entries.set(text, entry);
+    for (let length = 1; !fit && length <= SHORTEST_SECRET; length++) {
+      const head = text.slice(0, length);
+      this.byStart.set(head, (this.byStart.get(head) ?? new Set<string>()).add(text));
+    }
     const start = startAt(text, 0);
     const lengths = this.lengths.get(start) ?? [];
     if (!lengths.includes(text.length))
@@ -45,6 +51,16 @@ export class Search<T> {
   /** Those that count wherever they stand. */
   texts(): string[] {
     return [...this.entries].flatMap(([text, { fits }]) => (fits ? [] : text));
+  }
+
+  /** The first offset, from `from` on, at which more text could complete one; the text's length if there is none. */
+  startOfOpen(text: string, from: number): number {
+    for (let at = Math.max(from, text.length - this.longest + 1); at < text.length; at++) {
+      const rest = text.slice(at);
+      for (const each of this.byStart.get(rest.slice(0, SHORTEST_SECRET)) ?? [])
+        if (each.length > rest.length && each.startsWith(rest)) return at;
+    }
+    return text.length;
   }
 
   /** From the left, and the longest at each place. */

@@ -80,6 +80,10 @@ const CASES: Record<string, Case> = {
     script: 'curl -s -c jar $URL/cookies; cut -sf6,7 jar | sort; curl -s -b jar $URL',
     stored: /lang=en/,
   },
+  'a cookie that it takes out of its quotes and escapes': {
+    script: `curl -si $URL/quoted | grep sid= | tr -d '"' | sed s/%3A/:/`,
+    stored: /sid=\\"\$\{secret\.COOKIE_SID\}\\"/,
+  },
   'a cookie that repeats what it sent': {
     script: 'curl -s -c jar $URL/remember/x7Kq92Lm4Pz; curl -s -b jar $URL; echo x7Kq92Lm4Pz',
     stored: /who=x7Kq92Lm4Pz/,
@@ -96,6 +100,7 @@ function upstream() {
   return serverOf(({ url = '' }, response, body) => {
     const [, route, rest] = url.split(/[/?]/);
     if (route === 'cookies') response.setHeader('set-cookie', ['lang=en', 'sid=hush12', 'region=eu-west-1']);
+    if (route === 'quoted') response.setHeader('set-cookie', 'sid="s%3Ahush-quoted"');
     if (route === 'remember') response.setHeader('set-cookie', `who=${rest ?? ''}; Path=/`);
     const answers: Record<string, string> = {
       token: JSON.stringify({
