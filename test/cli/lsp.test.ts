@@ -9,7 +9,10 @@ import type {
   Command,
   InitializeResult,
   PublishDiagnosticsParams,
+  ShowMessageParams,
+  ShowMessageRequestParams,
 } from 'vscode-languageserver/node';
+import type { UndoSummary } from '../../src/server/protocol';
 import { CLI } from '../support/cli';
 import { shell, stdout } from '../support/fixtures';
 import { until } from '../support/processes';
@@ -94,6 +97,24 @@ describe('retake lsp, with a client that knows only standard LSP', () => {
     await diagnosed('a.session.json');
     await execute({ title: '', command: 'retake.undo' });
     assert.equal(project.read('a.session.json'), OLD);
+  });
+
+  it('undoes the change that the user picks from the history, or that an argument names', async () => {
+    client.onRequest('window/showMessageRequest', ({ actions }: ShowMessageRequestParams) => actions?.[0]);
+    const { change } = (await execute({ title: '', command: 'retake.history' })) as UndoSummary;
+    assert.equal(project.read('a.session.json'), OLD.replace('"old', '"new'));
+    await execute({ title: '', command: 'retake.undo', arguments: [{ change }] });
+    assert.equal(project.read('a.session.json'), OLD);
+  });
+
+  it('names the error that keeps it from blessing', async () => {
+    const messages: string[] = [];
+    client.onNotification(
+      'window/showMessage',
+      ({ message }: ShowMessageParams) => void messages.push(message),
+    );
+    await execute({ title: '', command: 'retake.bless', arguments: [uriOf('bad.session.json')] });
+    assert.match(messages.join('\n'), /bad\.session\.json:1: .*"metadata.args" is missing/);
   });
 
   it('blesses an unsaved buffer by a workspace edit', async () => {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { commandLine } from '../../src/session/display';
-import { splitCommandLine } from '../../src/session/shell-words';
+import { restoreUnedited, splitCommandLine, splitVariables } from '../../src/session/shell-words';
 import { forAll } from './property';
 
 describe('a typed command line', () => {
@@ -33,4 +33,21 @@ describe('a typed command line', () => {
     forAll(fc.array(fc.string()), 500, (rest) =>
       assert.deepEqual(splitCommandLine(commandLine(['notes', ...rest])), ['notes', ...rest]),
     ));
+});
+
+describe('splitVariables', () => {
+  it('takes only the leading words that a shell would', () =>
+    assert.deepEqual(splitVariables(['A=b=c', '_e=', './x=y', 'B=c']), {
+      variables: { A: 'b=c', _e: '' },
+      args: ['./x=y', 'B=c'],
+    }));
+});
+
+describe('restoreUnedited', () => {
+  it('gives back what showing had hidden in the words that were left alone', () => {
+    const originals = ['printf', 'a\nb', 'old'];
+    const shown = commandLine(originals);
+    const edited = splitCommandLine(shown.replace('old', 'new')) as string[];
+    assert.deepEqual(restoreUnedited(edited, shown, originals), ['printf', 'a\nb', 'new']);
+  });
 });
