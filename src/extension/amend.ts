@@ -31,7 +31,7 @@ export async function amend(server: Server, runs: Runs, paths: string[]): Promis
 
 async function write(server: Server, runs: Runs, id: number, allowChanged: boolean): Promise<void> {
   const summary = await working('Updating requests', server.ask('retake/amend', { id, allowChanged }));
-  const { amended, changed = [], refused } = summary;
+  const { amended, changed, refused } = summary;
   notifyRefusals('Not amended', refused);
   if (amended.length > 0) notify('info', `Updated the requests of ${namesOf(amended)}.`, undoButton(summary));
   if (changed.length > 0) {

@@ -56,13 +56,18 @@ export async function inTerminal<T>(
     created.show();
   });
 
+  async function togglePanel(): Promise<void> {
+    const resized = new Promise<void>((resolve) => (onRows = resolve));
+    await vscode.commands.executeCommand(TOGGLE_PANEL);
+    await Promise.race([resized, delay(RESIZE_MS)]);
+  }
+
   /** The panel is maximized if it is too low. The editor restores it as soon as a file is opened. */
   async function fit(needed: TerminalSize): Promise<void> {
-    if (size.rows < needed.rows) {
-      const resized = new Promise<void>((resolve) => (onRows = resolve));
-      await vscode.commands.executeCommand(TOGGLE_PANEL);
-      await Promise.race([resized, delay(RESIZE_MS)]);
-    }
+    const { rows } = size;
+    if (rows < needed.rows) await togglePanel();
+    // It was maximized already.
+    if (size.rows < rows) await togglePanel();
     overridden.fire({ columns: Math.min(needed.cols, size.cols), rows: Math.min(needed.rows, size.rows) });
     await server.tell('retake/fitted', { terminalId, size });
   }

@@ -46,8 +46,8 @@ export function answerAmending(
       return {
         change: history.noteRewrites(written, 'amend'),
         amended,
-        changed: refused.filter((each) => 'changed' in each && each.changed).map(({ path: file }) => file),
-        refused: shown(refused.filter((each) => !('changed' in each && each.changed))),
+        changed: refused.filter(({ changed }) => changed).map(({ path: file }) => file),
+        refused: shown(refused.filter(({ changed }) => !changed)),
       };
     }),
   );

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { relative } from 'node:path';
 import { undoRewrites } from '../engine/bless';
+import { isTaken } from '../engine/record/naming';
 import { createFixture, EDITED_SINCE, removeFixture } from '../engine/write';
 import type { Buffers, Rewrite, WriteOutcome } from '../engine/write';
 import { visible } from '../session/display';
@@ -15,8 +16,10 @@ const KINDS = {
   bless: { title: 'Bless', replays: true },
   amend: { title: 'Update of the requests', replays: true },
   record: { title: 'Recording', replays: false },
-  again: { title: 'New recording', replays: false },
+  again: { title: 'Repeat recording', replays: false },
 };
+
+const AS_BEFORE = { kind: 'refused', reason: 'it is already as it was before.' } as const;
 
 type Kind = keyof typeof KINDS;
 
@@ -107,8 +110,9 @@ export class History {
       summary.title = this.titleOf(change);
 
       const undone = new Set<FileChange>();
+      const moot = new Set(change.files.filter((file) => this.isAsBefore(file)));
       for (const file of change.files) {
-        const outcome = await this.revert(file);
+        const outcome = moot.has(file) ? AS_BEFORE : await this.revert(file);
         if (outcome.kind === 'written') {
           undone.add(file);
           (file.before === undefined ? summary.removed : summary.restored).push(file.path);
@@ -118,7 +122,7 @@ export class History {
           summary.refused.push({ path: file.path, reason: visible(reason) });
         }
       }
-      change.files = change.files.filter((file) => !undone.has(file));
+      change.files = change.files.filter((file) => !undone.has(file) && !moot.has(file));
       this.changes = this.changes.filter(({ files }) => files.length > 0);
       const inverse = Array.from(undone, ({ path, before, after }) => ({
         path,
@@ -138,6 +142,12 @@ export class History {
     if (before === undefined) return removeFixture(source, buffers);
     const outcomes = await undoRewrites([{ before: source, text: after }], workspace.read, buffers);
     return outcomes.get(path) ?? EDITED_SINCE;
+  }
+
+  /** The user may have taken it back by other means, and then it must not stand in the way of earlier changes. */
+  private isAsBefore({ path, before }: FileChange): boolean {
+    const now = this.workspace.read(path);
+    return now.ok ? now.value.text === before : before === undefined && !isTaken(path);
   }
 
   private laterChangeTo({ path }: FileChange, change: Change): string | undefined {

@@ -66,7 +66,7 @@ export interface Requests {
   'retake/amend': {
     params: { id: number; allowChanged?: boolean };
     /** Those that are `changed` with the new requests are written only with `allowChanged`. */
-    answer: ChangeRef & { amended: string[]; changed?: string[]; refused: Refusal[] };
+    answer: ChangeRef & { amended: string[]; changed: string[]; refused: Refusal[] };
   };
   'retake/undo': { params: ChangeRef; answer: UndoSummary };
   /** The changes that can still be undone, the latest first. */

@@ -100,7 +100,10 @@ describe('retake lsp, with a client that knows only standard LSP', () => {
   });
 
   it('undoes the change that the user picks from the history, or that an argument names', async () => {
-    client.onRequest('window/showMessageRequest', ({ actions }: ShowMessageRequestParams) => actions?.[0]);
+    client.onRequest(
+      'window/showMessageRequest',
+      ({ actions }: ShowMessageRequestParams): unknown => actions?.[0],
+    );
     const { change } = (await execute({ title: '', command: 'retake.history' })) as UndoSummary;
     assert.equal(project.read('a.session.json'), OLD.replace('"old', '"new'));
     await execute({ title: '', command: 'retake.undo', arguments: [{ change }] });

@@ -155,14 +155,15 @@ describe('recording in the installed extension', function () {
       await bench.answerInput('The command to record'),
       `--output '*.md' TOKEN=${token} sh token.sh`,
     );
-    assert.doesNotMatch(await bench.answerInput('Where to save', GREET), /9f8e/);
+    assert.doesNotMatch(await bench.answerInput('Where to save', 'token.sh'), /9f8e/);
     await bench.answerInput('exists already', name);
     await bench.terminalShows('Replay it once');
     assert.match(project.read(name), /"TOKEN": "\$\{secret.TOKEN\}"[^]*"out.md"/);
 
     await bench.page.locator('.tab.active', { hasText: name }).waitFor();
     await bench.runCommand('Retake: Play');
-    await bench.page.locator('.tab.active', { hasText: `Play ${name}` }).waitFor();
+    const player = bench.page.frameLocator('iframe.webview.ready').frameLocator('#active-frame');
+    await player.getByRole('region', { name: 'Output' }).click();
     await bench.runCommand('Retake: Record Again');
     await bench.answerInput('This runs live');
     const password = box.filter({ hasText: 'the secret TOKEN' }).locator('input[type="password"]');
@@ -173,6 +174,7 @@ describe('recording in the installed extension', function () {
     assert.equal(got(), `new${token}\n`);
     for (const text of [project.read(name), await bench.page.locator('body').innerText()])
       assert.ok(!text.includes(token));
+    await bench.runCommand('View: Close All Editors');
   });
 
   it('makes one bless of a double click on a group, and restores all of it', async () => {
@@ -188,6 +190,8 @@ describe('recording in the installed extension', function () {
     await group.hover();
     await group.locator('a[aria-label^="Bless"]').dblclick();
     await bench.row('same', 'Passed').waitFor();
+    await bench.runCommand('Notifications: Show Notifications');
+    await bench.notification('Blessed 43 fixtures').waitFor();
     await ui.screenshot('blessed-once');
     assert.equal(await bench.notification('bless').count(), 1);
     await bench.notification('Blessed 43 fixtures').getByText('Undo', { exact: true }).click();

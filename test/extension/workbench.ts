@@ -116,8 +116,9 @@ export class Workbench {
   private async pick(typed: string, entry: string): Promise<void> {
     for (let attempt = 1; ; attempt++) {
       await this.page.keyboard.press('F1');
-      await this.page.locator('.quick-input-box input').fill(typed);
       try {
+        // A webview that gets the focus back closes a list that opens in the same moment.
+        await this.page.locator('.quick-input-box input').fill(typed, { timeout: 3000 * attempt });
         await this.page
           .locator('.quick-input-list .monaco-list-row', { hasText: entry })
           .first()

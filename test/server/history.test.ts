@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { exit, shell, stdout } from '../support/fixtures';
 import { TestProject } from '../support/project';
 import { Client } from './client';
@@ -56,6 +56,19 @@ describe("the server's history", () => {
     assert.deepEqual(textsOf(a, b), [OLD, OLD]);
   });
 
+  it('gets past changes that the user has taken back by other means', async () => {
+    const [a, b, gone] = ['e.session.json', 'f.session.json', 'gone.session.json'];
+    await changed(a, b);
+    await bless(a);
+    await bless(b);
+    await record(gone);
+    rmSync(project.path(gone));
+    await client.write({ [b]: OLD });
+    for (const path of pathsOf([gone, b]))
+      assert.deepEqual((await undo()).refused, [{ path, reason: 'it is already as it was before.' }]);
+    assert.deepEqual((await undo()).restored, pathsOf([a]));
+  });
+
   it('makes one change of two blesses that overlap, and lets an undo wait for both', async () => {
     const names = Array.from({ length: 43 }, (_, index) => `many/${index}.session.json`);
     await changed(...names);
@@ -85,7 +98,7 @@ describe("the server's history", () => {
     const second = await new Terminal(client, project).recordAgain([name], () => 'echo newer');
     assert.match(
       (await undo(first.change)).refused[0]?.reason ?? '',
-      /Undo that first: New recording of twice/,
+      /Undo that first: Repeat recording of twice/,
     );
     await undo(second.change);
     await undo(first.change);

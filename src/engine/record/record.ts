@@ -103,7 +103,7 @@ export async function recordNew(
 
 /** Why a new recording cannot go to `target`. */
 export function findTargetFault(target: string, person: Pick<Person, 'nameOf'>): string | undefined {
-  if (isFolder(target)) return findUnwritability(target, person);
+  if (isFolder(target)) return findUnwritability(path.resolve(target), person);
   return isTaken(target)
     ? 'it exists already. Choose another name, or record that fixture again.'
     : findUnwritability(path.dirname(target), person);
