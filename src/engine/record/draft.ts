@@ -11,10 +11,6 @@ import { FORMAT } from '../../session/schema';
 import type { Size } from '../../session/terminal';
 import { Capture } from './capture';
 
-export type OptionNames = Record<'files' | 'from' | 'outputs', string>;
-
-export const FLAG_NAMES: OptionNames = { files: '--file', from: '--from', outputs: '--output' };
-
 export interface Command {
   args: string[];
   /** Where it was typed. */
@@ -25,8 +21,6 @@ export interface Command {
   /** Project files that the fixture refers to and does not hold, so that each replay gets them as they are then. */
   from?: string[];
   outputs: string[];
-  /** What the front end calls those three, for advice. By default, the command line's flags. */
-  optionNames?: OptionNames;
   /** It runs on a terminal. */
   terminal?: Size & { styles?: boolean };
 }
@@ -38,7 +32,7 @@ export function draftFixture(
   { project, runner }: Setting,
   say?: (remark: string) => void,
 ): Fixture | string {
-  const { from = [], optionNames: names = FLAG_NAMES } = command;
+  const { from = [] } = command;
   const placeholders = placeholdersFor(project, undefined, { values: secretsOf(project), live: true });
   const env = Object.fromEntries(
     Object.entries(command.env).map(([name, value]) => [name, placeholders.restore(value)]),
@@ -51,7 +45,7 @@ export function draftFixture(
     if (path.parse(given).name !== program)
       return `the Go harness of this folder replays only "${program}". Record that, or choose another folder.`;
     if (command.files.length + from.length + command.outputs.length > 0)
-      return `a Go harness knows no input or output files. Leave out ${names.files}, ${names.from} and ${names.outputs}.`;
+      return 'a Go harness knows no input or output files. Leave out --file, --from and --output.';
     metadata = { args: [program, ...args.map((arg) => placeholders.hideSecrets(arg))], env };
   } else {
     const capture = new Capture(project, command.cwd, placeholders);

@@ -4,23 +4,22 @@ import { eventsOf } from '../../session/fixture';
 import type { Fixture } from '../../session/fixture';
 import { listOf } from '../../session/listing';
 import { trafficOf } from '../../session/traffic';
-import { FLAG_NAMES } from './draft';
 
 /** What may not be as the person meant it, in a fixture that has just been saved. */
-export function remarksOn(take: Fixture, isFound: boolean, names = FLAG_NAMES): string[] {
+export function remarksOn(take: Fixture, isFound: boolean): string[] {
   const { files = {}, copied = {}, outputs = [] } = take.metadata;
   const copies = Object.keys(copied).map((name) => (files[name] && !files[name].folder ? name : `${name}/`));
   const { code = 0 } = recordedExit(take);
   const unreached = trafficOf(take).find(({ data }) => data.event === 'reset' && data.error !== undefined);
   return [
     copies.length > 0 &&
-      `Replays use its copy of ${listOf(copies)}, until it is recorded again. With ${names.from} they would use the original.`,
+      `Replays use its copy of ${listOf(copies)}, until it is recorded again. With --from they would use the original.`,
     code !== 0 &&
       eventsOf(take, 'signal').length === 0 &&
-      `It expects the command to fail, with exit code ${code}. If that is for want of a file in the scratch folder, record it anew with that file under ${names.files}.`,
+      `It expects the command to fail, with exit code ${code}. If that is for want of a file in the scratch folder, record it anew with that file under --file.`,
     outputs.length > 0 &&
       eventsOf(take, 'file').length === 0 &&
-      `No file matched ${names.outputs}. Its globs start from the folder that the program runs in.`,
+      'No file matched --output. Its globs start from the folder that the program runs in.',
     unreached &&
       `An upstream did not answer (${unreached.data.error ?? ''}), and that is what was recorded. "retake doctor" checks it.`,
     !isFound &&
