@@ -2,8 +2,9 @@ import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import type { TrafficFault } from '../compare/actual';
 import type { PeerConfig } from '../project/peer-config';
-import { Placeholders, secretHider } from '../project/placeholders';
+import { Placeholders, secretsOf } from '../project/placeholders';
 import type { Project } from '../project/project';
+import { Redactor } from '../secrets/redactor';
 import { decodeBytes } from '../session/bytes';
 import { counted, excerpt } from '../session/display';
 import { parseFixture } from '../session/fixture';
@@ -116,7 +117,7 @@ export async function serveFrames(
   );
   await traffic.start();
   const explain = ({ reason, detail, ordinal = 0 }: TrafficFault) => ({
-    why: `the program does not fit the log: ${reason}.${detail ? `\n${secretHider(project).hideSecrets(detail)}\n` : ' '}Check the command, or list what varies under the peer's "ignore".`,
+    why: `the program does not fit the log: ${reason}.${detail ? `\n${new Redactor(secretsOf(project)).hide(detail)}\n` : ' '}Check the command, or list what varies under the peer's "ignore".`,
     line: frames[ordinal - 1]?.line,
   });
   return {

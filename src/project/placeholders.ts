@@ -46,11 +46,6 @@ export function placeholdersFor(
   return new Placeholders({}, foldersOf(project, work, format), new Redactor(secrets.values, secrets.live));
 }
 
-/** Takes the real values out of what a command prints that has the user's environment. */
-export function secretHider(project: Project): Placeholders {
-  return new Placeholders({}, undefined, new Redactor(secretsOf(project)));
-}
-
 /** Turns placeholders into this run's values, and those values back into placeholders. */
 export class Placeholders {
   private readonly spellings: Map<string, readonly string[]>;
