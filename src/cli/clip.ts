@@ -2,7 +2,7 @@ import type { LocatedHunk } from '../compare/locate';
 import { pairLines } from '../compare/pair';
 import { insidePair, unchangedEnds } from '../compare/words';
 import { withoutNewline } from '../session/channels';
-import { hideCredentials } from '../session/credentials';
+import { hideCredentials } from '../secrets/well-known';
 
 const LONGEST = 500;
 const LEAD = 60;

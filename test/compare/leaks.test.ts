@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
-import { findLeak, withoutLeaks } from '../../src/compare/leaks';
-import type { Guard } from '../../src/compare/leaks';
+import { findLeak } from '../../src/secrets/guard';
+import { withoutLeaks } from '../../src/compare/leaks';
+import type { Guard } from '../../src/secrets/guard';
 import { judge } from '../../src/compare/judge';
 import { judgedResult } from '../../src/compare/result';
 import type { Fixture } from '../../src/session/fixture';

@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict';
 import type { Actual } from '../../src/compare/actual';
 import { compareReplays, judge } from '../../src/compare/judge';
-import { findLeak, withoutLeaks } from '../../src/compare/leaks';
+import { findLeak } from '../../src/secrets/guard';
+import { withoutLeaks } from '../../src/compare/leaks';
 import { judgedResult, unstableResult } from '../../src/compare/result';
 import { showScreen } from '../../src/compare/shape';
-import { hideWrapped } from '../../src/compare/wrapped';
+import { hideWrapped } from '../../src/secrets/wrapped';
 import { fixtureOf } from '../session/parsed';
 import { screen } from '../support/screens';
 import { actualOf, rulesOf } from './runs';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { Placeholders } from '../../src/project/placeholders';
-import { Echo } from '../../src/runners/record/echo';
-import { findCredentials, hideCredentials } from '../../src/session/credentials';
+import { Echo } from '../../src/secrets/echo';
+import { findCredentials, hideCredentials } from '../../src/secrets/well-known';
 import { excerpt } from '../../src/session/display';
 
 /* Joined here, so that no scanner takes this file for a leak. */
@@ -81,9 +81,9 @@ describe('well-known credentials', () => {
 describe('the live echo', () => {
   function echoOf(secrets: Record<string, string>): { echo: Echo; shown: string[] } {
     const placeholders = new Placeholders({});
-    for (const [name, value] of Object.entries(secrets)) placeholders.addSecret(name, value, true);
+    for (const [name, value] of Object.entries(secrets)) placeholders.redactor.add(name, value, true);
     const shown: string[] = [];
-    return { echo: new Echo(placeholders, (text) => shown.push(text)), shown };
+    return { echo: new Echo(placeholders.redactor, (text) => shown.push(text)), shown };
   }
 
   /** What a log gets, for every way to cut `text` in two and for one byte at a time. */

@@ -7,7 +7,7 @@ const VALUE = 'made-up-QQQQQQQQ';
 
 function withSecret(): Placeholders {
   const placeholders = new Placeholders({});
-  placeholders.addSecret('KEY', VALUE, true);
+  placeholders.redactor.add('KEY', VALUE, true);
   return placeholders;
 }
 
