@@ -1,4 +1,5 @@
 import type { SecretValues } from '../secrets/redactor';
+import { revealedSecrets } from '../secrets/revealed';
 import { hidden, markOtherValues } from '../secrets/shown';
 import { credentialsIn, hideWrapped, secretsIn } from '../secrets/wrapped';
 import type { Finder } from '../secrets/wrapped';
@@ -14,8 +15,10 @@ export { hidden as nameSecrets };
  * `result` with nothing left to show that a runner could not turn into a placeholder: a secret that is in the
  * fixture itself or that a Go harness prints, and the lines of a key that is new in each replay.
  */
-export function withoutLeaks(result: Result, secrets: SecretValues): Result {
+export function withoutLeaks(result: Result, listed: SecretValues): Result {
   const { reason, detail, hunks, evidence } = result;
+  const revealed = hunks.flatMap(({ removed, added }) => [...revealedSecrets(removed, added)]);
+  const secrets = revealed.length > 0 ? new Map([...listed, ...revealed]) : listed;
   const hide = (text: string) => hidden(text, secrets);
   const outputs = evidence?.second ? [evidence.actual.output, evidence.second.output] : [];
   const hideKeys = lineHider(outputs.flatMap(textsIn));

@@ -1,7 +1,14 @@
 import { stripVTControlCharacters } from 'node:util';
 import { findNodeAtLocation } from 'jsonc-parser';
 import type { Node } from 'jsonc-parser';
-import { contentOfFile, inputOf, recordedOutput, recordedText, STREAMS } from '../session/channels';
+import {
+  contentOfFile,
+  inputOf,
+  recordedOutput,
+  recordedText,
+  splitLines,
+  STREAMS,
+} from '../session/channels';
 import { excerpt } from '../session/display';
 import { eventsOf } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
@@ -12,6 +19,7 @@ import { trafficOf } from '../session/traffic';
 import { compilePattern } from '../session/validate';
 import { Redactor } from './redactor';
 import type { SecretValues } from './redactor';
+import { revealedSecrets } from './revealed';
 import { findCredentials } from './well-known';
 import { findWrapped } from './wrapped';
 
@@ -39,7 +47,11 @@ export function findLeak(fixture: Fixture, old: Fixture | undefined, guard: Guar
   const textsBefore = () =>
     (oldTexts ??= old ? [old.source.text, ...textsOf(old).map(({ text }) => text)] : []);
 
-  for (const [name, value] of guard.secrets) {
+  const linesOf = (all: string[]) => all.flatMap(splitLines);
+  const revealed = old?.source.text.includes('${secret.')
+    ? revealedSecrets(linesOf(textsBefore()), linesOf(texts.map(({ text }) => text)))
+    : [];
+  for (const [name, value] of [...guard.secrets, ...revealed]) {
     const redactor = new Redactor(new Map([[name, value]]));
     const offsetIn = (text: string) => redactor.find(text)[0]?.from;
     const holder = texts.find(({ text }) => offsetIn(text) !== undefined);

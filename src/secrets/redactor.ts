@@ -136,7 +136,7 @@ export class Redactor {
 }
 
 /** About one bit for each character, from 8 to 24: so few that a great many other values have the same. */
-function shortDigest(text: string): string {
+export function shortDigest(text: string): string {
   const digits = Math.min(Math.max(text.length >> 2, 2), 6);
   return createHash('sha256').update(`retake check\0${text}`).digest('hex').slice(0, digits);
 }

@@ -14,6 +14,8 @@ interface Case {
   stored?: RegExp;
   said?: RegExp;
   args?: string[];
+  /** A bless would store a credential. */
+  refused?: true;
 }
 
 const CLAIMS = ['{"alg":"HS256"}', '{"sub":"zoe"}']
@@ -41,6 +43,11 @@ const CASES: Record<string, Case> = {
     script: 't=hush-@first|other@-token; echo using $t; curl -s -H "Authorization: Bearer $t" $URL',
     verdict: 'changed',
     said: /the header "authorization" of GET \//,
+  },
+  'one that it prints, and no longer sends': {
+    script: 't=hush-kept-token; echo "using $t."; curl -s @-H x-api-key:$t|@ $URL',
+    verdict: 'changed',
+    refused: true,
   },
   'one that it does not print': {
     script: 'curl -s -d "client_secret=hush-@first|other@-one" "$URL/echo?api_key=hush-@first|other@-two"',
@@ -168,8 +175,16 @@ describe('hiding a credential', () => {
       });
     }
 
+    it('cannot be blessed where that would store it', async () => {
+      const file = cases.find(({ refused }) => refused)?.file ?? '';
+      const { refusal } = resultFor(await retakeJson(project, ['bless', file]), file);
+      assert.match(refusal ?? '', /holds the value of the secret X_API_KEY/);
+    });
+
     it('can be blessed, which lasts', async () => {
-      const files = cases.filter(({ verdict }) => verdict === 'changed').map(({ file }) => file);
+      const files = cases
+        .filter(({ verdict, refused }) => verdict === 'changed' && !refused)
+        .map(({ file }) => file);
       assert.equal((await retake(project, ['bless', ...files])).status, 0);
       assert.equal((await retake(project, ['run', ...files])).status, 0);
       assert.doesNotMatch(files.map((file) => project.read(file)).join(), /hush/);
