@@ -14,6 +14,7 @@ import type { Mask } from '../session/schema';
 import { errorAt, warningAt } from '../session/source';
 import type { Place, Problem } from '../session/source';
 import type { Message } from '../session/traffic';
+import { mapStrings } from '../session/values';
 import { TrafficCredentials } from './credentials';
 import { DEAD_LINE } from './line';
 import type { Caller, Line, StandIn } from './line';
@@ -120,7 +121,7 @@ export class Traffic {
 
   /** The first request that was not as recorded. */
   get fault(): TrafficFault | undefined {
-    return this.script?.fault;
+    return this.reported(this.script?.fault);
   }
 
   async start(): Promise<void> {
@@ -181,7 +182,7 @@ export class Traffic {
 
   /** After `drain`: how a replay with no `fault` differs all the same. */
   conclude(): TrafficFault | undefined {
-    return this.script?.conclude();
+    return this.reported(this.script?.conclude());
   }
 
   close(): void {
@@ -192,6 +193,14 @@ export class Traffic {
     const { fixture, site } = this;
     for (const why of this.warnings.splice(0))
       site.warn(warningAt(placeOfCommand(fixture), site.placeholders.redactor.hide(why)));
+  }
+
+  /** Without the credentials that later requests have shown. No amend can write, and no replay compare, what may be one. */
+  private reported(fault: TrafficFault | undefined): TrafficFault | undefined {
+    const shown = mapStrings(fault, (text) => this.site.placeholders.redactor.hide(text, 'request'));
+    return shown?.differences?.some((each) => mayBeCredential(each))
+      ? { ...shown, differences: undefined }
+      : shown;
   }
 
   private dial(name: string, opening: Message, caller: Caller): Line {

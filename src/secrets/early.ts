@@ -10,6 +10,7 @@ interface Difference {
   after: Value | undefined;
 }
 
+const ANOTHER = '‹another value›';
 const SECRET = /\$\{(secret\.\w+)(?:#\w+)?\}/;
 
 /** Whether the field may differ only in the value of a secret for which `isUnknown` holds. */
@@ -18,9 +19,11 @@ export function mayBeCredential(
   isUnknown: (name: string) => boolean = () => true,
 ): boolean {
   if (typeof before !== 'string' || typeof after !== 'string') return false;
-  const parts = before.split(SECRET);
+  if (after === ANOTHER) return true;
+  const [parts, hidden] = [before.split(SECRET), after.split(SECRET)];
   return (
-    parts.some((name, at) => at % 2 === 1 && isUnknown(name) && !after.split(SECRET).includes(name)) &&
+    hidden.length < parts.length &&
+    parts.some((name, at) => at % 2 === 1 && isUnknown(name) && !hidden.includes(name)) &&
     after.startsWith(parts[0] ?? '') &&
     after.endsWith(parts.at(-1) ?? '')
   );
@@ -28,5 +31,5 @@ export function mayBeCredential(
 
 /** For a report. */
 export function withoutCredential<T extends Difference>(difference: T): T {
-  return mayBeCredential(difference) ? { ...difference, after: '‹another value›' } : difference;
+  return mayBeCredential(difference) ? { ...difference, after: ANOTHER } : difference;
 }

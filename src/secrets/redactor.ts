@@ -123,8 +123,8 @@ export class Redactor {
     });
   }
 
-  hide(text: string): string {
-    return replaceSpans(text, this.replacementsIn(text));
+  hide(text: string, to?: Destination): string {
+    return replaceSpans(text, this.replacementsIn(text, to));
   }
 
   /** It is made with any secret within the value hidden, since a replay has a stand-in there. */

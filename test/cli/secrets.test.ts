@@ -61,6 +61,7 @@ describe('secrets', () => {
       stdout: `${PLACEHOLDER} ${PLACEHOLDER}\n`,
       stderr: `in ${PLACEHOLDER}\n`,
       files: new Map([['out.bin', `\udcff${PLACEHOLDER}`]]),
+      shapes: new Map([['out.bin', { mode: 0o644 }]]),
     });
     await assertPassesWithoutValue(project);
   });
