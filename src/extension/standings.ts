@@ -18,5 +18,3 @@ export function keepContextKeys(server: Server, tree: Tree): vscode.Disposable {
       void vscode.commands.executeCommand('setContext', key, value);
   });
 }
-
-export const followStandings = (server: Server, _: unknown, tree: Tree) => keepContextKeys(server, tree);

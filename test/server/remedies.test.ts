@@ -73,7 +73,9 @@ describe('what the server offers for a result', () => {
     assert.equal((await titles('"kind": "http"'))[0], 'Update Recorded Requests');
     assert.match((await rows()).join(), /^amend: 1 fixture sends another request: /);
     const { id } = await client.ask('retake/previewAmend', { paths: [project.path(A)] });
-    assert.deepEqual((await client.ask('retake/amend', { id })).refused, []);
+    assert.deepEqual((await client.ask('retake/amend', { id, allowChanged: true })).amended, [
+      project.path(A),
+    ]);
     assert.equal((await client.run([A]))[0]?.remedy, 'bless');
   });
 
