@@ -1,6 +1,7 @@
 import { findNodeAtLocation } from 'jsonc-parser';
-import type { JSONPath, Node } from 'jsonc-parser';
+import type { JSONPath } from 'jsonc-parser';
 import type { Fixture } from '../session/fixture';
+import { keysIn } from '../session/json';
 import { metadataEntries } from '../session/schema';
 import type { Problem } from '../session/source';
 import { terminal } from '../session/terminal-schema';
@@ -32,8 +33,4 @@ export function ignoredKeyWarnings(fixture: Fixture, { runner }: Setting): Probl
     ...check(['metadata', 'terminal'], keysOf(terminal)),
     ...events.flatMap((node, index) => check(['events', index], ['time_ms', 'kind', 'data'], node)),
   ].slice(0, MAX_PROBLEMS);
-}
-
-function keysIn(node: Node | undefined): string[] {
-  return (node?.children ?? []).map((property) => String(property.children?.[0]?.value));
 }

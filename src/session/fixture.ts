@@ -1,7 +1,8 @@
 import type { GenericSchema } from 'valibot';
+import { dataInFormat1 } from './format-1';
 import { parseJson, placeAt, placeOfKey } from './json';
 import type { JsonDocument } from './json';
-import { eventData, fixtureSchema, FORMAT } from './schema';
+import { eventData, fixtureSchema, FORMAT, formatOf } from './schema';
 import type { EventData, KnownKind, Metadata } from './schema';
 import { errorAt, failure, isError, unless, warningAt } from './source';
 import type { Parsed, Place, Problem, Source } from './source';
@@ -46,7 +47,8 @@ export function parseFixture(source: Source): Parsed<Fixture> {
   const events = (checked.value.events ?? []).map(({ kind, time_ms: timeMs = 0, data }, index) => {
     if (!Object.hasOwn(eventData, kind)) return { kind: 'other' as const, name: kind, index, timeMs, data };
     const schema: GenericSchema<Record<string, unknown>, unknown> = eventData[kind as KnownKind];
-    const known = data ?? {};
+    const known =
+      formatOf(checked.value.metadata) < 2 ? dataInFormat1(kind as KnownKind, data ?? {}) : (data ?? {});
     const result = validate(document, ['events', index, 'data'], schema, known);
     if (!result.ok && problems.length < MAX_PROBLEMS) problems.push(...result.problems);
     return { kind, index, timeMs, data: known } as EventOf<KnownKind>;

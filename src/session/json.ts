@@ -183,6 +183,10 @@ export function keyOf(value: Node | undefined): Node | undefined {
   return value?.parent?.type === 'property' ? value.parent.children?.[0] : undefined;
 }
 
+export function keysIn(object: Node | undefined): string[] {
+  return (object?.children ?? []).map((property) => String(property.children?.[0]?.value));
+}
+
 export function rawText(text: string, { offset, length }: Span): string {
   return text.slice(offset, offset + length);
 }

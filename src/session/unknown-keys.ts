@@ -1,8 +1,9 @@
 import { closest } from 'fastest-levenshtein';
+import { findNodeAtLocation } from 'jsonc-parser';
 import type { JSONPath } from 'jsonc-parser';
 import { excerpt } from './display';
 import type { Fixture } from './fixture';
-import { placeOfKey } from './json';
+import { keysIn, placeOfKey } from './json';
 import { eventData, formatOf } from './schema';
 import { errorAt, warningAt } from './source';
 import type { Problem } from './source';
@@ -22,10 +23,12 @@ export function unknownDataKeys(fixture: Fixture): Problem[] {
   for (const { kind, index, data } of fixture.events) {
     if (kind === 'other') continue;
     const known = keysOf(eventData[kind]);
-    for (const key of Object.keys(data)) {
-      if (known.includes(key) || problems.length === MAX_PROBLEMS) continue;
+    for (const key of keysIn(findNodeAtLocation(fixture.tree, ['events', index, 'data']))) {
+      if ((known.includes(key) && key in data) || problems.length === MAX_PROBLEMS) continue;
       const meant = known.find((each) => SYNONYMS[each]?.test(key)) ?? closest(key.toLowerCase(), known);
-      const message = `"${excerpt(key)}" means nothing in "${kind}" events, and is not checked. Did you mean "${meant}"?`;
+      const message = known.includes(key)
+        ? `"${key}" is not checked here in format 1. Remove it, or record the fixture again.`
+        : `"${excerpt(key)}" means nothing in "${kind}" events, and is not checked. Did you mean "${meant}"?`;
       problems.push(report(placeOfKey(fixture, ['events', index, 'data', key]), message));
     }
   }

@@ -34,6 +34,16 @@ describe('a key that Retake does not know', () => {
     assert.deepEqual(problems({ format: 2 }, events), [`error: ${said('status', 'exit', 'code')}`]);
   });
 
+  it('stays ignored in format 1 where format 2 gives it a meaning', () => {
+    const events = [
+      event('stdout', { lines: ['a\n'], text: 'b' }),
+      event('file', { path: 'a', lines: [], mode: 'rw' }),
+    ];
+    const ignored = (key: string) =>
+      `warning: "${key}" is not checked here in format 1. Remove it, or record the fixture again.`;
+    assert.deepEqual(problems({ format: 1 }, events), [ignored('text'), ignored('mode')]);
+  });
+
   it('is named beside a key that is right', () =>
     assert.deepEqual(problems({ format: 2 }, [event('file', { path: 'a', lines: [], pth: 'b' })]), [
       `error: ${said('pth', 'file', 'path')}`,

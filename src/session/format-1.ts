@@ -1,0 +1,23 @@
+import { is as isValid } from 'valibot';
+import { eventData } from './schema';
+import type { KnownKind } from './schema';
+import { isRecord } from './validate';
+
+/** The keys of an event's data that format 1 passed over. */
+const ADDED_LATER: Partial<Record<KnownKind, readonly string[]>> = {
+  stdout: ['text'],
+  stderr: ['text'],
+  stdin: ['lines'],
+  file: ['text', 'mode', 'link', 'folder'],
+  screen: ['text', 'leaves', 'erased'],
+  wait: ['lines'],
+  grpc: ['checked'],
+};
+
+/** An event that is whole without the later keys means what it meant without them. */
+export function dataInFormat1(kind: KnownKind, data: unknown): unknown {
+  const later = ADDED_LATER[kind] ?? [];
+  if (!isRecord(data) || !later.some((key) => key in data)) return data;
+  const rest = Object.fromEntries(Object.entries(data).filter(([key]) => !later.includes(key)));
+  return isValid(eventData[kind], rest) ? rest : data;
+}
