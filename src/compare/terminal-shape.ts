@@ -134,6 +134,6 @@ function without(found: readonly Erased[], known: readonly { name: string }[], {
 }
 
 function showDrawn(drawn: string, offset: number): string {
-  const lines = drawn.slice(drawn.lastIndexOf('\n', offset) + 1).split('\n', LINES_SHOWN);
+  const lines = drawn.slice(drawn.lastIndexOf('\n', offset) + 1).split(/\n+/, LINES_SHOWN);
   return `Between two compared screens, it printed:${lastLines(hideWrapped(lines.join('\n')), LINES_SHOWN)}`;
 }
