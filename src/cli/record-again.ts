@@ -1,5 +1,5 @@
 import { findHunks } from '../compare/hunks';
-import { nameSecrets } from '../compare/leaks';
+import { hidden } from '../secrets/shown';
 import { withContext } from '../compare/locate';
 import { exactly } from '../compare/masks';
 import { undoRewrites } from '../engine/bless';
@@ -71,7 +71,7 @@ export async function recordAgainCommand(
       person.say(`Recorded ${shownPath(file)} again:`);
       // The old recording may be from before its secret was listed.
       const secrets = secretsByFile.get(file) ?? new Map<string, string>();
-      const transcriptOf = (fixture: Fixture) => nameSecrets(recordedTranscript(fixture), secrets);
+      const transcriptOf = (fixture: Fixture) => hidden(recordedTranscript(fixture), secrets);
       showDifference(transcriptOf(renewal.old), transcriptOf(renewal.renewed));
     }
   };

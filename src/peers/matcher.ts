@@ -1,3 +1,4 @@
+import { REPLAY_BUDGET_MS, withPatternBudget } from '../compare/budget';
 import { findDifferences, fingerprintOf, ignoring } from '../compare/fields';
 import type { Difference, FieldRules } from '../compare/fields';
 import { carriesOperation, termsOf } from '../compare/headers';
@@ -20,7 +21,7 @@ export class Matcher {
 
   constructor(
     config: Pick<PeerConfig, 'ignore' | 'matchHeaders'>,
-    masks: readonly Mask[],
+    private readonly masks: readonly Mask[],
     private readonly credentials: RequestRules,
     private readonly normalise: (message: Message) => Message,
     private readonly format: number,
@@ -50,7 +51,10 @@ export class Matcher {
   fingerprint(message: Message): string {
     // A request that was written by hand seldom has these two.
     const names = this.byRule(headerNames(message)).filter((name) => !/^(?:accept|content-type)$/.test(name));
-    return fingerprintOf(this.withHeaders(this.meant(message), message, names), this.rules);
+    const fields = this.withHeaders(this.meant(message), message, names);
+    const print = () => fingerprintOf(fields, this.rules);
+    // Every value meets every mask here, and one guard for all costs less than one for each.
+    return this.masks.some(({ pattern }) => pattern) ? withPatternBudget(REPLAY_BUDGET_MS, print) : print();
   }
 
   /** The `checked` of a request that is being recorded. */

@@ -8,7 +8,7 @@ import { callName } from '../session/traffic';
 import type { Message } from '../session/traffic';
 import { callsOf } from './calls';
 import type { Call, Cue } from './calls';
-import { mayBeCredential, withoutCredential } from './early-credentials';
+import { mayBeCredential, withoutCredential } from '../secrets/early';
 import * as faults from './faults';
 import type { Comparison } from './faults';
 import { DEAD_LINE } from './line';

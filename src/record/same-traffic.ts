@@ -1,21 +1,19 @@
 import { copyDifferences } from '../bless/amend';
+import type { Kept } from '../bless/renew';
 import { pairInOrder } from '../compare/in-order';
 import { dataOf } from '../compare/renewal';
 import { Matcher } from '../peers/matcher';
-import { peersFor } from '../project/peer-config';
-import type { PeerConfig } from '../project/peer-config';
 import { remember } from '../project/remember';
-import { exchangesOf } from '../session/exchanges';
-import type { Step } from '../session/exchanges';
 import type { Fixture } from '../session/fixture';
 import { formatOf } from '../session/schema';
 import type { Mask } from '../session/schema';
-import { callName, contentOf, readMessage, trafficOf } from '../session/traffic';
+import { contentOf, trafficOf } from '../session/traffic';
 import type { Message } from '../session/traffic';
 import { CONTENT_KEYS } from '../session/traffic-schema';
 import { printValue, toValue } from '../session/values';
 import type { Value } from '../session/values';
-import type { Kept } from '../bless/renew';
+import { callsIn, pairCalls } from './call-pairs';
+import type { Peers, Sent } from './call-pairs';
 import { findChanges } from './message-changes';
 
 /** How a take's traffic stands to the recorded traffic. */
@@ -31,27 +29,14 @@ export interface TrafficMatch {
   isSlower: boolean;
 }
 
-interface Sent extends Step {
-  message: Message;
-  /** Since the step before it in its exchange. */
-  pauseMs: number;
-}
-
-interface Call {
-  steps: Sent[];
-  opening: Sent;
-  peer: string;
-  end: number;
-}
-
 /** Less than a replay's slack. */
 const SLOWER_MS = 1500;
 
-/** Undefined if the traffic of either does not form exchanges, as a harness's need not. */
+/** Undefined if the traffic of either does not form exchanges. */
 export function matchTraffic(
   old: Fixture,
   take: Fixture,
-  peers: Readonly<Record<string, PeerConfig>>,
+  peers: Peers,
   masks: readonly Mask[],
 ): TrafficMatch | undefined {
   const [olds, news] = [old, take].map((fixture) => callsIn(fixture, peers));
@@ -70,12 +55,7 @@ export function matchTraffic(
           formatOf(take.metadata),
         ),
     );
-  const keys = [
-    ({ peer, opening }: Call) => `${peer} ${matcherOf(peer).fingerprint(opening.message)}`,
-    ({ peer, opening }: Call) => `${peer} ${callName(opening.message)}`,
-  ];
-  const moved = pairInAnyOrder(olds, news, keys);
-  const pairs = isAllowed(moved, peers) ? moved : pairInOrder(olds, news, ...keys);
+  const pairs = pairCalls(olds, news, peers, matcherOf);
 
   const hasSameCalls = pairs.length === olds.length && pairs.length === news.length;
   const match: TrafficMatch = {
@@ -113,68 +93,27 @@ export function matchTraffic(
 function renewMessage(data: Map<string, Value>, was: Sent, is: Sent, matcher: Matcher): boolean {
   const now = toValue({ ...is.message, kind: undefined, id: was.message.id }) as Map<string, Value>;
   const changes = findChanges(was.message, is.message, is.direction === 'out', matcher);
-  const isWhole = hidesMore(now, data);
-  if (isWhole) {
+  const isChanged = changes.length > 0 || hidesMore(now, data);
+  // A replay ties each placeholder to the others of its name, so the old ones must not mix with the new.
+  if (secretsIn(now).join() !== secretsIn(data).join()) {
     data.clear();
     for (const [key, value] of now) data.set(key, value);
   } else copyDifferences(changes, now, data);
   if (is.message.checked) data.set('checked', is.message.checked);
-  return isWhole || changes.length > 0;
+  return isChanged;
 }
 
 /** What has become a secret must leave the file, even where it is not compared. */
 function hidesMore(now: unknown, before: unknown): boolean {
-  const secretsIn = (fields: unknown) => printValue(fields).split('${secret.').length;
-  return secretsIn(now) > secretsIn(before);
+  return secretsIn(now).length > secretsIn(before).length;
 }
 
-function callsIn(fixture: Fixture, peers: Readonly<Record<string, PeerConfig>>): Call[] | undefined {
-  const exchanges = exchangesOf(fixture);
-  if (!exchanges.ok) return undefined;
-  const read = (step: Step, previous = step): Sent => ({
-    ...step,
-    message: readMessage(fixture, step.event),
-    pauseMs: step.event.timeMs - previous.event.timeMs,
-  });
-  return exchanges.value.map(({ steps: [first, ...rest], ended }) => {
-    const [opening, { kind, data }] = [read(first), first.event];
-    const [peer = data.peer ?? ''] = peersFor(kind, data.peer, peers);
-    return {
-      steps: [opening, ...rest.map((step, at) => read(step, rest[at - 1] ?? first))],
-      opening,
-      peer,
-      end: ended ? (rest.at(-1) ?? first).ordinal : Infinity,
-    };
-  });
-}
-
-/** In the order of `news`. Equal requests pair in their order, as a replay answers them. */
-function pairInAnyOrder(olds: Call[], news: Call[], keys: ((call: Call) => string)[]): [Call, Call][] {
-  const partners = new Map<Call, Call>();
-  for (const keyOf of keys) {
-    const taken = new Set(partners.values());
-    const waiting = new Map<string, Call[]>();
-    for (const call of olds.toReversed())
-      if (!taken.has(call)) remember(waiting, keyOf(call), () => []).push(call);
-    for (const call of news) {
-      const partner = partners.get(call) ?? waiting.get(keyOf(call))?.pop();
-      if (partner) partners.set(call, partner);
-    }
-  }
-  return news.flatMap((call) => {
-    const partner = partners.get(call);
-    return partner ? [[partner, call] as [Call, Call]] : [];
-  });
-}
-
-/** Whether a replay would take the recorded calls in that order. */
-function isAllowed(pairs: readonly [Call, Call][], peers: Readonly<Record<string, PeerConfig>>): boolean {
-  let latest = 0;
-  return pairs.every(([{ peer, opening, end }]) => {
-    if (peers[peer]?.order === 'any') return true;
-    latest = Math.max(latest, opening.ordinal);
-    return latest <= end;
-  });
+function secretsIn(fields: unknown): string[] {
+  return (
+    printValue(fields)
+      .match(/\$\{secret\.[^}]*\}/g)
+      ?.sort() ?? []
+  );
 }
 
 /** If the two responses have one body, however it is cut, the recorded chunks stay, and only the heads are left to compare. */

@@ -1,5 +1,5 @@
 import { fieldName, sidesOf } from '../compare/fields';
-import { nameSecrets } from '../compare/leaks';
+import { hidden } from '../secrets/shown';
 import { secretsOf } from '../project/placeholders';
 import type { RunContext } from '../runners/replay';
 import { parseFixture } from '../session/fixture';
@@ -10,7 +10,7 @@ export async function amendJob(
   { setting, source }: Extract<Job, { kind: 'amend' }>,
   context: RunContext,
 ): Promise<JobEnd> {
-  const hide = (text: string) => nameSecrets(text, secretsOf(setting.project));
+  const hide = (text: string) => hidden(text, secretsOf(setting.project));
   const fixture = parseFixture(source);
   if (!fixture.ok) return { ok: false, why: fixture.problems[0].message };
   const replay = await replayLeniently(fixture.value, setting, context);
