@@ -31,6 +31,7 @@ async function check(script: string, expected: RegExp): Promise<void> {
   } finally {
     signalGroup(child.pid, 'SIGKILL');
     await child.exit;
+    child.letGo?.();
     for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy();
   }
 }

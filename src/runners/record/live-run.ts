@@ -4,6 +4,7 @@ import type { Traffic } from '../../peers/traffic';
 import { DEFAULT_STALL_MS } from '../../project/config';
 import type { Placeholders } from '../../project/placeholders';
 import type { Project } from '../../project/project';
+import { Echo } from '../../secrets/echo';
 import { STREAMS } from '../../session/channels';
 import type { Stream } from '../../session/channels';
 import { lastLines } from '../../session/display';
@@ -25,7 +26,6 @@ import { supervise, unfinished } from '../supervise';
 import type { Live } from '../supervise';
 import { withoutSecrets } from '../tool';
 import type { Desk, Input, Notice } from './desk';
-import { Echo } from './echo';
 import { findLostLauncher } from './launchers';
 import { Passwords } from './passwords';
 import { asksForSecret, promptIn } from './prompts';
@@ -129,7 +129,7 @@ class Run {
     private readonly desk: Desk,
   ) {
     const echo = (stream: Stream) =>
-      new Echo(around.placeholders, (text) => desk.notify({ kind: 'printed', stream, text }));
+      new Echo(around.placeholders.redactor, (text) => desk.notify({ kind: 'printed', stream, text }));
     this.echoes = { stdout: echo('stdout'), stderr: echo('stderr') };
     this.passwords = new Passwords(around.placeholders, around.project.config.plainPrompts);
     around.traffic?.listen((entry) => this.tape.addTraffic(entry));

@@ -121,9 +121,8 @@ export class Tape {
     const text = placeholders.redactor.hide(
       this.tail.subarray(Math.max(0, this.tail.length - count)).toString(),
     );
-    if (count <= TAIL_BYTES) return text;
-    return text.slice(
-      Math.max(0, ...placeholders.redactor.spellings().map((secret) => Buffer.byteLength(secret))),
-    );
+    const { longestSpelling } = placeholders.redactor;
+    // A character that the cut broke leaves up to three more.
+    return count <= TAIL_BYTES || longestSpelling === 0 ? text : text.slice(longestSpelling + 3);
   }
 }
