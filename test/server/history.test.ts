@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { answer, get } from '../peers/support';
 import { exit, shell, stdout } from '../support/fixtures';
 import { TestProject } from '../support/project';
 import { Client } from './client';
@@ -89,6 +90,23 @@ describe("the server's history", () => {
     assert.deepEqual([project.read(again), existsSync(project.path(later))], [OLD, true]);
     assert.deepEqual((await undo(undone.change)).toReplay, []);
     assert.equal(project.read(again), renewed);
+  });
+
+  it('updates requests whose text changed too only when told to, as a change that can be named', async () => {
+    const name = 'web/a.session.json';
+    const old = shell('curl -s ${peer.api.url}/a?n=2; echo', get('/a?n=1'), answer('ok'), stdout('old\n'));
+    await client.write({ 'web/retake.jsonc': '{"peers": {"api": {"protocol": "http"}}}', [name]: old });
+    const { id } = await client.ask('retake/previewAmend', { paths: pathsOf([name]) });
+    assert.deepEqual(await client.ask('retake/amend', { id }), {
+      amended: [],
+      changed: pathsOf([name]),
+      refused: [],
+    });
+    const { change } = await client.ask('retake/amend', { id, allowChanged: true });
+    assert.equal(project.read(name), old.replace('n=1', 'n=2'));
+    await record('after-amend.session.json');
+    await undo(change);
+    assert.equal(project.read(name), old);
   });
 
   it('names the later change that stands in the way of an undo', async () => {
