@@ -39,6 +39,8 @@ export class TerminalPerson implements Person {
 
   press(keys: string): void {
     const { keyboard } = this;
+    // Keys that were meant for the password box must not be echoed, or reach the program later.
+    if (this.takeSecret && keys !== '\x03') return;
     if (!keyboard?.terminal) this.editor.press(keys);
     else if (keyboard.terminal.cancels(keys)) this.cancel.abort();
     else void keyboard.send({ kind: 'bytes', bytes: Buffer.from(keys) });
@@ -84,6 +86,7 @@ export class TerminalPerson implements Person {
       this.takeSecret = resolve;
       this.emit({ kind: 'secret', question: visible(question) });
     });
+    this.takeSecret = undefined;
     if (value === undefined) this.cancel.abort();
     return value;
   }

@@ -167,7 +167,8 @@ describe('recording in the installed extension', function () {
     await bench.runCommand('Retake: Record Again');
     await bench.answerInput('This runs live');
     const password = box.filter({ hasText: 'the secret TOKEN' }).locator('input[type="password"]');
-    await password.fill(`new${token}`);
+    await password.waitFor();
+    await bench.page.keyboard.type(`new${token}`);
     await ui.screenshot('record-secret');
     await password.press('Enter');
     await bench.notification(`Left ${name} alone`).waitFor();
@@ -283,10 +284,8 @@ describe('recording in the installed extension', function () {
     await bench.page.locator('.codelens-decoration', { hasText: 'diverged' }).first().waitFor();
     await bench.openQuickFixes(/"kind":."http"/);
     const focused = bench.page.locator('.action-widget .monaco-list-row.focused');
-    await focused.getByText('Record again').waitFor();
-    await bench.page.locator('.action-widget').getByText('Update Recorded Requests').waitFor();
-    for (let rows = 0; rows < 9 && !(await focused.innerText()).includes('Update'); rows++)
-      await bench.page.keyboard.press('ArrowDown');
+    await focused.getByText('Update Recorded Requests').waitFor();
+    await bench.page.locator('.action-widget').getByText('Record again').waitFor();
     await bench.page.keyboard.press('Enter');
     const dialog = bench.page.locator('.monaco-dialog-box', {
       hasText: /query\.n[^]*responses stay as recorded/,

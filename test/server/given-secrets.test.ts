@@ -99,13 +99,16 @@ describe('secrets that are given for one recording', () => {
     await assertHiddenAndPassing(name, '--token made-up');
   });
 
-  it('runs nothing when the box is cancelled', async () => {
+  it('runs nothing when the box is cancelled, and shows no keys that missed it', async () => {
     const [name, old] = ['cancelled.session.json', withArgs('${secret.KEY}')];
     await client.write({ [name]: old, got: 'nothing' });
     const again = terminal.recordAgain([name]);
-    await terminal.giveSecret(undefined);
+    await terminal.next('secret');
+    await client.tell('retake/keys', { terminalId: terminal.id, keys: TOKEN });
+    await client.tell('retake/secret', { terminalId: terminal.id });
     assert.deepEqual(await again, { replaced: [], offline: [], unchanged: [], refused: [] });
     assert.deepEqual([project.read(name), project.read('got')], [old, 'nothing']);
+    assert.ok(!terminal.text.includes(TOKEN));
   });
 
   it("asks for a config's secret in a new recording", async () => {

@@ -53,7 +53,7 @@ export class Terminal {
   }
 
   /** Returns the question. */
-  async giveSecret(value: string | undefined): Promise<string> {
+  async giveSecret(value: string): Promise<string> {
     const { question } = await this.next('secret');
     await this.client.tell('retake/secret', { terminalId: this.id, value });
     return question;
