@@ -7,7 +7,7 @@ export const LOCKED =
   'it is locked, as a specification written by hand. Fix the program, edit the fixture, or remove "locked".';
 
 export const AMEND_NEEDS_PEER =
-  'amend gets the new requests by running the program itself against a peer. Add one under "peers" in the config, with the "programs" and "env" that start the program and point it there; or record again.';
+  'amend runs the program itself against a peer, and the config has none. Add one under "peers" (with "protos" for gRPC), and the "programs" and "env" that start the program and point it there. Or record again.';
 
 /** What to add, such as `"ignore": ["query.ts"] to the peer "api" in the config`. */
 export function spellAllowance({ ignore, masks }: Allowance): string {

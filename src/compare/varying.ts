@@ -97,9 +97,25 @@ function masksFor(field: SentField, ofRequest: readonly SentField[], known: read
     removed: [each],
     added: [after],
   }));
-  const masks = suggestMasks(hunks, known);
-  const key = lineKey([...known, ...masks], false);
-  return [before, ...others].every((each) => key(each) === key(after)) ? masks : [];
+  const settles = (masks: readonly Mask[]) => {
+    const key = lineKey([...known, ...masks], false);
+    return [before, ...others].every((each) => key(each) === key(after));
+  };
+  const guesses = [suggestMasks(hunks, known, false), tokenMasks(after, others), suggestMasks(hunks, known)];
+  return guesses.find(settles) ?? [];
+}
+
+/** A body is often one line of markup with no spaces, in which a word would take steady values with it. */
+function tokenMasks(line: string, others: readonly string[]): Mask[] {
+  const TOKEN = String.raw`[^\s"<>&,;]+`;
+  const [parts = [], ...rest] = [line, ...others].map((each) => each.split(new RegExp(`(${TOKEN})`)));
+  const isSteady = (at: number) => rest.every((other) => other[at] === parts[at]);
+  if (rest.some(({ length }) => length !== parts.length)) return [];
+  return parts.flatMap((_, at) =>
+    at > 2 && !isSteady(at) && isSteady(at - 1) && isSteady(at - 2)
+      ? [{ name: 'value', pattern: TOKEN, after: parts.slice(at - 2, at).join('') }]
+      : [],
+  );
 }
 
 /** Each is tied to the whole of the path, so it hides nothing in the output or in another route. */

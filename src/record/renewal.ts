@@ -14,7 +14,7 @@ import { STREAMS } from '../session/channels';
 import { eventsOf, parseFixture } from '../session/fixture';
 import type { Fixture, FixtureEvent } from '../session/fixture';
 import { formatOf } from '../session/schema';
-import { isTraffic, trafficOf } from '../session/traffic';
+import { isOutbound, isTraffic, trafficOf } from '../session/traffic';
 import { mapStrings, printValue } from '../session/values';
 import type { Value } from '../session/values';
 import { needsMetadataOf, newMetadata, prepared } from './renewed-metadata';
@@ -83,9 +83,14 @@ export function renewChanges(old: Fixture, take: Fixture, setting: Setting): Fix
   return renewed.ok && isSameRun(renewed.value, take, setting) ? renewed.value : undefined;
 }
 
-/** Format 1 stores a credential by its name alone. */
+/**
+ * Format 1 stores a credential by its name alone. That loses nothing in an answer. Anywhere else a replay warns that
+ * the value is not checked, and recording again is its remedy.
+ */
 function withoutChecks(take: Fixture): Fixture {
-  const text = take.source.text.replace(/(\$\{secret\.\w+)#\w+\}/g, '$1}');
+  const strip = (text: string) => text.replace(/(\$\{secret\.\w+)#\w+\}/g, '$1}');
+  const compared = JSON.stringify(take.events.filter((event) => !isTraffic(event) || isOutbound(event)));
+  const text = strip(compared) === compared ? strip(take.source.text) : take.source.text;
   const plain = text === take.source.text ? undefined : parseFixture({ ...take.source, text });
   return plain?.ok ? plain.value : take;
 }

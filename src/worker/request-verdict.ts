@@ -39,7 +39,7 @@ export async function examineRequests(
   // Retake cannot read what another harness says.
   if (!isInFields && (runner.kind !== 'command' || trafficOf(fixture).length === 0)) return result;
   if (!project.config.peers)
-    return isInFields ? noting(result, `If that is intended: ${AMEND_NEEDS_PEER}`) : result;
+    return isInFields ? noting(result, `It cannot be amended yet: ${AMEND_NEEDS_PEER}`) : result;
 
   const one = await replayLeniently(fixture, setting, context);
   if (one.result.verdict === 'errored' && runner.kind !== 'process' && isInFields)

@@ -62,6 +62,13 @@ const VARYING: Record<string, [fixture: string, advice: RegExp]> = {
     program(SOCKET, [ws('open'), ws('send', { text: `ping ${UUID}` }), ws('recv', { text: 'pong' })]),
     /"masks": \["uuid"\]/,
   ],
+  markup: [
+    program("await call('/a', { method: 'POST', body: `<a><ref>r${process.pid}</ref><n>1</n></a>` })", [
+      post({ text: '<a><ref>x</ref><n>1</n></a>' }),
+      OK,
+    ]),
+    /"masks": \[\{"name": "value", .*"after": "ref>"\}\]/,
+  ],
   printed: [
     program("await send({ ref: id }); console.log('ref', id)", [
       post({ json: { ref: UUID } }),
@@ -123,6 +130,13 @@ describe('a request with a random field', () => {
       results.map(({ verdict, reason }) => verdict + reason),
       Object.keys(VARYING).map(() => 'passed'),
     );
+  });
+
+  it('is found in a gRPC message too', async () => {
+    const parcels = TestProject.copyOfExample('parcels');
+    parcels.replace('parcels.mjs', "'Track', encode(Number(args[0]))", "'Track', encode(process.pid)");
+    const [result]: Advised[] = (await retakeJson(parcels, ['run', 'sessions/track.session.json'])).results;
+    assert.deepEqual([result?.verdict, result?.varying?.ignore], ['unstable', { depot: ['payload.id'] }]);
   });
 
   it('is not amended', async () => {

@@ -169,16 +169,20 @@ describe('a take against its recording', () => {
   });
 
   describe('of an older format', () => {
-    const OLD = [
-      get('/a', { peer: 'api', headers: { range: 'a' } }),
-      answer('ok'),
-      stdout('${secret.KEY}\n'),
-    ];
+    const OLD = [get('/a', { peer: 'api', headers: { range: 'a' } }), answer('${secret.KEY}')];
     const TAKE = [
       get('/a', { peer: 'api', headers: { range: 'a' }, checked: ['range'] }),
-      answer('ok'),
-      stdout('${secret.KEY#ab}\n'),
+      answer('${secret.KEY#ab}'),
     ];
+
+    it('is another run if it prints a credential that only format 2 can check', () =>
+      assert.ok(
+        !isSameRun(
+          fixtureOf([stdout('${secret.KEY}')], { format: 1 }),
+          fixtureOf([stdout('${secret.KEY#ab}')], FORMAT_2),
+          SETTING,
+        ),
+      ));
 
     it('is the same run in spite of what format 2 adds', () =>
       assert.ok(isSameRun(fixtureOf(OLD, { format: 1 }), fixtureOf(TAKE, FORMAT_2), SETTING)));
