@@ -29,6 +29,39 @@ const greeting = (word: string) =>
     exit({ code: 0 }),
   );
 
+/** A few words on a large terminal, which is left blank. */
+const wide = (word: string) =>
+  fixtureText(
+    {
+      format: 2,
+      args: [
+        'sh',
+        '-c',
+        'printf "Name? "; read name; echo "Hello, $name"; read more; printf "\\033[H\\033[J"',
+      ],
+      terminal: { cols: 190, rows: 50 },
+    },
+    event('screen', { lines: ['Name?\n'] }),
+    stdin('Al\r'),
+    event('screen', { lines: ['Name? Al\n', `${word}, Al\n`] }),
+    stdin('\r'),
+    event('screen', { lines: [] }),
+    exit({ code: 0 }),
+  );
+
+/** Fills a terminal of the standard size, with `word` in its top right corner. */
+const full = (word: string) => {
+  const rows = (corner: string) =>
+    Array.from(
+      { length: 23 },
+      (_, row) => `${`row ${row} `.padEnd(75, '.')} ${row === 0 ? corner : 'same'}\n`,
+    );
+  return fixtureText(
+    { format: 2, args: ['printf', '%s', rows('Done').join('')], terminal: {} },
+    event('screen', { lines: rows(word) }),
+  );
+};
+
 describe('the player in the installed extension', function () {
   const ui = useEditor(this);
   let project: TestProject;
@@ -41,6 +74,8 @@ describe('the player in the installed extension', function () {
       'bill.session.json': bill('Amount'),
       'greet.session.json': greeting('Hi'),
       'menu.session.json': MENU,
+      'full.session.json': full('Over'),
+      'wide.session.json': wide('Hi'),
     });
     bench = await ui.start(project, false);
     player = bench.page.frameLocator('iframe.webview.ready').frameLocator('#active-frame');
@@ -141,9 +176,50 @@ describe('the player in the installed extension', function () {
     await button('Bless').click();
     await bench.row('greet', 'Passed').waitFor();
     assert.equal(project.read('greet.session.json'), greeting('Hello'));
+    await bench.page.locator('.statusbar').click();
+    await bench.runCommand('View: Close All Editors');
   });
+
+  it('plays a terminal session from its start at the first click', async () => {
+    await bench.openFile('wide.session.json');
+    await bench.lens('Play').click();
+    await screen('Terminal', 'Hi, Al').waitFor();
+    await player.getByRole('combobox', { name: 'Speed' }).selectOption('0.5');
+    await button('Play').click();
+    await screen('Terminal', 'Name?').filter({ hasNotText: 'Al' }).waitFor();
+  });
+
+  it('fits the columns and rows in use, so that both sides can be read', async () => {
+    await button('Replay').click();
+    await screen('Actual', 'Hello, Al').waitFor();
+    await assertReadable('Al', 13);
+    await ui.screenshot('player-wide');
+    await bench.page.locator('.statusbar').click();
+    await bench.runCommand('View: Close All Editors');
+  });
+
+  it('scrolls a full terminal to the word that changed, sooner than shrink it', async () => {
+    await bench.openFile('full.session.json');
+    await bench.lens('Play').click();
+    await button('Replay').click();
+    await screen('Actual', 'Done').waitFor();
+    await assertReadable('row 0', 11);
+    const pane = screen('Actual', 'Done');
+    const [outer, word] = [await pane.boundingBox(), await pane.locator('.marked').boundingBox()];
+    assert.ok(outer && word && word.y >= outer.y && word.x + word.width <= outer.x + outer.width);
+    await ui.screenshot('player-full');
+  });
+
+  async function assertReadable(text: string, leastPx: number): Promise<void> {
+    for (const side of ['Expected', 'Actual']) {
+      const size = await screen(side, text)
+        .locator('.sheet')
+        .evaluate((sheet) => (globalThis as unknown as Styled).getComputedStyle(sheet).fontSize);
+      assert.ok(parseFloat(size) >= leastPx, `${side} is at ${size}`);
+    }
+  }
 });
 
 interface Styled {
-  getComputedStyle(element: unknown): { backgroundColor: string };
+  getComputedStyle(element: unknown): { backgroundColor: string; fontSize: string };
 }
