@@ -1,7 +1,7 @@
 import type { Group } from '../compare/groups';
 import { counted, excerpt } from '../session/display';
 
-/** Such as `3 fixtures add the line "new"`. The count and the verb lead, since a narrow view cuts off the end. */
+/** Such as `3 fixtures add the line "new"`. What would be blessed comes early, since a narrow view cuts off the end. */
 export function sentenceFor({ removed, added, fixtures, members }: Group): string {
   const they = (verb: string) => fixturesThat(fixtures.length, verb);
   const wholeLines = (side: 'added' | 'removed', other: 'added' | 'removed') =>
@@ -9,7 +9,7 @@ export function sentenceFor({ removed, added, fixtures, members }: Group): strin
   if (removed === '' && added === '') return `${they('change')} text that is hidden`;
   if (removed === '') return `${they('add')} ${named(added, wholeLines('added', 'removed'))}`;
   if (added === '') return `${they('lose')} ${named(removed, wholeLines('removed', 'added'))}`;
-  return `${they('change')} ${quoted(removed)} to ${quoted(added)}`;
+  return `${quoted(removed)} is now ${quoted(added)} in ${counted(fixtures.length, 'fixture')}`;
 }
 
 /** Such as "1 fixture adds". */

@@ -19,7 +19,7 @@ type Kind = NonNullable<Cause['kind']>;
 const LEADS: Record<Kind, (places: readonly Place[]) => string> = {
   errored: ([first, ...rest]) =>
     `Error in ${first && rest.length === 0 ? excerpt(basename(first.path)) : counted(rest.length + 1, 'file')}`,
-  amend: ({ length }) => `${fixturesThat(length, 'send')} another request`,
+  amend: ({ length }) => `In ${counted(length, 'fixture')}`,
   recordAgain: ({ length }) => fixturesThat(length, 'diverge'),
   locked: ({ length }) => fixturesThat(length, 'fail', 'locked fixture'),
 };

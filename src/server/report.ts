@@ -50,8 +50,8 @@ function adviceOnDivergence(result: Result): string {
   if (result.locked) return WHY_LOCKED;
   if (!result.amendsTo)
     return 'More than text changed, so this cannot be blessed. Fix the program, or record the fixture again.';
-  const rest = result.amendsTo === 'changed' ? ' The text changed too, and can be blessed after that.' : '';
-  return `Fields of requests changed. If that is intended, "Update Recorded Requests" writes them, with no live run.${rest}`;
+  const rest = result.amendsTo === 'changed' ? '\nThe text changed too, and can be blessed after that.' : '';
+  return `If that is intended, "Update Recorded Requests" writes the new fields.\nIt needs no live run.${rest}`;
 }
 
 function messagesOf(result: Result): Message[] {

@@ -4,7 +4,7 @@ import { TestProject } from '../support/project';
 import { useEditor } from './installed';
 
 const COUNT = 40;
-const RENAMED = 'change "Amount:" to "Total:"';
+const RENAMED = '"Amount:" is now "Total:"';
 
 describe('reviewing many changes in the installed extension', function () {
   const ui = useEditor(this);
@@ -30,7 +30,7 @@ describe('reviewing many changes in the installed extension', function () {
     await bench.clickViewAction('Run Tests');
     await bench.row('slow', 'Failed').waitFor();
     await bench.runCommand('Testing: Focus on Changes View');
-    await change(`${COUNT} fixtures ${RENAMED}`).waitFor();
+    await change(`${RENAMED} in ${COUNT} fixtures`).waitFor();
     await page.keyboard.press('ControlOrMeta+;');
     await page.keyboard.press('p');
     await page.locator('.tab.active', { hasText: 'gone.session.json' }).waitFor();
@@ -40,7 +40,7 @@ describe('reviewing many changes in the installed extension', function () {
     await change(RENAMED).locator('a[aria-label^="Bless"]').click();
     await bench.row('bills', 'Passed').waitFor();
     await change(RENAMED).waitFor({ state: 'detached' });
-    await change('1 fixture changes "9" to "90"').waitFor();
+    await change('"9" is now "90" in 1 fixture').waitFor();
     names.forEach((name, index) =>
       assert.equal(project.read(name), bill(String(index), `Total: ${index}\n`)),
     );

@@ -36,8 +36,8 @@ describe('the Changes view', () => {
   let project: TestProject;
   const shows = (depth: number, ...lines: string[]) =>
     eventually(() => assert.deepEqual(rowsText(rowsIn(project), depth), lines));
-  const RENAMED = '3 fixtures change "Amount" to "Total" (changed)';
-  const FEE = '1 fixture changes "1" to "9" (changed)';
+  const RENAMED = '"Amount" is now "Total" in 3 fixtures (changed)';
+  const FEE = '"1" is now "9" in 1 fixture (changed)';
   const DIVERGED = '2 fixtures diverge: succeeded when recorded, now exits 41 (diverged)';
 
   before(async () => {

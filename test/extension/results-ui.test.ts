@@ -109,9 +109,9 @@ describe('results in the installed extension', function () {
       .waitFor();
     await bench.page.locator('.test-error-content-widget').first().click();
     await bench.page.locator('.zone-widget .floating-click-widget', { hasText: 'Update Recorded' }).waitFor();
-    await change('sends another request').hover();
+    await change('In 1 fixture: the request').hover();
     await ui.screenshot('amend-first');
-    await change('sends another request').locator('a[aria-label^="Update Recorded"]').click();
+    await change('In 1 fixture: the request').locator('a[aria-label^="Update Recorded"]').click();
     await bench.page.locator('.monaco-dialog-box').getByText('Update', { exact: true }).click();
     await until(() => project.read('more/field.session.json').includes('"/a?n=1"'));
   });

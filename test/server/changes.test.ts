@@ -5,21 +5,21 @@ import { sentenceFor } from '../../src/server/change-wording';
 
 describe('the sentence for a change', () => {
   const cases = [
-    ['a\n', 'a\nnew\n', 'adds the line "new"'],
-    ['a\nb\n', 'a\nnew one\nb\n', 'adds the line "new one"'],
-    ['a\n', 'a\nx\ny\n', 'adds the 2 lines "x⏎y"'],
-    ['a\nb\n', 'a\n\nb\n', 'adds a blank line'],
-    ['a\nold\n', 'a\n', 'loses the line "old"'],
-    ['Add a note\n', 'Add a new note\n', 'adds the text "new"'],
-    ['a b\n', 'a\n', 'loses the text "b"'],
-    ['a', 'a\n', 'adds a line break'],
-    ['a\n', 'a \n', 'adds the text " "'],
-    ['Amount: 1\n', 'Total: 1\n', 'changes "Amount:" to "Total:"'],
+    ['a\n', 'a\nnew\n', '1 fixture adds the line "new"'],
+    ['a\nb\n', 'a\nnew one\nb\n', '1 fixture adds the line "new one"'],
+    ['a\n', 'a\nx\ny\n', '1 fixture adds the 2 lines "x⏎y"'],
+    ['a\nb\n', 'a\n\nb\n', '1 fixture adds a blank line'],
+    ['a\nold\n', 'a\n', '1 fixture loses the line "old"'],
+    ['Add a note\n', 'Add a new note\n', '1 fixture adds the text "new"'],
+    ['a b\n', 'a\n', '1 fixture loses the text "b"'],
+    ['a', 'a\n', '1 fixture adds a line break'],
+    ['a\n', 'a \n', '1 fixture adds the text " "'],
+    ['Amount: 1\n', 'Total: 1\n', '"Amount:" is now "Total:" in 1 fixture'],
   ] as const;
   for (const [before, after, sentence] of cases) {
-    it(`is: 1 fixture ${sentence}`, () => {
+    it(`is: ${sentence}`, () => {
       const hunks = findHunks('stdout', before, after, (line) => line);
-      assert.deepEqual(groupHunks([{ path: 'a', hunks }]).map(sentenceFor), [`1 fixture ${sentence}`]);
+      assert.deepEqual(groupHunks([{ path: 'a', hunks }]).map(sentenceFor), [sentence]);
     });
   }
 });

@@ -20,8 +20,8 @@ describe('what the server offers for a result', () => {
   before(async () => (client = await Client.start(project)));
   after(() => client.stop());
 
-  async function replay(fixture: string) {
-    await client.write({ 'retake.jsonc': CONFIG, [A]: fixture });
+  async function replay(fixture: string, config = CONFIG) {
+    await client.write({ 'retake.jsonc': config, [A]: fixture });
     const [report] = await client.run([A]);
     assert.ok(report);
     return report;
@@ -71,12 +71,18 @@ describe('what the server offers for a result', () => {
       ['Update Recorded Requests', 'Record again'],
     );
     assert.equal((await titles('"kind": "http"'))[0], 'Update Recorded Requests');
-    assert.match((await rows()).join(), /^amend: 1 fixture sends another request: /);
+    assert.match((await rows()).join(), /^amend: In 1 fixture: the request to /);
     const { id } = await client.ask('retake/previewAmend', { paths: [project.path(A)] });
     assert.deepEqual((await client.ask('retake/amend', { id, allowChanged: true })).amended, [
       project.path(A),
     ]);
     assert.equal((await client.run([A]))[0]?.remedy, 'bless');
+  });
+
+  it('is amend first under a harness too', async () => {
+    const config = CONFIG.replace('{', '{"harness": {"command": ["sh", "-c", "exit 1"]},');
+    await replay(shell('curl -s $URL/a?n=1', get('/a?n=0'), answer('')), config);
+    assert.match((await client.lenses(A, 1)).join('\n'), /diverged: .*\n\d+: Update Recorded Requests\n/);
   });
 
   it('is an "ignore" entry for a random field of a request', async () => {
