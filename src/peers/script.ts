@@ -120,17 +120,17 @@ export class Script {
     const match = same.find(({ cue }) => isExact(cue.call)) ?? same[0];
     if (match) return match.cue.call;
 
-    const { onRequest } = this.prompter;
+    const isLenient = this.prompter.onRequest !== undefined;
     const early = candidates.find((call) => !isDue(call) && isSame(call));
     if (early && first) return faults.outOfOrder(early, first);
     const altered = nearest(near.filter(({ differences }) => !isOtherCall(differences)));
-    if (altered) return onRequest ? altered.cue.call : faults.changed(altered);
+    if (altered) return isLenient ? altered.cue.call : faults.changed(altered);
     const named = (calls: Call[]) => calls.filter(({ name }) => name === callName(actual));
     const [later] = named(candidates);
     if (later && first) return faults.outOfOrder(later, first);
     // The path may hold a random part, which only further replays can show.
     const moved = nearest(near.filter(({ differences }) => differences.every(keepsRoute)));
-    if (moved && onRequest) return moved.cue.call;
+    if (moved && isLenient) return moved.cue.call;
     const all = this.calls.filter(ofPeer);
     const repeated = nearest(named(all).map(compare));
     if (moved && !repeated) return { ...faults.unrecorded(actual, moved), differences: moved.differences };

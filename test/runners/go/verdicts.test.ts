@@ -297,6 +297,12 @@ describeWithGo('the verdicts of a Go harness', () => {
     assert.equal(resultFor(report, name).location?.line, line + 1);
   });
 
+  it('says what amend needs for a changed request', () =>
+    assert.match(
+      resultFor(report, 'cases/request-failing.json').reason,
+      /cannot be amended yet: .*"peers".*"programs"/,
+    ));
+
   it('writes nothing in a run', () => {
     assert.deepEqual(afterRun, recorded);
   });
