@@ -10,6 +10,7 @@ import type { Fixture } from '../session/fixture';
 import { loopbackCertificate } from './certificate';
 import type { ProtoPaths } from './grpc/proto-files';
 import type { Post, StandIn } from './line';
+import type { ForeignLinks } from './links/foreign';
 import { ProgramSide } from './links/program-side';
 import { Route } from './links/routes';
 import { UpstreamSide } from './links/upstream-side';
@@ -24,6 +25,7 @@ export interface PeerSite extends Pick<Post, 'dial' | 'fail' | 'warn'> {
   folder: string;
   recording: boolean;
   fixture: Fixture;
+  foreignLinks?: ForeignLinks;
 }
 
 /** Each run has placeholders of its own. */
@@ -54,6 +56,7 @@ export async function startPeer(
     { name, route, fail, warn },
     routes,
     site.recording ? undefined : site.fixture,
+    site.foreignLinks,
   );
   placeholders.addReversal((text) => programSide.withPortPlaceholder(programSide.reverse(text)));
   const post: Post = {

@@ -1,4 +1,5 @@
 import type { Actual, TrafficFault } from '../compare/actual';
+import type { ForeignLinks } from '../peers/links/foreign';
 import type { Amending } from '../peers/traffic';
 import type { Fixture } from '../session/fixture';
 import { errorAt } from '../session/source';
@@ -36,6 +37,7 @@ export interface RunContext {
   /** Told how long a program ran that had to wait for its turn. */
   onTimed?(ms: number): void;
   amending?: Amending;
+  foreignLinks?: ForeignLinks;
 }
 
 export function errored(place: Place, message: string): Stopped {

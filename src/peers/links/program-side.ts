@@ -9,6 +9,8 @@ import { LOOPBACK } from '../port';
 import { validChecksums } from '../web/checksums';
 import { unexpired, withoutAddedAge } from '../web/cookies';
 import { addressBehind, detour, withoutDetours } from './detours';
+import { MAY_HOLD_LINK, mayBeFollowed } from './foreign';
+import type { ForeignLinks } from './foreign';
 import { mapReferences } from './references';
 import { rewriter } from './rewriter';
 import { routeFor, startOfOpenLink } from './routes';
@@ -35,6 +37,7 @@ export class ProgramSide {
     private readonly routes: () => readonly Route[],
     /** Undefined in a recording. */
     private readonly fixture: Fixture | undefined,
+    private readonly foreign: ForeignLinks = { asRecorded: fixture === undefined },
   ) {
     const port = peer.route.address.slice(LOOPBACK.length + 1);
     this.escapedAddress = new RegExp(`(${escapeRegExp(LOOPBACK)}(?!:)${COLON})${port}(?!\\d)`, 'g');
@@ -73,6 +76,7 @@ export class ProgramSide {
     const link = firstLink(address);
     const own = link && peer.route.isUpstream(link) ? peer.route.peerPath(rest) : undefined;
     if (own !== undefined && (!fixture || this.wasAsked(own))) return own;
+    this.foreign.followed = true;
     // The program may have taken only the path of the address, and put it after the peer's.
     if (this.wasAsked(rest)) return rest;
     if (own !== undefined) return own;
@@ -94,13 +98,16 @@ export class ProgramSide {
   }
 
   private answers(opening: Message, pass: (message: Message) => void): (message: Message) => void {
-    const { peer, fixture } = this;
+    const { peer, fixture, foreign } = this;
     const routes = this.routes();
     const isPeers = (link: Link) => routes.some((route) => route.isPeer(link));
     const inText = (text: string) =>
       replaceLinks(text, (link) => {
         const via = routeFor(link, routes) ?? (routes.some((each) => each.sharesHost(link)) && peer.route);
-        return via ? detour(link, via) : undefined;
+        if (via) return detour(link, via);
+        if (foreign.asRecorded || !mayBeFollowed(link) || isPeers(link)) return undefined;
+        foreign.served = true;
+        return detour(link, peer.route);
       });
     const inReference = (reference: string) => {
       const [start, scheme = '', authority = ''] = /^(?:(\w+):)?\/\/([^/?#]*)/.exec(reference) ?? [];
@@ -115,7 +122,7 @@ export class ProgramSide {
     let given: Message = opening;
     const rewrite = rewriter(
       {
-        mayHold: (text) => routes.some((route) => route.mayBeNamedIn(text)),
+        mayHold: (text) => (!foreign.asRecorded && MAY_HOLD_LINK.test(text)) || routes.some((route) => route.mayBeNamedIn(text)),
         inText,
         inHeader: (name, value) => {
           if (opening.kind === 'grpc') return inText(value);

@@ -5,6 +5,7 @@ import { validChecksums } from '../web/checksums';
 import { requestBody } from '../web/codings';
 import { cookieForPeer, cookiesForUpstream } from '../web/cookies';
 import { signatureOf } from '../web/signatures';
+import { MAY_HOLD_LINK, mayBeFollowed } from './foreign';
 import { mapReferences } from './references';
 import { rewriter } from './rewriter';
 import { routeFor, startOfOpenLink } from './routes';
@@ -13,8 +14,6 @@ import { originOf, replaceLinks } from './spelling';
 import type { Link } from './spelling';
 
 const HOSTS_NAMED = 3;
-/** They name XML namespaces and schemas, which no program fetches. */
-const OF_NAMES = /(?:^|\.)(?:w3\.org|json-schema\.org|schema\.org|purl\.org)$|^schemas\./;
 
 /** In a recording, lets the upstream see its own addresses, and the program and the fixture the peers'. */
 export class UpstreamSide {
@@ -49,7 +48,7 @@ export class UpstreamSide {
     if (foreign.size === 0 || post.project.config.network === 'isolated') return;
     const named = [...foreign].slice(0, HOSTS_NAMED).join(', ') + (foreign.size > HOSTS_NAMED ? ', …' : '');
     post.warn(
-      `the answers of peer "${post.name}" link to ${named}, for which there is no peer. A call to such a link is not recorded, and stays live in a replay. If the program makes one, add a peer with that "upstream" and record again.`,
+      `the answers of peer "${post.name}" link to ${named}, for which there is no peer. A call to such a link is not recorded, and a replay refuses it. If the program makes one, add a peer with that "upstream" and record again.`,
     );
   }
 
@@ -97,13 +96,13 @@ export class UpstreamSide {
         return route?.toPeer(link, withPath);
       });
     const noteForeign = (link: Link) => {
-      if (link.scheme && !OF_NAMES.test(link.hostname) && !this.routes().some((route) => route.isPeer(link)))
+      if (mayBeFollowed(link) && !this.routes().some((route) => route.isPeer(link)))
         this.foreign.add(originOf(link));
     };
     const asked = opening.kind === 'grpc' ? undefined : opening.path;
     return rewriter(
       {
-        mayHold: (text) => /\/\/|\\\/|%(?:25)?2f|\\u002f|&#|&sol;|:\d/i.test(text),
+        mayHold: (text) => MAY_HOLD_LINK.test(text),
         inText: (text) => toPeers(text, true, noteForeign),
         inHeader(name, value) {
           if (asked === undefined) return toPeers(value);
@@ -126,7 +125,7 @@ export class UpstreamSide {
 }
 
 export function keptLinkWarning(name: string, what: string): string {
-  return `peer "${name}" serves an upstream's address in ${what}, which cannot be rewritten, so a program that follows it calls the live server. To rule that out, set "network": "isolated".`;
+  return `peer "${name}" serves a server's address in ${what}, which cannot be rewritten, so a program that follows it calls the live server. To rule that out, set "network": "isolated".`;
 }
 
 /** A reference with no host, such that from the peer's path `asked` it leads where the upstream meant. */
