@@ -6,6 +6,7 @@ import { lineKey } from '../compare/masks';
 import { comparedFields } from '../compare/requests';
 import type { RequestRules } from '../compare/requests';
 import type { PeerConfig } from '../project/peer-config';
+import { mayHideScheme } from '../secrets/credentials';
 import { remember } from '../project/remember';
 import type { Mask } from '../session/schema';
 import { headerOf } from '../session/traffic';
@@ -44,7 +45,9 @@ export class Matcher {
         message,
         names,
       );
-    return findDifferences(fieldsOf(recorded), fieldsOf(actual), { ...this.rules, ignore });
+    return findDifferences(fieldsOf(recorded), fieldsOf(actual), { ...this.rules, ignore }).filter(
+      ({ before, after }) => this.format >= 2 || !mayHideScheme([before, after]),
+    );
   }
 
   /** Nearly always equal for requests that match, so that one is found without a look at all the others. */

@@ -22,6 +22,7 @@ import { Log } from './log';
 import type { Entry } from './log';
 import { Matcher } from './matcher';
 import { startPeer } from './peer';
+import type { PeerSite } from './peer';
 import { Port } from './port';
 import { Script } from './script';
 import { storedMessage } from './stored';
@@ -37,7 +38,7 @@ export interface Amending {
   note(amendment: Amendment): void;
 }
 
-export interface TrafficSite {
+export interface TrafficSite extends Pick<PeerSite, 'foreignLinks'> {
   project: Project;
   placeholders: Placeholders;
   masks: readonly Mask[];

@@ -45,6 +45,7 @@ export async function withNetwork<T>(
   const groups = new Set<number>();
   const traffic = new Traffic(fixture, mode, {
     ...site,
+    foreignLinks: context.foreignLinks,
     warn: (problem) => context.warn?.(problem),
     listen: () => isolation?.listen() ?? listenOnLoopback(),
     isBusy: () => [...groups].some((pid) => sleepToken(threadsOf(pid)) === undefined),

@@ -56,7 +56,10 @@ export class Credentials {
   /** What counts of a stored header or query value: all of it, but which credential of its own the program sent. */
   readonly comparable = (name: string, stored: string): string => {
     const { format, redactor } = this.findings;
-    if (format < 2) return this.isOfFormat1(name) ? ANY : stored;
+    if (format < 2) {
+      const [scheme] = (name.endsWith('authorization') && /^[\w-]+(?= +\S)/.exec(stored)) || [];
+      return this.isOfFormat1(name) ? (scheme ? `${scheme.toLowerCase()} ` : '') + ANY : stored;
+    }
     const comparable = rewriteHeader(name.toLowerCase(), stored, (field) => {
       const [whole, secret] = /\$\{secret\.([\w#]+)\}/.exec(field.value) ?? [];
       if (secret === undefined) return this.likelihoodOf(field, false) === 'certain' ? ANY : undefined;
@@ -178,6 +181,11 @@ export class Credentials {
   private keyOf(name: string): string {
     return this.findings.format < 2 ? name.toLowerCase() : bareName(name);
   }
+}
+
+/** Of two `comparable` values. In format 1 a header that is all secret may hide any scheme. */
+export function mayHideScheme(values: readonly unknown[]): boolean {
+  return values.includes(ANY) && values.every((value) => typeof value === 'string' && value.endsWith(ANY));
 }
 
 /** Whether the program sends it. */

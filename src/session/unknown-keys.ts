@@ -27,7 +27,7 @@ export function unknownDataKeys(fixture: Fixture): Problem[] {
       if ((known.includes(key) && key in data) || problems.length === MAX_PROBLEMS) continue;
       const meant = known.find((each) => SYNONYMS[each]?.test(key)) ?? closest(key.toLowerCase(), known);
       const message = known.includes(key)
-        ? `"${key}" is not checked here in format 1. Remove it, or record the fixture again.`
+        ? `"${key}" is not checked here in format 1. Remove it, or set "format": 2 in "metadata".`
         : `"${excerpt(key)}" means nothing in "${kind}" events, and is not checked. Did you mean "${meant}"?`;
       problems.push(report(placeOfKey(fixture, ['events', index, 'data', key]), message));
     }

@@ -6,7 +6,9 @@ import { grouping } from './grouping';
 import type { Benchmark } from './measure';
 import { presets, rewritten } from './output';
 import { peers } from './peers';
+import { requests } from './requests';
 import { single, suites } from './suites';
+import { terminal } from './terminal';
 
 const BENCHMARKS: Record<string, Benchmark> = {
   suites,

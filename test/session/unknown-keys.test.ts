@@ -40,7 +40,7 @@ describe('a key that Retake does not know', () => {
       event('file', { path: 'a', lines: [], mode: 'rw' }),
     ];
     const ignored = (key: string) =>
-      `warning: "${key}" is not checked here in format 1. Remove it, or record the fixture again.`;
+      `warning: "${key}" is not checked here in format 1. Remove it, or set "format": 2 in "metadata".`;
     assert.deepEqual(problems({ format: 1 }, events), [ignored('text'), ignored('mode')]);
   });
 

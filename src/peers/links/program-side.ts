@@ -119,10 +119,11 @@ export class ProgramSide {
       const path = `/.retake/${scheme || '-'}/${authority}${reference.slice(start.length)}`;
       return `${scheme && own}//${peer.route.address}${path}`;
     };
+    const mayNameUpstream = (text: string) => routes.some((route) => route.mayBeNamedIn(text));
     let given: Message = opening;
     const rewrite = rewriter(
       {
-        mayHold: (text) => (!foreign.asRecorded && MAY_HOLD_LINK.test(text)) || routes.some((route) => route.mayBeNamedIn(text)),
+        mayHold: (text) => (!foreign.asRecorded && MAY_HOLD_LINK.test(text)) || mayNameUpstream(text),
         inText,
         inHeader: (name, value) => {
           if (opening.kind === 'grpc') return inText(value);
@@ -131,7 +132,9 @@ export class ProgramSide {
           return inText(mapReferences(name, value, inReference));
         },
         startOfOpen: (text) => startOfOpenLink(text, routes),
-        onKept: (what) => peer.warn(keptLinkWarning(peer.name, what)),
+        onKept(what, content) {
+          if (mayNameUpstream(content)) peer.warn(keptLinkWarning(peer.name, what));
+        },
       },
       (message) => {
         // In format 1 a checksum is served as written, unless a detour would make a right one wrong.

@@ -12,7 +12,7 @@ export interface Rewriting {
   /** Where the end of a stream's piece begins that cannot be judged without the next. */
   startOfOpen?: (text: string) => number;
   /** `inText` would have changed content that has to keep its bytes. */
-  onKept: (what: string) => void;
+  onKept: (what: string, content: string) => void;
 }
 
 /** Content of an `unknown` kind is judged by its first bytes. */
@@ -36,7 +36,7 @@ export function rewriter(rewriting: Rewriting, pass: (message: Message) => void)
     if (body.kind === 'unknown' && text !== '') body.kind = isReadable(text) ? 'text' : 'binary';
     if (body.kind !== 'text') {
       if (mayHold(text) && inText(text) !== text)
-        onKept(body.kind === 'part' ? 'a partial response' : 'binary content');
+        onKept(body.kind === 'part' ? 'a partial response' : 'binary content', text);
       return content;
     }
     const end = (message.kind === 'http' && message.open ? startOfOpen?.(text) : undefined) ?? text.length;

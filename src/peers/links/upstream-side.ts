@@ -125,7 +125,7 @@ export class UpstreamSide {
 }
 
 export function keptLinkWarning(name: string, what: string): string {
-  return `peer "${name}" serves a server's address in ${what}, which cannot be rewritten, so a program that follows it calls the live server. To rule that out, set "network": "isolated".`;
+  return `peer "${name}" serves an upstream's address in ${what}, which cannot be rewritten, so a program that follows it calls the live server. To rule that out, set "network": "isolated".`;
 }
 
 /** A reference with no host, such that from the peer's path `asked` it leads where the upstream meant. */

@@ -173,6 +173,30 @@ describe('a replay', () => {
         ),
         'diverged',
       ],
+      'a foreign link in a body that is followed': () => [
+        shell('curl -s $(curl -s $URL/a) >/dev/null; true', from('/a'), answer(`http://${stranger}/x`)),
+        'diverged',
+      ],
+      'one that is escaped, and followed by Node': () => [
+        shell(
+          'node ${retake.root}/follow.js /a:json',
+          ...[from('/a'), answer(`"http:\\/\\/${stranger}\\/x"`), stdout('stranger\n')],
+        ),
+        'diverged',
+      ],
+      'one that is shortened for a table': () => [
+        shell(
+          'curl -s $URL/a | cut -c1-14',
+          from('/a'),
+          answer('https://docs.example.test/x\n'),
+          stdout('https://docs.e\n'),
+        ),
+        'passed',
+      ],
+      'one whose host is checked': () => [
+        shell('curl -s $URL/a | grep -q ^https://docs', from('/a'), answer('https://docs.example.test/x\n')),
+        'passed',
+      ],
       'a refused WebSocket': () => [
         shell(
           'curl -sL -H "Connection: Upgrade" -H "Upgrade: websocket" $URL/a',
