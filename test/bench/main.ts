@@ -3,6 +3,7 @@ import { bulk, large } from './blessing';
 import { editor } from './editor';
 import { go } from './go';
 import { grouping } from './grouping';
+import { longRecording } from './long-recording';
 import type { Benchmark } from './measure';
 import { presets, rewritten } from './output';
 import { peers } from './peers';
