@@ -7,7 +7,8 @@
  *            About the program that runs: I input, C close the input, X let go of it.
  *   From it: Y ready, P pid and inode of stdin, E errno of a failed start, 1 and 2 output (empty at its end),
  *            W input written ("0" if it could not be), T out of time, S wait status,
- *            L its group is left and has been stopped until X comes, F finished, and in how many seconds.
+ *            L its group is left and has been stopped until X comes, N no process at all is younger than it,
+ *            F finished, and in how many seconds.
  * A run with a time limit needs nobody: its input is closed once written, and its pipes are let go soon after its exit.
  * Nor does it wait for its frames to be read, short of an overflow: a busy reader must neither cause a timeout nor hide one.
  * When its own input ends, it kills the program's group, and removes the folder that it was given, if any.
@@ -24,6 +25,13 @@ sub leave {
   if ($pid) { kill 9, -$pid; waitpid $pid, 0 }
   exec '/bin/rm', '-rf', '--', $folder if -d $folder;
   exit;
+}
+open my $load, '<', '/proc/loadavg';
+sub none_younger {
+  sysseek $load, 0, 0;
+  sysread $load, my $text, 99;
+  my $last = substr $text, rindex $text, ' ';
+  $last >= $pid and $last < $pid + 64 and !kill 0, $pid + 1 .. $last;
 }
 sub put { $out .= pack 'a N/a', @_ }
 sub flush { substr $out, 0, syswrite(STDOUT, $out) || leave, '' while length $out }
@@ -109,7 +117,7 @@ sub run {
     put 'L', '';
     flush;
     for (;;) { my ($kind) = take; last if $kind eq 'X'; more if !$kind }
-  }
+  } elsif ($limit and none_younger) { put 'N', '' }
   kill 9, -$pid;
 }
 my $probe = syscall $PIDFD_OPEN, $$ + 0, 0;

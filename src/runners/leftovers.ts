@@ -23,6 +23,8 @@ interface Process {
   name: string;
   /** It has had a signal that ends it, or is on its way out. */
   dying: boolean;
+  /** Its HOME, and its folder if it is an orphan. Read when first needed. */
+  places?: string[];
 }
 
 /** Beyond so many ids, listing all processes is quicker than asking for each. */
@@ -79,7 +81,8 @@ function findLeftovers({ pid, work }: Started): Process[] {
     const isOurs =
       each.session === pid ||
       members.has(each.parent) ||
-      (isBetween(each.session, pid, last) && belongsTo(each, work));
+      (isBetween(each.session, pid, last) &&
+        (each.places ??= placesOf(each)).some((place) => isWithin(work, place)));
     if (isOurs) members.add(each.pid);
     return isOurs;
   });
@@ -117,12 +120,12 @@ function isBetween(pid: number, after: number, last: number): boolean {
 }
 
 /** A daemon may overwrite its environment with a title. A person's shell may be in the folder too, but has a parent. */
-function belongsTo({ pid, parent }: Process, work: string): boolean {
-  if (`\0${readIfPresent(`/proc/${pid}/environ`) ?? ''}`.includes(`\0HOME=${work}/`)) return true;
+function placesOf({ pid, parent }: Process): string[] {
+  const home = /(?:^|\0)HOME=([^\0]*)/.exec(readIfPresent(`/proc/${pid}/environ`) ?? '')?.slice(1) ?? [];
   try {
-    return parent === 1 && isWithin(work, readlinkSync(`/proc/${pid}/cwd`));
+    return parent === 1 ? [...home, readlinkSync(`/proc/${pid}/cwd`)] : home;
   } catch {
-    return false;
+    return home;
   }
 }
 

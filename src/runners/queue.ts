@@ -83,6 +83,7 @@ function follow(forker: Forker, command: Command, terms: Terms, context: RunCont
         else printed[stream].push(body);
       } else if (kind === 'P') program = identityOf(body);
       else if (kind === 'S') ending ??= { kind: 'exited', exit: exitOf(Number(body.toString())) };
+      else if (kind === 'N') leftovers = [];
       else if (kind === 'E') ending = unstartable(systemError(Number(body.toString())));
       else if (kind === 'T') {
         const activity = program && readActivity(program.pid, program.stdinId);
