@@ -2,11 +2,17 @@
 export type Descriptions = Record<string, string>;
 
 export const LINES = 'The text, a line to a string, each with its \\n. Joined, they are the content.';
+export const TEXT = 'The content as one string, in place of "lines".';
+export const LINK = 'The target of a symbolic link. A link has no "mode".';
+export const FOLDER = 'True: it is a folder.';
 export const BASE64 = 'The content as base64, for bytes that are not UTF-8.';
 
 export const SHARED: Descriptions = {
   files: 'Files to put in the scratch folder before the run, by their relative path.',
-  'files.*': 'A file or folder in the scratch folder. Give one of "lines", "base64" and "from".',
+  'files.*': 'A file, link or folder. Give one of "lines", "text", "base64", "link", "folder" and "from".',
+  'files.*.text': TEXT,
+  'files.*.link': LINK,
+  'files.*.folder': FOLDER,
   'files.*.lines': LINES,
   'files.*.base64': BASE64,
   'files.*.from': "A file or folder to copy, as a path from the project's root.",

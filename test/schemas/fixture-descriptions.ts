@@ -1,4 +1,4 @@
-import { BASE64, LINES, SHARED } from './descriptions';
+import { BASE64, FOLDER, LINES, LINK, SHARED, TEXT } from './descriptions';
 import type { Descriptions } from './descriptions';
 import { GRPC } from './grpc-descriptions';
 import { HTTP, WS } from './traffic-descriptions';
@@ -16,12 +16,15 @@ const METADATA: Descriptions = {
   format: 'The version of the fixture format. A higher one than Retake knows is refused.',
   description: 'What the fixture shows. Free text.',
   skip: 'A reason not to replay the fixture.',
+  locked: 'True: the fixture is a specification written by hand. Bless, amend and record again refuse it.',
+  copied: 'The entries of "files" that are copies of project files. Record again copies them anew.',
+  'copied.*': "The path of the original, from the project's root.",
   timeout_ms: 'The time limit of each command, in milliseconds, in place of "timeoutMs" in the config.',
   expect: 'Rules for the output that no bless can erase.',
   'expect.absent': 'Regular expressions that must never match.',
   'expect.once': 'Regular expressions that must match exactly once.',
   stdin_closed: 'True: the recording closed stdin. False: stdin was still open when a signal came.',
-  outputs: 'Globs for the files in the scratch folder that are compared after the run.',
+  outputs: 'Globs for the files, links and folders in the scratch folder that are compared after the run.',
   terminal: 'The program runs on a terminal of this size, and screens are compared.',
   'terminal.cols': "The terminal's width, in columns.",
   'terminal.rows': "The terminal's height, in rows.",
@@ -39,17 +42,22 @@ export const FIXTURE: Descriptions = {
 
 /** By kind. The empty path describes the kind itself. */
 export const EVENTS: Record<string, Descriptions> = {
-  stdout: { '': 'The program wrote to standard output.', lines: LINES, base64: BASE64 },
-  stderr: { '': 'The program wrote to standard error.', lines: LINES, base64: BASE64 },
+  stdout: { '': 'The program wrote to standard output.', lines: LINES, text: TEXT, base64: BASE64 },
+  stderr: { '': 'The program wrote to standard error.', lines: LINES, text: TEXT, base64: BASE64 },
   file: {
-    '': 'An output file, as it is when the run ends.',
+    '': 'An output file, link or folder, as it is when the run ends.',
     path: "The file's path from the scratch folder.",
     lines: LINES,
+    text: TEXT,
+    link: LINK,
+    folder: FOLDER,
+    mode: 'Permission bits, such as "755". Without it, any are accepted.',
     base64: BASE64,
   },
   stdin: {
     '': 'The program was given input.',
     text: 'The input, with its line ends.',
+    lines: LINES,
     base64: BASE64,
     keys: 'Keys to press on a terminal, such as "down", "enter", "escape" or "ctrl+c".',
     ahead: 'True: it was typed on a terminal while the program was not reading, and need never be read.',
@@ -58,6 +66,11 @@ export const EVENTS: Record<string, Descriptions> = {
     '': 'What the terminal shows before the next input, or at the end.',
     lines:
       'The scrollback and then the screen, a line to a string, each with its \\n and no trailing blanks.',
+    text: TEXT,
+    leaves:
+      'On the last screen: the states that the program leaves the terminal in. Any other is "diverged".',
+    erased:
+      'On the last screen: crashes and matches of "divergeOn" that were drawn, and that no screen holds.',
     cursor: 'The row among "lines" and the column, both from 0. Never compared.',
     alternate: 'True: a full-screen program has the alternate screen, with no scrollback. Never compared.',
   },
@@ -69,6 +82,7 @@ export const EVENTS: Record<string, Descriptions> = {
   wait: {
     '': 'The next input is held back until the terminal shows something.',
     text: 'The text to wait for.',
+    lines: 'The text to wait for, a line to a string, in place of "text".',
     pattern: 'A JavaScript regular expression to wait for.',
   },
   signal: { '': 'The program was sent a signal.', signal: `The signal to send: ${SIGNAL}` },

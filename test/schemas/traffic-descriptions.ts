@@ -4,7 +4,9 @@ import type { Descriptions } from './descriptions';
 export const OF_EXCHANGE: Descriptions = {
   peer: 'The peer that was called. Without it, the only peer of the protocol.',
   id: 'The same for the events of one exchange, where exchanges overlap. Without it, the latest exchange.',
-  headers: 'Headers by name. Those of a request count only if the peer lists them in "matchHeaders".',
+  headers:
+    'Headers by name. Of a request, those in "checked" and in the peer\'s "matchHeaders" are compared.',
+  checked: "In format 2, the names of the request's stored headers that are compared.",
   'headers.*': 'Its value, or a list of values for one that is repeated.',
 };
 
@@ -30,6 +32,10 @@ export const HTTP: Descriptions = {
   reason: 'The text after the status, if not the usual one.',
   trailers: 'Headers that follow the last chunk.',
   'trailers.*': 'Its value, or a list of values.',
+  coding:
+    '"raw-deflate": deflate without zlib\'s header. "kept": stored as it came, and not compressed again.',
+  checksums:
+    'The headers, in lower case, whose checksum is computed from the body as it is served. By default, in format 2, all but "etag".',
   open: 'True: the body does not end here, and the connection stays open.',
 };
 
