@@ -9,7 +9,7 @@ import { LONGEST_LINE_BYTES } from '../engine/record/person';
 import type { Keyboard, Person, WatchdogNotice } from '../engine/record/person';
 import { encodeBytes } from '../session/bytes';
 import type { Stream } from '../session/channels';
-import { hideCredentials } from '../session/credentials';
+import { hideCredentials } from '../secrets/well-known';
 import { excerpt, visible } from '../session/display';
 import { goRaw } from './raw-terminal';
 import { shownPath } from './targets';

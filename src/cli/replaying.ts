@@ -14,8 +14,6 @@ export interface ReplayOptions {
   verbose?: boolean;
 }
 
-export { stopSignal } from './stop-signal';
-
 /** In the order of `fixtures`, so that a report does not depend on which replay ended first. */
 export async function replayWithProgress(
   { fixtures, projects }: Pick<Targets, 'fixtures' | 'projects'>,

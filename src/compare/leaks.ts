@@ -7,10 +7,6 @@ import { splitLines, textsIn } from '../session/channels';
 import { hideInHunk, lineHider } from './locate';
 import type { Result } from './result';
 
-export { findLeak, SHORTEST_BROKEN } from '../secrets/guard';
-export type { Guard } from '../secrets/guard';
-export { hidden as nameSecrets };
-
 /**
  * `result` with nothing left to show that a runner could not turn into a placeholder: a secret that is in the
  * fixture itself or that a Go harness prints, and the lines of a key that is new in each replay.

@@ -7,7 +7,7 @@ import {
   splitLines,
 } from '../session/channels';
 import type { Channel } from '../session/channels';
-import { hideCredentials } from '../session/credentials';
+import { hideCredentials } from '../secrets/well-known';
 import { placeOfExit } from '../session/exit';
 import type { Fixture } from '../session/fixture';
 import { lastAtOrBefore, placeOf } from '../session/source';
@@ -15,7 +15,7 @@ import type { Range } from '../session/source';
 import { terminalWidths } from '../session/terminal';
 import { applyHunks, byChannel } from './hunks';
 import type { Hunk } from './hunks';
-import { hideWrapped } from './wrapped';
+import { hideWrapped } from '../secrets/wrapped';
 
 /** A hunk as it is shown: credentials in it are hidden, so it is no longer fit to be written. */
 export interface ShownHunk extends Hunk {

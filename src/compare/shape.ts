@@ -22,7 +22,7 @@ import { exactly, lineKey } from './masks';
 import type { LineKey } from './masks';
 import type { Rules } from './rules';
 import { findTerminalDivergence } from './terminal-shape';
-import { hideWrapped } from './wrapped';
+import { hideWrapped } from '../secrets/wrapped';
 
 const SCREEN_LINES_SHOWN = 40;
 

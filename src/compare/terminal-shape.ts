@@ -15,7 +15,7 @@ import { CRASH_SIGNS } from './crashes';
 import { lineKey } from './masks';
 import type { Rules } from './rules';
 import type { Divergence } from './shape';
-import { hideWrapped } from './wrapped';
+import { hideWrapped } from '../secrets/wrapped';
 
 /** Forbidden text that a program drew, and that none of its screens holds. */
 export interface Erased {

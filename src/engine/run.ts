@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
-import { nameSecrets } from '../compare/leaks';
+import { hidden } from '../secrets/shown';
 import { erroredResult, problemResult, skippedResult } from '../compare/result';
 import type { Result } from '../compare/result';
 import { secretsOf } from '../project/placeholders';
@@ -78,7 +78,7 @@ export async function runFixtures(
     if (!built.ok) {
       // It may have replaced the program before it failed.
       listener.onBuilt?.(setting, randomUUID());
-      const why = nameSecrets(built.why, secretsOf(setting.project));
+      const why = hidden(built.why, secretsOf(setting.project));
       for (const path of ownPaths) giveUp(path, why, built.place);
       return;
     }

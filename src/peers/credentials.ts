@@ -15,8 +15,6 @@ import { isOutbound, trafficOf } from '../session/traffic';
 import type { Message } from '../session/traffic';
 import type { Logged, StandIn } from './line';
 
-export type { Credentials };
-
 interface Exchange {
   peer: string;
   logged: Logged[];

@@ -10,8 +10,8 @@ import { awaitedText } from '../session/terminal';
 import { callName, describeTraffic, readableContent, readMessage } from '../session/traffic';
 import type { TrafficEvent } from '../session/traffic';
 import { textOf } from './grid';
-import { hidden } from './hiding';
-import type { Secrets } from './hiding';
+import { hidden } from '../secrets/shown';
+import type { SecretValues } from '../secrets/redactor';
 import type { Action, Period, Timeline } from './model';
 import type { Printed } from './printed';
 import type { Step } from './steps';
@@ -27,7 +27,7 @@ export function actionsOf(
   command: string,
   steps: readonly Step[],
   printed: Printed,
-  secrets: Secrets,
+  secrets: SecretValues,
 ): Action[] {
   const describe = (step: Step): Description | undefined => {
     const { event } = step;
@@ -93,7 +93,7 @@ export function describeExit(exit: Exit): Timeline['exit'] {
 }
 
 /** Each call or connection, from its first step to its last. */
-export function callsOf(fixture: Fixture, steps: readonly Step[], secrets: Secrets): Period[] {
+export function callsOf(fixture: Fixture, steps: readonly Step[], secrets: SecretValues): Period[] {
   const exchanges = exchangesOf(fixture);
   const atOf = (event: TrafficEvent | undefined) => steps.at(event?.index ?? -1)?.at ?? 0;
   return (exchanges.ok ? exchanges.value : []).map(({ steps: own, ended }) => ({
@@ -110,7 +110,7 @@ export function shortened(text: string): string {
   return `${visible(text.slice(0, LONGEST_DETAIL))}\n… and ${counted(rest, 'more line')}`;
 }
 
-function describeCall(fixture: Fixture, event: TrafficEvent, secrets: Secrets): Description {
+function describeCall(fixture: Fixture, event: TrafficEvent, secrets: SecretValues): Description {
   const whole = describeTraffic(withoutSecrets(event, secrets));
   const label = event.kind === 'grpc' ? whole.replace(/ .*\//, ' ') : whole;
   const failed = whole.startsWith('✗') || (event.kind === 'http' && (event.data.status ?? 0) >= 400);
@@ -118,7 +118,7 @@ function describeCall(fixture: Fixture, event: TrafficEvent, secrets: Secrets): 
 }
 
 /** A label is cut to length, and half a secret would no longer be found. */
-function withoutSecrets(event: TrafficEvent, secrets: Secrets): TrafficEvent {
+function withoutSecrets(event: TrafficEvent, secrets: SecretValues): TrafficEvent {
   const entries = Object.entries(event.data).map(([key, value]) => [
     key,
     ['path', 'method', 'error', 'reason'].includes(key) && typeof value === 'string'

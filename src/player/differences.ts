@@ -4,8 +4,8 @@ import { splitLines, withoutNewline } from '../session/channels';
 import { excerpt, NO_NEWLINE, visible } from '../session/display';
 import type { Fixture } from '../session/fixture';
 import { shortened } from './actions';
-import { hidden } from './hiding';
-import type { Secrets } from './hiding';
+import { hidden } from '../secrets/shown';
+import type { SecretValues } from '../secrets/redactor';
 import type { Action } from './model';
 import type { NumberedHunk } from './revise';
 import type { Step } from './steps';
@@ -24,7 +24,7 @@ export function differenceActions(
   result: Result,
   steps: readonly Step[],
   seenAt: ReadonlyMap<number, Step>,
-  secrets: Secrets,
+  secrets: SecretValues,
 ): Action[] {
   const when = (step = steps.at(-1)) => ({ at: step?.at ?? 0, timeMs: step?.timeMs ?? 0 });
   const actions = result.hunks.slice(0, MOST_LISTED).map((hunk, difference): Action => {

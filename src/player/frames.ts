@@ -2,7 +2,7 @@ import type { Actual } from '../compare/actual';
 import { splitLines } from '../session/channels';
 import { readContinuation } from '../session/terminal-screens';
 import { textOf, wrap } from './grid';
-import type { Secrets } from './hiding';
+import type { SecretValues } from '../secrets/redactor';
 import type { Frame, Row, Size, Span } from './model';
 import { Paper } from './paper';
 import type { Printed } from './printed';
@@ -49,7 +49,7 @@ export function replayedScreens(
   printed: Printed,
   steps: readonly Step[],
   { output, impasse }: Actual,
-  secrets: Secrets,
+  secrets: SecretValues,
   widths: readonly number[],
 ): Map<Step, Drawn> {
   const all = [...recordedScreens(printed)].map(([step, { spans }]): [Step, Drawn] => [step, { spans }]);

@@ -4,8 +4,8 @@ import { inputOf, piecesOf, screenChannel, STREAMS } from '../session/channels';
 import type { Channel, Output } from '../session/channels';
 import type { Fixture } from '../session/fixture';
 import { screensOf, screenText, terminalWidths } from '../session/terminal';
-import { hideAcross } from './hiding';
-import type { Secrets } from './hiding';
+import { hideAcross } from '../secrets/shown';
+import type { SecretValues } from '../secrets/redactor';
 import type { Span } from './model';
 import { revise } from './revise';
 import type { NumberedHunk } from './revise';
@@ -33,7 +33,7 @@ interface Stored {
 export function sidesOf(
   fixture: Fixture,
   steps: readonly Step[],
-  secrets: Secrets,
+  secrets: SecretValues,
   hunks: readonly NumberedHunk[],
   first?: Output,
 ): Sides {
@@ -105,7 +105,7 @@ function exitOf(steps: readonly Step[]): Step | undefined {
   return steps.findLast(({ event }) => event.kind === 'exit');
 }
 
-function typedIn(steps: readonly Step[], secrets: Secrets): Printed {
+function typedIn(steps: readonly Step[], secrets: SecretValues): Printed {
   const typed: Printed = new Map();
   for (const step of steps)
     if (step.event.kind === 'stdin') typed.set(step, [{ text: inputOf(step.event), source: 'input' }]);

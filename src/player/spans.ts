@@ -1,6 +1,6 @@
 import { offsetsOf } from '../session/channels';
-import { hideAcross } from './hiding';
-import type { Secrets } from './hiding';
+import { hideAcross } from '../secrets/shown';
+import type { SecretValues } from '../secrets/redactor';
 import type { Look, Span, Style } from './model';
 import { applyStyle, STYLE_SEQUENCE } from './styles';
 
@@ -21,7 +21,7 @@ export interface MarkedText {
  */
 export function spansOf(
   { parts, marks }: MarkedText,
-  secrets: Secrets,
+  secrets: SecretValues,
   { source, widths, apart }: { source?: Look['source']; widths?: readonly number[]; apart?: boolean },
 ): Span[][] {
   const text = parts.join('');

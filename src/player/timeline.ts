@@ -8,8 +8,8 @@ import { mayContinue } from '../session/terminal-screens';
 import { actionsOf, callsOf, describeExit, programAndArguments } from './actions';
 import { differenceActions, exactHunks } from './differences';
 import { pipeFrames, recordedScreens, replayedScreens, terminalFrames } from './frames';
-import { hidden } from './hiding';
-import type { Secrets } from './hiding';
+import { hidden } from '../secrets/shown';
+import type { SecretValues } from '../secrets/redactor';
 import { keyFramesOf } from './key-frames';
 import type { Comparison, Timeline } from './model';
 import { sidesOf } from './printed';
@@ -18,7 +18,7 @@ import { idlePeriods, stepsOf } from './steps';
 type Failure = Result & { verdict: Comparison['verdict']; evidence: Evidence };
 
 /** A fixture ready to play. A `result` that failed with output to show adds the comparison. */
-export function timelineOf(fixture: Fixture, secrets: Secrets, result?: Result): Timeline {
+export function timelineOf(fixture: Fixture, secrets: SecretValues, result?: Result): Timeline {
   const { metadata } = fixture;
   const failure = failureOf(result);
   const steps = stepsOf(fixture);

@@ -60,10 +60,6 @@ export class Placeholders {
     this.spellings = new Map(Object.entries(spellings));
   }
 
-  addSecret(name: string, value: string, live: boolean): void {
-    this.redactor.add(name, value, live);
-  }
-
   addPeer(name: string, values: Readonly<Record<string, string>>): void {
     for (const [part, value] of Object.entries(values)) this.spellings.set(`peer.${name}.${part}`, [value]);
   }
@@ -79,10 +75,6 @@ export class Placeholders {
       : this.spellings.has(name) || this.folders.valueOf(name) !== undefined;
   }
 
-  secretSpellings(): string[] {
-    return this.redactor.spellings();
-  }
-
   /** Any `${…}` that has no value here is plain text. */
   expand(text: string): string {
     return text.replace(PLACEHOLDER, (whole, name: string, offset: number) =>
@@ -90,10 +82,6 @@ export class Placeholders {
         ? this.redactor.expand(name.slice(SECRET.length))
         : (this.folders.valueOf(name, text, offset) ?? this.spellings.get(name)?.[0] ?? whole),
     );
-  }
-
-  hideSecrets(text: string): string {
-    return this.redactor.hide(text);
   }
 
   /** In one pass, since a path may hold a secret's value by chance, and the reverse. */

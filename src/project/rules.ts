@@ -1,4 +1,4 @@
-import type { Guard } from '../compare/leaks';
+import type { Guard } from '../secrets/guard';
 import type { Rules } from '../compare/rules';
 import type { Fixture } from '../session/fixture';
 import { parseJson, placeAt } from '../session/json';

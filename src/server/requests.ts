@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { nameSecrets } from '../compare/leaks';
+import { hidden } from '../secrets/shown';
 import { shownCommand } from '../engine/record/shown-command';
 import { secretsOf } from '../project/placeholders';
 import { commandLine, visible } from '../session/display';
@@ -87,7 +87,7 @@ export function answerRequests(
   channel.answer('retake/transcript', ({ path: file, side }) => {
     const text = transcript(file, side);
     const project = workspace.projects.projectOf(path.dirname(file));
-    return text !== null && project.ok ? nameSecrets(text, secretsOf(project.value)) : text;
+    return text !== null && project.ok ? hidden(text, secretsOf(project.value)) : text;
   });
 
   function transcript(file: string, side: Side): string | null {

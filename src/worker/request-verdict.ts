@@ -5,7 +5,7 @@ import { fieldNames } from '../compare/fields';
 import type { Amendment } from '../compare/fields';
 import { isChangedRequest } from '../compare/harness-errors';
 import { compareReplays } from '../compare/judge';
-import { findLeak } from '../compare/leaks';
+import { findLeak } from '../secrets/guard';
 import { masksForResult } from '../compare/mask-advice';
 import type { Result } from '../compare/result';
 import { findVariation, mayBeTime } from '../compare/varying';

@@ -46,7 +46,7 @@ export function draftFixture(
       return `the Go harness of this folder replays only "${program}". Record that, or choose another folder.`;
     if (command.files.length + from.length + command.outputs.length > 0)
       return 'a Go harness knows no input or output files. Leave out --file, --from and --output.';
-    metadata = { args: [program, ...args.map((arg) => placeholders.hideSecrets(arg))], env };
+    metadata = { args: [program, ...args.map((arg) => placeholders.redactor.hide(arg))], env };
   } else {
     const capture = new Capture(project, command.cwd, placeholders);
     const faults = from.map((each) => capture.refer(each));
@@ -56,7 +56,7 @@ export function draftFixture(
     );
     if (fault !== undefined) return fault;
     for (const remark of capture.remarks) say?.(remark);
-    const globs = command.outputs.map((glob) => placeholders.hideSecrets(glob));
+    const globs = command.outputs.map((glob) => placeholders.redactor.hide(glob));
     const ignored = globs.length === 0 ? [] : capture.ignoredNames().filter((name) => !globs.includes(name));
     if (ignored.length > 0) say?.(`The outputs leave out inputs that git ignores: ${listOf(ignored)}.`);
     if (capture.pythonPath) {

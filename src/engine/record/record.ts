@@ -1,6 +1,6 @@
 import { accessSync, constants } from 'node:fs';
 import path from 'node:path';
-import { findLeak } from '../../compare/leaks';
+import { findLeak } from '../../secrets/guard';
 import { CONFIG_NAME } from '../../project/config';
 import { fixtureTest } from '../../project/discover';
 import { describeSystemError, statOf, upFrom } from '../../project/disk';

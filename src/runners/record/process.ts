@@ -74,7 +74,7 @@ function printTake(fixture: Fixture, stage: Stage, run: LiveRun, written: Writte
   const neededMs = Math.ceil((elapsedMs - tape.waitedMs) * TIMEOUT_MARGIN);
   const metadata = {
     // The command may hold a credential that only its traffic has shown to be one.
-    ...mapStrings(fixture.metadata, (text) => stage.placeholders.hideSecrets(text)),
+    ...mapStrings(fixture.metadata, (text) => stage.placeholders.redactor.hide(text)),
     timeout_ms: neededMs > stage.timeoutMs ? neededMs : fixture.metadata.timeout_ms,
     run_error,
     // That stdin stayed open matters only to a replay that has a signal to send.

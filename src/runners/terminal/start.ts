@@ -1,5 +1,5 @@
 import { showScreen } from '../../compare/shape';
-import { hideWrapped, occurrences } from '../../compare/wrapped';
+import { hideWrapped, occurrences } from '../../secrets/wrapped';
 import type { Placeholders } from '../../project/placeholders';
 import type { Project } from '../../project/project';
 import { excerpt, messageOf } from '../../session/display';

@@ -1,5 +1,5 @@
 import type { Placeholders } from '../../../project/placeholders';
-import { Echo } from '../echo';
+import { Echo } from '../../../secrets/echo';
 
 const [ESC, BEL] = ['\x1b', '\x07'];
 const END = String.raw`(?:${BEL}|${ESC}\\)`;
@@ -51,7 +51,7 @@ export class Mirror {
   }
 
   private newEcho(): Echo {
-    return new Echo(this.placeholders, (more) => {
+    return new Echo(this.placeholders.redactor, (more) => {
       const text = this.unfinished + more;
       this.unfinished = UNFINISHED.exec(text)?.[0] ?? '';
       const shown = text.slice(0, text.length - this.unfinished.length).replace(QUERY, '');

@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
-import { SHORTEST_BROKEN } from '../../../compare/leaks';
+import { SHORTEST_BROKEN } from '../../../secrets/guard';
 import type { Rules } from '../../../compare/rules';
 import { findErased } from '../../../compare/terminal-shape';
-import { findWrapped, occurrences } from '../../../compare/wrapped';
+import { findWrapped, occurrences } from '../../../secrets/wrapped';
 import type { Entry } from '../../../peers/log';
 import { TYPED_SECRET } from '../../../project/placeholders';
 import type { Placeholders } from '../../../project/placeholders';

@@ -1,1 +1,0 @@
-export { findWrapped, hideWrapped, occurrences } from '../secrets/wrapped';

@@ -1,1 +1,0 @@
-export { mayBeCredential, withoutCredential } from '../secrets/early';

@@ -1,2 +1,0 @@
-export type { SecretValues as Secrets } from '../secrets/redactor';
-export { hidden, hideAcross } from '../secrets/shown';
