@@ -10,7 +10,7 @@ import { diffLines } from './diff-text';
 import { shownPath, shownPlace } from './targets';
 import { plain } from './output';
 
-/** docs/command-line.md describes this document, and scripts depend on it. */
+/** docs/reference/command-line.md describes this document, and scripts depend on it. */
 export function printJson(
   results: readonly Result[],
   problems: readonly Problem[],

@@ -2,7 +2,7 @@ import { inSight, rowsAt, textOf } from '../grid';
 import type { Timeline } from '../model';
 import { sizeOf } from './viewport';
 
-/** docs/player.md describes this document. */
+/** docs/reference/player.md describes this document. */
 export function printSummary(timeline: Timeline): string {
   const { name, command, duration, frames } = timeline;
   const fitting = sizeOf(timeline);

@@ -3,7 +3,7 @@ import type { Playhead } from './playhead';
 
 const SCROLLING_KEYS = ['ArrowUp', 'ArrowDown', 'Home', 'End'];
 
-/** docs/player.md lists the keys. */
+/** docs/reference/player.md lists the keys. */
 export function pressKey(playhead: Playhead, event: KeyboardEvent): void {
   const { key, target, ctrlKey, metaKey, altKey } = event;
   const within = (selector: string) => target instanceof Element && target.closest(selector) !== null;
