@@ -67,7 +67,7 @@ function textReport({ machine, projects, problems }: Diagnosis): string {
   return lines.map((line) => `${line.replaceAll('\n', '⏎')}\n`).join('');
 }
 
-/** docs/setup.md describes this document. */
+/** docs/reference/setup.md describes this document. */
 function jsonReport({ machine, projects, problems }: Diagnosis): string {
   const document = {
     machine,
