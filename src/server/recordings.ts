@@ -8,7 +8,7 @@ import { nameFixture } from '../engine/record/naming';
 import { requestOf } from '../engine/record/options';
 import type { AgainFlags } from '../engine/record/options';
 import { findTargetFault, recordNew } from '../engine/record/record';
-import { shownCommand } from '../engine/record/shown-command';
+import { echoOf, shownCommand } from '../engine/record/shown-command';
 import { verifyRecording } from '../engine/record/verify';
 import { fixtureWriter } from '../engine/write';
 import type { Buffers, Rewrite } from '../engine/write';
@@ -83,7 +83,7 @@ export class Recordings {
       if (request.terminal && request.fixedSize) await person.fit(request.terminal);
       const found = workspace.freshProjects().settingOf(path.join(folder, 'new.json'));
       const shown = found.ok && takeVariables(request, found.value);
-      if (shown) person.say(`$ ${shownCommand(shown.command.args, shown.setting.project)}`);
+      if (shown) person.say(echoOf(shown.command.args, shown.setting.project));
       const saved = await recordNew(request, () => workspace.freshProjects(), pool, person);
       if (!saved.ok) {
         person.say(`Not recorded: ${saved.why}`);
@@ -140,7 +140,7 @@ export class Recordings {
       if (sizes.length > 0) await person.fit({ cols: most('cols'), rows: most('rows') });
       // After a cancel the command may hold a secret that was never given, and so cannot be hidden.
       for (const { args, setting } of person.signal.aborted ? [] : agreed)
-        person.say(`$ ${shownCommand(args, setting.project)}`);
+        person.say(echoOf(args, setting.project));
       await recordAgain(agreed, workspace.freshProjects(), pool, person, {
         allowFailure: flags.allowFailure ?? false,
         buffers,
