@@ -1,6 +1,8 @@
+import type { Metadata } from '../session/schema';
 import { seemsSecret } from './names';
 import { replaceSpans } from './search';
 import type { Span } from './search';
+import { SHORTEST_SECRET } from './spellings';
 
 /** Arguments are joined by this, which none can hold. */
 const GAP = '\0';
@@ -32,9 +34,11 @@ export interface CommandSecret {
   value: string;
 }
 
-/** What a command says is a secret, before any traffic has shown it to be one. A placeholder is none. */
-export function secretsInCommand(args: readonly string[]): CommandSecret[] {
-  return spansIn(joined(args));
+/** What a command or its variables say is a secret, before any traffic has shown it to be one. A placeholder is none. */
+export function secretsInCommand({ args, env }: Pick<Metadata, 'args' | 'env'>): CommandSecret[] {
+  const variables = Object.entries(env ?? {}).map(([name, value]) => `${name}=${value}`);
+  const inVariables = spansIn(joined(variables)).filter(({ value }) => value.length >= SHORTEST_SECRET);
+  return [...spansIn(joined(args)), ...inVariables];
 }
 
 /** For a title or a name. It is no longer fit to be run, or to be compared with another. */

@@ -59,7 +59,7 @@ export function describeUnchecked(fixture: Fixture, { format, all }: Findings): 
 /** What the command calls a secret, and `take` holds all the same: the program may depend on its exact value. */
 export function describeStoredSecrets(metadata: Metadata, take: string, configName: string): string[] {
   const isStored = (value: string) => take.includes(JSON.stringify(value).slice(1, -1));
-  const names = secretsInCommand(metadata.args).flatMap(({ name, value }) =>
+  const names = secretsInCommand(metadata).flatMap(({ name, value }) =>
     isStored(value) ? `"${excerpt(name)}"` : [],
   );
   if (names.length === 0) return [];

@@ -71,9 +71,8 @@ export async function exportFixture(
 /** An export travels further than its fixture, so it also hides what only the command calls a secret. */
 function timelineToShare(fixture: Fixture, secrets: SecretValues): ReturnType<typeof timelineOf> {
   const { metadata, source } = fixture;
-  const variables = Object.entries(metadata.env ?? {}).map(([name, value]) => `${name}=${value}`);
   const all = new Map(secrets);
-  for (const { name, value } of secretsInCommand([...metadata.args, ...variables]))
+  for (const { name, value } of secretsInCommand(metadata))
     if (value.length >= SHORTEST_SOUGHT) all.set(all.has(name) ? `${name}_${all.size}` : name, value);
   // An older release named a fixture after every word of its command.
   const path = [...all.values()].reduce(
