@@ -6,6 +6,7 @@ import { Credentials, isSent, stringsOf } from '../secrets/credentials';
 import { Findings } from '../secrets/findings';
 import type { Passage } from '../secrets/findings';
 import { describeFindings, describeUnchecked } from '../secrets/listing';
+import { mapMetadata } from '../secrets/metadata';
 import type { Redactor } from '../secrets/redactor';
 import { decodeBytes } from '../session/bytes';
 import { contentOfFile } from '../session/channels';
@@ -36,7 +37,12 @@ export class TrafficCredentials {
     private readonly recording: boolean,
   ) {
     this.findings = new Findings(redactor, formatOf(fixture.metadata));
-    if (!recording) redactor.reserve([...secretsUsedBy(fixture, project), ...issuedIn(fixture)]);
+    if (recording) return;
+    const [given, { issued, numbers }] = [secretsUsedBy(fixture, project), issuedIn(fixture)];
+    redactor.reserve(
+      [...given, ...issued],
+      this.findings.format > 1 ? numbers.filter((name) => !given.includes(name)) : [],
+    );
   }
 
   addPeer(peer: string, { credentials: names = [] }: PeerConfig): Credentials {
@@ -79,8 +85,11 @@ export class TrafficCredentials {
 
   private *passages(): Iterable<Passage> {
     const { metadata, events } = this.fixture;
+    const given: string[] = [];
     // Recording again leaves the command as it is, with any value that it holds.
-    if (events.length === 0) yield { text: stringsOf(metadata), supplied: true };
+    const stored = events.length === 0 ? metadata : { ...metadata, args: [], env: {} };
+    mapMetadata(stored, (text) => (given.push(text), text));
+    yield { text: given.join('\n'), supplied: true };
     yield { text: this.redactor.inputSoFar(), supplied: true };
     const ends = new Map<Exchange, string>();
     for (const { exchange, logged } of this.passed) {
@@ -95,13 +104,16 @@ export class TrafficCredentials {
   }
 }
 
-/** The names of the secrets that the fixture's servers send before its program does. */
-function issuedIn(fixture: Fixture): string[] {
+/** The names of the secrets that the fixture's servers send before its program does, and of those that are JSON numbers. */
+function issuedIn(fixture: Fixture): { issued: string[]; numbers: string[] } {
   const isIssued = new Map<string, boolean>();
+  const numbers = new Set<string>();
   for (const event of trafficOf(fixture)) {
     const text = JSON.stringify(event.data) + contentOfFile({ base64: event.data.base64 });
-    for (const [, name = ''] of text.matchAll(/\$\{secret\.(\w+)\}/g))
+    for (const [, member, name = ''] of text.matchAll(/(\\" ?: ?)?\$\{secret\.(\w+)\}/g)) {
       if (!isIssued.has(name)) isIssued.set(name, !isOutbound(event));
+      if (member && isIssued.get(name)) numbers.add(name);
+    }
   }
-  return [...isIssued].flatMap(([name, issued]) => (issued ? name : []));
+  return { issued: [...isIssued].flatMap(([name, issued]) => (issued ? name : [])), numbers: [...numbers] };
 }

@@ -124,9 +124,12 @@ export class Placeholders {
   }
 }
 
-/** The names, such as "secret.TOKEN", of the placeholders in any of the strings within `value`. */
+/** The names, such as "secret.TOKEN", of the placeholders in any of the strings within `value`, base64 or not. */
 export function placeholdersIn(value: unknown): string[] {
-  return Array.from(JSON.stringify(value).matchAll(PLACEHOLDER), ([, name = '']) => name);
+  const text = JSON.stringify(value, (key, each: unknown) =>
+    key === 'base64' && typeof each === 'string' ? Buffer.from(each, 'base64').toString() : each,
+  );
+  return Array.from(text.matchAll(PLACEHOLDER), ([, name = '']) => name);
 }
 
 /** The names of the secrets that a live run of the fixture needs. */

@@ -7,6 +7,7 @@ import type { Field } from './fields';
 export const LONGEST_VALUE = 16_384;
 
 const NAME = String.raw`([\w.-]{1,64})`;
+const LINK_PASSWORD = 'url_secret';
 const MANY = `{1,${LONGEST_VALUE}}`;
 const BLANKS = String.raw`\s{0,80}`;
 const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'" };
@@ -31,6 +32,8 @@ const JSON_MEMBER = syntax(
   String.raw`(?:[^"\\]|\\.)${MANY}(?=")`,
   jsonDecoded,
 );
+/** A shorter one is more likely a count or a duration. */
+const JSON_NUMBER = syntax(`"${NAME}" ?: ?`, String.raw`\d{6,200}(?=[\s,}])`);
 const FORM_FIELD = syntax(
   String.raw`(?:^|&)(?:\w{1,64}(?:\[|%5B))?${NAME}(?:\]|%5D)?=`,
   String.raw`[^&\r\n]${MANY}(?=[&\r\n])`,
@@ -38,6 +41,7 @@ const FORM_FIELD = syntax(
 );
 const IN_ANY_TEXT = [
   JSON_MEMBER,
+  JSON_NUMBER,
   // JSON in a JSON string.
   syntax(String.raw`\\"${NAME}\\"${BLANKS}:${BLANKS}\\"`, String.raw`[^"\\]${MANY}(?=\\")`),
   syntax(
@@ -52,6 +56,10 @@ const IN_ANY_TEXT = [
     String.raw`(?:[?#]|&(?:amp;)?|\\u0026)${NAME}=`,
     String.raw`[\w%.~+/=-]${MANY}(?=[&#\s"'<>\\])`,
     urlDecoded,
+  ),
+  // The password of a link, which has no name.
+  syntax(String.raw`:\\?/\\?/[\w.%+-]{0,64}:`, String.raw`[^\s"'<>\\/?#@]{1,1000}(?=@)`, (spelt) =>
+    urlDecoded(spelt.replaceAll('+', '%2B')),
   ),
   // A part of a multipart form.
   syntax(
@@ -71,11 +79,11 @@ export function fieldsInText(body: string, whole: boolean, isWanted: (name: stri
   const isForm = /^[\w.%[\]-]{1,200}=/.test(body) && !body.trimEnd().includes('\n');
   const fields: Field[] = [];
   for (const { head, value, ...rest } of isForm ? [FORM_FIELD, JSON_MEMBER] : IN_ANY_TEXT) {
-    for (const { 0: before, 1: name = '', index } of text.matchAll(head)) {
+    for (const { 0: before, 1: name = LINK_PASSWORD, index } of text.matchAll(head)) {
       value.lastIndex = index + before.length;
       const spelt = isWanted(name) ? value.exec(text)?.[0] : undefined;
       if (spelt === undefined) continue;
-      const lead = escapeRegExp(before.slice(before.indexOf(name)));
+      const lead = escapeRegExp(before.slice(Math.max(before.indexOf(name), 0)));
       const scheme = /^(?:basic|bearer) /i.exec(spelt)?.[0] ?? '';
       const bare = spelt.slice(scheme.length);
       fields.push({

@@ -11,7 +11,8 @@ export type Position = 'parameter' | 'cookie' | 'request body' | 'response body'
 const CERTAIN =
   /(?:macaroon|api(?:key|secret|token)|(?:access|refresh|auth|bearer|session|security|private)token|clientsecret|clientassertion|secretaccesskey|accesskeysecret|subscriptionkey|codeverifier|devicecode)$|^idtoken$/;
 const PASSWORD = /pass(?:word|wd|phrase)$/;
-const POSSIBLE = /(?:token|secret|jwt|authorization|(?:secret|private|session|access)key|accesskeyid)$/;
+const POSSIBLE =
+  /(?:token|secret|jwt|authorization|(?:secret|private|session|access|auth|app|application|functions|master|admin|license|consumer)key|accesskeyid|(?:amz|goog)signature)$|^(?:x?auth|pass)$/;
 const CURSOR = /page|next|continuation|cursor|sync|idempotency/;
 const SESSION_COOKIE = /sess|sid$|token|auth|jwt|[cx]srf|secret|login|remember/;
 
@@ -68,11 +69,13 @@ export function seemsSecret(name: string, value: string): boolean {
   );
 }
 
-/** A few words, a path of words and numbers, or a region or locale such as eu-west-1. */
+/** A few words, a path of words and numbers, a region or locale such as eu-west-1, or an id such as PROJ-1234. */
 function readsAsOrdinary(value: string): boolean {
   if (value.length < SHORTEST_SECRET || /^\d{1,7}$/.test(value)) return true;
   const isPath = /[/ :]|\.[a-z]{1,4}$/.test(value);
-  const isBrief = value.length < SHORTEST_SOUGHT || (value.length < 16 && /^\D*$|^[a-z]{2}[-_]/.test(value));
+  const isBrief =
+    value.length < SHORTEST_SOUGHT ||
+    (value.length < 16 && /^\D*$|^[a-z]{2}[-_]|^[A-Z]{2,5}-\d+$/.test(value));
   return (
     (isPath || isBrief) &&
     !TELLING_WORD.test(value) &&

@@ -22,6 +22,8 @@ export interface Secret {
   check?: string;
 }
 
+const FIRST_NUMBER = 738_253_001;
+
 export type Destination = 'request' | 'elsewhere';
 
 /** Knows the secrets of one run, and turns their values into placeholders and back. */
@@ -61,8 +63,10 @@ export class Redactor {
     return this.supplied.has(name);
   }
 
-  reserve(names: Iterable<string>): void {
+  /** The stand-ins of `numbers` are numbers too, which fit in 32 bits. */
+  reserve(names: Iterable<string>, numbers: readonly string[] = []): void {
     for (const name of names) this.supplied.add(name);
+    for (const [index, name] of numbers.entries()) this.add(name, String(FIRST_NUMBER + index), true);
   }
 
   /** Whether there is no other value to come that this name may stand for. */

@@ -3,10 +3,13 @@ export const SHORTEST_SECRET = 4;
 /** A shorter value that nobody listed may be an ordinary word, so it is sought only next to its name. */
 export const SHORTEST_SOUGHT = 8;
 
-/** A secret as it is, then as programs print it: trimmed, or escaped as the usual JSON and URL encoders do. */
+const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
+
+/** A secret as it is, then as programs print it: trimmed, or escaped as the usual JSON, URL and HTML encoders do. */
 export function spellingsOf(secret: string): string[] {
   const hex = (character: string) => character.charCodeAt(0).toString(16);
   const unicodeEscape = (character: string) => `\\u${hex(character).padStart(4, '0')}`;
+  const entity = (character: string) => ENTITIES[character] ?? character;
   const values = secret.trim().length >= SHORTEST_SECRET ? [secret, secret.trim()] : [secret];
   const spellings = values.flatMap((value) => {
     const json = JSON.stringify(value).slice(1, -1);
@@ -16,8 +19,12 @@ export function spellingsOf(secret: string): string[] {
     return [
       value,
       json,
+      json.replaceAll('/', '\\/'),
+      json.replace(/[+<>&']/g, (character) => `\\u00${hex(character).toUpperCase()}`),
       json.replace(/[<>&]/g, unicodeEscape),
       json.replace(/[^ -~]/g, unicodeEscape),
+      value.replace(/[&<>]/g, entity),
+      value.replace(/[&<>"]/g, entity),
       url,
       strictUrl,
       strictUrl.replaceAll('%2F', '/'),

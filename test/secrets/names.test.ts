@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import { nameFixture } from '../../src/engine/record/naming';
-import { hideInCommand } from '../../src/secrets/command';
+import { hideInCommand, secretsInCommand } from '../../src/secrets/command';
 import { likelihoodOf, seemsSecret } from '../../src/secrets/names';
 import type { Likelihood, Position } from '../../src/secrets/names';
 import { TestProject } from '../support/project';
@@ -22,6 +22,8 @@ describe('a named value', () => {
       'certain',
       `authorization=x X-Api-Key=word token=page2 password=admin key=AIza${'a'.repeat(35)}`,
     ],
+    ['parameter', 'possible', `x-auth-key=${RANDOM} auth=${RANDOM} X-Amz-Signature=${RANDOM}`],
+    ['parameter', 'ordinary', `key=PROJ-1234 auth=basic sort_key=${RANDOM} sec-websocket-key=${RANDOM}`],
     ['cookie', 'ordinary', 'lang=en region=eu-west-1 region=ap-southeast-2 tz=Europe/Berlin session=deleted'],
     ['cookie', 'possible', `visitor=${RANDOM}`],
     ['cookie', 'certain', 'sid=abc123 JSESSIONID=a-b csrftoken=a1b2'],
@@ -57,6 +59,14 @@ describe('a named value', () => {
 });
 
 describe('a command', () => {
+  it('has the secrets of its variables too', () => {
+    const found = secretsInCommand({ args: ['cli'], env: { DB: 'postgres://me:plum@db', MODE: 'plum' } });
+    assert.deepEqual(
+      found.map(({ name, value }) => [name, value]),
+      [['login', 'plum']],
+    );
+  });
+
   const folder = TestProject.create().root;
   const cases: [args: string[], name: string, title: string][] = [
     [['cli', '--token', RANDOM, 'list'], 'cli-token-list', 'cli --token ? list'],

@@ -95,6 +95,26 @@ const CASES: Record<string, Case> = {
     script: 'curl -s -c jar $URL/remember/x7Kq92Lm4Pz; curl -s -b jar $URL; echo x7Kq92Lm4Pz',
     stored: /who=x7Kq92Lm4Pz/,
   },
+  'an issued number, which it parses and sends': {
+    script: `curl -s -H "Authorization: Bearer $(curl -s $URL/number | node -p 'JSON.parse(fs.readFileSync(0)).access_token')" $URL`,
+    stored: /access_token\\":\$\{secret\.ACCESS_TOKEN\}[^]*Bearer \$\{secret\.ACCESS_TOKEN\}/,
+  },
+  'a password that is a number': {
+    script: `curl -s -d '{"password":482913}' $URL/echo`,
+    stored: /^(?![^]*482913\})/,
+  },
+  'one that comes back escaped': {
+    script: `curl -s -H 'x-api-key: hush/a+b&c' $URL; printf '%s ' 'hush\\/a+b&c' 'hush/a+b&amp;c' 'hush/a\\u002Bb\\u0026c'`,
+  },
+  'the password of a link in an answer': {
+    script: 'curl -s $URL/database',
+    stored: /app:\$\{secret\.URL_SECRET\}@db/,
+  },
+  'an id that it has, and that an answer lists': {
+    script: 'curl -s -d PROJ-1234 $URL/echo; curl -s "$URL?key=PROJ-@1234|1235@"',
+    verdict: 'diverged',
+    stored: /key=PROJ-1234/,
+  },
   'a secret that only the command names': {
     script: 'true',
     args: ['--token', '9f8e7d6c5b4a3928'],
@@ -116,6 +136,8 @@ function upstream() {
         id_token: `${CLAIMS}.hush-signature-of-it`,
       }),
       sts: `<R><AccessKeyId>ASIA${'HUSH'.repeat(4)}</AccessKeyId><SecretAccessKey>hush/secret+key</SecretAccessKey><SessionToken>hush/session==</SessionToken></R>`,
+      number: '{"access_token":918273645546}',
+      database: '{"url":"postgres://app:hush-4f9a2c@db.test/app"}',
       app: `{"value":"ghs_${'hush'.repeat(9)}"}`,
       echo: `${url} ${body.toString()}`,
     };
