@@ -43,7 +43,8 @@ export function placeholdersFor(
   secrets: Secrets,
   format = 1,
 ): Placeholders {
-  return new Placeholders({}, foldersOf(project, work, format), new Redactor(secrets.values, secrets.live));
+  const redactor = new Redactor(secrets.values, secrets.live, secrets.live ? undefined : format);
+  return new Placeholders({}, foldersOf(project, work, format), redactor);
 }
 
 /** Turns placeholders into this run's values, and those values back into placeholders. */

@@ -57,7 +57,7 @@ export class Findings {
       this.byValue.get(key) ??
       (listed && !(isShort && this.all.has(listed)) ? listed : this.add(key, finding));
     if (!isShort || !this.all.has(secret)) {
-      redactor.seek(secret, listed === secret ? [spelt] : [spelt, ...spellingsOf(value)]);
+      redactor.seek(secret, listed === secret ? [spelt] : [spelt, ...spellingsOf(value, format)]);
       if (format < 2 && this.all.has(secret)) redactor.bind(secret);
       return spelt;
     }

@@ -35,13 +35,17 @@ export class Redactor {
   private readonly supplied = new Set<string>();
   private readonly input: Buffer[] = [];
 
-  constructor(values: SecretValues = new Map(), live = true) {
+  constructor(
+    values: SecretValues = new Map(),
+    live = true,
+    private readonly format = 2,
+  ) {
     for (const [name, value] of values) this.add(name, value, live);
   }
 
   /** Unless `live`, the program gets a stand-in. Escaping does not change that, so it may print either escaped. */
   add(name: string, value: string, live: boolean): void {
-    this.seek({ name, value }, spellingsOf(value));
+    this.seek({ name, value }, spellingsOf(value, this.format));
     this.supplied.add(name);
     if (live) this.values.set(name, value);
     else this.expand(name);

@@ -114,3 +114,11 @@ describe('a diff of two hidden values', () => {
     assert.deepEqual(markOtherValues([before], [after]), ['is ‹another GitHub token›\n']);
   });
 });
+
+describe('a secret that is escaped for HTML, or has its slashes escaped', () => {
+  it('is hidden, except in a replay of format 1, whose fixture may hold it so', () => {
+    const text = String.raw`a\/b&c a/b&amp;c`;
+    const hide = (format: number) => new Redactor(new Map([['A', 'a/b&c']]), false, format).hide(text);
+    assert.deepEqual([hide(1), hide(2)], [text, '${secret.A} ${secret.A}']);
+  });
+});
