@@ -1,4 +1,5 @@
 import { existsSync, readlinkSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { isWithin, readIfPresent } from '../project/disk';
 import { excerpt } from '../session/display';
 import { placeOfCommand } from '../session/fixture';
@@ -13,6 +14,8 @@ export interface Started {
   pid: number;
   /** The run's scratch folder, by which a child is known that has left the session. Without it, only the command's own group is ended. */
   work?: string;
+  /** It ended a while ago, so its id may be another's by now. */
+  isPast?: boolean;
 }
 
 interface Process {
@@ -68,7 +71,7 @@ export function leftoverWarning(place: Place, subject: string, names: readonly s
   );
 }
 
-function findLeftovers({ pid, work }: Started): Process[] {
+function findLeftovers({ pid, work, isPast }: Started): Process[] {
   if (!look || !isBetween(pid, look.after - 1, look.last)) {
     if (!look) process.nextTick(() => (look = undefined));
     look = lookAfter(pid);
@@ -79,9 +82,9 @@ function findLeftovers({ pid, work }: Started): Process[] {
   return processes.filter((each) => {
     // An older session is that of a server which a setup command started.
     const isOurs =
-      each.session === pid ||
+      (each.session === pid && !isPast) ||
       members.has(each.parent) ||
-      (isBetween(each.session, pid, last) &&
+      (isBetween(each.session, pid - 1, last) &&
         (each.places ??= placesOf(each)).some((place) => isWithin(work, place)));
     if (isOurs) members.add(each.pid);
     return isOurs;
@@ -119,11 +122,14 @@ function isBetween(pid: number, after: number, last: number): boolean {
   return last >= after ? pid > after && pid <= last : pid > after || pid <= last;
 }
 
-/** A daemon may overwrite its environment with a title. A person's shell may be in the folder too, but has a parent. */
+/**
+ * A daemon may overwrite its environment with a title. What a person starts in the folder, such as a shell or
+ * an editor, has a parent or that person's HOME.
+ */
 function placesOf({ pid, parent }: Process): string[] {
   const home = /(?:^|\0)HOME=([^\0]*)/.exec(readIfPresent(`/proc/${pid}/environ`) ?? '')?.slice(1) ?? [];
   try {
-    return parent === 1 ? [...home, readlinkSync(`/proc/${pid}/cwd`)] : home;
+    return parent === 1 && home[0] !== homedir() ? [...home, readlinkSync(`/proc/${pid}/cwd`)] : home;
   } catch {
     return home;
   }

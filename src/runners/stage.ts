@@ -97,7 +97,7 @@ export function withStage<T>(
             return stopped ? (onSetupFailure?.(stopped, stage) ?? stopped) : await play(stage, context);
           } finally {
             // A server that a setup command has started is there for the program.
-            if (setups[0] !== undefined) endLeftovers({ pid: setups[0], work: stage.work });
+            if (setups[0] !== undefined) endLeftovers({ pid: setups[0], work: stage.work, isPast: true });
           }
         });
       } finally {

@@ -1,4 +1,7 @@
 import assert from 'node:assert/strict';
+import { execFileSync, spawn } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { endLeftovers } from '../../src/runners/leftovers';
 import { resultFor, retake, retakeJson } from '../support/cli';
 import type { JsonReport } from '../support/cli';
 import { event, exit, shellWith } from '../support/fixtures';
@@ -119,6 +122,36 @@ describe('the end of a program', () => {
       assert.match(project.read('a.session.json'), /"signal": "SIG34"/);
     });
   }
+
+  it('leaves alone what a person has started in the scratch folder', async () => {
+    const script = 'pwd >$R/new; mv $R/new $R/where; until [ -e $R/go ]; do sleep 0.02; done';
+    const project = TestProject.create({
+      'a.session.json': shellWith({ env: { R: '${retake.root}' } }, script),
+    });
+    const run = retakeJson(project, ['run']);
+    await until(() => existsSync(project.path('where')));
+    const options = { cwd: project.read('where').trim(), env: { ...process.env, F: project.path('pid') } };
+    execFileSync('sh', ['-c', `${LEFT.session} ${AWAIT}`], options);
+    const pid = Number(project.read('pid'));
+    try {
+      project.write({ go: '' });
+      const { status, problems } = await run;
+      assert.deepEqual([status, problems, hasEnded(pid)], [0, [], false]);
+    } finally {
+      process.kill(pid, 'SIGKILL');
+    }
+  });
+
+  it('leaves alone a session that has got the id of a past command', async () => {
+    const other = spawn('sh', ['-c', 'sleep 600 & echo $!'], { detached: true });
+    const pid = await new Promise<number>((resolve) =>
+      other.stdout.once('data', (text) => resolve(Number(text))),
+    );
+    const started = { pid: other.pid ?? assert.fail(), work: TestProject.create().path('work') };
+    const spared = endLeftovers({ ...started, isPast: true });
+    assert.deepEqual([spared, endLeftovers(started).length > 0], [[], true]);
+    await until(() => hasEnded(pid));
+  });
 
   it("keeps a setup command's daemon for the program, and then ends it", async () => {
     const setup = [
