@@ -12,6 +12,8 @@ export interface Texts {
   before: string;
   after: string;
   key: LineKey;
+  /** Texts of a higher rank pair only the values that those of a lower one leave open. */
+  rank?: number;
 }
 
 interface Line {
@@ -44,15 +46,19 @@ export function withRecordedValues(texts: readonly Texts[], masks: readonly Mask
   const read = (whole: string, key: LineKey) =>
     splitLines(whole).map((text): Line => ({ text, key: key(text), values: valuesIn(text) }));
 
-  const channels = texts.map(({ before, after, key }) => ({
+  const channels = texts.map(({ before, after, key, rank = 0 }) => ({
+    rank,
     before: read(before, key),
     after: read(after, key),
   }));
   const renaming = new Renaming();
-  renaming.learn(channels.flatMap(evenPairs));
-  const aligned = channels.map((sides) => alignedPairs(sides, renaming));
-  renaming.learn(aligned.flatMap(({ equal }) => equal));
-  renaming.learn(aligned.flatMap(({ replaced }) => replaced));
+  for (const rank of new Set(channels.map((each) => each.rank).sort())) {
+    const ranked = channels.filter((each) => each.rank === rank);
+    renaming.learn(ranked.flatMap(evenPairs));
+    const aligned = ranked.map((sides) => alignedPairs(sides, renaming));
+    renaming.learn(aligned.flatMap(({ equal }) => equal));
+    renaming.learn(aligned.flatMap(({ replaced }) => replaced));
+  }
 
   const rename = (line: Line, key: LineKey): string | undefined => {
     if (line.values.length === 0) return line.text;
