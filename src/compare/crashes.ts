@@ -68,10 +68,12 @@ const SIGNS: Record<string, RegExp[]> = {
   ],
   "a shell's error": [
     ofShell(
-      String.raw`(?:exec: )?[^\s:]+`,
+      String.raw`(?:exec: |cd: )?[^\s:]+`,
       ': (?:command )?not found$|: No such file or directory$|: Permission denied$',
     ),
     ofShell('.{0,200}', '(?:unbound variable|parameter not set|[Bb]ad substitution)$|: bad interpreter'),
+    // The same faults in dash's words.
+    /: (?<=\S: \d+: )(?:cd: can't cd to |(?:\.: )?cannot (?:create|open) (?=.+: (?:No such file|Directory nonexistent|Permission denied)$))/,
     ofShell('', 'Syntax error: |syntax error(?: near|:) unexpected |unexpected EOF while '),
     /^(?:\/usr\/bin\/)?env: (?=\S+: No such file or directory$)|^fish: Unknown command/,
     /: command not found: (?<=(?:zsh|:\d+): command not found: )/,
