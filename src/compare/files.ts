@@ -9,10 +9,14 @@ import type { Fixture } from '../session/fixture';
 import { placeAt } from '../session/json';
 import { formatOf } from '../session/schema';
 import type { Mask } from '../session/schema';
+import { escapeRegExp } from '../session/validate';
 import { shapesIn, withRecordedNames } from './file-names';
 import { lineKey } from './masks';
 import type { Divergence } from './shape';
 import { suggestMasks } from './suggest-masks';
+
+/** How many new names are tried as what a missing one has become. */
+const MOST_CANDIDATES = 20;
 
 /** The first difference in which files there are, and in their kinds, modes and targets. */
 export function findFileChange(
@@ -36,7 +40,9 @@ export function findFileChange(
     const subject = `${kindOf(was)} "${excerpt(path)}"`;
     const place = placeOfEvent(fixture, event);
     if (!now) {
-      const [instead] = added.find(([, shape]) => masksApply && kindOf(shape) === kindOf(was)) ?? [];
+      const alike = added.filter(([, shape]) => masksApply && kindOf(shape) === kindOf(was));
+      const [instead] =
+        alike.slice(0, MOST_CANDIDATES).find(([name]) => advice(path, name)) ?? alike[0] ?? [];
       const more = instead === undefined ? '' : `, and "${excerpt(instead)}" is new${advice(path, instead)}`;
       return { reason: `recorded ${subject} was never written${more}`, place };
     }
@@ -96,9 +102,14 @@ function describeChange(was: FileShape, now: FileShape, modeBits = ~0): string |
 /** Recording again is no remedy for a name that holds a time or an id. */
 function maskAdvice(was: string, now: string, masks: readonly Mask[]): string {
   const hunk = { channel: 'stdout' as const, line: 0, removed: [`${was}\n`], added: [`${now}\n`] };
-  const more = suggestMasks([hunk], masks, false);
-  const key = lineKey([...masks, ...more], false);
-  return more.length > 0 && key(was) === key(now)
-    ? `. If the name varies from run to run, add a mask: "masks": ${JSON.stringify(more)}`
-    : '';
+  // A short number is more likely a version or a count.
+  const numbers = was
+    .split('/')
+    .filter((part) => /\d{3}/.test(part) && /\p{L}/u.test(part) && !now.split('/').includes(part))
+    .map((part) => ({ name: 'number', pattern: escapeRegExp(part).replace(/\d+/g, String.raw`\d+`) }));
+  const more = [suggestMasks([hunk], masks, false), numbers].find((each) => {
+    const key = lineKey([...masks, ...each], false);
+    return each.length > 0 && key(was) === key(now);
+  });
+  return more ? `. If the name varies from run to run, add a mask: "masks": ${JSON.stringify(more)}` : '';
 }

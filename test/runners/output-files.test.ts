@@ -119,6 +119,12 @@ describe('output files in format 2', () => {
         'diverged',
         /add a mask: .*uuid/,
       ],
+      'are offered one for the new name that is like the old': [
+        all(': >a.txt; : >log.987', file('log.12345')),
+        'diverged',
+        /"log.987" is new.*"pattern":"log\\\\.\\\\d\+"/,
+      ],
+      'are offered none for a version': [all(': >v2', file('v1')), 'diverged', /"v2" is new$/m],
     });
   });
 });

@@ -20,7 +20,7 @@ import { agrees } from './person';
 import type { Person } from './person';
 
 const LINES_SHOWN = 10;
-const MAY_BE_CLOCK = /\d:\d\d:\d|\d{10}/;
+const MAY_BE_CLOCK = /\d:\d\d:\d|\d{10}|\d{4}-?\d\d-?\d\d[-_T]\d\d/;
 
 /** Replays a fresh recording once, if asked to. Where its output varies, it shows that and proposes masks. */
 export async function verifyRecording(
@@ -46,8 +46,9 @@ export async function verifyRecording(
   const requests = trafficOf(fixture)
     .filter(isOutbound)
     .map(({ data }) => JSON.stringify(data));
-  if ([...textsIn(recordedOutput(fixture)), ...requests].some((text) => MAY_BE_CLOCK.test(text)))
-    await delay(1000);
+  const output = recordedOutput(fixture);
+  const shapes = JSON.stringify([...(output.shapes ?? [])]);
+  if ([...textsIn(output), shapes, ...requests].some((text) => MAY_BE_CLOCK.test(text))) await delay(1000);
   const results: Result[] = [];
   const { path } = fixture.source;
   await runFixtures([path], projects, pool, {

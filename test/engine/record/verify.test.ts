@@ -27,6 +27,13 @@ describe('verifying a recording', () => {
     assert.equal(runsOf(project), 2);
   });
 
+  it("sees a clock in a file's name, and proposes a mask that holds", async () => {
+    const project = counting(': >"backup-$(date +%Y%m%d-%H%M%S)"');
+    const { stderr } = await retake(project, record('--verify', '--output', '*'));
+    project.write({ 'retake.jsonc': `{${/"masks": .*/.exec(stderr)?.[0] ?? assert.fail(stderr)}}` });
+    assert.deepEqual(verdicts(await retakeJson(project, ['run'])), { [FILE]: 'passed' });
+  });
+
   it('replays varying output once, shows where, and proposes masks that hold', async () => {
     const project = counting('echo steady; echo "took ${n}ms"; echo "job $n" >&2');
     const { status, stderr } = await retake(project, record('--verify'));
