@@ -4,6 +4,7 @@ import { placeholdersFor } from '../../project/placeholders';
 import type { Secrets } from '../../project/placeholders';
 import type { Setting } from '../../project/project';
 import { refreshedFiles } from '../../record/originals';
+import { mapMetadata } from '../../secrets/metadata';
 import { recordedText } from '../../session/channels';
 import { hasFailed, recordedExit } from '../../session/exit';
 import { storedShape } from '../../session/file-shapes';
@@ -12,7 +13,6 @@ import type { Fixture } from '../../session/fixture';
 import { printFixture, storedContent } from '../../session/print';
 import type { NewEvent } from '../../session/print';
 import { warningAt } from '../../session/source';
-import { mapStrings } from '../../session/values';
 import { collectOutputs } from '../output-files';
 import type { Written } from '../output-files';
 import { errored } from '../replay';
@@ -74,7 +74,7 @@ function printTake(fixture: Fixture, stage: Stage, run: LiveRun, written: Writte
   const neededMs = Math.ceil((elapsedMs - tape.waitedMs) * TIMEOUT_MARGIN);
   const metadata = {
     // The command may hold a credential that only its traffic has shown to be one.
-    ...mapStrings(fixture.metadata, (text) => stage.placeholders.redactor.hide(text)),
+    ...mapMetadata(fixture.metadata, (text) => stage.placeholders.redactor.hide(text)),
     timeout_ms: neededMs > stage.timeoutMs ? neededMs : fixture.metadata.timeout_ms,
     run_error,
     // That stdin stayed open matters only to a replay that has a signal to send.
