@@ -1,33 +1,73 @@
-import type { Verdict } from '../compare/result';
+import { isDeepStrictEqual } from 'node:util';
+import type { Amendment } from '../compare/fields';
+import type { ForeignLinks } from '../peers/links/foreign';
+import type { Setting } from '../project/project';
+import { isolatedNetwork } from '../runners/isolation';
 import type { Replay, RunContext } from '../runners/replay';
 import type { Fixture } from '../session/fixture';
 import { placeOfCommand } from '../session/fixture';
 import { warningAt } from '../session/source';
 import type { Problem } from '../session/source';
+import { resultOf } from './verdict';
 
-const UNGUARDED =
-  'the program behaves as recorded only if links to hosts with no peer are served unchanged, so a call to one would be live. To rule that out, add a peer for the host, or set "network": "isolated".';
+const DEPENDS = "the program's behaviour depends on links to hosts with no peer";
+const CUT_OFF = `${DEPENDS}, which this replay could not reach. If it calls one, add a peer for the host and record again.`;
+const UNGUARDED = `${DEPENDS}, and this replay could not be cut off from them, so a call to one would be live. If it makes one, add a peer for the host and record again.`;
 
 /**
- * A link in an answer may be followed or only shown. A replay serves detours, which reveal a call and keep it
- * offline. A program that makes none may still pad or shorten a link, so it gets a second try with the real ones.
+ * A link in an answer may be followed or only shown. The first try serves detours, which reveal a call and keep it
+ * offline. But a program may treat a detour otherwise than the link, so one that makes no such call is judged with the
+ * real links, and with no network if it can do without.
  */
 export async function replayOffline(
   fixture: Fixture,
+  setting: Setting,
   context: RunContext,
-  replay: (context: RunContext) => Promise<Replay>,
-  verdictOf: (replay: Replay) => Verdict,
+  run: (fixture: Fixture, setting: Setting, context: RunContext) => Promise<Replay>,
 ): Promise<Replay> {
-  const foreignLinks: RunContext['foreignLinks'] = { asRecorded: false };
-  const warnings: Problem[] = [];
-  const guarded = await replay({ ...context, foreignLinks, warn: (problem) => warnings.push(problem) });
-  const verdict = foreignLinks.served && !foreignLinks.followed ? verdictOf(guarded) : undefined;
-  if (verdict === undefined || verdict === 'passed' || verdict === 'skipped') {
-    for (const problem of warnings) context.warn?.(problem);
-    return guarded;
+  const attempt = async (within: Setting, asRecorded: boolean) => {
+    const foreignLinks: ForeignLinks = { asRecorded };
+    const warnings: Problem[] = [];
+    const amendments: Amendment[] = [];
+    const replay = await run(fixture, within, {
+      ...context,
+      foreignLinks,
+      warn: (problem) => warnings.push(problem),
+      amending: context.amending && { ...context.amending, note: (each) => amendments.push(each) },
+    });
+    const accept = (warning?: string) => {
+      if (warning !== undefined) warnings.push(warningAt(placeOfCommand(fixture), warning));
+      for (const problem of warnings) context.warn?.(problem);
+      for (const each of amendments) context.amending?.note(each);
+      return replay;
+    };
+    return { ...foreignLinks, replay, accept };
+  };
+  const outcomeOf = ({ replay }: { replay: Replay }) => {
+    const { verdict, reason, hunks } = resultOf(fixture, replay, setting, true);
+    // New text may vary from run to run.
+    const missed = hunks.map(({ removed, added }) => [removed, added.length]);
+    return { verdict, how: verdict === 'changed' ? missed : verdict === 'diverged' && reason };
+  };
+
+  const detoured = await attempt(setting, false);
+  if (!detoured.served || detoured.followed || context.signal.aborted) return detoured.accept();
+  const expected = outcomeOf(detoured);
+  const agrees = (outcome: object) => isDeepStrictEqual(outcome, expected);
+
+  if (await isolatedNetwork().catch(() => undefined)) {
+    const { project } = setting;
+    const isolated: Setting = {
+      ...setting,
+      project: { ...project, config: { ...project.config, network: 'isolated' } },
+    };
+    const real = await attempt(isolated, true);
+    const outcome = outcomeOf(real);
+    if (outcome.verdict === 'passed' || agrees(outcome)) return real.accept();
+    // The links make the difference, unless the program needs a server that is no peer, such as a local database.
+    if (project.config.network === 'isolated' || agrees(outcomeOf(await attempt(isolated, false))))
+      return real.accept(CUT_OFF);
   }
-  const plain = await replay({ ...context, foreignLinks: { asRecorded: true } });
-  if (verdict !== 'changed' && verdict !== verdictOf(plain))
-    context.warn?.(warningAt(placeOfCommand(fixture), UNGUARDED));
-  return plain;
+  const open = await attempt(setting, true);
+  return open.accept(agrees(outcomeOf(open)) ? undefined : UNGUARDED);
 }

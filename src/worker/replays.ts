@@ -6,7 +6,7 @@ import { replayProcess } from '../runners/process';
 import type { Replay, RunContext } from '../runners/replay';
 import type { Fixture } from '../session/fixture';
 import { replayOffline } from './foreign-links';
-import { resultOf, slowPatternProblem } from './verdict';
+import { slowPatternProblem } from './verdict';
 
 async function replayProgram(fixture: Fixture, setting: Setting, context: RunContext): Promise<Replay> {
   if (!fixture.metadata.terminal) return replayProcess(fixture, setting, context);
@@ -31,12 +31,7 @@ export async function replayAll(
     const replay =
       runner.kind === 'command'
         ? replayByCommand(fixture, runner.command, setting, context)
-        : replayOffline(
-            fixture,
-            context,
-            (within) => replayProgram(fixture, setting, within),
-            (each) => resultOf(fixture, each, setting, true).verdict,
-          );
+        : replayOffline(fixture, setting, context, replayProgram);
     // A runner matches masks too, to know when a signal is due.
     const slow = (error: unknown): Replay => ({
       kind: 'errored',

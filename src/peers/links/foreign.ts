@@ -1,3 +1,4 @@
+import { isBare } from './spelling';
 import type { Link } from './spelling';
 
 /** They name XML namespaces and schemas, which no program fetches. */
@@ -14,6 +15,8 @@ export interface ForeignLinks {
   followed?: boolean;
 }
 
-export function mayBeFollowed({ scheme, hostname }: Link): boolean {
-  return scheme !== '' && !OF_NAMES.test(hostname);
+/** With no scheme, `12:30` is a time and `//note` a comment. */
+export function mayBeFollowed(link: Link): boolean {
+  const isAddress = link.scheme !== '' || (!isBare(link) && /\.|:\d/.test(link.spelt.authority));
+  return isAddress && !OF_NAMES.test(link.hostname);
 }

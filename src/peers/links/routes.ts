@@ -2,7 +2,7 @@ import { upstreamOf } from '../../project/peer-config';
 import type { PeerConfig, Upstream } from '../../project/peer-config';
 import { escapeRegExp } from '../../session/validate';
 import { LOOPBACK } from '../port';
-import { hostnameOf, SLASH, unescaped } from './spelling';
+import { hostnameOf, isBare, SLASH, unescaped } from './spelling';
 import type { Link, Replacement, Target } from './spelling';
 
 /** A peer's path that starts with this segment leads to the upstream's root, and not to its base path. */
@@ -20,6 +20,8 @@ export class Route {
   readonly basePath: string;
   /** In a recording, the domain of each `name=value` that the upstream has set. */
   readonly cookies = new Map<string, string>();
+  /** In a recording, the `Authorization` of each request that the upstream has redirected. */
+  readonly redirectedLogins = new Set<string>();
   private readonly endsInSlash: boolean;
   private readonly atBase: RegExp;
   private readonly named: RegExp | undefined;
@@ -144,10 +146,6 @@ function isSecure(scheme: string): boolean {
 
 function schemeLike({ scheme }: Link, secure: boolean): string {
   return (isSecure(scheme) ? scheme.slice(0, -1) : scheme) + (secure ? 's' : '');
-}
-
-function isBare(link: Link): boolean {
-  return link.respell('', '') === '';
 }
 
 /** A bare `host:port` names a server, and not its root. */

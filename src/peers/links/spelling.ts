@@ -77,6 +77,11 @@ export function replaceLinks(text: string, replace: (link: Link) => Replacement 
   return result + text.slice(done);
 }
 
+/** Whether it is only `host:port`. */
+export function isBare(link: Link): boolean {
+  return link.respell('', '') === '';
+}
+
 export function unescaped(text: string): string {
   return ESCAPED.reduce((sofar, pattern, at) => sofar.replace(pattern, '/:.[]'.charAt(at)), text);
 }
