@@ -1,3 +1,4 @@
+import { headerOf } from '../../session/traffic';
 import type { Message } from '../../session/traffic';
 import type { Dial, Post } from '../line';
 import { LOOPBACK } from '../port';
@@ -32,7 +33,9 @@ export class UpstreamSide {
     return (opening, caller) => {
       const signature = signatureOf(opening);
       const answer = this.answers(opening, (message) => caller.deliver(message));
+      const login = headerOf(opening.headers, 'authorization');
       const deliver = (message: Message) => {
+        if (login && headerOf(message.headers, 'location')) this.post.route.redirectedLogins.add(login);
         const isRefusal = message.kind !== 'grpc' && (message.status === 401 || message.status === 403);
         if (signature === 'host' || (signature && isRefusal)) this.warnOfSignature();
         answer(message);
@@ -69,10 +72,12 @@ export class UpstreamSide {
       {
         mayHold: (text) => text.includes(LOOPBACK) || /localhost/i.test(text) || this.reverse(text) !== text,
         inText: (text) => unlessSigned(text),
-        inHeader: (name, value) =>
-          name === 'cookie'
+        inHeader: (name, value) => {
+          if (name === 'authorization' && this.isForAnotherHost(value, message)) return [];
+          return name === 'cookie'
             ? cookiesForUpstream(value, this.post.route, this.routes()).map((each) => unlessSigned(each))
-            : unlessSigned(value, !name.endsWith('origin')),
+            : unlessSigned(value, !name.endsWith('origin'));
+        },
         onKept: (what) =>
           this.post.warn(
             `the program sent peer "${this.post.name}" a peer's address in ${what}, so the upstream saw that address and not its own. Check its answer.`,
@@ -85,6 +90,20 @@ export class UpstreamSide {
     if (result.kind !== 'http' || message.kind !== 'http' || result.bytes === message.bytes)
       return { ...result, path };
     return { ...result, path, checksums: validChecksums(message.headers, requestBody(message)) };
+  }
+
+  /**
+   * Go's client keeps a login along a redirect within one host, which all peers share. It names the redirect in
+   * `Referer`. A client that does not, such as Python's urllib, sends its login to any host.
+   */
+  private isForAnotherHost(login: string, { headers }: Message): boolean {
+    const referer = headerOf(headers, 'referer') ?? '';
+    const from = this.routes().find(
+      ({ address }) => referer.includes(`//${address}/`) || referer.endsWith(address),
+    );
+    return (
+      !!from?.redirectedLogins.has(login) && !`.${this.post.route.hostname}`.endsWith(`.${from.hostname}`)
+    );
   }
 
   private answers(opening: Message, pass: (message: Message) => void): (message: Message) => void {
