@@ -40,6 +40,8 @@ export class Script {
   private readonly pacer: Pacer;
   /** Answered, but to be compared again at the end. */
   private readonly unsettled: { cue: Cue; actual: Message }[] = [];
+  /** The fields in which the latest request that was answered all the same differed from the nearest recorded one. */
+  private alteration: string | undefined;
 
   constructor(
     fixture: Fixture,
@@ -112,6 +114,12 @@ export class Script {
     for (const call of this.unmade.likely(peer, actual, this.prompter.matcherOf(peer)))
       if (ofPeer(call) && isDue(call) && isExact(call)) return call;
 
+    // A field that varies does so in every request, and each would otherwise be compared with all the calls.
+    if (this.alteration !== undefined)
+      for (const call of this.unmade.of(peer))
+        if (ofPeer(call) && call.anyOrder && isNamed(call) && fieldsOf(compare(call)) === this.alteration)
+          return call;
+
     const { first } = this.unmade;
     const candidates = [...this.unmade.of(peer)].filter(ofPeer);
     const due = candidates.filter(isDue).map(compare);
@@ -124,6 +132,7 @@ export class Script {
     const early = candidates.find((call) => !isDue(call) && isSame(call));
     if (early && first) return faults.outOfOrder(early, first);
     const altered = nearest(near.filter(({ differences }) => !isOtherCall(differences)));
+    if (altered && isLenient) this.alteration = fieldsOf(altered);
     if (altered) return isLenient ? altered.cue.call : faults.changed(altered);
     const named = (calls: Call[]) => calls.filter(({ name }) => name === callName(actual));
     const [later] = named(candidates);
@@ -203,4 +212,8 @@ export class Script {
     this.fault = fault;
     this.prompter.onFault();
   }
+}
+
+function fieldsOf({ differences }: Comparison): string {
+  return JSON.stringify(differences.map(({ path }) => path));
 }
