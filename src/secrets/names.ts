@@ -12,7 +12,9 @@ const CERTAIN =
   /(?:macaroon|api(?:key|secret|token)|(?:access|refresh|auth|bearer|session|security|private)token|clientsecret|clientassertion|secretaccesskey|accesskeysecret|subscriptionkey|codeverifier|devicecode)$|^idtoken$/;
 const PASSWORD = /pass(?:word|wd|phrase)$/;
 const POSSIBLE =
-  /(?:token|secret|jwt|authorization|(?:secret|private|session|access|auth|app|application|functions|master|admin|license|consumer)key|accesskeyid|(?:amz|goog)signature)$|^(?:x?auth|pass)$/;
+  /(?:token|secret|jwt|authorization|(?:secret|private|session|access|auth|app|application|functions|master|admin|license|consumer)key|accesskeyid|(?:amz|goog)signature)$|^(?:x?auth|pass|bearer)$/;
+/** One that a server issues may be all that a client needs. One that the program makes up is only an id. */
+const SESSION = /^(?:sid|session|sess(?:ion)?id)$/;
 const CURSOR = /page|next|continuation|cursor|sync|idempotency/;
 const SESSION_COOKIE = /sess|sid$|token|auth|jwt|[cx]srf|secret|login|remember/;
 
@@ -29,7 +31,7 @@ export function bareName(name: string): string {
 /** Rules out most names before their value is read. */
 export function mayNameCredential(name: string): boolean {
   const bare = bareName(name);
-  return [CERTAIN, PASSWORD, POSSIBLE].some((pattern) => pattern.test(bare));
+  return [CERTAIN, PASSWORD, POSSIBLE, SESSION].some((pattern) => pattern.test(bare));
 }
 
 /** What a name and its value say, with no config. */
@@ -46,14 +48,17 @@ export function likelihoodOf(name: string, value: string, position: Position): L
   const isPossible = POSSIBLE.test(bare) && !CURSOR.test(bare);
   if (position === 'parameter') {
     if (PASSWORD.test(bare) || bare.endsWith('authorization')) return 'certain';
-    if (bare === 'token') return unlessPlain('certain');
-    return isPossible || bare === 'key' ? byValue() : 'ordinary';
+    if (bare === 'token') return unlessPlain(findCredentials(value).length > 0 ? 'certain' : 'possible');
+    return isPossible || bare === 'key' || bare === 'sig' ? byValue() : 'ordinary';
   }
   if (value.length < SHORTEST_SECRET || NO_VALUE.test(value)) return 'ordinary';
-  if (PASSWORD.test(bare) && position === 'request body') return 'certain';
+  // A new password is what the request is about, and not how the program logs in.
+  if (PASSWORD.test(bare) && position === 'request body')
+    return bare.includes('new') ? 'possible' : 'certain';
   if (/\s/.test(value)) return 'ordinary';
   if (CERTAIN.test(bare)) return 'certain';
-  return isPossible || PASSWORD.test(bare) ? byValue() : 'ordinary';
+  const isSession = SESSION.test(bare) && position === 'response body' && /^[\w+/=.-]{12,}$/.test(value);
+  return isPossible || isSession || PASSWORD.test(bare) ? byValue() : 'ordinary';
 }
 
 /** Whether a variable or an option that is given this value seems to hold a secret. */

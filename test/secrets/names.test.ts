@@ -16,12 +16,12 @@ describe('a named value', () => {
       'ordinary',
       `page_token=${RANDOM} monkey=${RANDOM} max_tokens=2048 idempotency-key=${RANDOM}`,
     ],
-    ['parameter', 'possible', `key=${RANDOM} key=my-secret key=order-1234 x-vault-token=${RANDOM}`],
     [
       'parameter',
-      'certain',
-      `authorization=x X-Api-Key=word token=page2 password=admin key=AIza${'a'.repeat(35)}`,
+      'possible',
+      `key=${RANDOM} key=my-secret key=order-1234 token=page2 sig=${RANDOM} x-vault-token=${RANDOM}`,
     ],
+    ['parameter', 'certain', `authorization=x X-Api-Key=word password=admin key=AIza${'a'.repeat(35)}`],
     ['parameter', 'possible', `x-auth-key=${RANDOM} auth=${RANDOM} X-Amz-Signature=${RANDOM}`],
     ['parameter', 'ordinary', `key=PROJ-1234 auth=basic sort_key=${RANDOM} sec-websocket-key=${RANDOM}`],
     ['cookie', 'ordinary', 'lang=en region=eu-west-1 region=ap-southeast-2 tz=Europe/Berlin session=deleted'],
@@ -34,7 +34,11 @@ describe('a named value', () => {
     ],
     ['response body', 'ordinary', `key=${RANDOM} NextToken=${RANDOM}`],
     ['response body', 'certain', 'access_token=abcd id_token=abcd SecretAccessKey=abcd clientSecret=abcd'],
-    ['request body', 'certain', 'password=admin new_password=admin client_assertion=abcd'],
+    ['request body', 'certain', 'password=admin old_password=admin client_assertion=abcd'],
+    ['request body', 'possible', 'new_password=admin'],
+    ['request body', 'ordinary', `session_id=${RANDOM}`],
+    ['response body', 'possible', `session_id=${RANDOM} session=${RANDOM} bearer=${RANDOM}`],
+    ['response body', 'ordinary', 'session=morning session_id=4711 session=2024-01-01T10:00:00Z'],
     ['request body', 'ordinary', 'password=password'],
   ];
   for (const [position, expected, pairs] of cases) {
