@@ -5,7 +5,9 @@ import type { Metadata } from '../session/schema';
 import { secretsInCommand } from './command';
 import type { Finding, Findings } from './findings';
 import { likelihoodOf } from './names';
+import { Redactor } from './redactor';
 import type { Secret } from './redactor';
+import { SHORTEST_SOUGHT } from './spellings';
 
 const MOST_LISTED = 12;
 
@@ -24,14 +26,13 @@ export function describeFindings(found: ReadonlyMap<Secret, Finding>, configName
   if (listed.length > MOST_LISTED) places.push(`${listed.length - MOST_LISTED} more`);
   const named = listed.find(([, { byShape }]) => !byShape)?.[1];
   const remedies = [
-    named &&
-      `add its name, as in "!${excerpt(named.field.name)}", to the "credentials" of peer "${named.peer}"`,
+    named && `add "!${excerpt(named.field.name)}" to the "credentials" of peer "${named.peer}"`,
     listed.some(([, { byShape }]) => byShape) && 'add a pattern for a made-up token to "allowCredentials"',
   ].filter(Boolean);
   const isUncompared = listed.some(([{ own, compared }]) => own && !compared);
   const sentEarlier = listed.filter(([{ own }, { issued }]) => own && issued);
   return [
-    `taken for credentials, and not stored: ${places.join('; ')}. ${isUncompared ? 'In requests, a replay accepts any value for one that the program has by itself. ' : ''}If one is no secret, ${remedies.join(', or ')} in ${configName}, and record again.`,
+    `taken for credentials, and not stored: ${places.join('; ')}. ${isUncompared ? "Requests may hold any value for the program's own. " : ''}If one is no secret, ${remedies.join(', or ')} in ${configName}, and record again.`,
     ...sentEarlier.map(
       ([, finding]) =>
         `the program sent the value of ${placeOf(finding)} earlier, where a replay may not know it for a credential. Add the name of that earlier field to the "credentials" of peer "${finding.peer}", and record again.`,
@@ -58,14 +59,35 @@ export function describeUnchecked(fixture: Fixture, { format, all }: Findings): 
 
 /** What the command calls a secret, and `take` holds all the same: the program may depend on its exact value. */
 export function describeStoredSecrets(metadata: Metadata, take: string, configName: string): string[] {
-  const isStored = (value: string) => take.includes(JSON.stringify(value).slice(1, -1));
-  const names = secretsInCommand(metadata).flatMap(({ name, value }) =>
-    isStored(value) ? `"${excerpt(name)}"` : [],
-  );
+  if (secretsInCommand(metadata).length === 0) return [];
+  const stored = JSON.parse(take) as { metadata: Metadata };
+  const names = secretsInCommand(stored.metadata).map(({ name }) => `"${excerpt(name)}"`);
   if (names.length === 0) return [];
   return [
     `the command's value for ${[...new Set(names)].join(' and ')} is stored as it was typed. If it is a secret, delete the fixture, put the value in a variable, list that under "secrets" in ${configName}, and record anew.`,
   ];
+}
+
+/** A program may print a secret shortened or in base64, where no placeholder can stand for it. */
+export function describeParts(take: string, redactor: Redactor): string[] {
+  const { events } = JSON.parse(take) as { events: { kind: string }[] };
+  const output = JSON.stringify(events.filter(({ kind }) => /^(?:stdout|stderr|screen|file)$/.test(kind)));
+  const parts = new Redactor();
+  for (const secret of redactor.secrets()) {
+    const { value } = secret;
+    const ends = [
+      value.slice(0, SHORTEST_SOUGHT),
+      value.slice(-SHORTEST_SOUGHT),
+      value.slice(0, 2 * SHORTEST_SOUGHT),
+    ];
+    const telling = ends.filter((end) => end.length > SHORTEST_SOUGHT || /\d|[a-z][A-Z]/.test(end));
+    if (value.length > SHORTEST_SOUGHT)
+      parts.seek(secret, [...telling, Buffer.from(value).toString('base64').replace(/.{4}$/, '')]);
+  }
+  return [...new Set(parts.find(output).map(({ item }) => item))].map(
+    ({ name, own }) =>
+      `the output seems to hold \${secret.${name}} shortened or in base64, and that is stored. ${own ? 'Keep it out of the output, and record again.' : "Bless the fixture before you share it, which puts the stand-in's text there."}`,
+  );
 }
 
 function placeOf({ field: { kind, name, header }, byShape, issued, call }: Finding): string {

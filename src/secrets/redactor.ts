@@ -108,6 +108,10 @@ export class Redactor {
     return this.search.texts();
   }
 
+  secrets(): Set<Secret> {
+    return new Set(this.spellings().flatMap((spelling) => this.secretOf(spelling) ?? []));
+  }
+
   get longestSpelling(): number {
     return this.search.longest;
   }

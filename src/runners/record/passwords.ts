@@ -2,11 +2,16 @@ import { CONFIG_NAME } from '../../project/config';
 import { SHORTEST_SECRET, TYPED_SECRET } from '../../project/placeholders';
 import type { Placeholders } from '../../project/placeholders';
 import { decodeBytes, encodeBytes } from '../../session/bytes';
+import { inputOf, recordedText, STREAMS } from '../../session/channels';
 import { visible } from '../../session/display';
+import { eventsOf } from '../../session/fixture';
+import type { Fixture } from '../../session/fixture';
 import { compilePattern, escapeRegExp } from '../../session/validate';
+import { asksForSecret } from './prompts';
 
 /** Of a prompt, so much is quoted. */
 const PROMPT_LENGTH = 100;
+const PROMPTS_WITHIN = 8192;
 
 /** Turns what is typed at password prompts into placeholders, also wherever the program prints it. */
 export class Passwords {
@@ -65,6 +70,22 @@ export class Passwords {
     this.announcements.add(announce(this.prompt, placeholder));
     return encodeBytes(placeholder);
   }
+}
+
+/** Input that came before its prompt was stored before anything showed it to be a password. */
+export function describeEarlyPassword(take: Fixture, plainPrompts: readonly string[] = []): string[] {
+  const input = eventsOf(take, 'stdin').map(inputOf).join('');
+  if (take.metadata.terminal || input.trim() === '' || input.includes('${secret.')) return [];
+  const output = STREAMS.map((stream) => recordedText(take, stream).slice(0, PROMPTS_WITHIN)).join('\n');
+  // With no echo of the answer, the next text goes on in the prompt's line.
+  const prompt = (output.match(/[^\n:?]{1,100}[:?]/g) ?? [])
+    .map((line) => line.trim())
+    .filter((line) => !plainPrompts.some((pattern) => compilePattern(pattern, '').test(line)))
+    .find((line) => asksForSecret({ line, open: true }));
+  if (prompt === undefined) return [];
+  return [
+    `the program printed "${visible(prompt)}", and its input is stored as it is. If that holds a password, delete the fixture, put the value in a variable, list that under "secrets" in ${CONFIG_NAME}, and record anew.`,
+  ];
 }
 
 function announce(prompt: string, placeholder: string): string {
