@@ -1,6 +1,7 @@
 import {
   chmodSync,
   copyFileSync,
+  lutimesSync,
   mkdirSync,
   statSync,
   symlinkSync,
@@ -29,6 +30,9 @@ import type { RunContext, Stopped } from './replay';
 import type { Stage } from './stage';
 
 type Site = Pick<Stage, 'project' | 'work' | 'placeholders'>;
+
+/** Long past, since `ls -l` spells a date differently once it is six months old. */
+const INPUT_TIME = new Date('2000-01-01T00:00:00Z');
 
 /** Lays out `files` in the scratch folder, the config's before the fixture's. Returns what went wrong. */
 export function writeInputFiles(fixture: Fixture, site: Site, context: RunContext): Stopped | undefined {
@@ -63,6 +67,7 @@ export function writeInputFiles(fixture: Fixture, site: Site, context: RunContex
       }
     }
   }
+  if (formatOf(metadata) >= 2) setTimes(site.work);
   layout.setFolderModes();
   if (layout.skipped.length > 0) {
     const message = `"from" copies no pipes, sockets or devices, so the program does not get ${listOf(layout.skipped)}.`;
@@ -70,6 +75,11 @@ export function writeInputFiles(fixture: Fixture, site: Site, context: RunContex
   }
   for (const problem of outdatedCopies(fixture, site)) context.warn?.(problem);
   return undefined;
+}
+
+function setTimes(file: string): void {
+  if (entryAt(file)?.isDirectory()) for (const name of namesIn(file)) setTimes(path.join(file, name));
+  lutimesSync(encodeBytes(file), INPUT_TIME, INPUT_TIME);
 }
 
 interface Link {
