@@ -28,6 +28,14 @@ const asStrictComponent = (text: string) =>
 const asUrl = (text: string) => encodeURI(text.toWellFormed()).replace(/[?#]/g, asComponent);
 const asJson = (text: string) => JSON.stringify(text).slice(1, -1);
 const asAsciiJson = (text: string) => asJson(text).replace(/[^ -~]/g, (each) => `\\u${hex(each, 4)}`);
+/** Beyond ASCII, byte by byte: in hex as Python prints bytes, and in octal as git and C do. */
+const asBytes = (text: string) => {
+  const bytes = Buffer.from(text).toString('latin1');
+  return [
+    bytes.replace(/[\x80-\xff]/g, (each) => `\\x${hex(each, 2)}`),
+    bytes.replace(/[\x80-\xff]/g, (each) => `\\${each.charCodeAt(0).toString(8)}`),
+  ];
+};
 const asShell = (text: string) => text.replace(/[ !"#$&'()*,;<>?[\\\]^`{|}]/g, '\\$&');
 const escapeSlashes = (text: string) => text.replaceAll('/', '\\/');
 const urlsOf = (text: string) => [
@@ -43,7 +51,7 @@ const urlsOf = (text: string) => [
  */
 const ESCAPES: Record<string, { write(path: string): string; read(path: string): string[]; slight?: true }> =
   {
-    '': { write: (path) => path, read: (path) => [path, asJson(path), asAsciiJson(path)] },
+    '': { write: (path) => path, read: (path) => [path, asJson(path), asAsciiJson(path), ...asBytes(path)] },
     _url: { write: asUrl, read: urlsOf, slight: true },
     _shell: { write: asShell, read: (path) => [asShell(path), path.replaceAll(' ', '\\ ')], slight: true },
     _json: {

@@ -26,6 +26,8 @@ const PRINTED: Record<string, [(file: string) => string, boolean]> = {
   'JSON with escaped slashes': [json, true],
   'a file URL in such JSON': [(file) => json(url(file)), true],
   'ASCII JSON': [(file) => JSON.stringify(file).replace('é', '\\u00e9'), false],
+  "Python's bytes": [(file) => `b'${file.replace('é', '\\xc3\\xa9')}'`, false],
+  'octal bytes': [(file) => `"${file.replace('é', '\\303\\251')}"`, false],
   'a line of JSON text': [(file) => JSON.stringify(`a\n${file}`), true],
   'a shell word': [(file) => file.replace(/[ ()]/g, '\\$&'), false],
   'an option': [(file) => `-I${file}`, true],
