@@ -167,7 +167,7 @@ function hints({ paths, results, blessings }: Report, groups: readonly Group[]):
   const command = (...words: string[]) => commandLine(['retake', ...words, ...paths.map(asArgument)]);
   const clocks = results.flatMap(({ clockMask }) => clockMask ?? []);
   const changed = results.filter(({ verdict }) => verdict === 'changed');
-  const canBless = changed.some(({ locked }) => !locked);
+  const canBless = changed.some(({ locked, clockMask }) => !locked && !clockMask);
   return [
     clocks.length > 0 &&
       `In ${counted(clocks.length, 'fixture')} only a time changed. If that is the clock, do not bless it, but add "masks": ${JSON.stringify([...new Set(clocks)])}`,

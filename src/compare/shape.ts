@@ -174,7 +174,7 @@ function tally(texts: readonly string[]): Map<string, number> {
 }
 
 /** Runtimes colour their traces when told to, which must not hide them. */
-function findNewCrash(before: string, after: string): string | undefined {
+export function findNewCrash(before: string, after: string): string | undefined {
   const [plainBefore, plainAfter] = [asSeen(before), asSeen(after)];
   return CRASH_SIGNS.find(({ pattern }) => findNewMatch(pattern, plainBefore, plainAfter) !== -1)?.name;
 }

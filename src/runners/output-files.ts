@@ -88,7 +88,7 @@ export function entriesIn(
 }
 
 /** Retake's own folders in the scratch folder: HOME, and TMPDIR where that is there. */
-function ownFolders(fixture: Fixture, { project }: Stage): string[] {
+export function ownFolders(fixture: Fixture, { project }: Stage): string[] {
   const hasTemp = path.basename(tempFolderOf(fixture, project)) === TEMP_FOLDER;
   return hasTemp ? [HOME_FOLDER, TEMP_FOLDER] : [HOME_FOLDER];
 }

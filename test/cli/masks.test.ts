@@ -23,6 +23,7 @@ describe('masks on the command line', () => {
       [A]: printing('up at 2025-01-01 00:00:00\n'),
       'b.session.json': printing('down at 2025-01-01 00:00:00\n'),
     });
+    assert.doesNotMatch((await retake(project, ['run', A])).stdout, /retake bless/);
     const [, masks = ''] =
       /^In 1 fixture only a time changed.*("masks": .*)/m.exec((await retake(project, ['run'])).stdout) ?? [];
     assert.equal(masks, '"masks": ["timestamp"]');

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { chmodSync, cpSync, rmSync } from 'node:fs';
+import { chmodSync, cpSync, rmSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { CLI, resultFor, retake, retakeJson } from '../support/cli';
 import type { CallOptions } from '../support/cli';
@@ -34,11 +34,30 @@ describe('retake record, of files', () => {
       'app/**',
       ...sh(script),
     ]);
-    assert.match(said, /are not compared: \.home\/\.rc, edited, empty\/, stray\. /);
+    assert.match(said, /are not compared: edited, empty\/, stray\. /);
     assert.match(said, /no pipes, sockets or devices: app\/pipe\./);
     const { verdict, warnings } = await replay(project);
     assert.equal(verdict, 'passed');
     assert.match(warnings, /app\/pipe/);
+  });
+
+  it('gives inputs the same time in each run', async () => {
+    const project = TestProject.create({ 'a/f': '', 'b/f': '' });
+    symlinkSync('f', project.path('b/link'));
+    await record(project, [
+      '--file',
+      'a',
+      '--from',
+      'b',
+      ...sh('find a b -newermt 2000-01-03; date -r b/f +%F'),
+    ]);
+    assert.match(project.read(FILE), /"lines": \[\s*"2000-01-01\\n"\s*\]/);
+    assert.equal((await replay(project)).verdict, 'passed');
+  });
+
+  it('remarks on a helper that a script did not find, though it went on', async () => {
+    const said = await record(TestProject.create(), sh('./lib/h.sh; true'));
+    assert.match(said, /It expects the command to print a shell's error\..*--from/);
   });
 
   it('keeps a secret out of names and targets', async () => {

@@ -4,7 +4,7 @@ const LINE_WIDTH = 110;
 
 const BUILD = '// Runs once before each run, in this folder, with your environment.';
 const PROGRAMS =
-  "// What to start for the first word of a fixture's command, so that no installed copy is run.";
+  "// What to start for a program's name, also in a child process, so that no installed copy is run.";
 const GO_HARNESS = [
   "// This project's Go test replays its fixtures. Retake finds that test and builds it, so it needs no settings.",
   '// To run the program itself instead, turn on these:',

@@ -81,10 +81,15 @@ async function remedyFor(manifest: string, { root, config }: Project): Promise<s
   const recipe = surveyManifests(root).recipes.get(manifest);
   const [name] = recipe?.programs.keys() ?? [];
   const inPlace = `put "cwd": "\${retake.root}" in ${CONFIG_NAME}, with the path to the ${manifest}'s folder after it if that is below the root.`;
-  if (!recipe || name === undefined) return `To start it in the project, ${inPlace}`;
-  if (Object.hasOwn(config.programs ?? {}, name))
-    return `Record the program by its name, "${name}". Or ${inPlace}`;
+  // Go keeps its cache under HOME, which is new each time, so even in the project it would outlast the timeout.
+  const worksInPlace = manifest !== 'go.mod';
+  const or = worksInPlace ? ` Or ${inPlace}` : '';
+  if (!recipe || name === undefined)
+    return worksInPlace
+      ? `To start it in the project, ${inPlace}`
+      : `Build it with "build" in ${CONFIG_NAME}, map its name under "programs", and record it by that name.`;
+  if (Object.hasOwn(config.programs ?? {}, name)) return `Record the program by its name, "${name}".${or}`;
   const { build, env, programs } = recipe;
   const keys = JSON.stringify({ build, env, programs: Object.fromEntries(programs) }).slice(1, -1);
-  return `Put ${keys} in ${CONFIG_NAME} ("retake init" writes that), and record the program by its name, "${name}". Or ${inPlace}`;
+  return `Put ${keys} in ${CONFIG_NAME} ("retake init" writes that), and record the program by its name, "${name}".${or}`;
 }

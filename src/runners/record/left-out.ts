@@ -1,6 +1,6 @@
 import type { Fixture } from '../../session/fixture';
 import { listOf } from '../../session/listing';
-import { entriesIn, outputMatcher } from '../output-files';
+import { entriesIn, outputMatcher, ownFolders } from '../output-files';
 import type { Entry, Written } from '../output-files';
 import type { Stage } from '../stage';
 
@@ -14,10 +14,15 @@ export function watchForLeftOut(fixture: Fixture, stage: Stage): (written: Writt
   const before = new Map(entriesIn(stage, false).map((entry) => [entry.name, stampOf(entry)]));
   // What a glob takes and cannot be stored has been named already.
   const isTaken = outputMatcher(fixture, stage);
+  // Caches and histories go there.
+  const own = ownFolders(fixture, stage);
   return ({ shapes }) => {
     const names = entriesIn(stage, false)
       .filter((entry) => !entry.count && before.get(entry.name) !== stampOf(entry))
-      .filter(({ name, stored }) => !shapes?.has(stored) && !isTaken(name))
+      .filter(
+        ({ name, stored }) =>
+          !shapes?.has(stored) && !isTaken(name) && !own.includes(name.split('/')[0] ?? ''),
+      )
       .map(({ stored, stats }) =>
         (stored + (stats.isDirectory() ? '/' : '')).replace(/(?<=(^|\/)\.git\/).*/s, ''),
       );

@@ -84,6 +84,7 @@ for n, pause in enumerate([0.3, 0.3, 600]):
       const { status, stderr } = await retake(project, ['record', FILE, '--', 'go', 'run', '.']);
       assert.equal(status, 2);
       assert.match(stderr, /"go" found no go.mod.*"build":\["go","build".*by its name, "notes"/);
+      assert.doesNotMatch(stderr, /"cwd"/);
     });
 
     it('is saved if that has its project, and fails', async function () {
