@@ -20,20 +20,26 @@ const STANDARD_TERMS = new Set([
 const OWN_TERM =
   /(?:^|-)(?:method|override|action|operation|operation-name|command|target|event|event-type|dry-?run|force|api-?version|beta|tenant|tenant-id|namespace)$/;
 
+/** Who asks. Of a credential that the program has by itself, only the presence and the scheme can be compared. */
+const CALLER =
+  /^(?:authorization|cookie)$|(?:^|-)(?:api-?key|subscription-key|(?:access|api|auth|private)-token)$/;
+
 /** These clouds pass an operation's parameters as headers, between their clients' own bookkeeping. */
 const CLOUD = /^x-(?:amz|goog|ms|oss)-/;
 const CLOUD_BOOKKEEPING =
   /date|time|expir|token|checksum|md5|sha\d|crc|hash|signature|nonce|trace|agent|client|sdk|user|auth|attrs|trailer|length|attempt|retry|-(?:id|key|key-v2|iv|te)$/;
 
-/** Whether a request header says what is to be done, or on what terms. None that varies by run, machine or client does. */
+/** Whether a request header says what is to be done, for whom, or on what terms. None that varies by run, machine or client does. */
 export function carriesOperation(name: string): boolean {
-  return STANDARD_TERMS.has(name) || (CLOUD.test(name) ? !CLOUD_BOOKKEEPING.test(name) : OWN_TERM.test(name));
+  if (STANDARD_TERMS.has(name) || CALLER.test(name)) return true;
+  return CLOUD.test(name) ? !CLOUD_BOOKKEEPING.test(name) : OWN_TERM.test(name);
 }
 
 /** What counts of a header that is compared by default. Undefined if it says no more than its absence would. */
 export function termsOf(name: string, value: string): string | undefined {
   // The date is mostly the clock's or that of a local file.
   if (name.endsWith('modified-since')) return '‹any date›';
+  if (name === 'cookie') return value.split(/;\s*/).sort().join('; ');
   if (name !== 'accept' && name !== 'content-type') return value;
   const types = value.replace(/\s*([,;])\s*/g, '$1 ').replace(/charset=[^;,]*/gi, (set) => set.toLowerCase());
   return types === '*/*' ? undefined : types;

@@ -8,7 +8,8 @@ describe('the headers that are compared by default', () => {
     const names = `x-amz-target x-http-method-override x-http-method x-method-override soapaction content-type accept range
       if-match if-none-match destination depth overwrite prefer api-version x-github-api-version x-ms-version
       anthropic-version anthropic-beta x-amz-acl x-amz-copy-source x-amz-storage-class x-amz-meta-owner x-ms-blob-type
-      x-amz-server-side-encryption x-goog-request-params x-goog-fieldmask sec-websocket-protocol x-tenant-id x-dry-run`;
+      x-amz-server-side-encryption x-goog-request-params x-goog-fieldmask sec-websocket-protocol x-tenant-id x-dry-run
+      authorization cookie x-api-key x-goog-api-key private-token`;
     assert.deepEqual(
       names.split(/\s+/).filter((name) => !carriesOperation(name)),
       [],
@@ -16,8 +17,8 @@ describe('the headers that are compared by default', () => {
   });
 
   it('include none that varies by run, machine or client', () => {
-    const names = `user-agent date accept-encoding accept-language x-request-id idempotency-key traceparent authorization
-      cookie origin referer x-amz-date x-amz-content-sha256 x-amz-user-agent x-amz-security-token x-amz-checksum-crc32
+    const names = `user-agent date accept-encoding accept-language x-request-id idempotency-key traceparent
+      origin referer x-amz-date x-amz-content-sha256 x-amz-user-agent x-amz-security-token x-amz-checksum-crc32
       amz-sdk-invocation-id amz-sdk-request x-amz-sdk-checksum-algorithm x-amz-meta-mtime x-amzn-trace-id x-ms-date
       x-ms-client-request-id x-goog-api-client x-goog-hash x-goog-user-project x-stainless-package-version
       x-client-version sec-fetch-mode sec-websocket-key sec-websocket-version grpc-timeout grpc-accept-encoding`;
