@@ -37,6 +37,10 @@ export function unrecorded(actual: Message, nearest: Comparison | undefined): Tr
   };
 }
 
+export function foreign(actual: Message): TrafficFault {
+  return { reason: `follows a link to a host with no peer: ${callName(actual)}` };
+}
+
 export function outOfOrder(made: Call, due: Call): TrafficFault {
   const other = made.name === due.name ? 'another call of it' : due.name;
   return {

@@ -128,6 +128,7 @@ export class Script {
     const match = same.find(({ cue }) => isExact(cue.call)) ?? same[0];
     if (match) return match.cue.call;
 
+    if (actual.kind !== 'grpc' && /^\w+:\/\//.test(actual.path ?? '')) return faults.foreign(actual);
     const isLenient = this.prompter.onRequest !== undefined;
     const early = candidates.find((call) => !isDue(call) && isSame(call));
     if (early && first) return faults.outOfOrder(early, first);

@@ -47,7 +47,8 @@ describe('a link in an answer to a host with no peer', () => {
   });
 
   it('is not reached if it has no scheme', () => {
-    assert.equal(resultFor(report, 'relative.session.json').verdict, 'diverged');
+    const { verdict, reason } = resultFor(report, 'relative.session.json');
+    assert.deepEqual([verdict, reason], ['diverged', `follows a link to a host with no peer: GET http://${address}/relative`]);
     assert.ok(!paths.includes('/relative'));
   });
 
