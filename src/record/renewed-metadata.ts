@@ -8,6 +8,7 @@ import { hasPreset } from '../compare/masks';
 import { valueKey } from '../compare/renewal';
 import type { Setting } from '../project/project';
 import { rulesFor, timeoutFor } from '../project/rules';
+import { recordedShapes, USUAL_MODE } from '../session/file-shapes';
 import { parseFixture } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import { formatOf } from '../session/schema';
@@ -17,7 +18,11 @@ const OF_THE_RUN = ['run_error', 'clock_start_unix', 'version', 'stdin_closed'];
 
 /** Whether the metadata alone is a reason to rewrite the fixture. */
 export function needsMetadataOf(old: Fixture, take: Fixture, setting: Setting): boolean {
-  return withCopiesOf(old, take) !== old || needsTime(old, take, setting);
+  return (
+    withCopiesOf(old, take) !== old ||
+    needsTime(old, take, setting) ||
+    (raisesFormat(old, take, setting) && hasUncheckedFiles(old, take))
+  );
 }
 
 /** The keys that change along with a new run. One that goes is undefined. */
@@ -55,6 +60,15 @@ export function prepared(old: Fixture, take: Fixture, setting: Setting): Fixture
 /** A harness knows only the format that it was written for. */
 function raisesFormat(old: Fixture, take: Fixture, { runner }: Setting): boolean {
   return runner.kind === 'process' && formatOf(take.metadata) > formatOf(old.metadata);
+}
+
+/** Whether the run writes what format 1 passes over: a dot file, a link, an empty folder or an unusual mode. */
+function hasUncheckedFiles(old: Fixture, take: Fixture): boolean {
+  const [before, after] = [recordedShapes(old), recordedShapes(take)];
+  return (
+    after.size > before.size ||
+    [...after.values()].some(({ mode = USUAL_MODE.file }) => mode !== USUAL_MODE.file)
+  );
 }
 
 /** A take allows three times what its run took, so this run came near to the limit or passed it. */

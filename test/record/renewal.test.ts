@@ -187,6 +187,16 @@ describe('a take against its recording', () => {
     it('is the same run in spite of what format 2 adds', () =>
       assert.ok(isSameRun(fixtureOf(OLD, { format: 1 }), fixtureOf(TAKE, FORMAT_2), SETTING)));
 
+    it('is raised by an output that only format 2 checks, and by no other', () => {
+      const file = (path: string, mode?: string) => event('file', { path, lines: [], mode });
+      const old = fixtureOf([file('a')], { format: 1 });
+      assert.ok(isSameRun(old, fixtureOf([file('a', '644')], FORMAT_2), SETTING));
+      for (const take of [[file('a', '755')], [file('.b', '644'), file('a', '644')]]) {
+        assert.ok(!isSameRun(old, fixtureOf(take, FORMAT_2), SETTING));
+        assert.equal(renewed([file('a')], take, { format: 1 }).after.metadata.format, 2);
+      }
+    });
+
     it('is raised by a real change, and gets those additions', () => {
       const { after } = renewed(OLD, [...TAKE, stdout('more\n')], { format: 1 });
       assert.deepEqual({ ...after.metadata }, { args: ['app'], format: 2, duration: 1 });
