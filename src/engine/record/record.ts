@@ -7,6 +7,7 @@ import { describeSystemError, statOf, upFrom } from '../../project/disk';
 import type { Setting } from '../../project/project';
 import type { Projects } from '../../project/projects';
 import { guardFor } from '../../project/rules';
+import { describeEarlyPassword } from '../../runners/record/passwords';
 import { encodeSource } from '../../session/source';
 import { MAX_FILE_BYTES, mebibytes } from '../../session/limits';
 import type { Fixture } from '../../session/fixture';
@@ -96,6 +97,8 @@ export async function recordNew(
     if (outcome.kind === 'refused' && inFolder && file !== name(take)) continue;
     if (outcome.kind !== 'written') return refuse(outcome.reason);
     person.say(`Saved ${person.nameOf(file)}`);
+    for (const warning of describeEarlyPassword(take, setting.project.config.plainPrompts))
+      person.say(`Warning: ${warning}`);
     for (const remark of remarksOn(take, fixtureTest(projects)(file))) person.say(remark);
     return { ok: true, fixture: { ...take, source: { ...take.source, path: file } } };
   }

@@ -4,6 +4,7 @@ import { placeholdersFor } from '../../project/placeholders';
 import type { Secrets } from '../../project/placeholders';
 import type { Setting } from '../../project/project';
 import { refreshedFiles } from '../../record/originals';
+import { describeParts } from '../../secrets/listing';
 import { mapMetadata } from '../../secrets/metadata';
 import { recordedText } from '../../session/channels';
 import { hasFailed, recordedExit } from '../../session/exit';
@@ -56,7 +57,9 @@ export function recordProcess(
       if ('kind' in written) return written;
       const leftOut = findLeftOut(written);
       if (leftOut !== undefined) warn(leftOut);
-      return { kind: 'recorded', take: printTake(fixture, stage, run, written) };
+      const take = printTake(fixture, stage, run, written);
+      for (const message of describeParts(take, stage.placeholders.redactor)) warn(message);
+      return { kind: 'recorded', take };
     },
   );
 }
