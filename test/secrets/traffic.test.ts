@@ -160,7 +160,7 @@ describe('hiding a credential', () => {
 
   before(async function () {
     needsProgram(this, 'curl', '--version');
-    const settings = { peer: { matchHeaders: ['authorization', 'cookie'] }, files: scripts('$1') };
+    const settings = { peer: { matchHeaders: ['!x-api-key'] }, files: scripts('$1') };
     project = await withUpstream(upstream(), settings, async (made) => {
       for (const [index, { file, args = [] }] of cases.entries()) {
         const { status, stderr } = await retake(made, ['record', file, '--', 'sh', `${index}.sh`, ...args]);
