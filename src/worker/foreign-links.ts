@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Amendment } from '../compare/fields';
-import type { ForeignLinks } from '../peers/links/foreign';
 import type { Setting } from '../project/project';
 import { isolatedNetwork } from '../runners/isolation';
 import type { Replay, RunContext } from '../runners/replay';
@@ -26,7 +25,7 @@ export async function replayOffline(
   run: (fixture: Fixture, setting: Setting, context: RunContext) => Promise<Replay>,
 ): Promise<Replay> {
   const attempt = async (within: Setting, asRecorded: boolean) => {
-    const foreignLinks: ForeignLinks = { asRecorded };
+    const foreignLinks: RunContext['foreignLinks'] = { asRecorded };
     const warnings: Problem[] = [];
     const amendments: Amendment[] = [];
     const replay = await run(fixture, within, {

@@ -48,12 +48,15 @@ describe('a link in an answer to a host with no peer', () => {
 
   it('is not reached if it has no scheme', () => {
     const { verdict, reason } = resultFor(report, 'relative.session.json');
-    assert.deepEqual([verdict, reason], ['diverged', `follows a link to a host with no peer: GET http://${address}/relative`]);
+    assert.deepEqual(
+      [verdict, reason],
+      ['diverged', `follows a link to a host with no peer: GET http://${address}/relative`],
+    );
     assert.ok(!paths.includes('/relative'));
   });
 
   it('shows a change in how it is printed', () => {
-    assert.match(resultFor(report, 'stripped.session.json').diff ?? '', /^\+docs\.example\.test\/x$/m);
+    assert.match(resultFor(report, 'stripped.session.json').diff, /^\+docs\.example\.test\/x$/m);
   });
 
   it('does not cut a program off from a server that it calls by itself', () => {
