@@ -83,9 +83,13 @@ describe('what is read-only', () => {
     assert.deepEqual(readdirSync(project.root, { recursive: true }).sort(), [...names, 'folder'].sort());
   });
 
-  it('errors a fixture whose output file cannot be read', () => {
-    const fixture = shell('echo a >out; chmod 0 out', event('file', { path: 'out', lines: ['a\n'] }));
-    const report = unshared(AS_USER, TestProject.create({ 'a.session.json': fixture }), 'retake run').stdout;
-    assert.match(report, /cannot read the output files: permission denied[^]*status 2\n$/);
+  it('compares an output file that the program has made unreadable', () => {
+    const writing = (text: string) =>
+      shell(`echo ${text} >out; chmod 0 out`, event('file', { path: 'out', lines: ['a\n'] }));
+    const project = TestProject.create({ 'a.session.json': writing('a'), 'b.session.json': writing('b') });
+    assert.match(
+      unshared(AS_USER, project, 'retake run').stdout,
+      /-a\n *\+b\n[^]*1 passed, 1 changed[^]*status 1\n$/,
+    );
   });
 });
