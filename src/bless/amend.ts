@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { findNodeAtLocation } from 'jsonc-parser';
 import type { Amendment, Difference } from '../compare/fields';
-import { parseFixture } from '../session/fixture';
+import { documentOf, treeOf } from '../formats/json/nodes';
+import { parseFixture } from '../formats/json/read';
 import type { Fixture } from '../session/fixture';
 import { CONTENT_KEYS } from '../session/traffic-schema';
 import { toValue, valueOfNode } from '../session/values';
@@ -15,11 +16,11 @@ type Fields = Map<string, Value>;
 /** The fixture with the fields that differ, and no others, as the program now sends them; or why there is none. */
 export function amendFixture(fixture: Fixture, amendments: readonly Amendment[]): Fixture | string {
   const { text } = fixture.source;
-  const layout = layoutOf(text, fixture.tree);
-  const wanted = valueOfNode(text, fixture.tree);
+  const layout = layoutOf(text, treeOf(fixture));
+  const wanted = valueOfNode(text, treeOf(fixture));
   const edits = amendments.flatMap(({ eventIndex, actual, differences }) => {
     const at = ['events', eventIndex, 'data'];
-    const [node, data] = [findNodeAtLocation(fixture.tree, at), valueAt(wanted, at)];
+    const [node, data] = [findNodeAtLocation(treeOf(fixture), at), valueAt(wanted, at)];
     if (!node || !(data instanceof Map)) throw new Error(`event ${eventIndex} has no data`);
     copyDifferences(differences, toValue(actual) as Fields, data);
     noteChecked(differences, data);
@@ -28,7 +29,7 @@ export function amendFixture(fixture: Fixture, amendments: readonly Amendment[])
 
   const amended = parseFixture({ ...fixture.source, text: applyEdits(text, edits) });
   if (!amended.ok) return `the edited fixture would be invalid (${amended.problems[0].message})`;
-  const { source, tree } = amended.value;
+  const { source, tree } = documentOf(amended.value);
   const comments = (whole: string) => commentsIn(whole, { offset: 0, length: whole.length }).sort();
   if (!isDeepStrictEqual(comments(source.text), comments(text)))
     return 'the edit would lose a comment. Make it by hand.';

@@ -1,8 +1,9 @@
 import { findNodeAtLocation } from 'jsonc-parser';
 import type { Node } from 'jsonc-parser';
+import { treeOf } from '../formats/json/nodes';
+import { parseFixture } from '../formats/json/read';
 import { contentOfFile } from '../session/channels';
 import { shapeOf } from '../session/file-shapes';
-import { parseFixture } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import type { InputFiles } from '../session/schema';
 import { indentBefore, layoutOf, printProperty, rescueComments } from './layout';
@@ -18,8 +19,8 @@ export function withCopiesOf(old: Fixture, take: Fixture): Fixture {
   const differs = (name: string) => essenceOf(before.get(name)) !== essenceOf(after.get(name));
   if (!old.metadata.copied || ![...before.keys(), ...after.keys()].some(differs)) return old;
 
-  const layout = layoutOf(old.source.text, old.tree);
-  const list = findNodeAtLocation(old.tree, ['metadata', 'files']);
+  const layout = layoutOf(old.source.text, treeOf(old));
+  const list = findNodeAtLocation(treeOf(old), ['metadata', 'files']);
   const nameOf = (property: Node) => String(property.children?.[0]?.value);
   const last = list?.children?.findLast((property) => after.has(nameOf(property)));
   const printed = (name: string, near: Node) =>

@@ -2,20 +2,19 @@ import { findNodeAtLocation } from 'jsonc-parser';
 import type { Edit, Node } from 'jsonc-parser';
 import { applyHunks, byChannel } from '../compare/hunks';
 import type { Hunk } from '../compare/hunks';
+import { contentKey, contentNode, jsonPiecesIn, treeOf } from '../formats/json/nodes';
+import type { JsonPiece } from '../formats/json/nodes';
 import {
-  contentKey,
-  contentNode,
   eventsOfChannel,
   isScreenChannel,
   offsetsOf,
-  piecesOf,
   recordedText,
-  runErrorNodes,
   splitLines,
+  storedText,
   STREAMS,
 } from '../session/channels';
-import type { Channel, Piece, TextEvent } from '../session/channels';
-import { eventsOf } from '../session/fixture';
+import type { Channel, TextEvent } from '../session/channels';
+import { eventsOf, firstStep } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import { rawText } from '../session/json';
 import { moveCuts } from './boundaries';
@@ -36,7 +35,7 @@ interface Plan {
 
 /** The text of the fixture with the hunks taken in, and every other byte as it was. */
 export function takeInHunks(fixture: Fixture, hunks: readonly Hunk[]): string {
-  const layout = layoutOf(fixture.source.text, fixture.tree);
+  const layout = layoutOf(fixture.source.text, treeOf(fixture));
   const plans = Array.from(byChannel(hunks), ([channel, ofChannel]) =>
     planChannel(layout, fixture, channel, ofChannel),
   );
@@ -52,9 +51,10 @@ function planChannel(layout: Layout, fixture: Fixture, channel: Channel, hunks: 
   const blessed = applyHunks(channel, expected, hunks);
 
   if (channel === 'run_error') {
-    plan.edits = runErrorNodes(fixture).map((node) =>
-      replace(node.offset, node.offset + node.length, JSON.stringify(blessed)),
-    );
+    plan.edits = firstStep(fixture).runErrors.map(({ span }) => ({
+      ...span,
+      content: JSON.stringify(blessed),
+    }));
     return plan;
   }
   if (expected === '') {
@@ -68,11 +68,8 @@ function planChannel(layout: Layout, fixture: Fixture, channel: Channel, hunks: 
   const texts = pieces.map((piece) => piece.text);
   const cuts = [0, ...moveCuts(expected, hunks, offsetsOf(texts).slice(1, -1)), blessed.length];
   const byEvent = new Map<TextEvent | undefined, NewPiece[]>(pieces.map((piece) => [piece.event, []]));
-  const newPieces = pieces.map(({ event, node, text, continues }, index) => ({
-    event,
-    node,
-    text,
-    continues,
+  const newPieces = pieces.map((piece, index) => ({
+    ...piece,
     newText: blessed.slice(cuts[index], cuts[index + 1]),
   }));
   for (const piece of newPieces) byEvent.get(piece.event)?.push(piece);
@@ -89,26 +86,20 @@ function planChannel(layout: Layout, fixture: Fixture, channel: Channel, hunks: 
 }
 
 /** A long event in which every line changes is one piece, since to edit it line by line costs much and keeps nothing. */
-function piecesToEdit(fixture: Fixture, channel: Channel, hunks: readonly Hunk[]): readonly Piece[] {
+function piecesToEdit(fixture: Fixture, channel: Channel, hunks: readonly Hunk[]): JsonPiece[] {
   const long = hunks.filter(({ removed }) => removed.length > MOST_LINES_EDITED);
-  if (long.length === 0) return piecesOf(fixture, channel);
-  const expected = recordedText(fixture, channel);
-  const lineOffsets = offsetsOf(splitLines(expected));
+  const lineOffsets = long.length === 0 ? [] : offsetsOf(splitLines(recordedText(fixture, channel)));
   const isReplaced = (start: number, end: number) =>
     long.some(
       ({ line, removed }) =>
         (lineOffsets[line] ?? 0) <= start && end <= (lineOffsets[line + removed.length] ?? 0),
     );
-  const byEvent = new Map<TextEvent | undefined, Piece[]>();
-  for (const piece of piecesOf(fixture, channel)) {
-    if (!byEvent.get(piece.event)?.push(piece)) byEvent.set(piece.event, [piece]);
-  }
   let end = 0;
-  return [...byEvent].flatMap(([event, own]) => {
-    const start = end;
-    for (const { text } of own) end += text.length;
-    const isWhole = event && own.length > MOST_LINES_EDITED && isReplaced(start, end);
-    return isWhole ? { event, node: contentNode(fixture, event), text: expected.slice(start, end) } : own;
+  return eventsOfChannel(fixture, channel).flatMap((event) => {
+    const [text, node, start] = [storedText(event), contentNode(fixture, event), end];
+    end += text.length;
+    const isWhole = (node.children?.length ?? 0) > MOST_LINES_EDITED && isReplaced(start, end);
+    return isWhole ? { event, node, span: node, text } : jsonPiecesIn(fixture, event);
   });
 }
 
@@ -116,7 +107,7 @@ function piecesToEdit(fixture: Fixture, channel: Channel, hunks: readonly Hunk[]
 function touchedEvents(pieces: readonly NewPiece[]): Set<TextEvent | undefined> {
   const chains: NewPiece[][] = [];
   for (const piece of pieces) {
-    if (piece.continues) chains.at(-1)?.push(piece);
+    if (piece.event?.stored?.continues) chains.at(-1)?.push(piece);
     else chains.push([piece]);
   }
   const changed = chains.filter((chain) => chain.some((piece) => piece.newText !== piece.text));
@@ -131,7 +122,7 @@ function editEventList(
   newStreams: Plan['newStreams'],
 ): Edit[] {
   if (emptied.length + newStreams.length === 0) return [];
-  const list = findNodeAtLocation(fixture.tree, ['events']);
+  const list = findNodeAtLocation(treeOf(fixture), ['events']);
   const nodes = list?.children ?? [];
   const [exit] = eventsOf(fixture, 'exit');
   const neighbour = exit ? nodes[exit.index] : nodes.at(-1);
@@ -143,7 +134,7 @@ function editEventList(
     kind: JSON.stringify(kind),
     data: Object.fromEntries([contentOf(text, model && contentKey(model))]),
   }));
-  if (!list || !neighbour) return createEventList(layout, fixture.tree, list, added);
+  if (!list || !neighbour) return createEventList(layout, treeOf(fixture), list, added);
 
   const fates = new Map<Node, Fate>();
   for (const event of emptied) fates.set(nodes[event.index] ?? list, 'removed');

@@ -1,7 +1,9 @@
 import type { Edit, Node } from 'jsonc-parser';
+import { contentKey, contentNode } from '../formats/json/nodes';
+import type { JsonPiece } from '../formats/json/nodes';
 import { encodeBytes } from '../session/bytes';
-import { contentKey, contentNode, splitLines } from '../session/channels';
-import type { Piece, TextEvent } from '../session/channels';
+import { splitLines } from '../session/channels';
+import type { TextEvent } from '../session/channels';
 import type { Fixture } from '../session/fixture';
 import { rawText } from '../session/json';
 import { indentBefore, printProperty, rescueComments } from './layout';
@@ -9,7 +11,7 @@ import type { Layout, Printable } from './layout';
 import { replace, spliceItems } from './splice';
 import type { Fate } from './splice';
 
-export interface NewPiece extends Piece {
+export interface NewPiece extends JsonPiece {
   newText: string;
 }
 

@@ -1,5 +1,6 @@
 import { findNodeAtLocation } from 'jsonc-parser';
 import type { Edit } from 'jsonc-parser';
+import { treeOf } from '../formats/json/nodes';
 import { splitLines } from '../session/channels';
 import { exchangesOf } from '../session/exchanges';
 import type { Fixture } from '../session/fixture';
@@ -18,7 +19,7 @@ export interface FaultOffer {
 
 /** For the HTTP exchange at `offset`: its request once more, before it, met by a fault. So it tests a retry. */
 export function faultOffers(fixture: Fixture, offset: number): FaultOffer[] {
-  const list = findNodeAtLocation(fixture.tree, ['events']);
+  const list = findNodeAtLocation(treeOf(fixture), ['events']);
   const index = list?.children?.findIndex(
     (node) => node.offset <= offset && offset <= node.offset + node.length,
   );
@@ -29,7 +30,7 @@ export function faultOffers(fixture: Fixture, offset: number): FaultOffer[] {
   const node = request && list?.children?.[request.index];
   if (!list || !node || request.kind !== 'http') return [];
 
-  const layout = layoutOf(fixture.source.text, fixture.tree);
+  const layout = layoutOf(fixture.source.text, treeOf(fixture));
   const copy = rawText(layout.text, node);
   const indent = /[\r\n]/.test(copy) ? indentBefore(layout.text, node.offset) : undefined;
   const offer = (title: string, ...steps: object[]): FaultOffer => {
@@ -40,7 +41,7 @@ export function faultOffers(fixture: Fixture, offset: number): FaultOffer[] {
       edits: spliceItems(layout, list, new Map([[node, { before }]])),
     };
   };
-  const half = firstHalf(answers.map((event) => readMessage(fixture, event)));
+  const half = firstHalf(answers.map((event) => readMessage(event)));
   return [
     offer('429 with retry-after', { event: 'response', status: 429, headers: { 'retry-after': '1' } }),
     offer('503', { event: 'response', status: 503 }),

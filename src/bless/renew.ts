@@ -1,9 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { findNodeAtLocation, getNodeValue } from 'jsonc-parser';
 import type { Edit, Node } from 'jsonc-parser';
-import { parseFixture } from '../session/fixture';
+import { treeOf } from '../formats/json/nodes';
+import { parseFixture } from '../formats/json/read';
 import type { Fixture } from '../session/fixture';
 import { rawText } from '../session/json';
+import type { Kept, RunEdit } from '../session/run-edit';
 import { toValue, valueOfNode } from '../session/values';
 import type { Value } from '../session/values';
 import { editsTowards, printable } from './amend-edits';
@@ -13,28 +15,15 @@ import type { Layout, Printable } from './layout';
 import { applyEdits, replace, spliceItems } from './splice';
 import type { Fate } from './splice';
 
-/** A recorded event that stays, with the data and the time that it is to have. Without them it keeps its own. */
-export interface Kept {
-  index: number;
-  data?: Map<string, Value>;
-  timeMs?: number;
-}
-
-/** How a recording becomes that of a new run. */
-export interface Revision {
-  /** Keys to set, or with undefined to remove. */
-  metadata: ReadonlyMap<string, Printable | undefined>;
-  /** All other recorded events go. */
-  kept: readonly Kept[];
-  /** Events of the take, each to follow the recorded event at `after`, or with -1 to come first. */
-  added: readonly { index: number; after: number; timeMs: number }[];
-}
-
 /** The revised fixture, in which comments, layout and all that is not revised stay; or what would be wrong with it. */
-export function revise(old: Fixture, take: Fixture, revision: Revision): Fixture | string {
-  const layout = layoutOf(old.source.text, old.tree);
+export function withRun(old: Fixture, take: Fixture, revision: RunEdit): Fixture | string {
+  const layout = layoutOf(old.source.text, treeOf(old));
   const text = applyEdits(layout.text, [
-    ...setMetadata(layout, old, revision.metadata),
+    ...setMetadata(
+      layout,
+      old,
+      changedMetadata(old, take, ['run_error', 'stdin_closed', ...revision.metadata]),
+    ),
     ...reviseEvents(layout, old, take, revision),
   ]);
   const renewed = parseFixture({ ...old.source, text });
@@ -43,13 +32,26 @@ export function revise(old: Fixture, take: Fixture, revision: Revision): Fixture
   return isDeepStrictEqual(comments(text), comments(layout.text)) ? renewed.value : 'would lose a comment';
 }
 
+function changedMetadata(
+  old: Fixture,
+  take: Fixture,
+  keys: readonly string[],
+): Map<string, Printable | undefined> {
+  return new Map(
+    keys.flatMap((key) => {
+      const [before, node] = [old, take].map((each) => findNodeAtLocation(treeOf(each), ['metadata', key]));
+      return before?.value === node?.value ? [] : [[key, node && printableOf(take, node)] as const];
+    }),
+  );
+}
+
 /** Sets keys of the metadata, and removes those whose value is undefined. */
 export function setMetadata(
   layout: Layout,
   fixture: Fixture,
   values: ReadonlyMap<string, Printable | undefined>,
 ): Edit[] {
-  const metadata = findNodeAtLocation(fixture.tree, ['metadata']) ?? fixture.tree;
+  const metadata = findNodeAtLocation(treeOf(fixture), ['metadata']) ?? treeOf(fixture);
   const fates = new Map<Node, Fate>();
   const edits: Edit[] = [];
   const added: [string, Printable][] = [];
@@ -77,16 +79,16 @@ export function setMetadata(
   return [...edits, ...spliceItems(layout, metadata, fates.set(last, { after }))];
 }
 
-function reviseEvents(layout: Layout, old: Fixture, take: Fixture, { kept, added }: Revision): Edit[] {
-  const list = findNodeAtLocation(old.tree, ['events']);
+function reviseEvents(layout: Layout, old: Fixture, take: Fixture, { kept, added }: RunEdit): Edit[] {
+  const list = findNodeAtLocation(treeOf(old), ['events']);
   const nodes = list?.children ?? [];
-  const fresh = ({ index, timeMs }: Revision['added'][number]) => {
-    const event = printableOf(take, findNodeAtLocation(take.tree, ['events', index]) ?? take.tree);
+  const fresh = ({ index, timeMs }: RunEdit['added'][number]) => {
+    const event = printableOf(take, findNodeAtLocation(treeOf(take), ['events', index]) ?? treeOf(take));
     return event instanceof Map ? event.set('time_ms', String(timeMs)) : event;
   };
   const [model] = nodes;
   if (!list || !model)
-    return added.length === 0 ? [] : createEventList(layout, old.tree, list, added.map(fresh));
+    return added.length === 0 ? [] : createEventList(layout, treeOf(old), list, added.map(fresh));
 
   const isSpread = /[\r\n]/.test(rawText(layout.text, model));
   const indent = isSpread ? indentBefore(layout.text, model.offset) : undefined;

@@ -6,12 +6,12 @@ import type { Blessings } from './blessings';
 import { EXIT, EXIT_BY_BLESSING, EXIT_BY_VERDICT, worstOf } from './exit-status';
 import { printJson } from './json-report';
 import { JSON_FLAG, replayCommand } from './options';
+import { complain } from './output';
 import { patchOf } from './patch';
 import { problemsOf, replayWithProgress } from './replaying';
-import { stopSignal } from './stop-signal';
 import type { ReplayOptions } from './replaying';
+import { stopSignal } from './stop-signal';
 import { asArgument, findTargets, shownPath } from './targets';
-import { complain } from './output';
 import { printProblems, printText } from './text-report';
 import { withPool } from './workers';
 

@@ -6,8 +6,8 @@ import { remember } from '../project/remember';
 import { commandLine, counted, visible } from '../session/display';
 import { clipped } from './clip';
 import { diffLines } from './diff-text';
-import { asArgument, shownPath, shownPlace } from './targets';
 import type { Colours } from './output';
+import { asArgument, shownPath, shownPlace } from './targets';
 
 /** In the order of a summary. */
 export const LABEL_COLOURS = {

@@ -12,9 +12,9 @@ import { isError } from '../session/source';
 import { EXIT } from './exit-status';
 import { printJson } from './json-report';
 import { JSON_FLAG, PATHS } from './options';
+import { complain } from './output';
 import { findTargets } from './targets';
 import type { Targets } from './targets';
-import { complain } from './output';
 import { problemLine } from './text-report';
 
 export function addCommand(program: Command): void {

@@ -1,8 +1,8 @@
 import type { LocatedHunk } from '../compare/locate';
 import { pairLines } from '../compare/pair';
 import { insidePair, unchangedEnds } from '../compare/words';
-import { withoutNewline } from '../session/channels';
 import { hideCredentials } from '../secrets/well-known';
+import { withoutNewline } from '../session/channels';
 
 const LONGEST = 500;
 const LEAD = 60;

@@ -9,9 +9,9 @@ import { isError } from '../session/source';
 import { EXIT } from './exit-status';
 import { problemJson } from './json-report';
 import { JSON_FLAG, PATHS } from './options';
+import { complain } from './output';
 import { stopSignal } from './stop-signal';
 import { openProjects, shownPath } from './targets';
-import { complain } from './output';
 import { problemLine } from './text-report';
 
 export function addCommand(program: Command): void {

@@ -4,14 +4,14 @@ import type { Command } from 'commander';
 import { findObjection, writeExport } from '../engine/export/destination';
 import { exportFixture, FORMATS } from '../engine/export/export';
 import type { Format } from '../engine/export/export';
+import { readFixture } from '../formats/formats';
 import { secretsOf } from '../project/placeholders';
 import { visible } from '../session/display';
-import { parseFixture } from '../session/fixture';
 import type { Problem } from '../session/source';
 import { EXIT } from './exit-status';
+import { complain } from './output';
 import { stopSignal } from './stop-signal';
 import { openProjects, shownPath } from './targets';
-import { complain } from './output';
 import { problemLine } from './text-report';
 
 const FORMAT_NAMES = Object.keys(FORMATS) as Format[];
@@ -70,7 +70,7 @@ async function exportCommand(
 
   const projects = openProjects();
   const source = projects.read(file);
-  const fixture = source.ok ? parseFixture(source.value) : source;
+  const fixture = readFixture(source);
   if (!fixture.ok) return report(fixture.problems);
   // Only the config knows which secrets to hide.
   const project = projects.projectOf(path.dirname(file));

@@ -6,8 +6,8 @@ import { CONFIG_NAME } from '../project/config';
 import { statOf } from '../project/disk';
 import { commandLine, excerpt, visible } from '../session/display';
 import { EXIT } from './exit-status';
-import { shownPath } from './targets';
 import { complain } from './output';
+import { shownPath } from './targets';
 import { problemLine } from './text-report';
 
 export function addCommand(program: Command): void {

@@ -7,8 +7,8 @@ import { entryOf } from '../session/mask-schema';
 import type { Problem } from '../session/source';
 import { pendingGroups } from './blessings';
 import { diffLines } from './diff-text';
-import { shownPath, shownPlace } from './targets';
 import { plain } from './output';
+import { shownPath, shownPlace } from './targets';
 
 /** docs/reference/command-line.md describes this document, and scripts depend on it. */
 export function printJson(

@@ -4,9 +4,9 @@ import type { Result, Verdict } from '../compare/result';
 import { describeSystemError } from '../project/disk';
 import { visible } from '../session/display';
 import { diffLines } from './diff-text';
+import { plain } from './output';
 import { shownPath, shownPlace } from './targets';
 import type { Targets } from './targets';
-import { plain } from './output';
 
 const ELEMENT_BY_VERDICT: Record<Verdict, 'failure' | 'error' | 'skipped' | undefined> = {
   passed: undefined,

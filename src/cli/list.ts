@@ -8,8 +8,8 @@ import type { Problem } from '../session/source';
 import { EXIT } from './exit-status';
 import { problemJson } from './json-report';
 import { JSON_FLAG, PATHS } from './options';
-import { findTargets, shownPath } from './targets';
 import { coloursFor, complain } from './output';
+import { findTargets, shownPath } from './targets';
 import { problemLine } from './text-report';
 
 interface ListOptions {

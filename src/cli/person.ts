@@ -7,13 +7,13 @@ import { isatty, ReadStream } from 'node:tty';
 import { stripVTControlCharacters } from 'node:util';
 import { LONGEST_LINE_BYTES } from '../engine/record/person';
 import type { Keyboard, Person, WatchdogNotice } from '../engine/record/person';
+import { hideCredentials } from '../secrets/well-known';
 import { encodeBytes } from '../session/bytes';
 import type { Stream } from '../session/channels';
-import { hideCredentials } from '../secrets/well-known';
 import { excerpt, visible } from '../session/display';
+import { coloursFor } from './output';
 import { goRaw } from './raw-terminal';
 import { shownPath } from './targets';
-import { coloursFor } from './output';
 
 const RECORDED_SIGNALS = { SIGINT: 'interrupt', SIGTERM: 'terminated' } as const;
 const NO_STTY =

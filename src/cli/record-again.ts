@@ -1,5 +1,4 @@
 import { findHunks } from '../compare/hunks';
-import { hidden } from '../secrets/shown';
 import { withContext } from '../compare/locate';
 import { exactly } from '../compare/masks';
 import { undoRewrites } from '../engine/bless';
@@ -13,15 +12,16 @@ import { shownCommand } from '../engine/record/shown-command';
 import type { Rewrite } from '../engine/write';
 import { readSource } from '../project/disk';
 import { secretsOf } from '../project/placeholders';
+import { hidden } from '../secrets/shown';
 import { counted } from '../session/display';
 import type { Fixture } from '../session/fixture';
 import { restoreUnedited, splitCommandLine } from '../session/shell-words';
 import { recordedTranscript } from '../session/transcript';
 import { diffLines } from './diff-text';
 import { EXIT } from './exit-status';
+import { coloursFor } from './output';
 import { ConsolePerson } from './person';
 import { findTargets, shownPath, shownPlace } from './targets';
-import { coloursFor } from './output';
 import { withPool } from './workers';
 
 export interface AgainFlags extends SharedFlags {

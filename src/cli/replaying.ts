@@ -5,8 +5,8 @@ import { runFixtures } from '../engine/run';
 import { visible } from '../session/display';
 import type { Problem } from '../session/source';
 import { EXIT, EXIT_BY_VERDICT } from './exit-status';
-import type { Targets } from './targets';
 import { ProgressLine } from './output';
+import type { Targets } from './targets';
 
 export interface ReplayOptions {
   json?: boolean;

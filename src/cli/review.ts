@@ -8,11 +8,11 @@ import { blessChanged, extentOf } from './blessings';
 import { Blocks } from './blocks';
 import { EXIT, EXIT_BY_BLESSING, EXIT_BY_VERDICT, worstOf } from './exit-status';
 import { replayCommand } from './options';
-import { problemsOf, replayWithProgress } from './replaying';
-import { stopSignal } from './stop-signal';
-import type { ReplayOptions } from './replaying';
-import { findTargets } from './targets';
 import { coloursFor, complain } from './output';
+import { problemsOf, replayWithProgress } from './replaying';
+import type { ReplayOptions } from './replaying';
+import { stopSignal } from './stop-signal';
+import { findTargets } from './targets';
 import { printProblems, printText } from './text-report';
 import { withPool } from './workers';
 

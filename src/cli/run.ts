@@ -8,14 +8,14 @@ import { EXIT, EXIT_BY_VERDICT, worstOf } from './exit-status';
 import { printJson } from './json-report';
 import { checkJunitFile, writeJunit } from './junit';
 import { JSON_FLAG, replayCommand } from './options';
+import { complain } from './output';
 import { problemsOf, replayWithProgress } from './replaying';
-import { stopSignal } from './stop-signal';
 import type { ReplayOptions } from './replaying';
 import { inShard, parseShard } from './shard';
 import type { Shard } from './shard';
+import { stopSignal } from './stop-signal';
 import { findTargets } from './targets';
 import type { Targets } from './targets';
-import { complain } from './output';
 import { changedPaths, printProblems, printText } from './text-report';
 import { withPool } from './workers';
 

@@ -10,9 +10,9 @@ import { extentOf } from './blessings';
 import type { Blessings } from './blessings';
 import { Blocks, explanationOf, LABEL_COLOURS, LOCKED_HINT } from './blocks';
 import type { Label } from './blocks';
-import { asArgument, shownPath, shownPlace } from './targets';
 import { coloursFor } from './output';
 import type { Colours } from './output';
+import { asArgument, shownPath, shownPlace } from './targets';
 
 const MAX_WARNINGS = 10;
 const MAX_PLACES = 3;

@@ -4,12 +4,12 @@ import type { Round } from '../engine/watch';
 import { readSource } from '../project/disk';
 import { nothingWatched } from '../project/watched';
 import { counted, visible } from '../session/display';
+import { coloursFor, complain } from './output';
 import { problemsOf, replayWithProgress } from './replaying';
-import { stopSignal } from './stop-signal';
 import type { ReplayOptions } from './replaying';
+import { stopSignal } from './stop-signal';
 import { findTargets, shownPath } from './targets';
 import type { Targets } from './targets';
-import { coloursFor, complain } from './output';
 import { changedPaths, printProblems, printText } from './text-report';
 import { withPool } from './workers';
 

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { inputOf } from '../session/channels';
 import { placeOfExit } from '../session/exit';
-import { placeOfCommand, placeOfEvent } from '../session/fixture';
+import { eventsIn, placeOfCommand, placeOfEvent } from '../session/fixture';
 import type { Fixture, FixtureEvent } from '../session/fixture';
 import type { Divergence } from './shape';
 
@@ -12,7 +12,7 @@ const CALL_KEYS = ['method', 'event', 'message_type', 'payload', 'error', 'statu
 
 /** An update mode may rewrite only text. If the copy's command, input or traffic changed, so did the run. */
 export function findCopyDivergence(fixture: Fixture, copy: Fixture): Divergence | undefined {
-  const commandOf = ({ metadata }: Fixture) => [metadata.args, { ...metadata.env }];
+  const commandOf = ({ steps }: Fixture) => steps.map(({ args, env }) => [args, { ...env }]);
   if (!isDeepStrictEqual(commandOf(fixture), commandOf(copy))) {
     return { reason: 'the harness rewrote the command or its environment', place: placeOfCommand(fixture) };
   }
@@ -30,9 +30,9 @@ export function findCopyDivergence(fixture: Fixture, copy: Fixture): Divergence 
 }
 
 /** Input that follows input is one event, since a harness may merge them. */
-function inputsOf({ events }: Fixture): FixtureEvent[] {
+function inputsOf(fixture: Fixture): FixtureEvent[] {
   const inputs: FixtureEvent[] = [];
-  for (const event of events.filter(({ kind }) => !NOT_INPUT.includes(kind))) {
+  for (const event of eventsIn(fixture).filter(({ kind }) => !NOT_INPUT.includes(kind))) {
     const last = inputs.at(-1);
     const [before, text] = [textOfInput(last), textOfInput(event)];
     if (last?.kind !== 'stdin' || before === undefined || text === undefined) inputs.push(event);

@@ -4,9 +4,8 @@ import { excerpt } from '../session/display';
 import { foldersAbove } from '../session/file-names';
 import { isRegular, kindOf, printMode, USUAL_MODE } from '../session/file-shapes';
 import type { FileShape } from '../session/file-shapes';
-import { eventsOf, placeOfCommand, placeOfEvent } from '../session/fixture';
+import { eventsOf, placeInMetadata, placeOfCommand, placeOfEvent } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
-import { placeAt } from '../session/json';
 import { formatOf } from '../session/schema';
 import type { Mask } from '../session/schema';
 import { escapeRegExp } from '../session/validate';
@@ -61,7 +60,7 @@ export function findFileChange(
       reason: change
         ? `the folder "${excerpt(name)}" ${change}`
         : `now writes the ${kindOf(now)} "${excerpt(name)}", which was not recorded`,
-      place: fixture.metadata.outputs ? placeAt(fixture, ['metadata', 'outputs']) : placeOfCommand(fixture),
+      place: fixture.metadata.outputs ? placeInMetadata(fixture, ['outputs']) : placeOfCommand(fixture),
     };
   }
   return undefined;

@@ -1,8 +1,7 @@
 import { excerpt } from '../session/display';
 import { placeOfExit } from '../session/exit';
-import { eventsOf, placeOfCommand } from '../session/fixture';
+import { eventsOf, placeOfCommand, placeOfEvent } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
-import { placeAt } from '../session/json';
 import type { Divergence } from './shape';
 
 /**
@@ -26,9 +25,7 @@ export function explainReplayError(fixture: Fixture, message: string): Divergenc
     previous.data.method === named?.data.method &&
     ['response', 'error'].includes(named.data.event);
   const recorded = refused ? previous : named;
-  const place = recorded
-    ? placeAt(fixture, ['events', recorded.index, 'data', 'method'])
-    : placeOfExit(fixture);
+  const place = recorded ? placeOfEvent(fixture, recorded, 'method') : placeOfExit(fixture);
   const name = callName(recorded?.data.method ?? method);
   const because = (reason: string) => ({ reason, place, detail: message });
 

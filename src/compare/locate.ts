@@ -1,21 +1,15 @@
-import {
-  contentNode,
-  eventsOfChannel,
-  isScreenChannel,
-  offsetsOf,
-  piecesOf,
-  splitLines,
-} from '../session/channels';
-import type { Channel } from '../session/channels';
 import { hideCredentials } from '../secrets/well-known';
+import { hideWrapped } from '../secrets/wrapped';
+import { eventsOfChannel, isScreenChannel, offsetsOf, recordedText, splitLines } from '../session/channels';
+import type { Channel } from '../session/channels';
 import { placeOfExit } from '../session/exit';
+import { firstStep } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import { lastAtOrBefore, placeOf } from '../session/source';
 import type { Range } from '../session/source';
 import { terminalWidths } from '../session/terminal';
 import { applyHunks, byChannel } from './hunks';
 import type { Hunk } from './hunks';
-import { hideWrapped } from '../secrets/wrapped';
 
 /** A hunk as it is shown: credentials in it are hidden, so it is no longer fit to be written. */
 export interface ShownHunk extends Hunk {
@@ -41,16 +35,19 @@ export function locateHunks(fixture: Fixture, hunks: readonly Hunk[]): LocatedHu
 }
 
 function locateInChannel(fixture: Fixture, channel: Channel, hunks: readonly Hunk[]): LocatedHunk[] {
-  const pieces = piecesOf(fixture, channel);
-  const texts = pieces.map((piece) => piece.text);
-  const pieceOffsets = offsetsOf(texts);
-  pieceOffsets.pop();
-  const expected = texts.join('');
+  const expected = recordedText(fixture, channel);
+  const events = eventsOfChannel(fixture, channel);
+  const stored = events.flatMap((event) => (event.stored?.text ? event.stored : []));
+  const eventOffsets = offsetsOf(stored.map(({ text }) => text)).slice(0, -1);
+  const whole = channel === 'run_error' ? firstStep(fixture).runErrors[0] : events[0]?.stored;
   const lineOffsets = offsetsOf(splitLines(expected));
   const rangeAt = (offset: number): Range => {
-    const [event] = pieces.length === 0 ? eventsOfChannel(fixture, channel) : [];
-    const node = event ? contentNode(fixture, event) : pieces[lastAtOrBefore(pieceOffsets, offset)]?.node;
-    return (node ? placeOf(fixture.source, node) : placeOfExit(fixture)).range;
+    const index = lastAtOrBefore(eventOffsets, offset);
+    const text = stored[index];
+    if (!text) return (whole ? placeOf(fixture.source, whole.span) : placeOfExit(fixture)).range;
+    const piece = lastAtOrBefore(text.starts, offset - (eventOffsets[index] ?? 0));
+    return placeOf(fixture.source, { offset: text.offsets[piece] ?? 0, length: text.lengths[piece] ?? 0 })
+      .range;
   };
   const endOfLine = (line: number) => rangeAt((lineOffsets[line + 1] ?? 0) - 1);
 

@@ -1,10 +1,10 @@
-import type { Node } from 'jsonc-parser';
-import { channelsOf, offsetsOf, piecesOf, runErrorNodes, splitLines } from '../session/channels';
+import { channelsOf, offsetsOf, piecesOf, splitLines } from '../session/channels';
 import type { Piece } from '../session/channels';
+import { firstStep } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import type { Mask } from '../session/schema';
 import { lastAtOrBefore, placeOf } from '../session/source';
-import type { Range } from '../session/source';
+import type { Range, Span } from '../session/source';
 import { OutOfTime, SHORT_BUDGET_MS, withinBudget } from './budget';
 import { maskSpans, mergeSpans } from './masks';
 
@@ -14,18 +14,21 @@ const MAX_RANGES = 10_000;
 const CHARACTERS_PER_MS = 2000;
 
 /** Where the fixture's strings hold what the masks hide. The caller sets the budget. */
-export function maskedRanges(fixture: Fixture, masks: readonly Mask[]): Range[] {
+export function maskedRanges(
+  fixture: Fixture,
+  masks: readonly Mask[],
+  offsetIn: (piece: Span, offset: number) => number,
+): Range[] {
   const spansIn = maskSpans(masks);
   const ranges: Range[] = [];
   for (const pieces of textsOf(fixture)) {
     const starts = offsetsOf(pieces.map(({ text }) => text));
-    const offsetIn = sourceOffsets(fixture.source.text);
     const add = (start: number, end: number) => {
       for (let index = lastAtOrBefore(starts, start); (starts[index] ?? end) < end; index++) {
         const [piece, base = 0] = [pieces[index], starts[index]];
-        if (!piece?.text || piece.event?.data.base64 !== undefined) continue;
-        const offset = offsetIn(piece.node, Math.max(start - base, 0));
-        const length = offsetIn(piece.node, Math.min(end - base, piece.text.length)) - offset;
+        if (!piece?.text || piece.event?.stored?.encoded) continue;
+        const offset = offsetIn(piece.span, Math.max(start - base, 0));
+        const length = offsetIn(piece.span, Math.min(end - base, piece.text.length)) - offset;
         ranges.push(placeOf(fixture.source, { offset, length }).range);
       }
     };
@@ -66,23 +69,10 @@ export function findSlowMasks(fixture: Fixture, masks: readonly Mask[]): Mask[] 
 function textsOf(fixture: Fixture): (readonly Piece[])[] {
   return [
     ...channelsOf(fixture).map((channel) => piecesOf(fixture, channel)),
-    ...runErrorNodes(fixture).map((node) => [{ event: undefined, node, text: node.value as string }]),
+    ...firstStep(fixture).runErrors.map((copy) => [copy]),
   ];
 }
 
 function linesOf(pieces: readonly Piece[]): string[] {
   return splitLines(pieces.map(({ text }) => text).join(''));
-}
-
-/** From an offset in a string's value to one in the source, past its escapes. Each call goes on from the last. */
-function sourceOffsets(source: string): (node: Node, offset: number) => number {
-  let [current, inValue, inSource]: [Node | undefined, number, number] = [undefined, 0, 0];
-  return (node, offset) => {
-    if (node !== current) [current, inValue, inSource] = [node, 0, node.offset + 1];
-    for (; inValue < offset; inValue++) {
-      if (source[inSource] === '\\') inSource += source[inSource + 1] === 'u' ? 6 : 2;
-      else inSource++;
-    }
-    return inSource;
-  };
 }

@@ -1,8 +1,8 @@
 import { withoutNewline } from '../session/channels';
-import { presetOf, PRESETS } from '../session/presets';
-import type { PresetName } from '../session/presets';
 import { maskOf } from '../session/mask-schema';
 import type { Mask, MaskEntry } from '../session/mask-schema';
+import { presetOf, PRESETS } from '../session/presets';
+import type { PresetName } from '../session/presets';
 import { compilePattern, escapeRegExp } from '../session/validate';
 import { matchingPattern, OutOfTime } from './budget';
 import { normaliseInstants } from './instants';

@@ -1,17 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
-import { findNodeAtLocation } from 'jsonc-parser';
-import type { Node } from 'jsonc-parser';
 import { inputOf, screenChannel, textsIn } from '../session/channels';
 import { excerpt } from '../session/display';
 import { hasFailed } from '../session/exit';
-import { eventsOf } from '../session/fixture';
+import { eventsIn, eventsOf, firstStep } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
-import { rawText } from '../session/json';
+import { dataOf, eventKey } from '../session/inputs';
 import { describeEmptiness, isEmptySession, wholeScreens } from '../session/terminal';
 import { callName, isOutbound, isTraffic, trafficOf } from '../session/traffic';
 import type { Message, TrafficEvent } from '../session/traffic';
-import { printValue, valueOfNode } from '../session/values';
-import type { Value } from '../session/values';
+import { printValue } from '../session/values';
 import { recordedRun } from './actual';
 import type { Actual } from './actual';
 import { hasSameFiles } from './files';
@@ -32,12 +29,12 @@ export function isSameOutsideTraffic(old: Fixture, take: Fixture, rules: Rules):
     eventsOf(fixture, 'signal').length,
     eventsOf(fixture, 'resize').map(({ data }) => [data.cols, data.rows]),
     eventsOf(fixture, 'screen').length,
-    fixture.events.flatMap(({ kind, index }) => (kind === 'other' ? eventKey(fixture, index) : [])),
+    eventsIn(fixture).flatMap((event) => (event.kind === 'other' ? eventKey(event) : [])),
   ];
   return (
     describeExitChange(before.exit, after.exit) === undefined &&
     (before.exit.runError === undefined) === (after.exit.runError === undefined) &&
-    (take.metadata.stdin_closed !== true || old.metadata.stdin_closed === true) &&
+    (firstStep(take).stdinClosed !== true || firstStep(old).stdinClosed === true) &&
     isDeepStrictEqual(inputs(old), inputs(take)) &&
     hasSameFiles(old, take, rules.masks) &&
     endsAlike(old, take, rules) &&
@@ -68,37 +65,14 @@ export function findLoss(old: Fixture, take: Fixture, rules: Rules): string | un
   return lost && `it loses the recorded ${lost}`;
 }
 
-/** Equal for events that differ only in their time, their layout and how they spell strings. */
-export function eventKey(fixture: Fixture, index: number): string {
-  const keyOf = (name: string) =>
-    valueKey(fixture, findNodeAtLocation(fixture.tree, ['events', index, name]));
-  return keyOf('kind') + keyOf('data');
-}
-
 /** Equal for fixtures whose peers would answer with the same bytes, and in the same order with requests and input. */
 export function answersOf(fixture: Fixture): string {
   if (trafficOf(fixture).length === 0) return '';
-  const steps = fixture.events.flatMap((event) => {
+  const steps = eventsIn(fixture).flatMap((event) => {
     if (!isTraffic(event)) return ['stdin', 'signal', 'resize'].includes(event.kind) ? [event.kind] : [];
-    return isOutbound(event) ? [event.data.event] : [printValue(dataOf(fixture, event.index))];
+    return isOutbound(event) ? [event.data.event] : [printValue(dataOf(event))];
   });
   return steps.join('\n');
-}
-
-/** A copy of an event's data, to be edited. */
-export function dataOf({ source, tree }: Fixture, index: number): Map<string, Value> {
-  const node = findNodeAtLocation(tree, ['events', index, 'data']);
-  const data = node && valueOfNode(source.text, node);
-  return data instanceof Map ? data : new Map<string, Value>();
-}
-
-export function valueKey(fixture: Fixture, node: Node | undefined): string {
-  if (!node) return '';
-  // A number goes in as it is spelled, since big integers that differ can parse to one double.
-  if (!node.children)
-    return node.type === 'string' ? JSON.stringify(node.value) : rawText(fixture.source.text, node);
-  const parts = node.children.map((child) => valueKey(fixture, child));
-  return `${node.type}(${(node.type === 'object' ? parts.sort() : parts).join()})`;
 }
 
 /** Calls are counted. The messages of a stream are not, since their number depends on the moment. */

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import { splitLines } from '../session/channels';
+import { splitLines, storedText } from '../session/channels';
 import type { Fixture } from '../session/fixture';
 import { formatOf } from '../session/schema';
-import { finalScreen, screensOf, screenText } from '../session/terminal';
+import { finalScreen, screensOf } from '../session/terminal';
 import {
   mayContinue,
   printContinuation,
@@ -19,7 +19,7 @@ export function screensLike(fixture: Fixture, screens: readonly string[], rules:
   let before = '';
   return screens.map((screen, index) => {
     const stored = mayContinue(fixture)
-      ? screenLike(screenText(events[index]), before, screen, rules)
+      ? screenLike(storedText(events[index]), before, screen, rules)
       : screen;
     if (!events[index]?.data.alternate) before = screen;
     return stored;

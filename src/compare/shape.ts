@@ -1,12 +1,12 @@
 import { stripVTControlCharacters } from 'node:util';
+import { hideWrapped } from '../secrets/wrapped';
 import { inputOf, STREAMS } from '../session/channels';
 import type { Output } from '../session/channels';
 import { excerpt, lastLines } from '../session/display';
 import { hasFailed, placeOfExit, recordedExit } from '../session/exit';
 import type { Exit } from '../session/exit';
-import { eventsOf, placeOfEvent } from '../session/fixture';
+import { eventsIn, eventsOf, placeInMetadata, placeOfEvent } from '../session/fixture';
 import type { Fixture, FixtureEvent } from '../session/fixture';
-import { placeAt } from '../session/json';
 import { describeKeys } from '../session/keys';
 import type { Place } from '../session/source';
 import { awaitedText, wholeScreens } from '../session/terminal';
@@ -22,7 +22,6 @@ import { exactly, lineKey } from './masks';
 import type { LineKey } from './masks';
 import type { Rules } from './rules';
 import { findTerminalDivergence } from './terminal-shape';
-import { hideWrapped } from '../secrets/wrapped';
 
 const SCREEN_LINES_SHOWN = 40;
 
@@ -91,7 +90,7 @@ export function trafficDivergence(fixture: Fixture, { reason, detail, ordinal }:
 }
 
 function impasseDivergence(fixture: Fixture, impasse: Impasse): Divergence {
-  const event = impasse.event === undefined ? undefined : fixture.events[impasse.event];
+  const event = impasse.event === undefined ? undefined : eventsIn(fixture)[impasse.event];
   return {
     reason: describeImpasse(impasse, event),
     place: event ? placeOfEvent(fixture, event) : placeOfExit(fixture),
@@ -218,7 +217,7 @@ function brokenExpectation(
       if (count === (rule === 'once' ? 1 : 0)) continue;
       const found = ['is not printed', 'is printed'][count] ?? `is printed ${count} times`;
       const reason = `"${excerpt(source)}" must ${rule === 'once' ? 'appear once' : 'be absent'}, and ${found}`;
-      return { reason, place: placeAt(fixture, ['metadata', 'expect', rule, index]) };
+      return { reason, place: placeInMetadata(fixture, ['expect', rule, index]) };
     }
   }
   return undefined;

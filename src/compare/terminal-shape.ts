@@ -1,9 +1,9 @@
 import { stripVTControlCharacters } from 'node:util';
+import { hideWrapped } from '../secrets/wrapped';
 import { excerpt, lastLines } from '../session/display';
 import { placeOfExit } from '../session/exit';
-import { placeOfEvent } from '../session/fixture';
+import { placeInMetadata, placeOfEvent } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
-import { placeAt } from '../session/json';
 import { formatOf } from '../session/schema';
 import { finalScreen } from '../session/terminal';
 import type { TerminalState } from '../session/terminal-schema';
@@ -15,7 +15,6 @@ import { CRASH_SIGNS } from './crashes';
 import { lineKey } from './masks';
 import type { Rules } from './rules';
 import type { Divergence } from './shape';
-import { hideWrapped } from '../secrets/wrapped';
 
 /** Forbidden text that a program drew, and that none of its screens holds. */
 export interface Erased {
@@ -107,7 +106,7 @@ export function findTerminalDivergence(
     if (offset === -1) continue;
     return {
       reason: `"${excerpt(source)}" must be absent, and is printed`,
-      place: placeAt(fixture, ['metadata', 'expect', 'absent', index]),
+      place: placeInMetadata(fixture, ['expect', 'absent', index]),
       detail: showDrawn(terminal.drawn, offset),
     };
   }

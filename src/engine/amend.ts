@@ -1,10 +1,10 @@
 import { AMEND_NEEDS_PEER, describeVarying, LOCKED } from '../bless/advice';
 import type { Result } from '../compare/result';
+import { readFixture } from '../formats/formats';
 import { loadFixture } from '../project/check';
 import type { Projects } from '../project/projects';
 import { remember } from '../project/remember';
 import { counted } from '../session/display';
-import { parseFixture } from '../session/fixture';
 import { trafficOf } from '../session/traffic';
 import type { FieldChange } from '../worker/protocol';
 import type { Pool } from './pool';
@@ -64,7 +64,7 @@ export async function proposeAmendments(
     const { take: text = '', fields = [] } = end;
     if (fields.length === 0)
       return [{ path, reason: `${reason}, but the peer sees no field that differs. Record it again.` }];
-    const amended = parseFixture({ ...before, text });
+    const amended = readFixture({ ...before, text });
     const unfit = amended.ok
       ? findUnfitness(amended.value, fixture.value, setting.value)
       : amended.problems[0].message;

@@ -3,6 +3,7 @@ import { readSource } from '../project/disk';
 import type { Project } from '../project/project';
 import type { Projects } from '../project/projects';
 import { startUnderstudy } from '../runners/understudy';
+import { firstStep } from '../session/fixture';
 import type { Pool } from './pool';
 import { draftFixture } from './record/draft';
 import type { Command } from './record/draft';
@@ -47,7 +48,7 @@ export async function importTraffic(
   const manner = { again: false, answers: false, attended: person.attends };
   const take = await new Studio(pool, until(signal, person)).take(
     draft,
-    draft.metadata.args,
+    firstStep(draft).args,
     setting,
     manner,
   );

@@ -35,7 +35,7 @@ export class Call {
     readonly end: number,
   ) {
     const add = (step: Step): Cue => {
-      const message = readMessage(fixture, step.event);
+      const message = readMessage(step.event);
       const cue = { ...step, message, call: this, previous: this.cues.at(-1), done: step.passive ?? false };
       this.cues.push(cue);
       return cue;

@@ -1,7 +1,7 @@
+import { CONFIG_NAME } from '../project/config';
 import type { PeerConfig } from '../project/peer-config';
 import { secretsUsedBy } from '../project/placeholders';
 import type { Project } from '../project/project';
-import { CONFIG_NAME } from '../project/config';
 import { Credentials, isSent, stringsOf } from '../secrets/credentials';
 import { Findings } from '../secrets/findings';
 import type { Passage } from '../secrets/findings';
@@ -10,6 +10,7 @@ import { mapMetadata } from '../secrets/metadata';
 import type { Redactor } from '../secrets/redactor';
 import { decodeBytes } from '../session/bytes';
 import { contentOfFile } from '../session/channels';
+import { eventsIn, firstStep } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import { formatOf } from '../session/schema';
 import { isOutbound, trafficOf } from '../session/traffic';
@@ -84,11 +85,10 @@ export class TrafficCredentials {
   }
 
   private *passages(): Iterable<Passage> {
-    const { metadata, events } = this.fixture;
-    const given: string[] = [];
+    const { args, env } = firstStep(this.fixture);
     // Recording again leaves the command as it is, with any value that it holds.
-    const stored = events.length === 0 ? metadata : { ...metadata, args: [], env: {} };
-    mapMetadata(stored, (text) => (given.push(text), text));
+    const given = eventsIn(this.fixture).length === 0 ? [stringsOf([args, env])] : [];
+    mapMetadata(this.fixture.metadata, (text) => (given.push(text), text));
     yield { text: given.join('\n'), supplied: true };
     yield { text: this.redactor.inputSoFar(), supplied: true };
     const ends = new Map<Exchange, string>();

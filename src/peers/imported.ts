@@ -1,16 +1,15 @@
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import type { TrafficFault } from '../compare/actual';
+import { fixtureFrom } from '../formats/formats';
 import type { PeerConfig } from '../project/peer-config';
 import { Placeholders, secretsOf } from '../project/placeholders';
 import type { Project } from '../project/project';
 import { Redactor } from '../secrets/redactor';
 import { decodeBytes } from '../session/bytes';
 import { counted, excerpt } from '../session/display';
-import { parseFixture } from '../session/fixture';
 import { maskOf } from '../session/mask-schema';
 import type { Turn } from '../session/model-turns';
-import { printFixture } from '../session/print';
 import { parseValue, printValue } from '../session/values';
 import type { Value } from '../session/values';
 import type { Frame } from '../session/wire-log';
@@ -94,10 +93,9 @@ export async function serveFrames(
     },
   }));
   const opening = { time_ms: 0, kind: 'ws', data: { event: 'open' } };
-  const fixture = parseFixture({
-    path: root,
-    text: printFixture({ args: ['log'] }, [opening, ...events]),
-    bom: false,
+  const fixture = fixtureFrom(root, {
+    metadata: {},
+    steps: [{ args: ['log'], events: [opening, ...events] }],
   });
   if (!fixture.ok) throw new Error(fixture.problems[0].message);
   const peers = { log: { protocol: 'ws' as const, ignore: [...(peer.ignore ?? []), '$.binary'] } };

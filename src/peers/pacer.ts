@@ -1,3 +1,4 @@
+import { eventsIn } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import { isPast } from './calls';
 import type { Call, Cue } from './calls';
@@ -41,7 +42,7 @@ export class Pacer {
     private readonly cues: readonly Cue[],
     private readonly pacing: Pacing,
   ) {
-    this.inputs = fixture.events
+    this.inputs = eventsIn(fixture)
       .flatMap(({ kind, index }) => (INPUTS.includes(kind) ? [index] : []))
       .reverse();
   }
@@ -128,7 +129,7 @@ export class Pacer {
   }
 
   private patienceMs(cue: Cue, { call, event, ordinal }: Cue): number {
-    const before = this.cues[ordinal - 1]?.event ?? this.fixture.events[0] ?? event;
+    const before = this.cues[ordinal - 1]?.event ?? eventsIn(this.fixture)[0] ?? event;
     const isFirstAnswer = call !== cue.call && cue.previous === cue.call.opening;
     return Math.max(0, event.timeMs - before.timeMs) + (isFirstAnswer ? OVERLAP_MS : SLACK_MS);
   }

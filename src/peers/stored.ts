@@ -2,7 +2,7 @@ import { BOUNDARY } from '../compare/requests';
 import type { Placeholders } from '../project/placeholders';
 import { isSent } from '../secrets/credentials';
 import { decodeBytes, encodeBytes } from '../session/bytes';
-import { storedContent } from '../session/print';
+import { storedContent } from '../session/draft';
 import { contentOf, headerOf } from '../session/traffic';
 import type { Content, Message } from '../session/traffic';
 import { mapStrings, parseValue } from '../session/values';

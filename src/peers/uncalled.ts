@@ -8,7 +8,7 @@ import type { Fixture } from '../session/fixture';
  * Many fixtures rightly call nobody, so a replay has one only if the fixture's command or variables name the server.
  */
 export function describeUncalled(
-  { metadata: { args, env } }: Fixture,
+  { steps: [{ args, env }] }: Fixture,
   { config }: Project,
   called: ReadonlySet<string>,
   recording: boolean,

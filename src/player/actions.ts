@@ -1,17 +1,17 @@
+import type { SecretValues } from '../secrets/redactor';
+import { hidden } from '../secrets/shown';
 import { contentOfFile, splitLines } from '../session/channels';
 import { counted, excerpt, visible } from '../session/display';
 import { exchangesOf } from '../session/exchanges';
 import { hasFailed, recordedExit } from '../session/exit';
 import type { Exit } from '../session/exit';
 import { describeFile, shapeOf } from '../session/file-shapes';
-import { placeOfCommand } from '../session/fixture';
+import { firstStep, placeOfCommand } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import { awaitedText } from '../session/terminal';
 import { callName, describeTraffic, readableContent, readMessage } from '../session/traffic';
 import type { TrafficEvent } from '../session/traffic';
 import { textOf } from './grid';
-import { hidden } from '../secrets/shown';
-import type { SecretValues } from '../secrets/redactor';
 import type { Action, Period, Timeline } from './model';
 import type { Printed } from './printed';
 import type { Step } from './steps';
@@ -81,8 +81,8 @@ export function actionsOf(
   ];
 }
 
-export function programAndArguments({ metadata }: Fixture): string[] {
-  const [program = '', ...args] = metadata.args;
+export function programAndArguments(fixture: Fixture): string[] {
+  const [program = '', ...args] = firstStep(fixture).args;
   return [program.replace(/^.*[\\/]/s, ''), ...args];
 }
 
@@ -99,7 +99,7 @@ export function callsOf(fixture: Fixture, steps: readonly Step[], secrets: Secre
   return (exchanges.ok ? exchanges.value : []).map(({ steps: own, ended }) => ({
     at: atOf(own[0].event),
     until: atOf(ended ? own.at(-1)?.event : undefined),
-    label: callName(readMessage(fixture, withoutSecrets(own[0].event, secrets))),
+    label: callName(readMessage(withoutSecrets(own[0].event, secrets))),
   }));
 }
 
@@ -114,7 +114,7 @@ function describeCall(fixture: Fixture, event: TrafficEvent, secrets: SecretValu
   const whole = describeTraffic(withoutSecrets(event, secrets));
   const label = event.kind === 'grpc' ? whole.replace(/ .*\//, ' ') : whole;
   const failed = whole.startsWith('✗') || (event.kind === 'http' && (event.data.status ?? 0) >= 400);
-  return { kind: 'call', label, detail: readableContent(readMessage(fixture, event)), failed };
+  return { kind: 'call', label, detail: readableContent(readMessage(event)), failed };
 }
 
 /** A label is cut to length, and half a secret would no longer be found. */

@@ -1,11 +1,11 @@
 import { compareReplays, judge } from '../compare/judge';
 import type { Evidence, Result } from '../compare/result';
+import type { SecretValues } from '../secrets/redactor';
+import { hidden } from '../secrets/shown';
 import { splitLines, withoutNewline } from '../session/channels';
 import { excerpt, NO_NEWLINE, visible } from '../session/display';
 import type { Fixture } from '../session/fixture';
 import { shortened } from './actions';
-import { hidden } from '../secrets/shown';
-import type { SecretValues } from '../secrets/redactor';
 import type { Action } from './model';
 import type { NumberedHunk } from './revise';
 import type { Step } from './steps';

@@ -1,8 +1,8 @@
 import type { Actual } from '../compare/actual';
+import type { SecretValues } from '../secrets/redactor';
 import { splitLines } from '../session/channels';
 import { readContinuation } from '../session/terminal-screens';
 import { textOf, wrap } from './grid';
-import type { SecretValues } from '../secrets/redactor';
 import type { Frame, Row, Size, Span } from './model';
 import { Paper } from './paper';
 import type { Printed } from './printed';

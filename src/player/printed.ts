@@ -1,11 +1,11 @@
 import { byChannel, findHunks } from '../compare/hunks';
 import { exactly } from '../compare/masks';
-import { inputOf, piecesOf, screenChannel, STREAMS } from '../session/channels';
+import type { SecretValues } from '../secrets/redactor';
+import { hideAcross } from '../secrets/shown';
+import { inputOf, piecesOf, screenChannel, storedText, STREAMS } from '../session/channels';
 import type { Channel, Output } from '../session/channels';
 import type { Fixture } from '../session/fixture';
-import { screensOf, screenText, terminalWidths } from '../session/terminal';
-import { hideAcross } from '../secrets/shown';
-import type { SecretValues } from '../secrets/redactor';
+import { screensOf, terminalWidths } from '../session/terminal';
 import type { Span } from './model';
 import { revise } from './revise';
 import type { NumberedHunk } from './revise';
@@ -96,7 +96,7 @@ function storedScreens(
     const step = event ? steps[event.index] : differs(channel) && exitOf(steps);
     if (!step) return [];
     return [
-      { channel, parts: new Map([[step, screenText(event)]]), textIn: ({ screens }) => screens?.[index] },
+      { channel, parts: new Map([[step, storedText(event)]]), textIn: ({ screens }) => screens?.[index] },
     ];
   });
 }

@@ -1,5 +1,5 @@
 import { placeOfExit } from '../session/exit';
-import { eventsOf, placeOfEvent } from '../session/fixture';
+import { eventsIn, eventsOf, firstStep, placeOfEvent } from '../session/fixture';
 import type { Fixture, FixtureEvent } from '../session/fixture';
 import { shortDuration } from './durations';
 import type { Period } from './model';
@@ -19,9 +19,9 @@ const SPREAD_MS = 20_000;
 
 /** Every event, and an exit if the fixture has none. Their playing times rise strictly, from above zero. */
 export function stepsOf(fixture: Fixture): Step[] {
-  const events = [...fixture.events];
+  const events = [...eventsIn(fixture)];
   if (eventsOf(fixture, 'exit').length === 0)
-    events.push({ kind: 'exit', index: events.length, timeMs: 0, data: {} });
+    events.push({ kind: 'exit', index: events.length, timeMs: 0, span: firstStep(fixture).span, data: {} });
   const shortest = Math.ceil(Math.min(SHORTEST_PAUSE_MS, SPREAD_MS / events.length));
   let at = 0;
   let timeMs = 0;

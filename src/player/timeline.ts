@@ -1,5 +1,7 @@
 import path from 'node:path';
 import type { Evidence, Result } from '../compare/result';
+import type { SecretValues } from '../secrets/redactor';
+import { hidden } from '../secrets/shown';
 import { commandLine, visible } from '../session/display';
 import { recordedExit } from '../session/exit';
 import type { Fixture } from '../session/fixture';
@@ -8,8 +10,6 @@ import { mayContinue } from '../session/terminal-screens';
 import { actionsOf, callsOf, describeExit, programAndArguments } from './actions';
 import { differenceActions, exactHunks } from './differences';
 import { pipeFrames, recordedScreens, replayedScreens, terminalFrames } from './frames';
-import { hidden } from '../secrets/shown';
-import type { SecretValues } from '../secrets/redactor';
 import { keyFramesOf } from './key-frames';
 import type { Comparison, Timeline } from './model';
 import { sidesOf } from './printed';

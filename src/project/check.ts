@@ -1,14 +1,14 @@
 import { findSlowMasks } from '../compare/masked-ranges';
+import { formatFor, readFixture } from '../formats/formats';
 import { excerpt } from '../session/display';
-import { fixtureWarnings, parseFixture, placeOfCommand, placeOfEvent } from '../session/fixture';
+import { eventsIn, placeInMetadata, placeOfCommand, placeOfEvent } from '../session/fixture';
 import type { Fixture, FixtureEvent } from '../session/fixture';
-import { placeOfKey } from '../session/json';
 import { errorAt, isError, unless, warningAt } from '../session/source';
 import type { Parsed, Problem, Source } from '../session/source';
 import { PROTOCOLS } from '../session/traffic';
 import { CONFIG_NAME } from './config';
 import { goHarnessProblems } from './go-fit';
-import { ignoredKeyWarnings } from './ignored-keys';
+import { explainIgnoredKey } from './ignored-keys';
 import { findUnknownPeer, findUnservedTraffic } from './peer-fit';
 import { placeInConfig } from './project';
 import type { Project, Runner, Setting } from './project';
@@ -26,13 +26,13 @@ export const NO_TERMINAL_IN_HARNESS = `a harness replays no terminal sessions. K
 
 /** A fixture that is valid, also for its runner. */
 export function loadFixture(source: Parsed<Source>, setting: Setting): Parsed<Fixture> {
-  const fixture = source.ok ? parseFixture(source.value) : source;
+  const fixture = readFixture(source);
   return fixture.ok ? unless(runnerProblems(fixture.value, setting).filter(isError), fixture.value) : fixture;
 }
 
 /** Everything that can be said of a fixture without running it. */
 export function checkFixture(source: Parsed<Source>, setting: Parsed<Setting>): Problem[] {
-  const fixture = source.ok ? parseFixture(source.value) : source;
+  const fixture = readFixture(source);
   if (!setting.ok) return [...setting.problems, ...(fixture.ok ? [] : fixture.problems)];
   if (!fixture.ok) return fixture.problems;
   const obstacle = findObstacle(fixture.value, setting.value);
@@ -48,8 +48,7 @@ export function checkFixture(source: Parsed<Source>, setting: Parsed<Setting>): 
 export function findProblems(fixture: Fixture, setting: Setting): Problem[] {
   return [
     ...runnerProblems(fixture, setting),
-    ...ignoredKeyWarnings(fixture, setting),
-    ...fixtureWarnings(fixture),
+    ...formatFor(fixture.source).warningsOf(fixture, (key) => explainIgnoredKey(key, setting)),
   ];
 }
 
@@ -67,15 +66,15 @@ function runnerProblems(fixture: Fixture, { project, runner }: Setting): Problem
   if (!fixture.metadata.outputs || (project.config.cwd?.startsWith('${retake.work}') ?? true)) return [];
   const message =
     '"outputs" looks only in ${retake.work}, and the config\'s "cwd" is elsewhere. Have the program write there.';
-  return [warningAt(placeOfKey(fixture, ['metadata', 'outputs']), message)];
+  return [warningAt(placeInMetadata(fixture, ['outputs'], 'name'), message)];
 }
 
 /** What this build cannot replay in a valid fixture. To pass over it would be a wrong pass. */
 export function findObstacle(fixture: Fixture, { project, runner }: Setting): Problem | undefined {
   if (fixture.metadata.terminal && runner.kind !== 'process')
-    return errorAt(placeOfKey(fixture, ['metadata', 'terminal']), NO_TERMINAL_IN_HARNESS);
+    return errorAt(placeInMetadata(fixture, ['terminal'], 'name'), NO_TERMINAL_IN_HARNESS);
   const kindOf = (event: FixtureEvent) => (event.kind === 'other' ? event.name : event.kind);
-  const event = fixture.events.find((candidate) => !REPLAYABLE[runner.kind].includes(kindOf(candidate)));
+  const event = eventsIn(fixture).find((candidate) => !REPLAYABLE[runner.kind].includes(kindOf(candidate)));
   if (event) {
     return errorAt(
       placeOfEvent(fixture, event),

@@ -11,8 +11,8 @@ import { globMatcher } from './globs';
 import { packageOfFixture } from './go-detect';
 import { admitFolder, enterFolder, inheritedRules, isIgnored, trackedDespiteRules } from './ignored';
 import type { IgnoreRules } from './ignored';
-import { remember } from './remember';
 import type { Projects } from './projects';
+import { remember } from './remember';
 
 export interface Discovery {
   /** Sorted, and each once. */

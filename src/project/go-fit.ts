@@ -1,6 +1,9 @@
+import { findNodeAtLocation } from 'jsonc-parser';
 import type { JSONPath } from 'jsonc-parser';
+import { documentOf, treeOf } from '../formats/json/nodes';
+import { eventsIn } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
-import { parseJson, placeOfKey } from '../session/json';
+import { keysIn, parseJson, placeOfKey } from '../session/json';
 import { metadataEntries } from '../session/schema';
 import { errorAt, startOf, warningAt } from '../session/source';
 import type { Problem } from '../session/source';
@@ -28,7 +31,7 @@ export function goHarnessProblems(fixture: Fixture, project: Project): Problem[]
   const problems: Problem[] = [];
   const ignored = (path: JSONPath) => {
     const message = `"go test" ignores "${String(path.at(-1))}", so under a Go harness Retake does too. Remove it.`;
-    problems.push(warningAt(placeOfKey(fixture, path), message));
+    problems.push(warningAt(placeOfKey(documentOf(fixture), path), message));
   };
 
   if (fixture.source.bom) {
@@ -45,11 +48,11 @@ export function goHarnessProblems(fixture: Fixture, project: Project): Problem[]
       errorAt(strict.problems[0], '"go test" rejects comments and trailing commas. Remove this one.'),
     );
   }
-  for (const key of Object.keys(fixture.metadata)) {
+  for (const key of keysIn(findNodeAtLocation(treeOf(fixture), ['metadata']))) {
     if (Object.hasOwn(metadataEntries, key) && ![...READ_BY_GO, ...FOR_RETAKE].includes(key))
       ignored(['metadata', key]);
   }
-  for (const event of fixture.events) {
+  for (const event of eventsIn(fixture)) {
     if (event.kind === 'other') continue;
     const data = ['events', event.index, 'data'];
     if (event.kind === 'exit')
@@ -60,7 +63,10 @@ export function goHarnessProblems(fixture: Fixture, project: Project): Problem[]
       if (key === read || !(key in event.data)) continue;
       const remedy = key === 'base64' ? 'Store the text itself.' : `Store it under "${read ?? ''}".`;
       problems.push(
-        errorAt(placeOfKey(fixture, [...data, key]), `"go test" reads "${key}" as no text at all. ${remedy}`),
+        errorAt(
+          placeOfKey(documentOf(fixture), [...data, key]),
+          `"go test" reads "${key}" as no text at all. ${remedy}`,
+        ),
       );
     }
   }

@@ -1,6 +1,7 @@
+import { inputOf } from '../session/channels';
 import { excerpt } from '../session/display';
 import { exchangesOf } from '../session/exchanges';
-import { eventsOf, placeOfCommand, placeOfEvent } from '../session/fixture';
+import { eventsOf, givenIn, placeOfCommand, placeOfEvent } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import { errorAt } from '../session/source';
 import type { Problem } from '../session/source';
@@ -30,7 +31,11 @@ export function findUnservedTraffic(fixture: Fixture, { config }: Project): Prob
 
 /** A placeholder of a peer that would reach the program as plain text. */
 export function findUnknownPeer(fixture: Fixture, { config }: Project): Problem | undefined {
-  for (const placeholder of placeholdersIn([fixture.metadata, eventsOf(fixture, 'stdin'), config])) {
+  for (const placeholder of placeholdersIn([
+    givenIn(fixture),
+    eventsOf(fixture, 'stdin').map(inputOf),
+    config,
+  ])) {
     const [family, name = '', part] = placeholder.split('.');
     if (family !== 'peer') continue;
     const peer = config.peers && Object.hasOwn(config.peers, name) ? config.peers[name] : undefined;

@@ -4,7 +4,8 @@ import { replaceSpans } from '../secrets/search';
 import type { Replacement } from '../secrets/search';
 import { SHORTEST_SECRET } from '../secrets/spellings';
 import { decodeBytes } from '../session/bytes';
-import { eventsOf } from '../session/fixture';
+import { inputOf } from '../session/channels';
+import { eventsOf, givenIn } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import { escapeRegExp } from '../session/validate';
 import { Folders, foldersOf } from './path-spellings';
@@ -135,8 +136,8 @@ export function placeholdersIn(value: unknown): string[] {
 
 /** The names of the secrets that a live run of the fixture needs. */
 export function secretsUsedBy(fixture: Fixture, { config }: Project): string[] {
-  const named = placeholdersIn([config, fixture.metadata, eventsOf(fixture, 'stdin')]).filter((name) =>
-    name.startsWith('secret.'),
+  const named = placeholdersIn([config, givenIn(fixture), eventsOf(fixture, 'stdin').map(inputOf)]).filter(
+    (name) => name.startsWith('secret.'),
   );
   return [...new Set([...(config.secrets ?? []), ...named.map((name) => name.slice('secret.'.length))])];
 }

@@ -1,5 +1,6 @@
-import type { Guard } from '../secrets/guard';
 import type { Rules } from '../compare/rules';
+import type { Guard } from '../secrets/guard';
+import { placeInMetadata } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import { parseJson, placeAt } from '../session/json';
 import { maskOf } from '../session/mask-schema';
@@ -31,7 +32,7 @@ export function placeOfMask(fixture: Fixture, { project }: Setting, mask: Mask):
   const index = project.config.masks?.indexOf(mask) ?? -1;
   return config?.ok && index !== -1
     ? placeAt(config.value, ['masks', index, 'pattern'])
-    : placeAt(fixture, ['metadata', 'masks', fixture.metadata.masks?.indexOf(mask) ?? -1, 'pattern']);
+    : placeInMetadata(fixture, ['masks', fixture.metadata.masks?.indexOf(mask) ?? -1, 'pattern']);
 }
 
 export function timeoutFor(fixture: Fixture, setting: Setting): number {

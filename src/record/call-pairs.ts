@@ -45,7 +45,7 @@ export function callsIn(fixture: Fixture, peers: Peers): Call[] | undefined {
   if (!exchanges.ok) return undefined;
   const read = (step: Step, previous = step): Sent => ({
     ...step,
-    message: readMessage(fixture, step.event),
+    message: readMessage(step.event),
     pauseMs: step.event.timeMs - previous.event.timeMs,
   });
   return exchanges.value.map(({ steps: [first, ...rest], ended }) => {

@@ -8,8 +8,8 @@ import { contentOfFile } from '../session/channels';
 import { excerpt } from '../session/display';
 import { isBelow, realName } from '../session/file-names';
 import { shapeOf } from '../session/file-shapes';
+import { placeInMetadata } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
-import { placeOfKey } from '../session/json';
 import type { InputFiles } from '../session/schema';
 import { warningAt } from '../session/source';
 import type { Problem } from '../session/source';
@@ -57,7 +57,7 @@ export function outdatedCopies(fixture: Fixture, site: Site): Problem[] {
     .filter(isOutdated)
     .map(({ name, from }) =>
       warningAt(
-        placeOfKey(fixture, ['metadata', 'copied', name]),
+        placeInMetadata(fixture, ['copied', name], 'name'),
         `the project's "${excerpt(from)}" differs from the copy that this replay used. Record again to take it anew, or remove this entry to keep the copy.`,
       ),
     );

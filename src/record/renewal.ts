@@ -1,18 +1,18 @@
-import { takeInHunks } from '../bless/edits';
-import { revise } from '../bless/renew';
-import type { Kept, Revision } from '../bless/renew';
 import { recordedRun } from '../compare/actual';
 import { pairInOrder } from '../compare/in-order';
 import { compareReplays } from '../compare/judge';
 import { exactly, lineKey } from '../compare/masks';
 import type { LineKey } from '../compare/masks';
-import { dataOf, eventKey, isSameOutsideTraffic } from '../compare/renewal';
+import { isSameOutsideTraffic } from '../compare/renewal';
 import type { Rules } from '../compare/rules';
+import { formatFor, readFixture } from '../formats/formats';
 import type { Setting } from '../project/project';
 import { rulesFor } from '../project/rules';
 import { STREAMS } from '../session/channels';
-import { eventsOf, parseFixture } from '../session/fixture';
+import { eventsIn, eventsOf } from '../session/fixture';
 import type { Fixture, FixtureEvent } from '../session/fixture';
+import { dataOf, eventKey, kindNameOf } from '../session/inputs';
+import type { Kept, RunEdit } from '../session/run-edit';
 import { formatOf } from '../session/schema';
 import { isOutbound, isTraffic, trafficOf } from '../session/traffic';
 import { mapStrings, printValue } from '../session/values';
@@ -26,10 +26,7 @@ const TEXTS: readonly string[] = [...STREAMS, 'file', 'screen'];
 /** Whether a take differs from the recording only by its moment, in what is masked or ignored, or by its format. */
 export function isSameRun(old: Fixture, fresh: Fixture, setting: Setting): boolean {
   const take = formatOf(old.metadata) < 2 ? withoutChecks(fresh) : fresh;
-  const keys = (fixture: Fixture) =>
-    trafficOf(fixture)
-      .map(({ index }) => eventKey(fixture, index))
-      .join();
+  const keys = (fixture: Fixture) => trafficOf(fixture).map(eventKey).join();
   return (
     (trafficMatch(old, take, setting)?.isSame ?? keys(old) === keys(take)) &&
     isSameOutsideTraffic(old, take, rulesFor(old, setting)) &&
@@ -39,17 +36,17 @@ export function isSameRun(old: Fixture, fresh: Fixture, setting: Setting): boole
 
 /** `old` with every event as in `take`. Only its times, comments, layout and the user's metadata stay. */
 export function renewWhole(old: Fixture, take: Fixture, setting: Setting): Fixture | string {
-  const counterparts = pairEvents(old, take, old.events, take.events, undefined, exactly);
+  const counterparts = pairEvents(old, take, eventsIn(old), eventsIn(take), undefined, exactly);
   if (trafficMatch(old, take, setting)?.isSlower) {
     for (const [index, events] of counterparts)
-      for (const each of events) each.timeMs = take.events[index]?.timeMs;
+      for (const each of events) each.timeMs = eventsIn(take)[index]?.timeMs;
   }
-  const renewed = revise(
+  const renewed = formatFor(old.source).withRun(
     prepared(old, take, setting),
     take,
     revisionOf(old, take, counterparts, [], setting),
   );
-  const keys = (fixture: Fixture) => fixture.events.map(({ index }) => eventKey(fixture, index)).join();
+  const keys = (fixture: Fixture) => eventsIn(fixture).map(eventKey).join();
   return typeof renewed === 'string' || keys(renewed) === keys(take)
     ? renewed
     : 'would not hold the events of the run';
@@ -69,17 +66,22 @@ export function renewChanges(old: Fixture, take: Fixture, setting: Setting): Fix
     eventsOf(old, 'stdin').length === eventsOf(take, 'stdin').length;
   const isBlessed = ({ kind }: FixtureEvent) =>
     STREAMS.some((each) => each === kind) && (keepsCuts || !changed.has(kind));
-  const [olds = [], news = []] = [old, take].map(({ events }) => events.filter((each) => !isBlessed(each)));
+  const [olds = [], news = []] = [old, take].map((fixture) =>
+    eventsIn(fixture).filter((each) => !isBlessed(each)),
+  );
   const counterparts = pairEvents(old, take, olds, news, traffic, lineKey(rules.masks, rules.instants));
-  for (const { index } of take.events.filter(isBlessed)) counterparts.set(index, []);
+  for (const { index } of eventsIn(take).filter(isBlessed)) counterparts.set(index, []);
 
-  const revised = revise(
+  const revised = formatFor(old.source).withRun(
     prepared(old, take, setting),
     take,
-    revisionOf(old, take, counterparts, old.events.filter(isBlessed), setting, traffic.follows),
+    revisionOf(old, take, counterparts, eventsIn(old).filter(isBlessed), setting, traffic.follows),
   );
   if (typeof revised === 'string') return undefined;
-  const renewed = parseFixture({ ...old.source, text: takeInHunks(revised, hunksIn(revised)) });
+  const renewed = readFixture({
+    ...old.source,
+    text: formatFor(old.source).withText(revised, hunksIn(revised)),
+  });
   return renewed.ok && isSameRun(renewed.value, take, setting) ? renewed.value : undefined;
 }
 
@@ -89,9 +91,11 @@ export function renewChanges(old: Fixture, take: Fixture, setting: Setting): Fix
  */
 function withoutChecks(take: Fixture): Fixture {
   const strip = (text: string) => text.replace(/(\$\{secret\.\w+)#\w+\}/g, '$1}');
-  const compared = JSON.stringify(take.events.filter((event) => !isTraffic(event) || isOutbound(event)));
+  const compared = JSON.stringify(
+    eventsIn(take).flatMap((event) => (!isTraffic(event) || isOutbound(event) ? [event.data] : [])),
+  );
   const text = strip(compared) === compared ? strip(take.source.text) : take.source.text;
-  const plain = text === take.source.text ? undefined : parseFixture({ ...take.source, text });
+  const plain = text === take.source.text ? undefined : readFixture({ ...take.source, text });
   return plain?.ok ? plain.value : take;
 }
 
@@ -118,8 +122,8 @@ function pairEvents(
 ): Map<number, Kept[]> {
   const itemsOf = (fixture: Fixture, events: readonly FixtureEvent[]) =>
     events.map((event) => {
-      const [{ index }, kind] = [event, event.kind === 'other' ? event.name : event.kind];
-      const data = dataOf(fixture, index);
+      const [{ index }, kind] = [event, kindNameOf(event)];
+      const data = dataOf(event);
       if (traffic && isTraffic(event)) {
         const place = `traffic ${fixture === old ? index : (traffic.kept.get(index)?.[0]?.index ?? '')}`;
         return { index, place, sameness: place };
@@ -167,13 +171,13 @@ function revisionOf(
   untouched: readonly FixtureEvent[],
   setting: Setting,
   follows?: TrafficMatch['follows'],
-): Revision {
+): RunEdit {
   const kept = [...untouched.map(({ index }): Kept => ({ index })), ...[...counterparts.values()].flat()];
   kept.sort((a, b) => a.index - b.index);
-  const timeOf = (each: Kept | undefined) => each && (each.timeMs ?? old.events[each.index]?.timeMs);
+  const timeOf = (each: Kept | undefined) => each && (each.timeMs ?? eventsIn(old)[each.index]?.timeMs);
   const places = new Map(kept.map(({ index }, at) => [index, at]));
   let at = -1;
-  const added = take.events.flatMap(({ index, timeMs }) => {
+  const added = eventsIn(take).flatMap(({ index, timeMs }) => {
     const own = counterparts.get(index);
     for (const each of own ?? []) at = Math.max(at, places.get(each.index) ?? at);
     const after = places.get(follows?.get(index) ?? -1) ?? at;

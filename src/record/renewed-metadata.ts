@@ -1,58 +1,44 @@
-import { findNodeAtLocation } from 'jsonc-parser';
-import { addMasks } from '../bless/add-mask';
-import { withCopiesOf } from '../bless/copies';
-import type { Printable } from '../bless/layout';
-import { printableOf } from '../bless/renew';
 import { applyEdits } from '../bless/splice';
 import { hasPreset } from '../compare/masks';
-import { valueKey } from '../compare/renewal';
+import { formatFor, readFixture } from '../formats/formats';
 import type { Setting } from '../project/project';
 import { rulesFor, timeoutFor } from '../project/rules';
 import { recordedShapes, USUAL_MODE } from '../session/file-shapes';
-import { parseFixture } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import { formatOf } from '../session/schema';
+import type { Metadata } from '../session/schema';
 
 /** The metadata that describes a run, but for how long it took. The rest is the user's. */
-const OF_THE_RUN = ['run_error', 'clock_start_unix', 'version', 'stdin_closed'];
+const OF_THE_RUN = ['clock_start_unix', 'version'] as const;
 
 /** Whether the metadata alone is a reason to rewrite the fixture. */
 export function needsMetadataOf(old: Fixture, take: Fixture, setting: Setting): boolean {
   return (
-    withCopiesOf(old, take) !== old ||
+    formatFor(old.source).withInputFiles(old, take) !== old ||
     needsTime(old, take, setting) ||
     (raisesFormat(old, take, setting) && hasUncheckedFiles(old, take))
   );
 }
 
-/** The keys that change along with a new run. One that goes is undefined. */
-export function newMetadata(
-  old: Fixture,
-  take: Fixture,
-  setting: Setting,
-): Map<string, Printable | undefined> {
-  const keys = [
+/** The keys that change along with a new run. */
+export function newMetadata(old: Fixture, take: Fixture, setting: Setting): (keyof Metadata)[] {
+  return [
     ...OF_THE_RUN,
-    ...(raisesFormat(old, take, setting) ? ['format'] : []),
-    ...(needsTime(old, take, setting) ? ['timeout_ms'] : []),
+    ...(raisesFormat(old, take, setting) ? (['format'] as const) : []),
+    ...(needsTime(old, take, setting) ? (['timeout_ms'] as const) : []),
   ];
-  return new Map(
-    keys.flatMap((key) => {
-      const [before, node] = [old, take].map(({ tree }) => findNodeAtLocation(tree, ['metadata', key]));
-      return valueKey(old, before) === valueKey(take, node)
-        ? []
-        : [[key, node && printableOf(take, node)] as const];
-    }),
-  );
 }
 
 /** `old` with the take's copies of its input files, and a mask for what it would lose with its old format. */
 export function prepared(old: Fixture, take: Fixture, setting: Setting): Fixture {
-  const fixture = withCopiesOf(old, take);
+  const fixture = formatFor(old.source).withInputFiles(old, take);
   const { instants, masks } = rulesFor(old, setting);
   if (!raisesFormat(old, take, setting) || !instants || hasPreset(masks, 'instants')) return fixture;
-  const text = applyEdits(fixture.source.text, addMasks(fixture, ['metadata'], [{ name: 'instants' }]));
-  const masked = parseFixture({ ...fixture.source, text });
+  const text = applyEdits(
+    fixture.source.text,
+    formatFor(old.source).addMasks(fixture, [{ name: 'instants' }]),
+  );
+  const masked = readFixture({ ...fixture.source, text });
   if (!masked.ok) throw new Error(`the mask would be invalid (${masked.problems[0].message})`);
   return masked.value;
 }

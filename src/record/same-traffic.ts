@@ -1,10 +1,10 @@
 import { copyDifferences } from '../bless/amend';
-import type { Kept } from '../bless/renew';
 import { pairInOrder } from '../compare/in-order';
-import { dataOf } from '../compare/renewal';
 import { Matcher } from '../peers/matcher';
 import { remember } from '../project/remember';
 import type { Fixture } from '../session/fixture';
+import { dataOf } from '../session/inputs';
+import type { Kept } from '../session/run-edit';
 import { formatOf } from '../session/schema';
 import type { Mask } from '../session/schema';
 import { contentOf, trafficOf } from '../session/traffic';
@@ -70,7 +70,7 @@ export function matchTraffic(
     const [before, after] = withoutSameChunks(recorded.steps, call.steps, matcher, match.kept);
     const content = ({ message }: Sent) => message.event + printValue(message.payload ?? contentOf(message));
     for (const [was, is] of pairInOrder(before, after, content, ({ message }) => message.event)) {
-      const data = dataOf(old, was.event.index);
+      const data = dataOf(was.event);
       if (renewMessage(data, was, is, matcher)) match.isSame = false;
       match.kept.set(is.event.index, [
         { index: was.event.index, data },

@@ -4,6 +4,7 @@ import { readIfPresent, statOf, upFrom } from '../project/disk';
 import type { Placeholders } from '../project/placeholders';
 import type { Project } from '../project/project';
 import { remember } from '../project/remember';
+import type { StepCommand } from '../session/fixture';
 import { formatOf } from '../session/schema';
 import type { Metadata } from '../session/schema';
 
@@ -33,6 +34,7 @@ const variablesByProject = new WeakMap<Project, NodeJS.ProcessEnv>();
 export function replayEnvironment(
   project: Project,
   metadata: Metadata,
+  step: StepCommand,
   work: string,
   placeholders: Placeholders,
   temp = work + path.sep + TEMP_FOLDER,
@@ -47,12 +49,12 @@ export function replayEnvironment(
   // On pipes Python holds its output back, and then none shows when a signal or an answer is due.
   if (formatOf(metadata) >= 2) built.PYTHONUNBUFFERED = '1';
   // Merging objects for each run costs a suite of short fixtures a few percent.
-  if (passEnv.length + secrets.length + folders.length === 0 && !(env ?? metadata.env ?? overrideEnv))
+  if (passEnv.length + secrets.length + folders.length === 0 && !(env ?? step.env ?? overrideEnv))
     return built;
   const chosen = {
     ...Object.fromEntries(secrets.map((name) => [name, `\${secret.${name}}`])),
     ...env,
-    ...metadata.env,
+    ...step.env,
     ...overrideEnv,
   };
   const merged = {

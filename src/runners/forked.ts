@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
 import { Readable, Writable } from 'node:stream';
-import type { Exit } from '../session/exit';
 import { exitOf } from '../os/signals';
+import type { Exit } from '../session/exit';
 import { identityOf, LOST, systemError, takeForker } from './forker';
 import type { Command, Launched } from './launch';
 

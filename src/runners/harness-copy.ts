@@ -1,9 +1,10 @@
 import { takeInHunks } from '../bless/edits';
+import { readFixture } from '../formats/formats';
 import { readSource } from '../project/disk';
 import { recordedOutput } from '../session/channels';
 import { recordedExit } from '../session/exit';
 import type { Exit } from '../session/exit';
-import { eventsOf, parseFixture, placeOfCommand } from '../session/fixture';
+import { eventsOf, placeOfCommand } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import { parseJson, printPlain } from '../session/json';
 import { mapStrings } from '../session/values';
@@ -29,7 +30,7 @@ export function readCopy(
   hideSecrets = (text: string) => text,
 ): Replay {
   const source = readSource(file);
-  const copy = source.ok ? parseFixture(source.value) : source;
+  const copy = readFixture(source);
   if (!copy.ok) {
     const message = `the harness left an unreadable copy of the fixture. Fix its update mode.\n  ${copy.problems[0].message}`;
     return errored(placeOfCommand(fixture), message);

@@ -18,9 +18,8 @@ import { encodeBytes } from '../session/bytes';
 import { contentOfFile } from '../session/channels';
 import { realName } from '../session/file-names';
 import { shapeOf } from '../session/file-shapes';
-import { placeOfCommand } from '../session/fixture';
+import { placeInMetadata, placeOfCommand } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
-import { placeAt } from '../session/json';
 import { listOf } from '../session/listing';
 import { formatOf } from '../session/schema';
 import type { InputFiles } from '../session/schema';
@@ -45,7 +44,7 @@ export function writeInputFiles(fixture: Fixture, site: Site, context: RunContex
       return { name, file, place };
     }),
     ...Object.entries(metadata.files ?? {}).map(([name, file]) => {
-      return { name, file, place: () => placeAt(fixture, ['metadata', 'files', name]) };
+      return { name, file, place: () => placeInMetadata(fixture, ['files', name]) };
     }),
   ];
   const layout = new InputLayout(site, formatOf(metadata) >= 2);

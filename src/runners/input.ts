@@ -6,7 +6,7 @@ import type { Placeholders } from '../project/placeholders';
 import { decodeBytes, encodeBytes } from '../session/bytes';
 import { inputOf, piecesOf, STREAMS } from '../session/channels';
 import type { Stream } from '../session/channels';
-import { eventsOf } from '../session/fixture';
+import { eventsIn, eventsOf, firstStep } from '../session/fixture';
 import type { EventOf, Fixture, FixtureEvent } from '../session/fixture';
 import { signalName } from '../session/signals';
 import { readActivity } from './activity';
@@ -61,7 +61,7 @@ function bytesOf(event: EventOf<'stdin'>, placeholders: Placeholders): Buffer {
 /** Gives the program the recorded stdin and signals, in their order. Returns how many signals it did not live to get. */
 export async function playInput(fixture: Fixture, playing: Playing, live: Live, feed: Feed): Promise<number> {
   const { placeholders, timeoutMs } = playing;
-  const { stdin_closed: closed } = fixture.metadata;
+  const { stdinClosed: closed } = firstStep(fixture);
   const signals = eventsOf(fixture, 'signal').length;
   // Where a signal came while stdin was open, its end must not get there first.
   const closesAfterInput = feed.live ? closed === true : closed !== false || signals === 0;
@@ -69,7 +69,7 @@ export async function playInput(fixture: Fixture, playing: Playing, live: Live, 
   if (!lastInput && closesAfterInput) feed.end();
 
   let [previousMs, unsent] = [0, signals];
-  for (const event of fixture.events) {
+  for (const event of eventsIn(fixture)) {
     if (event.kind === 'stdin') {
       // What was typed at a password prompt is not stored, so from there on a live run needs its person.
       if (feed.live && placeholdersIn(event.data).some((name) => !placeholders.has(name))) break;

@@ -33,10 +33,13 @@ export function warnOfInstalledPrograms(fixture: Fixture, stage: Stage, context:
   }
 }
 
-function findInstalledChildren({ metadata }: Fixture, { project, placeholders, cwd, env }: Stage): string[] {
+function findInstalledChildren(
+  { metadata, steps }: Fixture,
+  { project, placeholders, cwd, env }: Stage,
+): string[] {
   const { programs = {}, setup = [] } = project.config;
   // A command's own program is mapped in any format.
-  const children = [metadata.args, ...setup, ...(metadata.setup ?? [])].flatMap((args) =>
+  const children = [...steps.map(({ args }) => args), ...setup, ...(metadata.setup ?? [])].flatMap((args) =>
     commandsIn(args).filter((command, index) => index > 0 || command.length < args.length),
   );
   return [...new Set(children.map(([name = '']) => name))].filter((name) => {

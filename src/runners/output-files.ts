@@ -8,14 +8,13 @@ import { describeSystemError, errorCode } from '../project/disk';
 import { globMatcher } from '../project/globs';
 import { decodeBytes, encodeBytes } from '../session/bytes';
 import type { Output } from '../session/channels';
-import { listOf } from '../session/listing';
 import { foldersAbove, realName, storedName, storedTarget } from '../session/file-names';
 import { recordedShapes, USUAL_MODE } from '../session/file-shapes';
 import type { FileShape } from '../session/file-shapes';
-import { eventsOf, placeOfCommand } from '../session/fixture';
+import { eventsOf, placeInMetadata, placeOfCommand } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
-import { placeAt } from '../session/json';
 import { MAX_FILE_BYTES, MAX_STREAM_BYTES, mebibytes } from '../session/limits';
+import { listOf } from '../session/listing';
 import { formatOf } from '../session/schema';
 import { warningAt } from '../session/source';
 import { HOME_FOLDER, TEMP_FOLDER } from './environment';
@@ -47,7 +46,7 @@ export function collectOutputs(fixture: Fixture, stage: Stage, context: RunConte
   const { outputs } = fixture.metadata;
   const recorded = recordedShapes(fixture);
   if (!outputs?.length && recorded.size === 0) return { files: new Map() };
-  const place = outputs ? placeAt(fixture, ['metadata', 'outputs']) : placeOfCommand(fixture);
+  const place = outputs ? placeInMetadata(fixture, ['outputs']) : placeOfCommand(fixture);
   const warn = (message: string) => context.warn?.(warningAt(place, message));
   if (formatOf(fixture.metadata) < 2 && eventsOf(fixture, 'file').some(({ data }) => data.mode !== undefined))
     warn('The "mode" of an output file is compared only in format 2. Add "format": 2 to "metadata".');

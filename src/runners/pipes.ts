@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { constants, existsSync, openSync } from 'node:fs';
-import type { Duplex } from 'node:stream';
 import { createInterface } from 'node:readline';
+import type { Duplex } from 'node:stream';
 
 /*
  * Node connects a child by sockets, and on Linux a socket cannot be opened again as /dev/stdin,

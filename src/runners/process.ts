@@ -1,5 +1,5 @@
 import type { Setting } from '../project/project';
-import { placeOfCommand } from '../session/fixture';
+import { firstStep, placeOfCommand } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import { playInput, replayFeed, wholeInput } from './input';
 import { reportLeftovers } from './leftovers';
@@ -7,9 +7,9 @@ import { collectOutputs } from './output-files';
 import { runQueued } from './queue';
 import { errored } from './replay';
 import type { Replay, RunContext } from './replay';
-import { replayOnStage } from './staged-replay';
 import { resolveProgram } from './stage';
 import type { Stage } from './stage';
+import { replayOnStage } from './staged-replay';
 import { supervise, unfinished } from './supervise';
 import type { Live } from './supervise';
 import { withoutSecrets } from './tool';
@@ -26,7 +26,7 @@ export function replayProcess(fixture: Fixture, setting: Setting, context: RunCo
  * Several such replays may be under way at once: their programs still run one after another.
  */
 export function isQueueable(
-  { metadata, events }: Fixture,
+  { metadata, steps: [{ events }] }: Fixture,
   { project: { config }, runner }: Setting,
 ): boolean {
   return (
@@ -47,7 +47,7 @@ async function runProgram(
   context: RunContext,
 ): Promise<Replay> {
   const { placeholders, timeoutMs, timeoutSetBy, work } = stage;
-  const command = resolveProgram(fixture.metadata.args, stage);
+  const command = resolveProgram(firstStep(fixture).args, stage);
   if (typeof command === 'string') return errored(placeOfCommand(fixture), command);
   let signalsMissed = 0;
   const drive = async (live: Live) => {

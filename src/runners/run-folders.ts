@@ -19,12 +19,12 @@ export type RunFolders = Record<'scratch' | 'folder' | 'work' | 'temp', string>;
  * Where TMPDIR is in the run's folder. A socket's whole path may have about 100 bytes, and many tools pass over
  * what is under a dot. So since format 2 it is beside the scratch folder, unless the fixture names its old place.
  */
-export function tempFolderOf({ metadata }: Fixture, { config }: Project): string {
+export function tempFolderOf({ metadata, steps }: Fixture, { config }: Project): string {
   if (formatOf(metadata) < 2) return INNER_TEMP;
   const named = [
     Object.keys({ ...config.files, ...metadata.files }),
     metadata.outputs,
-    metadata.args,
+    steps.map(({ args }) => args),
     metadata.setup,
     config.setup,
   ];

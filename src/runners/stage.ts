@@ -1,6 +1,5 @@
 import { mkdirSync } from 'node:fs';
 import path from 'node:path';
-import type { JSONPath } from 'jsonc-parser';
 import type { Rules } from '../compare/rules';
 import type { TrafficMode } from '../peers/traffic';
 import { CONFIG_NAME } from '../project/config';
@@ -11,11 +10,11 @@ import { placeInConfig } from '../project/project';
 import type { Project, Setting } from '../project/project';
 import { rulesFor, timeoutFor } from '../project/rules';
 import { commandLine } from '../session/display';
-import { placeOfCommand } from '../session/fixture';
+import { firstStep, placeInMetadata, placeOfCommand } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
-import { placeAt } from '../session/json';
 import { formatOf } from '../session/schema';
 import { compilePattern } from '../session/validate';
+import type { ValuePath } from '../session/values';
 import { shimsFor, withShims } from './child-programs';
 import type { Shims } from './child-programs';
 import { HOME_FOLDER, replayEnvironment } from './environment';
@@ -118,7 +117,7 @@ function makeStage(
   const chosen = project.config.cwd;
   const cwd = chosen === undefined ? work : path.resolve(project.root, placeholders.expand(chosen));
   if (cwd !== work && isWithin(work, cwd)) mkdirSync(cwd, { recursive: true });
-  const env = replayEnvironment(project, metadata, work, placeholders, paths.temp);
+  const env = replayEnvironment(project, metadata, firstStep(fixture), work, placeholders, paths.temp);
   const isCurrent = formatOf(metadata) >= 2;
   const shims = isCurrent ? shimsFor({ project, placeholders, env }, paths) : undefined;
   const asJob = isCurrent && metadata.terminal !== undefined;
@@ -134,10 +133,10 @@ async function prepareStage(
   context: RunContext,
 ): Promise<Stopped | undefined> {
   const { project, timeoutMs, timeoutSetBy } = stage;
-  const inConfig = (at: JSONPath) => placeInConfig(project, at) ?? placeOfCommand(fixture);
+  const inConfig = (at: ValuePath) => placeInConfig(project, at) ?? placeOfCommand(fixture);
   const owners = [
     { ...project.config, place: inConfig },
-    { ...fixture.metadata, place: (at: JSONPath) => placeAt(fixture, ['metadata', ...at]) },
+    { ...fixture.metadata, place: (at: ValuePath) => placeInMetadata(fixture, at) },
   ];
   if (stage.cwd !== stage.work && !statOf(stage.cwd)?.isDirectory()) {
     return errored(inConfig(['cwd']), `the folder "${stage.cwd}" does not exist. Correct "cwd".`);

@@ -1,4 +1,4 @@
-import type { Metadata } from '../session/schema';
+import type { StepCommand } from '../session/fixture';
 import { seemsSecret } from './names';
 import { replaceSpans } from './search';
 import type { Span } from './search';
@@ -35,7 +35,7 @@ export interface CommandSecret {
 }
 
 /** What a command or its variables say is a secret, before any traffic has shown it to be one. A placeholder is none. */
-export function secretsInCommand({ args, env }: Pick<Metadata, 'args' | 'env'>): CommandSecret[] {
+export function secretsInCommand({ args, env }: StepCommand): CommandSecret[] {
   const variables = Object.entries(env ?? {}).map(([name, value]) => `${name}=${value}`);
   const inVariables = spansIn(joined(variables)).filter(({ value }) => value.length >= SHORTEST_SECRET);
   return [...spansIn(joined(args)), ...inVariables];

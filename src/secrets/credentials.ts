@@ -1,6 +1,6 @@
 import type { Message } from '../session/traffic';
-import { mapStrings } from '../session/values';
 import { compilePattern } from '../session/validate';
+import { mapStrings } from '../session/values';
 import { fieldsInPayload, fieldsInText, jsonDecoded, LONGEST_VALUE } from './bodies';
 import { NO_LEAD, rewriteHead, rewriteHeader, urlDecoded } from './fields';
 import type { Field } from './fields';

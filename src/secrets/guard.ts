@@ -1,22 +1,23 @@
 import { stripVTControlCharacters } from 'node:util';
-import { findNodeAtLocation } from 'jsonc-parser';
-import type { Node } from 'jsonc-parser';
 import {
   contentOfFile,
   inputOf,
   recordedOutput,
   recordedText,
   splitLines,
-  STREAMS,
+  storedText,
 } from '../session/channels';
 import { excerpt } from '../session/display';
-import { eventsOf } from '../session/fixture';
-import type { Fixture } from '../session/fixture';
-import { rawText } from '../session/json';
+import { eventsIn, eventsOf, firstStep } from '../session/fixture';
+import type { Fixture, Spans } from '../session/fixture';
+import { dataOf, withoutText } from '../session/inputs';
 import { placeOf } from '../session/source';
-import { screensOf, screenText, terminalWidths } from '../session/terminal';
+import type { Span } from '../session/source';
+import { screensOf, terminalWidths } from '../session/terminal';
 import { trafficOf } from '../session/traffic';
 import { compilePattern } from '../session/validate';
+import { Numeral, toValue } from '../session/values';
+import type { Value } from '../session/values';
 import { Redactor } from './redactor';
 import type { SecretValues } from './redactor';
 import { revealedSecrets } from './revealed';
@@ -79,7 +80,7 @@ export function findLeak(fixture: Fixture, old: Fixture | undefined, guard: Guar
 
 function wrappedCredentials(fixture: Fixture): Text[] {
   return screensOf(fixture).flatMap((event, index) => {
-    const screen = stripVTControlCharacters(screenText(event));
+    const screen = stripVTControlCharacters(storedText(event));
     return findWrapped(screen, terminalWidths(fixture)).map(({ value, parts }) => ({
       text: value,
       lineAt: () => `line ${screen.slice(0, parts[0]?.from).split('\n').length} of screen ${index + 1}`,
@@ -92,7 +93,7 @@ function findBrokenSecret(fixture: Fixture, { secrets }: Guard): string | undefi
   if (secrets.size === 0) return undefined;
   const redactor = new Redactor(new Map([...secrets].filter(([, value]) => value.length >= SHORTEST_BROKEN)));
   for (const [index, screen] of screensOf(fixture).entries()) {
-    const lines = stripVTControlCharacters(screenText(screen)).split('\n');
+    const lines = stripVTControlCharacters(storedText(screen)).split('\n');
     const joined = lines.map((line) => line.replace(MARGINS, '')).join('');
     const [found] = redactor.find(joined);
     if (found)
@@ -115,7 +116,7 @@ function textsOf(fixture: Fixture): Text[] {
     ...screens.map((screen, index) => named(`screen ${index + 1}`, stripVTControlCharacters(screen))),
     named('stdin', eventsOf(fixture, 'stdin').map(inputOf).join('')),
     named('run_error', recordedText(fixture, 'run_error')),
-    named('the command', fixture.metadata.args.join(' ')),
+    named('the command', firstStep(fixture).args.join(' ')),
     ...Array.from(files, ([path, text]) => named(`the output file "${excerpt(path)}"`, text)),
     ...inputs.map(([path, file]) => named(`the file "${excerpt(path)}"`, contentOfFile(file))),
     ...trafficOf(fixture).flatMap(({ data }) =>
@@ -127,27 +128,41 @@ function textsOf(fixture: Fixture): Text[] {
 
 /** The fixture's remaining strings, and the numbers in its payloads. */
 function otherValues(fixture: Fixture): Text[] {
-  const holders = [
-    ...[...STREAMS, 'stdin' as const, 'file' as const, 'screen' as const]
-      .flatMap((kind) => eventsOf(fixture, kind))
-      .map(({ index }) => ['events', index, 'data']),
-    ...Object.keys(fixture.metadata.files ?? {}).map((path) => ['metadata', 'files', path]),
-  ];
-  const joined = new Set(
-    holders.flatMap((path) =>
-      ['lines', 'base64', 'text'].map((key) => findNodeAtLocation(fixture.tree, [...path, key])),
-    ),
-  );
   const texts: Text[] = [];
-  const visit = (node: Node, inPayload: boolean) => {
-    if (joined.has(node)) return;
-    const lineAt = () => `line ${placeOf(fixture.source, node).range.start.line + 1} of the fixture`;
-    if (node.type === 'string') texts.push({ text: node.value as string, lineAt });
-    if (node.type === 'number' && inPayload) texts.push({ text: rawText(fixture.source.text, node), lineAt });
-    const isPayload =
-      node.type === 'property' && ['payload', 'json'].includes(String(node.children?.[0]?.value));
-    for (const child of node.children ?? []) visit(child, inPayload || isPayload);
+  const lineOf = (text: string, { offset, length }: Span) => {
+    const within = fixture.source.text.slice(offset, offset + length).indexOf(text);
+    const { line } = placeOf(fixture.source, { offset: offset + Math.max(within, 0), length: 0 }).range.start;
+    return `line ${line + 1} of the fixture`;
   };
-  visit(fixture.tree, false);
+  const visit = (value: Value, spans: Spans | undefined, near: Span, inPayload: boolean): void => {
+    const span = spans?.value ?? near;
+    const add = (text: string) => texts.push({ text, lineAt: () => lineOf(text, span) });
+    if (typeof value === 'string') add(value);
+    else if (value instanceof Numeral && inPayload) add(value.spelling);
+    for (const [key, item] of value instanceof Map || Array.isArray(value) ? value.entries() : []) {
+      if (typeof key === 'string') add(key);
+      visit(item, spans?.parts?.get(key), span, inPayload || key === 'payload' || key === 'json');
+    }
+  };
+  const { metadata, metadataSpans, steps } = fixture;
+  const files = Object.entries(metadata.files ?? {}).map(
+    ([name, file]) => [name, withoutText(file)] as const,
+  );
+  for (const { env, runErrors } of steps)
+    visit(
+      toValue({ ...metadata, files: new Map(files), env, run_error: runErrors.map(({ text }) => text) }),
+      metadataSpans,
+      metadataSpans.value,
+      false,
+    );
+  for (const event of eventsIn(fixture))
+    visit(
+      event.stored || event.kind === 'stdin'
+        ? withoutText(event.data as object)
+        : (event.exact ?? dataOf(event)),
+      event.spans,
+      event.span,
+      false,
+    );
   return texts;
 }

@@ -1,7 +1,6 @@
 import { recordedOutput, textsIn } from '../session/channels';
 import { excerpt } from '../session/display';
-import type { Fixture } from '../session/fixture';
-import type { Metadata } from '../session/schema';
+import type { Fixture, StepCommand } from '../session/fixture';
 import { secretsInCommand } from './command';
 import type { Finding, Findings } from './findings';
 import { likelihoodOf } from './names';
@@ -57,11 +56,9 @@ export function describeUnchecked(fixture: Fixture, { format, all }: Findings): 
   ];
 }
 
-/** What the command calls a secret, and `take` holds all the same: the program may depend on its exact value. */
-export function describeStoredSecrets(metadata: Metadata, take: string, configName: string): string[] {
-  if (secretsInCommand(metadata).length === 0) return [];
-  const stored = JSON.parse(take) as { metadata: Metadata };
-  const names = secretsInCommand(stored.metadata).map(({ name }) => `"${excerpt(name)}"`);
+/** What the command calls a secret, and is stored all the same: the program may depend on its exact value. */
+export function describeStoredSecrets(stored: StepCommand, configName: string): string[] {
+  const names = secretsInCommand(stored).map(({ name }) => `"${excerpt(name)}"`);
   if (names.length === 0) return [];
   return [
     `the command's value for ${[...new Set(names)].join(' and ')} is stored as it was typed. If it is a secret, delete the fixture, put the value in a variable, list that under "secrets" in ${configName}, and record anew.`,

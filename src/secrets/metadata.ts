@@ -1,5 +1,5 @@
 import { contentOfFile } from '../session/channels';
-import { storedContent } from '../session/print';
+import { storedContent } from '../session/draft';
 import type { Metadata } from '../session/schema';
 import { mapStrings } from '../session/values';
 

@@ -1,6 +1,6 @@
+import { TextDocument } from 'vscode-languageserver-textdocument';
 import { TextDocuments } from 'vscode-languageserver/node';
 import type { Connection, TextEdit } from 'vscode-languageserver/node';
-import { TextDocument } from 'vscode-languageserver-textdocument';
 import { URI } from 'vscode-uri';
 import { findGaps } from '../compare/align';
 import type { Buffers, Rewrite } from '../engine/write';

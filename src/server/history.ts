@@ -4,8 +4,8 @@ import { undoRewrites } from '../engine/bless';
 import { isTaken } from '../engine/record/naming';
 import { createFixture, EDITED_SINCE, removeFixture } from '../engine/write';
 import type { Buffers, Rewrite, WriteOutcome } from '../engine/write';
+import { readFixture } from '../formats/formats';
 import { visible } from '../session/display';
-import { parseFixture } from '../session/fixture';
 import { recordedTranscript } from '../session/transcript';
 import type { HistoryEntry, UndoSummary } from './protocol';
 import type { Workspace } from './workspace';
@@ -96,7 +96,7 @@ export class History {
     const renewals = this.changes.filter(({ kind, undos }) => kind === 'again' && undos % 2 === 0);
     const file = renewals.flatMap(({ files }) => files).find((each) => each.path === path);
     const text = side === 'old' ? file?.before : file?.after;
-    const fixture = text === undefined ? undefined : parseFixture({ path, text, bom: false });
+    const fixture = text === undefined ? undefined : readFixture({ path, text, bom: false });
     return fixture?.ok ? recordedTranscript(fixture.value) : null;
   }
 

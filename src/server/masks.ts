@@ -6,11 +6,11 @@ import { masksForResult } from '../compare/mask-advice';
 import { findSlowMasks, maskedRanges } from '../compare/masked-ranges';
 import type { Result } from '../compare/result';
 import { currentFixture } from '../engine/current';
+import { formatFor, readFixture } from '../formats/formats';
 import { CONFIG_NAME } from '../project/config';
 import type { Project } from '../project/project';
 import { rulesFor } from '../project/rules';
 import { excerpt } from '../session/display';
-import { parseFixture } from '../session/fixture';
 import { parseJson } from '../session/json';
 import type { Mask } from '../session/schema';
 import { startOf } from '../session/source';
@@ -48,7 +48,7 @@ export function maskActions(context: Context, path: string, range: Range): CodeA
     editingFix(context, path, {
       title: `Add the ${what} to this fixture`,
       isPreferred: wantsMask(result),
-      edit: editOf(fixture.source, addMasks(fixture, ['metadata'], masks)),
+      edit: editOf(fixture.source, formatFor(fixture.source).addMasks(fixture, masks)),
     }),
     editingFix(context, path, {
       title: `Add the ${what} to ${project.configSource ? '' : 'a new '}${CONFIG_NAME}`,
@@ -78,7 +78,7 @@ export function registerMaskedRanges({ channel, workspace }: Context): void {
   channel.answer('retake/maskedRanges', ({ path }) => {
     if (!workspace.isFixture(path)) return [];
     const [source, setting] = [workspace.read(path), workspace.projects.settingOf(path)];
-    const parsed = source.ok ? parseFixture(source.value) : source;
+    const parsed = readFixture(source);
     if (!parsed.ok || !setting.ok) return [];
     const fixture = parsed.value;
     const { masks } = rulesFor(fixture, setting.value);
@@ -89,7 +89,10 @@ export function registerMaskedRanges({ channel, workspace }: Context): void {
 
     const slow = findSlowMasks(fixture, masks);
     const usable = masks.filter((mask) => !slow.includes(mask));
-    const ranges = unlessOutOfTime(BUDGET_MS, () => maskedRanges(fixture, usable)) ?? [];
+    const ranges =
+      unlessOutOfTime(BUDGET_MS, () =>
+        maskedRanges(fixture, usable, formatFor(fixture.source).offsetFinder(fixture.source)),
+      ) ?? [];
     if (known.size >= MAX_REMEMBERED) known.clear();
     known.set(path, { ...asked, ranges });
     return ranges;

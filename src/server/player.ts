@@ -1,11 +1,11 @@
 import path from 'node:path';
 import { readPlayerAssets } from '../engine/export/assets';
+import { readFixture } from '../formats/formats';
 import { playerPage } from '../player/html';
 import type { Show } from '../player/model';
 import { timelineOf } from '../player/timeline';
 import { secretsOf } from '../project/placeholders';
 import { visible } from '../session/display';
-import { parseFixture } from '../session/fixture';
 import type { Problem } from '../session/source';
 import type { Context } from './context';
 import { hasDiff, outputIdOf } from './report';
@@ -19,7 +19,7 @@ export function registerPlayer(context: Context): void {
 
 function showOf(file: string, { workspace, results }: Context): Show {
   const source = workspace.read(file);
-  const fixture = source.ok ? parseFixture(source.value) : source;
+  const fixture = readFixture(source);
   if (!fixture.ok) return unplayable(fixture.problems[0]);
   // Only the config knows which secrets to hide.
   const project = workspace.projects.projectOf(path.dirname(file));

@@ -13,6 +13,7 @@ import { verifyRecording } from '../engine/record/verify';
 import { fixtureWriter } from '../engine/write';
 import type { Buffers, Rewrite } from '../engine/write';
 import { visible } from '../session/display';
+import { firstStep } from '../session/fixture';
 import { restoreUnedited, splitVariables } from '../session/shell-words';
 import { terminalSize, usableSize } from '../session/terminal';
 import type { History } from './history';
@@ -56,7 +57,7 @@ export class Recordings {
       found.value,
     );
     const draft = draftFixture(unnamed, command, setting);
-    return typeof draft === 'string' ? null : nameFixture(folder, draft.metadata.args);
+    return typeof draft === 'string' ? null : nameFixture(folder, firstStep(draft).args);
   }
 
   findTargetFault(target: string): string | undefined {

@@ -1,5 +1,5 @@
 import type { Result } from '../compare/result';
-import { parseFixture } from '../session/fixture';
+import { readFixture } from '../formats/formats';
 import type { Parsed, Source } from '../session/source';
 import type { Remedy } from './protocol';
 
@@ -16,7 +16,6 @@ export function remedyOf(result: Result | undefined): Remedy | undefined {
 
 export function isLocked(source: Parsed<Source>): boolean {
   // Few fixtures are, and a large one takes long to parse.
-  const fixture =
-    source.ok && source.value.text.includes('"locked"') ? parseFixture(source.value) : undefined;
+  const fixture = source.ok && source.value.text.includes('"locked"') ? readFixture(source.value) : undefined;
   return fixture?.ok === true && fixture.value.metadata.locked === true;
 }

@@ -1,9 +1,10 @@
 import path from 'node:path';
-import { hidden } from '../secrets/shown';
 import { shownCommand } from '../engine/record/shown-command';
+import { readFixture } from '../formats/formats';
 import { secretsOf } from '../project/placeholders';
+import { hidden } from '../secrets/shown';
 import { commandLine, visible } from '../session/display';
-import { parseFixture } from '../session/fixture';
+import { firstStep } from '../session/fixture';
 import type { Actions } from './actions';
 import { changesIn } from './changes';
 import type { Context } from './context';
@@ -35,9 +36,9 @@ export function answerRequests(
   channel.answer('retake/commandLines', ({ paths }) =>
     paths.map((file) => {
       const source = workspace.read(file);
-      const fixture = source.ok ? parseFixture(source.value) : source;
+      const fixture = readFixture(source);
       if (!fixture.ok) return '';
-      const [program = '', ...args] = fixture.value.metadata.args;
+      const [program = '', ...args] = firstStep(fixture.value).args;
       const shortened = [path.win32.basename(program), ...args];
       const project = workspace.projects.projectOf(path.dirname(file));
       return project.ok ? shownCommand(shortened, project.value) : commandLine(shortened);

@@ -1,12 +1,12 @@
 import path from 'node:path';
+import { TextDocument } from 'vscode-languageserver-textdocument';
 import { CodeActionKind } from 'vscode-languageserver/node';
 import type { CodeAction, Range } from 'vscode-languageserver/node';
-import { TextDocument } from 'vscode-languageserver-textdocument';
 import { addMasks, addToList, spellMasks } from '../bless/add-mask';
 import { faultOffers } from '../bless/insert-fault';
+import { parseFixture } from '../formats/json/read';
 import { CONFIG_NAME } from '../project/config';
 import { excerpt } from '../session/display';
-import { parseFixture } from '../session/fixture';
 import { parseJson } from '../session/json';
 import { uriOf } from './buffers';
 import type { Context } from './context';

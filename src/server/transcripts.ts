@@ -5,6 +5,7 @@ import { applyHunks } from '../compare/hunks';
 import type { Hunk } from '../compare/hunks';
 import type { Result } from '../compare/result';
 import { currentFixture } from '../engine/current';
+import { readFixture } from '../formats/formats';
 import type { Projects } from '../project/projects';
 import { fileChannel, recordedOutput, screenChannel } from '../session/channels';
 import type { Output } from '../session/channels';
@@ -12,7 +13,6 @@ import { visible } from '../session/display';
 import { hasFailed, recordedExit } from '../session/exit';
 import type { Exit } from '../session/exit';
 import type { FileShape } from '../session/file-shapes';
-import { parseFixture } from '../session/fixture';
 import { formatOf } from '../session/schema';
 import type { Parsed, Source } from '../session/source';
 import { printTranscript, recordedTranscript } from '../session/transcript';
@@ -42,7 +42,7 @@ export function transcriptOf(
 }
 
 export function recordedTranscriptOf(source: Parsed<Source>): string {
-  const fixture = source.ok ? parseFixture(source.value) : source;
+  const fixture = readFixture(source);
   return fixture.ok
     ? recordedTranscript(fixture.value)
     : `The fixture is invalid: ${visible(fixture.problems[0].message)}\n`;

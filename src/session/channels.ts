@@ -1,13 +1,12 @@
-import { findNodeAtLocation } from 'jsonc-parser';
-import type { Node } from 'jsonc-parser';
-import { decodeBytes, unfinishedTailLength } from './bytes';
+import { decodeBytes } from './bytes';
 import { isRegular, recordedShapes } from './file-shapes';
 import type { FileShape } from './file-shapes';
-import { eventsOf } from './fixture';
-import type { EventOf, Fixture } from './fixture';
+import { eventsOf, firstStep } from './fixture';
+import type { EventOf, Fixture, FixtureEvent } from './fixture';
 import { keySequence } from './keys';
 import type { EventData } from './schema';
-import { screensOf, screenText } from './terminal';
+import type { Span } from './source';
+import { screensOf } from './terminal';
 
 export type Stream = 'stdout' | 'stderr';
 
@@ -30,13 +29,11 @@ export interface Output {
 
 export type TextEvent = EventOf<Stream | 'file'> | (EventOf<'screen'> & { data: { base64?: undefined } });
 
-/** One JSON string of a fixture, and the part of a channel that it stores. */
+/** A part of a channel, and the place in the source that stores it. */
 export interface Piece {
-  event: TextEvent | undefined;
-  node: Node;
+  event?: TextEvent;
+  span: Span;
   text: string;
-  /** `text` starts with a character whose first bytes are stored in the piece before. */
-  continues?: boolean;
 }
 
 export const STREAMS: readonly Stream[] = ['stdout', 'stderr'];
@@ -106,94 +103,43 @@ export function eventsOfChannel(fixture: Fixture, channel: Channel): TextEvent[]
   return textFilesOf(fixture).filter((event) => fileChannel(event.data.path) === channel);
 }
 
-/** The `lines`, `text` or `base64` value of an event. */
-export function contentNode(fixture: Fixture, event: TextEvent): Node {
-  const key = contentKey(event);
-  const node = findNodeAtLocation(fixture.tree, ['events', event.index, 'data', key]);
-  if (!node) throw new Error(`event ${event.index} passed validation without its "${key}"`);
-  return node;
+export function holdsText(event: FixtureEvent): event is TextEvent {
+  return event.kind === 'file' ? isRegular(event.data) : ['screen', ...STREAMS].includes(event.kind);
 }
 
-export function contentKey(event: TextEvent): 'lines' | 'text' | 'base64' {
-  if (base64Of(event) !== undefined) return 'base64';
-  return 'text' in event.data ? 'text' : 'lines';
+/** None for an event with no text. */
+export function piecesIn(event: TextEvent): Piece[] {
+  if (!event.stored?.text && !event.stored?.encoded) return [];
+  const { text, starts, offsets, lengths } = event.stored;
+  return offsets.map((offset, index) => ({
+    event,
+    span: { offset, length: lengths[index] ?? 0 },
+    text: text.slice(starts[index], starts[index + 1]),
+  }));
 }
 
-function base64Of(event: TextEvent | undefined): string | undefined {
-  return event?.kind === 'screen' ? undefined : event?.data.base64;
+export function piecesOf(fixture: Fixture, channel: Channel): Piece[] {
+  if (channel === 'run_error') return firstStep(fixture).runErrors.slice(0, 1);
+  return eventsOfChannel(fixture, channel).flatMap(piecesIn);
 }
 
-/** Every copy of `run_error`, the one that is compared first. */
-export function runErrorNodes(fixture: Fixture): Node[] {
-  const holders = [
-    ['metadata'],
-    ...eventsOf(fixture, 'exit').map((event) => ['events', event.index, 'data']),
-  ];
-  return holders
-    .map((path) => findNodeAtLocation(fixture.tree, [...path, 'run_error']))
-    .filter((node): node is Node => node?.type === 'string');
+export function storedText(event: FixtureEvent | undefined): string {
+  return event?.stored?.text ?? '';
 }
-
-const piecesByFixture = new WeakMap<Fixture, Map<Channel, readonly Piece[]>>();
-
-export function piecesOf(fixture: Fixture, channel: Channel): readonly Piece[] {
-  const known = piecesByFixture.get(fixture) ?? new Map<Channel, readonly Piece[]>();
-  const pieces = known.get(channel) ?? readPieces(fixture, channel);
-  piecesByFixture.set(fixture, known.set(channel, pieces));
-  return pieces;
-}
-
-function readPieces(fixture: Fixture, channel: Channel): Piece[] {
-  if (channel === 'run_error') {
-    const [node] = runErrorNodes(fixture);
-    return node ? [{ event: undefined, node, text: node.value as string }] : [];
-  }
-  const events = eventsOfChannel(fixture, channel).filter(
-    (event) => base64Of(event) ?? event.data.text ?? event.data.lines?.some(Boolean),
-  );
-  let carried = Buffer.alloc(0);
-  return events.flatMap((event, index): Piece[] => {
-    const node = contentNode(fixture, event);
-    const base64 = base64Of(event);
-    if (base64 === undefined) {
-      return (node.children ?? [node]).map((line) => ({ event, node: line, text: line.value as string }));
-    }
-    const bytes = Buffer.concat([carried, Buffer.from(base64, 'base64')]);
-    const tail = base64Of(events[index + 1]) === undefined ? 0 : unfinishedTailLength(bytes);
-    const continues = carried.length > 0;
-    carried = bytes.subarray(bytes.length - tail);
-    return [{ event, node, text: decodeBytes(bytes.subarray(0, bytes.length - tail)), continues }];
-  });
-}
-
-const textsByFixture = new WeakMap<Fixture, Map<Channel, string>>();
 
 export function recordedText(fixture: Fixture, channel: Channel): string {
-  const known = textsByFixture.get(fixture) ?? new Map<Channel, string>();
-  const text = known.get(channel) ?? readText(fixture, channel);
-  textsByFixture.set(fixture, known.set(channel, text));
-  return text;
-}
-
-/** Pieces cost an object for each line, and only bytes need them: a character may span two events. */
-function readText(fixture: Fixture, channel: Channel): string {
-  const events = eventsOfChannel(fixture, channel);
-  const isPlain = channel !== 'run_error' && events.every((event) => base64Of(event) === undefined);
-  const texts = isPlain
-    ? events.map(({ data }) => contentOfFile(data))
-    : piecesOf(fixture, channel).map(({ text }) => text);
-  return texts.join('');
+  if (channel === 'run_error') return firstStep(fixture).runErrors[0]?.text ?? '';
+  return eventsOfChannel(fixture, channel).map(storedText).join('');
 }
 
 export function recordedOutput(fixture: Fixture): Output {
-  const paths = textFilesOf(fixture).map((event) => event.data.path);
   const shapes = recordedShapes(fixture);
   return {
     stdout: recordedText(fixture, 'stdout'),
     stderr: recordedText(fixture, 'stderr'),
-    files: new Map(paths.map((path) => [path, recordedText(fixture, fileChannel(path))])),
+    files: new Map(textFilesOf(fixture).map((event) => [event.data.path, storedText(event)])),
     ...([...shapes.values()].some((shape) => !isRegular(shape) || shape.mode !== undefined) && { shapes }),
-    ...(fixture.metadata.terminal && { screens: screensOf(fixture).map(screenText) }),
+    ...(fixture.metadata.terminal && { screens: screensOf(fixture).map(storedText) }),
   };
 }
 

@@ -1,7 +1,7 @@
-import { eventsOf, placeOfCommand, placeOfEvent } from './fixture';
+import { eventsOf, firstStep, placeOfEvent } from './fixture';
 import type { Fixture } from './fixture';
-import { placeAt } from './json';
 import { signalName } from './signals';
+import { placeOf } from './source';
 import type { Place } from './source';
 
 /** How a run ended. Loop's fixtures and harnesses give only `runError`; a process gives `code` or `signal`. */
@@ -16,7 +16,7 @@ export function recordedExit(fixture: Fixture): Exit {
   return {
     code: data?.code,
     signal: data?.signal === undefined ? undefined : signalName(data.signal),
-    runError: fixture.metadata.run_error ?? data?.run_error ?? undefined,
+    runError: firstStep(fixture).runErrors[0]?.text,
   };
 }
 
@@ -27,7 +27,6 @@ export function hasFailed(exit: Exit): boolean {
 export function placeOfExit(fixture: Fixture): Place {
   const [event] = eventsOf(fixture, 'exit');
   if (event) return placeOfEvent(fixture, event);
-  return hasFailed(recordedExit(fixture))
-    ? placeAt(fixture, ['metadata', 'run_error'])
-    : placeOfCommand(fixture);
+  const { runErrors, span } = firstStep(fixture);
+  return placeOf(fixture.source, runErrors[0]?.span ?? span);
 }

@@ -1,5 +1,6 @@
 import type { Role } from './exchanges';
-import type { EventOf, Fixture } from './fixture';
+import { eventsIn } from './fixture';
+import type { EventOf, Fixture, FixtureEvent } from './fixture';
 
 /** The `error` of a stream that ended well, as a Go client sees it. */
 export const END_OF_STREAM = 'EOF';
@@ -14,7 +15,8 @@ export function isEndOfStream({ event, error, status }: Pick<Data, 'event' | 'er
   return event === 'error' && error === END_OF_STREAM && !status;
 }
 
-export function grpcRole({ data, index }: EventOf<'grpc'>, { events }: Fixture): Role {
+export function grpcRole({ data, index }: EventOf<'grpc'>, fixture: Fixture): Role {
+  const events = eventsIn(fixture);
   switch (data.event) {
     case 'open':
     case 'request':
@@ -41,7 +43,7 @@ export function grpcRole({ data, index }: EventOf<'grpc'>, { events }: Fixture):
   }
 }
 
-function nextOfCall({ method, id }: Data, events: Fixture['events'], index: number): Data | undefined {
+function nextOfCall({ method, id }: Data, events: readonly FixtureEvent[], index: number): Data | undefined {
   for (let at = index + 1; at < events.length; at++) {
     const event = events[at];
     if (event?.kind === 'grpc' && event.data.method === method && event.data.id === id) return event.data;

@@ -1,44 +1,56 @@
 import { createHash } from 'node:crypto';
-import { findNodeAtLocation } from 'jsonc-parser';
-import type { Node } from 'jsonc-parser';
-import { contentNode, runErrorNodes, STREAMS, textFilesOf } from './channels';
-import { eventsOf } from './fixture';
-import type { Fixture } from './fixture';
-import { rawText } from './json';
+import { eventsIn } from './fixture';
+import type { Fixture, FixtureEvent } from './fixture';
+import { TEXT_KEYS } from './schema';
 import { finalScreen } from './terminal';
+import { printValue, toValue } from './values';
+import type { Value } from './values';
 
 /** A digest of everything in a fixture but its text, comments and layout. */
 export function inputsDigest(fixture: Fixture): string {
-  const events = findNodeAtLocation(fixture.tree, ['events']);
-  const skipped = textNodes(fixture).add(events?.parent);
-  const hash = createHash('sha256').update(essence(fixture, fixture.tree, skipped));
+  const commands = fixture.steps.map(({ args, env, stdinClosed, runErrors }) => [
+    args,
+    env,
+    stdinClosed,
+    runErrors.length,
+  ]);
+  const hash = createHash('sha256').update(printValue([fixture.metadata, commands]));
   const atExit = finalScreen(fixture);
-  for (const { kind, index } of fixture.events) {
-    if (kind !== 'stdout' && kind !== 'stderr' && index !== atExit?.index)
-      hash.update(essence(fixture, events?.children?.[index], skipped));
-  }
+  for (const event of eventsIn(fixture))
+    if (event.kind !== 'stdout' && event.kind !== 'stderr' && event !== atExit) hash.update(essenceOf(event));
   return hash.digest('hex');
 }
 
-/** For each event, a string that is equal for events that differ only in text, comments and layout. */
-export function eventEssences(fixture: Fixture): string[] {
-  const skipped = textNodes(fixture);
-  const nodes = findNodeAtLocation(fixture.tree, ['events'])?.children ?? [];
-  return nodes.map((node) => essence(fixture, node, skipped));
+/** Equal for events that differ only in text, comments and layout. */
+export function essenceOf(event: FixtureEvent): string {
+  const data = event.stored ? withoutText(event.data as object) : dataOf(event);
+  if (event.kind === 'exit' && typeof data.get('run_error') === 'string') data.delete('run_error');
+  return printValue([kindNameOf(event), event.timeMs, event.kind === 'other' ? event.exact : data]);
 }
 
-function textNodes(fixture: Fixture): Set<Node | undefined> {
-  const events = [
-    ...[...STREAMS, 'screen' as const].flatMap((kind) => eventsOf(fixture, kind)),
-    ...textFilesOf(fixture),
-  ];
-  return new Set([...runErrorNodes(fixture), ...events.map((event) => contentNode(fixture, event).parent)]);
+/** Equal for events that differ only in their time, their layout and how they spell strings. */
+export function eventKey(event: FixtureEvent): string {
+  const sorted = (value: Value): unknown => {
+    if (Array.isArray(value)) return value.map(sorted);
+    if (!(value instanceof Map)) return value;
+    return new Map([...value.keys()].sort().map((key) => [key, sorted(value.get(key) ?? null)]));
+  };
+  return printValue([kindNameOf(event), sorted(event.exact ?? dataOf(event))]);
 }
 
-function essence(fixture: Fixture, node: Node | undefined, skipped: ReadonlySet<Node | undefined>): string {
-  if (!node || skipped.has(node)) return '';
-  if (node.children)
-    return `${node.type}(${node.children.map((child) => essence(fixture, child, skipped)).join('')})`;
-  // A number goes in as it is spelled, since big integers that differ can parse to one double.
-  return `${node.type === 'number' ? rawText(fixture.source.text, node) : JSON.stringify(node.value)},`;
+/** A copy of an event's data, to be edited. */
+export function dataOf({ exact, data }: FixtureEvent): Map<string, Value> {
+  const copy = toValue(exact ?? data);
+  return copy instanceof Map ? copy : new Map<string, Value>();
+}
+
+export function kindNameOf(event: FixtureEvent): string {
+  return event.kind === 'other' ? event.name : event.kind;
+}
+
+/** The data of an event or of an input file, but for its text. */
+export function withoutText(data: object): Map<string, Value> {
+  return new Map(
+    Object.entries(data).flatMap(([key, value]) => (TEXT_KEYS.includes(key) ? [] : [[key, toValue(value)]])),
+  );
 }

@@ -38,7 +38,8 @@ const content = {
   text: v.optional(is.text),
   base64: v.optional(is.base64),
 };
-const CONTENT_KEYS = Object.keys(content);
+/** The ways to spell a text. */
+export const TEXT_KEYS = Object.keys(content);
 
 const NO_MODE = 'must be permission bits. Write them as an octal string, such as "755".';
 
@@ -74,7 +75,7 @@ function noModeOnLink<T extends object>() {
 
 const inputFile = v.pipe(
   is.closed({ ...fileEntries, from: v.optional(is.name) }),
-  exactlyOne([...CONTENT_KEYS, 'from', 'link', 'folder'], 'Choose one.'),
+  exactlyOne([...TEXT_KEYS, 'from', 'link', 'folder'], 'Choose one.'),
   noModeOnLink(),
 );
 
@@ -119,7 +120,7 @@ export const fixtureSchema = is.open({
   events: v.nullish(is.list(envelope)),
 });
 
-const stream = v.pipe(is.open(content), exactlyOne(CONTENT_KEYS, 'Put the text in "lines".'));
+const stream = v.pipe(is.open(content), exactlyOne(TEXT_KEYS, 'Put the text in "lines".'));
 
 /** The `data` of each kind of event that this build reads. */
 export const eventData = {
@@ -127,7 +128,7 @@ export const eventData = {
   stderr: stream,
   file: v.pipe(
     is.open({ path: innerPath, ...fileEntries }),
-    exactlyOne([...CONTENT_KEYS, 'link', 'folder'], 'Put the text in "lines".'),
+    exactlyOne([...TEXT_KEYS, 'link', 'folder'], 'Put the text in "lines".'),
     noModeOnLink(),
   ),
   stdin: v.pipe(
@@ -141,7 +142,11 @@ export const eventData = {
   exit: is.open({ run_error: v.nullish(is.text), code: v.optional(is.integer), signal: v.optional(signal) }),
 };
 
-export type Metadata = v.InferOutput<typeof fixtureSchema>['metadata'];
+/** Without the keys that belong to the first step. */
+export type Metadata = Omit<
+  v.InferOutput<typeof fixtureSchema>['metadata'],
+  'args' | 'env' | 'stdin_closed' | 'run_error'
+>;
 export type InputFiles = v.InferOutput<typeof files>;
 export type { Mask } from './mask-schema';
 export type KnownKind = keyof typeof eventData;

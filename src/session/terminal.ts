@@ -1,3 +1,5 @@
+import { storedText } from './channels';
+import { eventsIn, eventsOf } from './fixture';
 import type { EventOf, Fixture, FixtureEvent } from './fixture';
 import { MAX_TERMINAL_CELLS } from './limits';
 import type { EventData, Metadata } from './schema';
@@ -18,9 +20,10 @@ export function terminalSize({ terminal }: Metadata): Size | undefined {
 }
 
 /** Every width that the session's terminal had. */
-export function terminalWidths({ metadata, events }: Fixture): number[] {
-  const resizes = events.filter((event) => event.kind === 'resize');
-  return [terminalSize(metadata), ...resizes.map(({ data }) => data)].flatMap((size) => size?.cols ?? []);
+export function terminalWidths(fixture: Fixture): number[] {
+  return [terminalSize(fixture.metadata), ...eventsOf(fixture, 'resize').map(({ data }) => data)].flatMap(
+    (size) => size?.cols ?? [],
+  );
 }
 
 /** A window's size as a fixture can hold it. None for one that does not know its size. */
@@ -34,8 +37,10 @@ export function isInput(event: FixtureEvent): event is InputEvent {
 }
 
 /** The screen at exit: one that no input and no wait follows. */
-export function finalScreen({ events }: Fixture): EventOf<'screen'> | undefined {
-  const last = events.findLast((event) => isInput(event) || event.kind === 'wait' || event.kind === 'screen');
+export function finalScreen(fixture: Fixture): EventOf<'screen'> | undefined {
+  const last = eventsIn(fixture).findLast(
+    (event) => isInput(event) || event.kind === 'wait' || event.kind === 'screen',
+  );
   return last?.kind === 'screen' ? last : undefined;
 }
 
@@ -45,13 +50,8 @@ export function finalScreen({ events }: Fixture): EventOf<'screen'> | undefined 
  */
 export function screensOf(fixture: Fixture): (EventOf<'screen'> | undefined)[] {
   if (!fixture.metadata.terminal) return [];
-  const screens = fixture.events.filter((event) => event.kind === 'screen');
+  const screens = eventsIn(fixture).filter((event) => event.kind === 'screen');
   return finalScreen(fixture) ? screens : [...screens, undefined];
-}
-
-/** As it is stored, which may be as a continuation of the screen before. */
-export function screenText(event: EventOf<'screen'> | undefined): string {
-  return event?.data.text ?? event?.data.lines?.join('') ?? '';
 }
 
 /** The text that a `wait` is for, or its pattern. */
@@ -62,7 +62,7 @@ export function awaitedText({ text, lines, pattern }: EventData<'wait'>): string
 /** The screens as the terminal showed them, with their scrollback. `stored` are the fixture's, or a replay's of it. */
 export function wholeScreens(
   fixture: Fixture,
-  stored: readonly string[] = screensOf(fixture).map(screenText),
+  stored: readonly string[] = screensOf(fixture).map(storedText),
 ): string[] {
   const events = screensOf(fixture);
   let before = '';
@@ -79,7 +79,7 @@ export function isEmptySession(fixture: Fixture): boolean {
   if (!fixture.metadata.terminal) return false;
   const screens = wholeScreens(fixture).values();
   let [shown, typed] = ['', false];
-  for (const event of fixture.events) {
+  for (const event of eventsIn(fixture)) {
     if (event.kind === 'stdin') typed = true;
     if (event.kind !== 'screen') continue;
     const screen = screens.next().value ?? '';
@@ -89,8 +89,8 @@ export function isEmptySession(fixture: Fixture): boolean {
   return typed || shown === '';
 }
 
-export function describeEmptiness({ events }: Fixture): string {
-  return events.some(({ kind }) => kind === 'stdin')
+export function describeEmptiness(fixture: Fixture): string {
+  return eventsOf(fixture, 'stdin').length > 0
     ? 'its input never moved the screen'
     : 'it has no input, and the screen is blank';
 }

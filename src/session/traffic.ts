@@ -1,10 +1,10 @@
-import { findNodeAtLocation } from 'jsonc-parser';
 import { contentOfFile } from './channels';
 import { excerpt } from './display';
+import { eventsIn } from './fixture';
 import type { EventOf, Fixture, FixtureEvent } from './fixture';
 import type { EventData } from './schema';
 import { CONTENT_KEYS } from './traffic-schema';
-import { printValue, valueOfNode } from './values';
+import { printValue, toValue } from './values';
 import type { Spacing, Value } from './values';
 
 export const PROTOCOLS = ['http', 'ws', 'grpc'] as const;
@@ -33,18 +33,18 @@ export function isTraffic(event: FixtureEvent): event is TrafficEvent {
   return PROTOCOLS.some((protocol) => protocol === event.kind);
 }
 
-export function trafficOf({ events }: Fixture): TrafficEvent[] {
-  return events.filter(isTraffic);
+export function trafficOf(fixture: Fixture): TrafficEvent[] {
+  return eventsIn(fixture).filter(isTraffic);
 }
 
-export function readMessage(fixture: Fixture, { kind, index, data }: TrafficEvent): Message {
+export function readMessage({ kind, exact, data }: TrafficEvent): Message {
   const key = kind === 'grpc' ? 'payload' : 'json';
-  const node = findNodeAtLocation(fixture.tree, ['events', index, 'data', key]);
+  const value = exact instanceof Map ? exact.get(key) : undefined;
   // A gRPC event may hold any other key, unchecked, and none of those is its content.
   const isForeign = (name: string) =>
     kind === 'grpc' && name !== 'base64' && CONTENT_KEYS.some((each) => each === name);
   const own = Object.fromEntries(Object.entries(data).filter(([name]) => !isForeign(name)));
-  return { ...own, kind, ...(node && { [key]: valueOfNode(fixture.source.text, node) }) } as Message;
+  return { ...own, kind, ...(value !== undefined && { [key]: toValue(value) }) } as Message;
 }
 
 /** The body or frame as it goes over the wire, apart from placeholders and compression. */

@@ -4,7 +4,7 @@ import { commandLine, NO_NEWLINE, visible } from './display';
 import { hasFailed, recordedExit } from './exit';
 import type { Exit } from './exit';
 import { describeFile, kindOf } from './file-shapes';
-import { eventsOf } from './fixture';
+import { eventsIn, eventsOf, firstStep } from './fixture';
 import type { Fixture } from './fixture';
 import { describeKeys } from './keys';
 import { awaitedText } from './terminal';
@@ -16,10 +16,10 @@ import type { TrafficEvent } from './traffic';
  * indented, so it can never pass for a heading. syntaxes/ holds the grammar.
  */
 export function printTranscript(fixture: Fixture, output: Output, exit: Exit): string {
-  const env = Object.entries(fixture.metadata.env ?? {}).map(([name, value]) => `${name}=${value}`);
+  const env = Object.entries(firstStep(fixture).env ?? {}).map(([name, value]) => `${name}=${value}`);
   const stdin = eventsOf(fixture, 'stdin').map(inputOf);
   const sections = [
-    `$ ${commandLine([...env, ...fixture.metadata.args])}\n`,
+    `$ ${commandLine([...env, ...firstStep(fixture).args])}\n`,
     ...(output.screens
       ? steps(fixture, output.screens)
       : [section('stdin', stdin.join('')), ...STREAMS.map((stream) => section(stream, output[stream]))]),
@@ -41,7 +41,7 @@ export function recordedTranscript(fixture: Fixture): string {
 function steps(fixture: Fixture, screens: readonly string[]): string[] {
   const rest = screens.values();
   const screen = (text: string | undefined) => (text === undefined ? '' : heading('screen') + body(text));
-  const printed = fixture.events.map((event) => {
+  const printed = eventsIn(fixture).map((event) => {
     switch (event.kind) {
       case 'screen':
         return screen(rest.next().value);
@@ -69,7 +69,7 @@ function files(output: Output): string[] {
 
 function calls(fixture: Fixture): string {
   const printCall = (event: TrafficEvent) => {
-    const detail = readableContent(readMessage(fixture, event));
+    const detail = readableContent(readMessage(event));
     return `${describeTraffic(event)}\n${detail ? body(`${withoutNewline(detail)}\n`) : ''}`;
   };
   const events = trafficOf(fixture);

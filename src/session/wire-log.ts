@@ -77,7 +77,7 @@ export function printWireLog(fixture: Fixture): Parsed<string> {
       seq: index + 1,
       dir: event.data.event === 'send' ? 'out' : 'in',
       ts_ms: startMs + Math.max(0, Math.round(event.timeMs)),
-      payload_b64: encodeBytes(contentOf(readMessage(fixture, event))).toString('base64'),
+      payload_b64: encodeBytes(contentOf(readMessage(event))).toString('base64'),
     }),
   );
   return { ok: true, value: `${lines.join('\n')}\n` };

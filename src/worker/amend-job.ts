@@ -1,8 +1,8 @@
 import { fieldName, sidesOf } from '../compare/fields';
-import { hidden } from '../secrets/shown';
+import { readFixture } from '../formats/formats';
 import { secretsOf } from '../project/placeholders';
 import type { RunContext } from '../runners/replay';
-import { parseFixture } from '../session/fixture';
+import { hidden } from '../secrets/shown';
 import { amendedBy, replayLeniently } from './lenient-replay';
 import type { Job, JobEnd } from './protocol';
 
@@ -11,7 +11,7 @@ export async function amendJob(
   context: RunContext,
 ): Promise<JobEnd> {
   const hide = (text: string) => hidden(text, secretsOf(setting.project));
-  const fixture = parseFixture(source);
+  const fixture = readFixture(source);
   if (!fixture.ok) return { ok: false, why: fixture.problems[0].message };
   const replay = await replayLeniently(fixture.value, setting, context);
   const amended = amendedBy(fixture.value, replay);

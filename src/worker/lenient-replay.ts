@@ -1,8 +1,8 @@
-import { amendFixture } from '../bless/amend';
 import { isOtherCall } from '../compare/fields';
 import type { Amendment } from '../compare/fields';
 import { problemResult } from '../compare/result';
 import type { Result } from '../compare/result';
+import { formatFor } from '../formats/formats';
 import { findObstacle } from '../project/check';
 import type { Setting } from '../project/project';
 import type { RunContext } from '../runners/replay';
@@ -44,6 +44,6 @@ export function amendedBy(fixture: Fixture, replay: LenientReplay): Fixture | st
   const { result, amendments } = replay;
   const other = amendments.find(({ differences }) => isOtherCall(differences));
   if (other) return `now calls ${callName(other.actual)}, which was not recorded. ${TOO_MUCH}`;
-  if (keptShape(replay)) return amendFixture(fixture, amendments);
+  if (keptShape(replay)) return formatFor(fixture.source).withRequests(fixture, amendments);
   return result.verdict === 'diverged' ? `${result.reason}. ${TOO_MUCH}` : result.reason;
 }

@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
-import type { Setting } from '../project/project';
 import { limitGarbageFor } from '../os/heap';
+import type { Setting } from '../project/project';
 import { buildProject } from '../runners/build';
 import { buildGoBinary, buildGoProgram } from '../runners/go/binary';
 import type { RunContext } from '../runners/replay';

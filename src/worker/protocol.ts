@@ -1,6 +1,6 @@
 import type { Result } from '../compare/result';
-import type { Project, Setting } from '../project/project';
 import type { GoHarness } from '../project/go-detect';
+import type { Project, Setting } from '../project/project';
 import type { Input, Manner, Notice } from '../runners/record/desk';
 import type { GoProgram } from '../runners/record/go';
 import type { Source } from '../session/source';

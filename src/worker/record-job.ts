@@ -1,12 +1,14 @@
+import { readFixture } from '../formats/formats';
 import { CONFIG_NAME } from '../project/config';
 import { secretsOf, secretsUsedBy } from '../project/placeholders';
 import type { Desk, Input, Notice } from '../runners/record/desk';
 import { recordByGo } from '../runners/record/go';
 import { recordProcess } from '../runners/record/process';
 import type { RunContext } from '../runners/replay';
+import { secretsInCommand } from '../secrets/command';
 import { describeStoredSecrets } from '../secrets/listing';
 import { Redactor } from '../secrets/redactor';
-import { parseFixture } from '../session/fixture';
+import { firstStep } from '../session/fixture';
 import type { Fixture } from '../session/fixture';
 import { FORMAT } from '../session/schema';
 import type { Problem } from '../session/source';
@@ -35,7 +37,7 @@ export async function recordJob(
   context: RunContext,
 ): Promise<JobEnd> {
   const { setting, args, goProgram } = job;
-  const parsed = parseFixture(job.source);
+  const parsed = readFixture(job.source);
   if (!parsed.ok) return { ok: false, why: parsed.problems[0].message };
   const { metadata } = parsed.value;
   // A harness reads the fixture too, and knows only the format that it was written for.
@@ -50,7 +52,9 @@ export async function recordJob(
     : recordProcess(fixture, args, setting, secrets, desk, heard));
   if (recorded.kind === 'recorded') {
     const { take } = recorded;
-    const stored = job.manner.again ? [] : describeStoredSecrets(metadata, take, CONFIG_NAME);
+    const mayHoldSecrets = !job.manner.again && secretsInCommand(firstStep(fixture)).length > 0;
+    const saved = mayHoldSecrets ? readFixture({ ...job.source, text: take }) : undefined;
+    const stored = saved?.ok ? describeStoredSecrets(firstStep(saved.value), CONFIG_NAME) : [];
     return { ok: true, take, warnings: [...warnings, ...stored] };
   }
   if (recorded.kind === 'cancelled') return { ok: false, why: 'the recording was cancelled.' };

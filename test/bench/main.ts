@@ -3,13 +3,10 @@ import { bulk, large } from './blessing';
 import { editor } from './editor';
 import { go } from './go';
 import { grouping } from './grouping';
-import { longRecording } from './long-recording';
 import type { Benchmark } from './measure';
 import { presets, rewritten } from './output';
 import { peers } from './peers';
-import { requests } from './requests';
 import { single, suites } from './suites';
-import { terminal } from './terminal';
 
 const BENCHMARKS: Record<string, Benchmark> = {
   suites,

@@ -1,6 +1,6 @@
+import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { setTimeout as delay } from 'node:timers/promises';
-import assert from 'node:assert/strict';
 import { readIfPresent } from '../../src/project/disk';
 import { CLI } from '../support/cli';
 

@@ -157,7 +157,7 @@ describe('bless, on random fixtures in random layouts', () => {
       if (blessing.kind === 'refused') assert.fail(blessing.reason);
       const after = blessing.kind === 'edited' ? blessing.text : text;
 
-      const edited = parsed(after).events;
+      const edited = parsed(after).steps[0].events;
       for (const line of lines.flat().filter(({ fate }) => fate !== 'replaced' && fate !== 'removed')) {
         assert.ok(after.includes(JSON.stringify(line.text).replace('<', '\\u003c')), after);
         const own = edited.find(({ timeMs }) => timeMs === line.time);

@@ -50,7 +50,7 @@ describe('retake record --again, on a terminal', () => {
     );
     assert.equal(status, 0);
     assert.equal(printed(project), 'a  b\n');
-    assert.deepEqual(parsed(project.read(A)).metadata.args, ['echo', 'own']);
+    assert.deepEqual(parsed(project.read(A)).steps[0].args, ['echo', 'own']);
   });
 
   it('undoes to the byte', async () => {
@@ -76,7 +76,7 @@ describe('retake record --again, on a terminal', () => {
   it('notes that the person closed stdin', async () => {
     const project = TestProject.create({ [A]: shell('cat') });
     assert.equal(await converse(project, ['--yes'], ['PROMPT', KEYS.end]), 0);
-    assert.equal(parsed(project.read(A)).metadata.stdin_closed, true);
+    assert.equal(parsed(project.read(A)).steps[0].stdinClosed, true);
   });
 
   it('asks for a typed password anew, feeds the input before it, and stores neither value', async () => {

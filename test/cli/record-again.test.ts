@@ -94,7 +94,7 @@ describe('retake record --again, with no terminal', () => {
     const project = projectOf(shell('echo own', stdout('own\n')));
     assert.equal((await again(project, '--', 'echo', 'other')).status, 0);
     assert.equal(printed(project), 'other\n');
-    assert.deepEqual(parsed(project.read(A)).metadata.args, ['sh', '-c', 'echo own']);
+    assert.deepEqual(parsed(project.read(A)).steps[0].args, ['sh', '-c', 'echo own']);
   });
 
   it('runs fixtures at once with --jobs, and one refusal holds no other back', async () => {
@@ -114,7 +114,7 @@ describe('retake record --again, with no terminal', () => {
   it('feeds the recorded input, and closes stdin where the recording did', async () => {
     const project = projectOf(shellWith({ stdin_closed: true }, 'sort', stdin('b\na\n')));
     await assertRenews(project, 'a\nb\n');
-    assert.equal(parsed(project.read(A)).metadata.stdin_closed, true);
+    assert.equal(parsed(project.read(A)).steps[0].stdinClosed, true);
   });
 
   it('leaves stdin open otherwise', () =>
@@ -137,7 +137,7 @@ describe('retake record --again, with no terminal', () => {
     );
     await assertRenews(project, 'ready\nnew\n');
     assert.deepEqual(
-      parsed(project.read(A)).events.map(({ kind }) => kind),
+      parsed(project.read(A)).steps[0].events.map(({ kind }) => kind),
       ['stdout', 'signal', 'stdout', 'exit'],
     );
   });
@@ -158,7 +158,7 @@ describe('retake record --again, with no terminal', () => {
     );
     await assertRenews(project, 'ready\ncaught\nnew\n');
     assert.deepEqual(
-      parsed(project.read(A)).events.map(({ kind }) => kind),
+      parsed(project.read(A)).steps[0].events.map(({ kind }) => kind),
       ['stdout', 'signal', 'stdout', 'stdin', 'stdout', 'exit'],
     );
   });

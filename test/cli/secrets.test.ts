@@ -52,7 +52,10 @@ describe('secrets', () => {
     const flags = ['--env', `COPY=${VALUE}`, '--file', 'in.txt', '--output', '*.bin'];
     await discreetly(project, ['record', A, ...flags, '--', 'sh', '-c', script, 'sh', VALUE, seen], 0);
     assert.equal(new TestProject('/').read(seen), VALUE);
-    const { args, env, files } = parsed(project.read(A)).metadata;
+    const {
+      steps: [{ args, env }],
+      metadata: { files },
+    } = parsed(project.read(A));
     assert.deepEqual(
       [args[4], env?.COPY, contentOfFile(files?.['in.txt'] ?? {})],
       [PLACEHOLDER, PLACEHOLDER, `in ${PLACEHOLDER}\n`],

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { findLeak } from '../../src/secrets/guard';
-import { withoutLeaks } from '../../src/compare/leaks';
-import type { Guard } from '../../src/secrets/guard';
 import { judge } from '../../src/compare/judge';
+import { withoutLeaks } from '../../src/compare/leaks';
 import { judgedResult } from '../../src/compare/result';
+import { findLeak } from '../../src/secrets/guard';
+import type { Guard } from '../../src/secrets/guard';
 import type { Fixture } from '../../src/session/fixture';
 import { fixtureOf, parsed } from '../session/parsed';
 import { event, stderr, stdin, stdout } from '../support/fixtures';

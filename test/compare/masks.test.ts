@@ -7,6 +7,7 @@ import { changesOf, describeChange } from '../../src/compare/groups';
 import { judge } from '../../src/compare/judge';
 import { findSlowMasks, maskedRanges } from '../../src/compare/masked-ranges';
 import { lineKey, namingMasks } from '../../src/compare/masks';
+import { json } from '../../src/formats/json/format';
 import { recordedOutput } from '../../src/session/channels';
 import type { PresetName } from '../../src/session/presets';
 import type { Mask } from '../../src/session/schema';
@@ -228,7 +229,12 @@ describe('masked ranges', () => {
     const text = String.raw`{"metadata": {"args": ["a"], "run_error": "in 3ms"}, "events": [
       {"kind": "stdout", "data": {"lines": ["\u00e9\t\"😀 1ms\n2", "", "0ms\n"]}},
       {"kind": "stderr", "data": {"base64": "NG1z"}}]}`;
-    const ranges = maskedRanges(parsed(text), [{ name: 'duration' }, { pattern: 'ms' }]);
+    const fixture = parsed(text);
+    const ranges = maskedRanges(
+      fixture,
+      [{ name: 'duration' }, { pattern: 'ms' }],
+      json.offsetFinder(fixture.source),
+    );
     assert.deepEqual(
       ranges.map((range) => textIn(text, range)),
       ['1ms', '2', '0ms', '3ms'],

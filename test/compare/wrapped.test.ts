@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import type { Actual } from '../../src/compare/actual';
 import { compareReplays, judge } from '../../src/compare/judge';
-import { findLeak } from '../../src/secrets/guard';
 import { withoutLeaks } from '../../src/compare/leaks';
 import { judgedResult, unstableResult } from '../../src/compare/result';
 import { showScreen } from '../../src/compare/shape';
+import { findLeak } from '../../src/secrets/guard';
 import { hideWrapped } from '../../src/secrets/wrapped';
 import { fixtureOf } from '../session/parsed';
 import { screen } from '../support/screens';

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { cpSync, readdirSync } from 'node:fs';
 import path from 'node:path';
+import { parseFixture } from '../../src/formats/json/read';
 import { readSource } from '../../src/project/disk';
-import { parseFixture } from '../../src/session/fixture';
 import { retake, retakeJson } from '../support/cli';
 import type { JsonReport } from '../support/cli';
 import { REPOSITORY, TestProject } from '../support/project';
@@ -34,7 +34,7 @@ describe('fixtures that the format 1 release recorded', () => {
       const source = readSource(path.join(__dirname, 'format-1', name));
       const fixture = source.ok ? parseFixture(source.value) : source;
       assert.ok(fixture.ok, name);
-      return fixture.value.events.map(({ kind }) => kind);
+      return fixture.value.steps[0].events.map(({ kind }) => kind);
     });
     const ofFormat1 = 'stdout stderr file stdin signal screen resize wait http ws grpc exit';
     assert.deepEqual(new Set(kinds), new Set(ofFormat1.split(' ')));

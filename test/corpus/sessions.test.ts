@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { blessFixture } from '../../src/bless/bless';
+import { fixtureWarnings } from '../../src/formats/json/contradictions';
 import { recordedOutput, splitLines, STREAMS } from '../../src/session/channels';
 import { recordedExit } from '../../src/session/exit';
-import { fixtureWarnings } from '../../src/session/fixture';
 import type { Fixture } from '../../src/session/fixture';
 import { actualOf, rulesOf } from '../compare/runs';
 import type { Run } from '../compare/runs';

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
-import { WORKER_PID } from '../support/processes';
 import { existsSync, renameSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { exit, fixtureText, shell, stderr, stdin, stdout } from '../support/fixtures';
+import { WORKER_PID } from '../support/processes';
 import {
   closeEditors,
   command,

@@ -1,7 +1,7 @@
-import { extension } from './harness';
-import './results.suite';
 import './bless.suite';
 import './changes.suite';
+import { extension } from './harness';
+import './results.suite';
 
 /* One editor serves these suites, since starting it takes about as long as any of them. */
 before(async () => {

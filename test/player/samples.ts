@@ -3,12 +3,12 @@ import type { Actual } from '../../src/compare/actual';
 import { compareReplays, judge } from '../../src/compare/judge';
 import { judgedResult, unstableResult } from '../../src/compare/result';
 import type { Rules } from '../../src/compare/rules';
+import { parseFixture } from '../../src/formats/json/read';
 import { rowsAt, textOf } from '../../src/player/grid';
 import type { Frame, Timeline } from '../../src/player/model';
 import { timelineOf } from '../../src/player/timeline';
 import { recordedOutput } from '../../src/session/channels';
 import type { Output } from '../../src/session/channels';
-import { parseFixture } from '../../src/session/fixture';
 import type { Fixture } from '../../src/session/fixture';
 import { event, fixtureText } from '../support/fixtures';
 

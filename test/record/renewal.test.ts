@@ -122,8 +122,8 @@ describe('a take against its recording', () => {
     it(`is another run with ${name}`, () => {
       assert.ok(!isSameRun(fixtureOf(old, FORMAT_2), fixtureOf(take, FORMAT_2), SETTING));
       assert.deepEqual(
-        renewed(old, take).after.events.map(({ data }) => data),
-        fixtureOf(take).events.map(({ data }) => data),
+        renewed(old, take).after.steps[0].events.map(({ data }) => data),
+        fixtureOf(take).steps[0].events.map(({ data }) => data),
       );
     });
   }
@@ -199,7 +199,10 @@ describe('a take against its recording', () => {
 
     it('is raised by a real change, and gets those additions', () => {
       const { after } = renewed(OLD, [...TAKE, stdout('more\n')], { format: 1 });
-      assert.deepEqual({ ...after.metadata }, { args: ['app'], format: 2, duration: 1 });
+      assert.deepEqual(
+        { args: after.steps[0].args, ...after.metadata },
+        { args: ['app'], format: 2, duration: 1 },
+      );
       assert.match(after.source.text, /"checked": \[\s*"range"\s*\][^]*KEY#ab/);
     });
 
@@ -220,7 +223,7 @@ describe('a take against its recording', () => {
         {},
         settingOf({}, { kind: 'command', command: ['x'] }),
       );
-      assert.deepEqual({ ...after.metadata }, { args: ['app'], duration: 1 });
+      assert.deepEqual({ args: after.steps[0].args, ...after.metadata }, { args: ['app'], duration: 1 });
     });
   });
 

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { serverOf, withUpstream } from '../peers/support';
 import { retake } from '../support/cli';
 import { needsProgram } from '../support/needs';
 import type { TestProject } from '../support/project';
-import { serverOf, withUpstream } from '../peers/support';
 
 const FILE = 'a.session.json';
 

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
-import { resultFor, retake, retakeJson } from '../support/cli';
-import { needsProgram } from '../support/needs';
-import type { TestProject } from '../support/project';
 import { labProject, record as recordGrpc } from '../peers/grpc/lab';
 import { startLab } from '../peers/grpc/server';
 import { assertAllPass, serverOf, withUpstream } from '../peers/support';
+import { resultFor, retake, retakeJson } from '../support/cli';
+import { needsProgram } from '../support/needs';
+import type { TestProject } from '../support/project';
 
 interface Case {
   /** The program. `@…|…@` is its text when it is recorded, and then when it has changed. */

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { findHunks } from '../../src/compare/hunks';
 import { groupHunks } from '../../src/compare/groups';
+import { findHunks } from '../../src/compare/hunks';
 import { sentenceFor } from '../../src/server/change-wording';
 
 describe('the sentence for a change', () => {

@@ -2,9 +2,9 @@ import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
+import { TextDocument } from 'vscode-languageserver-textdocument';
 import { CancellationToken, createProtocolConnection, FileChangeType } from 'vscode-languageserver/node';
 import type { CodeAction, CodeLens, PublishDiagnosticsParams, TextEdit } from 'vscode-languageserver/node';
-import { TextDocument } from 'vscode-languageserver-textdocument';
 import type {
   Report,
   Requests,

@@ -256,7 +256,7 @@ describe('reading a fixture', () => {
     assert.ok(first);
     assert.equal(readings.of(NAME), first);
     text = fixtureText({ args: ['other'] });
-    assert.deepEqual(readings.of(NAME)?.fixture.metadata.args, ['other']);
+    assert.deepEqual(readings.of(NAME)?.fixture.steps[0].args, ['other']);
   });
 
   it('rounds a duration before it chooses the unit', () => {

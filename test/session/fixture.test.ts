@@ -1,9 +1,11 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
+import { fixtureWarnings } from '../../src/formats/json/contradictions';
+import { parseFixture } from '../../src/formats/json/read';
 import { recordedOutput } from '../../src/session/channels';
 import { recordedExit } from '../../src/session/exit';
-import { fixtureWarnings, parseFixture } from '../../src/session/fixture';
-import { inputsDigest } from '../../src/session/inputs';
+import { eventsIn } from '../../src/session/fixture';
+import { inputsDigest, kindNameOf } from '../../src/session/inputs';
 import { printTranscript } from '../../src/session/transcript';
 import { event, exit, fixtureText, stdin, stdout } from '../support/fixtures';
 import { marked, parsed } from './parsed';
@@ -239,8 +241,15 @@ describe('parsing a fixture', () => {
   });
 
   it('keeps an event of an unknown kind apart from those that it can replay', () => {
-    assert.deepEqual(parsed(data('smtp', '1')).events, [
-      { kind: 'other', name: 'smtp', index: 0, timeMs: 0, data: 1 },
-    ]);
+    assert.deepEqual(
+      eventsIn(parsed(data('smtp', '1'))).map((each) => ({
+        kind: each.kind,
+        name: kindNameOf(each),
+        index: each.index,
+        timeMs: each.timeMs,
+        data: each.data,
+      })),
+      [{ kind: 'other', name: 'smtp', index: 0, timeMs: 0, data: 1 }],
+    );
   });
 });

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { parseFixture } from '../../src/session/fixture';
+import { parseFixture } from '../../src/formats/json/read';
 import { fixtureText } from '../support/fixtures';
 
 function faultOf(mask: unknown): string {

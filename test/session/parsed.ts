@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { parseFixture } from '../../src/session/fixture';
+import { parseFixture } from '../../src/formats/json/read';
 import type { Fixture } from '../../src/session/fixture';
 import type { Range } from '../../src/session/source';
 import { fixtureText } from '../support/fixtures';

@@ -1,17 +1,18 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { amendFixture } from '../../src/bless/amend';
-import { faultOffers } from '../../src/bless/insert-fault';
 import { blessFixture } from '../../src/bless/bless';
+import { faultOffers } from '../../src/bless/insert-fault';
 import { applyEdits } from '../../src/bless/splice';
 import { judge } from '../../src/compare/judge';
+import { parseFixture } from '../../src/formats/json/read';
 import { Matcher } from '../../src/peers/matcher';
 import { rulesFor } from '../../src/project/rules';
 import { decodeBytes, encodeBytes } from '../../src/session/bytes';
 import { recordedOutput } from '../../src/session/channels';
 import { exchangesOf } from '../../src/session/exchanges';
 import { recordedExit } from '../../src/session/exit';
-import { parseFixture } from '../../src/session/fixture';
+import { eventsIn, givenIn } from '../../src/session/fixture';
 import type { Fixture } from '../../src/session/fixture';
 import { inputsDigest } from '../../src/session/inputs';
 import { readMessage, trafficOf } from '../../src/session/traffic';
@@ -135,7 +136,7 @@ const exchanges = inAnyLayout(
 );
 
 function requestIn(fixture: Fixture) {
-  return readMessage(fixture, trafficOf(fixture)[0] ?? assert.fail('no request'));
+  return readMessage(trafficOf(fixture)[0] ?? assert.fail('no request'));
 }
 
 function differencesOf(recorded: Fixture, actual: Fixture) {
@@ -160,7 +161,7 @@ const amend = fuzzer('amend', fc.tuple(exchanges, requests), 'amended', ([text, 
   }
   const edited = parsed(Buffer.from(amended.source.text).toString());
   assert.deepEqual(differencesOf(edited, now), []);
-  assert.deepEqual([edited.metadata, edited.events.slice(1)], [fixture.metadata, fixture.events.slice(1)]);
+  assert.deepEqual(restOf(edited), restOf(fixture));
   if (differences.length > 0) return 'amended';
   assert.equal(amended.source.text, text);
   return 'unchanged';
@@ -176,11 +177,21 @@ const insertFault = fuzzer('inserted fault', exchanges, 'inserted', (text) => {
     assert.equal(calls.ok && calls.value.length, 2);
     assert.deepEqual(differencesOf(edited, fixture), []);
     assert.deepEqual(
-      edited.events.slice(-2).map(({ data }) => data),
-      fixture.events.map(({ data }) => data),
+      edited.steps[0].events.slice(-2).map(({ data }) => data),
+      fixture.steps[0].events.map(({ data }) => data),
     );
   }
   return 'inserted';
 });
 
 export const EDIT_FUZZERS = [bless, amend, insertFault];
+
+/** All but the first event, and where things stand. */
+function restOf(fixture: Fixture): unknown {
+  return [
+    givenIn(fixture),
+    eventsIn(fixture)
+      .slice(1)
+      .map(({ kind, timeMs, data }) => [kind, timeMs, data]),
+  ];
+}

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { parseFixture } from '../../src/formats/json/read';
 import { anthropic } from '../../src/peers/models/anthropic';
 import { openai } from '../../src/peers/models/openai';
 import { timelineOf } from '../../src/player/timeline';
@@ -7,7 +8,6 @@ import { parseConfig } from '../../src/project/config';
 import type { Config } from '../../src/project/config';
 import { globMatcher } from '../../src/project/globs';
 import type { Setting } from '../../src/project/project';
-import { parseFixture } from '../../src/session/fixture';
 import { parseModelTurns } from '../../src/session/model-turns';
 import { decodeSource, encodeSource } from '../../src/session/source';
 import type { Parsed, Problem, Source } from '../../src/session/source';

@@ -1,9 +1,10 @@
 import path from 'node:path';
+import { readFixture } from '../../formats/formats';
 import type { Project } from '../../project/project';
 import type { Projects } from '../../project/projects';
 import { remember } from '../../project/remember';
 import { hasFailed, recordedExit } from '../../session/exit';
-import { eventsOf, parseFixture } from '../../session/fixture';
+import { eventsOf, firstStep } from '../../session/fixture';
 import type { Fixture } from '../../session/fixture';
 import type { Problem } from '../../session/source';
 import { callReader, keyOf } from './calls';
@@ -39,9 +40,9 @@ export function findCoverage(files: readonly string[], projects: Projects): Cove
   const governing = new Set<Project>();
   for (const file of files) {
     const source = projects.read(file);
-    const fixture = source.ok ? parseFixture(source.value) : source;
+    const fixture = readFixture(source);
     if (!fixture.ok) problems.push(fixture.problems[0]);
-    else listed.push({ path: file, args: fixture.value.metadata.args, outcome: outcomeOf(fixture.value) });
+    else listed.push({ path: file, args: firstStep(fixture.value).args, outcome: outcomeOf(fixture.value) });
     const project = projects.projectOf(path.dirname(file));
     if (project.ok) governing.add(project.value);
   }

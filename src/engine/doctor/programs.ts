@@ -10,9 +10,8 @@ import type { Command } from '../../runners/launch';
 import { resolveCommand } from '../../runners/stage';
 import type { Stage } from '../../runners/stage';
 import { excerpt } from '../../session/display';
-import { placeOfCommand } from '../../session/fixture';
-import type { Fixture } from '../../session/fixture';
-import { placeAt } from '../../session/json';
+import { firstStep, placeInMetadata, placeOfCommand } from '../../session/fixture';
+import type { Fixture, StepCommand } from '../../session/fixture';
 import type { Metadata } from '../../session/schema';
 import type { Place } from '../../session/source';
 import type { Examination } from './examination';
@@ -29,8 +28,11 @@ interface EmptyStage extends Examination, Pick<Stage, 'cwd' | 'env' | 'placehold
 export async function checkPrograms(fixtures: readonly Fixture[], examination: Examination): Promise<void> {
   const { project, findings, work } = examination;
   const { programs = {}, setup = [] } = project.config;
-  const stages = fixtures.map((fixture) => ({ fixture, stage: emptyStage(fixture.metadata, examination) }));
-  const bare = emptyStage({ args: [] }, examination);
+  const stages = fixtures.map((fixture) => ({
+    fixture,
+    stage: emptyStage(fixture.metadata, firstStep(fixture), examination),
+  }));
+  const bare = emptyStage({}, { args: [] }, examination);
   if (!isWithin(work, bare.cwd) && !statOf(bare.cwd)?.isDirectory()) {
     findings.error(
       configPlace(project, 'cwd'),
@@ -49,16 +51,16 @@ export async function checkPrograms(fixtures: readonly Fixture[], examination: E
   }
   for (const { fixture, stage } of stages) {
     for (const [index, args] of (fixture.metadata.setup ?? []).entries()) {
-      await check(args, placeAt(fixture, ['metadata', 'setup', index]), stage);
+      await check(args, placeInMetadata(fixture, ['setup', index]), stage);
     }
-    await check(fixture.metadata.args, placeOfCommand(fixture), stage);
+    await check(firstStep(fixture).args, placeOfCommand(fixture), stage);
   }
   for (const name of Object.keys(programs).filter((each) => !used.has(each))) {
     await check([name], configPlace(project, 'programs', name), bare);
   }
 }
 
-function emptyStage(metadata: Metadata, examination: Examination): EmptyStage {
+function emptyStage(metadata: Metadata, step: StepCommand, examination: Examination): EmptyStage {
   const { project, work } = examination;
   const { config } = project;
   const placeholders = placeholdersFor(project, work, { values: new Map(), live: false });
@@ -68,7 +70,7 @@ function emptyStage(metadata: Metadata, examination: Examination): EmptyStage {
     ...examination,
     placeholders,
     cwd: path.resolve(project.root, placeholders.expand(config.cwd ?? work)),
-    env: replayEnvironment(project, metadata, work, placeholders),
+    env: replayEnvironment(project, metadata, step, work, placeholders),
     provides: (file) => isWithin(work, file) && (hasSetup || files.some((given) => isWithin(given, file))),
   };
 }

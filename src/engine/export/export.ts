@@ -70,17 +70,17 @@ export async function exportFixture(
 
 /** An export travels further than its fixture, so it also hides what only the command calls a secret. */
 function timelineToShare(fixture: Fixture, secrets: SecretValues): ReturnType<typeof timelineOf> {
-  const { metadata, source } = fixture;
+  const [{ source }, [step, ...later]] = [fixture, fixture.steps];
   const all = new Map(secrets);
-  for (const { name, value } of secretsInCommand(metadata))
+  for (const { name, value } of secretsInCommand(step))
     if (value.length >= SHORTEST_SOUGHT) all.set(all.has(name) ? `${name}_${all.size}` : name, value);
   // An older release named a fixture after every word of its command.
   const path = [...all.values()].reduce(
     (name, value) => name.replaceAll(slugOf(value), 'hidden'),
     source.path,
   );
-  const args = hideInCommand(metadata.args);
-  return timelineOf({ ...fixture, metadata: { ...metadata, args }, source: { ...source, path } }, all);
+  const args = hideInCommand(step.args);
+  return timelineOf({ ...fixture, steps: [{ ...step, args }, ...later], source: { ...source, path } }, all);
 }
 
 function slugOf(value: string): string {
@@ -95,7 +95,7 @@ function slugOf(value: string): string {
 /** A wire log holds frames to the byte, so nothing can be hidden in it. */
 function unlessLeaking(fixture: Fixture, secrets: SecretValues): Parsed<never> | undefined {
   const leaking = eventsOf(fixture, 'ws').find((event) => {
-    const content = contentOf(readMessage(fixture, event));
+    const content = contentOf(readMessage(event));
     return hidden(content, secrets) !== content;
   });
   const message =

@@ -6,10 +6,9 @@ import type { Projects } from '../../project/projects';
 import { rulesFor } from '../../project/rules';
 import { isSameRun, renewChanges, renewWhole } from '../../record/renewal';
 import { messageOf } from '../../session/display';
-import { eventsOf } from '../../session/fixture';
+import { eventsOf, firstStep, placeInMetadata } from '../../session/fixture';
 import type { Fixture } from '../../session/fixture';
 import { inputsDigest } from '../../session/inputs';
-import { placeOfKey } from '../../session/json';
 import { errorAt, failure } from '../../session/source';
 import type { Parsed } from '../../session/source';
 import { trafficOf } from '../../session/traffic';
@@ -50,7 +49,7 @@ export function planAgain(path: string, projects: Projects): Parsed<Plan> {
   const fixture = loadFixture(projects.read(path), setting.value);
   if (!fixture.ok) return fixture;
   if (fixture.value.metadata.locked)
-    return failure(errorAt(placeOfKey(fixture.value, ['metadata', 'locked']), LOCKED));
+    return failure(errorAt(placeInMetadata(fixture.value, ['locked'], 'name'), LOCKED));
   const peers = Object.entries(setting.value.project.config.peers ?? {});
   const calls = peers.some(([, { upstream }]) => upstream) ? [] : eventsOf(fixture.value, 'grpc');
   const services = calls.map(({ data }) => data.method.split('/').at(-2) ?? data.method);
@@ -62,7 +61,7 @@ export function planAgain(path: string, projects: Projects): Parsed<Plan> {
   ];
   return {
     ok: true,
-    value: { fixture: fixture.value, setting: setting.value, args: fixture.value.metadata.args, upstreams },
+    value: { fixture: fixture.value, setting: setting.value, args: firstStep(fixture.value).args, upstreams },
   };
 }
 

@@ -1,13 +1,13 @@
 import path from 'node:path';
+import { fixtureFrom } from '../../formats/formats';
 import { NO_TERMINAL_IN_HARNESS } from '../../project/check';
 import { literalGlob } from '../../project/globs';
 import { placeholdersFor, secretsOf } from '../../project/placeholders';
 import type { Setting } from '../../project/project';
-import { parseFixture } from '../../session/fixture';
-import type { Fixture } from '../../session/fixture';
+import type { Fixture, StepCommand } from '../../session/fixture';
 import { listOf } from '../../session/listing';
-import { printFixture } from '../../session/print';
 import { FORMAT } from '../../session/schema';
+import type { Metadata } from '../../session/schema';
 import type { Size } from '../../session/terminal';
 import { Capture } from './capture';
 
@@ -38,7 +38,8 @@ export function draftFixture(
     Object.entries(command.env).map(([name, value]) => [name, placeholders.restore(value)]),
   );
   if (command.terminal && runner.kind !== 'process') return NO_TERMINAL_IN_HARNESS;
-  let metadata: object;
+  let metadata: Metadata = {};
+  let step: StepCommand;
   if (runner.kind === 'go') {
     const [given = '', ...args] = command.args;
     const program = path.basename(runner.harness.folder);
@@ -46,7 +47,7 @@ export function draftFixture(
       return `the Go harness of this folder replays only "${program}". Record that, or choose another folder.`;
     if (command.files.length + from.length + command.outputs.length > 0)
       return 'a Go harness knows no input or output files. Leave out --file, --from and --output.';
-    metadata = { args: [program, ...args.map((arg) => placeholders.redactor.hide(arg))], env };
+    step = { args: [program, ...args.map((arg) => placeholders.redactor.hide(arg))], env };
   } else {
     const capture = new Capture(project, command.cwd, placeholders);
     const faults = from.map((each) => capture.refer(each));
@@ -64,10 +65,9 @@ export function draftFixture(
       env.PYTHONPATH = capture.pythonPath + (given ? path.delimiter + given : '');
     }
     const unlessEmpty = <T extends object>(value: T) => (Object.keys(value).length > 0 ? value : undefined);
+    step = { args, env: unlessEmpty(env) };
     metadata = {
       format: FORMAT,
-      args,
-      env: unlessEmpty(env),
       files: unlessEmpty(capture.files),
       copied: unlessEmpty(capture.copied),
       outputs: unlessEmpty([...globs, ...ignored.map((name) => `!${literalGlob(name)}`)]),
@@ -75,6 +75,6 @@ export function draftFixture(
       clock_start_unix: Math.floor(Date.now() / 1000),
     };
   }
-  const draft = parseFixture({ path: file, text: printFixture(metadata, []), bom: false });
+  const draft = fixtureFrom(file, { metadata, steps: [{ ...step, events: [] }] });
   return draft.ok ? draft.value : draft.problems[0].message;
 }

@@ -2,6 +2,7 @@ import { secretsOf, secretsUsedBy, SHORTEST_SECRET, TYPED_SECRET } from '../../p
 import type { Setting } from '../../project/project';
 import { remember } from '../../project/remember';
 import { seemsSecret } from '../../secrets/names';
+import { firstStep } from '../../session/fixture';
 import type { Fixture } from '../../session/fixture';
 import { splitVariables } from '../../session/shell-words';
 import { escapeRegExp } from '../../session/validate';
@@ -37,7 +38,7 @@ export function withTypedValues(plan: Plan): Plan & { unconfirmed: string[] } {
   const { variables, args: edited } = splitVariables(plan.args);
   const needed = secretsUsedBy(fixture, plan.setting.project);
   const { env, setting } = hideVariables(variables, plan.setting, needed);
-  const { args, typed } = restorePlaceholders(fixture.metadata.args, edited);
+  const { args, typed } = restorePlaceholders(firstStep(fixture).args, edited);
   const set = secretsOf(setting.project, needed);
   const unconfirmed = typed.map(([name]) => name).filter((name) => !set.has(name));
   return { ...plan, args, setting: withVariables(withSecrets(setting, typed), env), unconfirmed };

@@ -1,6 +1,5 @@
 import { accessSync, constants } from 'node:fs';
 import path from 'node:path';
-import { findLeak } from '../../secrets/guard';
 import { CONFIG_NAME } from '../../project/config';
 import { fixtureTest } from '../../project/discover';
 import { describeSystemError, statOf, upFrom } from '../../project/disk';
@@ -8,9 +7,11 @@ import type { Setting } from '../../project/project';
 import type { Projects } from '../../project/projects';
 import { guardFor } from '../../project/rules';
 import { describeEarlyPassword } from '../../runners/record/passwords';
-import { encodeSource } from '../../session/source';
-import { MAX_FILE_BYTES, mebibytes } from '../../session/limits';
+import { findLeak } from '../../secrets/guard';
+import { firstStep } from '../../session/fixture';
 import type { Fixture } from '../../session/fixture';
+import { MAX_FILE_BYTES, mebibytes } from '../../session/limits';
+import { encodeSource } from '../../session/source';
 import { describeEmptiness, isEmptySession } from '../../session/terminal';
 import { proposeConfig, writeConfig } from '../init';
 import type { Pool } from '../pool';
@@ -71,7 +72,7 @@ export async function recordNew(
   const unfit = findUnfitness(drafted, undefined, setting);
   if (unfit !== undefined) return refuse(unfit);
 
-  const name = ({ metadata }: Fixture) => (inFolder ? nameFixture(target, metadata.args) : target);
+  const name = (fixture: Fixture) => (inFolder ? nameFixture(target, firstStep(fixture).args) : target);
   const draft = { ...drafted, source: { ...drafted.source, path: name(drafted) } };
   const manner = {
     again: false,
@@ -79,7 +80,7 @@ export async function recordNew(
     attended: person.attends,
     resizes: !request.fixedSize,
   };
-  const take = await new Studio(pool, person).take(draft, draft.metadata.args, setting, manner);
+  const take = await new Studio(pool, person).take(draft, firstStep(draft).args, setting, manner);
   if (typeof take === 'string') return refuse(take);
   const fault = findUnfitness(take, undefined, setting);
   if (fault !== undefined) return refuse(fault);

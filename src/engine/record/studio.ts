@@ -1,3 +1,4 @@
+import { readFixture } from '../../formats/formats';
 import { findLaunchObstacle } from '../../project/check';
 import { CONFIG_NAME } from '../../project/config';
 import { detectRecordVariable } from '../../project/go-detect';
@@ -12,7 +13,6 @@ import type { Setting } from '../../project/project';
 import { remember } from '../../project/remember';
 import type { Manner } from '../../runners/record/desk';
 import type { GoProgram } from '../../runners/record/go';
-import { parseFixture } from '../../session/fixture';
 import type { Fixture } from '../../session/fixture';
 import { terminalSize } from '../../session/terminal';
 import { builder } from '../builds';
@@ -113,7 +113,7 @@ export class Studio {
     if (person.signal.aborted) return CANCELLED;
     if (!end.ok) return end.why;
     for (const warning of end.warnings ?? []) person.say(`Warning: ${warning}`);
-    const take = parseFixture({ path: source.path, text: end.take ?? '', bom: false });
+    const take = readFixture({ path: source.path, text: end.take ?? '', bom: false });
     return take.ok ? take.value : `the run cannot be stored: ${take.problems[0].message}`;
   }
 }

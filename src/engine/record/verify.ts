@@ -1,19 +1,20 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { addMasks, spellMasks } from '../../bless/add-mask';
+import { spellMasks } from '../../bless/add-mask';
 import { applyEdits } from '../../bless/splice';
 import { REPLAY_BUDGET_MS, unlessOutOfTime } from '../../compare/budget';
 import { masksForReplay } from '../../compare/fitting-masks';
+import { adviceWithoutMasks } from '../../compare/mask-advice';
 import type { Result } from '../../compare/result';
 import { masksSettle, suggestMasks } from '../../compare/suggest-masks';
+import { formatFor } from '../../formats/formats';
 import { CONFIG_NAME } from '../../project/config';
 import type { Projects } from '../../project/projects';
+import { recordedOutput, textsIn } from '../../session/channels';
 import { counted } from '../../session/display';
 import type { Fixture } from '../../session/fixture';
 import type { Mask } from '../../session/schema';
 import { isOutbound, trafficOf } from '../../session/traffic';
 import type { Pool } from '../pool';
-import { adviceWithoutMasks } from '../../compare/mask-advice';
-import { recordedOutput, textsIn } from '../../session/channels';
 import { runFixtures } from '../run';
 import { fixtureWriter } from '../write';
 import { agrees } from './person';
@@ -113,7 +114,7 @@ async function offerMasks(
   person.say(`  "masks": ${spellMasks(masks)}`);
   if (!(await agrees(person, 'Add them to the fixture?', true))) return;
   const { source } = fixture;
-  const text = applyEdits(source.text, addMasks(fixture, ['metadata'], masks));
+  const text = applyEdits(source.text, formatFor(source).addMasks(fixture, masks));
   const outcome = await write({ before: source, text });
   person.say(outcome.kind === 'written' ? 'Added.' : `Not added: ${outcome.reason}`);
 }

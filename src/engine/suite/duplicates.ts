@@ -1,13 +1,12 @@
 import { createHash } from 'node:crypto';
 import path from 'node:path';
-import { findNodeAtLocation } from 'jsonc-parser';
 import { relativePath } from '../../project/disk';
 import type { Setting } from '../../project/project';
 import { remember } from '../../project/remember';
 import { inputOf, recordedOutput } from '../../session/channels';
-import { placeOfCommand } from '../../session/fixture';
+import { eventsIn, firstStep, placeOfCommand } from '../../session/fixture';
 import type { Fixture, FixtureEvent } from '../../session/fixture';
-import { printPlain } from '../../session/json';
+import { eventKey } from '../../session/inputs';
 import { warningAt } from '../../session/source';
 import type { Problem } from '../../session/source';
 
@@ -32,7 +31,8 @@ export function duplicateCheck(): (fixture: Fixture, setting: Setting) => Proble
 }
 
 function inputsOf(fixture: Fixture, { project, runner }: Setting): unknown[] {
-  const { args, env, files, setup = [], outputs = [], terminal, stdin_closed: closed } = fixture.metadata;
+  const { files, setup = [], outputs = [], terminal } = fixture.metadata;
+  const { args, env, stdinClosed: closed } = firstStep(fixture);
   const [program = '', ...rest] = args;
   const name = path.basename(program);
   const startedByName = runner.kind === 'go' || Object.hasOwn(project.config.programs ?? {}, name);
@@ -46,20 +46,15 @@ function inputsOf(fixture: Fixture, { project, runner }: Setting): unknown[] {
     outputs,
     terminal,
     closed,
-    fixture.events.flatMap((event) => inputsIn(fixture, event)),
+    eventsIn(fixture).flatMap(inputsIn),
   ];
 }
 
 /** Traffic is input too: the same command against other answers is another test. */
-function inputsIn(fixture: Fixture, event: FixtureEvent): string[] {
+function inputsIn(event: FixtureEvent): string[] {
   if (event.kind === 'stdin') return [event.kind, inputOf(event)];
   if (['stdout', 'stderr', 'file', 'screen', 'exit'].includes(event.kind)) return [];
-  const data = findNodeAtLocation(fixture.tree, ['events', event.index, 'data']);
-  // As it is spelled, since big integers that differ can parse to one double.
-  return [
-    event.kind === 'other' ? event.name : event.kind,
-    data ? printPlain(fixture.source.text, data) : '',
-  ];
+  return [eventKey(event)];
 }
 
 function digest(value: unknown): string {

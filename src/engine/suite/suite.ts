@@ -1,10 +1,11 @@
 import path from 'node:path';
+import { readFixture } from '../../formats/formats';
 import { CONFIG_NAME } from '../../project/config';
 import { discover } from '../../project/discover';
 import type { Project, Setting } from '../../project/project';
 import type { Projects } from '../../project/projects';
 import { remember } from '../../project/remember';
-import { parseFixture } from '../../session/fixture';
+import { firstStep } from '../../session/fixture';
 import type { Fixture } from '../../session/fixture';
 import type { Problem } from '../../session/source';
 import { unmetRequirements } from '../coverage/required';
@@ -45,7 +46,7 @@ function checkProject(project: Project, checked: ReadonlySet<string>, projects: 
     const skipped = fixture.metadata.skip !== undefined;
     // A Go harness ignores masks, and that has a diagnostic of its own.
     const masksApply = setting.runner.kind !== 'go';
-    recorded.push({ path: file, args: fixture.metadata.args, skipped });
+    recorded.push({ path: file, args: firstStep(fixture).args, skipped });
     if (masksApply) masks.countTowardsConfig(fixture);
     if (skipped || !checked.has(file)) return;
     problems.push(duplicates(fixture, setting), uneventfulRecording(fixture, setting));
@@ -74,7 +75,7 @@ function fixturesOf({ root, configSource }: Project, projects: Projects): string
 
 function load(file: string, projects: Projects): { fixture: Fixture; setting: Setting } | undefined {
   const source = projects.read(file);
-  const fixture = source.ok ? parseFixture(source.value) : source;
+  const fixture = readFixture(source);
   const setting = projects.settingOf(file);
   return fixture.ok && setting.ok ? { fixture: fixture.value, setting: setting.value } : undefined;
 }

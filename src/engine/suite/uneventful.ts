@@ -1,7 +1,7 @@
 import type { Setting } from '../../project/project';
 import { recordedOutput, textsIn } from '../../session/channels';
 import { hasFailed, recordedExit } from '../../session/exit';
-import { placeOfCommand } from '../../session/fixture';
+import { eventsIn, placeOfCommand } from '../../session/fixture';
 import type { Fixture } from '../../session/fixture';
 import { warningAt } from '../../session/source';
 import type { Problem } from '../../session/source';
@@ -9,7 +9,7 @@ import type { Problem } from '../../session/source';
 /** A warning if a program that does nothing at all would pass this fixture. */
 export function uneventfulRecording(fixture: Fixture, { runner }: Setting): Problem[] {
   const happened =
-    fixture.events.some(({ kind }) => !['stdout', 'stderr', 'screen', 'stdin', 'exit'].includes(kind)) ||
+    eventsIn(fixture).some(({ kind }) => !['stdout', 'stderr', 'screen', 'stdin', 'exit'].includes(kind)) ||
     textsIn(recordedOutput(fixture)).some(Boolean) ||
     hasFailed(recordedExit(fixture));
   if (happened || fixture.metadata.expect?.absent?.length) return [];

@@ -6,8 +6,8 @@ import type { Project } from '../../project/project';
 import { recordedOutput, splitLines, textsIn } from '../../session/channels';
 import { excerpt } from '../../session/display';
 import { recordedExit } from '../../session/exit';
+import { placeInMetadata } from '../../session/fixture';
 import type { Fixture } from '../../session/fixture';
-import { placeAt } from '../../session/json';
 import { maskOf } from '../../session/mask-schema';
 import type { MaskEntry } from '../../session/mask-schema';
 import { formatOf } from '../../session/schema';
@@ -44,7 +44,7 @@ export class MaskUse {
 
   unusedInFixture(fixture: Fixture): Problem[] {
     return this.unmatchedIn(fixture, candidatesIn(fixture.metadata.masks)).map(({ entry, index }) =>
-      warningAt(placeAt(fixture, ['metadata', 'masks', index]), message(entry, "this fixture's")),
+      warningAt(placeInMetadata(fixture, ['masks', index]), message(entry, "this fixture's")),
     );
   }
 

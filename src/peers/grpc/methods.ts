@@ -3,8 +3,8 @@ import { peersFor } from '../../project/peer-config';
 import { placeholdersIn } from '../../project/placeholders';
 import { excerpt, messageOf } from '../../session/display';
 import { exchangesOf } from '../../session/exchanges';
+import { placeOfEvent } from '../../session/fixture';
 import type { EventOf, Fixture } from '../../session/fixture';
-import { placeAt } from '../../session/json';
 import { readMessage } from '../../session/traffic';
 import type { Message } from '../../session/traffic';
 import { printValue } from '../../session/values';
@@ -61,11 +61,11 @@ export class Methods {
     const check = (key: 'schema' | 'payload', findFault: (event: EventOf<'grpc'>) => string | undefined) =>
       this.recorded.every((event) => {
         const fault = event.data[key] === undefined ? undefined : findFault(event);
-        if (fault) post.fail(fault, placeAt(fixture, ['events', event.index, 'data', key]));
+        if (fault) post.fail(fault, placeOfEvent(fixture, event, key));
         return !fault;
       });
     if (check('schema', ({ data }) => this.addSchema(data.method, data.schema ?? '')))
-      check('payload', (event) => this.findMisfit(readMessage(fixture, event) as Message<'grpc'>));
+      check('payload', (event) => this.findMisfit(readMessage(event) as Message<'grpc'>));
   }
 
   private addSchema(path: string, base64: string): string | undefined {

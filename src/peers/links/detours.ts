@@ -1,6 +1,6 @@
+import type { Route } from './routes';
 import { COLON, LOGIN, SCHEME, SLASH } from './spelling';
 import type { Link, Replacement } from './spelling';
-import type { Route } from './routes';
 
 /*
  * A detour is an address of a peer that spells another address out: http://127.0.0.1:PORT/.retake/https/HOST/PATH.

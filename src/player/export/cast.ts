@@ -1,7 +1,7 @@
 import { advance } from '../grid';
 import type { Colour, Row, Span, Timeline } from '../model';
-import { ATTRIBUTE_CODES } from '../styles';
 import { styleOf } from '../palette';
+import { ATTRIBUTE_CODES } from '../styles';
 import { onTerminal, sizeOf } from './viewport';
 
 const CSI = '\x1b[';

@@ -1,5 +1,5 @@
-import { shortDuration } from '../durations';
 import { widthOf } from '../../session/cells';
+import { shortDuration } from '../durations';
 import { inSight, rowsAt, textOf } from '../grid';
 import { box, button, element, inline, scrollWithin } from './dom';
 import type { Playhead } from './playhead';

@@ -6,6 +6,7 @@ import { takeInHunks } from '../../bless/edits';
 import { applyEdits } from '../../bless/splice';
 import { findHunks } from '../../compare/hunks';
 import { exactly } from '../../compare/masks';
+import { readFixture } from '../../formats/formats';
 import { isWithin, readSource, statOf } from '../../project/disk';
 import { moduleOf, SESSIONS_FOLDER } from '../../project/go-detect';
 import type { GoHarness, Variable } from '../../project/go-detect';
@@ -15,8 +16,8 @@ import type { Setting } from '../../project/project';
 import { rulesFor, timeoutFor } from '../../project/rules';
 import { recordedText, STREAMS } from '../../session/channels';
 import { lastLines } from '../../session/display';
-import { parseFixture, placeOfCommand } from '../../session/fixture';
-import type { Fixture } from '../../session/fixture';
+import { firstStep, placeOfCommand } from '../../session/fixture';
+import type { Fixture, StepCommand } from '../../session/fixture';
 import { userEnvironment } from '../environment';
 import { errored } from '../replay';
 import type { RunContext } from '../replay';
@@ -58,7 +59,7 @@ export function recordByGo(
     const env = {
       ...userEnvironment(cwd),
       ...Object.fromEntries(project.givenSecrets ?? []),
-      ...recordedEnvironment(fixture, placeholders),
+      ...recordedEnvironment(firstStep(fixture), placeholders),
       [record.name]: record.value,
     };
     const around = {
@@ -86,7 +87,7 @@ export function recordByGo(
       );
     }
     const source = readSource(written[0] ?? '');
-    const take = source.ok ? parseFixture(source.value) : source;
+    const take = readFixture(source);
     if (!take.ok)
       return refuse(`wrote an unreadable fixture. Fix its recorder.\n  ${take.problems[0].message}`);
     return { kind: 'recorded', take: withoutSecrets(take.value, placeholders) };
@@ -94,10 +95,8 @@ export function recordByGo(
 }
 
 /** A recorded HOME is another machine's, and would hide this one's credentials for the daemon. */
-function recordedEnvironment({ metadata }: Fixture, placeholders: Placeholders): Record<string, string> {
-  const usable = Object.entries(metadata.env ?? {}).filter(
-    ([name, value]) => name !== 'HOME' || statOf(value),
-  );
+function recordedEnvironment({ env }: StepCommand, placeholders: Placeholders): Record<string, string> {
+  const usable = Object.entries(env ?? {}).filter(([name, value]) => name !== 'HOME' || statOf(value));
   return Object.fromEntries(usable.map(([name, value]) => [name, placeholders.expand(value)]));
 }
 

@@ -1,5 +1,6 @@
 import { lineKey } from '../../compare/masks';
 import { followRunError } from '../../compare/run-error';
+import { formatFor } from '../../formats/formats';
 import { placeholdersFor } from '../../project/placeholders';
 import type { Secrets } from '../../project/placeholders';
 import type { Setting } from '../../project/project';
@@ -7,13 +8,14 @@ import { refreshedFiles } from '../../record/originals';
 import { describeParts } from '../../secrets/listing';
 import { mapMetadata } from '../../secrets/metadata';
 import { recordedText } from '../../session/channels';
+import { storedContent } from '../../session/draft';
+import type { NewEvent } from '../../session/draft';
 import { hasFailed, recordedExit } from '../../session/exit';
 import { storedShape } from '../../session/file-shapes';
-import { placeOfCommand } from '../../session/fixture';
+import { firstStep, placeOfCommand } from '../../session/fixture';
 import type { Fixture } from '../../session/fixture';
-import { printFixture, storedContent } from '../../session/print';
-import type { NewEvent } from '../../session/print';
 import { warningAt } from '../../session/source';
+import { mapStrings } from '../../session/values';
 import { collectOutputs } from '../output-files';
 import type { Written } from '../output-files';
 import { errored } from '../replay';
@@ -75,16 +77,17 @@ function printTake(fixture: Fixture, stage: Stage, run: LiveRun, written: Writte
     { time_ms, kind: 'exit', data: { ...exit, run_error } },
   ];
   const neededMs = Math.ceil((elapsedMs - tape.waitedMs) * TIMEOUT_MARGIN);
-  const metadata = {
-    // The command may hold a credential that only its traffic has shown to be one.
-    ...mapMetadata(fixture.metadata, (text) => stage.placeholders.redactor.hide(text)),
-    timeout_ms: neededMs > stage.timeoutMs ? neededMs : fixture.metadata.timeout_ms,
-    run_error,
-    // That stdin stayed open matters only to a replay that has a signal to send.
-    stdin_closed: stdinClosed || (events.some(({ kind }) => kind === 'signal') ? false : undefined),
-    duration: Math.round(elapsedMs * 1e6),
-  };
-  return printFixture(metadata, events);
+  const { args, env } = firstStep(fixture);
+  // The command may hold a credential that only its traffic has shown to be one.
+  const hide = (text: string) => stage.placeholders.redactor.hide(text);
+  const [metadata, command] = [mapMetadata(fixture.metadata, hide), mapStrings({ args, env }, hide)];
+  const timeout_ms = neededMs > stage.timeoutMs ? neededMs : metadata.timeout_ms;
+  // That stdin stayed open matters only to a replay that has a signal to send.
+  const closed = stdinClosed || (events.some(({ kind }) => kind === 'signal') ? false : undefined);
+  return formatFor(fixture.source).print({
+    metadata: { ...metadata, timeout_ms, duration: Math.round(elapsedMs * 1e6) },
+    steps: [{ ...command, stdinClosed: closed, runError: run_error, events }],
+  });
 }
 
 function storedFiles({ files, shapes }: Written): object[] {

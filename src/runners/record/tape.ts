@@ -2,8 +2,8 @@ import type { Entry } from '../../peers/log';
 import type { Placeholders } from '../../project/placeholders';
 import { decodeBytes, encodeBytes } from '../../session/bytes';
 import type { Stream } from '../../session/channels';
-import { storedContent } from '../../session/print';
-import type { NewEvent } from '../../session/print';
+import { storedContent } from '../../session/draft';
+import type { NewEvent } from '../../session/draft';
 
 type Flow = Stream | 'stdin';
 

@@ -1,10 +1,10 @@
 import { StringDecoder } from 'node:string_decoder';
 import type { Terminal } from '@xterm/headless';
+import type { LineMode } from '../../os/line-mode';
 import { MAX_SCROLLBACK_ROWS } from '../../session/limits';
 import type { Size } from '../../session/terminal';
 import type { TerminalState } from '../../session/terminal-schema';
 import { drawnText } from './drawn-text';
-import type { LineMode } from '../../os/line-mode';
 import { render, Settled, textBeforeCursor } from './render';
 import type { Rendering, Screen } from './render';
 import { watchStates } from './states';

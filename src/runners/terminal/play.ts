@@ -3,11 +3,12 @@ import type { Rules } from '../../compare/rules';
 import { screenLike } from '../../compare/screens';
 import type { Traffic } from '../../peers/traffic';
 import type { Placeholders } from '../../project/placeholders';
-import { typedText } from '../../session/channels';
+import { storedText, typedText } from '../../session/channels';
+import { eventsIn } from '../../session/fixture';
 import type { EventOf, Fixture, FixtureEvent } from '../../session/fixture';
 import { splitKeys } from '../../session/keys';
 import type { EventData } from '../../session/schema';
-import { finalScreen, isInput, screenText } from '../../session/terminal';
+import { finalScreen, isInput } from '../../session/terminal';
 import type { InputEvent } from '../../session/terminal';
 import { mayContinue } from '../../session/terminal-screens';
 import type { Activity } from '../activity';
@@ -77,7 +78,7 @@ export class Playback {
   /** Plays all but the screen at exit. */
   async play(): Promise<Halt | undefined> {
     const atExit = finalScreen(this.fixture);
-    const steps = this.fixture.events.filter(
+    const steps = eventsIn(this.fixture).filter(
       (event) => event !== atExit && (isInput(event) || event.kind === 'screen' || event.kind === 'wait'),
     );
     for (const [position, event] of steps.entries()) {
@@ -94,20 +95,20 @@ export class Playback {
 
   /** Waits for the exit of a program that has had all its input. */
   async finish(): Promise<Halt | undefined> {
-    const patience = new Patience(this.recordedMsUntil(this.fixture.events.at(-1)));
+    const patience = new Patience(this.recordedMsUntil(eventsIn(this.fixture).at(-1)));
     for (let look = await this.look(); look; look = await this.look()) {
       if (patience.hasRunOut(look, () => this.asks(), true)) return { kind: 'unanswered' };
     }
     if (this.timedOut) return { kind: 'timeout', activity: this.timedOut };
     // Input is read in order, so whatever is left includes the end of the last.
-    const last = this.fixture.events.findLast((event) => event.kind === 'stdin');
+    const last = eventsIn(this.fixture).findLast((event) => event.kind === 'stdin');
     return this.tty.leftInput && !last?.data.ahead ? { kind: 'unasked', event: last } : undefined;
   }
 
   private async reach(event: EventOf<'screen'>, next: FixtureEvent | undefined): Promise<void> {
     const { rules, placeholders } = this.playing;
     const { emulator } = this.tty;
-    const recorded = screenText(event);
+    const recorded = storedText(event);
     const expectation = new Expectation(recorded, rules, (text) =>
       mayContinue(this.fixture)
         ? screenLike(recorded, placeholders.restore(this.before), placeholders.restore(text), rules)

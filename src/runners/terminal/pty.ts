@@ -1,5 +1,7 @@
 import { closeSync, constants, openSync, readSync, writeSync } from 'node:fs';
 import type { IPty, spawn } from '@lydell/node-pty';
+import { readLineMode } from '../../os/line-mode';
+import type { LineMode } from '../../os/line-mode';
 import { exitOf } from '../../os/signals';
 import { errorCode } from '../../project/disk';
 import type { Exit } from '../../session/exit';
@@ -7,8 +9,6 @@ import type { Size } from '../../session/terminal';
 import { signalGroup, unwrapped } from '../launch';
 import type { Command } from '../launch';
 import { endLeftovers } from '../leftovers';
-import { readLineMode } from '../../os/line-mode';
-import type { LineMode } from '../../os/line-mode';
 
 /** What the library has besides its declared interface, except on Windows. */
 interface UnixPty extends IPty {

@@ -2,7 +2,7 @@ import type { Actual } from '../../compare/actual';
 import { screensLike } from '../../compare/screens';
 import { findNewErased } from '../../compare/terminal-shape';
 import type { Setting } from '../../project/project';
-import { placeOfCommand } from '../../session/fixture';
+import { firstStep, placeOfCommand } from '../../session/fixture';
 import type { Fixture } from '../../session/fixture';
 import { formatOf } from '../../session/schema';
 import { warningAt } from '../../session/source';
@@ -24,7 +24,7 @@ type Played = { kind: 'played'; screens: string[] } & Pick<Actual, 'exit' | 'imp
 /** Starts the program itself, on a pseudo-terminal, in a fresh scratch folder. */
 export function replayTerminal(fixture: Fixture, setting: Setting, outer: RunContext): Promise<Replay> {
   return replayOnStage(fixture, setting, outer, async (stage, context) => {
-    const command = resolveProgram(fixture.metadata.args, stage);
+    const command = resolveProgram(firstStep(fixture).args, stage);
     if (typeof command === 'string') return errored(placeOfCommand(fixture), command);
     const played = await onTerminal(fixture, command, stage, context, {
       drive: (tty) => play(fixture, tty, stage),

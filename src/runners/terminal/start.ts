@@ -1,11 +1,11 @@
 import { showScreen } from '../../compare/shape';
-import { hideWrapped, occurrences } from '../../secrets/wrapped';
+import { LONGEST_LINE_BYTES } from '../../os/line-mode';
 import type { Placeholders } from '../../project/placeholders';
 import type { Project } from '../../project/project';
+import { hideWrapped, occurrences } from '../../secrets/wrapped';
 import { excerpt, messageOf } from '../../session/display';
-import { placeOfCommand } from '../../session/fixture';
-import type { Fixture } from '../../session/fixture';
-import { placeOfKey } from '../../session/json';
+import { firstStep, placeInMetadata, placeOfCommand } from '../../session/fixture';
+import type { Fixture, StepCommand } from '../../session/fixture';
 import { MAX_SCROLLBACK_ROWS, MAX_STREAM_BYTES, mebibytes } from '../../session/limits';
 import { warningAt } from '../../session/source';
 import { DEFAULT_SIZE, terminalSize } from '../../session/terminal';
@@ -15,7 +15,6 @@ import { errored } from '../replay';
 import type { RunContext, Stopped } from '../replay';
 import { describeEnding } from '../supervise';
 import { Emulator, MAX_REPEATS } from './emulator';
-import { LONGEST_LINE_BYTES } from '../../os/line-mode';
 import { Pty } from './pty';
 import { Tty } from './tty';
 
@@ -45,7 +44,8 @@ export async function onTerminal<T extends object>(
   use: Use<T>,
 ): Promise<T | Stopped> {
   const libraries = await loadLibraries();
-  if (typeof libraries === 'string') return errored(placeOfKey(fixture, ['metadata', 'terminal']), libraries);
+  if (typeof libraries === 'string')
+    return errored(placeInMetadata(fixture, ['terminal'], 'name'), libraries);
   if (context.signal.aborted) return { kind: 'cancelled' };
   const fail = (why: string) => errored(placeOfCommand(fixture), `the program ${why}`);
   const size = terminalSize(fixture.metadata) ?? DEFAULT_SIZE;
@@ -79,7 +79,7 @@ export async function onTerminal<T extends object>(
   try {
     pty = new Pty(
       libraries.spawn,
-      { ...command, env: terminalEnvironment(command, fixture, project) },
+      { ...command, env: terminalEnvironment(command, firstStep(fixture), project) },
       size,
       work,
       onOutput,
@@ -117,12 +117,8 @@ export async function onTerminal<T extends object>(
 }
 
 /** The terminal has a size of its own, which the usual COLUMNS would hide from the program. */
-function terminalEnvironment(
-  { env }: Command,
-  { metadata }: Fixture,
-  { config }: Project,
-): NodeJS.ProcessEnv {
-  const chosen = config.env?.COLUMNS ?? metadata.env?.COLUMNS;
+function terminalEnvironment({ env }: Command, step: StepCommand, { config }: Project): NodeJS.ProcessEnv {
+  const chosen = config.env?.COLUMNS ?? step.env?.COLUMNS;
   return { TERM: 'xterm-256color', ...env, COLUMNS: chosen === undefined ? undefined : env.COLUMNS };
 }
 

@@ -1,6 +1,6 @@
 import type { Terminal } from '@xterm/headless';
-import type { TerminalState } from '../../session/terminal-schema';
 import type { LineMode } from '../../os/line-mode';
+import type { TerminalState } from '../../session/terminal-schema';
 
 /** Those that the system keeps, where the others are the emulator's. */
 export const LINE_STATES: readonly TerminalState[] = [

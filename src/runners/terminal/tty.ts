@@ -1,3 +1,4 @@
+import { LONGEST_LINE_BYTES } from '../../os/line-mode';
 import { encodeBytes } from '../../session/bytes';
 import type { Exit } from '../../session/exit';
 import { signalName } from '../../session/signals';
@@ -6,7 +7,6 @@ import { readActivity } from '../activity';
 import type { Activity } from '../activity';
 import { signalGroup } from '../launch';
 import type { Emulator } from './emulator';
-import { LONGEST_LINE_BYTES } from '../../os/line-mode';
 import type { Pty } from './pty';
 
 /** How a program stands at one moment, with all that it had printed by then drawn. */

@@ -4,6 +4,7 @@ import type { Hover } from 'vscode-languageserver/node';
 import { contentOfFile } from '../../session/channels';
 import { commandLine } from '../../session/display';
 import { describeFile, isRegular, kindOf, printMode, shapeOf } from '../../session/file-shapes';
+import { eventsIn, firstStep } from '../../session/fixture';
 import type { FixtureEvent } from '../../session/fixture';
 import type { InputFiles } from '../../session/schema';
 import type { Position } from '../../session/source';
@@ -15,12 +16,12 @@ import { textCard } from './text-card';
 import { readableDuration, readableInstant } from './times';
 
 export function hoverAt(reading: Reading, position: Position, markup: Markup): Hover | null {
-  const { tree, source } = reading.fixture;
+  const [{ tree }, { source }] = [reading, reading.fixture];
   const node = findNodeAtOffset(tree, offsetAt(source.text, position));
   // Between values the pointer is on its way elsewhere.
   if (!node || node.children) return null;
   const [top, step, ...rest] = getNodePath(node);
-  const event = top === 'events' && typeof step === 'number' ? reading.fixture.events[step] : undefined;
+  const event = top === 'events' && typeof step === 'number' ? eventsIn(reading.fixture)[step] : undefined;
   let card: Card | undefined;
   if (event) card = eventCard(reading, event, rest, node);
   else if (top === 'metadata') card = metadataCard(reading, step, rest);
@@ -34,7 +35,11 @@ function offsetAt(text: string, { line, character }: Position): number {
 }
 
 function metadataCard({ fixture }: Reading, key: unknown, [name, part]: JSONPath): Card | undefined {
-  const { args, files, duration, timeout_ms, clock_start_unix, run_error } = fixture.metadata;
+  const { files, duration, timeout_ms, clock_start_unix } = fixture.metadata;
+  const {
+    args,
+    runErrors: [runError],
+  } = firstStep(fixture);
   switch (key) {
     case 'args':
       return { ...decoded('', commandLine(args)), title: 'Command' };
@@ -49,7 +54,7 @@ function metadataCard({ fixture }: Reading, key: unknown, [name, part]: JSONPath
       return instant ? { title: `The clock starts at ${instant}` } : undefined;
     }
     case 'run_error':
-      return run_error ? decoded('Error', run_error) : undefined;
+      return runError?.text ? decoded('Error', runError.text) : undefined;
     case 'files': {
       const file = name === undefined ? undefined : files?.[name];
       if (!file || file.from !== undefined) return undefined;
@@ -62,7 +67,7 @@ function metadataCard({ fixture }: Reading, key: unknown, [name, part]: JSONPath
 
 function eventCard(reading: Reading, event: FixtureEvent, path: JSONPath, node: Node): Card | undefined {
   if (path[0] === 'time_ms') {
-    const before = reading.fixture.events[event.index - 1];
+    const before = eventsIn(reading.fixture)[event.index - 1];
     const gap = before ? event.timeMs - before.timeMs : 0;
     const since = gap > 0 ? `, ${readableDuration(gap)} after the event before` : '';
     return { title: `${readableDuration(event.timeMs)} into the run${since}` };

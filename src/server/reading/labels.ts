@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { commandLine, excerpt } from '../../session/display';
 import { hasFailed, recordedExit } from '../../session/exit';
+import { firstStep } from '../../session/fixture';
 import type { Fixture } from '../../session/fixture';
 import { runsOf, textOf } from './runs';
 
@@ -10,8 +11,8 @@ export function label(text: string): string {
   return excerpt(textOf(runsOf([text]).flat()), LONGEST);
 }
 
-export function commandLabel({ metadata }: Fixture): string {
-  const [program = '', ...args] = metadata.args;
+export function commandLabel(fixture: Fixture): string {
+  const [program = '', ...args] = firstStep(fixture).args;
   return excerpt(`$ ${commandLine([path.win32.basename(program), ...args])}`, LONGEST);
 }
 

@@ -1,8 +1,10 @@
 import { findNodeAtLocation } from 'jsonc-parser';
 import type { JSONPath, Node } from 'jsonc-parser';
+import { contentNode, jsonPiecesIn, treeOf } from '../../formats/json/nodes';
+import { parseFixture } from '../../formats/json/read';
 import { remember } from '../../project/remember';
-import { contentNode, fileChannel, inputOf, piecesOf } from '../../session/channels';
-import { eventsOf, parseFixture } from '../../session/fixture';
+import { eventsOfChannel, fileChannel, inputOf } from '../../session/channels';
+import { eventsOf } from '../../session/fixture';
 import type { EventOf, Fixture } from '../../session/fixture';
 import { describeKeys } from '../../session/keys';
 import { placeOf } from '../../session/source';
@@ -26,10 +28,15 @@ const KEPT = 4;
 export class Reading {
   private readonly streams = new Map<string, Map<number | undefined, Passage[]>>();
 
-  constructor(readonly fixture: Fixture) {}
+  /** Held here, so that it is not parsed again for each question. */
+  readonly tree: Node;
+
+  constructor(readonly fixture: Fixture) {
+    this.tree = treeOf(fixture);
+  }
 
   nodeAt(...path: JSONPath): Node | undefined {
-    return findNodeAtLocation(this.fixture.tree, path);
+    return findNodeAtLocation(this.tree, path);
   }
 
   rangeOf(span: Span): Range {
@@ -56,7 +63,7 @@ export class Reading {
               node: undefined,
               text: spell(inputOf(each)),
             }))
-          : piecesOf(fixture, channel);
+          : eventsOfChannel(fixture, channel).flatMap((each) => jsonPiecesIn(fixture, each));
       const runs = runsOf(pieces.map((piece) => piece.text));
       const passages = new Map<number | undefined, Passage[]>();
       pieces.forEach(({ event: holder, node }, index) => {

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { RegistrationRequest } from 'vscode-languageserver/node';
 import type { ClientCapabilities, ServerCapabilities } from 'vscode-languageserver/node';
 import { messageOf } from '../../session/display';
+import { firstStep } from '../../session/fixture';
 import { pathOf } from '../buffers';
 import type { Context } from '../context';
 import { hintsOf } from './hints';
@@ -83,6 +84,6 @@ export function registerReading({ connection, channel, workspace }: Context): vo
     const root = project.ok
       ? project.value.root
       : path.dirname(workspace.projects.configAbove(folder) ?? file);
-    return shellCommand(reading.fixture.metadata, root);
+    return shellCommand(firstStep(reading.fixture), root);
   });
 }

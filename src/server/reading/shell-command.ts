@@ -1,4 +1,4 @@
-import type { Metadata } from '../../session/schema';
+import type { StepCommand } from '../../session/fixture';
 
 const BARE = /^[\w@%+:,./-][\w@%+=:,./-]*$/;
 const VARIABLE = /^[A-Za-z_]\w*$/;
@@ -9,7 +9,7 @@ const SYNTAX =
   /=|^%|^(?:case|coproc|do|done|elif|else|esac|fi|for|function|if|in|select|then|time|until|while)$/;
 
 /** One line that gives a program exactly these arguments and variables. Unlike `commandLine`, it hides nothing. */
-export function shellCommand({ args, env }: Pick<Metadata, 'args' | 'env'>, root: string): string {
+export function shellCommand({ args, env }: StepCommand, root: string): string {
   const expand = (text: string) => text.split('${retake.root}').join(root);
   const variables = Object.entries(env ?? {});
   const settings = variables.every(([name]) => VARIABLE.test(name))

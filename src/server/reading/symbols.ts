@@ -2,6 +2,7 @@ import type { Node } from 'jsonc-parser';
 import { SymbolKind } from 'vscode-languageserver/node';
 import type { DocumentSymbol } from 'vscode-languageserver/node';
 import { describeFile, kindOf, shapeOf } from '../../session/file-shapes';
+import { eventsIn } from '../../session/fixture';
 import type { FixtureEvent } from '../../session/fixture';
 import { awaitedText } from '../../session/terminal';
 import { describeTraffic } from '../../session/traffic';
@@ -22,7 +23,7 @@ export function symbolsOf(reading: Reading): DocumentSymbol[] {
   const { fixture } = reading;
   return [
     symbol(reading.nodeAt('metadata'), [commandLabel(fixture), SymbolKind.Module]),
-    ...fixture.events.map((event) =>
+    ...eventsIn(fixture).map((event) =>
       symbol(
         reading.nodeAt('events', event.index),
         describe(reading, event),

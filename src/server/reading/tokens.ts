@@ -1,6 +1,7 @@
 import type { Node } from 'jsonc-parser';
 import { SemanticTokensBuilder } from 'vscode-languageserver/node';
 import type { SemanticTokens, SemanticTokensLegend } from 'vscode-languageserver/node';
+import { eventsIn } from '../../session/fixture';
 import type { Reading } from './reading';
 
 /** Standard types, which every theme colours, chosen for how far apart the usual themes put them. */
@@ -31,7 +32,7 @@ export function tokensOf(reading: Reading): SemanticTokens {
     } else if (node?.type === 'property') paint(node.children?.[1], type);
     else for (const child of node?.children ?? []) paint(child, type);
   };
-  for (const event of reading.fixture.events) {
+  for (const event of eventsIn(reading.fixture)) {
     const type = TYPE_BY_KIND.get(event.kind === 'other' ? event.name : event.kind);
     if (type) paint(reading.nodeAt('events', event.index), LEGEND.tokenTypes.indexOf(type));
   }

@@ -61,13 +61,13 @@ describeWithGo('recording through a Go harness', () => {
     assert.match(call.stderr, /Upstreams: the live stock\.Inventory/);
     assert.match(call.stdout, /-\s+"by": 40\n\s+\+\s+"by": 80/);
     assert.equal(goTest(project)[ADD], 'pass');
-    const { args, env: kept } = fixture(ADD).metadata;
-    assert.deepEqual([args, kept], [old.metadata.args, old.metadata.env]);
+    const { args, env: kept } = fixture(ADD).steps[0];
+    assert.deepEqual([args, kept], [old.steps[0].args, old.steps[0].env]);
     assert.deepEqual({ ...fixturesOf(project), [ADD]: before[ADD] }, before);
   });
 
   it('feeds the recorded input', async () => {
-    const name = fixture(REMOVE).metadata.args.at(-1) ?? '';
+    const name = fixture(REMOVE).steps[0].args.at(-1) ?? '';
     assert.equal(
       (await record([`${SESSIONS}/items/06_stock-up.json`, '--', 'stock', 'add', name, '111'])).status,
       0,
@@ -106,6 +106,6 @@ describeWithGo('recording through a Go harness', () => {
     assert.deepEqual(fixturesOf(project), before);
 
     assert.equal((await again(ADD, '--allow-failure')).status, 0);
-    assert.match(fixture(ADD).metadata.run_error ?? '', /^cannot reach the daemon/);
+    assert.match(fixture(ADD).steps[0].runErrors[0]?.text ?? '', /^cannot reach the daemon/);
   });
 });

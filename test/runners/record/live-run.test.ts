@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { retake, retakeJson, startRetake, verdicts } from '../../support/cli';
 import { needsProgram } from '../../support/needs';
-import { TestProject } from '../../support/project';
 import { until } from '../../support/processes';
+import { TestProject } from '../../support/project';
 
 const FILE = 'a.session.json';
 

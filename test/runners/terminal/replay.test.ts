@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { cpSync } from 'node:fs';
 import { spawnSync } from 'node:child_process';
+import { cpSync } from 'node:fs';
 import path from 'node:path';
 import { checkCases } from '../../support/cases';
 import { CLI, retakeJson, startRetake } from '../../support/cli';

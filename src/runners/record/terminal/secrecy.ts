@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
+import type { LineMode } from '../../../os/line-mode';
 import { Placeholders, SHORTEST_SECRET } from '../../../project/placeholders';
 import { splitLines } from '../../../session/channels';
 import { isPrintable, splitKeys } from '../../../session/keys';
-import type { LineMode } from '../../../os/line-mode';
 import type { Screen } from '../../terminal/render';
 import { asksForSecret } from '../prompts';
 

@@ -1,6 +1,7 @@
 import { encodeBytes } from './bytes';
 import { splitLines } from './channels';
-import { printValue } from './values';
+import type { StepCommand } from './fixture';
+import type { Metadata } from './schema';
 
 export interface NewEvent {
   time_ms: number;
@@ -8,9 +9,10 @@ export interface NewEvent {
   data: object;
 }
 
-/** A new fixture in Loop's layout: two spaces, and each line of output on a line of its own. */
-export function printFixture(metadata: object, events: readonly NewEvent[]): string {
-  return `${printValue({ metadata, events }, { indent: '  ' })}\n`;
+/** A fixture that is in no file yet. */
+export interface Draft {
+  metadata: Metadata;
+  steps: [StepCommand & { events: readonly NewEvent[]; runError?: string }];
 }
 
 export function storedContent(text: string): { lines: string[] } | { base64: string } {

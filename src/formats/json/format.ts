@@ -1,0 +1,71 @@
+import { isDeepStrictEqual } from 'node:util';
+import { addMasks } from '../../bless/add-mask';
+import { amendFixture } from '../../bless/amend';
+import { withCopiesOf } from '../../bless/copies';
+import { takeInHunks } from '../../bless/edits';
+import { commentsIn } from '../../bless/layout';
+import { withRun } from '../../bless/renew';
+import type { Fixture } from '../../session/fixture';
+import type { Source, Span } from '../../session/source';
+import { printValue, valueOfNode } from '../../session/values';
+import type { Value } from '../../session/values';
+import type { Format } from '../format';
+import { fixtureWarnings } from './contradictions';
+import { documentOf, treeOf } from './nodes';
+import { printFixture } from './print';
+import { parseFixture } from './read';
+import { ignoredKeyWarnings } from './unknown-keys';
+
+/** Lightning Loop's session JSON, and Retake's additions to it. */
+export const json: Format = {
+  claims: () => true,
+  read: parseFixture,
+  warningsOf: (fixture, explain) => [...ignoredKeyWarnings(fixture, explain), ...fixtureWarnings(fixture)],
+  print: printFixture,
+  withText: takeInHunks,
+  findLoss,
+  addMasks: (fixture, masks) => addMasks(documentOf(fixture), ['metadata'], masks),
+  withRequests: amendFixture,
+  withRun,
+  withInputFiles: withCopiesOf,
+  offsetFinder,
+};
+
+function findLoss(before: Fixture, after: Fixture): string | undefined {
+  if (aroundEvents(before) !== aroundEvents(after)) return 'would differ in more than its text';
+  if (isPlainJson(before.source.text) && !isPlainJson(after.source.text))
+    return 'would no longer be plain JSON';
+  const comments = ({ source: { text } }: Fixture) => commentsIn(text, { offset: 0, length: text.length });
+  return isDeepStrictEqual(comments(before), comments(after)) ? undefined : 'would lose a comment';
+}
+
+/** With unknown keys, and each number as it is spelt. */
+function aroundEvents(fixture: Fixture): string {
+  const tree = treeOf(fixture);
+  const children = tree.children?.filter((property) => property.children?.[0]?.value !== 'events');
+  const top = valueOfNode(fixture.source.text, { ...tree, children }) as Map<string, Map<string, Value>>;
+  top.get('metadata')?.delete('run_error');
+  return printValue(top);
+}
+
+function isPlainJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** From an offset in a string's value to one in the source, past its escapes. Each call goes on from the last. */
+function offsetFinder({ text: source }: Source): (string: Span, offset: number) => number {
+  let [current, inValue, inSource]: [Span | undefined, number, number] = [undefined, 0, 0];
+  return (string, offset) => {
+    if (string !== current) [current, inValue, inSource] = [string, 0, string.offset + 1];
+    for (; inValue < offset; inValue++) {
+      if (source[inSource] === '\\') inSource += source[inSource + 1] === 'u' ? 6 : 2;
+      else inSource++;
+    }
+    return inSource;
+  };
+}

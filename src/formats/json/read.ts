@@ -1,0 +1,123 @@
+import { findNodeAtLocation } from 'jsonc-parser';
+import type { Node } from 'jsonc-parser';
+import type { GenericSchema } from 'valibot';
+import { decodeBytes, unfinishedTailLength } from '../../session/bytes';
+import { holdsText, offsetsOf, STREAMS } from '../../session/channels';
+import type { TextEvent } from '../../session/channels';
+import type { EventOf, Fixture, FixtureEvent, Spans, Step, StoredText } from '../../session/fixture';
+import { keyOf, placeAt } from '../../session/json';
+import { eventData, fixtureSchema, FORMAT, formatOf } from '../../session/schema';
+import type { KnownKind } from '../../session/schema';
+import { errorAt, failure, isError, unless } from '../../session/source';
+import type { Parsed, Problem, Source, Span } from '../../session/source';
+import { MAX_PROBLEMS, validate, valueAt } from '../../session/validate';
+import { valueOfNode } from '../../session/values';
+import type { ValuePath } from '../../session/values';
+import { contradictions } from './contradictions';
+import { dataInFormat1 } from './format-1';
+import { contentKey, parseDocument } from './nodes';
+import { unknownDataKeys } from './unknown-keys';
+
+const TEXT_KINDS: readonly string[] = [...STREAMS, 'file', 'screen'];
+/** As deep as a message points, which is to the pattern of a mask. */
+const METADATA_DEPTH = 3;
+
+export function parseFixture(source: Source): Parsed<Fixture> {
+  const json = parseDocument(source);
+  if (!json.ok) return json;
+  const document = json.value;
+
+  const format = valueAt(document, ['metadata', 'format']);
+  if (typeof format === 'number' && format > FORMAT) {
+    const message = `the fixture is in format ${format}, and this Retake reads formats up to ${FORMAT}. Update Retake.`;
+    return failure(errorAt(placeAt(document, ['metadata', 'format']), message));
+  }
+
+  const checked = validate(document, [], fixtureSchema, valueAt(document, []));
+  if (!checked.ok) return checked;
+  const { args, env, stdin_closed: stdinClosed, ...metadata } = checked.value.metadata;
+  delete metadata.run_error;
+  const nodeAt = (...path: ValuePath) => findNodeAtLocation(document.tree, path) ?? document.tree;
+  const problems: Problem[] = [];
+  const events = (checked.value.events ?? []).map(
+    ({ kind, time_ms: timeMs = 0, data }, index): FixtureEvent => {
+      const node = findNodeAtLocation(nodeAt('events', index), ['data']);
+      const isData = node && !TEXT_KINDS.includes(kind);
+      const base = {
+        index,
+        timeMs,
+        span: spanOf(nodeAt('events', index, 'kind')),
+        ...(isData && { exact: valueOfNode(source.text, node), spans: spansOf(node, 1) }),
+      };
+      if (!Object.hasOwn(eventData, kind)) return { ...base, kind: 'other', name: kind, data };
+      const schema: GenericSchema<Record<string, unknown>, unknown> = eventData[kind as KnownKind];
+      const known = formatOf(metadata) < 2 ? dataInFormat1(kind as KnownKind, data ?? {}) : (data ?? {});
+      const result = validate(document, ['events', index, 'data'], schema, known);
+      if (!result.ok && problems.length < MAX_PROBLEMS) problems.push(...result.problems);
+      return { ...base, kind, data: known } as EventOf<KnownKind>;
+    },
+  );
+  const [problem, ...others] = problems;
+  if (problem) return failure(problem, ...others);
+
+  addTexts(events, (event) => nodeAt('events', event.index, 'data', contentKey(event)));
+  const exits = events.flatMap(({ kind, index }) => (kind === 'exit' ? nodeAt('events', index, 'data') : []));
+  const runErrors = [nodeAt('metadata'), ...exits].flatMap((holder) => {
+    const node = findNodeAtLocation(holder, ['run_error']);
+    return node?.type === 'string' ? { text: node.value as string, span: spanOf(node) } : [];
+  });
+  const metadataSpans = spansOf(nodeAt('metadata'), METADATA_DEPTH);
+  const span = metadataSpans.parts?.get('args')?.name ?? metadataSpans.value;
+  const step: Step = { args, env: env ?? undefined, stdinClosed, span, events, runErrors };
+  const fixture: Fixture = { source, metadata, metadataSpans, steps: [step] };
+  return unless([...unknownDataKeys(fixture).filter(isError), ...contradictions(fixture)], fixture);
+}
+
+/** A character whose bytes span two events of a stream goes to the later. */
+function addTexts(events: readonly FixtureEvent[], contentOf: (event: TextEvent) => Node): void {
+  const unfinished = new Map<string, { stored: StoredText; bytes: Buffer }>();
+  for (const event of events.filter(holdsText)) {
+    const content = contentOf(event);
+    const strings = content.children ?? (content.type === 'string' ? [content] : []);
+    const stored: StoredText = (event.stored = {
+      text: '',
+      span: spanOf(content),
+      starts: [0],
+      offsets: strings.map((node) => node.offset),
+      lengths: strings.map((node) => node.length),
+    });
+    if (contentKey(event) !== 'base64') {
+      const texts = strings.map((node) => node.value as string);
+      stored.text = texts.join('');
+      stored.starts = offsetsOf(texts);
+      stored.starts.pop();
+      if (stored.text !== '') unfinished.delete(event.kind);
+    } else if (content.value !== '') {
+      const before = event.kind === 'file' ? undefined : unfinished.get(event.kind);
+      const cut = before ? before.bytes.length - unfinishedTailLength(before.bytes) : 0;
+      const carried = before?.bytes.subarray(cut) ?? Buffer.alloc(0);
+      if (before && carried.length > 0) before.stored.text = decodeBytes(before.bytes.subarray(0, cut));
+      const bytes = Buffer.concat([carried, Buffer.from(content.value as string, 'base64')]);
+      Object.assign(stored, { text: decodeBytes(bytes), encoded: true, continues: carried.length > 0 });
+      unfinished.set(event.kind, { stored, bytes });
+    }
+  }
+}
+
+/** Without its node, which would keep the whole tree in memory. */
+function spanOf({ offset, length }: Span): Span {
+  return { offset, length };
+}
+
+function spansOf(node: Node, depth: number): Spans {
+  const key = keyOf(node);
+  const parts = (depth > 0 ? (node.children ?? []) : []).map((child, index): [string | number, Spans] => {
+    const [name = child, value = child] = node.type === 'object' ? (child.children ?? []) : [];
+    return [node.type === 'object' ? String(name.value) : index, spansOf(value, depth - 1)];
+  });
+  return {
+    value: spanOf(node),
+    name: key && spanOf(key),
+    parts: parts.length > 0 ? new Map(parts) : undefined,
+  };
+}
