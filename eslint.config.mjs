@@ -2,25 +2,28 @@ import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import tseslint from 'typescript-eslint';
 
-const pure = ['session', 'secrets', 'compare', 'bless'];
+const pure = ['base', 'json', 'model', 'secrets', 'formats', 'compare'];
+const below = [...pure, 'os', 'project'];
 
 /** What each folder of src/ may import. docs/architecture.md draws the same picture. */
 const layers = {
   loader: [],
-  session: ['secrets'],
-  secrets: ['session'],
-  compare: ['session', 'secrets'],
-  bless: ['session', 'secrets', 'compare'],
-  os: pure,
+  base: ['secrets'],
+  json: ['base'],
+  model: ['base'],
+  secrets: ['base', 'json', 'model'],
+  formats: ['base', 'json', 'model'],
+  compare: ['base', 'json', 'model', 'secrets'],
+  os: ['base', 'model'],
   project: [...pure, 'os'],
   player: pure,
-  peers: [...pure, 'project'],
-  record: [...pure, 'os', 'project', 'peers'],
-  runners: [...pure, 'os', 'project', 'peers', 'record'],
-  worker: [...pure, 'os', 'project', 'runners'],
-  engine: [...pure, 'os', 'project', 'player', 'record', 'runners', 'worker'],
-  cli: [...pure, 'project', 'player', 'engine'],
-  server: [...pure, 'project', 'player', 'engine'],
+  peers: below,
+  record: [...below, 'peers'],
+  drivers: [...below, 'peers', 'record'],
+  worker: [...below, 'record', 'drivers'],
+  engine: [...below, 'player', 'peers', 'record', 'drivers', 'worker'],
+  cli: [...below, 'player', 'engine'],
+  server: [...below, 'player', 'record', 'engine'],
   extension: ['server'],
 };
 

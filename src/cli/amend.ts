@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
+import { counted, visible } from '../base/display';
 import { AMEND_WARNING, applyAmendments, previewAmendments, proposeAmendments } from '../engine/amend';
 import type { Refusal } from '../engine/amend';
 import type { Pool } from '../engine/pool';
 import { agrees } from '../engine/record/person';
-import { counted, visible } from '../session/display';
 import { EXIT, worstOf } from './exit-status';
-import { PATHS, parseJobs } from './options';
+import { parseJobs, PATHS } from './options';
 import { ConsolePerson } from './person';
 import { findTargets, openProjects, shownPath } from './targets';
 import { withPool } from './workers';

@@ -1,9 +1,9 @@
 import path from 'node:path';
+import { visible } from '../base/display';
+import { startOf } from '../base/source';
+import type { Problem } from '../base/source';
 import type { Result } from '../compare/result';
-import { isWithin, realPathOf, relativePath, workTreeOf } from '../project/disk';
-import { visible } from '../session/display';
-import { startOf } from '../session/source';
-import type { Problem } from '../session/source';
+import { isWithin, realPathOf, relativePath, workTreeOf } from '../os/disk';
 import { diffLines } from './diff-text';
 import { plain } from './output';
 

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
+import { commandLine, visible } from '../base/display';
 import type { Result } from '../compare/result';
-import { commandLine, visible } from '../session/display';
 import { blessChanged, pendingGroups } from './blessings';
 import type { Blessings } from './blessings';
 import { EXIT, EXIT_BY_BLESSING, EXIT_BY_VERDICT, worstOf } from './exit-status';

@@ -1,7 +1,7 @@
+import { counted } from '../base/display';
 import { changesOf } from '../compare/groups';
 import type { Result } from '../compare/result';
-import type { BlessOutcome } from '../engine/bless';
-import { counted } from '../session/display';
+import type { BlessOutcome } from '../engine/bless/bless';
 import { complain } from './output';
 import { openProjects } from './targets';
 
@@ -28,7 +28,7 @@ export async function blessChanged(
   const asked = results.filter((result) =>
     groups ? pendingGroups(result).some((id) => groups.includes(id)) : result.verdict === 'changed',
   );
-  const { blessResults } = await import('../engine/bless');
+  const { blessResults } = await import('../engine/bless/bless');
   // The config is read afresh, or a change to it during the replays would go unseen.
   const outcomes = await blessResults(asked, openProjects(), undefined, {
     selection: groups && { groups },

@@ -1,9 +1,9 @@
+import { commandLine, counted, visible } from '../base/display';
+import { remember } from '../base/remember';
 import { describeChange } from '../compare/groups';
 import type { Cause, Group } from '../compare/groups';
 import type { LocatedHunk } from '../compare/locate';
 import type { Result, Verdict } from '../compare/result';
-import { remember } from '../project/remember';
-import { commandLine, counted, visible } from '../session/display';
 import { clipped } from './clip';
 import { diffLines } from './diff-text';
 import type { Colours } from './output';

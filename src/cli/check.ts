@@ -1,14 +1,14 @@
 import { basename, resolve } from 'node:path';
 import type { Command } from 'commander';
+import { counted } from '../base/display';
+import { isError } from '../base/source';
 import { problemResult } from '../compare/result';
 import type { Result } from '../compare/result';
 import { checkFile, distinctProblems } from '../engine/check';
 import { checkSuite } from '../engine/suite/suite';
+import { statOf } from '../os/disk';
 import { CONFIG_NAME } from '../project/config';
 import { discover } from '../project/discover';
-import { statOf } from '../project/disk';
-import { counted } from '../session/display';
-import { isError } from '../session/source';
 import { EXIT } from './exit-status';
 import { printJson } from './json-report';
 import { JSON_FLAG, PATHS } from './options';

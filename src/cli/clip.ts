@@ -1,8 +1,8 @@
+import { withoutNewline } from '../base/lines';
+import { pairLines } from '../base/pair';
+import { insidePair, unchangedEnds } from '../base/words';
 import type { LocatedHunk } from '../compare/locate';
-import { pairLines } from '../compare/pair';
-import { insidePair, unchangedEnds } from '../compare/words';
 import { hideCredentials } from '../secrets/well-known';
-import { withoutNewline } from '../session/channels';
 
 const LONGEST = 500;
 const LEAD = 60;

@@ -1,7 +1,7 @@
+import { excerpt, NO_NEWLINE, visible } from '../base/display';
+import { splitLines, withoutNewline } from '../base/lines';
+import { findWordGaps } from '../base/words';
 import type { LocatedHunk, ShownHunk } from '../compare/locate';
-import { findWordGaps } from '../compare/words';
-import { splitLines, withoutNewline } from '../session/channels';
-import { excerpt, NO_NEWLINE, visible } from '../session/display';
 import type { Colours } from './output';
 
 type Paint = (text: string) => string;

@@ -1,11 +1,11 @@
 import path from 'node:path';
 import type { Command } from 'commander';
+import { counted, visible } from '../base/display';
+import { isError } from '../base/source';
 import { diagnose } from '../engine/doctor/diagnose';
 import type { Diagnosis } from '../engine/doctor/diagnose';
 import type { Fact } from '../engine/doctor/findings';
-import { statOf } from '../project/disk';
-import { counted, visible } from '../session/display';
-import { isError } from '../session/source';
+import { statOf } from '../os/disk';
 import { EXIT } from './exit-status';
 import { problemJson } from './json-report';
 import { JSON_FLAG, PATHS } from './options';

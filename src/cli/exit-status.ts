@@ -1,5 +1,5 @@
 import type { Verdict } from '../compare/result';
-import type { BlessOutcome } from '../engine/bless';
+import type { BlessOutcome } from '../engine/bless/bless';
 
 /** The worst status of a call is its status. */
 export const EXIT = { ok: 0, failed: 1, errored: 2 } as const;

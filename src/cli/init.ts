@@ -1,10 +1,10 @@
 import path from 'node:path';
 import type { Command } from 'commander';
+import { commandLine, excerpt, visible } from '../base/display';
 import { proposeConfig, writeConfig } from '../engine/init';
 import type { Proposal } from '../engine/init';
+import { statOf } from '../os/disk';
 import { CONFIG_NAME } from '../project/config';
-import { statOf } from '../project/disk';
-import { commandLine, excerpt, visible } from '../session/display';
 import { EXIT } from './exit-status';
 import { complain } from './output';
 import { shownPath } from './targets';

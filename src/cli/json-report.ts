@@ -1,10 +1,10 @@
+import { visible } from '../base/display';
+import type { Problem } from '../base/source';
 import { groupCauses, groupHunks } from '../compare/groups';
 import type { Result } from '../compare/result';
-import type { BlessOutcome } from '../engine/bless';
+import type { BlessOutcome } from '../engine/bless/bless';
 import { distinctProblems } from '../engine/check';
-import { visible } from '../session/display';
-import { entryOf } from '../session/mask-schema';
-import type { Problem } from '../session/source';
+import { entryOf } from '../model/mask-schema';
 import { pendingGroups } from './blessings';
 import { diffLines } from './diff-text';
 import { plain } from './output';

@@ -1,8 +1,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { visible } from '../base/display';
 import type { Result, Verdict } from '../compare/result';
-import { describeSystemError } from '../project/disk';
-import { visible } from '../session/display';
+import { describeSystemError } from '../os/disk';
 import { diffLines } from './diff-text';
 import { plain } from './output';
 import { shownPath, shownPlace } from './targets';

@@ -1,10 +1,10 @@
 import { Option } from 'commander';
 import type { Command } from 'commander';
+import { commandLine, counted, visible } from '../base/display';
+import type { Problem } from '../base/source';
 import { distinctProblems } from '../engine/check';
 import { findCoverage, OUTCOMES } from '../engine/coverage/coverage';
 import type { CommandCoverage, ListedFixture, Outcome } from '../engine/coverage/coverage';
-import { commandLine, counted, visible } from '../session/display';
-import type { Problem } from '../session/source';
 import { EXIT } from './exit-status';
 import { problemJson } from './json-report';
 import { JSON_FLAG, PATHS } from './options';

@@ -1,7 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
-import { errorCode } from '../project/disk';
-import { messageOf, visible } from '../session/display';
+import { messageOf, visible } from '../base/display';
+import { errorCode } from '../os/disk';
 import { EXIT } from './exit-status';
 
 /** In the order of the help. Only the one that is called is loaded. */

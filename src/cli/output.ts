@@ -1,5 +1,5 @@
 import picocolors from 'picocolors';
-import { visible } from '../session/display';
+import { visible } from '../base/display';
 
 export type Colours = ReturnType<typeof picocolors.createColors>;
 

@@ -1,10 +1,10 @@
 import path from 'node:path';
-import { findGaps } from '../compare/align';
-import type { Gap } from '../compare/align';
+import { findGaps } from '../base/align';
+import type { Gap } from '../base/align';
+import { splitLines } from '../base/lines';
+import { encodeSource } from '../base/source';
 import type { Rewrite } from '../engine/write';
-import { isWithin, realPathOf, relativePath, upFrom, workTreeOf } from '../project/disk';
-import { splitLines } from '../session/channels';
-import { encodeSource } from '../session/source';
+import { isWithin, realPathOf, relativePath, upFrom, workTreeOf } from '../os/disk';
 
 export interface Patch {
   text: string;

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import type { ReadStream } from 'node:tty';
-import { usableSize } from '../session/terminal';
-import type { Size } from '../session/terminal';
+import { usableSize } from '../model/terminal';
+import type { Size } from '../model/terminal';
 
 const shownOn = () => [process.stdout, process.stderr].find((stream) => stream.isTTY);
 

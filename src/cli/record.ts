@@ -4,7 +4,7 @@ import { addAgainOptions, addRecordOptions, findMisplacedFlag, requestOf } from 
 import type { RecordFlags } from '../engine/record/options';
 import { recordNew } from '../engine/record/record';
 import { verifyRecording } from '../engine/record/verify';
-import { DEFAULT_SIZE } from '../session/terminal';
+import { DEFAULT_SIZE } from '../model/terminal';
 import { EXIT } from './exit-status';
 import { ConsolePerson } from './person';
 import { ownSize } from './raw-terminal';

@@ -1,9 +1,9 @@
+import { visible } from '../base/display';
+import type { Problem } from '../base/source';
 import type { Result } from '../compare/result';
 import { distinctProblems } from '../engine/check';
 import type { Pool } from '../engine/pool';
 import { runFixtures } from '../engine/run';
-import { visible } from '../session/display';
-import type { Problem } from '../session/source';
 import { EXIT, EXIT_BY_VERDICT } from './exit-status';
 import { ProgressLine } from './output';
 import type { Targets } from './targets';

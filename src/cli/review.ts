@@ -1,9 +1,9 @@
 import { createInterface } from 'node:readline';
 import type { Command } from 'commander';
+import { excerpt } from '../base/display';
 import { groupHunks } from '../compare/groups';
 import type { Group } from '../compare/groups';
 import type { LocatedHunk } from '../compare/locate';
-import { excerpt } from '../session/display';
 import { blessChanged, extentOf } from './blessings';
 import { Blocks } from './blocks';
 import { EXIT, EXIT_BY_BLESSING, EXIT_BY_VERDICT, worstOf } from './exit-status';

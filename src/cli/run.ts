@@ -1,8 +1,8 @@
 import { Option } from 'commander';
 import type { Command } from 'commander';
+import type { Problem } from '../base/source';
 import type { Result } from '../compare/result';
 import { InlinePool } from '../engine/inline-pool';
-import type { Problem } from '../session/source';
 import { annotationLines } from './annotations';
 import { EXIT, EXIT_BY_VERDICT, worstOf } from './exit-status';
 import { printJson } from './json-report';

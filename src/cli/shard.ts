@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import path from 'node:path';
 import { InvalidArgumentError } from 'commander';
-import { relativePath, workTreeOf } from '../project/disk';
+import { remember } from '../base/remember';
+import { relativePath, workTreeOf } from '../os/disk';
 import type { Projects } from '../project/projects';
-import { remember } from '../project/remember';
 
 export interface Shard {
   /** Counts from 1. */

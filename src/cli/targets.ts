@@ -1,10 +1,10 @@
 import path from 'node:path';
+import type { Place, Problem } from '../base/source';
 import { checkFile } from '../engine/check';
+import { readSource, relativePath, statOf } from '../os/disk';
 import { CONFIG_NAME, DEFAULT_FIXTURES } from '../project/config';
 import { discover } from '../project/discover';
-import { readSource, relativePath, statOf } from '../project/disk';
 import { Projects } from '../project/projects';
-import type { Place, Problem } from '../session/source';
 
 export interface Targets {
   projects: Projects;

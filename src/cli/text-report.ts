@@ -1,11 +1,11 @@
+import { commandLine, counted, visible } from '../base/display';
+import { remember } from '../base/remember';
+import { isError } from '../base/source';
+import type { Problem } from '../base/source';
 import { groupCauses, groupHunks } from '../compare/groups';
 import type { Group } from '../compare/groups';
 import type { LocatedHunk } from '../compare/locate';
 import type { Result } from '../compare/result';
-import { remember } from '../project/remember';
-import { commandLine, counted, visible } from '../session/display';
-import { isError } from '../session/source';
-import type { Problem } from '../session/source';
 import { extentOf } from './blessings';
 import type { Blessings } from './blessings';
 import { Blocks, explanationOf, LABEL_COLOURS, LOCKED_HINT } from './blocks';

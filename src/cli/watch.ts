@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { watchFixtures } from '../engine/watch';
-import type { Round } from '../engine/watch';
-import { readSource } from '../project/disk';
+import { counted, visible } from '../base/display';
+import { watchFixtures } from '../engine/watch/watch';
+import type { Round } from '../engine/watch/watch';
+import { readSource } from '../os/disk';
 import { nothingWatched } from '../project/watched';
-import { counted, visible } from '../session/display';
 import { coloursFor, complain } from './output';
 import { problemsOf, replayWithProgress } from './replaying';
 import type { ReplayOptions } from './replaying';

@@ -1,5 +1,5 @@
 import { createContext, Script } from 'node:vm';
-import type { Mask } from '../session/schema';
+import type { Mask } from '../model/schema';
 
 /*
  * A user's pattern can backtrack without end, and only the `vm` module can interrupt that. It goes by the clock,

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { findGaps } from './align';
-import { findWordGaps } from './words';
+import { findGaps } from '../base/align';
+import { findWordGaps } from '../base/words';
 
 export interface Words {
   removed: string;

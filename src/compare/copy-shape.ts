@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import { inputOf } from '../session/channels';
-import { placeOfExit } from '../session/exit';
-import { eventsIn, placeOfCommand, placeOfEvent } from '../session/fixture';
-import type { Fixture, FixtureEvent } from '../session/fixture';
+import { inputOf } from '../model/channels';
+import { placeOfExit } from '../model/exit';
+import { eventsIn, placeOfCommand, placeOfEvent } from '../model/fixture';
+import type { Fixture, FixtureEvent } from '../model/fixture';
 import type { Divergence } from './shape';
 
 const NOT_INPUT: readonly FixtureEvent['kind'][] = ['stdout', 'stderr', 'file', 'exit'];

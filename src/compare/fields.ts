@@ -1,17 +1,10 @@
-import { splitLines } from '../session/channels';
-import { excerpt } from '../session/display';
-import type { Message } from '../session/traffic';
-import { dottedPath } from '../session/validate';
-import { Numeral, printValue } from '../session/values';
-import type { Value, ValuePath } from '../session/values';
-import type { LineKey } from './masks';
-
-/** A field that differs between two values. A side on which it is absent is undefined. */
-export interface Difference {
-  path: ValuePath;
-  before: Value | undefined;
-  after: Value | undefined;
-}
+import { excerpt } from '../base/display';
+import { splitLines } from '../base/lines';
+import type { LineKey } from '../base/lines';
+import { Numeral, printValue } from '../base/values';
+import type { Value, ValuePath } from '../base/values';
+import { dottedPath } from '../json/validate';
+import type { Difference } from '../model/amendment';
 
 export interface FieldRules {
   /** Each the end of a dotted path, in which `*` is any one step: "id", "query.ts", "items.*.at". `$` is the top. */
@@ -134,12 +127,4 @@ export function sidesOf({ before, after }: Difference): [string, string] {
   const start = same > 100 ? old.lastIndexOf(' ', same - 30) + 1 : 0;
   const show = (text: string) => (start > 0 ? '…' : '') + excerpt(text.slice(start), 200);
   return [show(old), show(now)];
-}
-
-/** A recorded request, and how the program now makes it. */
-export interface Amendment {
-  eventIndex: number;
-  call: string;
-  actual: Message;
-  differences: Difference[];
 }

@@ -1,9 +1,10 @@
-import { splitLines, textsIn } from '../session/channels';
-import type { Output } from '../session/channels';
-import type { FileShape } from '../session/file-shapes';
-import type { Mask } from '../session/schema';
+import { splitLines } from '../base/lines';
+import type { LineKey } from '../base/lines';
+import { textsIn } from '../model/channels';
+import type { Output } from '../model/channels';
+import type { FileShape } from '../model/file-shapes';
+import type { Mask } from '../model/schema';
 import { lineKey } from './masks';
-import type { LineKey } from './masks';
 import { withRecordedValues } from './numbered';
 import type { Texts } from './numbered';
 

@@ -1,14 +1,14 @@
-import { recordedOutput } from '../session/channels';
-import type { Output } from '../session/channels';
-import { excerpt } from '../session/display';
-import { foldersAbove } from '../session/file-names';
-import { isRegular, kindOf, printMode, USUAL_MODE } from '../session/file-shapes';
-import type { FileShape } from '../session/file-shapes';
-import { eventsOf, placeInMetadata, placeOfCommand, placeOfEvent } from '../session/fixture';
-import type { Fixture } from '../session/fixture';
-import { formatOf } from '../session/schema';
-import type { Mask } from '../session/schema';
-import { escapeRegExp } from '../session/validate';
+import { excerpt } from '../base/display';
+import { escapeRegExp } from '../base/patterns';
+import { recordedOutput } from '../model/channels';
+import type { Output } from '../model/channels';
+import { foldersAbove } from '../model/file-names';
+import { isRegular, kindOf, printMode, USUAL_MODE } from '../model/file-shapes';
+import type { FileShape } from '../model/file-shapes';
+import { eventsOf, placeInMetadata, placeOfCommand, placeOfEvent } from '../model/fixture';
+import type { Fixture } from '../model/fixture';
+import { formatOf } from '../model/schema';
+import type { Mask } from '../model/schema';
 import { shapesIn, withRecordedNames } from './file-names';
 import { lineKey } from './masks';
 import type { Divergence } from './shape';
@@ -67,8 +67,8 @@ export function findFileChange(
 }
 
 /** Whether a live run's files have the shape of those recorded, as far as the format of `old` sees them. */
-export function hasSameFiles(old: Fixture, take: Fixture, masks: readonly Mask[]): boolean {
-  const output = recordedOutput(take);
+export function hasSameFiles(old: Fixture, newRun: Fixture, masks: readonly Mask[]): boolean {
+  const output = recordedOutput(newRun);
   if (formatOf(old.metadata) >= 2) return !findFileChange(old, output, masks);
   const recorded = shapesIn(recordedOutput(old));
   const hasDot = (name: string) => /(^|\/)\./.test(name);

@@ -1,10 +1,11 @@
-import { splitLines, textsIn } from '../session/channels';
-import type { Fixture } from '../session/fixture';
-import { presetOf, PRESETS } from '../session/presets';
-import type { Mask } from '../session/schema';
-import { recordedRun } from './actual';
-import type { Actual } from './actual';
-import type { Hunk } from './hunks';
+import { splitLines } from '../base/lines';
+import { textsIn } from '../model/channels';
+import type { Fixture } from '../model/fixture';
+import type { Hunk } from '../model/hunks';
+import { presetOf, PRESETS } from '../model/presets';
+import { recordedRun } from '../model/run';
+import type { Actual } from '../model/run';
+import type { Mask } from '../model/schema';
 import { compareReplays } from './judge';
 import { lineHider } from './locate';
 import { maskSpans } from './masks';

@@ -1,8 +1,8 @@
-import { excerpt } from '../session/display';
-import type { Mask } from '../session/schema';
+import { excerpt } from '../base/display';
+import type { Hunk } from '../model/hunks';
+import type { Mask } from '../model/schema';
 import { changeBetween } from './change';
 import type { Change, Words } from './change';
-import type { Hunk } from './hunks';
 import { namingMasks } from './masks';
 
 interface Changed<H extends Hunk> {

@@ -1,6 +1,6 @@
-import { escapeRegExp } from '../session/validate';
+import { escapeRegExp } from '../base/patterns';
+import { findWordGaps } from '../base/words';
 import { maskSpans } from './masks';
-import { findWordGaps } from './words';
 
 /** What changes by the second, though perhaps not between two replays. */
 export const CLOCKS = ['timestamp', 'time'].map((name) => ({ name }));

@@ -1,7 +1,7 @@
-import { excerpt } from '../session/display';
-import { placeOfExit } from '../session/exit';
-import { eventsOf, placeOfCommand, placeOfEvent } from '../session/fixture';
-import type { Fixture } from '../session/fixture';
+import { excerpt } from '../base/display';
+import { placeOfExit } from '../model/exit';
+import { eventsOf, placeOfCommand, placeOfEvent } from '../model/fixture';
+import type { Fixture } from '../model/fixture';
 import type { Divergence } from './shape';
 
 /**

@@ -1,4 +1,4 @@
-import { findGaps } from './align';
+import { findGaps } from '../base/align';
 import { findJsonValues } from './json-values';
 import type { JsonMember, JsonValue } from './json-values';
 

@@ -1,4 +1,4 @@
-import { MAX_NESTING } from '../session/limits';
+import { MAX_NESTING } from '../base/limits';
 
 /** A JSON value in a text. Scalars and keys are compared as they are spelt, so big integers stay exact. */
 export interface JsonValue {

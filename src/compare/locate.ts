@@ -1,15 +1,16 @@
+import { offsetsOf, splitLines } from '../base/lines';
+import { lastAtOrBefore, placeOf } from '../base/source';
+import type { Range } from '../base/source';
+import { eventsOfChannel, isScreenChannel, recordedText } from '../model/channels';
+import type { Channel } from '../model/channels';
+import { placeOfExit } from '../model/exit';
+import { firstStep } from '../model/fixture';
+import type { Fixture } from '../model/fixture';
+import { applyHunks, byChannel } from '../model/hunks';
+import type { Hunk } from '../model/hunks';
+import { terminalWidths } from '../model/terminal';
 import { hideCredentials } from '../secrets/well-known';
 import { hideWrapped } from '../secrets/wrapped';
-import { eventsOfChannel, isScreenChannel, offsetsOf, recordedText, splitLines } from '../session/channels';
-import type { Channel } from '../session/channels';
-import { placeOfExit } from '../session/exit';
-import { firstStep } from '../session/fixture';
-import type { Fixture } from '../session/fixture';
-import { lastAtOrBefore, placeOf } from '../session/source';
-import type { Range } from '../session/source';
-import { terminalWidths } from '../session/terminal';
-import { applyHunks, byChannel } from './hunks';
-import type { Hunk } from './hunks';
 
 /** A hunk as it is shown: credentials in it are hidden, so it is no longer fit to be written. */
 export interface ShownHunk extends Hunk {

@@ -1,9 +1,9 @@
-import type { Fixture } from '../session/fixture';
-import type { Mask } from '../session/schema';
-import { recordedRun } from './actual';
+import type { Fixture } from '../model/fixture';
+import type { Hunk } from '../model/hunks';
+import { recordedRun } from '../model/run';
+import type { Mask } from '../model/schema';
 import { REPLAY_BUDGET_MS, unlessOutOfTime } from './budget';
 import { fittingMasks } from './fitting-masks';
-import type { Hunk } from './hunks';
 import { compareReplays } from './judge';
 import type { Evidence } from './result';
 import { clockMasksFor, isReordering } from './suggest-masks';

@@ -1,10 +1,11 @@
-import { channelsOf, offsetsOf, piecesOf, splitLines } from '../session/channels';
-import type { Piece } from '../session/channels';
-import { firstStep } from '../session/fixture';
-import type { Fixture } from '../session/fixture';
-import type { Mask } from '../session/schema';
-import { lastAtOrBefore, placeOf } from '../session/source';
-import type { Range, Span } from '../session/source';
+import { offsetsOf, splitLines } from '../base/lines';
+import { lastAtOrBefore, placeOf } from '../base/source';
+import type { Range, Span } from '../base/source';
+import { channelsOf, piecesOf } from '../model/channels';
+import type { Piece } from '../model/channels';
+import { firstStep } from '../model/fixture';
+import type { Fixture } from '../model/fixture';
+import type { Mask } from '../model/schema';
 import { OutOfTime, SHORT_BUDGET_MS, withinBudget } from './budget';
 import { maskSpans, mergeSpans } from './masks';
 

@@ -1,14 +1,12 @@
-import { withoutNewline } from '../session/channels';
-import { maskOf } from '../session/mask-schema';
-import type { Mask, MaskEntry } from '../session/mask-schema';
-import { presetOf, PRESETS } from '../session/presets';
-import type { PresetName } from '../session/presets';
-import { compilePattern, escapeRegExp } from '../session/validate';
+import { exactly, withoutNewline } from '../base/lines';
+import type { LineKey } from '../base/lines';
+import { compilePattern, escapeRegExp } from '../base/patterns';
+import { maskOf } from '../model/mask-schema';
+import type { Mask, MaskEntry } from '../model/mask-schema';
+import { presetOf, PRESETS } from '../model/presets';
+import type { PresetName } from '../model/presets';
 import { matchingPattern, OutOfTime } from './budget';
 import { normaliseInstants } from './instants';
-
-/** Maps a line to a key. Two lines count as equal when their keys are. */
-export type LineKey = (line: string) => string;
 
 /** What one mask matches in a line. `mask` is its index. */
 export interface MaskedSpan {
@@ -16,8 +14,6 @@ export interface MaskedSpan {
   start: number;
   end: number;
 }
-
-export const exactly: LineKey = (line) => line;
 
 /* A lone high surrogate is in no output and no fixture, so text cannot imitate a masked span. */
 export const FENCE = '\ud800';

@@ -1,10 +1,11 @@
-import { splitLines } from '../session/channels';
-import type { Channel } from '../session/channels';
-import type { Mask } from '../session/schema';
-import { findGaps } from './align';
+import { findGaps } from '../base/align';
+import { splitLines } from '../base/lines';
+import type { LineKey } from '../base/lines';
+import { pairLines } from '../base/pair';
+import type { Channel } from '../model/channels';
+import type { Mask } from '../model/schema';
 import { FENCE, maskSpans, mergeSpans, replaceSpans } from './masks';
-import type { LineKey, MaskedSpan } from './masks';
-import { pairLines } from './pair';
+import type { MaskedSpan } from './masks';
 
 /** One channel of two runs, and what makes its lines equal. */
 export interface Texts {

@@ -1,8 +1,9 @@
-import { splitLines } from '../session/channels';
-import { contentOf, headerOf } from '../session/traffic';
-import type { Message } from '../session/traffic';
-import { parseValue, toValue } from '../session/values';
-import type { Value } from '../session/values';
+import { splitLines } from '../base/lines';
+import { toValue } from '../base/values';
+import type { Value } from '../base/values';
+import { parseValue } from '../json/parse-value';
+import { contentOf, headerOf } from '../model/traffic';
+import type { Message } from '../model/traffic';
 
 export interface RequestRules {
   /** What counts of the value of a header or a query key, which for a credential is not all of it. */

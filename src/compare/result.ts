@@ -1,10 +1,10 @@
-import { isScreenChannel } from '../session/channels';
-import { counted } from '../session/display';
-import type { Fixture } from '../session/fixture';
-import type { Mask } from '../session/schema';
-import type { Place, Problem } from '../session/source';
-import type { Actual } from './actual';
-import type { Hunk } from './hunks';
+import { counted } from '../base/display';
+import type { Place, Problem } from '../base/source';
+import { isScreenChannel } from '../model/channels';
+import type { Fixture } from '../model/fixture';
+import type { Hunk } from '../model/hunks';
+import type { Actual } from '../model/run';
+import type { Mask } from '../model/schema';
 import type { Judgement } from './judge';
 import { locateHunks } from './locate';
 import type { LocatedHunk } from './locate';

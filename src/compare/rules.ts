@@ -1,4 +1,4 @@
-import type { Mask, Metadata } from '../session/schema';
+import type { Mask, Metadata } from '../model/schema';
 
 /** How one fixture is compared: the config's rules and its own, together. */
 export interface Rules {

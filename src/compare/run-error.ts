@@ -1,5 +1,5 @@
-import { splitLines, withoutNewline } from '../session/channels';
-import type { LineKey } from './masks';
+import { splitLines, withoutNewline } from '../base/lines';
+import type { LineKey } from '../base/lines';
 
 /** How much longer than the recorded prefix a masked one may have grown. */
 const PREFIX_SLACK = 64;

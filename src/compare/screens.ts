@@ -1,15 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
-import { splitLines, storedText } from '../session/channels';
-import type { Fixture } from '../session/fixture';
-import { formatOf } from '../session/schema';
-import { finalScreen, screensOf } from '../session/terminal';
+import { splitLines } from '../base/lines';
+import { storedText } from '../model/channels';
+import type { Fixture } from '../model/fixture';
+import { formatOf } from '../model/schema';
+import { finalScreen, screensOf } from '../model/terminal';
 import {
   mayContinue,
   printContinuation,
   readContinuation,
   storeScreen,
   withoutLastLines,
-} from '../session/terminal-screens';
+} from '../model/terminal-screens';
 import { lineKey } from './masks';
 import type { Rules } from './rules';
 
@@ -52,12 +53,12 @@ function linesAfter(kept: string, screen: string, { masks }: Rules): string | un
   return holds ? now.slice(old.length).join('') : undefined;
 }
 
-/** Whether a take left its terminal as `old` says, and erased the same. Before format 2, only erased text is news. */
-export function endsAlike(old: Fixture, take: Fixture, { masks }: Rules): boolean {
+/** Whether a new run left its terminal as `old` says, and erased the same. Before format 2, only erased text is news. */
+export function endsAlike(old: Fixture, newRun: Fixture, { masks }: Rules): boolean {
   const key = lineKey(masks, false);
   const endOf = (fixture: Fixture) => {
     const { leaves = [], erased = [] } = finalScreen(fixture)?.data ?? {};
     return [formatOf(old.metadata) >= 2 ? leaves.toSorted() : [], erased.map(key).sort()];
   };
-  return isDeepStrictEqual(endOf(old), endOf(take));
+  return isDeepStrictEqual(endOf(old), endOf(newRun));
 }

@@ -1,25 +1,26 @@
 import { stripVTControlCharacters } from 'node:util';
+import { excerpt, lastLines } from '../base/display';
+import { exactly } from '../base/lines';
+import type { LineKey } from '../base/lines';
+import { compilePattern } from '../base/patterns';
+import type { Place } from '../base/source';
+import { inputOf, STREAMS } from '../model/channels';
+import type { Output } from '../model/channels';
+import { hasFailed, placeOfExit, recordedExit } from '../model/exit';
+import type { Exit } from '../model/exit';
+import { eventsIn, eventsOf, placeInMetadata, placeOfEvent } from '../model/fixture';
+import type { Fixture, FixtureEvent } from '../model/fixture';
+import { describeKeys } from '../model/keys';
+import type { Actual, InputMismatch, TrafficFault } from '../model/run';
+import { awaitedText, wholeScreens } from '../model/terminal';
+import { ownLines } from '../model/terminal-screens';
+import { trafficOf } from '../model/traffic';
 import { hideWrapped } from '../secrets/wrapped';
-import { inputOf, STREAMS } from '../session/channels';
-import type { Output } from '../session/channels';
-import { excerpt, lastLines } from '../session/display';
-import { hasFailed, placeOfExit, recordedExit } from '../session/exit';
-import type { Exit } from '../session/exit';
-import { eventsIn, eventsOf, placeInMetadata, placeOfEvent } from '../session/fixture';
-import type { Fixture, FixtureEvent } from '../session/fixture';
-import { describeKeys } from '../session/keys';
-import type { Place } from '../session/source';
-import { awaitedText, wholeScreens } from '../session/terminal';
-import { ownLines } from '../session/terminal-screens';
-import { trafficOf } from '../session/traffic';
-import { compilePattern } from '../session/validate';
-import type { Actual, Impasse, TrafficFault } from './actual';
 import { matchingPattern } from './budget';
 import { CRASH_SIGNS } from './crashes';
 import { findFileChange } from './files';
 import { explainReplayError, REPLAY_ERROR } from './harness-errors';
-import { exactly, lineKey } from './masks';
-import type { LineKey } from './masks';
+import { lineKey } from './masks';
 import type { Rules } from './rules';
 import { findTerminalDivergence } from './terminal-shape';
 
@@ -50,8 +51,8 @@ export function findDivergence(
 
   if (actual.traffic && !actual.traffic.missing) return trafficDivergence(fixture, actual.traffic);
 
-  const { impasse } = actual;
-  const exitChange = impasse?.ended === false ? undefined : describeExitChange(exit, actual.exit);
+  const { inputMismatch } = actual;
+  const exitChange = inputMismatch?.ended === false ? undefined : describeExitChange(exit, actual.exit);
   const lastScreen = actual.output.screens && wholeScreens(fixture, actual.output.screens).at(-1);
   const detail = lastScreen === undefined ? undefined : showScreen(lastScreen);
   if (exitChange) return { reason: exitChange, place: placeOfExit(fixture), ...(detail && { detail }) };
@@ -62,7 +63,7 @@ export function findDivergence(
   const crash = before === after ? undefined : findNewCrash(before, after);
   if (crash) return { reason: `now prints ${crash}`, place: placeOfExit(fixture) };
 
-  if (impasse) return impasseDivergence(fixture, impasse);
+  if (inputMismatch) return inputDivergence(fixture, inputMismatch);
 
   if (actual.traffic) return trafficDivergence(fixture, actual.traffic);
 
@@ -89,17 +90,17 @@ export function trafficDivergence(fixture: Fixture, { reason, detail, ordinal }:
   return { reason, detail, place: event ? placeOfEvent(fixture, event) : placeOfExit(fixture) };
 }
 
-function impasseDivergence(fixture: Fixture, impasse: Impasse): Divergence {
-  const event = impasse.event === undefined ? undefined : eventsIn(fixture)[impasse.event];
+function inputDivergence(fixture: Fixture, inputMismatch: InputMismatch): Divergence {
+  const event = inputMismatch.event === undefined ? undefined : eventsIn(fixture)[inputMismatch.event];
   return {
-    reason: describeImpasse(impasse, event),
+    reason: describeInputMismatch(inputMismatch, event),
     place: event ? placeOfEvent(fixture, event) : placeOfExit(fixture),
-    detail: showScreen(impasse.screen),
+    detail: showScreen(inputMismatch.screen),
   };
 }
 
-export function describeImpasse(
-  { kind, ended }: Pick<Impasse, 'kind' | 'ended'>,
+export function describeInputMismatch(
+  { kind, ended }: Pick<InputMismatch, 'kind' | 'ended'>,
   event: FixtureEvent | undefined,
 ): string {
   if (kind === 'unanswered') return 'now waits for input that the recording does not have';

@@ -1,12 +1,12 @@
-import { withoutNewline } from '../session/channels';
-import { PRESET_NAMES, PRESETS } from '../session/presets';
-import type { Mask } from '../session/schema';
+import { withoutNewline } from '../base/lines';
+import { pairLines } from '../base/pair';
+import { findWordGaps } from '../base/words';
+import type { Hunk } from '../model/hunks';
+import { PRESET_NAMES, PRESETS } from '../model/presets';
+import type { Mask } from '../model/schema';
 import { REPLAY_BUDGET_MS, unlessOutOfTime } from './budget';
 import { CLOCKS, masksInPlace } from './guessed-masks';
-import type { Hunk } from './hunks';
 import { lineKey } from './masks';
-import { pairLines } from './pair';
-import { findWordGaps } from './words';
 
 /** A number of ten digits is a time only if it is the present one, which is for `clocksIn` to tell. */
 const USUAL: readonly Mask[] = PRESET_NAMES.filter(

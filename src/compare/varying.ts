@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Mask } from '../session/schema';
-import { escapeRegExp } from '../session/validate';
-import { printValue } from '../session/values';
-import type { Value, ValuePath } from '../session/values';
+import { escapeRegExp } from '../base/patterns';
+import { printValue } from '../base/values';
+import type { Value, ValuePath } from '../base/values';
+import type { Difference } from '../model/amendment';
+import type { Mask } from '../model/schema';
 import { findDifferences, fingerprintOf } from './fields';
-import type { Difference } from './fields';
 import { lineKey } from './masks';
 import type { Allowance } from './result';
 import { suggestMasks } from './suggest-masks';

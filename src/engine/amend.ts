@@ -1,11 +1,11 @@
-import { AMEND_NEEDS_PEER, describeVarying, LOCKED } from '../bless/advice';
+import { counted } from '../base/display';
+import { remember } from '../base/remember';
+import { AMEND_NEEDS_PEER, describeVarying, LOCKED } from '../compare/advice';
 import type { Result } from '../compare/result';
 import { readFixture } from '../formats/formats';
+import { trafficOf } from '../model/traffic';
 import { loadFixture } from '../project/check';
 import type { Projects } from '../project/projects';
-import { remember } from '../project/remember';
-import { counted } from '../session/display';
-import { trafficOf } from '../session/traffic';
 import type { FieldChange } from '../worker/protocol';
 import type { Pool } from './pool';
 import { findUnfitness } from './record/record';
@@ -61,7 +61,7 @@ export async function proposeAmendments(
     const before = fixture.value.source;
     const end = await pool.perform({ kind: 'amend', setting: setting.value, source: before }, listener);
     if (!end.ok) return [{ path, reason: end.why }];
-    const { take: text = '', fields = [] } = end;
+    const { newRun: text = '', fields = [] } = end;
     if (fields.length === 0)
       return [{ path, reason: `${reason}, but the peer sees no field that differs. Record it again.` }];
     const amended = readFixture({ ...before, text });

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
+import { remember } from '../base/remember';
+import type { Place } from '../base/source';
 import { DEFAULT_TIMEOUT_MS } from '../project/config';
 import { placeInConfig } from '../project/project';
 import type { Project, Setting } from '../project/project';
-import { remember } from '../project/remember';
-import type { Place } from '../session/source';
 import type { Job, JobEnd } from '../worker/protocol';
 import type { Pool } from './pool';
 import type { JobListener } from './worker-process';

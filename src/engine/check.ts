@@ -1,8 +1,8 @@
 import path from 'node:path';
+import type { Problem } from '../base/source';
 import { checkFixture } from '../project/check';
 import { CONFIG_NAME } from '../project/config';
 import type { Projects } from '../project/projects';
-import type { Problem } from '../session/source';
 
 /** The problems of a fixture or config. Those of a fixture include its config's. Nothing is run. */
 export function checkFile(file: string, projects: Projects): Problem[] {

@@ -1,12 +1,12 @@
 import { judge } from '../compare/judge';
 import { judgedResult, unstableResult } from '../compare/result';
 import type { Evidence, Result } from '../compare/result';
+import type { Fixture } from '../model/fixture';
+import { inputsDigest } from '../model/inputs';
 import { loadFixture } from '../project/check';
 import { settingKey } from '../project/project';
 import type { Setting } from '../project/project';
 import type { Projects } from '../project/projects';
-import type { Fixture } from '../session/fixture';
-import { inputsDigest } from '../session/inputs';
 
 export type Currency = { stale: false; fixture: Fixture; setting: Setting } | { stale: true; why: string };
 

@@ -1,17 +1,17 @@
 import path from 'node:path';
-import { readSource } from '../project/disk';
+import { firstStep } from '../model/fixture';
+import { readSource } from '../os/disk';
+import { startImportServer } from '../peers/import-server';
 import type { Project } from '../project/project';
 import type { Projects } from '../project/projects';
-import { startUnderstudy } from '../runners/understudy';
-import { firstStep } from '../session/fixture';
+import { isTaken } from '../record/naming';
 import type { Pool } from './pool';
 import { draftFixture } from './record/draft';
 import type { Command } from './record/draft';
-import { isTaken } from './record/naming';
 import { describeProblem } from './record/person';
 import type { Person } from './record/person';
 import { findUnfitness, findUnwritability } from './record/record';
-import { Studio } from './record/studio';
+import { Recorder } from './record/recorder';
 import { createFixture } from './write';
 
 export interface Import extends Command {
@@ -40,26 +40,26 @@ export async function importTraffic(
   const obstacle =
     findUnwritability(path.dirname(target), person) ?? findUnfitness(draft, undefined, configured.value);
   if (obstacle !== undefined) return obstacle;
-  const understudy = await startUnderstudy(source.value, request.peer, configured.value.project);
-  if (!understudy.ok) return describeProblem(person, understudy.problems[0]);
+  const importServer = await startImportServer(source.value, request.peer, configured.value.project);
+  if (!importServer.ok) return describeProblem(person, importServer.problems[0]);
 
-  const { peer, url, signal } = understudy.value;
+  const { peer, url, signal } = importServer.value;
   const setting = { ...configured.value, project: withUpstream(configured.value.project, peer, url) };
-  const manner = { again: false, answers: false, attended: person.attends };
-  const take = await new Studio(pool, until(signal, person)).take(
+  const recordingMode = { again: false, answers: false, attended: person.attends };
+  const newRun = await new Recorder(pool, until(signal, person)).record(
     draft,
     firstStep(draft).args,
     setting,
-    manner,
+    recordingMode,
   );
-  const misfit = await understudy.value.finish();
-  if (typeof take === 'string' && !signal?.aborted) return take;
+  const misfit = await importServer.value.finish();
+  if (typeof newRun === 'string' && !signal?.aborted) return newRun;
   if (misfit)
     return `${person.nameOf(trafficFile)}${misfit.line === undefined ? '' : `:${misfit.line}`}: ${misfit.why}`;
-  if (typeof take === 'string') return take;
-  const unfit = findUnfitness(take, undefined, setting);
+  if (typeof newRun === 'string') return newRun;
+  const unfit = findUnfitness(newRun, undefined, setting);
   if (unfit !== undefined) return unfit;
-  const outcome = await createFixture(target, take.source.text);
+  const outcome = await createFixture(target, newRun.source.text);
   return outcome.kind === 'written' ? undefined : outcome.reason;
 }
 

@@ -1,11 +1,11 @@
 import { closeSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import type { Problem } from '../base/source';
+import { describeSystemError, errorCode, relativePath, statOf, upFrom } from '../os/disk';
 import { CONFIG_NAME } from '../project/config';
-import { describeSystemError, errorCode, relativePath, statOf, upFrom } from '../project/disk';
 import { configText } from '../project/init/config-text';
 import { hasGoHarness } from '../project/init/go';
 import { surveyManifests } from '../project/init/survey';
-import type { Problem } from '../session/source';
 
 export interface Proposal {
   /** Always a valid config. */

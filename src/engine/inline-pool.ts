@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
-import { guardFolder } from '../runners/forker';
-import { removeFolder } from '../runners/scratch';
-import { messageOf } from '../session/display';
+import { messageOf } from '../base/display';
+import { guardFolder } from '../os/forker';
+import { removeFolder } from '../os/scratch';
 import type { Job, JobEnd } from '../worker/protocol';
 import { Pool } from './pool';
 import { nameScratchFolder } from './worker-process';

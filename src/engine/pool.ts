@@ -1,5 +1,5 @@
 import { availableParallelism } from 'node:os';
-import { describeSystemError } from '../project/disk';
+import { describeSystemError } from '../os/disk';
 import type { Job, JobEnd } from '../worker/protocol';
 import { WorkerProcess } from './worker-process';
 import type { JobListener } from './worker-process';

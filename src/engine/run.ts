@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
+import { remember } from '../base/remember';
+import type { Place, Source } from '../base/source';
 import { erroredResult, problemResult, skippedResult } from '../compare/result';
 import type { Result } from '../compare/result';
 import { limitGarbageFor } from '../os/heap';
 import { secretsOf } from '../project/placeholders';
 import type { Setting } from '../project/project';
 import type { Projects } from '../project/projects';
-import { remember } from '../project/remember';
 import { hidden } from '../secrets/shown';
-import type { Place, Source } from '../session/source';
 import { builder } from './builds';
 import type { Pool } from './pool';
 

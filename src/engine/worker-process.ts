@@ -4,10 +4,10 @@ import { accessSync, constants, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import type { Result } from '../compare/result';
+import { signalGroup } from '../os/launch';
+import { removeFolder } from '../os/scratch';
 import type { Setting } from '../project/project';
-import { signalGroup } from '../runners/launch';
-import type { Input, Notice } from '../runners/record/desk';
-import { removeFolder } from '../runners/scratch';
+import type { Input, Notice } from '../record/user-link';
 import type { FromWorker, Job, JobEnd, ToWorker } from '../worker/protocol';
 
 export interface JobListener {

@@ -23,10 +23,10 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { describeSystemError, errorCode } from '../project/disk';
-import { remember } from '../project/remember';
-import { encodeSource } from '../session/source';
-import type { Source } from '../session/source';
+import { remember } from '../base/remember';
+import { encodeSource } from '../base/source';
+import type { Source } from '../base/source';
+import { describeSystemError, errorCode } from '../os/disk';
 
 export interface Rewrite {
   before: Source;

@@ -26,7 +26,7 @@ export class ChangesView implements vscode.Disposable {
     this.subscriptions = vscode.Disposable.from(
       this.view,
       this.changed,
-      server.on('retake/standings', () => void this.refresh()),
+      server.on('retake/fixtureStates', () => void this.refresh()),
       vscode.commands.registerCommand('retake.nextChange', () => this.step(1)),
       vscode.commands.registerCommand('retake.previousChange', () => this.step(-1)),
     );

@@ -22,6 +22,6 @@ export function dimMaskedSpans(server: Server): vscode.Disposable {
     vscode.window.onDidChangeVisibleTextEditors(decorateAll),
     server.on('retake/edited', decorateAll),
     server.on('retake/fixturesChanged', decorateAll),
-    server.on('retake/standings', decorateAll),
+    server.on('retake/fixtureStates', decorateAll),
   );
 }

@@ -2,6 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { ChangesView } from './changes-view';
 import { registerCommands } from './commands';
+import { keepContextKeys } from './context-keys';
 import { dimMaskedSpans } from './dimming';
 import { followFixes } from './fixes';
 import { showMarks } from './marks';
@@ -9,7 +10,6 @@ import { registerPlayers } from './player';
 import { registerReadingCommands } from './reading';
 import { Runs } from './runs';
 import { Server } from './server';
-import { keepContextKeys } from './standings';
 import { provideTranscripts } from './transcripts';
 import { Tree } from './tree';
 

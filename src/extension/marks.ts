@@ -37,8 +37,8 @@ export function showMarks(server: Server): vscode.Disposable {
     gone,
     printed,
     vscode.window.onDidChangeVisibleTextEditors(decorateAll),
-    server.on('retake/standings', (standings) => {
-      blessable = new Set(standings.blessable);
+    server.on('retake/fixtureStates', (fixtureStates) => {
+      blessable = new Set(fixtureStates.blessable);
       decorateAll();
     }),
   );

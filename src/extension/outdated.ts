@@ -13,7 +13,7 @@ export class OutdatedResults {
     private readonly tree: Tree,
     server: Server,
   ) {
-    server.on('retake/standings', ({ outdated }) => {
+    server.on('retake/fixtureStates', ({ outdated }) => {
       this.outdated = outdated;
       this.dim();
     });

@@ -39,7 +39,7 @@ export function registerPlayers(server: Server, tree: Tree, extension: vscode.Ur
       play(...args).catch(notifyFailure),
     ),
     server.on('retake/edited', ({ paths }) => refresh(paths)),
-    server.on('retake/standings', () => refresh(players.keys())),
+    server.on('retake/fixtureStates', () => refresh(players.keys())),
     server.on('retake/fixturesChanged', () => refresh(players.keys())),
     { dispose: () => players.forEach(({ panel }) => void panel.dispose()) },
   );

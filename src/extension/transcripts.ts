@@ -32,7 +32,7 @@ export function provideTranscripts(server: Server): vscode.Disposable {
         (await server.ask('retake/transcript', { path: fixtureOf(uri), side: uri.query as Side })) ??
         'This diff is out of date. Replay the fixture to see how it stands.\n',
     }),
-    server.on('retake/standings', () => {
+    server.on('retake/fixtureStates', () => {
       for (const { uri } of vscode.workspace.textDocuments) if (uri.scheme === SCHEME) changed.fire(uri);
     }),
   );

@@ -1,11 +1,11 @@
 import type { Edit } from 'jsonc-parser';
-import type { Amendment } from '../compare/fields';
-import type { Hunk } from '../compare/hunks';
-import type { Draft } from '../session/draft';
-import type { Fixture } from '../session/fixture';
-import type { Mask } from '../session/mask-schema';
-import type { RunEdit } from '../session/run-edit';
-import type { Parsed, Problem, Source, Span } from '../session/source';
+import type { Parsed, Problem, Source, Span } from '../base/source';
+import type { Amendment } from '../model/amendment';
+import type { Draft } from '../model/draft';
+import type { Fixture } from '../model/fixture';
+import type { Hunk } from '../model/hunks';
+import type { Mask } from '../model/mask-schema';
+import type { RunEdit } from '../model/run-edit';
 
 /** A syntax for fixtures. It reads text into the model, and turns a change into the smallest edit. It does no I/O. */
 export interface Format {

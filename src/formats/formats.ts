@@ -1,6 +1,6 @@
-import type { Draft } from '../session/draft';
-import type { Fixture } from '../session/fixture';
-import type { Parsed, Source } from '../session/source';
+import type { Parsed, Source } from '../base/source';
+import type { Draft } from '../model/draft';
+import type { Fixture } from '../model/fixture';
 import type { Format } from './format';
 import { json } from './json/format';
 

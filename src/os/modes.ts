@@ -1,8 +1,8 @@
 import { chmodSync, mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import type { Stats } from 'node:fs';
 import path from 'node:path';
-import { USUAL_MODE } from '../session/file-shapes';
-import type { FileShape } from '../session/file-shapes';
+import { USUAL_MODE } from '../model/file-shapes';
+import type { FileShape } from '../model/file-shapes';
 import { modeOf } from './tree';
 
 export const ALL_BITS = 0o7777;

@@ -1,5 +1,5 @@
 import { constants } from 'node:os';
-import type { Exit } from '../session/exit';
+import type { Exit } from '../model/exit';
 
 const NUMBERS = Object.entries(constants.signals);
 

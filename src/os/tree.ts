@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync, readlinkSync } from 'node:fs';
 import type { Stats } from 'node:fs';
 import path from 'node:path';
-import { decodeBytes, encodeBytes } from '../session/bytes';
+import { decodeBytes, encodeBytes } from '../base/bytes';
 
 /* A name need not be UTF-8. It is held as output is, and `encodeBytes` gives what the system takes. */
 

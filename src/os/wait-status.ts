@@ -1,7 +1,7 @@
 import type { SpawnOptions } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { Worker } from 'node:worker_threads';
-import type { Exit } from '../session/exit';
+import type { Exit } from '../model/exit';
 import { exitOf } from './signals';
 
 /*

@@ -1,49 +1,55 @@
+import { exchangesOf } from '../model/exchanges';
+import type { ExchangeEvent } from '../model/exchanges';
+import type { Fixture } from '../model/fixture';
+import { callName, readMessage } from '../model/traffic';
+import type { Message } from '../model/traffic';
 import { peersFor } from '../project/peer-config';
 import type { Project } from '../project/project';
-import { exchangesOf } from '../session/exchanges';
-import type { Step } from '../session/exchanges';
-import type { Fixture } from '../session/fixture';
-import { callName, readMessage } from '../session/traffic';
-import type { Message } from '../session/traffic';
 import type { Caller } from './line';
 
-export interface Cue extends Step {
+export interface ScriptedMessage extends ExchangeEvent {
   message: Message;
   call: Call;
   /** The step before it in its exchange. */
-  previous: Cue | undefined;
+  previous: ScriptedMessage | undefined;
   done: boolean;
 }
 
 /** A recorded exchange, and how far a replay has come with it. */
 export class Call {
-  readonly opening: Cue;
+  readonly opening: ScriptedMessage;
   readonly name: string;
-  readonly cues: Cue[] = [];
+  readonly scriptedMessages: ScriptedMessage[] = [];
   /** What the program has still to send, and to be sent. The next is last. */
-  readonly awaited: Cue[];
-  readonly answers: Cue[];
+  readonly awaited: ScriptedMessage[];
+  readonly answers: ScriptedMessage[];
   caller: Caller | undefined;
   hungUp = false;
 
   constructor(
     fixture: Fixture,
-    [first, ...rest]: readonly [Step, ...Step[]],
+    [first, ...rest]: readonly [ExchangeEvent, ...ExchangeEvent[]],
     readonly peer: string,
     readonly anyOrder: boolean,
     /** The ordinal after which an exchange does not overlap this one. */
     readonly end: number,
   ) {
-    const add = (step: Step): Cue => {
+    const add = (step: ExchangeEvent): ScriptedMessage => {
       const message = readMessage(step.event);
-      const cue = { ...step, message, call: this, previous: this.cues.at(-1), done: step.passive ?? false };
-      this.cues.push(cue);
-      return cue;
+      const scripted = {
+        ...step,
+        message,
+        call: this,
+        previous: this.scriptedMessages.at(-1),
+        done: step.passive ?? false,
+      };
+      this.scriptedMessages.push(scripted);
+      return scripted;
     };
     this.opening = add(first);
-    const pending = rest.map(add).filter((cue) => !cue.done);
-    this.awaited = pending.filter((cue) => cue.direction === 'out').reverse();
-    this.answers = pending.filter((cue) => cue.direction === 'in').reverse();
+    const pending = rest.map(add).filter((scripted) => !scripted.done);
+    this.awaited = pending.filter((scripted) => scripted.direction === 'out').reverse();
+    this.answers = pending.filter((scripted) => scripted.direction === 'in').reverse();
     this.name = callName(this.opening.message);
   }
 }
@@ -61,6 +67,6 @@ export function callsOf(fixture: Fixture, { config }: Project): Call[] {
 }
 
 /** Whether nothing more will come of it. */
-export function isPast({ done, call }: Cue): boolean {
+export function isPast({ done, call }: ScriptedMessage): boolean {
   return done || call.hungUp;
 }

@@ -1,15 +1,15 @@
-import type { Post } from './line';
+import type { PeerContext } from './line';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 
-let made: Promise<NonNullable<Post['certificate']>> | undefined;
+let made: Promise<NonNullable<PeerContext['certificate']>> | undefined;
 
 /** For loopback, and its own authority. There is one for each worker, and its key never leaves memory. */
-export function loopbackCertificate(): Promise<NonNullable<Post['certificate']>> {
+export function loopbackCertificate(): Promise<NonNullable<PeerContext['certificate']>> {
   return (made ??= generate());
 }
 
-async function generate(): Promise<NonNullable<Post['certificate']>> {
+async function generate(): Promise<NonNullable<PeerContext['certificate']>> {
   const selfsigned = await import('selfsigned');
   const { private: key, cert } = await selfsigned.generate([{ name: 'commonName', value: 'Retake peer' }], {
     keyType: 'ec',

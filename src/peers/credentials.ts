@@ -1,3 +1,10 @@
+import { decodeBytes } from '../base/bytes';
+import { contentOfFile } from '../model/channels';
+import { eventsIn, firstStep } from '../model/fixture';
+import type { Fixture } from '../model/fixture';
+import { formatOf } from '../model/schema';
+import { isOutbound, trafficOf } from '../model/traffic';
+import type { Message } from '../model/traffic';
 import { CONFIG_NAME } from '../project/config';
 import type { PeerConfig } from '../project/peer-config';
 import { secretsUsedBy } from '../project/placeholders';
@@ -8,13 +15,6 @@ import type { Passage } from '../secrets/findings';
 import { describeFindings, describeUnchecked } from '../secrets/listing';
 import { mapMetadata } from '../secrets/metadata';
 import type { Redactor } from '../secrets/redactor';
-import { decodeBytes } from '../session/bytes';
-import { contentOfFile } from '../session/channels';
-import { eventsIn, firstStep } from '../session/fixture';
-import type { Fixture } from '../session/fixture';
-import { formatOf } from '../session/schema';
-import { isOutbound, trafficOf } from '../session/traffic';
-import type { Message } from '../session/traffic';
 import type { Logged, StandIn } from './line';
 
 interface Exchange {

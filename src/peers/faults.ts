@@ -1,30 +1,30 @@
-import type { TrafficFault } from '../compare/actual';
+import { excerpt } from '../base/display';
 import { describeDifferences, fieldNames } from '../compare/fields';
-import type { Difference } from '../compare/fields';
-import { excerpt } from '../session/display';
-import { callName, readableContent } from '../session/traffic';
-import type { Message } from '../session/traffic';
-import type { Call, Cue } from './calls';
+import type { Difference } from '../model/amendment';
+import type { TrafficFault } from '../model/run';
+import { callName, readableContent } from '../model/traffic';
+import type { Message } from '../model/traffic';
+import type { Call, ScriptedMessage } from './calls';
 
 /* A reason names calls and fields but no value, so that fixtures with one cause are grouped. */
 
 export interface Comparison {
-  cue: Cue;
+  scripted: ScriptedMessage;
   differences: Difference[];
 }
 
-export function changed({ cue, differences }: Comparison): TrafficFault {
+export function changed({ scripted, differences }: Comparison): TrafficFault {
   return {
-    reason: `${cue === cue.call.opening ? 'the request' : `a ${nounOf(cue.message)}`} to ${cue.call.name} changed: ${fieldNames(differences)}`,
+    reason: `${scripted === scripted.call.opening ? 'the request' : `a ${nounOf(scripted.message)}`} to ${scripted.call.name} changed: ${fieldNames(differences)}`,
     detail: describeDifferences(differences),
-    ordinal: cue.ordinal,
+    ordinal: scripted.ordinal,
     differences,
   };
 }
 
 export function unrecorded(actual: Message, nearest: Comparison | undefined): TrafficFault {
   const name = callName(actual);
-  const again = nearest?.cue.call.name === name;
+  const again = nearest?.scripted.call.name === name;
   const reason = again
     ? `now calls ${name} more often than recorded`
     : `now calls ${name}, which was not recorded`;
@@ -33,7 +33,7 @@ export function unrecorded(actual: Message, nearest: Comparison | undefined): Tr
   return {
     reason,
     detail: nearest.differences.length > 0 ? detail : undefined,
-    ordinal: nearest.cue.ordinal,
+    ordinal: nearest.scripted.ordinal,
   };
 }
 
@@ -54,14 +54,14 @@ export function surplus(call: Call, actual: Message): TrafficFault {
   return {
     reason: `now sends a ${nounOf(actual)} to ${call.name} that was not recorded`,
     detail: excerpt(readableContent(actual), 400) || undefined,
-    ordinal: call.cues.at(-1)?.ordinal,
+    ordinal: call.scriptedMessages.at(-1)?.ordinal,
   };
 }
 
-export function missing(cue: Cue): TrafficFault {
-  const { call, ordinal, message } = cue;
+export function missing(scripted: ScriptedMessage): TrafficFault {
+  const { call, ordinal, message } = scripted;
   const reason =
-    cue === call.opening
+    scripted === call.opening
       ? `recorded call ${call.name} was never made`
       : `a recorded ${nounOf(message)} to ${call.name} was never sent`;
   return { reason, ordinal };

@@ -1,25 +1,26 @@
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
-import type { TrafficFault } from '../compare/actual';
+import { decodeBytes } from '../base/bytes';
+import { counted, excerpt } from '../base/display';
+import { printValue } from '../base/values';
+import type { Value } from '../base/values';
 import { fixtureFrom } from '../formats/formats';
+import { parseValue } from '../json/parse-value';
+import { maskOf } from '../model/mask-schema';
+import type { TrafficFault } from '../model/run';
 import type { PeerConfig } from '../project/peer-config';
 import { Placeholders, secretsOf } from '../project/placeholders';
 import type { Project } from '../project/project';
 import { Redactor } from '../secrets/redactor';
-import { decodeBytes } from '../session/bytes';
-import { counted, excerpt } from '../session/display';
-import { maskOf } from '../session/mask-schema';
-import type { Turn } from '../session/model-turns';
-import { parseValue, printValue } from '../session/values';
-import type { Value } from '../session/values';
-import type { Frame } from '../session/wire-log';
 import { anthropic } from './models/anthropic';
 import { openai } from './models/openai';
+import type { Turn } from './models/turns';
 import { listenOnLoopback, LOOPBACK, Port } from './port';
 import { Traffic } from './traffic';
+import type { Frame } from './web/wire-log';
 
 /** A server on loopback that says what another tool recorded. An import is a recording with it as the upstream. */
-export interface Understudy {
+export interface ImportServer {
   url: string;
   /** Aborts when the program has strayed, and has had time to say so. */
   signal?: AbortSignal;
@@ -27,7 +28,7 @@ export interface Understudy {
   finish(): Promise<{ why: string; line?: number } | undefined>;
 }
 
-export async function serveTurns(turns: readonly Turn[]): Promise<Understudy> {
+export async function serveTurns(turns: readonly Turn[]): Promise<ImportServer> {
   const state: { served: number; why?: string } = { served: 0 };
   const server = createServer((request, response) => {
     const answer = (body: string) => {
@@ -80,7 +81,7 @@ export async function serveFrames(
   frames: readonly Frame[],
   peer: PeerConfig,
   project: Project,
-): Promise<Understudy> {
+): Promise<ImportServer> {
   const { root, config } = project;
   const events = frames.map(({ direction, timeMs, bytes }) => ({
     time_ms: timeMs,

@@ -1,8 +1,8 @@
 import type { Socket } from 'node:net';
+import type { Place } from '../base/source';
+import type { Message, Protocol } from '../model/traffic';
 import type { PeerConfig, Upstream } from '../project/peer-config';
 import type { Project } from '../project/project';
-import type { Place } from '../session/source';
-import type { Message, Protocol } from '../session/traffic';
 import type { Route } from './links/routes';
 
 /*
@@ -40,7 +40,7 @@ export interface Logged {
 }
 
 /** What a stand-in is lent for one run. */
-export interface Post {
+export interface PeerContext {
   name: string;
   config: PeerConfig;
   project: Project;

@@ -1,6 +1,6 @@
+import { MAX_FILE_BYTES, mebibytes } from '../base/limits';
+import type { Message } from '../model/traffic';
 import type { Placeholders } from '../project/placeholders';
-import { MAX_FILE_BYTES, mebibytes } from '../session/limits';
-import type { Message } from '../session/traffic';
 import type { Caller, Line, Logged } from './line';
 import type { Matcher } from './matcher';
 import { storedMessage } from './stored';

@@ -1,17 +1,18 @@
+import { remember } from '../base/remember';
+import type { Value } from '../base/values';
 import { REPLAY_BUDGET_MS, withPatternBudget } from '../compare/budget';
 import { findDifferences, fingerprintOf, ignoring } from '../compare/fields';
-import type { Difference, FieldRules } from '../compare/fields';
+import type { FieldRules } from '../compare/fields';
 import { carriesOperation, termsOf } from '../compare/headers';
 import { lineKey } from '../compare/masks';
 import { comparedFields } from '../compare/requests';
 import type { RequestRules } from '../compare/requests';
+import type { Difference } from '../model/amendment';
+import type { Mask } from '../model/schema';
+import { headerOf } from '../model/traffic';
+import type { Message } from '../model/traffic';
 import type { PeerConfig } from '../project/peer-config';
-import { remember } from '../project/remember';
 import { mayHideScheme } from '../secrets/credentials';
-import type { Mask } from '../session/schema';
-import { headerOf } from '../session/traffic';
-import type { Message } from '../session/traffic';
-import type { Value } from '../session/values';
 
 /** Tells how a message from the program differs from a recorded one, by one peer's rules. */
 export class Matcher {

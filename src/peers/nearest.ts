@@ -1,4 +1,4 @@
-import type { Difference } from '../compare/fields';
+import type { Difference } from '../model/amendment';
 import type { Comparison } from './faults';
 
 /** The first of those that differ least. */

@@ -1,15 +1,15 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { describeSystemError } from '../project/disk';
+import { remember } from '../base/remember';
+import type { Fixture } from '../model/fixture';
+import { describeSystemError } from '../os/disk';
 import { findUpstreamFault, upstreamOf } from '../project/peer-config';
 import type { PeerConfig } from '../project/peer-config';
 import type { Placeholders } from '../project/placeholders';
 import type { Project } from '../project/project';
-import { remember } from '../project/remember';
-import type { Fixture } from '../session/fixture';
 import { loopbackCertificate } from './certificate';
 import type { ProtoPaths } from './grpc/proto-files';
-import type { Post, StandIn } from './line';
+import type { PeerContext, StandIn } from './line';
 import type { ForeignLinks } from './links/foreign';
 import { ProgramSide } from './links/program-side';
 import { Route } from './links/routes';
@@ -18,7 +18,7 @@ import { LOOPBACK } from './port';
 import type { Port } from './port';
 import { webStandIn } from './web/stand-in';
 
-export interface PeerSite extends Pick<Post, 'dial' | 'fail' | 'warn'> {
+export interface PeerSite extends Pick<PeerContext, 'dial' | 'fail' | 'warn'> {
   project: Project;
   placeholders: Placeholders;
   /** For the certificate. */
@@ -59,7 +59,7 @@ export async function startPeer(
     site.foreignLinks,
   );
   placeholders.addReversal((text) => programSide.withPortPlaceholder(programSide.reverse(text)));
-  const post: Post = {
+  const peerContext: PeerContext = {
     name,
     config,
     project,
@@ -72,9 +72,9 @@ export async function startPeer(
     warn,
     reset: (socket) => port.reset(socket),
   };
-  const standIn = await standInFor(post, site);
+  const standIn = await standInFor(peerContext, site);
   port.serve((socket) => standIn.accept(socket));
-  const upstreamSide = new UpstreamSide(post, routes, programSide.reverse);
+  const upstreamSide = new UpstreamSide(peerContext, routes, programSide.reverse);
   return {
     ...standIn,
     forward: upstreamSide.wrap(standIn.forward),
@@ -85,10 +85,14 @@ export async function startPeer(
   };
 }
 
-async function standInFor(post: Post, site: PeerSite): Promise<StandIn> {
-  if (post.config.protocol !== 'grpc') return webStandIn(post);
+async function standInFor(peerContext: PeerContext, site: PeerSite): Promise<StandIn> {
+  if (peerContext.config.protocol !== 'grpc') return webStandIn(peerContext);
   const { grpcStandIn } = await import('./grpc/stand-in');
-  return grpcStandIn(post, protoPathsFor(post.config, site), site.recording ? undefined : site.fixture);
+  return grpcStandIn(
+    peerContext,
+    protoPathsFor(peerContext.config, site),
+    site.recording ? undefined : site.fixture,
+  );
 }
 
 function protoPathsFor({ protos }: PeerConfig, { project, placeholders }: PeerSite): ProtoPaths | undefined {
@@ -98,7 +102,7 @@ function protoPathsFor({ protos }: PeerConfig, { project, placeholders }: PeerSi
   return { root: project.root, files: files.map(resolve), importPaths: importPaths.map(resolve) };
 }
 
-function upstreamFor(config: PeerConfig, { project, placeholders }: PeerSite): Post['upstream'] {
+function upstreamFor(config: PeerConfig, { project, placeholders }: PeerSite): PeerContext['upstream'] {
   const [upstream, fault] = [upstreamOf(config), findUpstreamFault(config)];
   if (fault) throw new Error(`its "upstream" ${fault}`);
   if (!upstream) return undefined;

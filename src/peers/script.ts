@@ -1,14 +1,14 @@
-import type { TrafficFault } from '../compare/actual';
 import { isOtherCall } from '../compare/fields';
-import type { Difference } from '../compare/fields';
+import type { Difference } from '../model/amendment';
+import type { Fixture } from '../model/fixture';
+import type { TrafficFault } from '../model/run';
+import { callName } from '../model/traffic';
+import type { Message } from '../model/traffic';
 import type { Placeholders } from '../project/placeholders';
 import type { Project } from '../project/project';
 import { mayBeCredential, withoutCredential } from '../secrets/early';
-import type { Fixture } from '../session/fixture';
-import { callName } from '../session/traffic';
-import type { Message } from '../session/traffic';
 import { callsOf } from './calls';
-import type { Call, Cue } from './calls';
+import type { Call, ScriptedMessage } from './calls';
 import * as faults from './faults';
 import type { Comparison } from './faults';
 import { DEAD_LINE } from './line';
@@ -19,7 +19,7 @@ import { Pacer } from './pacer';
 import { servedMessage } from './stored';
 import { UnmadeCalls } from './unmade';
 
-export interface Prompter {
+export interface ScriptContext {
   placeholders: Placeholders;
   matcherOf(peer: string): Matcher;
   /** A message from the program as it would be stored now, when more credentials are known. */
@@ -27,7 +27,7 @@ export interface Prompter {
   isBusy(): boolean;
   onFault(): void;
   /** With this, a request whose fields differ is answered all the same, and reported here at the end with every other. */
-  onRequest?(cue: Cue, actual: Message): void;
+  onRequest?(scripted: ScriptedMessage, actual: Message): void;
 }
 
 /** The far end of every peer in a replay: it expects the recorded requests, and gives the recorded answers. */
@@ -35,26 +35,28 @@ export class Script {
   /** The first thing that the program did differently. */
   fault: TrafficFault | undefined;
   private readonly calls: Call[];
-  private readonly cues: Cue[];
+  private readonly scriptedMessages: ScriptedMessage[];
   private readonly unmade: UnmadeCalls;
   private readonly pacer: Pacer;
   /** Answered, but to be compared again at the end. */
-  private readonly unsettled: { cue: Cue; actual: Message }[] = [];
+  private readonly unsettled: { scripted: ScriptedMessage; actual: Message }[] = [];
   /** The fields in which the latest request that was answered all the same differed from the nearest recorded one. */
   private alteration: string | undefined;
 
   constructor(
     fixture: Fixture,
     project: Project,
-    private readonly prompter: Prompter,
+    private readonly scriptContext: ScriptContext,
   ) {
     this.calls = callsOf(fixture, project);
     this.unmade = new UnmadeCalls(this.calls);
-    this.cues = this.calls.flatMap((call) => call.cues).sort((a, b) => a.ordinal - b.ordinal);
-    this.pacer = new Pacer(fixture, this.cues, {
-      serve: (cue) => this.serve(cue),
+    this.scriptedMessages = this.calls
+      .flatMap((call) => call.scriptedMessages)
+      .sort((a, b) => a.ordinal - b.ordinal);
+    this.pacer = new Pacer(fixture, this.scriptedMessages, {
+      serve: (scripted) => this.serve(scripted),
       onStall: (awaited) => this.refuse(awaited.call, faults.missing(awaited)),
-      isBusy: () => prompter.isBusy(),
+      isBusy: () => scriptContext.isBusy(),
     });
   }
 
@@ -88,13 +90,13 @@ export class Script {
 
   /** Once the program has ended: the first thing that it has not sent, or that could not be judged before. */
   conclude(): TrafficFault | undefined {
-    const unsent = this.cues.find(({ direction, done }) => direction === 'out' && !done);
+    const unsent = this.scriptedMessages.find(({ direction, done }) => direction === 'out' && !done);
     const missing = unsent && { ...faults.missing(unsent), missing: true };
-    for (const { cue, actual } of this.unsettled) {
-      const stored = this.prompter.storeAgain(actual);
-      const differences = this.differences(cue, stored).map(withoutCredential);
-      if (this.prompter.onRequest) this.prompter.onRequest(cue, stored);
-      else if (differences.length > 0) return missing ?? faults.changed({ cue, differences });
+    for (const { scripted, actual } of this.unsettled) {
+      const stored = this.scriptContext.storeAgain(actual);
+      const differences = this.differences(scripted, stored).map(withoutCredential);
+      if (this.scriptContext.onRequest) this.scriptContext.onRequest(scripted, stored);
+      else if (differences.length > 0) return missing ?? faults.changed({ scripted, differences });
     }
     return missing;
   }
@@ -111,7 +113,7 @@ export class Script {
     const ofPeer = (call: Call) => call.peer === peer && call.opening.message.kind === actual.kind;
     const isDue = (call: Call) => this.unmade.isDue(call);
     const isExact = (call: Call) => isNamed(call) && this.differences(call.opening, actual).length === 0;
-    for (const call of this.unmade.likely(peer, actual, this.prompter.matcherOf(peer)))
+    for (const call of this.unmade.likely(peer, actual, this.scriptContext.matcherOf(peer)))
       if (ofPeer(call) && isDue(call) && isExact(call)) return call;
 
     // A field that varies does so in every request, and each would otherwise be compared with all the calls.
@@ -123,24 +125,24 @@ export class Script {
     const { first } = this.unmade;
     const candidates = [...this.unmade.of(peer)].filter(ofPeer);
     const due = candidates.filter(isDue).map(compare);
-    const near = due.filter(({ cue }) => isNamed(cue.call));
+    const near = due.filter(({ scripted }) => isNamed(scripted.call));
     const same = near.filter(({ differences }) => differences.length === 0);
-    const match = same.find(({ cue }) => isExact(cue.call)) ?? same[0];
-    if (match) return match.cue.call;
+    const match = same.find(({ scripted }) => isExact(scripted.call)) ?? same[0];
+    if (match) return match.scripted.call;
 
     if (actual.kind !== 'grpc' && /^\w+:\/\//.test(actual.path ?? '')) return faults.foreign(actual);
-    const isLenient = this.prompter.onRequest !== undefined;
+    const isLenient = this.scriptContext.onRequest !== undefined;
     const early = candidates.find((call) => !isDue(call) && isSame(call));
     if (early && first) return faults.outOfOrder(early, first);
     const altered = nearest(near.filter(({ differences }) => !isOtherCall(differences)));
     if (altered && isLenient) this.alteration = fieldsOf(altered);
-    if (altered) return isLenient ? altered.cue.call : faults.changed(altered);
+    if (altered) return isLenient ? altered.scripted.call : faults.changed(altered);
     const named = (calls: Call[]) => calls.filter(({ name }) => name === callName(actual));
     const [later] = named(candidates);
     if (later && first) return faults.outOfOrder(later, first);
     // The path may hold a random part, which only further replays can show.
     const moved = nearest(near.filter(({ differences }) => differences.every(keepsRoute)));
-    if (moved && isLenient) return moved.cue.call;
+    if (moved && isLenient) return moved.scripted.call;
     const all = this.calls.filter(ofPeer);
     const repeated = nearest(named(all).map(compare));
     if (moved && !repeated) return { ...faults.unrecorded(actual, moved), differences: moved.differences };
@@ -148,55 +150,63 @@ export class Script {
   }
 
   private hear(call: Call, actual: Message): void {
-    const cue = call.awaited.at(-1);
+    const scripted = call.awaited.at(-1);
     if (call.hungUp) return;
-    if (actual.kind === 'grpc' && cue && (actual.event === 'close') !== (cue.message.event === 'close')) {
+    if (
+      actual.kind === 'grpc' &&
+      scripted &&
+      (actual.event === 'close') !== (scripted.message.event === 'close')
+    ) {
       // No message can follow a close, so there is no need to wait and see.
-      if (actual.event === 'close') this.refuse(call, faults.missing(cue));
+      if (actual.event === 'close') this.refuse(call, faults.missing(scripted));
       else if (actual.event === 'send') this.refuse(call, faults.surplus(call, actual));
       return;
     }
     // A client may always leave. If it had more to send, that is missed at the end.
-    if ((actual.event === 'close' || actual.event === 'error') && cue?.message.event !== actual.event) return;
-    if (!cue) {
+    if ((actual.event === 'close' || actual.event === 'error') && scripted?.message.event !== actual.event)
+      return;
+    if (!scripted) {
       this.refuse(call, faults.surplus(call, actual));
       return;
     }
-    const comparison = this.compare(cue, actual);
-    if (comparison.differences.length > 0 && (!this.prompter.onRequest || cue.message.event === 'close')) {
+    const comparison = this.compare(scripted, actual);
+    if (
+      comparison.differences.length > 0 &&
+      (!this.scriptContext.onRequest || scripted.message.event === 'close')
+    ) {
       this.refuse(call, faults.changed(comparison));
       return;
     }
     call.awaited.pop();
-    this.take(cue, actual);
+    this.take(scripted, actual);
   }
 
-  private compare(cue: Cue, actual: Message): Comparison {
-    const isUnknown = (name: string) => !this.prompter.placeholders.has(name);
+  private compare(scripted: ScriptedMessage, actual: Message): Comparison {
+    const isUnknown = (name: string) => !this.scriptContext.placeholders.has(name);
     return {
-      cue,
-      differences: this.differences(cue, actual).filter((each) => !mayBeCredential(each, isUnknown)),
+      scripted,
+      differences: this.differences(scripted, actual).filter((each) => !mayBeCredential(each, isUnknown)),
     };
   }
 
-  private differences({ call, message }: Cue, actual: Message): Difference[] {
-    return this.prompter.matcherOf(call.peer).differences(message, actual);
+  private differences({ call, message }: ScriptedMessage, actual: Message): Difference[] {
+    return this.scriptContext.matcherOf(call.peer).differences(message, actual);
   }
 
-  private take(cue: Cue, actual: Message): void {
-    cue.done = true;
-    if (this.prompter.onRequest || this.differences(cue, actual).length > 0)
-      this.unsettled.push({ cue, actual });
-    const { message, call } = cue;
+  private take(scripted: ScriptedMessage, actual: Message): void {
+    scripted.done = true;
+    if (this.scriptContext.onRequest || this.differences(scripted, actual).length > 0)
+      this.unsettled.push({ scripted, actual });
+    const { message, call } = scripted;
     // A recording has this event only where the server's answer to the handshake says something.
-    const handshake = ['accept', 'refuse', 'reset'].includes(call.cues[1]?.message.event ?? '');
+    const handshake = ['accept', 'refuse', 'reset'].includes(call.scriptedMessages[1]?.message.event ?? '');
     if (message.kind === 'ws' && message.event === 'open' && !handshake)
       call.caller?.deliver({ kind: 'ws', event: 'accept' });
     this.pacer.heard(call);
   }
 
-  private serve({ call, message }: Cue): void {
-    const served = servedMessage(message, this.prompter.placeholders);
+  private serve({ call, message }: ScriptedMessage): void {
+    const served = servedMessage(message, this.scriptContext.placeholders);
     call.caller?.deliver(
       served.kind === 'http' && call.answers.length > 0 ? { ...served, open: true } : served,
     );
@@ -211,7 +221,7 @@ export class Script {
   private note(fault: TrafficFault): void {
     if (this.fault) return;
     this.fault = fault;
-    this.prompter.onFault();
+    this.scriptContext.onFault();
   }
 }
 

@@ -1,11 +1,12 @@
+import { decodeBytes, encodeBytes } from '../base/bytes';
+import { mapStrings } from '../base/values';
 import { BOUNDARY } from '../compare/requests';
+import { parseValue } from '../json/parse-value';
+import { storedContent } from '../model/draft';
+import { contentOf, headerOf } from '../model/traffic';
+import type { Content, Message } from '../model/traffic';
 import type { Placeholders } from '../project/placeholders';
 import { isSent } from '../secrets/credentials';
-import { decodeBytes, encodeBytes } from '../session/bytes';
-import { storedContent } from '../session/draft';
-import { contentOf, headerOf } from '../session/traffic';
-import type { Content, Message } from '../session/traffic';
-import { mapStrings, parseValue } from '../session/values';
 import { mapTexts } from './grpc/texts';
 
 /** A message from the wire as a fixture stores it. Its credentials must have been redacted. */

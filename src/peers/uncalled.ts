@@ -1,7 +1,7 @@
+import type { Fixture } from '../model/fixture';
 import { CONFIG_NAME } from '../project/config';
 import { upstreamOf } from '../project/peer-config';
 import type { Project } from '../project/project';
-import type { Fixture } from '../session/fixture';
 
 /**
  * A warning about the peers that a run did not call, since the program may have called their servers itself.

@@ -1,20 +1,21 @@
+import { counted, excerpt, visible } from '../base/display';
+import { splitLines } from '../base/lines';
+import { contentOfFile } from '../model/channels';
+import { exchangesOf } from '../model/exchanges';
+import { hasFailed, recordedExit } from '../model/exit';
+import type { Exit } from '../model/exit';
+import { describeFile, shapeOf } from '../model/file-shapes';
+import { firstStep, placeOfCommand } from '../model/fixture';
+import type { Fixture } from '../model/fixture';
+import { awaitedText } from '../model/terminal';
+import { callName, describeTraffic, readableContent, readMessage } from '../model/traffic';
+import type { TrafficEvent } from '../model/traffic';
 import type { SecretValues } from '../secrets/redactor';
 import { hidden } from '../secrets/shown';
-import { contentOfFile, splitLines } from '../session/channels';
-import { counted, excerpt, visible } from '../session/display';
-import { exchangesOf } from '../session/exchanges';
-import { hasFailed, recordedExit } from '../session/exit';
-import type { Exit } from '../session/exit';
-import { describeFile, shapeOf } from '../session/file-shapes';
-import { firstStep, placeOfCommand } from '../session/fixture';
-import type { Fixture } from '../session/fixture';
-import { awaitedText } from '../session/terminal';
-import { callName, describeTraffic, readableContent, readMessage } from '../session/traffic';
-import type { TrafficEvent } from '../session/traffic';
 import { textOf } from './grid';
 import type { Action, Period, Timeline } from './model';
 import type { Printed } from './printed';
-import type { Step } from './steps';
+import type { TimedEvent } from './timed-events';
 import { describeTyping, listKeys } from './typing';
 
 const LONGEST_DETAIL = 20_000;
@@ -25,11 +26,11 @@ type Description = Pick<Action, 'kind' | 'label' | 'detail' | 'failed'>;
 export function actionsOf(
   fixture: Fixture,
   command: string,
-  steps: readonly Step[],
+  steps: readonly TimedEvent[],
   printed: Printed,
   secrets: SecretValues,
 ): Action[] {
-  const describe = (step: Step): Description | undefined => {
+  const describe = (step: TimedEvent): Description | undefined => {
     const { event } = step;
     const text = () => textOf(printed.get(step) ?? []);
     switch (event.kind) {
@@ -93,7 +94,7 @@ export function describeExit(exit: Exit): Timeline['exit'] {
 }
 
 /** Each call or connection, from its first step to its last. */
-export function callsOf(fixture: Fixture, steps: readonly Step[], secrets: SecretValues): Period[] {
+export function callsOf(fixture: Fixture, steps: readonly TimedEvent[], secrets: SecretValues): Period[] {
   const exchanges = exchangesOf(fixture);
   const atOf = (event: TrafficEvent | undefined) => steps.at(event?.index ?? -1)?.at ?? 0;
   return (exchanges.ok ? exchanges.value : []).map(({ steps: own, ended }) => ({

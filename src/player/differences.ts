@@ -1,15 +1,15 @@
+import { excerpt, NO_NEWLINE, visible } from '../base/display';
+import { splitLines, withoutNewline } from '../base/lines';
 import { compareReplays, judge } from '../compare/judge';
 import type { Evidence, Result } from '../compare/result';
+import type { Fixture } from '../model/fixture';
 import type { SecretValues } from '../secrets/redactor';
 import { hidden } from '../secrets/shown';
-import { splitLines, withoutNewline } from '../session/channels';
-import { excerpt, NO_NEWLINE, visible } from '../session/display';
-import type { Fixture } from '../session/fixture';
 import { shortened } from './actions';
 import type { Action } from './model';
 import type { NumberedHunk } from './revise';
-import type { Step } from './steps';
 import { STYLE_SEQUENCE } from './styles';
+import type { TimedEvent } from './timed-events';
 
 const MOST_LISTED = 500;
 
@@ -22,8 +22,8 @@ export function exactHunks(fixture: Fixture, { actual, second, rules }: Evidence
 /** Each hunk to the byte, since a screen hides some differences: a final newline, a colour code, a file. */
 export function differenceActions(
   result: Result,
-  steps: readonly Step[],
-  seenAt: ReadonlyMap<number, Step>,
+  steps: readonly TimedEvent[],
+  seenAt: ReadonlyMap<number, TimedEvent>,
   secrets: SecretValues,
 ): Action[] {
   const when = (step = steps.at(-1)) => ({ at: step?.at ?? 0, timeMs: step?.timeMs ?? 0 });

@@ -1,13 +1,13 @@
-import type { Actual } from '../compare/actual';
+import { splitLines } from '../base/lines';
+import type { Actual } from '../model/run';
+import { readContinuation } from '../model/terminal-screens';
 import type { SecretValues } from '../secrets/redactor';
-import { splitLines } from '../session/channels';
-import { readContinuation } from '../session/terminal-screens';
 import { textOf, wrap } from './grid';
 import type { Frame, Row, Size, Span } from './model';
-import { Paper } from './paper';
+import { PrintedScreen } from './printed-screen';
 import type { Printed } from './printed';
 import { spansOf } from './spans';
-import type { Step } from './steps';
+import type { TimedEvent } from './timed-events';
 
 interface Drawn {
   spans: readonly Span[];
@@ -22,21 +22,21 @@ interface Line {
 }
 
 /** A session on pipes as a terminal would have shown it: the command, then input and both streams as they came. */
-export function pipeFrames(command: string, steps: readonly Step[], printed: Printed): Frame[] {
-  const paper = new Paper();
-  paper.write({ text: `$ ${command}\n`, source: 'command' });
-  const frames: Frame[] = [{ at: 0, ...paper.take() }];
+export function pipeFrames(command: string, steps: readonly TimedEvent[], printed: Printed): Frame[] {
+  const printedScreen = new PrintedScreen();
+  printedScreen.write({ text: `$ ${command}\n`, source: 'command' });
+  const frames: Frame[] = [{ at: 0, ...printedScreen.take() }];
   for (const step of steps) {
     const spans = printed.get(step) ?? [];
-    for (const span of spans) paper.write(span);
-    if (spans.length > 0) frames.push({ at: step.at, ...paper.take() });
+    for (const span of spans) printedScreen.write(span);
+    if (spans.length > 0) frames.push({ at: step.at, ...printedScreen.take() });
   }
   return frames;
 }
 
 /** The screens among what was printed. */
-export function recordedScreens(printed: Printed): Map<Step, Drawn> {
-  const screens = new Map<Step, Drawn>();
+export function recordedScreens(printed: Printed): Map<TimedEvent, Drawn> {
+  const screens = new Map<TimedEvent, Drawn>();
   for (const [step, spans] of printed) {
     if (step.event.kind === 'screen') screens.set(step, { spans, cursor: step.event.data.cursor });
     else if (step.event.kind === 'exit') screens.set(step, { spans });
@@ -47,18 +47,21 @@ export function recordedScreens(printed: Printed): Map<Step, Drawn> {
 /** Only those that the replay came to, and then the one at which it stuck. A replay does not report its cursor. */
 export function replayedScreens(
   printed: Printed,
-  steps: readonly Step[],
-  { output, impasse }: Actual,
+  steps: readonly TimedEvent[],
+  { output, inputMismatch }: Actual,
   secrets: SecretValues,
   widths: readonly number[],
-): Map<Step, Drawn> {
-  const all = [...recordedScreens(printed)].map(([step, { spans }]): [Step, Drawn] => [step, { spans }]);
+): Map<TimedEvent, Drawn> {
+  const all = [...recordedScreens(printed)].map(([step, { spans }]): [TimedEvent, Drawn] => [
+    step,
+    { spans },
+  ]);
   const count = output.screens?.length ?? all.length;
   const screens = new Map(all.slice(0, count));
-  const stuckAt = steps[impasse?.event ?? -1] ?? all[count]?.[0];
-  if (impasse && stuckAt)
+  const stuckAt = steps[inputMismatch?.event ?? -1] ?? all[count]?.[0];
+  if (inputMismatch && stuckAt)
     screens.set(stuckAt, {
-      spans: spansOf({ parts: [impasse.screen], marks: [] }, secrets, { widths }).flat(),
+      spans: spansOf({ parts: [inputMismatch.screen], marks: [] }, secrets, { widths }).flat(),
     });
   return screens;
 }
@@ -66,8 +69,8 @@ export function replayedScreens(
 /** With `continued`, a screen may start with lines of the one before. */
 export function terminalFrames(
   start: Size,
-  steps: readonly Step[],
-  screens: ReadonlyMap<Step, Drawn>,
+  steps: readonly TimedEvent[],
+  screens: ReadonlyMap<TimedEvent, Drawn>,
   continued: boolean,
 ): Frame[] {
   const frames: Frame[] = [{ at: 0, keep: 0, rows: [], size: start }];
@@ -100,15 +103,15 @@ export function terminalFrames(
 }
 
 function linesOf(spans: readonly Span[]): Line[] {
-  const paper = new Paper();
+  const printedScreen = new PrintedScreen();
   const lines: Line[] = [];
   for (const span of spans) {
     for (const text of splitLines(span.text)) {
-      paper.write({ ...span, text });
-      if (text.endsWith('\n')) lines.push({ unwrapped: paper.take().rows.slice(0, -1) });
+      printedScreen.write({ ...span, text });
+      if (text.endsWith('\n')) lines.push({ unwrapped: printedScreen.take().rows.slice(0, -1) });
     }
   }
-  const { rows } = paper.take();
+  const { rows } = printedScreen.take();
   return rows.some((row) => row.length > 0) ? [...lines, { unwrapped: rows }] : lines;
 }
 

@@ -1,4 +1,4 @@
-import { cellsOf, widthOf } from '../session/cells';
+import { cellsOf, widthOf } from '../base/cells';
 import type { Frame, Row, Size } from './model';
 
 export function textOf(row: readonly { text: string }[]): string {

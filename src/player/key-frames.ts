@@ -1,12 +1,12 @@
-import { excerpt } from '../session/display';
+import { excerpt } from '../base/display';
 import { advance, textOf } from './grid';
 import type { Frame, KeyFrame, Row } from './model';
-import type { Step } from './steps';
+import type { TimedEvent } from './timed-events';
 
 const MOST = 15;
 
 /** The frames in which the screen changed most, and the last that shows anything, in order. */
-export function keyFramesOf(frames: readonly Frame[], steps: readonly Step[]): KeyFrame[] {
+export function keyFramesOf(frames: readonly Frame[], steps: readonly TimedEvent[]): KeyFrame[] {
   const times = new Map(steps.map(({ at, timeMs }) => [at, timeMs]));
   const rows: Row[] = [];
   const candidates = frames.flatMap((frame, index) => {

@@ -1,38 +1,38 @@
-import { byChannel, findHunks } from '../compare/hunks';
-import { exactly } from '../compare/masks';
+import { exactly } from '../base/lines';
+import { inputOf, piecesOf, screenChannel, storedText, STREAMS } from '../model/channels';
+import type { Channel, Output } from '../model/channels';
+import type { Fixture } from '../model/fixture';
+import { byChannel, findHunks } from '../model/hunks';
+import { screensOf, terminalWidths } from '../model/terminal';
 import type { SecretValues } from '../secrets/redactor';
 import { hideAcross } from '../secrets/shown';
-import { inputOf, piecesOf, screenChannel, storedText, STREAMS } from '../session/channels';
-import type { Channel, Output } from '../session/channels';
-import type { Fixture } from '../session/fixture';
-import { screensOf, terminalWidths } from '../session/terminal';
 import type { Span } from './model';
 import { revise } from './revise';
 import type { NumberedHunk } from './revise';
 import { spansOf } from './spans';
-import type { Step } from './steps';
+import type { TimedEvent } from './timed-events';
 
 /** The text of each step that has any, with credentials hidden. */
-export type Printed = Map<Step, Span[]>;
+export type Printed = Map<TimedEvent, Span[]>;
 
 export interface Sides {
   left: Printed;
   right: Printed;
   /** By its number, the step at which a difference can be seen whole. Files and run_error have none. */
-  seenAt: Map<number, Step>;
+  seenAt: Map<number, TimedEvent>;
 }
 
 /** One channel, with the text that each of its steps stores. */
 interface Stored {
   channel: Channel;
-  parts: Map<Step, string>;
+  parts: Map<TimedEvent, string>;
   textIn: (output: Output) => string | undefined;
 }
 
 /** The recorded text, or else `first`, and the same with `hunks` taken in. */
 export function sidesOf(
   fixture: Fixture,
-  steps: readonly Step[],
+  steps: readonly TimedEvent[],
   secrets: SecretValues,
   hunks: readonly NumberedHunk[],
   first?: Output,
@@ -71,9 +71,9 @@ function partsOf({ channel, parts, textIn }: Stored, first: Output | undefined):
   return revise(recorded, hunks).after.parts;
 }
 
-function storedStreams(fixture: Fixture, steps: readonly Step[]): Stored[] {
+function storedStreams(fixture: Fixture, steps: readonly TimedEvent[]): Stored[] {
   return STREAMS.map((channel) => {
-    const parts = new Map<Step, string>();
+    const parts = new Map<TimedEvent, string>();
     for (const { event, text } of piecesOf(fixture, channel)) {
       const step = event && steps[event.index];
       if (step) parts.set(step, (parts.get(step) ?? '') + text);
@@ -88,7 +88,7 @@ function storedStreams(fixture: Fixture, steps: readonly Step[]): Stored[] {
 /** A fixture with no screen at exit expects a blank one, which is shown only if a replay drew another. */
 function storedScreens(
   fixture: Fixture,
-  steps: readonly Step[],
+  steps: readonly TimedEvent[],
   differs: (channel: Channel) => boolean,
 ): Stored[] {
   return screensOf(fixture).flatMap((event, index): Stored[] => {
@@ -101,11 +101,11 @@ function storedScreens(
   });
 }
 
-function exitOf(steps: readonly Step[]): Step | undefined {
+function exitOf(steps: readonly TimedEvent[]): TimedEvent | undefined {
   return steps.findLast(({ event }) => event.kind === 'exit');
 }
 
-function typedIn(steps: readonly Step[], secrets: SecretValues): Printed {
+function typedIn(steps: readonly TimedEvent[], secrets: SecretValues): Printed {
   const typed: Printed = new Map();
   for (const step of steps)
     if (step.event.kind === 'stdin') typed.set(step, [{ text: inputOf(step.event), source: 'input' }]);

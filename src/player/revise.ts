@@ -1,9 +1,9 @@
-import type { Gap } from '../compare/align';
-import { applyHunks } from '../compare/hunks';
-import type { Hunk } from '../compare/hunks';
-import { findWordGaps } from '../compare/words';
-import { offsetsOf, splitLines } from '../session/channels';
-import { lastAtOrBefore } from '../session/source';
+import type { Gap } from '../base/align';
+import { offsetsOf, splitLines } from '../base/lines';
+import { lastAtOrBefore } from '../base/source';
+import { findWordGaps } from '../base/words';
+import { applyHunks } from '../model/hunks';
+import type { Hunk } from '../model/hunks';
 import type { MarkedText } from './spans';
 
 export interface NumberedHunk extends Hunk {

@@ -1,6 +1,6 @@
+import { offsetsOf } from '../base/lines';
 import type { SecretValues } from '../secrets/redactor';
 import { hideAcross } from '../secrets/shown';
-import { offsetsOf } from '../session/channels';
 import type { Look, Span, Style } from './model';
 import { applyStyle, STYLE_SEQUENCE } from './styles';
 

@@ -1,19 +1,19 @@
 import path from 'node:path';
+import { commandLine, visible } from '../base/display';
 import type { Evidence, Result } from '../compare/result';
+import { recordedExit } from '../model/exit';
+import type { Fixture } from '../model/fixture';
+import { terminalSize, terminalWidths } from '../model/terminal';
+import { mayContinue } from '../model/terminal-screens';
 import type { SecretValues } from '../secrets/redactor';
 import { hidden } from '../secrets/shown';
-import { commandLine, visible } from '../session/display';
-import { recordedExit } from '../session/exit';
-import type { Fixture } from '../session/fixture';
-import { terminalSize, terminalWidths } from '../session/terminal';
-import { mayContinue } from '../session/terminal-screens';
 import { actionsOf, callsOf, describeExit, programAndArguments } from './actions';
 import { differenceActions, exactHunks } from './differences';
 import { pipeFrames, recordedScreens, replayedScreens, terminalFrames } from './frames';
 import { keyFramesOf } from './key-frames';
 import type { Comparison, Timeline } from './model';
 import { sidesOf } from './printed';
-import { idlePeriods, stepsOf } from './steps';
+import { idlePeriods, stepsOf } from './timed-events';
 
 type Failure = Result & { verdict: Comparison['verdict']; evidence: Evidence };
 
@@ -44,7 +44,10 @@ export function timelineOf(fixture: Fixture, secrets: SecretValues, result?: Res
             mayContinue(fixture),
           )
         : pipeFrames(command, steps, right),
-      exit: actual.impasse?.ended === false ? { label: 'stopped', failed: true } : describeExit(actual.exit),
+      exit:
+        actual.inputMismatch?.ended === false
+          ? { label: 'stopped', failed: true }
+          : describeExit(actual.exit),
     };
   };
   const differences = failure ? differenceActions(failure, steps, seenAt, secrets) : [];

@@ -1,4 +1,4 @@
-import { describeKeys, isPrintable, splitKeys } from '../session/keys';
+import { describeKeys, isPrintable, splitKeys } from '../model/keys';
 
 /** What was typed on a terminal, with text in quotes and keys by name: `"ls" enter down ×3`. */
 export function describeTyping(text: string): string {

@@ -1,11 +1,11 @@
+import { excerpt } from '../base/display';
+import { errorAt, isError, unless, warningAt } from '../base/source';
+import type { Parsed, Problem, Source } from '../base/source';
 import { findSlowMasks } from '../compare/masked-ranges';
 import { formatFor, readFixture } from '../formats/formats';
-import { excerpt } from '../session/display';
-import { eventsIn, placeInMetadata, placeOfCommand, placeOfEvent } from '../session/fixture';
-import type { Fixture, FixtureEvent } from '../session/fixture';
-import { errorAt, isError, unless, warningAt } from '../session/source';
-import type { Parsed, Problem, Source } from '../session/source';
-import { PROTOCOLS } from '../session/traffic';
+import { eventsIn, placeInMetadata, placeOfCommand, placeOfEvent } from '../model/fixture';
+import type { Fixture, FixtureEvent } from '../model/fixture';
+import { PROTOCOLS } from '../model/traffic';
 import { CONFIG_NAME } from './config';
 import { goHarnessProblems } from './go-fit';
 import { explainIgnoredKey } from './ignored-keys';

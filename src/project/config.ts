@@ -1,8 +1,9 @@
 import * as v from 'valibot';
-import { parseJson } from '../session/json';
-import { environment, files, masks, setup } from '../session/schema';
-import type { Parsed, Source } from '../session/source';
-import * as is from '../session/validate';
+import * as is from '../base/checks';
+import type { Parsed, Source } from '../base/source';
+import { parseJson } from '../json/document';
+import { validate, valueAt } from '../json/validate';
+import { environment, files, masks, setup } from '../model/schema';
 import { peers } from './peer-config';
 
 export const CONFIG_NAME = 'retake.jsonc';
@@ -68,5 +69,5 @@ export type GoConfig = v.InferOutput<typeof goHarness>;
 
 export function parseConfig(source: Source): Parsed<Config> {
   const json = parseJson(source);
-  return json.ok ? is.validate(json.value, [], configSchema, is.valueAt(json.value, [])) : json;
+  return json.ok ? validate(json.value, [], configSchema, valueAt(json.value, [])) : json;
 }

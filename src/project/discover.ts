@@ -1,18 +1,19 @@
 import { readdirSync } from 'node:fs';
 import type { Dirent } from 'node:fs';
 import path from 'node:path';
-import { parseJson } from '../session/json';
-import { errorAt, startOf } from '../session/source';
-import type { Problem } from '../session/source';
-import { isRecord, valueAt } from '../session/validate';
+import { isRecord } from '../base/checks';
+import { remember } from '../base/remember';
+import { errorAt, startOf } from '../base/source';
+import type { Problem } from '../base/source';
+import { parseJson } from '../json/document';
+import { valueAt } from '../json/validate';
+import { describeSystemError, relativePath, statOf } from '../os/disk';
 import { CONFIG_NAME, DEFAULT_FIXTURES } from './config';
-import { describeSystemError, relativePath, statOf } from './disk';
 import { globMatcher } from './globs';
 import { packageOfFixture } from './go-detect';
 import { admitFolder, enterFolder, inheritedRules, isIgnored, trackedDespiteRules } from './ignored';
 import type { IgnoreRules } from './ignored';
 import type { Projects } from './projects';
-import { remember } from './remember';
 
 export interface Discovery {
   /** Sorted, and each once. */

@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { errorAt, failure, startOf } from '../session/source';
-import type { Parsed, Place } from '../session/source';
+import { errorAt, failure, startOf } from '../base/source';
+import type { Parsed, Place } from '../base/source';
+import { statOf, upFrom } from '../os/disk';
 import { CONFIG_NAME } from './config';
 import type { GoConfig } from './config';
-import { statOf, upFrom } from './disk';
 import { reachableCode, readDeclarations } from './go-source';
 import type { Declaration } from './go-source';
 

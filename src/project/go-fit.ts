@@ -1,12 +1,12 @@
 import { findNodeAtLocation } from 'jsonc-parser';
 import type { JSONPath } from 'jsonc-parser';
+import { errorAt, startOf, warningAt } from '../base/source';
+import type { Problem } from '../base/source';
 import { documentOf, treeOf } from '../formats/json/nodes';
-import { eventsIn } from '../session/fixture';
-import type { Fixture } from '../session/fixture';
-import { keysIn, parseJson, placeOfKey } from '../session/json';
-import { metadataEntries } from '../session/schema';
-import { errorAt, startOf, warningAt } from '../session/source';
-import type { Problem } from '../session/source';
+import { keysIn, parseJson, placeOfKey } from '../json/document';
+import { eventsIn } from '../model/fixture';
+import type { Fixture } from '../model/fixture';
+import { metadataEntries } from '../model/schema';
 import { placeInConfig } from './project';
 import type { Project } from './project';
 

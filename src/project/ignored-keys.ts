@@ -1,5 +1,5 @@
-import { metadataEntries } from '../session/schema';
-import { keysOf } from '../session/validate';
+import { keysOf } from '../base/checks';
+import { metadataEntries } from '../model/schema';
 import { CONFIG_NAME, configSchema } from './config';
 import { peers } from './peer-config';
 import type { Setting } from './project';

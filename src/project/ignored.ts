@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import ignore from 'ignore';
 import type { Ignore } from 'ignore';
-import { readIfPresent, relativePath, statOf, upFrom, workTreeOf } from './disk';
+import { readIfPresent, relativePath, statOf, upFrom, workTreeOf } from '../os/disk';
 
 /** The ignore files in force in a folder, the deepest first. They are read here, since git may be absent or untrusted. */
 export type IgnoreRules = readonly { folder: string; rules: Ignore }[];

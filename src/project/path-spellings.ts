@@ -1,8 +1,8 @@
 import nodePath from 'node:path';
-import { escapeRegExp } from '../session/validate';
-import { realPathOf, upFrom } from './disk';
+import { escapeRegExp } from '../base/patterns';
+import { remember } from '../base/remember';
+import { realPathOf, upFrom } from '../os/disk';
 import type { Project } from './project';
-import { remember } from './remember';
 
 /** On Windows an editor spells the drive in lower case, and programs print it in either, with either slash. */
 export function spellingsOfPath(folder: string): [string, ...string[]] {

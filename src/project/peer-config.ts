@@ -1,7 +1,7 @@
 import * as v from 'valibot';
-import { PROTOCOLS } from '../session/traffic';
-import type { Protocol } from '../session/traffic';
-import * as is from '../session/validate';
+import * as is from '../base/checks';
+import { PROTOCOLS } from '../model/traffic';
+import type { Protocol } from '../model/traffic';
 
 const protoFiles = is.list(is.name);
 const protosObject = is.closed({ files: protoFiles, importPaths: v.optional(is.list(is.name)) });

@@ -1,10 +1,10 @@
-import { inputOf } from '../session/channels';
-import { excerpt } from '../session/display';
-import { exchangesOf } from '../session/exchanges';
-import { eventsOf, givenIn, placeOfCommand, placeOfEvent } from '../session/fixture';
-import type { Fixture } from '../session/fixture';
-import { errorAt } from '../session/source';
-import type { Problem } from '../session/source';
+import { excerpt } from '../base/display';
+import { errorAt } from '../base/source';
+import type { Problem } from '../base/source';
+import { inputOf } from '../model/channels';
+import { exchangesOf } from '../model/exchanges';
+import { eventsOf, givenIn, placeOfCommand, placeOfEvent } from '../model/fixture';
+import type { Fixture } from '../model/fixture';
 import { CONFIG_NAME } from './config';
 import { peersFor } from './peer-config';
 import { placeholdersIn } from './placeholders';

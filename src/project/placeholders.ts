@@ -1,13 +1,13 @@
+import { decodeBytes } from '../base/bytes';
+import { escapeRegExp } from '../base/patterns';
+import { inputOf } from '../model/channels';
+import { eventsOf, givenIn } from '../model/fixture';
+import type { Fixture } from '../model/fixture';
 import { Redactor } from '../secrets/redactor';
 import type { Destination } from '../secrets/redactor';
 import { replaceSpans } from '../secrets/search';
 import type { Replacement } from '../secrets/search';
 import { SHORTEST_SECRET } from '../secrets/spellings';
-import { decodeBytes } from '../session/bytes';
-import { inputOf } from '../session/channels';
-import { eventsOf, givenIn } from '../session/fixture';
-import type { Fixture } from '../session/fixture';
-import { escapeRegExp } from '../session/validate';
 import { Folders, foldersOf } from './path-spellings';
 import type { Project } from './project';
 

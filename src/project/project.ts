@@ -1,6 +1,6 @@
 import type { JSONPath } from 'jsonc-parser';
-import { parseJson, placeOfKey } from '../session/json';
-import type { Place, Source } from '../session/source';
+import type { Place, Source } from '../base/source';
+import { parseJson, placeOfKey } from '../json/document';
 import type { Config } from './config';
 import type { GoHarness } from './go-detect';
 

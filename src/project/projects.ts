@@ -1,13 +1,13 @@
 import path from 'node:path';
-import { errorAt, failure, startOf } from '../session/source';
-import type { Parsed } from '../session/source';
+import { remember } from '../base/remember';
+import { errorAt, failure, startOf } from '../base/source';
+import type { Parsed } from '../base/source';
+import { isWithin, statOf, workTreeOf } from '../os/disk';
+import type { ReadSource } from '../os/disk';
 import { CONFIG_NAME, parseConfig } from './config';
-import { isWithin, statOf, workTreeOf } from './disk';
-import type { ReadSource } from './disk';
 import { detectGoHarness, packageOfFixture, SESSIONS_FOLDER } from './go-detect';
 import { placeInConfig } from './project';
 import type { Project, Runner, Setting } from './project';
-import { remember } from './remember';
 
 /** Which config and runner govern each file. It remembers what it has read, so make a new one for each request. */
 export class Projects {

@@ -1,11 +1,11 @@
+import type { Place } from '../base/source';
 import type { Rules } from '../compare/rules';
+import { parseJson, placeAt } from '../json/document';
+import { placeInMetadata } from '../model/fixture';
+import type { Fixture } from '../model/fixture';
+import { maskOf } from '../model/mask-schema';
+import type { Mask, Metadata } from '../model/schema';
 import type { Guard } from '../secrets/guard';
-import { placeInMetadata } from '../session/fixture';
-import type { Fixture } from '../session/fixture';
-import { parseJson, placeAt } from '../session/json';
-import { maskOf } from '../session/mask-schema';
-import type { Mask, Metadata } from '../session/schema';
-import type { Place } from '../session/source';
 import { DEFAULT_TIMEOUT_MS } from './config';
 import { secretsOf } from './placeholders';
 import type { Project, Setting } from './project';

@@ -1,13 +1,13 @@
 import path from 'node:path';
+import { remember } from '../base/remember';
+import { isWithin, relativePath, workTreeOf } from '../os/disk';
 import { CONFIG_NAME } from './config';
 import { filesUnder, isSkipped } from './discover';
-import { isWithin, relativePath, workTreeOf } from './disk';
 import { globMatcher } from './globs';
 import { moduleOf } from './go-detect';
 import { inheritedRules, isIgnored } from './ignored';
 import type { IgnoreRules } from './ignored';
 import type { Project, Setting } from './project';
-import { remember } from './remember';
 
 const GO_SOURCE = /(?:\.go|[\\/]go\.(?:mod|sum|work))$/;
 /** Editors and Retake write these while one types, and on the way to a save. */

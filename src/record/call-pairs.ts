@@ -1,17 +1,17 @@
-import { pairInOrder } from '../compare/in-order';
+import { pairInOrder } from '../base/in-order';
+import { remember } from '../base/remember';
+import { exchangesOf } from '../model/exchanges';
+import type { ExchangeEvent } from '../model/exchanges';
+import type { Fixture } from '../model/fixture';
+import { callName, readMessage } from '../model/traffic';
+import type { Message } from '../model/traffic';
 import type { Matcher } from '../peers/matcher';
 import { peersFor } from '../project/peer-config';
 import type { PeerConfig } from '../project/peer-config';
-import { remember } from '../project/remember';
-import { exchangesOf } from '../session/exchanges';
-import type { Step } from '../session/exchanges';
-import type { Fixture } from '../session/fixture';
-import { callName, readMessage } from '../session/traffic';
-import type { Message } from '../session/traffic';
 
 export type Peers = Readonly<Record<string, PeerConfig>>;
 
-export interface Sent extends Step {
+export interface Sent extends ExchangeEvent {
   message: Message;
   /** Since the step before it in its exchange. */
   pauseMs: number;
@@ -43,7 +43,7 @@ export function pairCalls(
 export function callsIn(fixture: Fixture, peers: Peers): Call[] | undefined {
   const exchanges = exchangesOf(fixture);
   if (!exchanges.ok) return undefined;
-  const read = (step: Step, previous = step): Sent => ({
+  const read = (step: ExchangeEvent, previous = step): Sent => ({
     ...step,
     message: readMessage(step.event),
     pauseMs: step.event.timeMs - previous.event.timeMs,

@@ -1,11 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import path from 'node:path';
-import { realPathOf, relativePath, workTreeOf } from '../project/disk';
+import { decodeBytes } from '../base/bytes';
+import { remember } from '../base/remember';
+import { foldersAbove } from '../model/file-names';
+import { realPathOf, relativePath, workTreeOf } from '../os/disk';
 import { admitFolder, enterFolder, inheritedRules, isIgnored } from '../project/ignored';
 import type { IgnoreRules } from '../project/ignored';
-import { remember } from '../project/remember';
-import { decodeBytes } from '../session/bytes';
-import { foldersAbove } from '../session/file-names';
 
 export type IgnoreTest = (file: string, isFolder: boolean) => boolean;
 

@@ -1,8 +1,8 @@
 import type { Stats } from 'node:fs';
 import path from 'node:path';
+import { statOf } from '../os/disk';
 import { entryAt, namesIn } from '../os/tree';
 import { SKIPPED_FOLDERS } from '../project/discover';
-import { statOf } from '../project/disk';
 import { ignoreTestFor } from './ignored';
 import type { IgnoreTest } from './ignored';
 

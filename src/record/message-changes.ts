@@ -1,12 +1,14 @@
+import { exactly } from '../base/lines';
+import { toValue } from '../base/values';
 import { findDifferences } from '../compare/fields';
-import type { Difference, FieldRules } from '../compare/fields';
+import type { FieldRules } from '../compare/fields';
 import { isOfTheMoment } from '../compare/headers';
-import { exactly, lineKey } from '../compare/masks';
+import { lineKey } from '../compare/masks';
 import { bodyOf } from '../compare/requests';
+import type { Difference } from '../model/amendment';
+import { contentOf, headerOf } from '../model/traffic';
+import type { Headers, Message } from '../model/traffic';
 import type { Matcher } from '../peers/matcher';
-import { contentOf, headerOf } from '../session/traffic';
-import type { Headers, Message } from '../session/traffic';
-import { toValue } from '../session/values';
 
 /** What servers call the id of one request in the body of their answer. */
 const REQUEST_IDS = [

@@ -1,18 +1,18 @@
 import path from 'node:path';
+import { excerpt } from '../base/display';
+import { warningAt } from '../base/source';
+import type { Problem } from '../base/source';
+import { contentOfFile } from '../model/channels';
+import { isBelow, realName } from '../model/file-names';
+import { shapeOf } from '../model/file-shapes';
+import { placeInMetadata } from '../model/fixture';
+import type { Fixture } from '../model/fixture';
+import type { InputFiles } from '../model/schema';
+import { realPathOf, statOf } from '../os/disk';
 import { EXECUTE_BIT } from '../os/modes';
-import { realPathOf, statOf } from '../project/disk';
 import { placeholdersIn } from '../project/placeholders';
 import type { Placeholders } from '../project/placeholders';
 import type { Project } from '../project/project';
-import { contentOfFile } from '../session/channels';
-import { excerpt } from '../session/display';
-import { isBelow, realName } from '../session/file-names';
-import { shapeOf } from '../session/file-shapes';
-import { placeInMetadata } from '../session/fixture';
-import type { Fixture } from '../session/fixture';
-import type { InputFiles } from '../session/schema';
-import { warningAt } from '../session/source';
-import type { Problem } from '../session/source';
 import { copyOf } from './copies';
 
 type Entries = [name: string, file: InputFiles[string]][];

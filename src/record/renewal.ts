@@ -1,120 +1,121 @@
-import { recordedRun } from '../compare/actual';
-import { pairInOrder } from '../compare/in-order';
+import { pairInOrder } from '../base/in-order';
+import { exactly } from '../base/lines';
+import type { LineKey } from '../base/lines';
+import { mapStrings, printValue } from '../base/values';
+import type { Value } from '../base/values';
 import { compareReplays } from '../compare/judge';
-import { exactly, lineKey } from '../compare/masks';
-import type { LineKey } from '../compare/masks';
-import { isSameOutsideTraffic } from '../compare/renewal';
+import { lineKey } from '../compare/masks';
 import type { Rules } from '../compare/rules';
 import { formatFor, readFixture } from '../formats/formats';
+import { STREAMS } from '../model/channels';
+import { eventsIn, eventsOf } from '../model/fixture';
+import type { Fixture, FixtureEvent } from '../model/fixture';
+import { dataOf, eventKey, kindNameOf } from '../model/inputs';
+import { recordedRun } from '../model/run';
+import type { Kept, RunEdit } from '../model/run-edit';
+import { formatOf } from '../model/schema';
+import { isOutbound, isTraffic, trafficOf } from '../model/traffic';
 import type { Setting } from '../project/project';
 import { rulesFor } from '../project/rules';
-import { STREAMS } from '../session/channels';
-import { eventsIn, eventsOf } from '../session/fixture';
-import type { Fixture, FixtureEvent } from '../session/fixture';
-import { dataOf, eventKey, kindNameOf } from '../session/inputs';
-import type { Kept, RunEdit } from '../session/run-edit';
-import { formatOf } from '../session/schema';
-import { isOutbound, isTraffic, trafficOf } from '../session/traffic';
-import { mapStrings, printValue } from '../session/values';
-import type { Value } from '../session/values';
 import { needsMetadataOf, newMetadata, prepared } from './renewed-metadata';
+import { isSameOutsideTraffic } from './run-changes';
 import { matchTraffic } from './same-traffic';
 import type { TrafficMatch } from './same-traffic';
 
 const TEXTS: readonly string[] = [...STREAMS, 'file', 'screen'];
 
-/** Whether a take differs from the recording only by its moment, in what is masked or ignored, or by its format. */
+/** Whether a new run differs from the recording only by its moment, in what is masked or ignored, or by its format. */
 export function isSameRun(old: Fixture, fresh: Fixture, setting: Setting): boolean {
-  const take = formatOf(old.metadata) < 2 ? withoutChecks(fresh) : fresh;
+  const newRun = formatOf(old.metadata) < 2 ? withoutChecks(fresh) : fresh;
   const keys = (fixture: Fixture) => trafficOf(fixture).map(eventKey).join();
   return (
-    (trafficMatch(old, take, setting)?.isSame ?? keys(old) === keys(take)) &&
-    isSameOutsideTraffic(old, take, rulesFor(old, setting)) &&
-    !needsMetadataOf(old, take, setting)
+    (trafficMatch(old, newRun, setting)?.isSame ?? keys(old) === keys(newRun)) &&
+    isSameOutsideTraffic(old, newRun, rulesFor(old, setting)) &&
+    !needsMetadataOf(old, newRun, setting)
   );
 }
 
-/** `old` with every event as in `take`. Only its times, comments, layout and the user's metadata stay. */
-export function renewWhole(old: Fixture, take: Fixture, setting: Setting): Fixture | string {
-  const counterparts = pairEvents(old, take, eventsIn(old), eventsIn(take), undefined, exactly);
-  if (trafficMatch(old, take, setting)?.isSlower) {
+/** `old` with every event as in `newRun`. Only its times, comments, layout and the user's metadata stay. */
+export function renewWhole(old: Fixture, newRun: Fixture, setting: Setting): Fixture | string {
+  const counterparts = pairEvents(old, newRun, eventsIn(old), eventsIn(newRun), undefined, exactly);
+  if (trafficMatch(old, newRun, setting)?.isSlower) {
     for (const [index, events] of counterparts)
-      for (const each of events) each.timeMs = eventsIn(take)[index]?.timeMs;
+      for (const each of events) each.timeMs = eventsIn(newRun)[index]?.timeMs;
   }
   const renewed = formatFor(old.source).withRun(
-    prepared(old, take, setting),
-    take,
-    revisionOf(old, take, counterparts, [], setting),
+    prepared(old, newRun, setting),
+    newRun,
+    revisionOf(old, newRun, counterparts, [], setting),
   );
   const keys = (fixture: Fixture) => eventsIn(fixture).map(eventKey).join();
-  return typeof renewed === 'string' || keys(renewed) === keys(take)
+  return typeof renewed === 'string' || keys(renewed) === keys(newRun)
     ? renewed
     : 'would not hold the events of the run';
 }
 
-/** `old` with only what has really changed in `take`. Undefined if the two do not make one run. */
-export function renewChanges(old: Fixture, take: Fixture, setting: Setting): Fixture | undefined {
+/** `old` with only what has really changed in `newRun`. Undefined if the two do not make one run. */
+export function renewChanges(old: Fixture, newRun: Fixture, setting: Setting): Fixture | undefined {
   const rules = rulesFor(old, setting);
-  const traffic = trafficMatch(old, take, setting);
+  const traffic = trafficMatch(old, newRun, setting);
   if (!traffic || traffic.isSlower) return undefined;
-  const hunksIn = (fixture: Fixture) => streamHunks(fixture, take, rules);
+  const hunksIn = (fixture: Fixture) => streamHunks(fixture, newRun, rules);
   const changed = new Set<string>(hunksIn(old).map(({ channel }) => channel));
-  // A signal is due after the output before it, so there the take must say where new text goes.
+  // A signal is due after the output before it, so there the new run must say where new text goes.
   const keepsCuts =
     traffic.hasSameCalls &&
-    eventsOf(take, 'signal').length === 0 &&
-    eventsOf(old, 'stdin').length === eventsOf(take, 'stdin').length;
+    eventsOf(newRun, 'signal').length === 0 &&
+    eventsOf(old, 'stdin').length === eventsOf(newRun, 'stdin').length;
   const isBlessed = ({ kind }: FixtureEvent) =>
     STREAMS.some((each) => each === kind) && (keepsCuts || !changed.has(kind));
-  const [olds = [], news = []] = [old, take].map((fixture) =>
+  const [olds = [], news = []] = [old, newRun].map((fixture) =>
     eventsIn(fixture).filter((each) => !isBlessed(each)),
   );
-  const counterparts = pairEvents(old, take, olds, news, traffic, lineKey(rules.masks, rules.instants));
-  for (const { index } of eventsIn(take).filter(isBlessed)) counterparts.set(index, []);
+  const counterparts = pairEvents(old, newRun, olds, news, traffic, lineKey(rules.masks, rules.instants));
+  for (const { index } of eventsIn(newRun).filter(isBlessed)) counterparts.set(index, []);
 
   const revised = formatFor(old.source).withRun(
-    prepared(old, take, setting),
-    take,
-    revisionOf(old, take, counterparts, eventsIn(old).filter(isBlessed), setting, traffic.follows),
+    prepared(old, newRun, setting),
+    newRun,
+    revisionOf(old, newRun, counterparts, eventsIn(old).filter(isBlessed), setting, traffic.follows),
   );
   if (typeof revised === 'string') return undefined;
   const renewed = readFixture({
     ...old.source,
     text: formatFor(old.source).withText(revised, hunksIn(revised)),
   });
-  return renewed.ok && isSameRun(renewed.value, take, setting) ? renewed.value : undefined;
+  return renewed.ok && isSameRun(renewed.value, newRun, setting) ? renewed.value : undefined;
 }
 
 /**
  * Format 1 stores a credential by its name alone. That loses nothing in an answer. Anywhere else a replay warns that
  * the value is not checked, and recording again is its remedy.
  */
-function withoutChecks(take: Fixture): Fixture {
+function withoutChecks(newRun: Fixture): Fixture {
   const strip = (text: string) => text.replace(/(\$\{secret\.\w+)#\w+\}/g, '$1}');
   const compared = JSON.stringify(
-    eventsIn(take).flatMap((event) => (!isTraffic(event) || isOutbound(event) ? [event.data] : [])),
+    eventsIn(newRun).flatMap((event) => (!isTraffic(event) || isOutbound(event) ? [event.data] : [])),
   );
-  const text = strip(compared) === compared ? strip(take.source.text) : take.source.text;
-  const plain = text === take.source.text ? undefined : readFixture({ ...take.source, text });
-  return plain?.ok ? plain.value : take;
+  const text = strip(compared) === compared ? strip(newRun.source.text) : newRun.source.text;
+  const plain = text === newRun.source.text ? undefined : readFixture({ ...newRun.source, text });
+  return plain?.ok ? plain.value : newRun;
 }
 
-function trafficMatch(old: Fixture, take: Fixture, setting: Setting): TrafficMatch | undefined {
+function trafficMatch(old: Fixture, newRun: Fixture, setting: Setting): TrafficMatch | undefined {
   // A harness compares traffic by rules of its own.
   return setting.runner.kind === 'process'
-    ? matchTraffic(old, take, setting.project.config.peers ?? {}, rulesFor(old, setting).masks)
-    : matchTraffic(old, take, {}, []);
+    ? matchTraffic(old, newRun, setting.project.config.peers ?? {}, rulesFor(old, setting).masks)
+    : matchTraffic(old, newRun, {}, []);
 }
 
-function streamHunks(old: Fixture, take: Fixture, rules: Rules) {
-  const hunks = compareReplays(recordedRun(old), recordedRun(take), rules);
+function streamHunks(old: Fixture, newRun: Fixture, rules: Rules) {
+  const hunks = compareReplays(recordedRun(old), recordedRun(newRun), rules);
   return hunks.filter(({ channel }) => STREAMS.some((each) => each === channel));
 }
 
-/** For the index of an event of the take, the recorded events that stand for it. Traffic goes by `traffic`, if given. */
+/** For the index of an event of the new run, the recorded events that stand for it. Traffic goes by `traffic`, if given. */
 function pairEvents(
   old: Fixture,
-  take: Fixture,
+  newRun: Fixture,
   olds: readonly FixtureEvent[],
   news: readonly FixtureEvent[],
   traffic: TrafficMatch | undefined,
@@ -140,7 +141,7 @@ function pairEvents(
   const counterparts = new Map(traffic?.kept);
   const pairs = pairInOrder(
     itemsOf(old, olds),
-    itemsOf(take, news),
+    itemsOf(newRun, news),
     (each) => each.sameness,
     (each) => each.place,
   );
@@ -166,7 +167,7 @@ function withOldLines(old: Map<string, Value>, now: Map<string, Value>, key: Lin
 
 function revisionOf(
   old: Fixture,
-  take: Fixture,
+  newRun: Fixture,
   counterparts: ReadonlyMap<number, Kept[]>,
   untouched: readonly FixtureEvent[],
   setting: Setting,
@@ -177,7 +178,7 @@ function revisionOf(
   const timeOf = (each: Kept | undefined) => each && (each.timeMs ?? eventsIn(old)[each.index]?.timeMs);
   const places = new Map(kept.map(({ index }, at) => [index, at]));
   let at = -1;
-  const added = eventsIn(take).flatMap(({ index, timeMs }) => {
+  const added = eventsIn(newRun).flatMap(({ index, timeMs }) => {
     const own = counterparts.get(index);
     for (const each of own ?? []) at = Math.max(at, places.get(each.index) ?? at);
     const after = places.get(follows?.get(index) ?? -1) ?? at;
@@ -185,5 +186,5 @@ function revisionOf(
     const between = Math.max(timeOf(kept[after]) ?? 0, Math.min(timeMs, timeOf(kept[after + 1]) ?? Infinity));
     return own ? [] : [{ index, after: kept[after]?.index ?? -1, timeMs: between }];
   });
-  return { metadata: newMetadata(old, take, setting), kept, added };
+  return { metadata: newMetadata(old, newRun, setting), kept, added };
 }

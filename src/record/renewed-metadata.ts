@@ -1,39 +1,39 @@
-import { applyEdits } from '../bless/splice';
 import { hasPreset } from '../compare/masks';
 import { formatFor, readFixture } from '../formats/formats';
+import { applyEdits } from '../json/splice';
+import { recordedShapes, USUAL_MODE } from '../model/file-shapes';
+import type { Fixture } from '../model/fixture';
+import { formatOf } from '../model/schema';
+import type { Metadata } from '../model/schema';
 import type { Setting } from '../project/project';
 import { rulesFor, timeoutFor } from '../project/rules';
-import { recordedShapes, USUAL_MODE } from '../session/file-shapes';
-import type { Fixture } from '../session/fixture';
-import { formatOf } from '../session/schema';
-import type { Metadata } from '../session/schema';
 
 /** The metadata that describes a run, but for how long it took. The rest is the user's. */
 const OF_THE_RUN = ['clock_start_unix', 'version'] as const;
 
 /** Whether the metadata alone is a reason to rewrite the fixture. */
-export function needsMetadataOf(old: Fixture, take: Fixture, setting: Setting): boolean {
+export function needsMetadataOf(old: Fixture, newRun: Fixture, setting: Setting): boolean {
   return (
-    formatFor(old.source).withInputFiles(old, take) !== old ||
-    needsTime(old, take, setting) ||
-    (raisesFormat(old, take, setting) && hasUncheckedFiles(old, take))
+    formatFor(old.source).withInputFiles(old, newRun) !== old ||
+    needsTime(old, newRun, setting) ||
+    (raisesFormat(old, newRun, setting) && hasUncheckedFiles(old, newRun))
   );
 }
 
 /** The keys that change along with a new run. */
-export function newMetadata(old: Fixture, take: Fixture, setting: Setting): (keyof Metadata)[] {
+export function newMetadata(old: Fixture, newRun: Fixture, setting: Setting): (keyof Metadata)[] {
   return [
     ...OF_THE_RUN,
-    ...(raisesFormat(old, take, setting) ? (['format'] as const) : []),
-    ...(needsTime(old, take, setting) ? (['timeout_ms'] as const) : []),
+    ...(raisesFormat(old, newRun, setting) ? (['format'] as const) : []),
+    ...(needsTime(old, newRun, setting) ? (['timeout_ms'] as const) : []),
   ];
 }
 
-/** `old` with the take's copies of its input files, and a mask for what it would lose with its old format. */
-export function prepared(old: Fixture, take: Fixture, setting: Setting): Fixture {
-  const fixture = formatFor(old.source).withInputFiles(old, take);
+/** `old` with the new run's copies of its input files, and a mask for what it would lose with its old format. */
+export function prepared(old: Fixture, newRun: Fixture, setting: Setting): Fixture {
+  const fixture = formatFor(old.source).withInputFiles(old, newRun);
   const { instants, masks } = rulesFor(old, setting);
-  if (!raisesFormat(old, take, setting) || !instants || hasPreset(masks, 'instants')) return fixture;
+  if (!raisesFormat(old, newRun, setting) || !instants || hasPreset(masks, 'instants')) return fixture;
   const text = applyEdits(
     fixture.source.text,
     formatFor(old.source).addMasks(fixture, [{ name: 'instants' }]),
@@ -44,20 +44,20 @@ export function prepared(old: Fixture, take: Fixture, setting: Setting): Fixture
 }
 
 /** A harness knows only the format that it was written for. */
-function raisesFormat(old: Fixture, take: Fixture, { runner }: Setting): boolean {
-  return runner.kind === 'process' && formatOf(take.metadata) > formatOf(old.metadata);
+function raisesFormat(old: Fixture, newRun: Fixture, { runner }: Setting): boolean {
+  return runner.kind === 'process' && formatOf(newRun.metadata) > formatOf(old.metadata);
 }
 
 /** Whether the run writes what format 1 passes over: a dot file, a link, an empty folder or an unusual mode. */
-function hasUncheckedFiles(old: Fixture, take: Fixture): boolean {
-  const [before, after] = [recordedShapes(old), recordedShapes(take)];
+function hasUncheckedFiles(old: Fixture, newRun: Fixture): boolean {
+  const [before, after] = [recordedShapes(old), recordedShapes(newRun)];
   return (
     after.size > before.size ||
     [...after.values()].some(({ mode = USUAL_MODE.file }) => mode !== USUAL_MODE.file)
   );
 }
 
-/** A take allows three times what its run took, so this run came near to the limit or passed it. */
-function needsTime(old: Fixture, take: Fixture, setting: Setting): boolean {
-  return (take.metadata.timeout_ms ?? 0) > 2 * timeoutFor(old, setting);
+/** A new run allows three times what its run took, so this run came near to the limit or passed it. */
+function needsTime(old: Fixture, newRun: Fixture, setting: Setting): boolean {
+  return (newRun.metadata.timeout_ms ?? 0) > 2 * timeoutFor(old, setting);
 }

@@ -1,24 +1,24 @@
-import { copyDifferences } from '../bless/amend';
-import { pairInOrder } from '../compare/in-order';
+import { pairInOrder } from '../base/in-order';
+import { remember } from '../base/remember';
+import { printValue, toValue } from '../base/values';
+import type { Value } from '../base/values';
+import { copyDifferences } from '../formats/json/requests';
+import type { Fixture } from '../model/fixture';
+import { dataOf } from '../model/inputs';
+import type { Kept } from '../model/run-edit';
+import { formatOf } from '../model/schema';
+import type { Mask } from '../model/schema';
+import { contentOf, trafficOf } from '../model/traffic';
+import type { Message } from '../model/traffic';
+import { CONTENT_KEYS } from '../model/traffic-schema';
 import { Matcher } from '../peers/matcher';
-import { remember } from '../project/remember';
-import type { Fixture } from '../session/fixture';
-import { dataOf } from '../session/inputs';
-import type { Kept } from '../session/run-edit';
-import { formatOf } from '../session/schema';
-import type { Mask } from '../session/schema';
-import { contentOf, trafficOf } from '../session/traffic';
-import type { Message } from '../session/traffic';
-import { CONTENT_KEYS } from '../session/traffic-schema';
-import { printValue, toValue } from '../session/values';
-import type { Value } from '../session/values';
 import { callsIn, pairCalls } from './call-pairs';
 import type { Peers, Sent } from './call-pairs';
 import { findChanges } from './message-changes';
 
-/** How a take's traffic stands to the recorded traffic. */
+/** How a new run's traffic stands to the recorded traffic. */
 export interface TrafficMatch {
-  /** For the index of an event of the take, the recorded events that stand for it. A new event has no entry. */
+  /** For the index of an event of the new run, the recorded events that stand for it. A new event has no entry. */
   kept: Map<number, Kept[]>;
   /** For a new event in a recorded exchange, the index of the recorded event that it follows there. */
   follows: Map<number, number>;
@@ -35,11 +35,11 @@ const SLOWER_MS = 1500;
 /** Undefined if the traffic of either does not form exchanges. */
 export function matchTraffic(
   old: Fixture,
-  take: Fixture,
+  newRun: Fixture,
   peers: Peers,
   masks: readonly Mask[],
 ): TrafficMatch | undefined {
-  const [olds, news] = [old, take].map((fixture) => callsIn(fixture, peers));
+  const [olds, news] = [old, newRun].map((fixture) => callsIn(fixture, peers));
   if (!olds || !news) return undefined;
   const matchers = new Map<string, Matcher>();
   const matcherOf = (peer: string) =>
@@ -52,7 +52,7 @@ export function matchTraffic(
           masks,
           { comparable: (_, value) => value },
           (each) => each,
-          formatOf(take.metadata),
+          formatOf(newRun.metadata),
         ),
     );
   const pairs = pairCalls(olds, news, peers, matcherOf);
@@ -85,7 +85,7 @@ export function matchTraffic(
     }
   }
   const covered = [...match.kept.values()].flat().length;
-  const isWhole = match.kept.size === trafficOf(take).length && covered === trafficOf(old).length;
+  const isWhole = match.kept.size === trafficOf(newRun).length && covered === trafficOf(old).length;
   return { ...match, isSame: match.isSame && isWhole && !match.isSlower };
 }
 

@@ -1,5 +1,5 @@
-import { escapeRegExp } from '../session/validate';
-import type { Value } from '../session/values';
+import { escapeRegExp } from '../base/patterns';
+import type { Value } from '../base/values';
 import { NO_LEAD, urlDecoded } from './fields';
 import type { Field } from './fields';
 

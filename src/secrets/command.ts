@@ -1,4 +1,4 @@
-import type { StepCommand } from '../session/fixture';
+import type { StepCommand } from '../model/fixture';
 import { seemsSecret } from './names';
 import { replaceSpans } from './search';
 import type { Span } from './search';

@@ -1,6 +1,6 @@
-import type { Message } from '../session/traffic';
-import { compilePattern } from '../session/validate';
-import { mapStrings } from '../session/values';
+import { compilePattern } from '../base/patterns';
+import { mapStrings } from '../base/values';
+import type { Message } from '../model/traffic';
 import { fieldsInPayload, fieldsInText, jsonDecoded, LONGEST_VALUE } from './bodies';
 import { NO_LEAD, rewriteHead, rewriteHeader, urlDecoded } from './fields';
 import type { Field } from './fields';

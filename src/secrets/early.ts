@@ -1,4 +1,4 @@
-import type { Value } from '../session/values';
+import type { Value } from '../base/values';
 
 /*
  * A recording takes a credential out of all its requests, also out of those before the header that gave it away. A

@@ -1,4 +1,4 @@
-import { decodeBytes, unfinishedTailLength } from '../session/bytes';
+import { decodeBytes, unfinishedTailLength } from '../base/bytes';
 import type { Redactor } from './redactor';
 import { findCredentials, startOfOpenCredential } from './well-known';
 

@@ -1,5 +1,5 @@
-import type { Headers, Message } from '../session/traffic';
-import { escapeRegExp } from '../session/validate';
+import { escapeRegExp } from '../base/patterns';
+import type { Headers, Message } from '../model/traffic';
 
 /** A named value in traffic, which may be a credential. */
 export interface Field {

@@ -1,4 +1,4 @@
-import { escapeRegExp } from '../session/validate';
+import { escapeRegExp } from '../base/patterns';
 import type { Field } from './fields';
 import type { Redactor, Secret } from './redactor';
 import { SHORTEST_SECRET, SHORTEST_SOUGHT, spellingsOf } from './spellings';

@@ -1,23 +1,17 @@
 import { stripVTControlCharacters } from 'node:util';
-import {
-  contentOfFile,
-  inputOf,
-  recordedOutput,
-  recordedText,
-  splitLines,
-  storedText,
-} from '../session/channels';
-import { excerpt } from '../session/display';
-import { eventsIn, eventsOf, firstStep } from '../session/fixture';
-import type { Fixture, Spans } from '../session/fixture';
-import { dataOf, withoutText } from '../session/inputs';
-import { placeOf } from '../session/source';
-import type { Span } from '../session/source';
-import { screensOf, terminalWidths } from '../session/terminal';
-import { trafficOf } from '../session/traffic';
-import { compilePattern } from '../session/validate';
-import { Numeral, toValue } from '../session/values';
-import type { Value } from '../session/values';
+import { excerpt } from '../base/display';
+import { splitLines } from '../base/lines';
+import { compilePattern } from '../base/patterns';
+import { placeOf } from '../base/source';
+import type { Span } from '../base/source';
+import { Numeral, toValue } from '../base/values';
+import type { Value } from '../base/values';
+import { contentOfFile, inputOf, recordedOutput, recordedText, storedText } from '../model/channels';
+import { eventsIn, eventsOf, firstStep } from '../model/fixture';
+import type { Fixture, Spans } from '../model/fixture';
+import { dataOf, withoutText } from '../model/inputs';
+import { screensOf, terminalWidths } from '../model/terminal';
+import { trafficOf } from '../model/traffic';
 import { Redactor } from './redactor';
 import type { SecretValues } from './redactor';
 import { revealedSecrets } from './revealed';

@@ -1,6 +1,6 @@
-import { recordedOutput, textsIn } from '../session/channels';
-import { excerpt } from '../session/display';
-import type { Fixture, StepCommand } from '../session/fixture';
+import { excerpt } from '../base/display';
+import { recordedOutput, textsIn } from '../model/channels';
+import type { Fixture, StepCommand } from '../model/fixture';
 import { secretsInCommand } from './command';
 import type { Finding, Findings } from './findings';
 import { likelihoodOf } from './names';

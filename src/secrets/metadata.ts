@@ -1,7 +1,7 @@
-import { contentOfFile } from '../session/channels';
-import { storedContent } from '../session/draft';
-import type { Metadata } from '../session/schema';
-import { mapStrings } from '../session/values';
+import { mapStrings } from '../base/values';
+import { contentOfFile } from '../model/channels';
+import { storedContent } from '../model/draft';
+import type { Metadata } from '../model/schema';
 
 /** `metadata` with each text changed: also the names of its files, and what a file in base64 holds. */
 export function mapMetadata(metadata: Metadata, change: (text: string) => string): Metadata {

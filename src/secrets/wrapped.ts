@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
-import { widthOf } from '../session/cells';
-import { offsetsOf, splitLines, withoutNewline } from '../session/channels';
-import { lastAtOrBefore } from '../session/source';
+import { widthOf } from '../base/cells';
+import { offsetsOf, splitLines, withoutNewline } from '../base/lines';
+import { lastAtOrBefore } from '../base/source';
 import { Redactor } from './redactor';
 import type { SecretValues } from './redactor';
 import { findCredentials, startOfOpenCredential } from './well-known';

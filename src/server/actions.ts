@@ -1,13 +1,13 @@
+import { visible } from '../base/display';
 import type { Result } from '../compare/result';
-import { blessResults } from '../engine/bless';
+import { blessResults } from '../engine/bless/bless';
 import type { Pool } from '../engine/pool';
 import { runFixtures } from '../engine/run';
 import type { RunListener } from '../engine/run';
 import type { Buffers, Rewrite } from '../engine/write';
 import { settingKey } from '../project/project';
-import { visible } from '../session/display';
-import type { Echoes } from './echoes';
 import type { History } from './history';
+import type { OwnWrites } from './own-writes';
 import type { BlessSummary, Choice, RunEvent } from './protocol';
 import { outputIdOf, reportOf } from './report';
 import type { Results, Run } from './results';
@@ -23,7 +23,7 @@ export class Actions {
     private readonly buffers: Buffers,
     private readonly history: History,
     private readonly pool: Pool,
-    private readonly echoes: Echoes,
+    private readonly ownWrites: OwnWrites,
   ) {}
 
   run(paths: readonly string[], signal: AbortSignal, emit: (event: RunEvent) => void): Promise<void> {
@@ -112,6 +112,8 @@ export class Actions {
       },
       onResult: (result) => onResult(result, run),
     };
-    return this.echoes.during(() => runFixtures(paths, this.workspace.freshProjects(), this.pool, listener));
+    return this.ownWrites.during(() =>
+      runFixtures(paths, this.workspace.freshProjects(), this.pool, listener),
+    );
   }
 }

@@ -1,9 +1,9 @@
 import path from 'node:path';
+import { visible } from '../base/display';
 import { AMEND_WARNING, applyAmendments, previewAmendments, proposeAmendments } from '../engine/amend';
 import type { Proposal, Refusal } from '../engine/amend';
 import type { Pool } from '../engine/pool';
 import type { Buffers } from '../engine/write';
-import { visible } from '../session/display';
 import type { Context } from './context';
 import type { History } from './history';
 

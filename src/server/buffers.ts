@@ -2,11 +2,11 @@ import { TextDocument } from 'vscode-languageserver-textdocument';
 import { TextDocuments } from 'vscode-languageserver/node';
 import type { Connection, TextEdit } from 'vscode-languageserver/node';
 import { URI } from 'vscode-uri';
-import { findGaps } from '../compare/align';
+import { findGaps } from '../base/align';
+import { offsetsOf, splitLines } from '../base/lines';
 import type { Buffers, Rewrite } from '../engine/write';
-import { readSource } from '../project/disk';
-import type { ReadSource } from '../project/disk';
-import { offsetsOf, splitLines } from '../session/channels';
+import { readSource } from '../os/disk';
+import type { ReadSource } from '../os/disk';
 
 export function pathOf(uri: string): string {
   return URI.parse(uri).fsPath;

@@ -1,5 +1,5 @@
+import { counted, excerpt } from '../base/display';
 import type { Group } from '../compare/groups';
-import { counted, excerpt } from '../session/display';
 
 /** Such as `3 fixtures add the line "new"`. What would be blessed comes early, since a narrow view cuts off the end. */
 export function sentenceFor({ removed, added, fixtures, members }: Group): string {

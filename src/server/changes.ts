@@ -1,11 +1,11 @@
 import { basename } from 'node:path';
+import { counted, excerpt } from '../base/display';
+import { remember } from '../base/remember';
+import { errorAt, startOf } from '../base/source';
+import type { Place, Problem } from '../base/source';
 import { groupHunks } from '../compare/groups';
-import type { Hunk } from '../compare/hunks';
 import type { Result } from '../compare/result';
-import { remember } from '../project/remember';
-import { counted, excerpt } from '../session/display';
-import { errorAt, startOf } from '../session/source';
-import type { Place, Problem } from '../session/source';
+import type { Hunk } from '../model/hunks';
 import { fixturesThat, sentenceFor } from './change-wording';
 import type { ChangeGroup, Changes } from './protocol';
 import { remedyOf } from './remedy';

@@ -1,6 +1,6 @@
 import { LSPErrorCodes, ResponseError } from 'vscode-languageserver/node';
 import type { CancellationToken, Connection } from 'vscode-languageserver/node';
-import { messageOf } from '../session/display';
+import { messageOf } from '../base/display';
 import type { Requests, ToClient, ToServer } from './protocol';
 
 type Answer<Method extends keyof Requests> = Requests[Method]['answer'];

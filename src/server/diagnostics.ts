@@ -1,11 +1,11 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { DiagnosticSeverity } from 'vscode-languageserver/node';
 import type { Connection, Diagnostic } from 'vscode-languageserver/node';
+import { visible } from '../base/display';
+import { remember } from '../base/remember';
+import { isError } from '../base/source';
+import type { Problem } from '../base/source';
 import { checkFile, distinctProblems } from '../engine/check';
-import { remember } from '../project/remember';
-import { visible } from '../session/display';
-import { isError } from '../session/source';
-import type { Problem } from '../session/source';
 import { uriOf } from './buffers';
 import type { Change, Workspace } from './workspace';
 

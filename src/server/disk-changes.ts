@@ -1,5 +1,5 @@
+import { statOf, upFrom } from '../os/disk';
 import { filesUnder } from '../project/discover';
-import { statOf, upFrom } from '../project/disk';
 
 /** An event comes no later than this after its change. An older time is another machine's clock, or another change. */
 const LATEST_EVENT_MS = 2000;

@@ -1,8 +1,8 @@
 import type { Edit } from 'jsonc-parser';
 import { CodeActionKind } from 'vscode-languageserver/node';
 import type { CodeAction, WorkspaceEdit } from 'vscode-languageserver/node';
-import { placeOf } from '../session/source';
-import type { Source } from '../session/source';
+import { placeOf } from '../base/source';
+import type { Source } from '../base/source';
 import { uriOf } from './buffers';
 import type { Context } from './context';
 import { AFTER_FIX_COMMAND } from './protocol';

@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { relative } from 'node:path';
-import { undoRewrites } from '../engine/bless';
-import { isTaken } from '../engine/record/naming';
+import { visible } from '../base/display';
+import { undoRewrites } from '../engine/bless/bless';
 import { createFixture, EDITED_SINCE, removeFixture } from '../engine/write';
 import type { Buffers, Rewrite, WriteOutcome } from '../engine/write';
 import { readFixture } from '../formats/formats';
-import { visible } from '../session/display';
-import { recordedTranscript } from '../session/transcript';
+import { recordedTranscript } from '../model/transcript';
+import { isTaken } from '../record/naming';
 import type { HistoryEntry, UndoSummary } from './protocol';
 import type { Workspace } from './workspace';
 

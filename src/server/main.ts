@@ -15,10 +15,10 @@ import { OpenBuffers, pathOf } from './buffers';
 import { Channel } from './channel';
 import type { Context } from './context';
 import { Diagnostics } from './diagnostics';
-import { Echoes } from './echoes';
 import { History } from './history';
 import { registerMaskedRanges } from './masks';
 import { codeLenses, replayAction } from './offers';
+import { OwnWrites } from './own-writes';
 import { PLAIN_COMMANDS, resultProblems, servePlainCommands } from './plain-client';
 import { registerPlayer } from './player';
 import type { InitializationOptions } from './protocol';
@@ -49,12 +49,12 @@ export const warm = new Promise((resolve) => setTimeout(resolve, 5000).unref());
 
 let client: ClientCapabilities = {};
 let folders: string[] = [];
-let standingsTimer: NodeJS.Timeout | undefined;
+let statesTimer: NodeJS.Timeout | undefined;
 
 const buffers = new OpenBuffers(connection, (paths) =>
   paths.forEach((file) => {
     workspace.touch(file);
-    echoes.noteOpen(file);
+    ownWrites.noteOpen(file);
   }),
 );
 const workspace: Workspace = new Workspace(buffers.read, (change) => {
@@ -63,12 +63,12 @@ const workspace: Workspace = new Workspace(buffers.read, (change) => {
   results.update(change);
   diagnostics.update(change);
 });
-const tellStandingsSoon = () => (standingsTimer ??= setTimeout(tellStandings, STANDINGS_MS));
-const diagnostics = new Diagnostics(connection, workspace, tellStandingsSoon);
-const results = new Results(workspace, tellStandingsSoon);
+const tellStatesSoon = () => (statesTimer ??= setTimeout(tellStates, STANDINGS_MS));
+const diagnostics = new Diagnostics(connection, workspace, tellStatesSoon);
+const results = new Results(workspace, tellStatesSoon);
 const history = new History(workspace, buffers);
-const echoes = new Echoes();
-const actions = new Actions(workspace, results, buffers, history, pool, echoes);
+const ownWrites = new OwnWrites();
+const actions = new Actions(workspace, results, buffers, history, pool, ownWrites);
 const recordings = new Recordings({
   workspace,
   results,
@@ -79,10 +79,10 @@ const recordings = new Recordings({
 });
 const context: Context = { connection, channel, workspace, results };
 
-function tellStandings(): void {
-  clearTimeout(standingsTimer);
-  standingsTimer = undefined;
-  channel.tell('retake/standings', results.standings());
+function tellStates(): void {
+  clearTimeout(statesTimer);
+  statesTimer = undefined;
+  channel.tell('retake/fixtureStates', results.fixtureStates());
   const current = results.current();
   const failures = channel.hasExtension ? [] : current.flatMap(resultProblems);
   diagnostics.showResults([...failures, ...current.flatMap(({ warnings = [] }) => warnings)]);
@@ -133,7 +133,7 @@ connection.onInitialized(() => {
 });
 connection.onShutdown(() => pool.close());
 
-const hear = watchSources(context, echoes);
+const hear = watchSources(context, ownWrites);
 connection.onDidChangeWatchedFiles(({ changes }) => {
   for (const { uri, type } of changes) hear(pathOf(uri), FILE_CHANGES[type]);
 });
@@ -162,7 +162,7 @@ channel.listen('retake/trusted', () => {
   workspace.trusted = true;
   workspace.refresh();
 });
-answerRequests(context, { actions, recordings, history, diagnostics, tellStandings });
+answerRequests(context, { actions, recordings, history, diagnostics, tellStates });
 answerAmending(context, pool, buffers, history);
 servePlainCommands(context, actions, history);
 registerMaskedRanges(context);

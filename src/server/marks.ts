@@ -1,8 +1,8 @@
+import { counted, excerpt, visible } from '../base/display';
+import { pairLines } from '../base/pair';
+import type { Range } from '../base/source';
+import { findWordGaps } from '../base/words';
 import type { LocatedHunk } from '../compare/locate';
-import { pairLines } from '../compare/pair';
-import { findWordGaps } from '../compare/words';
-import { counted, excerpt, visible } from '../session/display';
-import type { Range } from '../session/source';
 import type { Mark } from './protocol';
 
 const MAX_SHOWN = 200;

@@ -1,9 +1,9 @@
 import { CodeActionKind } from 'vscode-languageserver/node';
 import type { CodeAction, CodeLens, Command, Range } from 'vscode-languageserver/node';
+import { excerpt } from '../base/display';
+import { startOf } from '../base/source';
 import { changesOf } from '../compare/groups';
 import type { Result } from '../compare/result';
-import { excerpt } from '../session/display';
-import { startOf } from '../session/source';
 import { uriOf } from './buffers';
 import { AMEND_COMMAND, COMMANDS } from './protocol';
 import type { Choice } from './protocol';

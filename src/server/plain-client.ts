@@ -1,9 +1,9 @@
 import { MessageType, ShowMessageNotification, ShowMessageRequest } from 'vscode-languageserver/node';
+import { counted, excerpt, messageOf } from '../base/display';
+import { errorAt } from '../base/source';
+import type { Problem } from '../base/source';
 import type { Result, Verdict } from '../compare/result';
-import { isWithin } from '../project/disk';
-import { counted, excerpt, messageOf } from '../session/display';
-import { errorAt } from '../session/source';
-import type { Problem } from '../session/source';
+import { isWithin } from '../os/disk';
 import type { Actions } from './actions';
 import { pathOf } from './buffers';
 import type { Context } from './context';

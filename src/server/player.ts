@@ -1,12 +1,12 @@
 import path from 'node:path';
+import { visible } from '../base/display';
+import type { Problem } from '../base/source';
 import { readPlayerAssets } from '../engine/export/assets';
 import { readFixture } from '../formats/formats';
 import { playerPage } from '../player/html';
 import type { Show } from '../player/model';
 import { timelineOf } from '../player/timeline';
 import { secretsOf } from '../project/placeholders';
-import { visible } from '../session/display';
-import type { Problem } from '../session/source';
 import type { Context } from './context';
 import { hasDiff, outputIdOf } from './report';
 import type { Held } from './results';

@@ -1,7 +1,7 @@
-import type { Selection } from '../bless/selection';
+import type { Place, Range } from '../base/source';
 import type { Verdict } from '../compare/result';
-import type { Channel } from '../session/channels';
-import type { Place, Range } from '../session/source';
+import type { Selection } from '../engine/bless/selection';
+import type { Channel } from '../model/channels';
 
 export type { PlayerRequest } from '../player/model';
 
@@ -106,7 +106,7 @@ export interface ToClient {
   'retake/ownOutput': { paths: string[] };
   'retake/runEvent': { runId: number; event: RunEvent };
   'retake/terminal': { terminalId: number; event: TerminalEvent };
-  'retake/standings': Standings;
+  'retake/fixtureStates': FixtureStates;
 }
 
 export type RunEvent =
@@ -143,7 +143,7 @@ export interface LineOption {
 export type Side = 'expected' | 'actual' | 'old' | 'new' | 'recorded';
 
 /** The fixtures that have a result, by what can be done with it. Any report may have changed when this is sent. */
-export interface Standings {
+export interface FixtureStates {
   blessable: string[];
   unblessable: string[];
   withDiff: string[];

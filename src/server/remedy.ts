@@ -1,6 +1,6 @@
+import type { Parsed, Source } from '../base/source';
 import type { Result } from '../compare/result';
 import { readFixture } from '../formats/formats';
-import type { Parsed, Source } from '../session/source';
 import type { Remedy } from './protocol';
 
 export const WHY_LOCKED =

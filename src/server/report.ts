@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
+import { commandLine, counted, excerpt, lastLines, NO_NEWLINE, visible } from '../base/display';
+import { withoutNewline } from '../base/lines';
+import { startOf } from '../base/source';
 import type { LocatedHunk } from '../compare/locate';
 import { namingMasks } from '../compare/masks';
 import type { Result } from '../compare/result';
-import { withoutNewline } from '../session/channels';
-import { commandLine, counted, excerpt, lastLines, NO_NEWLINE, visible } from '../session/display';
-import { startOf } from '../session/source';
 import { marksOf } from './marks';
 import type { Message, Report } from './protocol';
 import { remedyOf, WHY_LOCKED } from './remedy';

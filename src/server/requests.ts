@@ -1,10 +1,10 @@
 import path from 'node:path';
+import { commandLine, visible } from '../base/display';
 import { shownCommand } from '../engine/record/shown-command';
 import { readFixture } from '../formats/formats';
+import { firstStep } from '../model/fixture';
 import { secretsOf } from '../project/placeholders';
 import { hidden } from '../secrets/shown';
-import { commandLine, visible } from '../session/display';
-import { firstStep } from '../session/fixture';
 import type { Actions } from './actions';
 import { changesIn } from './changes';
 import type { Context } from './context';
@@ -21,13 +21,13 @@ interface Parts {
   recordings: Recordings;
   history: History;
   diagnostics: Diagnostics;
-  tellStandings: () => void;
+  tellStates: () => void;
 }
 
 /** Answers the extension's own requests. */
 export function answerRequests(
   { channel, workspace, results }: Context,
-  { actions, recordings, history, diagnostics, tellStandings }: Parts,
+  { actions, recordings, history, diagnostics, tellStates }: Parts,
 ): void {
   channel.answer('retake/refresh', () => {
     workspace.refresh();
@@ -46,7 +46,7 @@ export function answerRequests(
   );
   channel.answer('retake/run', async ({ runId, paths }, signal) => {
     await actions.run(paths, signal, (event) => channel.tell('retake/runEvent', { runId, event }));
-    tellStandings();
+    tellStates();
     return null;
   });
   channel.answer('retake/changes', () => changesIn(results.current(), diagnostics.errors()));

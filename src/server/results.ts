@@ -1,10 +1,10 @@
-import { withoutLeaks } from '../compare/leaks';
+import { withoutLeaks } from '../compare/hidden-result';
 import type { Result } from '../compare/result';
 import { currentFixture, refreshResult } from '../engine/current';
 import { secretsOf } from '../project/placeholders';
 import type { Setting } from '../project/project';
 import { settingKey } from '../project/project';
-import type { Standings } from './protocol';
+import type { FixtureStates } from './protocol';
 import { remedyOf } from './remedy';
 import { hasDiff } from './report';
 import type { Change, Workspace } from './workspace';
@@ -109,7 +109,7 @@ export class Results {
     this.onChange();
   }
 
-  standings(): Standings {
+  fixtureStates(): FixtureStates {
     const where = (test: (held: Held) => boolean) =>
       [...this.held.values()].filter(test).map((held) => held.replayed.path);
     return {

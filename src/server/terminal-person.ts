@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
+import { excerpt, visible } from '../base/display';
 import type { Keyboard, Person, WatchdogNotice } from '../engine/record/person';
-import type { Stream } from '../session/channels';
-import { excerpt, visible } from '../session/display';
-import { usableSize } from '../session/terminal';
-import type { Size } from '../session/terminal';
+import type { Stream } from '../model/channels';
+import { usableSize } from '../model/terminal';
+import type { Size } from '../model/terminal';
 import { LineEditor } from './line-editor';
 import type { Typed } from './line-editor';
 import type { TerminalEvent } from './protocol';

@@ -1,21 +1,21 @@
-import type { Actual } from '../compare/actual';
+import { visible } from '../base/display';
+import type { Parsed, Source } from '../base/source';
 import { shapesIn, withRecordedNames } from '../compare/file-names';
 import { isSameShape } from '../compare/files';
-import { applyHunks } from '../compare/hunks';
-import type { Hunk } from '../compare/hunks';
 import type { Result } from '../compare/result';
 import { currentFixture } from '../engine/current';
 import { readFixture } from '../formats/formats';
+import { fileChannel, recordedOutput, screenChannel } from '../model/channels';
+import type { Output } from '../model/channels';
+import { hasFailed, recordedExit } from '../model/exit';
+import type { Exit } from '../model/exit';
+import type { FileShape } from '../model/file-shapes';
+import { applyHunks } from '../model/hunks';
+import type { Hunk } from '../model/hunks';
+import type { Actual } from '../model/run';
+import { formatOf } from '../model/schema';
+import { printTranscript, recordedTranscript } from '../model/transcript';
 import type { Projects } from '../project/projects';
-import { fileChannel, recordedOutput, screenChannel } from '../session/channels';
-import type { Output } from '../session/channels';
-import { visible } from '../session/display';
-import { hasFailed, recordedExit } from '../session/exit';
-import type { Exit } from '../session/exit';
-import type { FileShape } from '../session/file-shapes';
-import { formatOf } from '../session/schema';
-import type { Parsed, Source } from '../session/source';
-import { printTranscript, recordedTranscript } from '../session/transcript';
 import type { Side } from './protocol';
 
 /** One side of a result's diff. Lines that are equal under masks read the same on both. */
@@ -71,8 +71,8 @@ function shownOutput(left: Output, right: Output, hunks: readonly Hunk[]): Outpu
 }
 
 /** A code that the fixture does not record is no difference, so it is not shown as one. */
-function shownExit(left: Exit, { exit, impasse }: Actual, hunks: readonly Hunk[]): Exit {
-  if (impasse && !impasse.ended) return { signal: 'SIGKILL' };
+function shownExit(left: Exit, { exit, inputMismatch }: Actual, hunks: readonly Hunk[]): Exit {
+  if (inputMismatch && !inputMismatch.ended) return { signal: 'SIGKILL' };
   if (hasFailed(left) !== hasFailed(exit) || left.signal !== exit.signal) return exit;
   return {
     code: left.code === undefined ? undefined : (exit.code ?? left.code),

@@ -1,17 +1,17 @@
 import path from 'node:path';
-import { FolderWatcher } from '../engine/folder-watcher';
+import { visible } from '../base/display';
+import { remember } from '../base/remember';
+import { FolderWatcher } from '../engine/watch/folder-watcher';
+import { isWithin, statOf } from '../os/disk';
 import { CONFIG_NAME } from '../project/config';
 import { fixtureTest, isSkipped } from '../project/discover';
-import { isWithin, statOf } from '../project/disk';
 import { inheritedRules, isIgnored } from '../project/ignored';
 import type { Setting } from '../project/project';
-import { remember } from '../project/remember';
 import { isWatched, mayHaveHeldSources, nothingWatched, unwatchedRoots } from '../project/watched';
-import { visible } from '../session/display';
 import type { Context } from './context';
 import { DiskChanges } from './disk-changes';
 import type { DiskChange } from './disk-changes';
-import type { Echoes } from './echoes';
+import type { OwnWrites } from './own-writes';
 
 type FileEvent = 'edited' | 'created' | 'deleted';
 
@@ -19,8 +19,8 @@ type FileEvent = 'edited' | 'created' | 'deleted';
 const SETTLE_MS = 200;
 
 /** Returns what to call with each event of the editor's watcher. */
-export function watchSources(context: Context, echoes: Echoes): (file: string, how: FileEvent) => void {
-  const watching = new Watching(context, echoes);
+export function watchSources(context: Context, ownWrites: OwnWrites): (file: string, how: FileEvent) => void {
+  const watching = new Watching(context, ownWrites);
   return (file, how) => watching.hear(file, how);
 }
 
@@ -37,7 +37,7 @@ class Watching {
 
   constructor(
     private readonly context: Context,
-    private readonly echoes: Echoes,
+    private readonly ownWrites: OwnWrites,
   ) {
     const { channel, workspace } = context;
     channel.answer('retake/search', () => {
@@ -91,7 +91,7 @@ class Watching {
     const outdating = this.outdate(changes);
     if (this.outputs.size > told) channel.tell('retake/ownOutput', { paths: [...this.outputs].slice(told) });
     const times = outdating.flatMap(({ sources }) => sources.map(({ stamped }) => stamped));
-    if (times.length > 0 && this.echoes.callForRun(times))
+    if (times.length > 0 && this.ownWrites.callForRun(times))
       for (const fixture of outdating.flatMap(({ own }) => own)) due.add(fixture);
     const failed = (file: string) =>
       Number(!['passed', 'skipped', undefined].includes(results.get(file)?.replayed.verdict));
@@ -115,7 +115,7 @@ class Watching {
     if (!isWatched(setting, file))
       return isGone && path.extname(file) === '' && mayHaveHeldSources(setting, file);
     // With no `watch` to tell them apart, the project's files include what its build and programs write.
-    if (setting.project.config.watch || !this.echoes.isOutput(file, stamped)) return true;
+    if (setting.project.config.watch || !this.ownWrites.isOutput(file, stamped)) return true;
     this.outputs.add(file);
     return false;
   }

@@ -1,9 +1,9 @@
 import path from 'node:path';
+import { isWithin, statOf } from '../os/disk';
+import type { ReadSource } from '../os/disk';
 import { CONFIG_NAME } from '../project/config';
 import { discover, isSkipped, mayHoldFixtures } from '../project/discover';
 import type { Discovery } from '../project/discover';
-import { isWithin, statOf } from '../project/disk';
-import type { ReadSource } from '../project/disk';
 import { Projects } from '../project/projects';
 
 export interface Change {

@@ -1,7 +1,7 @@
 import { fieldName, sidesOf } from '../compare/fields';
+import type { RunContext } from '../drivers/replay';
 import { readFixture } from '../formats/formats';
 import { secretsOf } from '../project/placeholders';
-import type { RunContext } from '../runners/replay';
 import { hidden } from '../secrets/shown';
 import { amendedBy, replayLeniently } from './lenient-replay';
 import type { Job, JobEnd } from './protocol';
@@ -22,5 +22,5 @@ export async function amendJob(
       return { call, field: fieldName(difference.path), before, after };
     }),
   );
-  return { ok: true, take: amended.source.text, fields };
+  return { ok: true, newRun: amended.source.text, fields };
 }

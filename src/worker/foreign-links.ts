@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Amendment } from '../compare/fields';
+import { warningAt } from '../base/source';
+import type { Problem } from '../base/source';
+import type { Replay, RunContext } from '../drivers/replay';
+import type { Amendment } from '../model/amendment';
+import { placeOfCommand } from '../model/fixture';
+import type { Fixture } from '../model/fixture';
+import { isolatedNetwork } from '../os/isolation';
 import type { Setting } from '../project/project';
-import { isolatedNetwork } from '../runners/isolation';
-import type { Replay, RunContext } from '../runners/replay';
-import type { Fixture } from '../session/fixture';
-import { placeOfCommand } from '../session/fixture';
-import { warningAt } from '../session/source';
-import type { Problem } from '../session/source';
 import { resultOf } from './verdict';
 
 const DEPENDS = "the program's behaviour depends on links to hosts with no peer";

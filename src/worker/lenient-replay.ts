@@ -1,13 +1,13 @@
 import { isOtherCall } from '../compare/fields';
-import type { Amendment } from '../compare/fields';
 import { problemResult } from '../compare/result';
 import type { Result } from '../compare/result';
+import type { RunContext } from '../drivers/replay';
 import { formatFor } from '../formats/formats';
+import type { Amendment } from '../model/amendment';
+import type { Fixture } from '../model/fixture';
+import { callName } from '../model/traffic';
 import { findObstacle } from '../project/check';
 import type { Setting } from '../project/project';
-import type { RunContext } from '../runners/replay';
-import type { Fixture } from '../session/fixture';
-import { callName } from '../session/traffic';
 import { replayAll } from './replays';
 import { resultOf } from './verdict';
 

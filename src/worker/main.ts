@@ -1,14 +1,14 @@
 import { mkdirSync } from 'node:fs';
+import { messageOf } from '../base/display';
+import { buildProject } from '../drivers/build';
+import { buildGoBinary, buildGoProgram } from '../drivers/harness/go/binary';
+import type { RunContext } from '../drivers/replay';
 import { limitGarbageFor } from '../os/heap';
+import { removeFolder } from '../os/scratch';
 import type { Setting } from '../project/project';
-import { buildProject } from '../runners/build';
-import { buildGoBinary, buildGoProgram } from '../runners/go/binary';
-import type { RunContext } from '../runners/replay';
-import { removeFolder } from '../runners/scratch';
-import { messageOf } from '../session/display';
 import { amendJob } from './amend-job';
 import type { FromWorker, Job, JobEnd, ToWorker } from './protocol';
-import { Inbox, recordJob } from './record-job';
+import { InputBuffer, recordJob } from './record-job';
 import { replaySources } from './replay-sources';
 
 const [scratch, extraCertificates] = process.argv.slice(2);
@@ -26,7 +26,7 @@ export const warm = new Promise<void>((resolve) => (onWarm = resolve));
 
 const unsent: FromWorker[] = [];
 let lastSetting: Setting | undefined;
-let held: { cancel: AbortController; inbox: Inbox; done: Promise<void> } | undefined;
+let held: { cancel: AbortController; inputBuffer: InputBuffer; done: Promise<void> } | undefined;
 
 process.on('message', (message: ToWorker) => {
   if (message.type === 'cancel') {
@@ -34,17 +34,17 @@ process.on('message', (message: ToWorker) => {
     return;
   }
   if (message.type === 'input') {
-    held?.inbox.put(message.input);
+    held?.inputBuffer.put(message.input);
     return;
   }
-  const [cancel, inbox] = [new AbortController(), new Inbox()];
+  const [cancel, inputBuffer] = [new AbortController(), new InputBuffer()];
   const onGroup = (pid: number, running: boolean, guarded?: boolean) => {
     if (!guarded) send({ type: 'group', pid, running });
   };
-  const done = perform(jobOf(message), inbox, { signal: cancel.signal, scratch, onGroup })
+  const done = perform(jobOf(message), inputBuffer, { signal: cancel.signal, scratch, onGroup })
     .catch((error: unknown): JobEnd => ({ ok: false, why: messageOf(error) }))
     .then((end) => send({ type: 'end', end }));
-  held = { cancel, inbox, done };
+  held = { cancel, inputBuffer, done };
 });
 
 // However the engine went away, nobody else is left to end the programs and remove their folders.
@@ -74,7 +74,7 @@ function flush(): void {
   if (unsent.length > 0) process.send?.(unsent.splice(0), () => undefined);
 }
 
-async function perform(job: Job, inbox: Inbox, context: RunContext): Promise<JobEnd> {
+async function perform(job: Job, inputBuffer: InputBuffer, context: RunContext): Promise<JobEnd> {
   const onOutput = (text: string) => send({ type: 'output', text });
   switch (job.kind) {
     case 'build': {
@@ -91,7 +91,7 @@ async function perform(job: Job, inbox: Inbox, context: RunContext): Promise<Job
     case 'amend':
       return amendJob(job, context);
     case 'record':
-      return recordJob(job, inbox, (notice) => send({ type: 'notice', notice }), context);
+      return recordJob(job, inputBuffer, (notice) => send({ type: 'notice', notice }), context);
     case 'replay':
       limitGarbageFor(job.sources);
       await replaySources(job, context, (result) => send({ type: 'result', result }));

@@ -1,9 +1,9 @@
+import type { Source } from '../base/source';
 import type { Result } from '../compare/result';
+import type { GoProgram } from '../drivers/harness/go/record';
 import type { GoHarness } from '../project/go-detect';
 import type { Project, Setting } from '../project/project';
-import type { Input, Manner, Notice } from '../runners/record/desk';
-import type { GoProgram } from '../runners/record/go';
-import type { Source } from '../session/source';
+import type { Input, Notice, RecordingMode } from '../record/user-link';
 
 /** A worker holds one job at a time. */
 export type Job =
@@ -19,7 +19,7 @@ export type Job =
       setting: Setting;
       source: Source;
       args: string[];
-      manner: Manner;
+      recordingMode: RecordingMode;
       goProgram?: GoProgram;
     };
 
@@ -40,7 +40,7 @@ export type JobEnd =
   | {
       ok: true;
       goBinary?: { file: string; fingerprint: string };
-      take?: string;
+      newRun?: string;
       warnings?: string[];
       fields?: FieldChange[];
     }

@@ -1,21 +1,21 @@
+import type { Problem } from '../base/source';
+import { recordByGo } from '../drivers/harness/go/record';
+import { recordProcess } from '../drivers/prepare/record';
+import type { RunContext } from '../drivers/replay';
 import { readFixture } from '../formats/formats';
+import { firstStep } from '../model/fixture';
+import type { Fixture } from '../model/fixture';
+import { FORMAT } from '../model/schema';
 import { CONFIG_NAME } from '../project/config';
 import { secretsOf, secretsUsedBy } from '../project/placeholders';
-import type { Desk, Input, Notice } from '../runners/record/desk';
-import { recordByGo } from '../runners/record/go';
-import { recordProcess } from '../runners/record/process';
-import type { RunContext } from '../runners/replay';
+import type { Input, Notice, UserLink } from '../record/user-link';
 import { secretsInCommand } from '../secrets/command';
 import { describeStoredSecrets } from '../secrets/listing';
 import { Redactor } from '../secrets/redactor';
-import { firstStep } from '../session/fixture';
-import type { Fixture } from '../session/fixture';
-import { FORMAT } from '../session/schema';
-import type { Problem } from '../session/source';
 import type { Job, JobEnd } from './protocol';
 
 /** Holds the person's input until the program is there to take it. */
-export class Inbox {
+export class InputBuffer {
   private early: Input[] = [];
   private listener: ((input: Input) => void) | undefined;
 
@@ -32,7 +32,7 @@ export class Inbox {
 
 export async function recordJob(
   job: Extract<Job, { kind: 'record' }>,
-  inbox: Inbox,
+  inputBuffer: InputBuffer,
   notify: (notice: Notice) => void,
   context: RunContext,
 ): Promise<JobEnd> {
@@ -44,18 +44,22 @@ export async function recordJob(
   const format = setting.runner.kind === 'process' ? FORMAT : metadata.format;
   const fixture = { ...parsed.value, metadata: { ...metadata, format } } satisfies Fixture;
   const secrets = { values: secretsOf(setting.project, secretsUsedBy(fixture, setting.project)), live: true };
-  const desk: Desk = { ...job.manner, notify, listen: (listener) => inbox.listen(listener) };
+  const userLink: UserLink = {
+    ...job.recordingMode,
+    notify,
+    listen: (listener) => inputBuffer.listen(listener),
+  };
   const warnings = new Set<string>();
   const heard = { ...context, warn: ({ message }: Problem) => warnings.add(message) };
   const recorded = await (goProgram
-    ? recordByGo(fixture, args, goProgram, setting, secrets, desk, heard)
-    : recordProcess(fixture, args, setting, secrets, desk, heard));
+    ? recordByGo(fixture, args, goProgram, setting, secrets, userLink, heard)
+    : recordProcess(fixture, args, setting, secrets, userLink, heard));
   if (recorded.kind === 'recorded') {
-    const { take } = recorded;
-    const mayHoldSecrets = !job.manner.again && secretsInCommand(firstStep(fixture)).length > 0;
-    const saved = mayHoldSecrets ? readFixture({ ...job.source, text: take }) : undefined;
+    const { newRun } = recorded;
+    const mayHoldSecrets = !job.recordingMode.again && secretsInCommand(firstStep(fixture)).length > 0;
+    const saved = mayHoldSecrets ? readFixture({ ...job.source, text: newRun }) : undefined;
     const stored = saved?.ok ? describeStoredSecrets(firstStep(saved.value), CONFIG_NAME) : [];
-    return { ok: true, take, warnings: [...warnings, ...stored] };
+    return { ok: true, newRun, warnings: [...warnings, ...stored] };
   }
   if (recorded.kind === 'cancelled') return { ok: false, why: 'the recording was cancelled.' };
   return {

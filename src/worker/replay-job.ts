@@ -1,12 +1,12 @@
+import type { Problem, Source } from '../base/source';
 import { problemResult, skippedResult } from '../compare/result';
 import type { Result } from '../compare/result';
+import { isQueueable } from '../drivers/pipes/replay';
+import type { RunContext } from '../drivers/replay';
+import type { Fixture } from '../model/fixture';
+import { canQueue } from '../os/queue';
 import { findObstacle, findProblems, loadFixture } from '../project/check';
 import { additionsOf } from '../project/rules';
-import { isQueueable } from '../runners/process';
-import { canQueue } from '../runners/queue';
-import type { RunContext } from '../runners/replay';
-import type { Fixture } from '../session/fixture';
-import type { Problem, Source } from '../session/source';
 import type { Job } from './protocol';
 import { replayAll } from './replays';
 import { examineRequests } from './request-verdict';

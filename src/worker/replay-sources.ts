@@ -1,7 +1,7 @@
-import { withoutLeaks } from '../compare/leaks';
+import { withoutLeaks } from '../compare/hidden-result';
 import type { Result } from '../compare/result';
+import type { RunContext } from '../drivers/replay';
 import { secretsOf } from '../project/placeholders';
-import type { RunContext } from '../runners/replay';
 import type { Job } from './protocol';
 import { replayJob } from './replay-job';
 

@@ -1,16 +1,16 @@
+import { replayByCommand } from '../drivers/harness/command';
+import { replayByGo } from '../drivers/harness/go/replay';
+import { replayProcess } from '../drivers/pipes/replay';
+import type { Replay, RunContext } from '../drivers/replay';
+import type { Fixture } from '../model/fixture';
 import { DEFAULT_TIMEOUT_MS } from '../project/config';
 import type { Setting } from '../project/project';
-import { replayByCommand } from '../runners/command-harness';
-import { replayByGo } from '../runners/go/replay';
-import { replayProcess } from '../runners/process';
-import type { Replay, RunContext } from '../runners/replay';
-import type { Fixture } from '../session/fixture';
 import { replayOffline } from './foreign-links';
 import { slowPatternProblem } from './verdict';
 
 async function replayProgram(fixture: Fixture, setting: Setting, context: RunContext): Promise<Replay> {
   if (!fixture.metadata.terminal) return replayProcess(fixture, setting, context);
-  const { replayTerminal } = await import('../runners/terminal/replay');
+  const { replayTerminal } = await import('../drivers/terminal/replay');
   return replayTerminal(fixture, setting, context);
 }
 

@@ -1,26 +1,26 @@
 import { isDeepStrictEqual } from 'node:util';
-import { spellMasks } from '../bless/add-mask';
+import { errorAt, startOf } from '../base/source';
+import type { Problem } from '../base/source';
 import { OutOfTime } from '../compare/budget';
 import { findCopyDivergence } from '../compare/copy-shape';
 import { explainHarnessFailure, hasNewReplayError } from '../compare/harness-errors';
-import type { Hunk } from '../compare/hunks';
 import { compareReplays, judge } from '../compare/judge';
 import { adviceWithoutMasks, masksForResult } from '../compare/mask-advice';
-import { problemResult, judgedResult, skippedResult, unstableResult } from '../compare/result';
+import { judgedResult, problemResult, skippedResult, unstableResult } from '../compare/result';
 import type { Evidence, Result } from '../compare/result';
 import { trafficDivergence } from '../compare/shape';
 import { clockMaskFor } from '../compare/suggest-masks';
+import type { Replay } from '../drivers/replay';
+import { recordedOutput } from '../model/channels';
+import { recordedExit } from '../model/exit';
+import type { Fixture } from '../model/fixture';
+import type { Hunk } from '../model/hunks';
+import { inputsDigest } from '../model/inputs';
+import { spellMasks } from '../model/mask-schema';
 import { CONFIG_NAME } from '../project/config';
 import { settingKey } from '../project/project';
 import type { Setting } from '../project/project';
 import { placeOfMask, rulesFor } from '../project/rules';
-import type { Replay } from '../runners/replay';
-import { recordedOutput } from '../session/channels';
-import { recordedExit } from '../session/exit';
-import type { Fixture } from '../session/fixture';
-import { inputsDigest } from '../session/inputs';
-import { errorAt, startOf } from '../session/source';
-import type { Problem } from '../session/source';
 
 /** Longer masks than this would bury the reason. */
 const MAX_QUOTED = 400;

@@ -1,6 +1,6 @@
 import path from 'node:path';
+import { readSource, relativePath } from '../../src/os/disk';
 import { discover } from '../../src/project/discover';
-import { readSource, relativePath } from '../../src/project/disk';
 import { Projects } from '../../src/project/projects';
 import { TestProject } from '../support/project';
 import { command, race, retake, shown, times } from './measure';

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
+import { exactly } from '../../src/base/lines';
 import { groupHunks } from '../../src/compare/groups';
-import { findHunks } from '../../src/compare/hunks';
-import { exactly } from '../../src/compare/masks';
+import { findHunks } from '../../src/model/hunks';
 import { race, shown } from './measure';
 import type { Row } from './measure';
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { setTimeout as delay } from 'node:timers/promises';
-import { readIfPresent } from '../../src/project/disk';
+import { readIfPresent } from '../../src/os/disk';
 import { CLI } from '../support/cli';
 
 /** The most that the command and all below it hold at once, in megabytes of proportional set size. */

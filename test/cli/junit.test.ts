@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
+import { decodeBytes } from '../../src/base/bytes';
+import { startOf } from '../../src/base/source';
 import { writeJunit } from '../../src/cli/junit';
 import type { Result, Verdict } from '../../src/compare/result';
-import { decodeBytes } from '../../src/session/bytes';
-import { startOf } from '../../src/session/source';
 import { needsProgram } from '../support/needs';
 import { TestProject } from '../support/project';
 

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
-import { inputOf, recordedOutput } from '../../src/session/channels';
-import { eventsOf } from '../../src/session/fixture';
-import { parsed } from '../session/parsed';
+import { inputOf, recordedOutput } from '../../src/model/channels';
+import { eventsOf } from '../../src/model/fixture';
 import { fixtureText, shell, stdin, stdout } from '../support/fixtures';
 import { needsProgram } from '../support/needs';
+import { parsed } from '../support/parsed';
 import { TestProject } from '../support/project';
 import { KEYS, startOnTerminal } from '../support/terminal';
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
-import { findHunks } from '../../src/compare/hunks';
-import { exactly } from '../../src/compare/masks';
+import { exactly } from '../../src/base/lines';
+import { findHunks } from '../../src/model/hunks';
 import { assertAllPass, record, serverOf, storedTraffic, withUpstream } from '../peers/support';
 import { resultFor, retake, retakeJson } from '../support/cli';
 import { shell, shellWith } from '../support/fixtures';

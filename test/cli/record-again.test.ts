@@ -3,11 +3,11 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { recordedOutput } from '../../src/session/channels';
-import { parsed } from '../session/parsed';
+import { recordedOutput } from '../../src/model/channels';
 import { retake, retakeJson, startRetake, verdicts } from '../support/cli';
 import { event, exit, fixtureText, shell, shellWith, stderr, stdin, stdout } from '../support/fixtures';
 import { needsProgram } from '../support/needs';
+import { parsed } from '../support/parsed';
 import { hasEnded, pidsIn } from '../support/processes';
 import { TestProject } from '../support/project';
 

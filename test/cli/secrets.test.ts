@@ -3,12 +3,12 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { contentOfFile, inputOf, recordedOutput } from '../../src/session/channels';
-import { eventsOf } from '../../src/session/fixture';
-import { parsed } from '../session/parsed';
+import { contentOfFile, inputOf, recordedOutput } from '../../src/model/channels';
+import { eventsOf } from '../../src/model/fixture';
 import { retake, retakeJson, verdicts } from '../support/cli';
 import { fixtureText, shell, shellWith, stdin, stdout } from '../support/fixtures';
 import { needsProgram } from '../support/needs';
+import { parsed } from '../support/parsed';
 import { TestProject } from '../support/project';
 import type { Files } from '../support/project';
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import path from 'node:path';
 import { InvalidArgumentError } from 'commander';
 import { inShard, parseShard } from '../../src/cli/shard';
-import { readSource } from '../../src/project/disk';
+import { readSource } from '../../src/os/disk';
 import { Projects } from '../../src/project/projects';
 import { TestProject } from '../support/project';
 import type { Files } from '../support/project';

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { wholeScreens } from '../../src/session/terminal';
+import { wholeScreens } from '../../src/model/terminal';
 import { fixtureOf, play, screensOf } from '../player/samples';
 import { checkCases } from '../support/cases';
 import { resultFor, retake, retakeJson, verdicts } from '../support/cli';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { judge } from '../../src/compare/judge';
-import { fixtureOf } from '../session/parsed';
 import { exit, stderr } from '../support/fixtures';
+import { fixtureOf } from '../support/parsed';
 import { actualOf, rulesOf } from './runs';
 
 function check(recorded: string, now: string, crash: string | undefined): void {

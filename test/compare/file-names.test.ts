@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { withRecordedNames } from '../../src/compare/file-names';
-import type { Output } from '../../src/session/channels';
-import type { FileShape } from '../../src/session/file-shapes';
+import type { Output } from '../../src/model/channels';
+import type { FileShape } from '../../src/model/file-shapes';
 
 const MASKS = [{ name: 'id', pattern: String.raw`#\w`, numbered: true }];
 

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { findFileChange } from '../../src/compare/files';
+import { recordedTranscript } from '../../src/model/transcript';
 import { EXECUTE_BIT } from '../../src/os/modes';
-import { recordedTranscript } from '../../src/session/transcript';
-import { parsed } from '../session/parsed';
 import { event, fixtureText } from '../support/fixtures';
+import { parsed } from '../support/parsed';
 
 const fixtureOf = (...files: object[]) =>
   parsed(fixtureText({ format: 2, args: ['app'] }, ...files.map((data) => event('file', data))));

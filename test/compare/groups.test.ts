@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
+import { exactly } from '../../src/base/lines';
 import { describeChange, groupCauses, groupHunks } from '../../src/compare/groups';
-import { findHunks } from '../../src/compare/hunks';
-import { exactly } from '../../src/compare/masks';
+import { findHunks } from '../../src/model/hunks';
 
 type Changes = Record<string, [before: string, after: string]>;
 

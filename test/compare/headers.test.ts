@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { carriesOperation } from '../../src/compare/headers';
+import type { Headers, Message } from '../../src/model/traffic';
 import { Matcher } from '../../src/peers/matcher';
-import type { Headers, Message } from '../../src/session/traffic';
 
 describe('the headers that are compared by default', () => {
   it('include those that carry an operation or its terms', () => {

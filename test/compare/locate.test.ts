@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { judge } from '../../src/compare/judge';
 import { locateHunks } from '../../src/compare/locate';
-import type { Fixture } from '../../src/session/fixture';
-import { fixtureOf, parsed, textIn } from '../session/parsed';
+import type { Fixture } from '../../src/model/fixture';
 import { event, exit, stdout } from '../support/fixtures';
+import { fixtureOf, parsed, textIn } from '../support/parsed';
 import { actualOf, rulesOf } from './runs';
 import type { Run } from './runs';
 

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { compareReplays, judge } from '../../src/compare/judge';
 import { adviceWithoutMasks, masksForResult } from '../../src/compare/mask-advice';
-import { fixtureOf } from '../session/parsed';
 import { stdout } from '../support/fixtures';
+import { fixtureOf } from '../support/parsed';
 import { actualOf, rulesOf } from './runs';
 
 const uuid = (digit: number) => [8, 4, 4, 4, 12].map((length) => String(digit).repeat(length)).join('-');

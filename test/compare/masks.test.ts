@@ -1,19 +1,19 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { blessFixture } from '../../src/bless/bless';
 import { OutOfTime, withinBudget } from '../../src/compare/budget';
 import { fittingMasks } from '../../src/compare/fitting-masks';
 import { changesOf, describeChange } from '../../src/compare/groups';
 import { judge } from '../../src/compare/judge';
 import { findSlowMasks, maskedRanges } from '../../src/compare/masked-ranges';
 import { lineKey, namingMasks } from '../../src/compare/masks';
+import { blessFixture } from '../../src/engine/bless/edit';
 import { json } from '../../src/formats/json/format';
-import { recordedOutput } from '../../src/session/channels';
-import type { PresetName } from '../../src/session/presets';
-import type { Mask } from '../../src/session/schema';
-import { fixtureOf, parsed, textIn } from '../session/parsed';
-import { forAll } from '../session/property';
+import { recordedOutput } from '../../src/model/channels';
+import type { PresetName } from '../../src/model/presets';
+import type { Mask } from '../../src/model/schema';
 import { event, stderr, stdout } from '../support/fixtures';
+import { fixtureOf, parsed, textIn } from '../support/parsed';
+import { forAll } from '../support/property';
 import { actualOf, rulesOf } from './runs';
 
 const uuid = (digit: string) => [8, 4, 4, 4, 12].map((length) => digit.repeat(length)).join('-');

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
-import { applyHunks } from '../../src/compare/hunks';
 import { judge } from '../../src/compare/judge';
-import { fixtureOf } from '../session/parsed';
+import { applyHunks } from '../../src/model/hunks';
 import { stderr } from '../support/fixtures';
+import { fixtureOf } from '../support/parsed';
 import { actualOf, masking, rulesOf } from './runs';
 
 /** The recorded run_error is "no list". `expected` is its new value, or why the run diverged. */

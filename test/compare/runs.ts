@@ -1,6 +1,6 @@
-import type { Actual } from '../../src/compare/actual';
 import type { Rules } from '../../src/compare/rules';
-import type { Exit } from '../../src/session/exit';
+import type { Exit } from '../../src/model/exit';
+import type { Actual } from '../../src/model/run';
 
 export interface Run extends Exit {
   stdout?: string;

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { judge } from '../../src/compare/judge';
 import type { Rules } from '../../src/compare/rules';
-import type { Fixture } from '../../src/session/fixture';
-import { fixtureOf, textIn } from '../session/parsed';
+import type { Fixture } from '../../src/model/fixture';
 import { event, exit, stderr, stdout } from '../support/fixtures';
+import { fixtureOf, textIn } from '../support/parsed';
 import { actualOf, masking, rulesOf } from './runs';
 import type { Run } from './runs';
 

@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { findHunks } from '../../src/compare/hunks';
-import { exactly, lineKey } from '../../src/compare/masks';
+import { exactly } from '../../src/base/lines';
+import { lineKey } from '../../src/compare/masks';
 import { masksSettle, suggestMasks } from '../../src/compare/suggest-masks';
-import { forAll } from '../session/property';
+import { findHunks } from '../../src/model/hunks';
+import { forAll } from '../support/property';
 
 const hunksOf = (recorded: string, replayed: string) =>
   findHunks('stdout', `${recorded}\n`, `${replayed}\n`, exactly);

@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { compareReplays, judge } from '../../src/compare/judge';
 import { judgedResult } from '../../src/compare/result';
 import type { Rules } from '../../src/compare/rules';
-import { fixtureOf } from '../session/parsed';
 import { event, stderr, stdout } from '../support/fixtures';
+import { fixtureOf } from '../support/parsed';
 import { actualOf, masking, rulesOf } from './runs';
 
 /** Two texts compare the same way against a fixture as between two replays, and in either direction. */

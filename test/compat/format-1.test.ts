@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { cpSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { parseFixture } from '../../src/formats/json/read';
-import { readSource } from '../../src/project/disk';
+import { readSource } from '../../src/os/disk';
 import { retake, retakeJson } from '../support/cli';
 import type { JsonReport } from '../support/cli';
 import { REPOSITORY, TestProject } from '../support/project';

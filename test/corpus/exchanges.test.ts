@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
-import { exchangesOf } from '../../src/session/exchanges';
-import { parsed } from '../session/parsed';
+import { exchangesOf } from '../../src/model/exchanges';
+import { parsed } from '../support/parsed';
 import { inCorpus, needsCorpus } from './corpus';
 
 describe("the gRPC events of Loop's fixtures", () => {

@@ -1,14 +1,15 @@
 import assert from 'node:assert/strict';
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
-import { blessFixture } from '../../src/bless/bless';
+import { splitLines } from '../../src/base/lines';
+import { blessFixture } from '../../src/engine/bless/edit';
 import { fixtureWarnings } from '../../src/formats/json/contradictions';
-import { recordedOutput, splitLines, STREAMS } from '../../src/session/channels';
-import { recordedExit } from '../../src/session/exit';
-import type { Fixture } from '../../src/session/fixture';
+import { recordedOutput, STREAMS } from '../../src/model/channels';
+import { recordedExit } from '../../src/model/exit';
+import type { Fixture } from '../../src/model/fixture';
 import { actualOf, rulesOf } from '../compare/runs';
 import type { Run } from '../compare/runs';
-import { parsed } from '../session/parsed';
 import { retake } from '../support/cli';
+import { parsed } from '../support/parsed';
 import { TestProject } from '../support/project';
 import { inCorpus, needsCorpus } from './corpus';
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { findCoverage } from '../../src/engine/coverage/coverage';
-import { readSource } from '../../src/project/disk';
+import { readSource } from '../../src/os/disk';
 import { Projects } from '../../src/project/projects';
 import { fixtureText } from '../support/fixtures';
 import { TestProject } from '../support/project';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import { checkSuite } from '../../src/engine/suite/suite';
-import { readSource } from '../../src/project/disk';
+import { readSource } from '../../src/os/disk';
 import { Projects } from '../../src/project/projects';
 import { retake } from '../support/cli';
 import { event, exit, fixtureText, stderr, stdin, stdout } from '../support/fixtures';

@@ -1,15 +1,15 @@
 import assert from 'node:assert/strict';
-import type { Actual } from '../../src/compare/actual';
 import { compareReplays, judge } from '../../src/compare/judge';
 import { judgedResult, unstableResult } from '../../src/compare/result';
 import type { Rules } from '../../src/compare/rules';
 import { parseFixture } from '../../src/formats/json/read';
+import { recordedOutput } from '../../src/model/channels';
+import type { Output } from '../../src/model/channels';
+import type { Fixture } from '../../src/model/fixture';
+import type { Actual } from '../../src/model/run';
 import { rowsAt, textOf } from '../../src/player/grid';
 import type { Frame, Timeline } from '../../src/player/model';
 import { timelineOf } from '../../src/player/timeline';
-import { recordedOutput } from '../../src/session/channels';
-import type { Output } from '../../src/session/channels';
-import type { Fixture } from '../../src/session/fixture';
 import { event, fixtureText } from '../support/fixtures';
 
 export const TOKEN = `ghp_${'a1B2'.repeat(9)}`;
@@ -62,7 +62,7 @@ export function play(text: string, secrets: Record<string, string> = {}): Timeli
 
 interface Replay extends Partial<Output> {
   code?: number;
-  impasse?: Actual['impasse'];
+  inputMismatch?: Actual['inputMismatch'];
 }
 
 /** The timeline after a replay that printed other text, or after two that disagreed. */
@@ -73,10 +73,10 @@ export function playFailed(
   masks: Rules['masks'] = [],
 ): Timeline {
   const fixture = fixtureOf(text);
-  const actualOf = ({ code = 0, impasse, ...output }: Replay): Actual => ({
+  const actualOf = ({ code = 0, inputMismatch, ...output }: Replay): Actual => ({
     output: { ...recordedOutput(fixture), ...output },
     exit: { code },
-    impasse,
+    inputMismatch,
     reportsRunError: false,
   });
   const rules: Rules = { masks, instants: false, divergeOn: [], expect: {} };

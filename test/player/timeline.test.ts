@@ -192,8 +192,8 @@ describe('the timeline of a failed replay', () => {
   });
 
   it('shows no screen that a stopped replay never came to', () => {
-    const impasse = { kind: 'unasked', event: 1, screen: `Busy ${TOKEN}\n`, ended: false } as const;
-    const { comparison, actions } = playFailed(quiz, { screens: ['Name?\n'], impasse });
+    const inputMismatch = { kind: 'unasked', event: 1, screen: `Busy ${TOKEN}\n`, ended: false } as const;
+    const { comparison, actions } = playFailed(quiz, { screens: ['Name?\n'], inputMismatch });
     assert.deepEqual(screensOf(comparison?.frames), ['', 'Name?', 'Busy ‹GitHub token›']);
     assert.equal(comparison?.exit.label, 'stopped');
     assert.equal(actions.find(({ kind }) => kind === 'difference')?.at, comparison.frames.at(-1)?.at);

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
+import { readSource, relativePath } from '../../src/os/disk';
 import { discover } from '../../src/project/discover';
-import { readSource, relativePath } from '../../src/project/disk';
 import { Projects } from '../../src/project/projects';
 import { retakeJson, verdicts } from '../support/cli';
 import { shell, stdout } from '../support/fixtures';

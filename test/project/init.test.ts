@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { proposeConfig } from '../../src/engine/init';
+import { relativePath } from '../../src/os/disk';
 import { parseConfig } from '../../src/project/config';
 import type { Config } from '../../src/project/config';
-import { relativePath } from '../../src/project/disk';
 import { isBuilt } from '../../src/project/init/go-constraints';
 import { TestProject } from '../support/project';
 import type { Files } from '../support/project';

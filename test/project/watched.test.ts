@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readSource } from '../../src/project/disk';
+import { readSource } from '../../src/os/disk';
 import { Projects } from '../../src/project/projects';
 import { isWatched } from '../../src/project/watched';
 import { TestProject } from '../support/project';

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { chmodSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { encodeBytes } from '../../src/base/bytes';
 import { placeholdersFor } from '../../src/project/placeholders';
 import { copyOf } from '../../src/record/copies';
-import { encodeBytes } from '../../src/session/bytes';
 import { needsProgram } from '../support/needs';
 import { TestProject } from '../support/project';
 

@@ -1,15 +1,15 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { findHunks } from '../../src/compare/hunks';
-import { exactly } from '../../src/compare/masks';
+import { exactly } from '../../src/base/lines';
+import { recordedOutput } from '../../src/model/channels';
+import { findHunks } from '../../src/model/hunks';
 import { isSameRun, renewChanges, renewWhole } from '../../src/record/renewal';
-import { recordedOutput } from '../../src/session/channels';
-import { styles, write } from '../bless/layouts';
+import { styles, write } from '../formats/json/layouts';
 import { answer, get, http, post, ws } from '../peers/support';
-import { fixtureOf, parsed } from '../session/parsed';
-import { forAll } from '../session/property';
 import { event, exit, stdin, stdout } from '../support/fixtures';
 import type { EventJson } from '../support/fixtures';
+import { fixtureOf, parsed } from '../support/parsed';
+import { forAll } from '../support/property';
 import { settingOf } from './settings';
 
 const SETTING = settingOf({

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { readdirSync, truncateSync } from 'node:fs';
-import { parseJson } from '../../src/session/json';
+import { parseJson } from '../../src/json/document';
 import { CLI, resultFor } from '../support/cli';
 import type { JsonReport } from '../support/cli';
 import { shell, shellWith } from '../support/fixtures';

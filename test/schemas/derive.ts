@@ -2,14 +2,14 @@ import { isDeepStrictEqual } from 'node:util';
 import { toJsonSchema } from '@valibot/to-json-schema';
 import type { JsonSchema } from '@valibot/to-json-schema';
 import type { GenericSchema, LazySchema } from 'valibot';
+import { PRESET_NAMES, PRESETS } from '../../src/model/presets';
+import { eventData, fixtureSchema } from '../../src/model/schema';
 import {
   configSchema,
   DEFAULT_FIXTURES,
   DEFAULT_STALL_MS,
   DEFAULT_TIMEOUT_MS,
 } from '../../src/project/config';
-import { PRESET_NAMES, PRESETS } from '../../src/session/presets';
-import { eventData, fixtureSchema } from '../../src/session/schema';
 import { CONFIG } from './config-descriptions';
 import type { Descriptions } from './descriptions';
 import { EVENTS, FIXTURE } from './fixture-descriptions';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
-import { nameFixture } from '../../src/engine/record/naming';
+import { nameFixture } from '../../src/record/naming';
 import { hideInCommand, secretsInCommand } from '../../src/secrets/command';
 import { likelihoodOf, seemsSecret } from '../../src/secrets/names';
 import type { Likelihood, Position } from '../../src/secrets/names';

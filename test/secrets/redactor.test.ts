@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
+import { toValue } from '../../src/base/values';
+import type { Message } from '../../src/model/traffic';
 import { Credentials } from '../../src/secrets/credentials';
 import { Findings } from '../../src/secrets/findings';
 import { Redactor } from '../../src/secrets/redactor';
 import { hidden, markOtherValues } from '../../src/secrets/shown';
-import type { Message } from '../../src/session/traffic';
-import { toValue } from '../../src/session/values';
 
 const VALUE = 'Zq7/x9+Lm2Pw5Rt8';
 const REQUEST: Message = { kind: 'http', event: 'request', method: 'GET', path: '/' };

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { groupHunks } from '../../src/compare/groups';
-import { findHunks } from '../../src/compare/hunks';
+import { findHunks } from '../../src/model/hunks';
 import { sentenceFor } from '../../src/server/change-wording';
 
 describe('the sentence for a change', () => {

@@ -8,7 +8,7 @@ import type { CodeAction, CodeLens, PublishDiagnosticsParams, TextEdit } from 'v
 import type {
   Report,
   Requests,
-  Standings,
+  FixtureStates,
   TerminalEvent,
   ToClient,
   ToServer,
@@ -21,7 +21,7 @@ export const SERVER_ENV = { MADE_UP_TOKEN: 'made-up-value' };
 
 /** Speaks to the built server as the extension does, for what needs no editor. */
 export class Client {
-  standings: Standings = { blessable: [], unblessable: [], withDiff: [], outdated: [] };
+  fixtureStates: FixtureStates = { blessable: [], unblessable: [], withDiff: [], outdated: [] };
   /** All that its recording terminals have shown. */
   terminal = '';
   /** How often it has said that fixtures are due a replay. */
@@ -50,8 +50,8 @@ export class Client {
   static async start(project: TestProject, { folder = '.', trusted = true, env = {} } = {}): Promise<Client> {
     const client = new Client(project, env);
     const { connection } = client;
-    connection.onNotification('retake/standings', (standings: Standings) => {
-      client.standings = standings;
+    connection.onNotification('retake/fixtureStates', (fixtureStates: FixtureStates) => {
+      client.fixtureStates = fixtureStates;
     });
     connection.onNotification('retake/runEvent', ({ runId, event }: ToClient['retake/runEvent']) => {
       if (event.kind === 'result') client.reports.get(runId)?.push(event.report);

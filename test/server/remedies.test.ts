@@ -102,7 +102,7 @@ describe('what the server offers for a result', () => {
       assert.ok(lenses.some((lens) => lens.startsWith('1: Locked')));
       for (const title of [...lenses, ...(await titles('"old')), ...(await titles('"exit"'))])
         assert.doesNotMatch(title, /Bless|Record again/);
-      assert.deepEqual(client.standings.blessable, []);
+      assert.deepEqual(client.fixtureStates.blessable, []);
       assert.match((await rows()).join(), /^locked: 1 locked fixture fails: /);
     });
   }

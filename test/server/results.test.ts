@@ -22,7 +22,7 @@ describe("the server's results", () => {
   }
   const bless = (shown?: string) => client.ask('retake/bless', { paths: [project.path(A)], shown });
   const isHeld = () => until(() => existsSync(project.path('held')));
-  const becomesOutdated = () => until(() => client.standings.outdated.includes(project.path(A)));
+  const becomesOutdated = () => until(() => client.fixtureStates.outdated.includes(project.path(A)));
   afterEach(() => client.stop());
 
   it('tell two deletions apart, so that an old button does not write the new one', async () => {
@@ -60,7 +60,7 @@ describe("the server's results", () => {
     const config = '{"cwd": "${retake.root}", "build": ["test", "!", "-e", "broken"]}';
     await start({ 'retake.jsonc': config, [A]: PRINTS, 'b.session.json': PRINTS, prints: 'new\n' });
     await client.run([A]);
-    assert.deepEqual(client.standings.outdated, []);
+    assert.deepEqual(client.fixtureStates.outdated, []);
     project.write({ broken: '' });
     await client.run(['b.session.json']);
     await becomesOutdated();
@@ -70,7 +70,7 @@ describe("the server's results", () => {
   it('become outdated when an errored fixture is repaired', async () => {
     await start({ [A]: '{"metadata": {}}' });
     await client.run([A]);
-    assert.deepEqual(client.standings.outdated, []);
+    assert.deepEqual(client.fixtureStates.outdated, []);
     await client.write({ [A]: shell('true') });
     await becomesOutdated();
   });
@@ -82,11 +82,11 @@ describe("the server's results", () => {
       prints: 'old\n',
     });
     await client.run([A]);
-    assert.deepEqual(client.standings.outdated, []);
+    assert.deepEqual(client.fixtureStates.outdated, []);
     await client.write({ prints: 'new\n' });
     await becomesOutdated();
     await client.run([A]);
-    assert.deepEqual(client.standings.outdated, []);
+    assert.deepEqual(client.fixtureStates.outdated, []);
   });
 
   it('stop falling due, but stay outdated, where each build writes among its sources', async () => {
@@ -119,7 +119,7 @@ describe("the server's results", () => {
     await client.run([name]);
     project.replace('retake.jsonc', '{"cwd"', '{"timeoutMs": 20000, "cwd"');
     await client.run([name]);
-    assert.deepEqual(client.standings.blessable, [project.path(name)]);
+    assert.deepEqual(client.fixtureStates.blessable, [project.path(name)]);
   });
 
   it('show no secret that an old fixture holds', async () => {

@@ -29,7 +29,7 @@ describe("the server's watching", () => {
   /** The end of a run tells the standings at once. */
   async function outdated(): Promise<number> {
     await client.run([]);
-    return client.standings.outdated.length;
+    return client.fixtureStates.outdated.length;
   }
   const unwatched = () => client.ask('retake/unwatched', { paths: [project.path(A)] });
   afterEach(() => client.stop());

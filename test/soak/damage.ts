@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { isRecord } from '../../src/session/validate';
-import { styles, write } from '../bless/layouts';
+import { isRecord } from '../../src/base/checks';
+import { styles, write } from '../formats/json/layouts';
 
 const PIECES = [
   ...Array.from('{}[],:"\\\n\r\t\0-0e'),

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
+import { SESSIONS, stock } from '../drivers/harness/go/stock';
 import { client as grpcClient, grpc, LAB_PROTO, labConfig } from '../peers/grpc/lab';
 import { answer, get, http, ws } from '../peers/support';
-import { client as wsClient, CLIENT } from '../peers/ws-client';
-import { SESSIONS, stock } from '../runners/go/stock';
+import { CLIENT, client as wsClient } from '../peers/ws-client';
 import { event, exit, fixtureText, shell, shellWith, stderr, stdin, stdout } from '../support/fixtures';
 import { REPOSITORY, TestProject } from '../support/project';
 import type { Files } from '../support/project';

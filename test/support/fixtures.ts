@@ -1,4 +1,4 @@
-import { splitLines } from '../../src/session/channels';
+import { splitLines } from '../../src/base/lines';
 
 export interface EventJson {
   time_ms: number;

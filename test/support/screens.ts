@@ -1,4 +1,4 @@
-import { splitLines } from '../../src/session/channels';
+import { splitLines } from '../../src/base/lines';
 import { event, fixtureText } from './fixtures';
 import type { EventJson } from './fixtures';
 

@@ -1,4 +1,4 @@
-import { remember } from '../../project/remember';
+import { remember } from '../../base/remember';
 
 export interface Flag {
   name: string;

@@ -1,4 +1,4 @@
-import { remember } from '../../project/remember';
+import { remember } from '../../base/remember';
 import { keyOf, MAX_SUBCOMMANDS } from './calls';
 import type { Call } from './calls';
 

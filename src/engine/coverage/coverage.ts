@@ -1,12 +1,12 @@
 import path from 'node:path';
+import { remember } from '../../base/remember';
+import type { Problem } from '../../base/source';
 import { readFixture } from '../../formats/formats';
+import { hasFailed, recordedExit } from '../../model/exit';
+import { eventsOf, firstStep } from '../../model/fixture';
+import type { Fixture } from '../../model/fixture';
 import type { Project } from '../../project/project';
 import type { Projects } from '../../project/projects';
-import { remember } from '../../project/remember';
-import { hasFailed, recordedExit } from '../../session/exit';
-import { eventsOf, firstStep } from '../../session/fixture';
-import type { Fixture } from '../../session/fixture';
-import type { Problem } from '../../session/source';
 import { callReader, keyOf } from './calls';
 import { commandNamer } from './commands';
 import { requiredArgs } from './required';

@@ -1,11 +1,11 @@
 import path from 'node:path';
-import { relativePath } from '../../project/disk';
+import { commandLine } from '../../base/display';
+import { splitCommandLine } from '../../base/shell-words';
+import { errorAt, startOf } from '../../base/source';
+import type { Problem } from '../../base/source';
+import { relativePath } from '../../os/disk';
 import { placeInConfig } from '../../project/project';
 import type { Project } from '../../project/project';
-import { commandLine } from '../../session/display';
-import { splitCommandLine } from '../../session/shell-words';
-import { errorAt, startOf } from '../../session/source';
-import type { Problem } from '../../session/source';
 import { callReader, keyOf } from './calls';
 import type { Call } from './calls';
 

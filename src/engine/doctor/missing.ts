@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { isWithin, relativePath, statOf } from '../../project/disk';
+import type { Place } from '../../base/source';
+import { isWithin, relativePath, statOf } from '../../os/disk';
+import type { Command } from '../../os/launch';
 import type { Project } from '../../project/project';
-import type { Command } from '../../runners/launch';
-import type { Place } from '../../session/source';
 import type { Examination } from './examination';
 
 const INTERPRETER = /^(?:node|bun|tsx|python[\d.]*|ruby|perl|php|(?:ba|da|z)?sh)$/;

@@ -1,26 +1,26 @@
 import path from 'node:path';
+import { excerpt } from '../../base/display';
+import type { Place } from '../../base/source';
+import { replayEnvironment } from '../../drivers/prepare/environment';
+import { resolveCommand } from '../../drivers/prepare/prepare';
+import type { PreparedRun } from '../../drivers/prepare/prepare';
+import { firstStep, placeInMetadata, placeOfCommand } from '../../model/fixture';
+import type { Fixture, StepCommand } from '../../model/fixture';
+import type { Metadata } from '../../model/schema';
+import { isWithin, realPathOf, statOf } from '../../os/disk';
+import { findExecutable } from '../../os/executable';
+import type { Command } from '../../os/launch';
 import { CONFIG_NAME } from '../../project/config';
-import { isWithin, realPathOf, statOf } from '../../project/disk';
 import { interpreterOf } from '../../project/init/shebang';
 import { manifestBuilding } from '../../project/init/survey';
 import { placeholdersFor } from '../../project/placeholders';
-import { replayEnvironment } from '../../runners/environment';
-import { findExecutable } from '../../runners/executable';
-import type { Command } from '../../runners/launch';
-import { resolveCommand } from '../../runners/stage';
-import type { Stage } from '../../runners/stage';
-import { excerpt } from '../../session/display';
-import { firstStep, placeInMetadata, placeOfCommand } from '../../session/fixture';
-import type { Fixture, StepCommand } from '../../session/fixture';
-import type { Metadata } from '../../session/schema';
-import type { Place } from '../../session/source';
 import type { Examination } from './examination';
 import { configPlace } from './findings';
 import { isBuildOutput, placesSearched, reportMissing, scriptOf } from './missing';
 
-/** A replay's stage, with no file laid out and no setup run. */
-interface EmptyStage extends Examination, Pick<Stage, 'cwd' | 'env' | 'placeholders'> {
-  /** Whether a replay would have something at this path that the empty stage lacks. */
+/** A replay as it would be prepared, with no file laid out and no setup run. */
+interface ImaginedRun extends Examination, Pick<PreparedRun, 'cwd' | 'env' | 'placeholders'> {
+  /** Whether a replay would have something at this path that is not there yet. */
   provides(file: string): boolean;
 }
 
@@ -28,11 +28,11 @@ interface EmptyStage extends Examination, Pick<Stage, 'cwd' | 'env' | 'placehold
 export async function checkPrograms(fixtures: readonly Fixture[], examination: Examination): Promise<void> {
   const { project, findings, work } = examination;
   const { programs = {}, setup = [] } = project.config;
-  const stages = fixtures.map((fixture) => ({
+  const runs = fixtures.map((fixture) => ({
     fixture,
-    stage: emptyStage(fixture.metadata, firstStep(fixture), examination),
+    prepared: imaginedRun(fixture.metadata, firstStep(fixture), examination),
   }));
-  const bare = emptyStage({}, { args: [] }, examination);
+  const bare = imaginedRun({}, { args: [] }, examination);
   if (!isWithin(work, bare.cwd) && !statOf(bare.cwd)?.isDirectory()) {
     findings.error(
       configPlace(project, 'cwd'),
@@ -41,26 +41,26 @@ export async function checkPrograms(fixtures: readonly Fixture[], examination: E
   }
 
   const used = new Set<string>();
-  const check = async (args: readonly string[], place: Place, stage: EmptyStage) => {
-    used.add(await checkCommand(args, place, stage));
+  const check = async (args: readonly string[], place: Place, prepared: ImaginedRun) => {
+    used.add(await checkCommand(args, place, prepared));
   };
   // A fixture's own "env" and "files" can decide whether the config's commands are found.
-  for (const stage of stages.length > 0 ? stages.map((each) => each.stage) : [bare]) {
+  for (const prepared of runs.length > 0 ? runs.map((each) => each.prepared) : [bare]) {
     for (const [index, args] of setup.entries())
-      await check(args, configPlace(project, 'setup', index), stage);
+      await check(args, configPlace(project, 'setup', index), prepared);
   }
-  for (const { fixture, stage } of stages) {
+  for (const { fixture, prepared } of runs) {
     for (const [index, args] of (fixture.metadata.setup ?? []).entries()) {
-      await check(args, placeInMetadata(fixture, ['setup', index]), stage);
+      await check(args, placeInMetadata(fixture, ['setup', index]), prepared);
     }
-    await check(firstStep(fixture).args, placeOfCommand(fixture), stage);
+    await check(firstStep(fixture).args, placeOfCommand(fixture), prepared);
   }
   for (const name of Object.keys(programs).filter((each) => !used.has(each))) {
     await check([name], configPlace(project, 'programs', name), bare);
   }
 }
 
-function emptyStage(metadata: Metadata, step: StepCommand, examination: Examination): EmptyStage {
+function imaginedRun(metadata: Metadata, step: StepCommand, examination: Examination): ImaginedRun {
   const { project, work } = examination;
   const { config } = project;
   const placeholders = placeholdersFor(project, work, { values: new Map(), live: false });
@@ -76,8 +76,8 @@ function emptyStage(metadata: Metadata, step: StepCommand, examination: Examinat
 }
 
 /** Returns the name that `programs` would know the command by. */
-async function checkCommand(args: readonly string[], where: Place, stage: EmptyStage): Promise<string> {
-  const { project, findings, placeholders } = stage;
+async function checkCommand(args: readonly string[], where: Place, prepared: ImaginedRun): Promise<string> {
+  const { project, findings, placeholders } = prepared;
   const { programs = {} } = project.config;
   const program = placeholders.expand(args[0] ?? '');
   const name = path.win32.basename(program);
@@ -85,29 +85,30 @@ async function checkCommand(args: readonly string[], where: Place, stage: EmptyS
   const place = mapped === undefined ? where : configPlace(project, 'programs', name);
   const searched =
     mapped === undefined
-      ? placesSearched(program, stage.cwd, stage.env)
-      : placesSearched(placeholders.expand(mapped), project.root, stage.env);
+      ? placesSearched(program, prepared.cwd, prepared.env)
+      : placesSearched(placeholders.expand(mapped), project.root, prepared.env);
 
-  const command = resolveCommand(args, stage);
+  const command = resolveCommand(args, prepared);
   if (typeof command === 'string') {
-    if (searched.some((file) => stage.provides(file))) findings.fact(name, 'comes from "files" or "setup"');
-    else reportMissing(name, searched, place, placeholders.restore(command), stage);
+    if (searched.some((file) => prepared.provides(file)))
+      findings.fact(name, 'comes from "files" or "setup"');
+    else reportMissing(name, searched, place, placeholders.restore(command), prepared);
     return name;
   }
   const script = scriptOf(command, command.leadingArgs ?? command.args);
   const file = script === undefined ? undefined : path.resolve(command.cwd, script);
   // A fixture may well record what an interpreter says of a file that is not there.
   const isOurs = file !== undefined && (mapped !== undefined || isWithin(project.root, file));
-  if (script !== undefined && isOurs && !statOf(file) && !stage.provides(file)) {
-    reportMissing(name, [file], place, describeMissingScript(script, stage), stage);
-  } else if (!warnOfInstalledCopy(name, command, searched, place, stage)) {
+  if (script !== undefined && isOurs && !statOf(file) && !prepared.provides(file)) {
+    reportMissing(name, [file], place, describeMissingScript(script, prepared), prepared);
+  } else if (!warnOfInstalledCopy(name, command, searched, place, prepared)) {
     findings.fact(name, placeholders.restore([command.executable, ...(isOurs ? [file] : [])].join(' ')));
   }
-  await checkInterpreter(command, place, stage);
+  await checkInterpreter(command, place, prepared);
   return name;
 }
 
-function describeMissingScript(script: string, { project, placeholders }: EmptyStage): string {
+function describeMissingScript(script: string, { project, placeholders }: ImaginedRun): string {
   const shown = excerpt(placeholders.restore(script));
   return !path.isAbsolute(script) && statOf(path.join(project.root, script))
     ? `the script "${shown}" is not in the folder where a replay starts. Write "\${retake.root}/${shown}".`
@@ -119,9 +120,9 @@ function warnOfInstalledCopy(
   { executable, leadingArgs }: Command & { leadingArgs?: string[] },
   searched: readonly string[],
   place: Place,
-  stage: EmptyStage,
+  prepared: ImaginedRun,
 ): boolean {
-  const { project, survey, findings } = stage;
+  const { project, survey, findings } = prepared;
   const manifest = manifestBuilding(name, survey);
   const isChosen =
     leadingArgs !== undefined ||
@@ -142,8 +143,8 @@ function warnOfInstalledCopy(
   return true;
 }
 
-async function checkInterpreter(command: Command, place: Place, stage: EmptyStage): Promise<void> {
-  const { findings, toolchains, placeholders, work } = stage;
+async function checkInterpreter(command: Command, place: Place, prepared: ImaginedRun): Promise<void> {
+  const { findings, toolchains, placeholders, work } = prepared;
   const [interpreter] = interpreterOf(command.executable) ?? [];
   const executable = interpreter && findExecutable(interpreter, command.cwd, command.env);
   if (interpreter !== undefined && !executable) {

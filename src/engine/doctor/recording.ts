@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
-import { errorCode } from '../../project/disk';
+import { excerpt } from '../../base/display';
+import { errorCode } from '../../os/disk';
 import { findUpstreamFault, upstreamOf } from '../../project/peer-config';
 import type { Upstream } from '../../project/peer-config';
-import { excerpt } from '../../session/display';
 import type { Examination } from './examination';
 import { configPlace } from './findings';
 

@@ -1,12 +1,12 @@
 import path from 'node:path';
-import { isWithin, relativePath } from '../../project/disk';
-import { remember } from '../../project/remember';
-import type { Command } from '../../runners/launch';
-import type { RunContext } from '../../runners/replay';
-import { describeEnding, succeeded, supervise } from '../../runners/supervise';
-import { toolCommand } from '../../runners/tool';
-import { excerpt } from '../../session/display';
-import type { Place } from '../../session/source';
+import { excerpt } from '../../base/display';
+import { remember } from '../../base/remember';
+import type { Place } from '../../base/source';
+import type { RunContext } from '../../drivers/replay';
+import { toolCommand } from '../../drivers/tool';
+import { isWithin, relativePath } from '../../os/disk';
+import type { Command } from '../../os/launch';
+import { describeEnding, succeeded, supervise } from '../../os/supervise';
 import type { Findings } from './findings';
 
 const KNOWN = /^(?:node|npm|pnpm|yarn|bun|deno|python[\d.]*|ruby|perl|php|java|go|cargo|rustc)$/;

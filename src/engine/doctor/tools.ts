@@ -1,10 +1,10 @@
 import path from 'node:path';
-import { relativePath, statOf } from '../../project/disk';
+import { excerpt } from '../../base/display';
+import { startOf } from '../../base/source';
+import { userEnvironment } from '../../drivers/prepare/environment';
+import { toolCommand } from '../../drivers/tool';
+import { relativePath, statOf } from '../../os/disk';
 import type { Runner } from '../../project/project';
-import { userEnvironment } from '../../runners/environment';
-import { toolCommand } from '../../runners/tool';
-import { excerpt } from '../../session/display';
-import { startOf } from '../../session/source';
 import type { Examination } from './examination';
 import { configPlace } from './findings';
 import { placesSearched, reportMissing, scriptOf } from './missing';

@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { accessSync, constants, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { describeSystemError, readIfPresent, realPathOf, statOf } from '../../os/disk';
 import { CONFIG_NAME } from '../../project/config';
 import { fixtureTest } from '../../project/discover';
-import { describeSystemError, readIfPresent, realPathOf, statOf } from '../../project/disk';
 import type { Projects } from '../../project/projects';
 
 /** It is not parsed, so that a fixture is known for one even in the middle of a merge. */

@@ -1,3 +1,10 @@
+import { counted } from '../../base/display';
+import { errorAt, failure, startOf } from '../../base/source';
+import type { Parsed } from '../../base/source';
+import { eventsOf, placeOfEvent } from '../../model/fixture';
+import type { Fixture } from '../../model/fixture';
+import { contentOf, readMessage } from '../../model/traffic';
+import { printWireLog } from '../../peers/web/wire-log';
 import { printCast } from '../../player/export/cast';
 import { printSummary } from '../../player/export/summary';
 import { printScreen } from '../../player/export/svg';
@@ -7,13 +14,6 @@ import { hideInCommand, secretsInCommand } from '../../secrets/command';
 import type { SecretValues } from '../../secrets/redactor';
 import { hidden } from '../../secrets/shown';
 import { SHORTEST_SOUGHT } from '../../secrets/spellings';
-import { counted } from '../../session/display';
-import { eventsOf, placeOfEvent } from '../../session/fixture';
-import type { Fixture } from '../../session/fixture';
-import { errorAt, failure, startOf } from '../../session/source';
-import type { Parsed } from '../../session/source';
-import { contentOf, readMessage } from '../../session/traffic';
-import { printWireLog } from '../../session/wire-log';
 import { readPlayerAssets } from './assets';
 import { encodeVideo } from './video';
 

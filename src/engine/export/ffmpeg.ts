@@ -1,6 +1,6 @@
-import { findExecutable } from '../../runners/executable';
-import type { RunContext } from '../../runners/replay';
-import { supervise } from '../../runners/supervise';
+import type { RunContext } from '../../drivers/replay';
+import { findExecutable } from '../../os/executable';
+import { supervise } from '../../os/supervise';
 
 const PROBE_MS = 20_000;
 const WHERE_FROM = 'with "apt install ffmpeg" or "conda install -c conda-forge ffmpeg"';

@@ -2,11 +2,11 @@ import { mkdtempSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { filmOf, FRAMES_PER_SECOND } from '../../player/export/film';
+import { lastLines } from '../../base/display';
+import { removeFolder } from '../../os/scratch';
+import { supervise } from '../../os/supervise';
+import { FRAMES_PER_SECOND, videoFramesOf } from '../../player/export/film';
 import type { Timeline } from '../../player/model';
-import { removeFolder } from '../../runners/scratch';
-import { supervise } from '../../runners/supervise';
-import { lastLines } from '../../session/display';
 import { findFfmpeg } from './ffmpeg';
 
 const QUALITY = {
@@ -22,7 +22,7 @@ export async function encodeVideo(timeline: Timeline, signal: AbortSignal): Prom
     const ffmpeg = await findFfmpeg(context);
     if ('lack' in ffmpeg) return `MP4 needs ffmpeg, and ${ffmpeg.lack}`;
     let count = 0;
-    for (const picture of filmOf(timeline)) {
+    for (const picture of videoFramesOf(timeline)) {
       if (signal.aborted) break;
       await writeFile(path.join(scratch, `${count++}.svg`), picture);
     }

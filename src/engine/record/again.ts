@@ -1,17 +1,17 @@
-import { LOCKED } from '../../bless/advice';
-import { answersOf, findLoss } from '../../compare/renewal';
+import { messageOf } from '../../base/display';
+import { errorAt, failure } from '../../base/source';
+import type { Parsed } from '../../base/source';
+import { LOCKED } from '../../compare/advice';
+import { eventsOf, firstStep, placeInMetadata } from '../../model/fixture';
+import type { Fixture } from '../../model/fixture';
+import { inputsDigest } from '../../model/inputs';
+import { trafficOf } from '../../model/traffic';
 import { loadFixture } from '../../project/check';
 import type { Setting } from '../../project/project';
 import type { Projects } from '../../project/projects';
 import { rulesFor } from '../../project/rules';
 import { isSameRun, renewChanges, renewWhole } from '../../record/renewal';
-import { messageOf } from '../../session/display';
-import { eventsOf, firstStep, placeInMetadata } from '../../session/fixture';
-import type { Fixture } from '../../session/fixture';
-import { inputsDigest } from '../../session/inputs';
-import { errorAt, failure } from '../../session/source';
-import type { Parsed } from '../../session/source';
-import { trafficOf } from '../../session/traffic';
+import { answersOf, findLoss } from '../../record/run-changes';
 import type { Pool } from '../pool';
 import { runFixtures } from '../run';
 import { fixtureWriter } from '../write';
@@ -19,7 +19,7 @@ import type { Buffers, Rewrite } from '../write';
 import { agrees } from './person';
 import type { Person } from './person';
 import { findUnfitness } from './record';
-import { CANCELLED, Studio } from './studio';
+import { CANCELLED, Recorder } from './recorder';
 
 /** What recording a fixture again would do, to be shown before it is done. */
 export interface Plan {
@@ -81,11 +81,11 @@ export async function recordAgain(
   person: Person,
   options: AgainOptions,
 ): Promise<void> {
-  const studio = new Studio(pool, person);
+  const recorder = new Recorder(pool, person);
   const write = fixtureWriter(options.buffers);
   const lanes = Math.min(pool.size, plans.length);
   // One keyboard cannot serve two programs.
-  const manner = { again: true, answers: true, attended: person.attends && lanes === 1 };
+  const recordingMode = { again: true, answers: true, attended: person.attends && lanes === 1 };
   const refused = (reason: string): Renewal => ({ kind: 'refused', reason });
 
   let lastAnswer = Promise.resolve(false);
@@ -97,10 +97,10 @@ export async function recordAgain(
     }));
 
   /** New output may rest on what seemed to be of the moment, such as a date that it prints. Only a replay can tell. */
-  const merged = async (old: Fixture, take: Fixture, setting: Setting): Promise<Fixture | string> => {
-    const least = renewChanges(old, take, setting);
-    const holds = least && (answersOf(least) === answersOf(take) || (await passes(least)));
-    return holds ? least : renewWhole(old, take, setting);
+  const merged = async (old: Fixture, newRun: Fixture, setting: Setting): Promise<Fixture | string> => {
+    const least = renewChanges(old, newRun, setting);
+    const holds = least && (answersOf(least) === answersOf(newRun) || (await passes(least)));
+    return holds ? least : renewWhole(old, newRun, setting);
   };
   const passes = async ({ source }: Fixture): Promise<boolean> => {
     const verdicts: string[] = [];
@@ -117,13 +117,15 @@ export async function recordAgain(
   };
 
   const renew = async ({ fixture, setting, args, upstreams }: Plan): Promise<Renewal> => {
-    const take = person.signal.aborted ? CANCELLED : await studio.take(fixture, args, setting, manner);
-    if (typeof take === 'string') return refused(take);
+    const newRun = person.signal.aborted
+      ? CANCELLED
+      : await recorder.record(fixture, args, setting, recordingMode);
+    if (typeof newRun === 'string') return refused(newRun);
     const { path } = fixture.source;
     const rules = rulesFor(fixture, setting);
-    if (isSameRun(fixture, take, setting)) return { kind: 'unchanged' };
+    if (isSameRun(fixture, newRun, setting)) return { kind: 'unchanged' };
 
-    const loss = options.allowFailure ? undefined : findLoss(fixture, take, rules);
+    const loss = options.allowFailure ? undefined : findLoss(fixture, newRun, rules);
     if (loss !== undefined) {
       const hasServer = upstreams.length > 0 && trafficOf(fixture).length > 0;
       // Only the command line can have nobody to ask.
@@ -138,7 +140,7 @@ export async function recordAgain(
     const old = loadFixture(projects.read(path), setting);
     if (!old.ok || inputsDigest(old.value) !== inputsDigest(fixture))
       return refused('its inputs were edited during the run. Record it again.');
-    const renewed = await merged(old.value, take, setting);
+    const renewed = await merged(old.value, newRun, setting);
     if (person.signal.aborted) return refused(CANCELLED);
     if (typeof renewed === 'string') return refused(`the new recording ${renewed}, so it was not written.`);
     const unfit = findUnfitness(renewed, old.value, setting);

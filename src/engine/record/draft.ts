@@ -1,15 +1,15 @@
 import path from 'node:path';
+import { listOf } from '../../base/listing';
 import { fixtureFrom } from '../../formats/formats';
+import type { Fixture, StepCommand } from '../../model/fixture';
+import { FORMAT } from '../../model/schema';
+import type { Metadata } from '../../model/schema';
+import type { Size } from '../../model/terminal';
 import { NO_TERMINAL_IN_HARNESS } from '../../project/check';
 import { literalGlob } from '../../project/globs';
 import { placeholdersFor, secretsOf } from '../../project/placeholders';
 import type { Setting } from '../../project/project';
-import type { Fixture, StepCommand } from '../../session/fixture';
-import { listOf } from '../../session/listing';
-import { FORMAT } from '../../session/schema';
-import type { Metadata } from '../../session/schema';
-import type { Size } from '../../session/terminal';
-import { Capture } from './capture';
+import { Capture } from '../../record/capture';
 
 export interface Command {
   args: string[];

@@ -1,11 +1,11 @@
+import { escapeRegExp } from '../../base/patterns';
+import { remember } from '../../base/remember';
+import { splitVariables } from '../../base/shell-words';
+import { firstStep } from '../../model/fixture';
+import type { Fixture } from '../../model/fixture';
 import { secretsOf, secretsUsedBy, SHORTEST_SECRET, TYPED_SECRET } from '../../project/placeholders';
 import type { Setting } from '../../project/project';
-import { remember } from '../../project/remember';
 import { seemsSecret } from '../../secrets/names';
-import { firstStep } from '../../session/fixture';
-import type { Fixture } from '../../session/fixture';
-import { splitVariables } from '../../session/shell-words';
-import { escapeRegExp } from '../../session/validate';
 import type { Plan } from './again';
 import type { Command } from './draft';
 import type { Person } from './person';

@@ -1,7 +1,7 @@
-import type { Input, Notice } from '../../runners/record/desk';
-import type { Stream } from '../../session/channels';
-import type { Problem } from '../../session/source';
-import type { Size } from '../../session/terminal';
+import type { Problem } from '../../base/source';
+import type { Stream } from '../../model/channels';
+import type { Size } from '../../model/terminal';
+import type { Input, Notice } from '../../record/user-link';
 
 export type { Input };
 export { LONGEST_LINE_BYTES } from '../../os/line-mode';

@@ -1,29 +1,29 @@
 import { accessSync, constants } from 'node:fs';
 import path from 'node:path';
+import { MAX_FILE_BYTES, mebibytes } from '../../base/limits';
+import { encodeSource } from '../../base/source';
+import { firstStep } from '../../model/fixture';
+import type { Fixture } from '../../model/fixture';
+import { describeEmptiness, isEmptySession } from '../../model/terminal';
+import { describeSystemError, statOf, upFrom } from '../../os/disk';
 import { CONFIG_NAME } from '../../project/config';
 import { fixtureTest } from '../../project/discover';
-import { describeSystemError, statOf, upFrom } from '../../project/disk';
 import type { Setting } from '../../project/project';
 import type { Projects } from '../../project/projects';
 import { guardFor } from '../../project/rules';
-import { describeEarlyPassword } from '../../runners/record/passwords';
+import { isTaken, nameFixture } from '../../record/naming';
+import { describeEarlyPassword } from '../../record/passwords';
+import { remarksOn } from '../../record/remarks';
 import { findLeak } from '../../secrets/guard';
-import { firstStep } from '../../session/fixture';
-import type { Fixture } from '../../session/fixture';
-import { MAX_FILE_BYTES, mebibytes } from '../../session/limits';
-import { encodeSource } from '../../session/source';
-import { describeEmptiness, isEmptySession } from '../../session/terminal';
 import { proposeConfig, writeConfig } from '../init';
 import type { Pool } from '../pool';
 import { createFixture } from '../write';
 import { draftFixture } from './draft';
 import type { Command } from './draft';
 import { askForSecrets, takeVariables } from './given-secrets';
-import { isTaken, nameFixture } from './naming';
 import { agrees, describeProblem } from './person';
 import type { Person } from './person';
-import { remarksOn } from './remarks';
-import { CANCELLED, Studio } from './studio';
+import { CANCELLED, Recorder } from './recorder';
 
 export interface NewRecording extends Command {
   /** The fixture, or a folder to name one in. A new name with no extension is a folder. */
@@ -74,34 +74,41 @@ export async function recordNew(
 
   const name = (fixture: Fixture) => (inFolder ? nameFixture(target, firstStep(fixture).args) : target);
   const draft = { ...drafted, source: { ...drafted.source, path: name(drafted) } };
-  const manner = {
+  const recordingMode = {
     again: false,
     answers: request.unattended,
     attended: person.attends,
     resizes: !request.fixedSize,
   };
-  const take = await new Studio(pool, person).take(draft, firstStep(draft).args, setting, manner);
-  if (typeof take === 'string') return refuse(take);
-  const fault = findUnfitness(take, undefined, setting);
+  const newRun = await new Recorder(pool, person).record(
+    draft,
+    firstStep(draft).args,
+    setting,
+    recordingMode,
+  );
+  if (typeof newRun === 'string') return refuse(newRun);
+  const fault = findUnfitness(newRun, undefined, setting);
   if (fault !== undefined) return refuse(fault);
-  if (isEmptySession(take) && request.allowEmpty !== true) {
-    const empty = `the recording is empty: ${describeEmptiness(take)}.`;
+  if (isEmptySession(newRun) && request.allowEmpty !== true) {
+    const empty = `the recording is empty: ${describeEmptiness(newRun)}.`;
     if (request.allowEmpty !== 'ask') return refuse(`${empty} To keep it all the same, pass --allow-empty.`);
-    if (!(await agrees(person, `The recording is empty: ${describeEmptiness(take)}. Keep it all the same?`)))
+    if (
+      !(await agrees(person, `The recording is empty: ${describeEmptiness(newRun)}. Keep it all the same?`))
+    )
       return refuse(empty);
   }
 
   for (;;) {
-    const file = name(take);
-    const outcome = await createFixture(file, take.source.text);
+    const file = name(newRun);
+    const outcome = await createFixture(file, newRun.source.text);
     // Another recording may have taken the name in the same instant.
-    if (outcome.kind === 'refused' && inFolder && file !== name(take)) continue;
+    if (outcome.kind === 'refused' && inFolder && file !== name(newRun)) continue;
     if (outcome.kind !== 'written') return refuse(outcome.reason);
     person.say(`Saved ${person.nameOf(file)}`);
-    for (const warning of describeEarlyPassword(take, setting.project.config.plainPrompts))
+    for (const warning of describeEarlyPassword(newRun, setting.project.config.plainPrompts))
       person.say(`Warning: ${warning}`);
-    for (const remark of remarksOn(take, fixtureTest(projects)(file))) person.say(remark);
-    return { ok: true, fixture: { ...take, source: { ...take.source, path: file } } };
+    for (const remark of remarksOn(newRun, fixtureTest(projects)(file))) person.say(remark);
+    return { ok: true, fixture: { ...newRun, source: { ...newRun.source, path: file } } };
   }
 }
 

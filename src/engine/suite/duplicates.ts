@@ -1,14 +1,14 @@
 import { createHash } from 'node:crypto';
 import path from 'node:path';
-import { relativePath } from '../../project/disk';
+import { remember } from '../../base/remember';
+import { warningAt } from '../../base/source';
+import type { Problem } from '../../base/source';
+import { inputOf, recordedOutput } from '../../model/channels';
+import { eventsIn, firstStep, placeOfCommand } from '../../model/fixture';
+import type { Fixture, FixtureEvent } from '../../model/fixture';
+import { eventKey } from '../../model/inputs';
+import { relativePath } from '../../os/disk';
 import type { Setting } from '../../project/project';
-import { remember } from '../../project/remember';
-import { inputOf, recordedOutput } from '../../session/channels';
-import { eventsIn, firstStep, placeOfCommand } from '../../session/fixture';
-import type { Fixture, FixtureEvent } from '../../session/fixture';
-import { eventKey } from '../../session/inputs';
-import { warningAt } from '../../session/source';
-import type { Problem } from '../../session/source';
 
 /** Returns a check that warns of a fixture that repeats one it was given earlier. It keeps only digests. */
 export function duplicateCheck(): (fixture: Fixture, setting: Setting) => Problem[] {

@@ -1,13 +1,13 @@
 import path from 'node:path';
+import { remember } from '../../base/remember';
+import type { Problem } from '../../base/source';
 import { readFixture } from '../../formats/formats';
+import { firstStep } from '../../model/fixture';
+import type { Fixture } from '../../model/fixture';
 import { CONFIG_NAME } from '../../project/config';
 import { discover } from '../../project/discover';
 import type { Project, Setting } from '../../project/project';
 import type { Projects } from '../../project/projects';
-import { remember } from '../../project/remember';
-import { firstStep } from '../../session/fixture';
-import type { Fixture } from '../../session/fixture';
-import type { Problem } from '../../session/source';
 import { unmetRequirements } from '../coverage/required';
 import type { Recorded } from '../coverage/required';
 import { duplicateCheck } from './duplicates';

@@ -1,10 +1,10 @@
+import { warningAt } from '../../base/source';
+import type { Problem } from '../../base/source';
+import { recordedOutput, textsIn } from '../../model/channels';
+import { hasFailed, recordedExit } from '../../model/exit';
+import { eventsIn, placeOfCommand } from '../../model/fixture';
+import type { Fixture } from '../../model/fixture';
 import type { Setting } from '../../project/project';
-import { recordedOutput, textsIn } from '../../session/channels';
-import { hasFailed, recordedExit } from '../../session/exit';
-import { eventsIn, placeOfCommand } from '../../session/fixture';
-import type { Fixture } from '../../session/fixture';
-import { warningAt } from '../../session/source';
-import type { Problem } from '../../session/source';
 
 /** A warning if a program that does nothing at all would pass this fixture. */
 export function uneventfulRecording(fixture: Fixture, { runner }: Setting): Problem[] {

@@ -1,18 +1,19 @@
+import { excerpt } from '../../base/display';
+import { splitLines } from '../../base/lines';
+import { startOf, warningAt } from '../../base/source';
+import type { Problem } from '../../base/source';
 import { SHORT_BUDGET_MS, unlessOutOfTime } from '../../compare/budget';
 import { shapesIn } from '../../compare/file-names';
 import { maskSpans, patternOf } from '../../compare/masks';
+import { recordedOutput, textsIn } from '../../model/channels';
+import { recordedExit } from '../../model/exit';
+import { placeInMetadata } from '../../model/fixture';
+import type { Fixture } from '../../model/fixture';
+import { maskOf } from '../../model/mask-schema';
+import type { MaskEntry } from '../../model/mask-schema';
+import { formatOf } from '../../model/schema';
 import { placeInConfig } from '../../project/project';
 import type { Project } from '../../project/project';
-import { recordedOutput, splitLines, textsIn } from '../../session/channels';
-import { excerpt } from '../../session/display';
-import { recordedExit } from '../../session/exit';
-import { placeInMetadata } from '../../session/fixture';
-import type { Fixture } from '../../session/fixture';
-import { maskOf } from '../../session/mask-schema';
-import type { MaskEntry } from '../../session/mask-schema';
-import { formatOf } from '../../session/schema';
-import { startOf, warningAt } from '../../session/source';
-import type { Problem } from '../../session/source';
 
 interface Candidate {
   entry: MaskEntry;

@@ -1,9 +1,9 @@
-import { eventsIn, eventsOf, firstStep, placeOfEvent } from '../../session/fixture';
-import type { Fixture, FixtureEvent } from '../../session/fixture';
-import { placeAt } from '../../session/json';
-import { errorAt, placeOf, warningAt } from '../../session/source';
-import type { Problem } from '../../session/source';
-import { terminalData } from '../../session/terminal-schema';
+import { errorAt, placeOf, warningAt } from '../../base/source';
+import type { Problem } from '../../base/source';
+import { placeAt } from '../../json/document';
+import { eventsIn, eventsOf, firstStep, placeOfEvent } from '../../model/fixture';
+import type { Fixture, FixtureEvent } from '../../model/fixture';
+import { terminalData } from '../../model/terminal-schema';
 import { documentOf } from './nodes';
 import { unknownDataKeys } from './unknown-keys';
 

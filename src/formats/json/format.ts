@@ -1,19 +1,20 @@
 import { isDeepStrictEqual } from 'node:util';
-import { addMasks } from '../../bless/add-mask';
-import { amendFixture } from '../../bless/amend';
-import { withCopiesOf } from '../../bless/copies';
-import { takeInHunks } from '../../bless/edits';
-import { commentsIn } from '../../bless/layout';
-import { withRun } from '../../bless/renew';
-import type { Fixture } from '../../session/fixture';
-import type { Source, Span } from '../../session/source';
-import { printValue, valueOfNode } from '../../session/values';
-import type { Value } from '../../session/values';
+import type { Source, Span } from '../../base/source';
+import { printValue } from '../../base/values';
+import type { Value } from '../../base/values';
+import { commentsIn } from '../../json/layout';
+import { valueOfNode } from '../../json/parse-value';
+import type { Fixture } from '../../model/fixture';
 import type { Format } from '../format';
 import { fixtureWarnings } from './contradictions';
+import { withCopiesOf } from './input-files';
+import { addMasks } from './masks';
 import { documentOf, treeOf } from './nodes';
 import { printFixture } from './print';
 import { parseFixture } from './read';
+import { amendFixture } from './requests';
+import { withRun } from './run';
+import { takeInHunks } from './text-edits';
 import { ignoredKeyWarnings } from './unknown-keys';
 
 /** Lightning Loop's session JSON, and Retake's additions to it. */

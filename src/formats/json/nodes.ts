@@ -1,11 +1,11 @@
 import { findNodeAtLocation } from 'jsonc-parser';
 import type { Node } from 'jsonc-parser';
-import { piecesIn } from '../../session/channels';
-import type { Piece, TextEvent } from '../../session/channels';
-import type { Fixture } from '../../session/fixture';
-import { parseJson } from '../../session/json';
-import type { JsonDocument } from '../../session/json';
-import type { Parsed, Source } from '../../session/source';
+import type { Parsed, Source } from '../../base/source';
+import { parseJson } from '../../json/document';
+import type { JsonDocument } from '../../json/document';
+import { piecesIn } from '../../model/channels';
+import type { Piece, TextEvent } from '../../model/channels';
+import type { Fixture } from '../../model/fixture';
 
 /** A tree is many times the size of its text, so it is kept only for as long as memory allows. */
 const trees = new WeakMap<Source, WeakRef<Node>>();

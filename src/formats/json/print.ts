@@ -1,5 +1,5 @@
-import type { Draft } from '../../session/draft';
-import { printValue } from '../../session/values';
+import { printValue } from '../../base/values';
+import type { Draft } from '../../model/draft';
 
 /** A new fixture in Loop's layout: two spaces, and each line of output on a line of its own. */
 export function printFixture({ metadata: { format, duration, ...rest }, steps: [step] }: Draft): string {

@@ -1,15 +1,16 @@
 import { closest } from 'fastest-levenshtein';
 import { findNodeAtLocation } from 'jsonc-parser';
 import type { JSONPath } from 'jsonc-parser';
-import { excerpt } from '../../session/display';
-import { eventsIn } from '../../session/fixture';
-import type { Fixture } from '../../session/fixture';
-import { keysIn, placeOfKey } from '../../session/json';
-import { eventData, formatOf, metadataEntries } from '../../session/schema';
-import { errorAt, warningAt } from '../../session/source';
-import type { Problem } from '../../session/source';
-import { terminal } from '../../session/terminal-schema';
-import { keysOf, likelyMeant, MAX_PROBLEMS } from '../../session/validate';
+import { keysOf, likelyMeant } from '../../base/checks';
+import { excerpt } from '../../base/display';
+import { errorAt, warningAt } from '../../base/source';
+import type { Problem } from '../../base/source';
+import { keysIn, placeOfKey } from '../../json/document';
+import { MAX_PROBLEMS } from '../../json/validate';
+import { eventsIn } from '../../model/fixture';
+import type { Fixture } from '../../model/fixture';
+import { eventData, formatOf, metadataEntries } from '../../model/schema';
+import { terminal } from '../../model/terminal-schema';
 import { documentOf, treeOf } from './nodes';
 
 /** What other tools call a key, where the spelling alone would suggest the wrong one. */

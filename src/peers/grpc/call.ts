@@ -1,8 +1,8 @@
 import type { ServerHttp2Stream } from 'node:http2';
-import { messageOf } from '../../session/display';
-import { headerOf } from '../../session/traffic';
-import type { Headers, Message } from '../../session/traffic';
-import type { Line, Post } from '../line';
+import { messageOf } from '../../base/display';
+import { headerOf } from '../../model/traffic';
+import type { Headers, Message } from '../../model/traffic';
+import type { Line, PeerContext } from '../line';
 import { FrameReader } from './frames';
 import type { Reply } from './reply';
 import { failureOf } from './status';
@@ -23,13 +23,18 @@ export interface Incoming {
 }
 
 /** Puts what the program does on one stream on a line. */
-export function serveCall(post: Post, stream: ServerHttp2Stream, call: Incoming, reply: Reply): void {
+export function serveCall(
+  peerContext: PeerContext,
+  stream: ServerHttp2Stream,
+  call: Incoming,
+  reply: Reply,
+): void {
   const { method, headers } = call;
   const frames = new FrameReader(headerOf(headers, 'grpc-encoding'));
   const [, amount, unit = ''] = /^(\d+)(\w)$/.exec(headerOf(headers, 'grpc-timeout') ?? '') ?? [];
   const deadline = performance.now() + Number(amount) * (UNIT_MS[unit] ?? NaN) - TRANSIT_MS;
   let line: Line | undefined;
-  const opened = () => (line ??= post.dial({ kind: 'grpc', method, event: 'open', headers }, reply));
+  const opened = () => (line ??= peerContext.dial({ kind: 'grpc', method, event: 'open', headers }, reply));
   const take = (chunk: Buffer) => {
     try {
       for (const bytes of frames.read(chunk)) {
@@ -42,10 +47,10 @@ export function serveCall(post: Post, stream: ServerHttp2Stream, call: Incoming,
           bytes,
         });
         if (line) line.send(message);
-        else line = post.dial({ ...message, headers }, reply);
+        else line = peerContext.dial({ ...message, headers }, reply);
       }
     } catch (error) {
-      post.fail(messageOf(error));
+      peerContext.fail(messageOf(error));
     }
   };
 
@@ -55,7 +60,7 @@ export function serveCall(post: Post, stream: ServerHttp2Stream, call: Incoming,
     // Node also ends a stream that was reset.
     if (stream.aborted || reply.ended) return;
     if (frames.isMidMessage)
-      post.fail(`the program ended its call of ${method} within a message. Fix the program.`);
+      peerContext.fail(`the program ended its call of ${method} within a message. Fix the program.`);
     opened().send({ kind: 'grpc', method, event: 'close' });
     reply.heardAll();
   });

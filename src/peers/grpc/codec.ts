@@ -1,6 +1,6 @@
 import { equals, fromBinary, fromJson, toBinary, toJson } from '@bufbuild/protobuf';
 import type { DescMessage, Message as Decoded, Registry } from '@bufbuild/protobuf';
-import type { Value } from '../../session/values';
+import type { Value } from '../../base/values';
 import { lossyFields } from './losses';
 import { plainJson, spell } from './spelling';
 

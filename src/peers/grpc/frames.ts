@@ -1,5 +1,5 @@
 import { deflateSync, gunzipSync, gzipSync, inflateSync } from 'node:zlib';
-import { MAX_STREAM_BYTES, mebibytes } from '../../session/limits';
+import { MAX_STREAM_BYTES, mebibytes } from '../../base/limits';
 
 const HEAD_BYTES = 5;
 const TOO_LARGE = `a gRPC message passed the limit of ${mebibytes(MAX_STREAM_BYTES)}. Make the program transfer less.`;

@@ -3,8 +3,8 @@ import type { IncomingHttpHeaders, ServerHttp2Stream } from 'node:http2';
 import type { Socket } from 'node:net';
 import { createSecureContext, TLSSocket } from 'node:tls';
 import type { SecureContext } from 'node:tls';
-import { remember } from '../../project/remember';
-import type { Post } from '../line';
+import { remember } from '../../base/remember';
+import type { PeerContext } from '../line';
 
 const NOT_TLS_FOR_HTTP2 = /^ERR_SSL_(?:WRONG_VERSION_NUMBER|HTTP_REQUEST|NO_APPLICATION_PROTOCOL)$/;
 /** From nghttp2. Other protocol errors say nothing: it takes even Go's usual goodbye for one. */
@@ -15,10 +15,12 @@ const contexts = new WeakMap<object, SecureContext>();
 
 type Take = (stream: ServerHttp2Stream, head: IncomingHttpHeaders, raw: string[]) => void;
 
-/** Returns what accepts a connection, and hands each gRPC call on it to `take`. */
-export function grpcListener(post: Post, take: Take): (socket: Socket) => void {
+/** Returns what accepts a connection, and hands each gRPC call on it to `newRun`. */
+export function grpcListener(peerContext: PeerContext, take: Take): (socket: Socket) => void {
   const notGrpc = () =>
-    post.fail(`the program did not speak gRPC to peer "${post.name}". Check its "protocol" and "tls".`);
+    peerContext.fail(
+      `the program did not speak gRPC to peer "${peerContext.name}". Check its "protocol" and "tls".`,
+    );
   const onError = ({ code = '', errno }: NodeJS.ErrnoException) => {
     if (errno === BAD_CLIENT_MAGIC || NOT_TLS_FOR_HTTP2.test(code)) notGrpc();
   };
@@ -33,7 +35,7 @@ export function grpcListener(post: Post, take: Take): (socket: Socket) => void {
     },
   );
 
-  const { certificate } = post;
+  const { certificate } = peerContext;
   if (!certificate) return (socket) => server.emit('connection', socket);
   const secureContext = remember(contexts, certificate, () => createSecureContext(certificate));
   return (socket) => {

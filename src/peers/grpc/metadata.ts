@@ -1,4 +1,4 @@
-import type { Headers } from '../../session/traffic';
+import type { Headers } from '../../model/traffic';
 
 export const CONTENT_TYPE = 'application/grpc';
 

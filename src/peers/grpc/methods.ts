@@ -1,14 +1,14 @@
+import { excerpt, messageOf } from '../../base/display';
+import { printValue } from '../../base/values';
+import { exchangesOf } from '../../model/exchanges';
+import { placeOfEvent } from '../../model/fixture';
+import type { EventOf, Fixture } from '../../model/fixture';
+import { readMessage } from '../../model/traffic';
+import type { Message } from '../../model/traffic';
 import { CONFIG_NAME } from '../../project/config';
 import { peersFor } from '../../project/peer-config';
 import { placeholdersIn } from '../../project/placeholders';
-import { excerpt, messageOf } from '../../session/display';
-import { exchangesOf } from '../../session/exchanges';
-import { placeOfEvent } from '../../session/fixture';
-import type { EventOf, Fixture } from '../../session/fixture';
-import { readMessage } from '../../session/traffic';
-import type { Message } from '../../session/traffic';
-import { printValue } from '../../session/values';
-import type { Post } from '../line';
+import type { PeerContext } from '../line';
 import type { Codec } from './codec';
 import { reflectionMethod } from './reflection-schema';
 import { Schema } from './schema';
@@ -34,7 +34,7 @@ export class Methods {
   private readonly schemas = new Map<string, Schema>();
 
   constructor(
-    private readonly post: Post,
+    private readonly peerContext: PeerContext,
     private readonly protos: Schema | undefined,
   ) {}
 
@@ -51,17 +51,17 @@ export class Methods {
 
   /** Takes in the peer's events, and ends the run at the first that cannot be used. */
   study(fixture: Fixture): void {
-    const { post } = this;
+    const { peerContext } = this;
     const exchanges = exchangesOf(fixture);
     for (const { steps } of exchanges.ok ? exchanges.value : []) {
       const { kind, data } = steps[0].event;
-      if (!peersFor(kind, data.peer, post.project.config.peers).includes(post.name)) continue;
+      if (!peersFor(kind, data.peer, peerContext.project.config.peers).includes(peerContext.name)) continue;
       for (const { event } of steps) if (event.kind === 'grpc') this.recorded.push(event);
     }
     const check = (key: 'schema' | 'payload', findFault: (event: EventOf<'grpc'>) => string | undefined) =>
       this.recorded.every((event) => {
         const fault = event.data[key] === undefined ? undefined : findFault(event);
-        if (fault) post.fail(fault, placeOfEvent(fixture, event, key));
+        if (fault) peerContext.fail(fault, placeOfEvent(fixture, event, key));
         return !fault;
       });
     if (check('schema', ({ data }) => this.addSchema(data.method, data.schema ?? '')))
@@ -86,7 +86,7 @@ export class Methods {
     const method = this.find(path);
     const codec = codecOf(method, message);
     if (!codec) {
-      return `peer "${this.post.name}" has no schema for ${excerpt(path)}. Add its .proto file to the peer's "protos" in ${CONFIG_NAME}.`;
+      return `peer "${this.peerContext.name}" has no schema for ${excerpt(path)}. Add its .proto file to the peer's "protos" in ${CONFIG_NAME}.`;
     }
     const { typeName } = codec.type;
     if (named !== undefined && named !== typeName)

@@ -1,17 +1,17 @@
-import type { Message } from '../../session/traffic';
+import type { Message } from '../../model/traffic';
 import { carriesMessage, codecOf, misfitOf } from './methods';
 import type { Method } from './schema';
 
-type Step = Message<'grpc'>;
+type GrpcMessage = Message<'grpc'>;
 
 /** A message from the wire with its type, and with its JSON if that holds all of it. */
-export function withPayload(message: Step, method: Method | undefined): Step {
+export function withPayload(message: GrpcMessage, method: Method | undefined): GrpcMessage {
   const codec = codecOf(method, message);
   if (!codec || !message.bytes) return message;
   return { ...message, message_type: codec.type.typeName, payload: codec.payloadOf(message.bytes) };
 }
 
-export function bytesOf(message: Step, method: Method | undefined): Buffer {
+export function bytesOf(message: GrpcMessage, method: Method | undefined): Buffer {
   const codec = codecOf(method, message);
   if (!codec || message.payload === undefined) return message.bytes ?? Buffer.alloc(0);
   try {
@@ -22,7 +22,7 @@ export function bytesOf(message: Step, method: Method | undefined): Buffer {
 }
 
 /** A stored request as it is compared: in `payload` all that JSON can hold, and in `base64` the rest. */
-export function comparable(message: Step, method: Method | undefined): Step {
+export function comparable(message: GrpcMessage, method: Method | undefined): GrpcMessage {
   if (!carriesMessage(message)) return message;
   const { payload, base64 = '' } = message;
   const codec = codecOf(method, message);

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import type { FileDescriptorProto } from '@bufbuild/protobuf/wkt';
-import { describeSystemError, realPathOf, relativePath, statOf } from '../../project/disk';
-import { messageOf } from '../../session/display';
-import { escapeRegExp } from '../../session/validate';
+import { messageOf } from '../../base/display';
+import { escapeRegExp } from '../../base/patterns';
+import { describeSystemError, realPathOf, relativePath, statOf } from '../../os/disk';
 import { linkProtos } from './proto-link';
 import type { Fault } from './proto-link';
 import { parseProto } from './proto-text';

@@ -15,7 +15,7 @@ import type {
 } from '@bufbuild/protobuf/wkt';
 import { Enum, Field, MapField, parse, Service, Type } from 'protobufjs';
 import type { FieldBase, NamespaceBase, ReflectionObject } from 'protobufjs';
-import { isRecord } from '../../session/validate';
+import { isRecord } from '../../base/checks';
 
 type MessageInit = MessageInitShape<typeof DescriptorProtoSchema>;
 type FieldInit = MessageInitShape<typeof FieldDescriptorProtoSchema>;

@@ -1,9 +1,9 @@
 import { ScalarType } from '@bufbuild/protobuf';
 import type { DescField, DescMessage, JsonValue, Registry } from '@bufbuild/protobuf';
 import { hasCustomJsonRepresentation } from '@bufbuild/protobuf/wkt';
-import { isRecord } from '../../session/validate';
-import { Numeral, toValue } from '../../session/values';
-import type { Value } from '../../session/values';
+import { isRecord } from '../../base/checks';
+import { Numeral, toValue } from '../../base/values';
+import type { Value } from '../../base/values';
 import { typeNameIn } from './losses';
 
 /** For these, null is a value and not the lack of one. */

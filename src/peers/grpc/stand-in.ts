@@ -1,10 +1,10 @@
 import type { IncomingHttpHeaders, ServerHttp2Stream } from 'node:http2';
-import { remember } from '../../project/remember';
-import type { Fixture } from '../../session/fixture';
-import { isCancellation } from '../../session/grpc-roles';
-import type { Message } from '../../session/traffic';
+import { remember } from '../../base/remember';
+import type { Fixture } from '../../model/fixture';
+import { isCancellation } from '../../model/grpc-roles';
+import type { Message } from '../../model/traffic';
 import { DEAD_LINE } from '../line';
-import type { Caller, Line, Logged, Post, StandIn } from '../line';
+import type { Caller, Line, Logged, PeerContext, StandIn } from '../line';
 import { serveCall } from './call';
 import { grpcListener } from './listener';
 import { CONTENT_TYPE, metadataFrom } from './metadata';
@@ -22,14 +22,14 @@ const DEADLINE_LAG_MS = 250;
 
 /** gRPC over HTTP/2. `fixture` is the one that is replayed, and undefined in a recording. */
 export async function grpcStandIn(
-  post: Post,
+  peerContext: PeerContext,
   protos: ProtoPaths | undefined,
   fixture: Fixture | undefined,
 ): Promise<StandIn> {
-  const methods = new Methods(post, protos && (await import('./proto-files')).schemaOfProtos(protos));
+  const methods = new Methods(peerContext, protos && (await import('./proto-files')).schemaOfProtos(protos));
   if (fixture) methods.study(fixture);
-  const channel = post.upstream && new UpstreamChannel(post, post.upstream);
-  const reflector = channel && post.config.reflection !== false ? new Reflector(channel) : undefined;
+  const channel = peerContext.upstream && new UpstreamChannel(peerContext, peerContext.upstream);
+  const reflector = channel && peerContext.config.reflection !== false ? new Reflector(channel) : undefined;
 
   /** Another content type has another encoding than protobuf. */
   const isProtobuf = (type: unknown = CONTENT_TYPE) =>
@@ -47,7 +47,12 @@ export async function grpcStandIn(
       firstEvent: method?.clientStreams === false && !method.serverStreams ? 'request' : 'send',
       readable: (message: Message<'grpc'>) => withPayload(message, method),
     } as const;
-    serveCall(post, stream, call, new Reply(stream, (message) => bytesOf(message, method), endsAfterOne));
+    serveCall(
+      peerContext,
+      stream,
+      call,
+      new Reply(stream, (message) => bytesOf(message, method), endsAfterOne),
+    );
   }
 
   function forward(opening: Message, caller: Caller): Line {
@@ -74,7 +79,7 @@ export async function grpcStandIn(
     const byMethod = new Map<string, (Logged & { message: Message<'grpc'> })[][]>();
     for (const logged of exchanges as (Logged & { message: Message<'grpc'> })[][])
       remember(byMethod, logged[0]?.message.method ?? '', () => []).push(logged);
-    const matchHeaders = (post.config.matchHeaders ?? []).map((name) => name.toLowerCase());
+    const matchHeaders = (peerContext.config.matchHeaders ?? []).map((name) => name.toLowerCase());
     for (const [path, calls] of byMethod) {
       const isReadable = calls.every(([first]) => isProtobuf(first?.message.headers?.['content-type']));
       const { method = methods.find(path), schema } = reflector?.resultFor(path) ?? {};
@@ -88,7 +93,7 @@ export async function grpcStandIn(
   }
 
   return {
-    accept: grpcListener(post, take),
+    accept: grpcListener(peerContext, take),
     forward,
     normalise: (message) =>
       message.kind === 'grpc' ? comparable(message, methods.find(message.method)) : message,

@@ -1,6 +1,6 @@
-import { END_OF_STREAM } from '../../session/grpc-roles';
-import { headerOf } from '../../session/traffic';
-import type { Headers, Message } from '../../session/traffic';
+import { END_OF_STREAM } from '../../model/grpc-roles';
+import { headerOf } from '../../model/traffic';
+import type { Headers, Message } from '../../model/traffic';
 import { unlessEmpty, without } from './metadata';
 import { contentsOf, encodeField } from './wire';
 

@@ -1,12 +1,12 @@
-import { isEndOfStream } from '../../session/grpc-roles';
-import type { Message } from '../../session/traffic';
+import { isEndOfStream } from '../../model/grpc-roles';
+import type { Message } from '../../model/traffic';
 import type { Logged } from '../line';
 import { unlessEmpty, without } from './metadata';
 import { withPayload } from './payloads';
 import type { Method } from './schema';
 
-type Step = Message<'grpc'>;
-type Slot = Omit<Logged, 'message'> & { message: Step | undefined };
+type GrpcMessage = Message<'grpc'>;
+type Slot = Omit<Logged, 'message'> & { message: GrpcMessage | undefined };
 
 /** They come from the gRPC library and not the program, and some differ in every call. */
 const OF_THE_LIBRARY = ['te', 'user-agent', 'grpc-timeout', 'grpc-encoding', 'grpc-accept-encoding'];
@@ -39,7 +39,7 @@ export function tidyCalls(
     if (!needOpen) drop(slots[0]);
     dropNeedlessClose(slots, isUnary || method?.clientStreams === false);
     mergeAnswers(slots, isUnary && !needOpen);
-    const kept = slots.filter((slot): slot is Slot & { message: Step } => !!slot.message);
+    const kept = slots.filter((slot): slot is Slot & { message: GrpcMessage } => !!slot.message);
     for (const slot of kept) {
       const opens = slot === kept[0];
       const event = opens && isUnary && !needOpen ? 'request' : slot.message.event;
@@ -64,7 +64,7 @@ function dropNeedlessClose(slots: readonly Slot[], isImplied: boolean): void {
 }
 
 function mergeAnswers(slots: readonly Slot[], isUnary: boolean): void {
-  const eventsOf = (event: Step['event']) => slots.filter(({ message }) => message?.event === event);
+  const eventsOf = (event: GrpcMessage['event']) => slots.filter(({ message }) => message?.event === event);
   const [[accept], answers, [end]] = [eventsOf('accept'), eventsOf('recv'), eventsOf('error')];
   const next = accept && slots[slots.indexOf(accept) + 1];
   const isAnswer = next?.message?.event === 'recv' || (next === end && next?.message?.by !== 'client');
@@ -81,7 +81,7 @@ function mergeAnswers(slots: readonly Slot[], isUnary: boolean): void {
   }
 }
 
-function isPlainEnd(message: Step | undefined): boolean {
+function isPlainEnd(message: GrpcMessage | undefined): boolean {
   return !!message && isEndOfStream(message);
 }
 
@@ -90,6 +90,16 @@ function drop(slot: Slot | undefined): void {
 }
 
 /** What a reader wants first, and the long lines last. */
-function inOrder({ kind, method, event, by, headers, message_type, trailers, schema, ...rest }: Step): Step {
+function inOrder({
+  kind,
+  method,
+  event,
+  by,
+  headers,
+  message_type,
+  trailers,
+  schema,
+  ...rest
+}: GrpcMessage): GrpcMessage {
   return { kind, method, event, by, headers, message_type, ...rest, trailers, schema };
 }

@@ -1,9 +1,9 @@
 import { connect, constants } from 'node:http2';
 import type { ClientHttp2Session, ClientHttp2Stream } from 'node:http2';
-import { messageOf } from '../../session/display';
-import { headerOf } from '../../session/traffic';
-import type { Headers, Message } from '../../session/traffic';
-import type { Line, Post } from '../line';
+import { messageOf } from '../../base/display';
+import { headerOf } from '../../model/traffic';
+import type { Headers, Message } from '../../model/traffic';
+import type { Line, PeerContext } from '../line';
 import { connectionFault } from '../web/http-upstream';
 import { frameOf, FrameReader, isKnownEncoding } from './frames';
 import { CONTENT_TYPE, metadataFrom, sendable } from './metadata';
@@ -28,15 +28,15 @@ const BY_RESET: Record<number, CodeName> = {
   [constants.NGHTTP2_INADEQUATE_SECURITY]: 'PermissionDenied',
 };
 
-type Step = Omit<Message<'grpc'>, 'kind' | 'method'>;
+type Answer = Omit<Message<'grpc'>, 'kind' | 'method'>;
 
 /** The connection to the real server. It passes messages as bytes, and knows no schema. */
 export class UpstreamChannel {
   private readonly sessions: ClientHttp2Session[] = [];
 
   constructor(
-    private readonly post: Post,
-    private readonly upstream: NonNullable<Post['upstream']>,
+    private readonly peerContext: PeerContext,
+    private readonly upstream: NonNullable<PeerContext['upstream']>,
   ) {}
 
   /** `deliver` gets an `accept` with the headers, each `recv`, and at last an `error`, which may be the plain end. */
@@ -84,7 +84,7 @@ export class UpstreamChannel {
     return session;
   }
 
-  private relay(stream: ClientHttp2Stream, deliver: (step: Step) => void): void {
+  private relay(stream: ClientHttp2Stream, deliver: (step: Answer) => void): void {
     const { session } = stream;
     let [frames, ending, fault]: [FrameReader?, Ending?, Error?] = [];
     const finish = () => {
@@ -95,7 +95,7 @@ export class UpstreamChannel {
             'the upstream ended the call without a status',
           );
         const why = fault
-          ? connectionFault(this.post, fault.cause instanceof Error ? fault.cause : fault)
+          ? connectionFault(this.peerContext, fault.cause instanceof Error ? fault.cause : fault)
           : 'closed';
         return failureOf('Unavailable', `the connection to the upstream failed: ${why}`);
       };
@@ -123,7 +123,7 @@ export class UpstreamChannel {
       try {
         for (const bytes of frames?.read(chunk) ?? []) deliver({ event: 'recv', bytes });
       } catch (error) {
-        this.post.fail(messageOf(error));
+        this.peerContext.fail(messageOf(error));
       }
     });
     // Node tells of the trailers before the last data.

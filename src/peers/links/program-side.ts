@@ -1,10 +1,10 @@
-import type { Fixture } from '../../session/fixture';
-import { formatOf } from '../../session/schema';
-import { headerOf, trafficOf } from '../../session/traffic';
-import type { Message } from '../../session/traffic';
-import { escapeRegExp } from '../../session/validate';
+import { escapeRegExp } from '../../base/patterns';
+import type { Fixture } from '../../model/fixture';
+import { formatOf } from '../../model/schema';
+import { headerOf, trafficOf } from '../../model/traffic';
+import type { Message } from '../../model/traffic';
 import { DEAD_LINE } from '../line';
-import type { Dial, Post } from '../line';
+import type { Dial, PeerContext } from '../line';
 import { LOOPBACK } from '../port';
 import { validChecksums } from '../web/checksums';
 import { unexpired, withoutAddedAge } from '../web/cookies';
@@ -32,7 +32,7 @@ export class ProgramSide {
   private readonly escapedAddress: RegExp;
 
   constructor(
-    private readonly peer: Pick<Post, 'name' | 'route' | 'fail' | 'warn'>,
+    private readonly peer: Pick<PeerContext, 'name' | 'route' | 'fail' | 'warn'>,
     /** Of all peers, this one first. */
     private readonly routes: () => readonly Route[],
     /** Undefined in a recording. */

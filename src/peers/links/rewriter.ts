@@ -1,5 +1,5 @@
-import { headerOf } from '../../session/traffic';
-import type { Message } from '../../session/traffic';
+import { headerOf } from '../../model/traffic';
+import type { Message } from '../../model/traffic';
 import { mapTexts } from '../grpc/texts';
 import { isEncoded, isText } from '../web/codings';
 import { mapHeaders } from '../web/headers';

@@ -1,6 +1,6 @@
+import { escapeRegExp } from '../../base/patterns';
 import { upstreamOf } from '../../project/peer-config';
 import type { PeerConfig, Upstream } from '../../project/peer-config';
-import { escapeRegExp } from '../../session/validate';
 import { LOOPBACK } from '../port';
 import { hostnameOf, isBare, SLASH, unescaped } from './spelling';
 import type { Link, Replacement, Target } from './spelling';

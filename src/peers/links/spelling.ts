@@ -1,4 +1,4 @@
-import { escapeRegExp } from '../../session/validate';
+import { escapeRegExp } from '../../base/patterns';
 
 /* An address may be escaped for JSON, HTML or a URL. What replaces it is escaped in the same way. */
 

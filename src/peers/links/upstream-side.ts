@@ -1,6 +1,6 @@
-import { headerOf } from '../../session/traffic';
-import type { Message } from '../../session/traffic';
-import type { Dial, Post } from '../line';
+import { headerOf } from '../../model/traffic';
+import type { Message } from '../../model/traffic';
+import type { Dial, PeerContext } from '../line';
 import { LOOPBACK } from '../port';
 import { validChecksums } from '../web/checksums';
 import { requestBody } from '../web/codings';
@@ -22,7 +22,7 @@ export class UpstreamSide {
   private readonly foreign = new Set<string>();
 
   constructor(
-    private readonly post: Post,
+    private readonly peerContext: PeerContext,
     /** Of all peers, this one first. */
     private readonly routes: () => readonly Route[],
     /** Undoes what the program was served in a form of this run. */
@@ -35,7 +35,8 @@ export class UpstreamSide {
       const answer = this.answers(opening, (message) => caller.deliver(message));
       const login = headerOf(opening.headers, 'authorization');
       const deliver = (message: Message) => {
-        if (login && headerOf(message.headers, 'location')) this.post.route.redirectedLogins.add(login);
+        if (login && headerOf(message.headers, 'location'))
+          this.peerContext.route.redirectedLogins.add(login);
         const isRefusal = message.kind !== 'grpc' && (message.status === 401 || message.status === 403);
         if (signature === 'host' || (signature && isRefusal)) this.warnOfSignature();
         answer(message);
@@ -47,11 +48,11 @@ export class UpstreamSide {
 
   /** Once the program has ended. */
   warnOfForeignLinks(): void {
-    const { post, foreign } = this;
-    if (foreign.size === 0 || post.project.config.network === 'isolated') return;
+    const { peerContext, foreign } = this;
+    if (foreign.size === 0 || peerContext.project.config.network === 'isolated') return;
     const named = [...foreign].slice(0, HOSTS_NAMED).join(', ') + (foreign.size > HOSTS_NAMED ? ', …' : '');
-    post.warn(
-      `the answers of peer "${post.name}" link to ${named}, for which there is no peer. A call to such a link is not recorded, and a replay refuses it. If the program makes one, add a peer with that "upstream" and record again.`,
+    peerContext.warn(
+      `the answers of peer "${peerContext.name}" link to ${named}, for which there is no peer. A call to such a link is not recorded, and a replay refuses it. If the program makes one, add a peer with that "upstream" and record again.`,
     );
   }
 
@@ -75,18 +76,22 @@ export class UpstreamSide {
         inHeader: (name, value) => {
           if (name === 'authorization' && this.isForAnotherHost(value, message)) return [];
           return name === 'cookie'
-            ? cookiesForUpstream(value, this.post.route, this.routes()).map((each) => unlessSigned(each))
+            ? cookiesForUpstream(value, this.peerContext.route, this.routes()).map((each) =>
+                unlessSigned(each),
+              )
             : unlessSigned(value, !name.endsWith('origin'));
         },
         onKept: (what) =>
-          this.post.warn(
-            `the program sent peer "${this.post.name}" a peer's address in ${what}, so the upstream saw that address and not its own. Check its answer.`,
+          this.peerContext.warn(
+            `the program sent peer "${this.peerContext.name}" a peer's address in ${what}, so the upstream saw that address and not its own. Check its answer.`,
           ),
       },
       (rewritten) => (result = rewritten),
     )(message);
     if (result.kind === 'grpc' || result.path === undefined) return result;
-    const path = this.post.route.upstreamPath(result.path).replace(/\?.*/s, (query) => unlessSigned(query));
+    const path = this.peerContext.route
+      .upstreamPath(result.path)
+      .replace(/\?.*/s, (query) => unlessSigned(query));
     if (result.kind !== 'http' || message.kind !== 'http' || result.bytes === message.bytes)
       return { ...result, path };
     return { ...result, path, checksums: validChecksums(message.headers, requestBody(message)) };
@@ -102,12 +107,13 @@ export class UpstreamSide {
       ({ address }) => referer.includes(`//${address}/`) || referer.endsWith(address),
     );
     return (
-      !!from?.redirectedLogins.has(login) && !`.${this.post.route.hostname}`.endsWith(`.${from.hostname}`)
+      !!from?.redirectedLogins.has(login) &&
+      !`.${this.peerContext.route.hostname}`.endsWith(`.${from.hostname}`)
     );
   }
 
   private answers(opening: Message, pass: (message: Message) => void): (message: Message) => void {
-    const { post } = this;
+    const { peerContext } = this;
     const toPeers = (text: string, withPath = true, onForeign?: (link: Link) => void) =>
       replaceLinks(text, (link) => {
         const route = routeFor(link, this.routes());
@@ -125,20 +131,22 @@ export class UpstreamSide {
         inText: (text) => toPeers(text, true, noteForeign),
         inHeader(name, value) {
           if (asked === undefined) return toPeers(value);
-          if (name === 'set-cookie') return cookieForPeer(toPeers(value), post.route);
-          const resolved = mapReferences(name, value, (reference) => relative(reference, asked, post.route));
+          if (name === 'set-cookie') return cookieForPeer(toPeers(value), peerContext.route);
+          const resolved = mapReferences(name, value, (reference) =>
+            relative(reference, asked, peerContext.route),
+          );
           return toPeers(resolved, !name.endsWith('origin'));
         },
         startOfOpen: (text) => startOfOpenLink(text, this.routes()),
-        onKept: (what) => post.warn(keptLinkWarning(post.name, what)),
+        onKept: (what) => peerContext.warn(keptLinkWarning(peerContext.name, what)),
       },
       pass,
     );
   }
 
   private warnOfSignature(): void {
-    this.post.warn(
-      `the program signs its requests to peer "${this.post.name}". A signature that covers the peer's address does not hold for the upstream, and Retake cannot sign anew. If the upstream refuses them, record from a server that checks no signature, such as a local emulator.`,
+    this.peerContext.warn(
+      `the program signs its requests to peer "${this.peerContext.name}". A signature that covers the peer's address does not hold for the upstream, and Retake cannot sign anew. If the upstream refuses them, record from a server that checks no signature, such as a local emulator.`,
     );
   }
 }

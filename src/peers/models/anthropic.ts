@@ -1,6 +1,6 @@
-import type { Block } from '../../session/model-turns';
-import { printValue } from '../../session/values';
-import type { Api, Answering } from './api';
+import { printValue } from '../../base/values';
+import type { Answering, Api } from './api';
+import type { Block } from './turns';
 
 const ERROR_TYPES: Record<number, string> = {
   401: 'authentication_error',

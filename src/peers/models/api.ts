@@ -1,4 +1,4 @@
-import type { Failure, Turn } from '../../session/model-turns';
+import type { Failure, Turn } from './turns';
 
 export interface Answering {
   turn: Turn;

@@ -1,8 +1,8 @@
 import type { Transform } from 'node:stream';
 import zlib from 'node:zlib';
-import { MAX_STREAM_BYTES } from '../../session/limits';
-import { headerOf } from '../../session/traffic';
-import type { Headers, Message } from '../../session/traffic';
+import { MAX_STREAM_BYTES } from '../../base/limits';
+import { headerOf } from '../../model/traffic';
+import type { Headers, Message } from '../../model/traffic';
 
 /** A compressed body is stored decoded, and compressed again when it is served. */
 export interface Coding {

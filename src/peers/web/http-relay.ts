@@ -1,10 +1,10 @@
 import { STATUS_CODES } from 'node:http';
 import type { IncomingMessage } from 'node:http';
 import type { Transform } from 'node:stream';
-import { MAX_STREAM_BYTES } from '../../session/limits';
-import { headerOf } from '../../session/traffic';
-import type { Message } from '../../session/traffic';
-import type { Caller, Post } from '../line';
+import { MAX_STREAM_BYTES } from '../../base/limits';
+import { headerOf } from '../../model/traffic';
+import type { Message } from '../../model/traffic';
+import type { Caller, PeerContext } from '../line';
 import { isChecksum, usualChecksums, validChecksums } from './checksums';
 import { codingOf, decoded, isEncoded, isText, rawDeflateIn } from './codings';
 import { headersFrom } from './headers';
@@ -13,7 +13,12 @@ import { isBodiless, TOO_LARGE } from './http';
 type Head = Message<'http'>;
 
 /** Passes the upstream's response on, with text decoded. */
-export function relay(post: Post, method: string, response: IncomingMessage, caller: Caller<'http'>): void {
+export function relay(
+  peerContext: PeerContext,
+  method: string,
+  response: IncomingMessage,
+  caller: Caller<'http'>,
+): void {
   const { statusCode: status = 200, statusMessage } = response;
   const reason = statusMessage === STATUS_CODES[status] ? undefined : statusMessage;
   const headers = headersFrom(response.rawHeaders);
@@ -32,20 +37,20 @@ export function relay(post: Post, method: string, response: IncomingMessage, cal
 
   const deliver = (message: Head) => {
     if (message.event === 'response' && !bodiless && isText(headers) && isEncoded(message))
-      post.warn(
-        `peer "${post.name}" got compressed text that it cannot decode, and stores it as it came. Secrets and links in it are not seen. If it has any, have the program ask for it whole and uncompressed.`,
+      peerContext.warn(
+        `peer "${peerContext.name}" got compressed text that it cannot decode, and stores it as it came. Secrets and links in it are not seen. If it has any, have the program ask for it whole and uncompressed.`,
       );
     caller.deliver(message);
   };
   response.on('error', () => undefined);
   // A body with a length or a checksum is passed on whole, as a replay will pass it. Any other may never end.
   if (bodiless || hasLength || announced.some(isChecksum))
-    relayWhole(post, head, bodiless, response, deliver);
-  else relayStream(post, head, response, deliver);
+    relayWhole(peerContext, head, bodiless, response, deliver);
+  else relayStream(peerContext, head, response, deliver);
 }
 
 function relayWhole(
-  post: Post,
+  peerContext: PeerContext,
   head: Head,
   bodiless: boolean,
   response: IncomingMessage,
@@ -54,7 +59,7 @@ function relayWhole(
   const chunks: Buffer[] = [];
   response.on(
     'data',
-    limited(post, (bytes) => chunks.push(bytes)),
+    limited(peerContext, (bytes) => chunks.push(bytes)),
   );
   response.once('close', () => {
     const wire = Buffer.concat(chunks);
@@ -81,12 +86,12 @@ function contentOf({ headers, coding }: Head, wire: Buffer): Pick<Head, 'coding'
 }
 
 function relayStream(
-  post: Post,
+  peerContext: PeerContext,
   head: Head,
   response: IncomingMessage,
   deliver: (message: Head) => void,
 ): void {
-  const pass = limited(post, (bytes) => deliver({ kind: 'http', event: 'chunk', open: true, bytes }));
+  const pass = limited(peerContext, (bytes) => deliver({ kind: 'http', event: 'chunk', open: true, bytes }));
   const finish = (complete: boolean) =>
     deliver(
       complete
@@ -119,10 +124,10 @@ function relayStream(
   });
 }
 
-function limited(post: Post, take: (bytes: Buffer) => void): (bytes: Buffer) => void {
+function limited(peerContext: PeerContext, take: (bytes: Buffer) => void): (bytes: Buffer) => void {
   let size = 0;
   return (bytes) => {
-    if ((size += bytes.length) > MAX_STREAM_BYTES) post.fail(TOO_LARGE);
+    if ((size += bytes.length) > MAX_STREAM_BYTES) peerContext.fail(TOO_LARGE);
     else take(bytes);
   };
 }

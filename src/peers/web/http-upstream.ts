@@ -1,10 +1,10 @@
 import http from 'node:http';
 import https from 'node:https';
 import type { Socket } from 'node:net';
-import { errorCode } from '../../project/disk';
-import { headerOf } from '../../session/traffic';
-import type { Message } from '../../session/traffic';
-import type { Caller, Line, Post } from '../line';
+import { headerOf } from '../../model/traffic';
+import type { Message } from '../../model/traffic';
+import { errorCode } from '../../os/disk';
+import type { Caller, Line, PeerContext } from '../line';
 import { withChecksums } from './checksums';
 import { requestBody } from './codings';
 import { headerPairs } from './headers';
@@ -15,8 +15,8 @@ const CONTINUE_MS = 1000;
 
 /** `opening` has the upstream's own path. */
 export function forwardRequest(
-  post: Post,
-  { host, port, ca, secure, authority }: NonNullable<Post['upstream']>,
+  peerContext: PeerContext,
+  { host, port, ca, secure, authority }: NonNullable<PeerContext['upstream']>,
   opening: Message<'http'>,
   caller: Caller<'http'>,
 ): Line {
@@ -48,10 +48,11 @@ export function forwardRequest(
   request.once('socket', ignoreWriteErrors);
   request.once('response', (response) => {
     answered = true;
-    relay(post, method, response, caller);
+    relay(peerContext, method, response, caller);
   });
   request.on('error', (error) => {
-    if (!answered) caller.deliver({ kind: 'http', event: 'reset', error: connectionFault(post, error) });
+    if (!answered)
+      caller.deliver({ kind: 'http', event: 'reset', error: connectionFault(peerContext, error) });
   });
   // A program that does not wait for the answer has made its request all the same.
   const sent = new Promise<void>((resolve) => {
@@ -79,11 +80,11 @@ function ignoreWriteErrors(socket: Socket): void {
 }
 
 /** What to store of a failure to reach the upstream. A certificate that is not trusted ends the recording. */
-export function connectionFault(post: Post, error: Error): string {
+export function connectionFault(peerContext: PeerContext, error: Error): string {
   const code = errorCode(error) ?? error.message;
   if (/CERT|SELF_SIGNED|UNABLE_TO_VERIFY/.test(code)) {
-    post.fail(
-      `the upstream of peer "${post.name}" has a certificate that is not trusted (${code}). Name it, or its authority's, in "upstreamCert".`,
+    peerContext.fail(
+      `the upstream of peer "${peerContext.name}" has a certificate that is not trusted (${code}). Name it, or its authority's, in "upstreamCert".`,
     );
   }
   return code;

@@ -1,9 +1,9 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Transform } from 'node:stream';
-import { MAX_STREAM_BYTES, mebibytes } from '../../session/limits';
-import { headerOf } from '../../session/traffic';
-import type { Headers, Message } from '../../session/traffic';
-import type { Caller, Post } from '../line';
+import { MAX_STREAM_BYTES, mebibytes } from '../../base/limits';
+import { headerOf } from '../../model/traffic';
+import type { Headers, Message } from '../../model/traffic';
+import type { Caller, PeerContext } from '../line';
 import { usualChecksums, withChecksums } from './checksums';
 import { codingOf, decoded } from './codings';
 import { headerPairs, headersFrom, safelyOrdered } from './headers';
@@ -15,11 +15,15 @@ export function isBodiless(method: string | undefined, status: number): boolean 
 }
 
 /** Reads one request whole, and puts it on a line. */
-export function serveRequest(post: Post, request: IncomingMessage, response: ServerResponse): void {
+export function serveRequest(
+  peerContext: PeerContext,
+  request: IncomingMessage,
+  response: ServerResponse,
+): void {
   const chunks: Buffer[] = [];
   let size = 0;
   request.on('data', (chunk: Buffer) => {
-    if ((size += chunk.length) > MAX_STREAM_BYTES) post.fail(TOO_LARGE);
+    if ((size += chunk.length) > MAX_STREAM_BYTES) peerContext.fail(TOO_LARGE);
     else chunks.push(chunk);
   });
   const pass = () => {
@@ -28,15 +32,15 @@ export function serveRequest(post: Post, request: IncomingMessage, response: Ser
     try {
       content = decoded(headers, Buffer.concat(chunks));
     } catch {
-      post.fail(
+      peerContext.fail(
         'a request is not compressed as its "content-encoding" says, or is too large. Fix the program.',
       );
       return;
     }
     const { method, url: path } = request;
-    const line = post.dial(
+    const line = peerContext.dial(
       { kind: 'http', event: 'request', method, path, headers, ...content },
-      new Reply(post, response),
+      new Reply(peerContext, response),
     );
     response.once('close', () => line.hangUp());
   };
@@ -52,7 +56,7 @@ class Reply implements Caller<'http'> {
   private flushed: Promise<unknown> = Promise.resolve();
 
   constructor(
-    private readonly post: Post,
+    private readonly peerContext: PeerContext,
     private readonly response: ServerResponse,
   ) {
     // The date is the recorded one.
@@ -99,7 +103,7 @@ class Reply implements Caller<'http'> {
     const body = coding && !open && (chunked || bytes.length > 0) ? coding.encode(bytes) : bytes;
     const checksums = open || bodiless ? [] : (message.checksums ?? usualChecksums(message));
     const summed = (fields: Headers | undefined) =>
-      withChecksums(fields, checksums, body, this.post.checksums);
+      withChecksums(fields, checksums, body, this.peerContext.checksums);
     // A body that was cut short keeps the length that it promised.
     const promised = open && !coding && Number(recordedLength) > bytes.length ? recordedLength : undefined;
     const length = chunked ? promised : String(body.length);
@@ -120,7 +124,7 @@ class Reply implements Caller<'http'> {
     const { socket } = this.response.req;
     void this.flushed.then(() =>
       // Behind whatever is still on its way.
-      socket.write('', () => (how === 'reset' ? this.post.reset(socket) : socket.destroySoon())),
+      socket.write('', () => (how === 'reset' ? this.peerContext.reset(socket) : socket.destroySoon())),
     );
   }
 }

@@ -1,5 +1,5 @@
-import { headerOf } from '../../session/traffic';
-import type { Message } from '../../session/traffic';
+import { headerOf } from '../../model/traffic';
+import type { Message } from '../../model/traffic';
 
 /** AWS's and Google's version 4, Azure's HMAC, HTTP message signatures and their draft, OAuth 1, and Hawk. */
 const COVERS_HOST =

@@ -1,29 +1,31 @@
 import http from 'node:http';
 import https from 'node:https';
 import type { Socket } from 'node:net';
-import { messageOf } from '../../session/display';
+import { messageOf } from '../../base/display';
 import { DEAD_LINE } from '../line';
-import type { Post, StandIn } from '../line';
+import type { PeerContext, StandIn } from '../line';
 import { serveRequest } from './http';
 import { forwardRequest } from './http-upstream';
 
 /** HTTP/1.1, and WebSockets on the same port. */
-export function webStandIn(post: Post): StandIn {
+export function webStandIn(peerContext: PeerContext): StandIn {
   const options = {
     requestTimeout: 0,
     keepAliveTimeout: 0,
     requireHostHeader: false,
     maxHeaderSize: 1 << 20,
   };
-  const server = post.certificate
-    ? https.createServer({ ...options, ...post.certificate })
+  const server = peerContext.certificate
+    ? https.createServer({ ...options, ...peerContext.certificate })
     : http.createServer(options);
   let websockets: typeof import('./ws') | undefined;
 
-  server.on('request', (request, response) => serveRequest(post, request, response));
-  server.on('checkExpectation', (request, response) => serveRequest(post, request, response));
+  server.on('request', (request, response) => serveRequest(peerContext, request, response));
+  server.on('checkExpectation', (request, response) => serveRequest(peerContext, request, response));
   server.on('connect', (_, socket) => {
-    post.fail(`the program took peer "${post.name}" for a proxy. Give it the peer's URL as the server's.`);
+    peerContext.fail(
+      `the program took peer "${peerContext.name}" for a proxy. Give it the peer's URL as the server's.`,
+    );
     socket.destroy();
   });
   server.on('upgrade', (request, socket: Socket, head) => {
@@ -31,30 +33,32 @@ export function webStandIn(post: Post): StandIn {
     if (!/websocket/i.test(request.headers.upgrade ?? '')) {
       // An offer such as that of HTTP/2 may be declined, but Node has let go of the connection by now.
       socket.unshift(Buffer.concat([withoutUpgrade(request), head]));
-      server.emit(post.certificate ? 'secureConnection' : 'connection', socket);
+      server.emit(peerContext.certificate ? 'secureConnection' : 'connection', socket);
       return;
     }
     import('./ws')
-      .then((loaded) => (websockets = loaded).serveUpgrade(post, request, socket, head))
-      .catch((error: unknown) => post.fail(messageOf(error)));
+      .then((loaded) => (websockets = loaded).serveUpgrade(peerContext, request, socket, head))
+      .catch((error: unknown) => peerContext.fail(messageOf(error)));
   });
   server.on('clientError', (error: NodeJS.ErrnoException, socket) => {
     const spokeOtherwise = error.code?.startsWith('HPE_') && error.code !== 'HPE_INVALID_EOF_STATE';
     if (error.code === 'HPE_INVALID_URL')
-      post.fail(
-        `the program sent peer "${post.name}" a URL with characters that HTTP forbids. Percent-encode them.`,
+      peerContext.fail(
+        `the program sent peer "${peerContext.name}" a URL with characters that HTTP forbids. Percent-encode them.`,
       );
     else if (spokeOtherwise || error.code === 'ERR_SSL_HTTP_REQUEST')
-      post.fail(`the program did not speak HTTP/1.1 to peer "${post.name}". Check its "protocol" and "tls".`);
+      peerContext.fail(
+        `the program did not speak HTTP/1.1 to peer "${peerContext.name}". Check its "protocol" and "tls".`,
+      );
     socket.destroy();
   });
   return {
     accept: (socket) => server.emit('connection', socket),
     forward(opening, caller) {
-      if (!post.upstream) return DEAD_LINE;
-      if (opening.kind === 'http') return forwardRequest(post, post.upstream, opening, caller);
+      if (!peerContext.upstream) return DEAD_LINE;
+      if (opening.kind === 'http') return forwardRequest(peerContext, peerContext.upstream, opening, caller);
       return opening.kind === 'ws' && websockets
-        ? websockets.forwardUpgrade(post, post.upstream, opening, caller)
+        ? websockets.forwardUpgrade(peerContext, peerContext.upstream, opening, caller)
         : DEAD_LINE;
     },
     close: () => server.close(),

@@ -1,7 +1,7 @@
+import { encodeBytes } from '../../base/bytes';
+import { parseValue } from '../../json/parse-value';
+import type { Message } from '../../model/traffic';
 import type { Placeholders } from '../../project/placeholders';
-import { encodeBytes } from '../../session/bytes';
-import type { Message } from '../../session/traffic';
-import { parseValue } from '../../session/values';
 import type { Logged } from '../line';
 
 /** After this much silence, the server meant the next bytes as a chunk of their own. */

@@ -3,10 +3,10 @@ import type { IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import WebSocket, { WebSocketServer } from 'ws';
-import { MAX_STREAM_BYTES } from '../../session/limits';
-import { headerOf } from '../../session/traffic';
-import type { Message } from '../../session/traffic';
-import type { Caller, Line, Post } from '../line';
+import { MAX_STREAM_BYTES } from '../../base/limits';
+import { headerOf } from '../../model/traffic';
+import type { Message } from '../../model/traffic';
+import type { Caller, Line, PeerContext } from '../line';
 import { headerPairs, headersFrom } from './headers';
 import { connectionFault } from './http-upstream';
 
@@ -18,7 +18,12 @@ const POLICY_VIOLATION = 1008;
 const [NO_CODE, DROPPED] = [1005, 1006];
 
 /** The handshake is answered only when the far end has accepted it. */
-export function serveUpgrade(post: Post, request: IncomingMessage, socket: Socket, head: Buffer): void {
+export function serveUpgrade(
+  peerContext: PeerContext,
+  request: IncomingMessage,
+  socket: Socket,
+  head: Buffer,
+): void {
   let client: WebSocket | undefined;
   const state = { closedByServer: false, flushed: Promise.resolve<unknown>(undefined) };
   const turnDown = ({ status = 400, headers, bytes = Buffer.alloc(0) }: Partial<Message<'ws'>>) => {
@@ -52,7 +57,7 @@ export function serveUpgrade(post: Post, request: IncomingMessage, socket: Socke
     deliver(message) {
       if (message.event === 'accept') accept(message);
       else if (message.event === 'refuse') turnDown(message);
-      else if (message.event === 'reset') void state.flushed.then(() => post.reset(socket));
+      else if (message.event === 'reset') void state.flushed.then(() => peerContext.reset(socket));
       else if (client) {
         state.closedByServer ||= message.event === 'close' && client.readyState === WebSocket.OPEN;
         state.flushed = write(client, message);
@@ -64,13 +69,13 @@ export function serveUpgrade(post: Post, request: IncomingMessage, socket: Socke
     },
   };
   const headers = headersFrom(request.rawHeaders, ...OF_THE_HANDSHAKE);
-  const line = post.dial({ kind: 'ws', event: 'open', path: request.url, headers }, caller);
+  const line = peerContext.dial({ kind: 'ws', event: 'open', path: request.url, headers }, caller);
   socket.once('close', () => client ?? line.hangUp());
 }
 
 export function forwardUpgrade(
-  post: Post,
-  { secure, authority, ca }: NonNullable<Post['upstream']>,
+  peerContext: PeerContext,
+  { secure, authority, ca }: NonNullable<PeerContext['upstream']>,
   { path = '/', headers }: Message<'ws'>,
   caller: Caller<'ws'>,
 ): Line<'ws'> {
@@ -102,7 +107,8 @@ export function forwardUpgrade(
     );
   });
   server.on('error', (error) => {
-    if (!state.answered) caller.deliver({ kind: 'ws', event: 'reset', error: connectionFault(post, error) });
+    if (!state.answered)
+      caller.deliver({ kind: 'ws', event: 'reset', error: connectionFault(peerContext, error) });
   });
   let flushed: Promise<unknown> = Promise.resolve();
   return {

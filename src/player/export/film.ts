@@ -7,7 +7,7 @@ export const FRAMES_PER_SECOND = 10;
 const LAST_PICTURE_MS = 2000;
 
 /** The SVG of each picture of a video, with the latest action as its caption. */
-export function* filmOf(timeline: Timeline): Generator<string> {
+export function* videoFramesOf(timeline: Timeline): Generator<string> {
   const frames = onTerminal(timeline);
   const canvas = sizeOf(timeline);
   const actions = timeline.actions.filter(({ kind }) => kind !== 'start' && kind !== 'stderr');

@@ -1,5 +1,5 @@
-import { widthOf } from '../../session/cells';
-import { excerpt } from '../../session/display';
+import { widthOf } from '../../base/cells';
+import { excerpt } from '../../base/display';
 import { rowsAt } from '../grid';
 import { escapeMarkup } from '../markup';
 import type { Frame, Row, Size, Span, Timeline } from '../model';
@@ -74,7 +74,7 @@ function printRow(row: Row, index: number): string {
 
 function printSpan(span: Span, row: number, column: number): string {
   const style = styleOf(span);
-  const [ink = PALETTE.foreground, paper] = style.inverse
+  const [ink = PALETTE.foreground, printedScreen] = style.inverse
     ? [hexOf(style.background) ?? PALETTE.background, hexOf(style.foreground) ?? PALETTE.foreground]
     : [hexOf(style.foreground), hexOf(style.background)];
   const width = widthOf(span.text);
@@ -95,7 +95,7 @@ function printSpan(span: Span, row: number, column: number): string {
     style.dim && 'opacity="0.6"',
   ];
   return [
-    paper && `<rect ${cellBox(row, column, width)} fill="${paper}"/>`,
+    printedScreen && `<rect ${cellBox(row, column, width)} fill="${printedScreen}"/>`,
     words.length > 0 && `<text ${attributes.filter(Boolean).join(' ')}>${words.join('')}</text>`,
     style.underline && rule(BASELINE + 2),
     style.struck && rule(CELL_HEIGHT / 2),

@@ -1,4 +1,4 @@
-import { widthOf } from '../../session/cells';
+import { widthOf } from '../../base/cells';
 import { advance, textOf, wrap } from '../grid';
 import type { Frame, Row, Size, Timeline } from '../model';
 

@@ -5,7 +5,7 @@ import { header, verdictBar } from './header';
 import type { Ask } from './header';
 import { Playhead } from './playhead';
 import { pressKey } from './shortcuts';
-import { stage } from './stage';
+import { prepared } from './stage';
 import { strip } from './strip';
 import { tracks } from './tracks';
 import { transport } from './transport';
@@ -28,7 +28,7 @@ function display(show: Show, ask?: Ask): void {
   const deck = box('deck', transport(playhead), tracks(playhead));
   const body = box(
     show.timeline.comparison ? 'body compared' : 'body',
-    stage(playhead),
+    prepared(playhead),
     box('controls', deck, strip(playhead)),
     actionList(playhead, (line) => ask?.({ kind: 'reveal', line })),
   );

@@ -1,4 +1,4 @@
-import { cellsOf } from '../../session/cells';
+import { cellsOf } from '../../base/cells';
 import type { Row, Span } from '../model';
 import { hexOf, PALETTE } from '../palette';
 import { box, inline } from './dom';

@@ -1,4 +1,4 @@
-import { widthOf } from '../../session/cells';
+import { widthOf } from '../../base/cells';
 import { shortDuration } from '../durations';
 import { inSight, rowsAt, textOf } from '../grid';
 import { box, button, element, inline, scrollWithin } from './dom';

@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { excerpt } from '../../session/display';
-import { isRecord } from '../../session/validate';
-import { isWithin, relativePath, upFrom } from '../disk';
+import { isRecord } from '../../base/checks';
+import { excerpt } from '../../base/display';
+import { isWithin, relativePath, upFrom } from '../../os/disk';
 import { foldersMatching, isFile, namesIn } from './folders';
 import {
   EXECUTABLE_ENDING,

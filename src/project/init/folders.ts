@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import picomatch from 'picomatch';
+import { statOf } from '../../os/disk';
 import { SKIPPED_FOLDERS } from '../discover';
-import { statOf } from '../disk';
 
 /** Sorted, without hidden ones. None where the folder cannot be read. */
 export function namesIn(folder: string): string[] {

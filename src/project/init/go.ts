@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { excerpt } from '../../session/display';
-import { startOf } from '../../session/source';
+import { excerpt } from '../../base/display';
+import { startOf } from '../../base/source';
+import { isWithin, readIfPresent, readSource, relativePath, upFrom } from '../../os/disk';
 import { CONFIG_NAME } from '../config';
 import { discover } from '../discover';
-import { isWithin, readIfPresent, readSource, relativePath, upFrom } from '../disk';
 import { detectGoHarness, packageOfFixture } from '../go-detect';
 import { readDeclarations } from '../go-source';
 import { Projects } from '../projects';

@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { parse, TomlError } from 'smol-toml';
-import { excerpt } from '../../session/display';
-import { errorAt, placeOf, startOf } from '../../session/source';
-import type { Parsed, Place, Problem, Source } from '../../session/source';
-import { isRecord } from '../../session/validate';
-import { readSource, relativePath } from '../disk';
+import { isRecord } from '../../base/checks';
+import { excerpt } from '../../base/display';
+import { errorAt, placeOf, startOf } from '../../base/source';
+import type { Parsed, Place, Problem, Source } from '../../base/source';
+import { readSource, relativePath } from '../../os/disk';
 import { placeholdersIn } from '../placeholders';
 
 /** How to build and start the programs of one manifest. */

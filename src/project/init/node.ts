@@ -1,7 +1,8 @@
 import path from 'node:path';
-import { parseJson, placeAt } from '../../session/json';
-import { isRecord, valueAt } from '../../session/validate';
-import { readSource, upFrom, workTreeOf } from '../disk';
+import { isRecord } from '../../base/checks';
+import { parseJson, placeAt } from '../../json/document';
+import { valueAt } from '../../json/validate';
+import { readSource, upFrom, workTreeOf } from '../../os/disk';
 import { isFile } from './folders';
 import { fault, field, fromRoot, isPlainText, orFault, programName } from './manifest';
 import type { Recipe } from './manifest';

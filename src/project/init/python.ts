@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { excerpt } from '../../session/display';
-import { isRecord } from '../../session/validate';
+import { isRecord } from '../../base/checks';
+import { excerpt } from '../../base/display';
 import { isFile, namesIn } from './folders';
 import {
   fault,

@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { excerpt } from '../../session/display';
-import type { Problem } from '../../session/source';
-import { statOf } from '../disk';
+import { excerpt } from '../../base/display';
+import type { Problem } from '../../base/source';
+import { statOf } from '../../os/disk';
 import { cargoRecipe } from './cargo';
 import { goRecipe } from './go';
 import { ManifestFault } from './manifest';

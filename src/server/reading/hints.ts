@@ -1,6 +1,6 @@
 import type { InlayHint } from 'vscode-languageserver/node';
-import { eventsOf } from '../../session/fixture';
-import type { Range } from '../../session/source';
+import type { Range } from '../../base/source';
+import { eventsOf } from '../../model/fixture';
 import { commandLabel, exitLabel } from './labels';
 import type { Reading } from './reading';
 

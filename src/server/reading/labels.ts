@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { commandLine, excerpt } from '../../session/display';
-import { hasFailed, recordedExit } from '../../session/exit';
-import { firstStep } from '../../session/fixture';
-import type { Fixture } from '../../session/fixture';
+import { commandLine, excerpt } from '../../base/display';
+import { hasFailed, recordedExit } from '../../model/exit';
+import { firstStep } from '../../model/fixture';
+import type { Fixture } from '../../model/fixture';
 import { runsOf, textOf } from './runs';
 
 const LONGEST = 100;

@@ -1,7 +1,7 @@
 import { MarkupKind } from 'vscode-languageserver/node';
 import type { ClientCapabilities, MarkupContent } from 'vscode-languageserver/node';
+import { visible } from '../../base/display';
 import type { Colour } from '../../player/model';
-import { visible } from '../../session/display';
 import { textOf } from './runs';
 import type { Run } from './runs';
 

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { RegistrationRequest } from 'vscode-languageserver/node';
 import type { ClientCapabilities, ServerCapabilities } from 'vscode-languageserver/node';
-import { messageOf } from '../../session/display';
-import { firstStep } from '../../session/fixture';
+import { messageOf } from '../../base/display';
+import { firstStep } from '../../model/fixture';
 import { pathOf } from '../buffers';
 import type { Context } from '../context';
 import { hintsOf } from './hints';

@@ -1,4 +1,4 @@
-import type { StepCommand } from '../../session/fixture';
+import type { StepCommand } from '../../model/fixture';
 
 const BARE = /^[\w@%+:,./-][\w@%+=:,./-]*$/;
 const VARIABLE = /^[A-Za-z_]\w*$/;

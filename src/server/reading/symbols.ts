@@ -1,11 +1,11 @@
 import type { Node } from 'jsonc-parser';
 import { SymbolKind } from 'vscode-languageserver/node';
 import type { DocumentSymbol } from 'vscode-languageserver/node';
-import { describeFile, kindOf, shapeOf } from '../../session/file-shapes';
-import { eventsIn } from '../../session/fixture';
-import type { FixtureEvent } from '../../session/fixture';
-import { awaitedText } from '../../session/terminal';
-import { describeTraffic } from '../../session/traffic';
+import { describeFile, kindOf, shapeOf } from '../../model/file-shapes';
+import { eventsIn } from '../../model/fixture';
+import type { FixtureEvent } from '../../model/fixture';
+import { awaitedText } from '../../model/terminal';
+import { describeTraffic } from '../../model/traffic';
 import { commandLabel, exitLabel, label } from './labels';
 import type { Reading } from './reading';
 import { textOf } from './runs';

@@ -1,5 +1,5 @@
-import { splitLines } from '../../session/channels';
-import { counted } from '../../session/display';
+import { counted } from '../../base/display';
+import { splitLines } from '../../base/lines';
 import type { Card } from './markup';
 import type { Run } from './runs';
 

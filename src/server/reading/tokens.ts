@@ -1,7 +1,7 @@
 import type { Node } from 'jsonc-parser';
 import { SemanticTokensBuilder } from 'vscode-languageserver/node';
 import type { SemanticTokens, SemanticTokensLegend } from 'vscode-languageserver/node';
-import { eventsIn } from '../../session/fixture';
+import { eventsIn } from '../../model/fixture';
 import type { Reading } from './reading';
 
 /** Standard types, which every theme colours, chosen for how far apart the usual themes put them. */

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
+import { printValue } from '../../../src/base/values';
+import { parseValue } from '../../../src/json/parse-value';
 import { schemaOfProtos } from '../../../src/peers/grpc/proto-files';
 import { encodeField } from '../../../src/peers/grpc/wire';
-import { parseValue, printValue } from '../../../src/session/values';
 import { TestProject } from '../../support/project';
 import { LAB_PROTO } from './lab';
 

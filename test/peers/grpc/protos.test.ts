@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
+import { printValue } from '../../../src/base/values';
 import { schemaOfProtos } from '../../../src/peers/grpc/proto-files';
-import { printValue } from '../../../src/session/values';
 import { TestProject } from '../../support/project';
 import type { Files } from '../../support/project';
 

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import type { Message } from '../../../src/model/traffic';
 import { encodeField } from '../../../src/peers/grpc/wire';
 import { detour, withoutDetours } from '../../../src/peers/links/detours';
 import { rewriter } from '../../../src/peers/links/rewriter';
@@ -6,7 +7,6 @@ import { Route, routeFor, startOfOpenLink } from '../../../src/peers/links/route
 import { replaceLinks } from '../../../src/peers/links/spelling';
 import { validChecksums } from '../../../src/peers/web/checksums';
 import { cookieForPeer, cookiesForUpstream } from '../../../src/peers/web/cookies';
-import type { Message } from '../../../src/session/traffic';
 
 const api = new Route('api', { protocol: 'http', upstream: 'https://api.test/v1' }, '127.0.0.1:1');
 const routes = [

@@ -1,0 +1,43 @@
+import { splitLines } from '../base/lines';
+import { textsIn } from '../model/channels';
+import type { SecretValues } from '../secrets/redactor';
+import { revealedSecrets } from '../secrets/revealed';
+import { hidden, markOtherValues } from '../secrets/shown';
+import { credentialsIn, hideWrapped, secretsIn } from '../secrets/wrapped';
+import type { Finder } from '../secrets/wrapped';
+import { hideInHunk, lineHider } from './locate';
+import type { Result } from './result';
+
+/**
+ * `result` with nothing left to show that a runner could not turn into a placeholder: a secret that is in the
+ * fixture itself or that a Go harness prints, and the lines of a key that is new in each replay.
+ */
+export function withoutLeaks(result: Result, listed: SecretValues): Result {
+  const { reason, detail, hunks, evidence } = result;
+  const revealed = hunks.flatMap(({ removed, added }) => [...revealedSecrets(removed, added)]);
+  const secrets = revealed.length > 0 ? new Map([...listed, ...revealed]) : listed;
+  const hide = (text: string) => hidden(text, secrets);
+  const outputs = evidence?.second ? [evidence.actual.output, evidence.second.output] : [];
+  const hideKeys = lineHider(outputs.flatMap(textsIn));
+  // In the hunks of a single replay, wrapped credentials are hidden already.
+  const find: Finder = (text) => [
+    ...(evidence?.second ? credentialsIn(text) : []),
+    ...secretsIn(text, secrets),
+  ];
+  const screens = [evidence?.actual, evidence?.second].flatMap((run) => run?.output.screens ?? []);
+  const hideRows = lineHider(hunks.length > 0 ? screens : [], (screen) =>
+    hideWrapped(screen, undefined, find),
+  );
+  const hideLines = (lines: string[]) => {
+    const shown = hideKeys(hideRows(lines));
+    return secrets.size === 0 ? shown : splitLines(hide(shown.join('')));
+  };
+  return {
+    ...result,
+    reason: hide(reason),
+    detail: detail && hide(detail),
+    hunks: hunks
+      .map((hunk) => hideInHunk(hunk, hideLines))
+      .map((hunk) => ({ ...hunk, added: markOtherValues(hunk.removed, hunk.added) })),
+  };
+}

@@ -1,0 +1,133 @@
+import { createHash, randomBytes } from 'node:crypto';
+import { closeSync, openSync, readSync } from 'node:fs';
+import { lastLines } from '../../../base/display';
+import type { Command } from '../../../os/launch';
+import { describeEnding, succeeded, supervise } from '../../../os/supervise';
+import { CONFIG_NAME } from '../../../project/config';
+import { SESSIONS_FOLDER } from '../../../project/go-detect';
+import type { GoHarness } from '../../../project/go-detect';
+import { runBuild } from '../../build';
+import type { OnOutput } from '../../build';
+import type { RunContext } from '../../replay';
+import { toolCommand } from '../../tool';
+import { binaryPath } from './cache';
+import { withPackageMirror } from './mirror';
+import { testCommand } from './pass';
+
+export interface GoBinary {
+  file: string;
+  /** Changes when the code does. */
+  fingerprint: string;
+}
+
+/** Go writes its build id, a hash of every input, within this many bytes of the start. */
+const BUILD_ID_WINDOW = 64 * 1024;
+
+const FOLDER_IF_TESTED = '{{if or .TestGoFiles .XTestGoFiles}}{{.Dir}}{{end}}';
+
+/** The test binary, once it is known to read its fixtures from the folder it is started in; or why there is none. */
+export async function buildGoBinary(
+  harness: GoHarness,
+  timeoutMs: number,
+  onOutput: OnOutput,
+  context: RunContext,
+): Promise<GoBinary | string> {
+  const [go, tags] = [goCommand(harness), tagFlags(harness)];
+  if (typeof go === 'string') return go;
+
+  // The compiler trims only the exact spelling that go itself uses, which symbolic links make hard to guess.
+  const listed = await supervise(
+    { ...go, args: ['list', '-e', '-find', ...tags, '-f', FOLDER_IF_TESTED, '.'] },
+    {},
+    context,
+  );
+  if (!succeeded(listed)) return `"go list" ${describeEnding(listed, 'Fix the module, then run again.')}`;
+  const folder = listed.stdout.replace(/\r?\n$/, '');
+  // With no test to compile go succeeds and writes nothing, which would leave an older binary to be run.
+  if (folder === '') {
+    return `go finds no test to build in ${harness.folder}. Check its module, or set the harness's "tags" in ${CONFIG_NAME}.${lastLines(listed.stderr, 5)}`;
+  }
+  const trim = `-trimpath=${folder}=>.`;
+
+  // With the package's own paths made relative, a harness that asks runtime.Caller where it is gets the current folder.
+  const file = binaryPath(harness, '.test');
+  const flags = `-gcflags=.=${trim.includes("'") ? `"${trim}"` : `'${trim}'`}`;
+  const fault = await runBuild(
+    { ...go, args: ['test', '-c', '-o', file, ...tags, flags, '.'] },
+    onOutput,
+    context,
+  );
+  return (
+    fault ??
+    (await findIsolationFault(harness, file, timeoutMs, context)) ?? {
+      file,
+      fingerprint: fingerprintOf(file),
+    }
+  );
+}
+
+/** The package's own program, for recording; or why there is none. */
+export async function buildGoProgram(
+  harness: GoHarness,
+  onOutput: OnOutput,
+  context: RunContext,
+): Promise<GoBinary | string> {
+  const [go, file] = [goCommand(harness), binaryPath(harness, '')];
+  if (typeof go === 'string') return go;
+  const fault = await runBuild(
+    { ...go, args: ['build', '-o', file, ...tagFlags(harness), '.'] },
+    onOutput,
+    context,
+  );
+  return fault ?? { file, fingerprint: fingerprintOf(file) };
+}
+
+function goCommand(harness: GoHarness): Command | string {
+  return toolCommand(
+    ['go'],
+    harness.folder,
+    {},
+    'This project has a Go harness: install Go, and put it on PATH.',
+  );
+}
+
+function tagFlags({ tags }: GoHarness): string[] {
+  return tags.length > 0 ? [`-tags=${tags.join(',')}`] : [];
+}
+
+function fingerprintOf(file: string): string {
+  const head = Buffer.alloc(BUILD_ID_WINDOW);
+  const descriptor = openSync(file, 'r');
+  try {
+    readSync(descriptor, head);
+  } finally {
+    closeSync(descriptor);
+  }
+  return createHash('sha256').update(head).digest('hex');
+}
+
+/**
+ * Update mode stays off until the binary has shown that it sees the scratch folder and nothing else:
+ * given one broken fixture with a random name, it must name that one, and run no other.
+ */
+async function findIsolationFault(
+  harness: GoHarness,
+  file: string,
+  timeoutMs: number,
+  context: RunContext,
+): Promise<string | undefined> {
+  const canary = `retake-${randomBytes(8).toString('hex')}`;
+  const copies = [`${canary}.json`, `${canary}/${canary}.json`].map((name) => ({ name, text: '{' }));
+  const finished = await withPackageMirror(harness, copies, context, (folder) =>
+    supervise(testCommand(harness, file, folder, false), { timeoutMs }, context),
+  );
+  if (finished.ending.kind !== 'exited') return `${harness.test} ${describeEnding(finished)}`;
+  const said = `${finished.stdout}\n${finished.stderr}`;
+  const others = said.split('\n').filter((line) => /=== RUN .*\.json$/.test(line) && !line.includes(canary));
+  if (said.includes(canary) && others.length === 0) return undefined;
+  return (
+    `${harness.test} did not read the copies in a scratch ${SESSIONS_FOLDER}, so its update mode was left off. ` +
+    `It must not skip, and must find that folder through runtime.Caller or the working directory.` +
+    lastLines(said.replaceAll('\x16', ''), 5)
+  );
+}

@@ -1,0 +1,33 @@
+import { createHash } from 'node:crypto';
+import { mkdirSync, statSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
+import path from 'node:path';
+import type { GoHarness } from '../../../project/go-detect';
+
+/** The same path each time, since go does not link a binary again that is up to date. */
+export function binaryPath(harness: GoHarness, ending: '.test' | ''): string {
+  const name = createHash('sha256')
+    .update(JSON.stringify([harness.folder, harness.tags]))
+    .digest('hex')
+    .slice(0, 16);
+  // The XDG specification says to ignore a value that is empty or relative.
+  const chosen = process.env.XDG_CACHE_HOME ?? '';
+  const caches = [
+    path.join(path.isAbsolute(chosen) ? chosen : path.join(homedir(), '.cache'), 'retake'),
+    path.join(tmpdir(), `retake-cache-${process.getuid?.() ?? 0}`),
+  ];
+  const cache = caches.find(isOwnFolder);
+  if (!cache) throw new Error('cannot create a cache folder. Set XDG_CACHE_HOME to a writable one.');
+  const file = `${path.basename(harness.folder)}${ending}${process.platform === 'win32' ? '.exe' : ''}`;
+  return path.join(cache, 'go', name, file);
+}
+
+/** What is kept there gets run, so a folder that another user made will not do. */
+function isOwnFolder(folder: string): boolean {
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    return !process.getuid || statSync(folder).uid === process.getuid();
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,120 @@
+import { mkdirSync, readdirSync } from 'node:fs';
+import path from 'node:path';
+import { visit } from 'jsonc-parser';
+import type { Edit } from 'jsonc-parser';
+import { lastLines } from '../../../base/display';
+import { exactly } from '../../../base/lines';
+import { readFixture } from '../../../formats/formats';
+import { takeInHunks } from '../../../formats/json/text-edits';
+import { applyEdits } from '../../../json/splice';
+import { recordedText, STREAMS } from '../../../model/channels';
+import { firstStep, placeOfCommand } from '../../../model/fixture';
+import type { Fixture, StepCommand } from '../../../model/fixture';
+import { findHunks } from '../../../model/hunks';
+import { isWithin, readSource, statOf } from '../../../os/disk';
+import { withScratchFolder } from '../../../os/scratch';
+import { moduleOf, SESSIONS_FOLDER } from '../../../project/go-detect';
+import type { GoHarness, Variable } from '../../../project/go-detect';
+import { placeholdersFor } from '../../../project/placeholders';
+import type { Placeholders, Secrets } from '../../../project/placeholders';
+import type { Setting } from '../../../project/project';
+import { rulesFor, timeoutFor } from '../../../project/rules';
+import type { Recorded, UserLink } from '../../../record/user-link';
+import { runLive } from '../../pipes/record';
+import { userEnvironment } from '../../prepare/environment';
+import { errored } from '../../replay';
+import type { RunContext } from '../../replay';
+
+export interface GoProgram {
+  harness: GoHarness;
+  file: string;
+  /** Makes the program record its own run. */
+  record: Variable;
+}
+
+/** Only the program sees its traffic, so it records itself: in a scratch folder, where it finds an empty testdata/sessions. */
+export function recordByGo(
+  fixture: Fixture,
+  args: readonly string[],
+  { harness, file, record }: GoProgram,
+  setting: Setting,
+  secrets: Secrets,
+  userLink: UserLink,
+  context: RunContext,
+): Promise<Recorded> {
+  const { project } = setting;
+  return withScratchFolder(context, async (cwd) => {
+    const starts = [harness.folder, moduleOf(harness), project.root].filter((folder) =>
+      isWithin(folder, harness.folder),
+    );
+    const folders = [
+      ...new Set(
+        starts.map((start) => path.join(cwd, path.relative(start, harness.folder), SESSIONS_FOLDER)),
+      ),
+    ];
+    for (const folder of folders) mkdirSync(folder, { recursive: true });
+
+    const placeholders = placeholdersFor(project, cwd, secrets);
+    const [argv0, ...rest] = args.map((arg) => placeholders.expand(arg));
+    const env = {
+      ...userEnvironment(cwd),
+      ...Object.fromEntries(project.givenSecrets ?? []),
+      ...recordedEnvironment(firstStep(fixture), placeholders),
+      [record.name]: record.value,
+    };
+    const around = {
+      project,
+      placeholders,
+      rules: rulesFor(fixture, setting),
+      timeoutMs: timeoutFor(fixture, setting),
+    };
+    const run = await runLive(
+      fixture,
+      { executable: file, argv0, args: rest, cwd, env },
+      around,
+      userLink,
+      context,
+    );
+    if (run.kind !== 'ran') return run;
+
+    const written = folders.flatMap((folder) => readdirSync(folder).map((name) => path.join(folder, name)));
+    const refuse = (why: string) =>
+      errored(placeOfCommand(fixture), `with ${record.name}=${record.value} the program ${why}`);
+    if (written.length !== 1) {
+      const what = written.length === 0 ? 'no fixture' : `${written.length} files`;
+      return refuse(
+        `wrote ${what} in ${SESSIONS_FOLDER} under its working folder. Check the harness's "recordEnv".${lastLines(placeholders.redactor.hide(run.stderr), 5)}`,
+      );
+    }
+    const source = readSource(written[0] ?? '');
+    const newRun = readFixture(source);
+    if (!newRun.ok)
+      return refuse(`wrote an unreadable fixture. Fix its recorder.\n  ${newRun.problems[0].message}`);
+    return { kind: 'recorded', newRun: withoutSecrets(newRun.value, placeholders) };
+  });
+}
+
+/** A recorded HOME is another machine's, and would hide this one's credentials for the daemon. */
+function recordedEnvironment({ env }: StepCommand, placeholders: Placeholders): Record<string, string> {
+  const usable = Object.entries(env ?? {}).filter(([name, value]) => name !== 'HOME' || statOf(value));
+  return Object.fromEntries(usable.map(([name, value]) => [name, placeholders.expand(value)]));
+}
+
+/** The streams come first and whole, since the program's recorder may have split a secret between events. */
+function withoutSecrets(newRun: Fixture, placeholders: Placeholders): string {
+  const hunks = STREAMS.flatMap((stream) => {
+    const text = recordedText(newRun, stream);
+    return findHunks(stream, text, placeholders.redactor.hide(text), exactly);
+  });
+  const text = takeInHunks(newRun, hunks);
+  const edits: Edit[] = [];
+  // String by string, since the recorder has its own way to escape, and a number or a key may look like a secret.
+  visit(text, {
+    onLiteralValue(value: unknown, offset, length, _line, _column, pathOf) {
+      if (typeof value !== 'string' || ['kind', 'base64'].includes(String(pathOf().at(-1)))) return;
+      const hidden = placeholders.redactor.hide(value);
+      if (hidden !== value) edits.push({ offset, length, content: JSON.stringify(hidden) });
+    },
+  });
+  return applyEdits(text, edits);
+}

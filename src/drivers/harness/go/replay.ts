@@ -1,0 +1,96 @@
+import { randomBytes } from 'node:crypto';
+import { rmSync } from 'node:fs';
+import path from 'node:path';
+import { recordedExit } from '../../../model/exit';
+import { placeOfCommand } from '../../../model/fixture';
+import type { Fixture } from '../../../model/fixture';
+import { readIfPresent, relativePath } from '../../../os/disk';
+import { unfinished } from '../../../os/supervise';
+import { SESSIONS_FOLDER } from '../../../project/go-detect';
+import type { Replay, RunContext } from '../../replay';
+import { markedCopy, notReplayed, readCopy } from '../copy';
+import { runPass } from './pass';
+import type { Outcome, Pass } from './pass';
+import { trialFor } from './trial';
+
+type PlainTest = Extract<Replay, { kind: 'ran' }>['plainTest'];
+
+/**
+ * Replays fixtures of one package in two passes over copies. The plain one is `go test` itself, and says
+ * which fixtures pass. The update one says what was printed. Its copies carry names that no real
+ * fixture has, so even a harness that writes to the wrong folder cannot overwrite one.
+ * Where the two leave a doubt about equal text, a trial in plain mode settles it.
+ */
+export async function replayByGo(
+  fixtures: readonly Fixture[],
+  pass: Omit<Pass, 'update'>,
+  context: RunContext,
+): Promise<Map<Fixture, Replay>> {
+  const sessions = path.join(pass.harness.folder, SESSIONS_FOLDER);
+  const tag = `.retake${randomBytes(6).toString('hex')}`;
+  const replays = new Map<Fixture, Replay>();
+  const replayOf = (fixture: Fixture, outcome: Outcome): Replay => {
+    switch (outcome.kind) {
+      case 'passed':
+        return withRecordedEnding(fixture, readCopy(fixture, outcome.file, pass.binary));
+      case 'failed':
+      case 'crashed':
+        return { kind: 'rejected', message: outcome.message.replaceAll(tag, ''), executable: pass.binary };
+      case 'skipped':
+        return notReplayed(fixture);
+      case 'stopped':
+        return unfinished(outcome.finished, placeOfCommand(fixture), pass.harness.test);
+    }
+  };
+
+  const plain = fixtures.map((fixture) => ({
+    fixture,
+    name: relativePath(sessions, fixture.source.path),
+    text: fixture.source.text,
+  }));
+  const marked: ((typeof plain)[number] & { plainTest: PlainTest })[] = [];
+  await runPass({ ...pass, update: false }, plain, context, ({ fixture, name, text }, outcome) => {
+    if (outcome.kind !== 'passed' && outcome.kind !== 'failed') {
+      replays.set(fixture, replayOf(fixture, outcome));
+      return;
+    }
+    const plainTest = plainTestOf(text, outcome);
+    marked.push({
+      fixture,
+      name: name.replace(/(\.session)?(\.json)?$/, `${tag}$&`),
+      text: markedCopy(fixture),
+      plainTest,
+    });
+  });
+
+  await runPass({ ...pass, update: true }, marked, context, ({ fixture, name, plainTest }, outcome) => {
+    const replay = replayOf(fixture, outcome);
+    replays.set(fixture, replay.kind === 'ran' ? { ...replay, plainTest } : replay);
+    if (replay.kind !== 'ran') rmSync(path.join(sessions, name), { force: true });
+  });
+
+  const trials = plain.flatMap(({ fixture, name }) => {
+    const replay = replays.get(fixture);
+    const trial = replay && trialFor(fixture, replay);
+    return trial ? [{ fixture, name, ...trial }] : [];
+  });
+  await runPass({ ...pass, update: false }, trials, context, ({ fixture, ifPassed }, outcome) => {
+    if (outcome.kind !== 'failed')
+      replays.set(fixture, outcome.kind === 'passed' ? ifPassed : replayOf(fixture, outcome));
+  });
+  return replays;
+}
+
+/** `go test` ignores a recorded code or signal, and a harness may drop them from its copy. */
+function withRecordedEnding(fixture: Fixture, replay: Replay): Replay {
+  if (replay.kind !== 'ran') return replay;
+  const exit = { ...recordedExit(fixture), runError: replay.actual.exit.runError };
+  return { ...replay, actual: { ...replay.actual, exit } };
+}
+
+function plainTestOf(text: string, outcome: Outcome): PlainTest {
+  if (outcome.kind === 'failed') return { passed: false, message: outcome.message };
+  // If something else turned update mode on, the pass says nothing about the text.
+  const untouched = outcome.kind === 'passed' && readIfPresent(outcome.file) === text;
+  return untouched ? { passed: true, message: '' } : undefined;
+}

@@ -1,0 +1,160 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { decodeBytes, encodeBytes } from '../../base/bytes';
+import type { Rules } from '../../compare/rules';
+import { inputOf, piecesOf, STREAMS } from '../../model/channels';
+import type { Stream } from '../../model/channels';
+import { eventsIn, eventsOf, firstStep } from '../../model/fixture';
+import type { EventOf, Fixture, FixtureEvent } from '../../model/fixture';
+import { signalName } from '../../model/signals';
+import { readActivity } from '../../os/activity';
+import { signalGroup } from '../../os/launch';
+import { sleepToken, threadsOf } from '../../os/process-table';
+import type { Live } from '../../os/supervise';
+import type { Traffic } from '../../peers/traffic';
+import { placeholdersIn } from '../../project/placeholders';
+import type { Placeholders } from '../../project/placeholders';
+import { outputProgress } from './output-progress';
+import type { Progress } from './output-progress';
+
+interface Playing {
+  placeholders: Placeholders;
+  rules: Rules;
+  timeoutMs: number;
+  traffic?: Traffic;
+}
+
+/** Where recorded input goes. */
+export interface Feed {
+  /** The program talks to live systems, for a new recording. */
+  live: boolean;
+  write(bytes: Buffer): void;
+  end(): void;
+  signal(signal: string): void;
+}
+
+const POLL_MS = 10;
+/** How long a program must sleep without printing to count as idle. Where only silence shows, it takes longer. */
+const IDLE_MS = process.platform === 'linux' ? 150 : 500;
+/** A program may print that it is ready just before it installs its handler. */
+const SETTLE_MS = 250;
+/** Added to the recorded time, which may be from a faster machine or made up. */
+const SLACK_MS = 2000;
+
+export function replayFeed({ stdin, pid }: Live): Feed {
+  return {
+    live: false,
+    write: (bytes) => stdin.write(bytes),
+    end: () => stdin.end(),
+    signal: (signal) => signalGroup(pid, signalName(signal) ?? 'SIGINT'),
+  };
+}
+
+/** For a run with no signal or traffic to pace its input by. */
+export function wholeInput(fixture: Fixture, placeholders: Placeholders): Buffer {
+  return Buffer.concat(eventsOf(fixture, 'stdin').map((event) => bytesOf(event, placeholders)));
+}
+
+function bytesOf(event: EventOf<'stdin'>, placeholders: Placeholders): Buffer {
+  return encodeBytes(placeholders.expand(inputOf(event)));
+}
+
+/** Gives the program the recorded stdin and signals, in their order. Returns how many signals it did not live to get. */
+export async function playInput(fixture: Fixture, playing: Playing, live: Live, feed: Feed): Promise<number> {
+  const { placeholders, timeoutMs } = playing;
+  const { stdinClosed: closed } = firstStep(fixture);
+  const signals = eventsOf(fixture, 'signal').length;
+  // Where a signal came while stdin was open, its end must not get there first.
+  const closesAfterInput = feed.live ? closed === true : closed !== false || signals === 0;
+  const lastInput = eventsOf(fixture, 'stdin').at(-1);
+  if (!lastInput && closesAfterInput) feed.end();
+
+  let [previousMs, unsent] = [0, signals];
+  for (const event of eventsIn(fixture)) {
+    if (event.kind === 'stdin') {
+      // What was typed at a password prompt is not stored, so from there on a live run needs its person.
+      if (feed.live && placeholdersIn(event.data).some((name) => !placeholders.has(name))) break;
+      if (feed.live) await askedFor(live, progressTowards(event, fixture, playing, live));
+      // Otherwise the input may be read before the signal is handled.
+      else if (unsent < signals)
+        await readyFor(
+          live,
+          progressTowards(event, fixture, playing, live),
+          Math.min(SLACK_MS, timeoutMs / 4),
+        );
+      feed.write(bytesOf(event, placeholders));
+      playing.traffic?.gaveInput(event.index);
+      if (event === lastInput && closesAfterInput) feed.end();
+    } else if (event.kind === 'signal') {
+      const boundMs = Math.min(Math.max(event.timeMs - previousMs, 0) + SLACK_MS, timeoutMs / (signals + 1));
+      const progress = progressTowards(event, fixture, playing, live);
+      // A live program that is idle may be waiting for a server, so it gets the recorded time.
+      await readyFor(
+        live,
+        feed.live ? () => (progress() === 'appeared' ? 'appeared' : 'pending') : progress,
+        boundMs,
+      );
+      if (live.ended.aborted) break;
+      unsent--;
+      feed.signal(event.data.signal);
+      playing.traffic?.gaveInput(event.index);
+      previousMs = event.timeMs;
+    }
+  }
+  if (!feed.live && !closesAfterInput) {
+    await readyFor(live, () => 'unknown', SLACK_MS);
+    feed.end();
+  }
+  return unsent;
+}
+
+function progressTowards(
+  event: FixtureEvent,
+  fixture: Fixture,
+  { placeholders, rules, traffic }: Playing,
+  live: Live,
+): () => Progress {
+  const streams = STREAMS.map((stream) => {
+    const before = piecesOf(fixture, stream).filter(
+      (piece) => piece.event && piece.event.index < event.index,
+    );
+    return { stream, awaited: before.map((piece) => piece.text).join('') };
+  });
+  const seenOn = (stream: Stream) => placeholders.restore(decodeBytes(live.printed(stream)));
+  return () =>
+    traffic?.isConsumedBefore(event.index) === false
+      ? 'pending'
+      : outputProgress(
+          streams.map(({ stream, awaited }) => ({ awaited, seen: seenOn(stream) })),
+          rules,
+        );
+}
+
+/** So that in the new recording an answer again follows its question. */
+async function askedFor(live: Live, progress: () => Progress): Promise<void> {
+  const deadline = performance.now() + SLACK_MS;
+  while (!live.ended.aborted && performance.now() < deadline && progress() !== 'appeared') {
+    const waits = readActivity(live.pid, live.stdinId).kind === 'input';
+    // Its question may still be on the way through the pipe.
+    await delay(POLL_MS);
+    if (waits && progress() !== 'pending') return;
+  }
+}
+
+async function readyFor(live: Live, progress: () => Progress, boundMs: number): Promise<void> {
+  let deadline = performance.now() + boundMs;
+  const lengthsOf = () => STREAMS.map((stream) => live.printed(stream).length).join();
+  let [last, since, printed] = ['', performance.now(), lengthsOf()];
+  while (!live.ended.aborted && performance.now() < deadline) {
+    await delay(POLL_MS);
+    const now = performance.now();
+    const [state, asleep] = [progress(), sleepToken(threadsOf(live.pid))];
+    const lengths = lengthsOf();
+    const seen = `${asleep ?? now} ${lengths}`;
+    if (seen !== last) [last, since] = [seen, now];
+    // On a slow machine the recorded output may still be coming when the recorded time is up.
+    if (state === 'pending' && lengths !== printed) deadline = Math.max(deadline, now + boundMs);
+    printed = lengths;
+    if (state === 'appeared') deadline = Math.min(deadline, now + SETTLE_MS);
+    if (state === 'appeared' ? now > since : state === 'unknown' && now - since >= IDLE_MS) return;
+  }
+}

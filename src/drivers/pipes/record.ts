@@ -1,0 +1,242 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { lastLines } from '../../base/display';
+import { MAX_STREAM_BYTES, mebibytes } from '../../base/limits';
+import { warningAt } from '../../base/source';
+import type { Rules } from '../../compare/rules';
+import { STREAMS } from '../../model/channels';
+import type { Stream } from '../../model/channels';
+import type { Exit } from '../../model/exit';
+import { placeOfCommand } from '../../model/fixture';
+import type { Fixture } from '../../model/fixture';
+import { signalName } from '../../model/signals';
+import { readActivity } from '../../os/activity';
+import { signalGroup } from '../../os/launch';
+import type { Command } from '../../os/launch';
+import { reportLeftovers } from '../../os/leftovers';
+import { supervise, unfinished } from '../../os/supervise';
+import type { Live } from '../../os/supervise';
+import type { Traffic } from '../../peers/traffic';
+import { DEFAULT_STALL_MS } from '../../project/config';
+import type { Placeholders } from '../../project/placeholders';
+import type { Project } from '../../project/project';
+import { Passwords } from '../../record/passwords';
+import { asksForSecret, promptIn } from '../../record/prompts';
+import type { Input, Notice, UserLink } from '../../record/user-link';
+import { Watchdog } from '../../record/watchdog';
+import { Echo } from '../../secrets/echo';
+import { findLostLauncher } from '../prepare/launchers';
+import { errored } from '../replay';
+import type { RunContext, Stopped } from '../replay';
+import { withoutSecrets } from '../tool';
+import { EventLog } from './event-log';
+import { playInput } from './input';
+import type { Feed } from './input';
+import { SignalMoment } from './signal-moment';
+
+export interface Surroundings {
+  project: Project;
+  placeholders: Placeholders;
+  rules: Rules;
+  timeoutMs: number;
+  /** The scratch folder, if the program has its HOME there. */
+  work?: string;
+  traffic?: Traffic;
+}
+
+export interface LiveRun {
+  kind: 'ran';
+  exit: Exit;
+  stderr: string;
+  eventLog: Pick<EventLog, 'events' | 'elapsedMs' | 'waitedMs'>;
+  stdinClosed: boolean;
+}
+
+const LOOK_MS = 100;
+const TAIL_LENGTH = 8192;
+/** More piped input than this is data, and a "token:" in what a filter makes of it asks for nothing. */
+const MOST_TYPED_BYTES = 4096;
+
+/** Runs a program for a recording: it gets the person's input and the watchdog's, and all that passes is logged. */
+export async function runLive(
+  fixture: Fixture,
+  command: Command,
+  around: Surroundings,
+  userLink: UserLink,
+  context: RunContext,
+): Promise<LiveRun | Stopped> {
+  let tail = '';
+  const notify = (notice: Notice) => {
+    if (notice.kind === 'printed') tail = (tail + notice.text).slice(-TAIL_LENGTH);
+    userLink.notify(notice);
+  };
+  const start = fixture.metadata.terminal
+    ? (await import('../terminal/record/run')).runLiveOnTerminal
+    : runLiveOnPipes;
+  const run = await start(fixture, command, around, { ...userLink, notify }, context);
+  const lost = run.kind === 'ran' ? await findLostLauncher(command, tail, around.project) : undefined;
+  return lost === undefined ? run : errored(placeOfCommand(fixture), lost);
+}
+
+async function runLiveOnPipes(
+  fixture: Fixture,
+  command: Command,
+  around: Surroundings,
+  userLink: UserLink,
+  context: RunContext,
+): Promise<LiveRun | Stopped> {
+  const run = new Run(fixture, around, userLink);
+  const finished = await supervise(
+    command,
+    {
+      drive: (live) => run.drive(live),
+      onOutput: (stream, chunk) => run.printed(stream, chunk),
+      leftovers: { work: around.work },
+    },
+    { ...context, signal: AbortSignal.any([context.signal, run.givenUp.signal]) },
+  );
+  await around.traffic?.drain();
+  run.end();
+  const place = placeOfCommand(fixture);
+  if (run.givenUp.signal.aborted && !context.signal.aborted)
+    return errored(place, `the program ${String(run.givenUp.signal.reason)}`);
+  if (finished.ending.kind !== 'exited')
+    return unfinished(withoutSecrets(finished, around.placeholders), place, 'the program');
+  for (const each of [...run.passwords.announcements, run.moment.warning(Boolean(fixture.metadata.outputs))])
+    if (each) context.warn?.(warningAt(place, each));
+  reportLeftovers(finished.leftovers, fixture, context);
+  return {
+    kind: 'ran',
+    exit: finished.ending.exit,
+    stderr: finished.stderr,
+    eventLog: run.eventLog,
+    stdinClosed: run.stdinClosed,
+  };
+}
+
+class Run {
+  readonly eventLog = new EventLog();
+  readonly givenUp = new AbortController();
+  stdinClosed = false;
+  private readonly echoes: Record<Stream, Echo>;
+  readonly passwords: Passwords;
+  readonly moment = new SignalMoment();
+  private inputBytes = 0;
+  private hidingTyping = false;
+
+  constructor(
+    private readonly fixture: Fixture,
+    private readonly around: Surroundings,
+    private readonly userLink: UserLink,
+  ) {
+    const echo = (stream: Stream) =>
+      new Echo(around.placeholders.redactor, (text) => userLink.notify({ kind: 'printed', stream, text }));
+    this.echoes = { stdout: echo('stdout'), stderr: echo('stderr') };
+    this.passwords = new Passwords(around.placeholders, around.project.config.plainPrompts);
+    around.traffic?.listen((entry) => this.eventLog.addTraffic(entry));
+  }
+
+  printed(stream: Stream, chunk: Buffer): void {
+    this.eventLog.add(stream, chunk);
+    this.moment.printed(stream, chunk, this.eventLog.elapsedMs);
+    this.updateHiding();
+    this.echoes[stream].write(chunk);
+  }
+
+  end(): void {
+    this.store(this.passwords.finish());
+    for (const stream of STREAMS) this.echoes[stream].end();
+  }
+
+  async drive(live: Live): Promise<void> {
+    const { userLink, around, eventLog } = this;
+    const feed = this.feedFor(live);
+    userLink.notify({ kind: 'started' });
+    userLink.listen((input) => this.take(input, live, feed));
+    const playing = { done: !userLink.again };
+    const played =
+      userLink.again && playInput(this.fixture, around, live, feed).finally(() => (playing.done = true));
+
+    const stallMs = around.project.config.stallMs ?? DEFAULT_STALL_MS;
+    const watchdog = new Watchdog(userLink, { stallMs, timeoutMs: around.timeoutMs });
+    while (await delay(LOOK_MS, true, { signal: live.ended }).catch(() => false)) {
+      this.moment.look(live.pid, eventLog.now().quietMs);
+      const step = watchdog.look({
+        ...eventLog.now(),
+        activity: readActivity(live.pid, live.stdinId),
+        prompt: promptIn(eventLog.recentOutput(around.placeholders)),
+        wantsAnswers: playing.done && !this.stdinClosed,
+      });
+      if (step?.notice) userLink.notify(step.notice);
+      if (step?.kind === 'give-up') {
+        this.givenUp.abort(
+          step.why + (step.notice ? '' : lastLines(eventLog.lastOutput(around.placeholders), 10)),
+        );
+        break;
+      }
+      if (step?.kind === 'answer') feed.write(Buffer.from(step.text));
+    }
+    await played;
+  }
+
+  private feedFor(live: Live): Feed {
+    return {
+      live: true,
+      write: (bytes) => this.write(live, bytes, bytes),
+      end: () => {
+        if (this.stdinClosed) return;
+        this.store(this.passwords.finish());
+        this.eventLog.addEnd();
+        this.stdinClosed = true;
+        live.stdin.end();
+      },
+      signal: (signal) => {
+        this.store(this.passwords.finish());
+        this.moment.signalled(this.eventLog.elapsedMs);
+        this.eventLog.addSignal(signal);
+        this.around.traffic?.gaveInput();
+        signalGroup(live.pid, signalName(signal) ?? 'SIGINT');
+      },
+    };
+  }
+
+  private take(input: Input, live: Live, feed: Feed): void {
+    if (live.ended.aborted) return;
+    if (input.kind === 'end') feed.end();
+    else if (input.kind === 'signal') feed.signal(input.signal);
+    else if (input.kind === 'bytes') {
+      const bytes = Buffer.from(input.bytes);
+      const taken = () => this.userLink.notify({ kind: 'taken', bytes: bytes.length });
+      this.write(live, bytes, this.hidingTyping ? this.passwords.take(bytes) : bytes, taken);
+    }
+  }
+
+  private write(live: Live, bytes: Buffer, stored: Buffer, onWritten?: () => void): void {
+    if (this.stdinClosed || !live.stdin.writable) return;
+    if ((this.inputBytes += bytes.length) > MAX_STREAM_BYTES) {
+      this.givenUp.abort(
+        `was given more than the limit of ${mebibytes(MAX_STREAM_BYTES)} of input. Give it less.`,
+      );
+      return;
+    }
+    this.store(stored);
+    this.around.traffic?.gaveInput();
+    this.updateHiding();
+    live.stdin.write(bytes, (error) => error ?? onWritten?.());
+  }
+
+  private store(input: Buffer): void {
+    if (input.length === 0) return;
+    this.around.placeholders.redactor.noteInput(input);
+    this.eventLog.add('stdin', input);
+  }
+
+  private updateHiding(): void {
+    const mayBeTyped = this.userLink.attended || this.inputBytes < MOST_TYPED_BYTES;
+    const prompt = mayBeTyped && promptIn(this.eventLog.recentOutput(this.around.placeholders));
+    const hidden =
+      this.passwords.unfinished ||
+      (prompt && asksForSecret(prompt) && this.passwords.mayBeAskedBy(prompt.line));
+    if (hidden !== this.hidingTyping) this.userLink.notify({ kind: 'hide-typing', hidden });
+    this.hidingTyping = hidden;
+  }
+}

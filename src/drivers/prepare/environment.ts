@@ -1,0 +1,133 @@
+import { homedir } from 'node:os';
+import path from 'node:path';
+import { remember } from '../../base/remember';
+import type { StepCommand } from '../../model/fixture';
+import { formatOf } from '../../model/schema';
+import type { Metadata } from '../../model/schema';
+import { readIfPresent, statOf, upFrom } from '../../os/disk';
+import type { Placeholders } from '../../project/placeholders';
+import type { Project } from '../../project/project';
+
+export const HOME_FOLDER = '.home';
+export const TEMP_FOLDER = '.tmp';
+
+/** Shims look under HOME for their toolchains, and a replay has another HOME. */
+const TOOLCHAIN_HOMES = {
+  PYENV_ROOT: '.pyenv',
+  RBENV_ROOT: '.rbenv',
+  NODENV_ROOT: '.nodenv',
+  RUSTUP_HOME: '.rustup',
+  CARGO_HOME: '.cargo',
+  NVM_DIR: '.nvm',
+  VOLTA_HOME: '.volta',
+  ASDF_DATA_DIR: '.asdf',
+  MISE_DATA_DIR: '.local/share/mise',
+  MISE_CONFIG_DIR: '.config/mise',
+};
+const TOOLCHAIN_CHOICES =
+  /^((PY|RB|NOD)ENV_VERSION|RUSTUP_(TOOLCHAIN|AUTO_INSTALL)|ASDF_DIR|ASDF_\w+_VERSION)$/;
+const NEEDED_BY_WINDOWS = ['SystemRoot', 'SystemDrive', 'ComSpec', 'PATHEXT', 'windir'];
+
+const variablesByProject = new WeakMap<Project, NodeJS.ProcessEnv>();
+
+/** Built, not inherited, so that a replay gives the same result for everyone. */
+export function replayEnvironment(
+  project: Project,
+  metadata: Metadata,
+  step: StepCommand,
+  work: string,
+  placeholders: Placeholders,
+  temp = work + path.sep + TEMP_FOLDER,
+): NodeJS.ProcessEnv {
+  const { passEnv = [], secrets = [], env, overrideEnv, path: folders = [] } = project.config;
+  const home = work + path.sep + HOME_FOLDER;
+  const built = { ...remember(variablesByProject, project, () => sharedVariables(project)) };
+  if (process.platform === 'win32') Object.assign(built, { USERPROFILE: home, TEMP: temp, TMP: temp });
+  built.HOME = home;
+  built.TMPDIR = temp;
+  built.SOURCE_DATE_EPOCH = metadata.clock_start_unix?.toString();
+  // On pipes Python holds its output back, and then none shows when a signal or an answer is due.
+  if (formatOf(metadata) >= 2) built.PYTHONUNBUFFERED = '1';
+  // Merging objects for each run costs a suite of short fixtures a few percent.
+  if (passEnv.length + secrets.length + folders.length === 0 && !(env ?? step.env ?? overrideEnv))
+    return built;
+  const chosen = {
+    ...Object.fromEntries(secrets.map((name) => [name, `\${secret.${name}}`])),
+    ...env,
+    ...step.env,
+    ...overrideEnv,
+  };
+  const merged = {
+    ...built,
+    ...inherited(passEnv),
+    ...Object.fromEntries(Object.entries(chosen).map(([name, value]) => [name, placeholders.expand(value)])),
+  };
+  return withFirstOnPath(merged, foldersOnPath(project, placeholders));
+}
+
+/** The config's `path`. */
+export function foldersOnPath({ root, config }: Project, placeholders: Placeholders): string[] {
+  return (config.path ?? []).map((folder) => path.resolve(root, placeholders.expand(folder)));
+}
+
+export function withFirstOnPath(env: NodeJS.ProcessEnv, folders: readonly string[]): NodeJS.ProcessEnv {
+  if (folders.length === 0) return env;
+  return { ...env, PATH: [...folders, ...(env.PATH ? [env.PATH] : [])].join(path.delimiter) };
+}
+
+/** Fixtures may record the order of the variables, so those that differ by run have their places here. */
+function sharedVariables({ root }: Project): NodeJS.ProcessEnv {
+  return {
+    ...inherited(['PATH']),
+    ...toolchainVariables(root),
+    ...(process.platform === 'win32' && inherited(NEEDED_BY_WINDOWS)),
+    HOME: undefined,
+    TMPDIR: undefined,
+    TZ: 'UTC',
+    LANG: process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8',
+    COLUMNS: '80',
+    SOURCE_DATE_EPOCH: undefined,
+  };
+}
+
+/** For builds and harnesses. An editor sets ELECTRON_RUN_AS_NODE for Retake's sake, not theirs. */
+export function userEnvironment(cwd: string): NodeJS.ProcessEnv {
+  return { ...process.env, PWD: cwd, ELECTRON_RUN_AS_NODE: undefined };
+}
+
+function inherited(names: readonly string[]): Record<string, string> {
+  return Object.fromEntries(
+    names.flatMap((name) => (process.env[name] === undefined ? [] : [[name, process.env[name]]])),
+  );
+}
+
+/** A replay runs outside the project, so the project's choice of versions has to travel in variables. */
+function toolchainVariables(root: string): Record<string, string> {
+  const variables: Record<string, string> = {};
+  for (const [name, usual] of Object.entries(TOOLCHAIN_HOMES)) {
+    const folder = process.env[name] ?? path.join(homedir(), usual);
+    if (!statOf(folder)) continue;
+    variables[name] = folder;
+    if (name.endsWith('ENV_ROOT')) variables[name.replace('_ROOT', '_DIR')] = root;
+  }
+  const filesAbove = (...names: string[]) =>
+    [...upFrom(root), homedir()].flatMap((folder) =>
+      names.flatMap((name) => readIfPresent(path.join(folder, name)) ?? []),
+    );
+  if (variables.RUSTUP_HOME) {
+    const [file = ''] = filesAbove('rust-toolchain', 'rust-toolchain.toml');
+    const channel = /^\s*channel\s*=\s*"(.+)"/m.exec(file) ?? /^([\w.-]+)\s*$/.exec(file);
+    if (channel?.[1]) variables.RUSTUP_TOOLCHAIN = channel[1];
+  }
+  if (variables.ASDF_DATA_DIR) {
+    for (const [, tool = '', version = ''] of filesAbove('.tool-versions')
+      .join('\n')
+      .matchAll(/^([\w-]+)[ \t]+([^\s#]+)/gm)) {
+      variables[`ASDF_${tool.toUpperCase().replaceAll('-', '_')}_VERSION`] ??= version;
+    }
+  }
+  return {
+    ...variables,
+    ...inherited(Object.keys(process.env).filter((name) => TOOLCHAIN_CHOICES.test(name))),
+  };
+}

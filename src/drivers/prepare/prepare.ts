@@ -1,0 +1,224 @@
+import { mkdirSync } from 'node:fs';
+import path from 'node:path';
+import { commandLine } from '../../base/display';
+import { compilePattern } from '../../base/patterns';
+import type { ValuePath } from '../../base/values';
+import type { Rules } from '../../compare/rules';
+import { firstStep, placeInMetadata, placeOfCommand } from '../../model/fixture';
+import type { Fixture } from '../../model/fixture';
+import { formatOf } from '../../model/schema';
+import { isWithin, statOf } from '../../os/disk';
+import { describeMissing, findExecutable } from '../../os/executable';
+import { asForegroundJob } from '../../os/job-control';
+import type { Command } from '../../os/launch';
+import { endLeftovers, leftoverWarning } from '../../os/leftovers';
+import { withScratchFolder } from '../../os/scratch';
+import { succeeded, supervise, unfinished } from '../../os/supervise';
+import { fixUmask } from '../../os/umask';
+import type { TrafficMode } from '../../peers/traffic';
+import { CONFIG_NAME } from '../../project/config';
+import { placeholdersFor } from '../../project/placeholders';
+import type { Placeholders, Secrets } from '../../project/placeholders';
+import { placeInConfig } from '../../project/project';
+import type { Project, Setting } from '../../project/project';
+import { rulesFor, timeoutFor } from '../../project/rules';
+import { errored } from '../replay';
+import type { RunContext, Stopped } from '../replay';
+import { withoutSecrets } from '../tool';
+import { shimsFor, withShims } from './child-programs';
+import type { Shims } from './child-programs';
+import { HOME_FOLDER, replayEnvironment } from './environment';
+import { writeInputFiles } from './input-files';
+import { warnOfInstalledPrograms } from './installed-programs';
+import { withNetwork } from './network';
+import type { Network } from './network';
+import { makeRunFolders, tempFolderOf, WORK_FOLDER } from './run-folders';
+import type { RunFolders } from './run-folders';
+
+/** The scratch folder and environment that a fixture's commands share. */
+export interface PreparedRun extends Network {
+  project: Project;
+  work: string;
+  cwd: string;
+  /** Without the `shims`, which each command gets as it starts. */
+  env: NodeJS.ProcessEnv;
+  shims: Shims | undefined;
+  /** The program is the foreground job of its terminal, not the leader of its session. */
+  asJob: boolean;
+  placeholders: Placeholders;
+  rules: Rules;
+  timeoutMs: number;
+  timeoutSetBy: string | undefined;
+}
+
+/** How a replay and a recording differ. */
+export interface Preparation {
+  secrets: Secrets;
+  traffic: TrafficMode;
+}
+
+/** Prepares a fixture's folders, files and peers, in the same way for a replay and a recording, and has `play` use it. */
+export function withPreparedRun<T>(
+  fixture: Fixture,
+  setting: Setting,
+  { secrets, traffic }: Preparation,
+  outer: RunContext,
+  play: (prepared: PreparedRun, context: RunContext) => Promise<T>,
+  onSetupFailure?: (stopped: Stopped, prepared: PreparedRun) => T,
+): Promise<T | Stopped> {
+  const { project } = setting;
+  const temp = tempFolderOf(fixture, project);
+  const format = formatOf(fixture.metadata);
+  return withScratchFolder(
+    outer,
+    async (folder) => {
+      const paths = {
+        scratch: outer.scratch,
+        folder,
+        work: folder + path.sep + WORK_FOLDER,
+        temp: folder + path.sep + temp,
+      };
+      const placeholders = placeholdersFor(project, paths.work, secrets, format);
+      const site = { project, placeholders, folder, masks: rulesFor(fixture, setting).masks };
+      const restoreUmask = fixUmask();
+      try {
+        makeRunFolders(paths, format, placeholders.folders, secrets.values.size > 0);
+        return await withNetwork(fixture, traffic, site, outer, async (network, context) => {
+          const prepared = { ...describeRun(fixture, setting, paths, placeholders), ...network };
+          warnOfInstalledPrograms(fixture, prepared, context);
+          const setups: number[] = [];
+          const onGroup: RunContext['onGroup'] = (pid, ...rest) => {
+            setups.push(pid);
+            context.onGroup(pid, ...rest);
+          };
+          try {
+            const stopped = await runSetup(fixture, prepared, { ...context, onGroup });
+            return stopped ? (onSetupFailure?.(stopped, prepared) ?? stopped) : await play(prepared, context);
+          } finally {
+            // A server that a setup command has started is there for the program.
+            if (setups[0] !== undefined) endLeftovers({ pid: setups[0], work: prepared.work, isPast: true });
+          }
+        });
+      } finally {
+        restoreUmask();
+      }
+    },
+    { usual: [`${WORK_FOLDER}/${HOME_FOLDER}`, temp, WORK_FOLDER], short: format >= 2 },
+  );
+}
+
+function describeRun(
+  fixture: Fixture,
+  setting: Setting,
+  paths: RunFolders,
+  placeholders: Placeholders,
+): Omit<PreparedRun, keyof Network> {
+  const [{ project }, { metadata }, { work }] = [setting, fixture, paths];
+  const chosen = project.config.cwd;
+  const cwd = chosen === undefined ? work : path.resolve(project.root, placeholders.expand(chosen));
+  if (cwd !== work && isWithin(work, cwd)) mkdirSync(cwd, { recursive: true });
+  const env = replayEnvironment(project, metadata, firstStep(fixture), work, placeholders, paths.temp);
+  const isCurrent = formatOf(metadata) >= 2;
+  const shims = isCurrent ? shimsFor({ project, placeholders, env }, paths) : undefined;
+  const asJob = isCurrent && metadata.terminal !== undefined;
+  const [rules, timeoutMs] = [rulesFor(fixture, setting), timeoutFor(fixture, setting)];
+  const timeoutSetBy = metadata.timeout_ms === undefined ? undefined : '"timeout_ms" in the fixture';
+  return { project, work, cwd, env, shims, asJob, placeholders, rules, timeoutMs, timeoutSetBy };
+}
+
+/** Lays out `files` and runs `setup`, the config's before the fixture's. Returns what went wrong. */
+async function runSetup(
+  fixture: Fixture,
+  prepared: PreparedRun,
+  context: RunContext,
+): Promise<Stopped | undefined> {
+  const { project, timeoutMs, timeoutSetBy } = prepared;
+  const inConfig = (at: ValuePath) => placeInConfig(project, at) ?? placeOfCommand(fixture);
+  const owners = [
+    { ...project.config, place: inConfig },
+    { ...fixture.metadata, place: (at: ValuePath) => placeInMetadata(fixture, at) },
+  ];
+  if (prepared.cwd !== prepared.work && !statOf(prepared.cwd)?.isDirectory()) {
+    return errored(inConfig(['cwd']), `the folder "${prepared.cwd}" does not exist. Correct "cwd".`);
+  }
+  const unwritten = writeInputFiles(fixture, prepared, context);
+  if (unwritten) return unwritten;
+  for (const { setup = [], place } of owners) {
+    for (const [index, args] of setup.entries()) {
+      const command = resolveCommand(args, prepared);
+      if (typeof command === 'string') return errored(place(['setup', index]), command);
+      const finished = await supervise(command, { timeoutMs, timeoutSetBy, leftovers: {} }, context);
+      const subject = `setup "${commandLine(args)}"`;
+      if (!succeeded(finished))
+        return unfinished(
+          withoutSecrets(finished, prepared.placeholders),
+          place(['setup', index]),
+          subject,
+          'It must succeed.',
+        );
+      if (finished.leftovers?.length)
+        context.warn?.(leftoverWarning(place(['setup', index]), subject, finished.leftovers));
+    }
+  }
+  return undefined;
+}
+
+/** The fixture's own command, after the config's `rewriteArgs`. */
+export function resolveProgram(
+  recorded: readonly string[],
+  prepared: PreparedRun,
+): ReturnType<typeof resolveCommand> {
+  const { rewriteArgs = [] } = prepared.project.config;
+  const rewritten = recorded.flatMap((arg) => {
+    const result = rewriteArgs.reduce(
+      (text, { pattern, to }) => text.replace(compilePattern(pattern, ''), to),
+      arg,
+    );
+    return result === '' && arg !== '' ? [] : [result];
+  });
+  const command = resolveCommand(rewritten, prepared);
+  return prepared.asJob && typeof command !== 'string' ? asForegroundJob(command) : command;
+}
+
+/** The command to start, or why there is none. */
+export function resolveCommand(
+  recorded: readonly string[],
+  {
+    project,
+    cwd,
+    env,
+    placeholders,
+    wrapper,
+    shims,
+  }: Pick<PreparedRun, 'project' | 'cwd' | 'env' | 'placeholders'> & Partial<PreparedRun>,
+): (Command & { leadingArgs?: string[] }) | string {
+  const [program = '', ...rest] = recorded.map((arg) => placeholders.expand(arg));
+  const name = path.win32.basename(program);
+  const { programs = {} } = project.config;
+  const mapped = Object.hasOwn(programs, name)
+    ? programs[name]?.map((arg) => placeholders.expand(arg))
+    : undefined;
+  const [given = program, ...leading] = mapped ?? [];
+  const from = mapped ? project.root : cwd;
+  const executable = findExecutable(given, from, env);
+  if (executable) {
+    // A path from the root would mislead a program that finds itself by its name, as a venv's Python does.
+    // So would a name that leads to a shim.
+    const misleads = given !== path.basename(given) || (shims && Object.hasOwn(programs, given));
+    const argv0 = mapped && misleads ? executable : given;
+    const leadingArgs = leading.length > 0 ? leading : undefined;
+    return {
+      executable,
+      argv0,
+      args: [...leading, ...rest],
+      cwd,
+      env: shims ? withShims(env, shims, name) : env,
+      leadingArgs,
+      wrapper,
+    };
+  }
+  const remedy = mapped
+    ? `Build it, or correct "${name}" under "programs"`
+    : `Map "${name}" under "programs"`;
+  return describeMissing(given, from, `${remedy} in ${CONFIG_NAME}.`);
+}

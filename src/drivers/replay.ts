@@ -1,0 +1,45 @@
+import { errorAt } from '../base/source';
+import type { Place, Problem } from '../base/source';
+import type { Fixture } from '../model/fixture';
+import type { Actual, TrafficFault } from '../model/run';
+import type { ForeignLinks } from '../peers/links/foreign';
+import type { Amending } from '../peers/traffic';
+
+/** What a runner saw. Runners do not compare, and never touch a fixture's file. */
+export type Replay =
+  | {
+      kind: 'ran';
+      actual: Actual;
+      executable: string;
+      leadingArgs?: string[];
+      /** Under a Go harness, what plain `go test` says of the same fixture. */
+      plainTest?: { passed: boolean; message: string };
+      /** Under a harness, the copy that it rewrote. */
+      copy?: Fixture;
+    }
+  /** The program made a request that was not recorded, and did not come to an end of its own. */
+  | { kind: 'strayed'; fault: TrafficFault }
+  | { kind: 'rejected'; message: string; executable: string }
+  | Stopped;
+
+/** A run that gave nothing to compare or store. */
+export type Stopped = { kind: 'errored'; problem: Problem } | { kind: 'cancelled' };
+
+/** What a runner is lent by the process that it runs in. */
+export interface RunContext {
+  signal: AbortSignal;
+  /** A folder for scratch folders, with no symbolic link in its path. Its owner removes it. */
+  scratch: string;
+  /** Told of each process group as it starts and ends, so that the owner can end it should this process die. */
+  onGroup(pid: number, running: boolean, guarded?: boolean): void;
+  /** Told of what the run did not check or keep. A replay's result has it as a warning, and a recording says it. */
+  warn?(problem: Problem): void;
+  /** Told how long a program ran that had to wait for its turn. */
+  onTimed?(ms: number): void;
+  amending?: Amending;
+  foreignLinks?: ForeignLinks;
+}
+
+export function errored(place: Place, message: string): Stopped {
+  return { kind: 'errored', problem: errorAt(place, message) };
+}

@@ -1,0 +1,233 @@
+import { encodeBytes } from '../../../base/bytes';
+import { warningAt } from '../../../base/source';
+import { describeInputMismatch } from '../../../compare/shape';
+import { inputOf } from '../../../model/channels';
+import type { NewEvent } from '../../../model/draft';
+import { placeOfCommand } from '../../../model/fixture';
+import type { Fixture } from '../../../model/fixture';
+import type { Size } from '../../../model/terminal';
+import { describeTimeout } from '../../../os/activity';
+import type { Command } from '../../../os/launch';
+import { lacksStty } from '../../../os/line-mode';
+import { DEFAULT_STALL_MS } from '../../../project/config';
+import { placeholdersIn } from '../../../project/placeholders';
+import { Passwords } from '../../../record/passwords';
+import { promptIn } from '../../../record/prompts';
+import type { Input, Notice, UserLink } from '../../../record/user-link';
+import { Watchdog } from '../../../record/watchdog';
+import type { WatchdogAction } from '../../../record/watchdog';
+import type { LiveRun, Surroundings } from '../../pipes/record';
+import { errored } from '../../replay';
+import type { RunContext, Stopped } from '../../replay';
+import { hasArrived, isReading } from '../pace';
+import { Playback } from '../play';
+import { onTerminal } from '../start';
+import type { Look, Tty } from '../tty';
+import { KeyQueue } from './key-queue';
+import { KeyRecorder } from './key-recorder';
+import { Mirror } from './mirror';
+import { TerminalLog } from './terminal-log';
+
+const END_OF_INPUT = '\x04';
+/** A window that is being dragged has many sizes, and only the last is recorded. */
+const RESIZE_MS = 100;
+/** Between looks while nobody types. A key cuts it short. */
+const IDLE_PAUSE_MS = 100;
+
+const NO_STTY =
+  '"stty" is missing or fails, and without it a password cannot be told from other input on a terminal. Put one on the PATH: it is part of coreutils and of busybox.';
+
+/** Runs a program on a terminal for a recording: it gets the person's keys and the watchdog's, and all is logged. */
+export async function runLiveOnTerminal(
+  fixture: Fixture,
+  command: Command,
+  around: Surroundings,
+  userLink: UserLink,
+  context: RunContext,
+): Promise<LiveRun | Stopped> {
+  if (lacksStty()) return errored(placeOfCommand(fixture), NO_STTY);
+  const mirror = new Mirror(around.placeholders, (text) =>
+    userLink.notify({ kind: 'printed', stream: 'stdout', text }),
+  );
+  const passwords = new Passwords(around.placeholders, around.project.config.plainPrompts);
+  const run = await onTerminal(fixture, command, around, context, {
+    onOutput: (chunk) => mirror.write(chunk),
+    async drive(tty) {
+      try {
+        return await new Run(fixture, tty, around, userLink, mirror, passwords).drive();
+      } finally {
+        mirror.flush();
+        if (userLink.attended) mirror.restoreModes(tty.emulator.alternate);
+      }
+    },
+  });
+  await around.traffic?.drain();
+  for (const each of passwords.announcements) context.warn?.(warningAt(placeOfCommand(fixture), each));
+  return run;
+}
+
+class Run {
+  private readonly eventLog: TerminalLog;
+  private readonly keyRecorder: KeyRecorder;
+  private readonly queue: KeyQueue;
+  private readonly stallMs: number;
+  private resize: { size: Size; atMs: number } | undefined;
+  private readonly signals: string[] = [];
+  private inputEnded = false;
+  private inLine = false;
+  /** The watchdog has typed an answer, and Enter follows if the program wants one. */
+  private owesEnter = false;
+
+  constructor(
+    private readonly fixture: Fixture,
+    private readonly tty: Tty,
+    private readonly around: Surroundings,
+    private readonly userLink: UserLink,
+    private readonly mirror: Mirror,
+    passwords: Passwords,
+  ) {
+    this.eventLog = new TerminalLog(tty, around.rules);
+    this.keyRecorder = new KeyRecorder(tty, this.eventLog, around.placeholders, passwords);
+    this.queue = new KeyQueue(userLink.attended);
+    this.stallMs = around.project.config.stallMs ?? DEFAULT_STALL_MS;
+    around.traffic?.listen((entry) => this.eventLog.addTraffic(entry));
+  }
+
+  /** A string says why it was given up. */
+  async drive(): Promise<LiveRun | string> {
+    const { tty, eventLog, userLink } = this;
+    userLink.notify({ kind: 'started' });
+    userLink.listen((input) => this.take(input));
+    const why = (userLink.again ? await this.playRecorded() : undefined) ?? (await this.attend());
+    this.keyRecorder.close();
+    if (why !== undefined) return why;
+    if (tty.leftInput) eventLog.excuseLastInput();
+    eventLog.addEnd();
+    if (eventLog.breaksPassword(this.around.placeholders))
+      return 'shows a password broken across lines. Record on a wider terminal, or keep it off the screen.';
+    return { kind: 'ran', exit: tty.exit ?? {}, stderr: '', eventLog, stdinClosed: false };
+  }
+
+  private async playRecorded(): Promise<string | undefined> {
+    const { eventLog, around } = this;
+    const watchdog = new Watchdog(this.userLink, { stallMs: this.stallMs, timeoutMs: Infinity });
+    const given: { last?: NewEvent } = {};
+    const halt = await new Playback(this.fixture, this.tty, around, {
+      live: true,
+      onLook: (look) => this.tell(this.consult(watchdog, look, 0, false)?.notice),
+      onScreen: (screen) => eventLog.addScreen(screen),
+      onEvent: (event) => {
+        if (event.kind === 'stdin') around.placeholders.redactor.noteInput(encodeBytes(inputOf(event)));
+        given.last = eventLog.addEvent(event.kind, event.data);
+      },
+      // What was typed at a password prompt is not stored, so from there on a live run needs its person.
+      stopsAt: ({ data }) => placeholdersIn(data).some((name) => !around.placeholders.has(name)),
+    }).play();
+    if (halt?.kind === 'timeout')
+      return `${describeTimeout(around.timeoutMs, halt.activity)}. Fix the hang, or raise "timeoutMs" in retake.jsonc.`;
+    if (halt?.kind === 'unseen' && !this.tty.exit)
+      return `${describeInputMismatch({ kind: halt.kind, ended: false }, halt.event)}. Correct or remove that "wait" event.`;
+    if (halt?.kind === 'unasked' && halt.typed && given.last) given.last.data = halt.typed;
+    eventLog.dropLastScreen();
+    return undefined;
+  }
+
+  private async attend(): Promise<string | undefined> {
+    const { tty, userLink, queue } = this;
+    const watchdog = new Watchdog(userLink, { stallMs: this.stallMs, timeoutMs: this.around.timeoutMs });
+    const startMs = tty.elapsedMs;
+    const nextLook = () => tty.look(queue.isEmpty && !this.resize ? IDLE_PAUSE_MS : undefined);
+    for (let look = await nextLook(); look; look = await nextLook()) {
+      if (userLink.attended && isReading(look)) this.mirror.flush();
+      if (this.giveNext(look)) continue;
+      const step = this.consult(watchdog, look, startMs, queue.isEmpty);
+      this.tell(step?.notice);
+      if (step?.kind === 'give-up') return step.why;
+      if (step?.kind === 'answer') this.answer(step.text.trimEnd());
+      else if (step?.notice.kind === 'PROMPT' && this.inputEnded)
+        return 'still waits for input, and all that was piped in is used up. Pipe in the rest, or record it on a terminal.';
+    }
+    return undefined;
+  }
+
+  /** Whether there was something to give the program at this look. */
+  private giveNext(look: Look): boolean {
+    const { tty, keyRecorder, resize } = this;
+    const signal = this.signals.shift();
+    if (signal !== undefined) {
+      this.interpose('signal', { signal });
+      tty.signal(signal);
+    } else if (resize && (tty.elapsedMs - resize.atMs >= RESIZE_MS || !this.queue.isEmpty)) {
+      this.resize = undefined;
+      this.interpose('resize', resize.size);
+      tty.resize(resize.size);
+    } else if (this.owesEnter) {
+      if (!isReading(look) || !hasArrived(look)) return false;
+      this.owesEnter = false;
+      // A program that took the one key has gone on, and Enter would answer its next question.
+      if (keyRecorder.awaitsEnter) keyRecorder.press('\r', false);
+    } else {
+      const next = this.queue.take(look, tty.elapsedMs, (key) => keyRecorder.continuesStep(key, false));
+      if (!next) return false;
+      keyRecorder.press(next.key, next.ahead);
+    }
+    this.around.traffic?.gaveInput();
+    return true;
+  }
+
+  private answer(text: string): void {
+    this.keyRecorder.close();
+    for (const key of text || '\r') this.keyRecorder.press(key, false);
+    this.owesEnter = text !== '';
+    this.around.traffic?.gaveInput();
+  }
+
+  private interpose(kind: 'signal' | 'resize', data: object): void {
+    this.keyRecorder.close();
+    this.eventLog.addScreen(this.tty.emulator.screen());
+    this.eventLog.addEvent(kind, data);
+  }
+
+  private take(input: Input): void {
+    const atMs = this.tty.elapsedMs;
+    if (input.kind === 'signal') this.signals.push(input.signal);
+    else if (input.kind === 'resize') this.resize = { size: input.size, atMs };
+    else if (input.kind === 'bytes') {
+      this.inLine = ![0x0a, 0x0d].includes(input.bytes.at(-1) ?? 0x0a);
+      this.queue.add(input.bytes, atMs, () =>
+        this.userLink.notify({ kind: 'taken', bytes: input.bytes.length }),
+      );
+    } else if (!this.inputEnded) {
+      this.inputEnded = true;
+      // Within a line, the first only hands that line over.
+      this.queue.add(Buffer.from(END_OF_INPUT.repeat(this.inLine ? 2 : 1)), atMs);
+    }
+    this.tty.hurry();
+  }
+
+  private consult(
+    watchdog: Watchdog,
+    look: Look,
+    startMs: number,
+    wantsAnswers: boolean,
+  ): WatchdogAction | undefined {
+    const { tty, around } = this;
+    // A question that the last input left standing has been answered.
+    const shown = look.reacted ? around.placeholders.redactor.hide(tty.emulator.beforeCursor()) : '';
+    const elapsedMs = look.atMs - startMs;
+    return watchdog.look({
+      elapsedMs,
+      quietMs: look.quietMs,
+      activity: look.activity,
+      prompt: promptIn(shown),
+      wantsAnswers,
+    });
+  }
+
+  /** A person who drives the program sees its prompts, and a line of Retake's would spoil a full screen. */
+  private tell(notice: Notice | undefined): void {
+    const { attended, answers } = this.userLink;
+    const isNeedless = attended && !answers && (notice?.kind === 'PROMPT' || this.tty.emulator.alternate);
+    if (notice && !isNeedless) this.userLink.notify(notice);
+  }
+}

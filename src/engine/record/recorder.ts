@@ -1,0 +1,144 @@
+import { remember } from '../../base/remember';
+import type { GoProgram } from '../../drivers/harness/go/record';
+import { readFixture } from '../../formats/formats';
+import type { Fixture } from '../../model/fixture';
+import { terminalSize } from '../../model/terminal';
+import { findLaunchObstacle } from '../../project/check';
+import { CONFIG_NAME } from '../../project/config';
+import { detectRecordVariable } from '../../project/go-detect';
+import {
+  placeholdersFor,
+  secretsOf,
+  secretsUsedBy,
+  SHORTEST_SECRET,
+  TYPED_SECRET,
+} from '../../project/placeholders';
+import type { Setting } from '../../project/project';
+import type { RecordingMode } from '../../record/user-link';
+import { builder } from '../builds';
+import type { Build } from '../builds';
+import type { Pool } from '../pool';
+import type { Keyboard, Person } from './person';
+
+export const CANCELLED = 'the recording was cancelled.';
+
+/** Input on its way to a program, beyond which the sender waits. A program need not read what `yes` pipes to it. */
+const IN_FLIGHT_BYTES = 16 * 1024;
+
+/** Ctrl-] three times. */
+const ABANDON_KEYS = '\x1d'.repeat(3);
+
+/** Makes live runs into fixtures that are not yet saved. It builds each project once. */
+export class Recorder {
+  private readonly build: (setting: Setting) => Promise<Build>;
+  private readonly builds = new Map<Setting, Promise<Build>>();
+  private hideSecrets = (text: string) => text;
+
+  constructor(
+    private readonly pool: Pool,
+    private readonly person: Person,
+  ) {
+    const onOutput = (text: string) => person.show('stderr', this.hideSecrets(text));
+    this.build = builder(pool, { signal: person.signal, onOutput }, 'record');
+  }
+
+  /** Runs `args` with the rest of what `fixture` says. Returns the new run, or why there is none. */
+  async record(
+    fixture: Fixture,
+    args: string[],
+    setting: Setting,
+    recordingMode: RecordingMode,
+  ): Promise<Fixture | string> {
+    const { project, runner } = setting;
+    const obstacle = findLaunchObstacle(fixture, project)?.message ?? missingSecret(fixture, setting);
+    if (obstacle !== undefined) return obstacle;
+    const record =
+      runner.kind === 'go' &&
+      detectRecordVariable(runner.harness, project.config.harness ? project.config.harness.go : undefined);
+    if (record === undefined) {
+      return `cannot tell which variable makes the program record itself. Set "harness": {"go": {"recordEnv": "NAME"}} in ${CONFIG_NAME}.`;
+    }
+
+    const placeholders = placeholdersFor(project, undefined, { values: secretsOf(project), live: true });
+    this.hideSecrets = (text) => placeholders.redactor.hide(text);
+    const built = await remember(this.builds, setting, () => this.build(setting));
+    if (!built.ok) return this.person.signal.aborted ? CANCELLED : placeholders.redactor.hide(built.why);
+    const goProgram = record ? { harness: runner.harness, file: built.goBinary ?? '', record } : undefined;
+    return this.run(fixture, args, setting, recordingMode, goProgram);
+  }
+
+  private async run(
+    { source, metadata }: Fixture,
+    args: string[],
+    setting: Setting,
+    recordingMode: RecordingMode,
+    goProgram: GoProgram | undefined,
+  ): Promise<Fixture | string> {
+    const { person } = this;
+    const size = terminalSize(metadata);
+    const state = {
+      started: false,
+      inFlight: 0,
+      resume: (): void => undefined,
+      disconnect: (): void => undefined,
+    };
+    const end = await this.pool.perform(
+      { kind: 'record', setting, source, args, recordingMode, goProgram },
+      {
+        signal: person.signal,
+        onHandedOver(send) {
+          const keyboard: Keyboard = {
+            send(input) {
+              if (input.kind !== 'resize' || recordingMode.resizes) send(input);
+              if (input.kind === 'bytes') state.inFlight += input.bytes.length;
+              return new Promise((resolve) =>
+                state.inFlight < IN_FLIGHT_BYTES ? resolve() : (state.resume = resolve),
+              );
+            },
+            signal(signal) {
+              // When recording again, the signals are the recorded ones.
+              if (state.started && !recordingMode.again) send({ kind: 'signal', signal });
+              return state.started && !recordingMode.again;
+            },
+            terminal: size && { size, cancels: cancellingKeys(recordingMode) },
+          };
+          if (recordingMode.attended || !recordingMode.again) state.disconnect = person.connect(keyboard);
+        },
+        onNotice(notice) {
+          if (notice.kind === 'started') state.started = true;
+          else if (notice.kind === 'printed') person.show(notice.stream, notice.text);
+          else if (notice.kind === 'hide-typing') person.hideTyping(notice.hidden && recordingMode.attended);
+          else if (notice.kind !== 'taken') person.alert(notice, source.path);
+          else if ((state.inFlight -= notice.bytes) < IN_FLIGHT_BYTES) state.resume();
+        },
+      },
+    );
+    state.disconnect();
+    person.hideTyping(false);
+    if (person.signal.aborted) return CANCELLED;
+    if (!end.ok) return end.why;
+    for (const warning of end.warnings ?? []) person.say(`Warning: ${warning}`);
+    const newRun = readFixture({ path: source.path, text: end.newRun ?? '', bom: false });
+    return newRun.ok ? newRun.value : `the run cannot be stored: ${newRun.problems[0].message}`;
+  }
+}
+
+/** Every other key is the program's, Ctrl-\ too. When recording again, an interrupt is not one of the recorded inputs. */
+function cancellingKeys({ again }: RecordingMode): (keys: string) => boolean {
+  let latest = '';
+  return (keys) => {
+    latest = latest.slice(-ABANDON_KEYS.length) + keys;
+    return latest.includes(ABANDON_KEYS) || (again && keys.includes('\x03'));
+  };
+}
+
+function missingSecret(fixture: Fixture, { project }: Setting): string | undefined {
+  const needed = secretsUsedBy(fixture, project).filter((name) => !name.startsWith(TYPED_SECRET));
+  const given = secretsOf(project, needed);
+  const name = needed.find((each) => !given.has(each));
+  if (name === undefined) return undefined;
+  const fault = process.env[name]
+    ? `is shorter than ${SHORTEST_SECRET} characters, so it cannot be told from other text`
+    : 'is not set';
+  return `the secret ${name} ${fault}. Set it in the environment; if this run does not use it, any made-up value will do.`;
+}

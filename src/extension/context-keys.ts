@@ -1,0 +1,20 @@
+import * as vscode from 'vscode';
+import type { Server } from './server';
+import { transcriptUri } from './transcripts';
+import type { Tree } from './tree';
+
+/** Keeps the context keys that package.json's menus test. */
+export function keepContextKeys(server: Server, tree: Tree): vscode.Disposable {
+  return server.on('retake/fixtureStates', ({ blessable, unblessable, withDiff, locked = [] }) => {
+    const keys = {
+      'retake.blessable': tree.withFolders(blessable),
+      'retake.blessableTranscripts': blessable.map((path) => transcriptUri(path, 'actual').fsPath),
+      'retake.anyBlessable': blessable.length > 0,
+      'retake.unblessable': unblessable,
+      'retake.locked': locked,
+      'retake.withDiff': withDiff,
+    };
+    for (const [key, value] of Object.entries(keys))
+      void vscode.commands.executeCommand('setContext', key, value);
+  });
+}

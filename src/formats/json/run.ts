@@ -1,0 +1,163 @@
+import { isDeepStrictEqual } from 'node:util';
+import { findNodeAtLocation, getNodeValue } from 'jsonc-parser';
+import type { Edit, Node } from 'jsonc-parser';
+import { toValue } from '../../base/values';
+import type { Value } from '../../base/values';
+import { rawText } from '../../json/document';
+import { editsTowards, printable } from '../../json/edit-value';
+import { commentsIn, indentBefore, layoutOf, print, printProperty, rescueComments } from '../../json/layout';
+import type { Layout, Printable } from '../../json/layout';
+import { valueOfNode } from '../../json/parse-value';
+import { applyEdits, replace, spliceItems } from '../../json/splice';
+import type { Fate } from '../../json/splice';
+import type { Fixture } from '../../model/fixture';
+import type { Kept, RunEdit } from '../../model/run-edit';
+import { treeOf } from './nodes';
+import { parseFixture } from './read';
+import { createEventList } from './text-edits';
+
+/** The revised fixture, in which comments, layout and all that is not revised stay; or what would be wrong with it. */
+export function withRun(old: Fixture, newRun: Fixture, revision: RunEdit): Fixture | string {
+  const layout = layoutOf(old.source.text, treeOf(old));
+  const text = applyEdits(layout.text, [
+    ...setMetadata(
+      layout,
+      old,
+      changedMetadata(old, newRun, ['run_error', 'stdin_closed', ...revision.metadata]),
+    ),
+    ...reviseEvents(layout, old, newRun, revision),
+  ]);
+  const renewed = parseFixture({ ...old.source, text });
+  if (!renewed.ok) return `would be invalid (${renewed.problems[0].message})`;
+  const comments = (whole: string) => commentsIn(whole, { offset: 0, length: whole.length }).sort();
+  return isDeepStrictEqual(comments(text), comments(layout.text)) ? renewed.value : 'would lose a comment';
+}
+
+function changedMetadata(
+  old: Fixture,
+  newRun: Fixture,
+  keys: readonly string[],
+): Map<string, Printable | undefined> {
+  return new Map(
+    keys.flatMap((key) => {
+      const [before, node] = [old, newRun].map((each) => findNodeAtLocation(treeOf(each), ['metadata', key]));
+      return before?.value === node?.value ? [] : [[key, node && printableOf(newRun, node)] as const];
+    }),
+  );
+}
+
+/** Sets keys of the metadata, and removes those whose value is undefined. */
+export function setMetadata(
+  layout: Layout,
+  fixture: Fixture,
+  values: ReadonlyMap<string, Printable | undefined>,
+): Edit[] {
+  const metadata = findNodeAtLocation(treeOf(fixture), ['metadata']) ?? treeOf(fixture);
+  const fates = new Map<Node, Fate>();
+  const edits: Edit[] = [];
+  const added: [string, Printable][] = [];
+  for (const [key, value] of values) {
+    const node = findNodeAtLocation(metadata, [key]);
+    if (!node?.parent) {
+      if (value !== undefined) added.push([key, value]);
+    } else if (value === undefined) {
+      fates.set(node.parent, 'removed');
+    } else {
+      edits.push(
+        replace(
+          node.offset,
+          node.offset + node.length,
+          print(layout, value, indentBefore(layout.text, node.parent.offset)),
+        ),
+      );
+    }
+  }
+  // "args" is always there, and never removed.
+  const last = metadata.children?.findLast((property) => !fates.has(property)) ?? metadata;
+  const after = added.map(([key, value]) =>
+    printProperty(layout, key, value, indentBefore(layout.text, last.offset)),
+  );
+  return [...edits, ...spliceItems(layout, metadata, fates.set(last, { after }))];
+}
+
+function reviseEvents(layout: Layout, old: Fixture, newRun: Fixture, { kept, added }: RunEdit): Edit[] {
+  const list = findNodeAtLocation(treeOf(old), ['events']);
+  const nodes = list?.children ?? [];
+  const fresh = ({ index, timeMs }: RunEdit['added'][number]) => {
+    const event = printableOf(
+      newRun,
+      findNodeAtLocation(treeOf(newRun), ['events', index]) ?? treeOf(newRun),
+    );
+    return event instanceof Map ? event.set('time_ms', String(timeMs)) : event;
+  };
+  const [model] = nodes;
+  if (!list || !model)
+    return added.length === 0 ? [] : createEventList(layout, treeOf(old), list, added.map(fresh));
+
+  const isSpread = /[\r\n]/.test(rawText(layout.text, model));
+  const indent = isSpread ? indentBefore(layout.text, model.offset) : undefined;
+  const following = new Map<number, string[]>();
+  for (const event of added) {
+    const printed = following.get(event.after) ?? [];
+    following.set(event.after, printed);
+    printed.push(print(layout, fresh(event), indent));
+  }
+  const staying = new Map(kept.map((each) => [each.index, each]));
+  const fates = new Map<Node, Fate>();
+  const edits: Edit[][] = [];
+  let [last, waiting] = [undefined as Node | undefined, following.get(-1) ?? []];
+  const attach = (node: Node) => {
+    const holder = last ?? node;
+    const fate = fates.get(holder);
+    if (waiting.length > 0)
+      fates.set(holder, { ...(fate !== 'removed' && fate), [last ? 'after' : 'before']: waiting });
+  };
+  for (const [index, node] of nodes.entries()) {
+    const event = staying.get(index);
+    if (event) {
+      attach(node);
+      edits.push(editKeepingComments(layout, node, revisedEvent(layout, node, event)));
+      [last, waiting] = [node, following.get(index) ?? []];
+      continue;
+    }
+    // One for one as far as it goes, so that a comment stays above the event that takes its place.
+    const spelling = waiting.shift();
+    fates.set(
+      node,
+      spelling === undefined ? 'removed' : { spelling: rescueComments(layout, node) + spelling },
+    );
+    if (spelling !== undefined) last = node;
+  }
+  attach(model);
+  return [...edits.flat(), ...spliceItems(layout, list, fates)];
+}
+
+function revisedEvent(layout: Layout, node: Node, { data, timeMs }: Kept): Value {
+  const event = valueOfNode(layout.text, node) as Map<string, Value>;
+  if (timeMs !== undefined) event.set('time_ms', toValue(timeMs));
+  return data && (data.size > 0 || event.get('data')) ? event.set('data', data) : event;
+}
+
+/** Where a part that holds a comment must be replaced, the comment goes before the whole. */
+function editKeepingComments(layout: Layout, node: Node, wanted: Value): Edit[] {
+  const edits = editsTowards(layout, node, wanted);
+  const loses = (edit: Edit) =>
+    commentsIn(layout.text, edit).some((comment) => !edit.content.includes(comment));
+  if (!edits.some(loses)) return edits;
+  const whole = print(layout, printable(wanted), indentBefore(layout.text, node.offset));
+  return [replace(node.offset, node.offset + node.length, rescueComments(layout, node) + whole)];
+}
+
+/** It keeps the spelling of each string and number. */
+export function printableOf(fixture: Fixture, node: Node): Printable {
+  const children = node.children ?? [];
+  if (node.type === 'array') return children.map((child) => printableOf(fixture, child));
+  if (node.type !== 'object') return rawText(fixture.source.text, node);
+  // A Map, since an object would move keys that look like numbers to the front.
+  return new Map(
+    children.map(({ children: [key = node, value = node] = [] }) => [
+      String(getNodeValue(key)),
+      printableOf(fixture, value),
+    ]),
+  );
+}

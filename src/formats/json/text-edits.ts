@@ -1,0 +1,170 @@
+import { findNodeAtLocation } from 'jsonc-parser';
+import type { Edit, Node } from 'jsonc-parser';
+import { offsetsOf, splitLines } from '../../base/lines';
+import { rawText } from '../../json/document';
+import { indentBefore, layoutOf, print, printProperty, rescueComments } from '../../json/layout';
+import type { Layout, Printable } from '../../json/layout';
+import { applyEdits, replace, spliceItems } from '../../json/splice';
+import type { Fate } from '../../json/splice';
+import { eventsOfChannel, isScreenChannel, recordedText, storedText, STREAMS } from '../../model/channels';
+import type { Channel, TextEvent } from '../../model/channels';
+import { eventsOf, firstStep } from '../../model/fixture';
+import type { Fixture } from '../../model/fixture';
+import { applyHunks, byChannel } from '../../model/hunks';
+import type { Hunk } from '../../model/hunks';
+import { moveCuts } from './boundaries';
+import { contentOf, editEvent, replaceContent } from './event-edits';
+import type { NewPiece } from './event-edits';
+import { contentKey, contentNode, jsonPiecesIn, treeOf } from './nodes';
+import type { JsonPiece } from './nodes';
+
+const MOST_LINES_EDITED = 10_000;
+
+interface Plan {
+  edits: Edit[];
+  emptied: TextEvent[];
+  newStreams: { kind: string; text: string }[];
+}
+
+/** The text of the fixture with the hunks taken in, and every other byte as it was. */
+export function takeInHunks(fixture: Fixture, hunks: readonly Hunk[]): string {
+  const layout = layoutOf(fixture.source.text, treeOf(fixture));
+  const plans = Array.from(byChannel(hunks), ([channel, ofChannel]) =>
+    planChannel(layout, fixture, channel, ofChannel),
+  );
+  const edits = plans.flatMap((plan) => plan.edits);
+  const emptied = plans.flatMap((plan) => plan.emptied);
+  const newStreams = plans.flatMap((plan) => plan.newStreams);
+  return applyEdits(layout.text, edits.concat(editEventList(layout, fixture, emptied, newStreams)));
+}
+
+function planChannel(layout: Layout, fixture: Fixture, channel: Channel, hunks: readonly Hunk[]): Plan {
+  const plan: Plan = { edits: [], emptied: [], newStreams: [] };
+  const expected = recordedText(fixture, channel);
+  const blessed = applyHunks(channel, expected, hunks);
+
+  if (channel === 'run_error') {
+    plan.edits = firstStep(fixture).runErrors.map(({ span }) => ({
+      ...span,
+      content: JSON.stringify(blessed),
+    }));
+    return plan;
+  }
+  if (expected === '') {
+    const [event] = eventsOfChannel(fixture, channel);
+    if (event) plan.edits.push(replaceContent(layout, contentNode(fixture, event), blessed));
+    else plan.newStreams.push({ kind: isScreenChannel(channel) ? 'screen' : channel, text: blessed });
+    return plan;
+  }
+
+  const pieces = piecesToEdit(fixture, channel, hunks);
+  const texts = pieces.map((piece) => piece.text);
+  const cuts = [0, ...moveCuts(expected, hunks, offsetsOf(texts).slice(1, -1)), blessed.length];
+  const byEvent = new Map<TextEvent | undefined, NewPiece[]>(pieces.map((piece) => [piece.event, []]));
+  const newPieces = pieces.map((piece, index) => ({
+    ...piece,
+    newText: blessed.slice(cuts[index], cuts[index + 1]),
+  }));
+  for (const piece of newPieces) byEvent.get(piece.event)?.push(piece);
+  const touched = touchedEvents(newPieces);
+  const edits: Edit[][] = [];
+  for (const [event, own] of byEvent) {
+    if (!event || !touched.has(event)) continue;
+    // An empty file is still a file, and a blank screen a screen: their events are shape.
+    if (event.kind !== 'file' && event.kind !== 'screen' && own.every((piece) => piece.newText === ''))
+      plan.emptied.push(event);
+    else edits.push(editEvent(layout, fixture, event, own));
+  }
+  return { ...plan, edits: edits.flat() };
+}
+
+/** A long event in which every line changes is one piece, since to edit it line by line costs much and keeps nothing. */
+function piecesToEdit(fixture: Fixture, channel: Channel, hunks: readonly Hunk[]): JsonPiece[] {
+  const long = hunks.filter(({ removed }) => removed.length > MOST_LINES_EDITED);
+  const lineOffsets = long.length === 0 ? [] : offsetsOf(splitLines(recordedText(fixture, channel)));
+  const isReplaced = (start: number, end: number) =>
+    long.some(
+      ({ line, removed }) =>
+        (lineOffsets[line] ?? 0) <= start && end <= (lineOffsets[line + removed.length] ?? 0),
+    );
+  let end = 0;
+  return eventsOfChannel(fixture, channel).flatMap((event) => {
+    const [text, node, start] = [storedText(event), contentNode(fixture, event), end];
+    end += text.length;
+    const isWhole = (node.children?.length ?? 0) > MOST_LINES_EDITED && isReplaced(start, end);
+    return isWhole ? { event, node, span: node, text } : jsonPiecesIn(fixture, event);
+  });
+}
+
+/** The events whose text changes, and those that share the bytes of a character with one of them. */
+function touchedEvents(pieces: readonly NewPiece[]): Set<TextEvent | undefined> {
+  const chains: NewPiece[][] = [];
+  for (const piece of pieces) {
+    if (piece.event?.stored?.continues) chains.at(-1)?.push(piece);
+    else chains.push([piece]);
+  }
+  const changed = chains.filter((chain) => chain.some((piece) => piece.newText !== piece.text));
+  return new Set(changed.flat().map((piece) => piece.event));
+}
+
+/** Removes emptied events, and gives each new stream an event before the exit, or last. */
+function editEventList(
+  layout: Layout,
+  fixture: Fixture,
+  emptied: TextEvent[],
+  newStreams: Plan['newStreams'],
+): Edit[] {
+  if (emptied.length + newStreams.length === 0) return [];
+  const list = findNodeAtLocation(treeOf(fixture), ['events']);
+  const nodes = list?.children ?? [];
+  const [exit] = eventsOf(fixture, 'exit');
+  const neighbour = exit ? nodes[exit.index] : nodes.at(-1);
+  const time = neighbour && findNodeAtLocation(neighbour, ['time_ms']);
+  // A new event is written as the fixture's others are.
+  const [model] = [...STREAMS, 'screen' as const].flatMap((kind) => eventsOf(fixture, kind));
+  const added = newStreams.map(({ kind, text }) => ({
+    ...((time ?? !neighbour) && { time_ms: time ? rawText(layout.text, time) : '0' }),
+    kind: JSON.stringify(kind),
+    data: Object.fromEntries([contentOf(text, model && contentKey(model))]),
+  }));
+  if (!list || !neighbour) return createEventList(layout, treeOf(fixture), list, added);
+
+  const fates = new Map<Node, Fate>();
+  for (const event of emptied) fates.set(nodes[event.index] ?? list, 'removed');
+  if (added.length === 0) return spliceItems(layout, list, fates);
+
+  const spansLines = /[\r\n]/.test(rawText(layout.text, neighbour));
+  const printed = added.map((event) =>
+    print(layout, event, spansLines ? indentBefore(layout.text, neighbour.offset) : undefined),
+  );
+  const [first = '', ...rest] = printed;
+  if (exit) fates.set(neighbour, { before: printed });
+  else if (fates.has(neighbour))
+    fates.set(neighbour, { spelling: rescueComments(layout, neighbour) + first, after: rest });
+  else fates.set(neighbour, { after: printed });
+  return spliceItems(layout, list, fates);
+}
+
+export function createEventList(
+  layout: Layout,
+  root: Node,
+  list: Node | undefined,
+  events: Printable[],
+): Edit[] {
+  const property = list?.parent ?? root.children?.at(-1) ?? root;
+  const indent = indentBefore(layout.text, property.offset);
+  if (list) {
+    return [
+      replace(
+        list.offset,
+        list.offset + list.length,
+        rescueComments(layout, list) + print(layout, events, indent),
+      ),
+    ];
+  }
+  return spliceItems(
+    layout,
+    root,
+    new Map([[property, { after: [printProperty(layout, 'events', events, indent)] }]]),
+  );
+}

@@ -1,0 +1,97 @@
+import { createScanner } from 'jsonc-parser';
+import type { Node } from 'jsonc-parser';
+import type { Span } from '../base/source';
+import { rawText } from './document';
+
+/** How a file is written, so that what is added to it looks the same. */
+export interface Layout {
+  text: string;
+  eol: string;
+  /** One level of indentation. */
+  step: string;
+  /** What follows a colon, or a comma within a line. */
+  space: string;
+}
+
+/** A JSON value to print. A string stands for its own spelling. */
+export type Printable = string | Printable[] | Map<string, Printable> | { [key: string]: Printable };
+
+export function layoutOf(text: string, tree: Node): Layout {
+  const first = tree.children?.[0];
+  const value = first?.children?.[1];
+  return {
+    text,
+    eol: /\r\n?|\n/.exec(text)?.[0] ?? '\n',
+    step: (first && indentBefore(text, first.offset)) ?? '  ',
+    space: value && text[value.offset - 1] === ':' ? '' : ' ',
+  };
+}
+
+/** The indentation before `offset`, if nothing else stands before it on its line. */
+export function indentBefore(text: string, offset: number): string | undefined {
+  const start = skipBlanks(text, offset, -1);
+  return start === 0 || isLineBreak(text[start - 1]) ? text.slice(start, offset) : undefined;
+}
+
+/** The offset reached from `offset` by passing spaces and tabs, forwards or backwards. */
+export function skipBlanks(text: string, offset: number, direction: 1 | -1): number {
+  let at = offset;
+  while (/[ \t]/.test(text[direction === 1 ? at : at - 1] ?? '')) at += direction;
+  return at;
+}
+
+export function isLineBreak(character: string | undefined): boolean {
+  return character === '\n' || character === '\r';
+}
+
+/** Over several lines if there is an `indent` to continue from, and otherwise on one. */
+export function print(layout: Layout, value: Printable, indent: string | undefined): string {
+  if (typeof value === 'string') return value;
+  const inner = indent === undefined ? undefined : indent + layout.step;
+  const [open, close, items] = Array.isArray(value)
+    ? ['[', ']', value.map((item) => print(layout, item, inner))]
+    : [
+        '{',
+        '}',
+        (value instanceof Map ? [...value] : Object.entries(value)).map(([key, item]) =>
+          printProperty(layout, key, item, inner),
+        ),
+      ];
+  if (inner === undefined || items.length === 0) return open + items.join(`,${layout.space}`) + close;
+  return `${open}${items.map((item) => layout.eol + inner + item).join(',')}${layout.eol}${indent ?? ''}${close}`;
+}
+
+export function printProperty(
+  layout: Layout,
+  key: string,
+  value: Printable,
+  indent: string | undefined,
+): string {
+  return `${JSON.stringify(key)}:${layout.space}${print(layout, value, indent)}`;
+}
+
+/** The tokens in a part of the text, blanks and comments included. */
+export function* tokensIn(text: string, span: Span): Generator<{ offset: number; token: string }> {
+  const part = rawText(text, span);
+  const scanner = createScanner(part, false);
+  while (scanner.getPosition() < part.length) {
+    scanner.scan();
+    const offset = scanner.getTokenOffset();
+    yield { offset: span.offset + offset, token: part.slice(offset, scanner.getPosition()) };
+  }
+}
+
+export function commentsIn(text: string, span: Span): string[] {
+  if (!/\/[/*]/.test(rawText(text, span))) return [];
+  const comments: string[] = [];
+  for (const { token } of tokensIn(text, span)) if (token.startsWith('/')) comments.push(token);
+  return comments;
+}
+
+/** The comments of a part that is about to go, each on a line of its own, to stand where it stood. */
+export function rescueComments(layout: Layout, span: Span): string {
+  const indent = indentBefore(layout.text, span.offset) ?? '';
+  return commentsIn(layout.text, span)
+    .map((comment) => comment + layout.eol + indent)
+    .join('');
+}

@@ -1,0 +1,146 @@
+import { decodeBytes } from '../base/bytes';
+import type { Span } from '../base/source';
+import { isRegular, recordedShapes } from './file-shapes';
+import type { FileShape } from './file-shapes';
+import { eventsOf, firstStep } from './fixture';
+import type { EventOf, Fixture, FixtureEvent } from './fixture';
+import { keySequence } from './keys';
+import type { EventData } from './schema';
+import { screensOf } from './terminal';
+
+export type Stream = 'stdout' | 'stderr';
+
+/** One text of a run, compared and blessed as a whole. */
+export type Channel = Stream | 'run_error' | `file ${string}` | `screen ${number}`;
+
+/** What a run printed and wrote. */
+export interface Output {
+  stdout: string;
+  stderr: string;
+  /** The text of each regular file. */
+  files: Map<string, string>;
+  /** Of those files, and of links and folders. Without it there are only files, whose modes are unknown. */
+  shapes?: Map<string, FileShape>;
+  /** The bits of a mode that the run's file system keeps, if not all. */
+  modeBits?: number;
+  /** Of a terminal session. A replay that was stopped has only those that it came to. */
+  screens?: string[];
+}
+
+export type TextEvent = EventOf<Stream | 'file'> | (EventOf<'screen'> & { data: { base64?: undefined } });
+
+/** A part of a channel, and the place in the source that stores it. */
+export interface Piece {
+  event?: TextEvent;
+  span: Span;
+  text: string;
+}
+
+export const STREAMS: readonly Stream[] = ['stdout', 'stderr'];
+
+export function fileChannel(path: string): Channel {
+  return `file ${path}`;
+}
+
+/** `index` counts from 0, and the name from 1. */
+export function screenChannel(index: number): Channel {
+  return `screen ${index + 1}`;
+}
+
+export function isScreenChannel(channel: Channel): channel is `screen ${number}` {
+  return channel.startsWith('screen ');
+}
+
+/** Every channel of a fixture but `run_error`. */
+export function channelsOf(fixture: Fixture): Channel[] {
+  return [
+    ...STREAMS,
+    ...textFilesOf(fixture).map(({ data }) => fileChannel(data.path)),
+    ...screensOf(fixture).map((_, index) => screenChannel(index)),
+  ];
+}
+
+/** The `file` events that hold text, which links and folders do not. */
+export function textFilesOf(fixture: Fixture): EventOf<'file'>[] {
+  return eventsOf(fixture, 'file').filter(({ data }) => isRegular(data));
+}
+
+export function textsIn({ stdout, stderr, files, screens = [] }: Output): string[] {
+  return [stdout, stderr, ...files.values(), ...screens];
+}
+
+/** `output` with each of its texts replaced. */
+export function mapOutput(output: Output, map: (channel: Channel, text: string) => string): Output {
+  return {
+    ...output,
+    stdout: map('stdout', output.stdout),
+    stderr: map('stderr', output.stderr),
+    files: new Map(Array.from(output.files, ([path, text]) => [path, map(fileChannel(path), text)])),
+    ...(output.screens && { screens: output.screens.map((text, index) => map(screenChannel(index), text)) }),
+  };
+}
+
+export function eventsOfChannel(fixture: Fixture, channel: Channel): TextEvent[] {
+  if (channel === 'stdout' || channel === 'stderr') return eventsOf(fixture, channel);
+  if (isScreenChannel(channel)) {
+    const number = Number(channel.slice('screen '.length));
+    return eventsOf(fixture, 'screen').slice(number - 1, number);
+  }
+  return textFilesOf(fixture).filter((event) => fileChannel(event.data.path) === channel);
+}
+
+export function holdsText(event: FixtureEvent): event is TextEvent {
+  return event.kind === 'file' ? isRegular(event.data) : ['screen', ...STREAMS].includes(event.kind);
+}
+
+/** None for an event with no text. */
+export function piecesIn(event: TextEvent): Piece[] {
+  if (!event.stored?.text && !event.stored?.encoded) return [];
+  const { text, starts, offsets, lengths } = event.stored;
+  return offsets.map((offset, index) => ({
+    event,
+    span: { offset, length: lengths[index] ?? 0 },
+    text: text.slice(starts[index], starts[index + 1]),
+  }));
+}
+
+export function piecesOf(fixture: Fixture, channel: Channel): Piece[] {
+  if (channel === 'run_error') return firstStep(fixture).runErrors.slice(0, 1);
+  return eventsOfChannel(fixture, channel).flatMap(piecesIn);
+}
+
+export function storedText(event: FixtureEvent | undefined): string {
+  return event?.stored?.text ?? '';
+}
+
+export function recordedText(fixture: Fixture, channel: Channel): string {
+  if (channel === 'run_error') return firstStep(fixture).runErrors[0]?.text ?? '';
+  return eventsOfChannel(fixture, channel).map(storedText).join('');
+}
+
+export function recordedOutput(fixture: Fixture): Output {
+  const shapes = recordedShapes(fixture);
+  return {
+    stdout: recordedText(fixture, 'stdout'),
+    stderr: recordedText(fixture, 'stderr'),
+    files: new Map(textFilesOf(fixture).map((event) => [event.data.path, storedText(event)])),
+    ...([...shapes.values()].some((shape) => !isRegular(shape) || shape.mode !== undefined) && { shapes }),
+    ...(fixture.metadata.terminal && { screens: screensOf(fixture).map(storedText) }),
+  };
+}
+
+/** What the event gives the program. Named keys are spelt as for a program that has set no terminal mode. */
+export function inputOf({ data }: EventOf<'stdin'>): string {
+  return typedText(data, false);
+}
+
+/** `encodeBytes` turns it into the bytes typed. */
+export function typedText(data: EventData<'stdin'>, applicationCursor: boolean): string {
+  if (data.keys) return data.keys.map((key) => keySequence(key, applicationCursor) ?? '').join('');
+  return contentOfFile(data);
+}
+
+/** In whichever way it is spelt. Empty for a link, a folder, or a file that is copied `from` the project. */
+export function contentOfFile({ text, lines, base64 }: EventData<'stdout'>): string {
+  return base64 === undefined ? (text ?? lines?.join('') ?? '') : decodeBytes(Buffer.from(base64, 'base64'));
+}

@@ -1,0 +1,20 @@
+import { encodeBytes } from '../base/bytes';
+import { splitLines } from '../base/lines';
+import type { StepCommand } from './fixture';
+import type { Metadata } from './schema';
+
+export interface NewEvent {
+  time_ms: number;
+  kind: string;
+  data: object;
+}
+
+/** A fixture that is in no file yet. */
+export interface Draft {
+  metadata: Metadata;
+  steps: [StepCommand & { events: readonly NewEvent[]; runError?: string }];
+}
+
+export function storedContent(text: string): { lines: string[] } | { base64: string } {
+  return text.isWellFormed() ? { lines: splitLines(text) } : { base64: encodeBytes(text).toString('base64') };
+}

@@ -1,0 +1,57 @@
+import type { Difference } from './amendment';
+import { recordedOutput } from './channels';
+import type { Output } from './channels';
+import { recordedExit } from './exit';
+import type { Exit } from './exit';
+import type { Fixture } from './fixture';
+import type { TerminalState } from './terminal-schema';
+
+/** What happened in one replay. */
+export interface Actual {
+  output: Output;
+  exit: Exit;
+  /** A harness reports `run_error` itself. A process does not, so there it follows stderr. */
+  reportsRunError: boolean;
+  /** The program ended before this many of the recorded signals were due. */
+  signalsMissed?: number;
+  traffic?: TrafficFault;
+  inputMismatch?: InputMismatch;
+  terminal?: TerminalRun;
+}
+
+/** What the screens of a run on a terminal do not tell. */
+export interface TerminalRun {
+  /** All the text that the program drew, in the order of drawing, whether or not it stayed. */
+  drawn: string;
+  leaves: TerminalState[];
+  /** The states that could not be read. */
+  unknown: readonly TerminalState[];
+}
+
+/** Where a program on a terminal and its recorded input parted ways. */
+export interface InputMismatch {
+  /** It asks for more input than there is, never asks for some, or never shows what is waited for. */
+  kind: 'unanswered' | 'unasked' | 'unseen';
+  /** The index of the input or the wait. */
+  event?: number;
+  screen: string;
+  /** The program ended by itself. Otherwise it was stopped, and its exit says nothing. */
+  ended: boolean;
+}
+
+/** The first way in which the program's requests were not the recorded ones. */
+export interface TrafficFault {
+  reason: string;
+  detail?: string;
+  /** Of the event concerned, among the fixture's traffic. */
+  ordinal?: number;
+  /** It is a request that never came. That may be the effect of a failure, where any other fault is its cause. */
+  missing?: boolean;
+  /** Set if a peer could answer the request all the same: how it differs from the one at `ordinal`. */
+  differences?: Difference[];
+}
+
+/** A recording, to be compared as a replay is. */
+export function recordedRun(fixture: Fixture): Actual {
+  return { output: recordedOutput(fixture), exit: recordedExit(fixture), reportsRunError: true };
+}

@@ -1,0 +1,93 @@
+import { readFileSync, realpathSync, statSync } from 'node:fs';
+import type { Stats } from 'node:fs';
+import path from 'node:path';
+import { messageOf } from '../base/display';
+import { MAX_FILE_BYTES, mebibytes } from '../base/limits';
+import { decodeSource, errorAt, failure, startOf } from '../base/source';
+import type { Parsed, Source } from '../base/source';
+
+/** Reads a fixture or config as its user sees it, which in an editor may be an unsaved buffer. */
+export type ReadSource = (file: string) => Parsed<Source>;
+
+const SYSTEM_ERRORS: Record<string, string> = {
+  ENOENT: 'it does not exist',
+  EACCES: 'permission denied',
+  EPERM: 'the operation is not permitted',
+  EROFS: 'the file system is read-only',
+  ENOSPC: 'the disk is full',
+  EDQUOT: 'the disk quota is used up',
+  ENOTDIR: 'a file stands where a folder is needed',
+  EEXIST: 'a file is in the way',
+  ERR_FS_EISDIR: 'a folder is in the way',
+  ENAMETOOLONG: 'the name is too long',
+  E2BIG: 'its arguments and environment are too long',
+  ELOOP: 'its symbolic links form a loop',
+};
+
+export function readSource(file: string): Parsed<Source> {
+  const refuse = (message: string) => failure(errorAt(startOf(file), message));
+  try {
+    const stats = statSync(file);
+    if (!stats.isFile()) return refuse('this is not a regular file. Name a file instead.');
+    if (stats.size > MAX_FILE_BYTES) {
+      return refuse(
+        `the file is larger than the limit of ${mebibytes(MAX_FILE_BYTES)}. Record a shorter session.`,
+      );
+    }
+    return decodeSource(file, readFileSync(file));
+  } catch (error) {
+    return refuse(`cannot read the file: ${describeSystemError(error)}. Check its path and permissions.`);
+  }
+}
+
+export function describeSystemError(error: unknown): string {
+  return SYSTEM_ERRORS[errorCode(error) ?? ''] ?? messageOf(error);
+}
+
+export function errorCode(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | undefined)?.code;
+}
+
+/** Undefined where the path leads nowhere, for whatever reason. */
+export function statOf(file: string): Stats | undefined {
+  try {
+    return statSync(file, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+export function readIfPresent(file: string): string | undefined {
+  try {
+    return readFileSync(file, 'utf8');
+  } catch {
+    return undefined;
+  }
+}
+
+export function realPathOf(file: string): string {
+  try {
+    return realpathSync.native(file);
+  } catch {
+    return file;
+  }
+}
+
+/** `folder`, then each folder above it. */
+export function upFrom(folder: string): string[] {
+  const parent = path.dirname(folder);
+  return parent === folder ? [folder] : [folder, ...upFrom(parent)];
+}
+
+export function workTreeOf(folder: string): string | undefined {
+  return upFrom(folder).find((candidate) => statOf(path.join(candidate, '.git')));
+}
+
+/** With `/` on every system. */
+export function relativePath(from: string, to: string): string {
+  return path.relative(from, to).replaceAll(path.sep, '/');
+}
+
+export function isWithin(folder: string, file: string): boolean {
+  return file === folder || file.startsWith(folder.endsWith(path.sep) ? folder : folder + path.sep);
+}

@@ -1,0 +1,44 @@
+import { accessSync, constants } from 'node:fs';
+import path from 'node:path';
+import { statOf } from './disk';
+
+/** Fixtures that are prepared together mostly ask the same. It is forgotten before any event is handled. */
+const justFound = new Map<string, string>();
+
+/** Finds a program as a shell would, with the PATH that the program itself will get. */
+export function findExecutable(name: string, cwd: string, env: NodeJS.ProcessEnv): string | undefined {
+  const searched = name === path.basename(name) ? (env.PATH ?? env.Path ?? '') : undefined;
+  const question = `${searched ?? ''}\0${name}`;
+  const known = justFound.get(question);
+  if (known) return known;
+  const folders = searched?.split(path.delimiter).filter(Boolean) ?? [''];
+  const endings = process.platform === 'win32' ? ['.exe', '.com', '.cmd', '.bat', ''] : [''];
+  for (const folder of folders) {
+    const found = endings.map((ending) => path.resolve(cwd, folder, name + ending)).find(isExecutable);
+    if (!found) continue;
+    if (folders.every((each) => path.isAbsolute(each))) {
+      if (justFound.size === 0) process.nextTick(() => justFound.clear());
+      justFound.set(question, found);
+    }
+    return found;
+  }
+  return undefined;
+}
+
+function isExecutable(file: string): boolean {
+  if (!statOf(file)?.isFile()) return false;
+  try {
+    accessSync(file, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Why `findExecutable` found nothing, with `remedy` for a program that is not there at all. */
+export function describeMissing(name: string, cwd: string, remedy: string): string {
+  const isThere = name !== path.basename(name) && statOf(path.resolve(cwd, name))?.isFile();
+  return isThere
+    ? `program "${name}" is not executable. Run "chmod +x" on it.`
+    : `program "${name}" not found. ${remedy}`;
+}

@@ -1,0 +1,144 @@
+import { existsSync, readlinkSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { excerpt } from '../base/display';
+import { warningAt } from '../base/source';
+import type { Place, Problem } from '../base/source';
+import type { RunContext } from '../drivers/replay';
+import { placeOfCommand } from '../model/fixture';
+import type { Fixture } from '../model/fixture';
+import { isWithin, readIfPresent } from './disk';
+import { entriesOf, readStat } from './process-table';
+
+/** A command that has been started in a session of its own. */
+export interface Started {
+  pid: number;
+  /** The run's scratch folder, by which a child is known that has left the session. Without it, only the command's own group is ended. */
+  work?: string;
+  /** It ended a while ago, so its id may be another's by now. */
+  isPast?: boolean;
+}
+
+interface Process {
+  pid: number;
+  parent: number;
+  group: number;
+  session: number;
+  name: string;
+  /** It has had a signal that ends it, or is on its way out. */
+  dying: boolean;
+  /** Its HOME, and its folder if it is an orphan. Read when first needed. */
+  places?: string[];
+}
+
+/** Beyond so many ids, listing all processes is quicker than asking for each. */
+const MOST_PROBES = 256;
+/** A child may start another before it is ended. */
+const MOST_ROUNDS = 10;
+const EXITING_FLAGS = 0x404;
+const SIGKILL_BIT = 1 << 8;
+
+/** Runs that end together share one look. It is forgotten before any event is handled. */
+let look: { after: number; last: number; processes: Process[] } | undefined;
+
+/** Ends all that a command has left running, also in other groups and sessions. Returns their names. */
+export function endLeftovers(started: Started): string[] {
+  if (process.platform !== 'linux') return kill(-started.pid) ? ['a child'] : [];
+  const ended = new Map<number, Process>();
+  for (let round = 0; round < MOST_ROUNDS; round++) {
+    const found = findLeftovers(started).filter(({ pid }) => !ended.has(pid));
+    if (found.length === 0) break;
+    for (const each of found) {
+      ended.set(each.pid, each);
+      kill(each.pid);
+    }
+    look = undefined;
+  }
+  return [...ended.values()].filter(({ dying }) => !dying).map(({ name }) => `"${excerpt(name)}"`);
+}
+
+/** For the program of a fixture, once it has exited. */
+export function reportLeftovers(names: readonly string[] = [], fixture: Fixture, context: RunContext): void {
+  if (names.length > 0) context.warn?.(leftoverWarning(placeOfCommand(fixture), 'the program', names));
+}
+
+/** `names` are those of `endLeftovers`, and `subject` is the command that left them. */
+export function leftoverWarning(place: Place, subject: string, names: readonly string[]): Problem {
+  const [children, them] = names.length > 1 ? ['children were', 'them'] : ['a child was', 'it'];
+  return warningAt(
+    place,
+    `${children} still running when ${subject} exited, and ${names.length > 1 ? 'were' : 'was'} ended: ` +
+      `${[...new Set(names)].sort().join(', ')}. Nothing that would have followed is checked. Have the command wait for ${them}.`,
+  );
+}
+
+function findLeftovers({ pid, work, isPast }: Started): Process[] {
+  if (!look || !isBetween(pid, look.after - 1, look.last)) {
+    if (!look) process.nextTick(() => (look = undefined));
+    look = lookAfter(pid);
+  }
+  const { last, processes } = look;
+  if (work === undefined) return processes.filter(({ group }) => group === pid);
+  const members = new Set<number>();
+  return processes.filter((each) => {
+    // An older session is that of a server which a setup command started.
+    const isOurs =
+      (each.session === pid && !isPast) ||
+      members.has(each.parent) ||
+      (isBetween(each.session, pid - 1, last) &&
+        (each.places ??= placesOf(each)).some((place) => isWithin(work, place)));
+    if (isOurs) members.add(each.pid);
+    return isOurs;
+  });
+}
+
+/** Ids are handed out in turn, so after a short run only a few can be its children. */
+function lookAfter(after: number): NonNullable<typeof look> {
+  const last = Number(readIfPresent('/proc/loadavg')?.split(' ')[4] ?? 0);
+  const pids =
+    last >= after && last - after <= MOST_PROBES
+      ? Array.from({ length: last - after }, (_, index) => after + 1 + index).filter((pid) =>
+          existsSync(`/proc/${pid}`),
+        )
+      : entriesOf('/proc').map(Number);
+  const processes = pids.flatMap((pid) => {
+    const { name, fields } = readStat(`/proc/${pid}`);
+    const [state, isThread] = [fields[0], fields[35] === '-1'];
+    if (!state || state === 'Z' || state === 'X' || isThread) return [];
+    const dying = Boolean(Number(fields[6]) & EXITING_FLAGS || Number(fields[28]) & SIGKILL_BIT);
+    return {
+      pid,
+      name,
+      parent: Number(fields[1]),
+      group: Number(fields[2]),
+      session: Number(fields[3]),
+      dying,
+    };
+  });
+  return { after, last, processes };
+}
+
+/** Ids start again from the lowest once they are used up. */
+function isBetween(pid: number, after: number, last: number): boolean {
+  return last >= after ? pid > after && pid <= last : pid > after || pid <= last;
+}
+
+/**
+ * A daemon may overwrite its environment with a title. What a person starts in the folder, such as a shell or
+ * an editor, has a parent or that person's HOME.
+ */
+function placesOf({ pid, parent }: Process): string[] {
+  const home = /(?:^|\0)HOME=([^\0]*)/.exec(readIfPresent(`/proc/${pid}/environ`) ?? '')?.slice(1) ?? [];
+  try {
+    return parent === 1 && home[0] !== homedir() ? [...home, readlinkSync(`/proc/${pid}/cwd`)] : home;
+  } catch {
+    return home;
+  }
+}
+
+function kill(pid: number): boolean {
+  try {
+    return process.kill(pid, 'SIGKILL');
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,45 @@
+import { placeOfExit } from '../model/exit';
+import { eventsIn, eventsOf, firstStep, placeOfEvent } from '../model/fixture';
+import type { Fixture, FixtureEvent } from '../model/fixture';
+import { shortDuration } from './durations';
+import type { Period } from './model';
+
+/** An event with its place in the playing time. */
+export interface TimedEvent {
+  event: FixtureEvent;
+  at: number;
+  timeMs: number;
+  line: number;
+}
+
+const LONGEST_PAUSE_MS = 1000;
+/* Most commands are over in milliseconds, so events are spread out to be seen; less so where there are many. */
+const SHORTEST_PAUSE_MS = 400;
+const SPREAD_MS = 20_000;
+
+/** Every event, and an exit if the fixture has none. Their playing times rise strictly, from above zero. */
+export function stepsOf(fixture: Fixture): TimedEvent[] {
+  const events = [...eventsIn(fixture)];
+  if (eventsOf(fixture, 'exit').length === 0)
+    events.push({ kind: 'exit', index: events.length, timeMs: 0, span: firstStep(fixture).span, data: {} });
+  const shortest = Math.ceil(Math.min(SHORTEST_PAUSE_MS, SPREAD_MS / events.length));
+  let at = 0;
+  let timeMs = 0;
+  return events.map((event) => {
+    const pause = Number.isFinite(event.timeMs) ? Math.max(0, event.timeMs - timeMs) : 0;
+    timeMs += pause;
+    at += Math.round(Math.min(LONGEST_PAUSE_MS, Math.max(shortest, pause)));
+    const place = event.kind === 'exit' ? placeOfExit(fixture) : placeOfEvent(fixture, event);
+    return { event, at, timeMs, line: place.range.start.line + 1 };
+  });
+}
+
+/** Where time is compressed. */
+export function idlePeriods(steps: readonly TimedEvent[]): Period[] {
+  return steps.flatMap(({ at, timeMs }, index) => {
+    const pause = timeMs - (steps[index - 1]?.timeMs ?? 0);
+    return pause > LONGEST_PAUSE_MS
+      ? { at: at - LONGEST_PAUSE_MS, until: at, label: `${shortDuration(pause)} idle` }
+      : [];
+  });
+}
