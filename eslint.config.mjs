@@ -1,4 +1,5 @@
 import js from '@eslint/js';
+import { createNodeResolver, importX } from 'eslint-plugin-import-x';
 import { defineConfig } from 'eslint/config';
 import tseslint from 'typescript-eslint';
 
@@ -39,6 +40,11 @@ function importRules([layer, allowed]) {
   if (layer !== 'extension' && layer !== 'server') {
     patterns.push(forbid('^vscode-language', 'Only server/ and extension/ know LSP.'));
   }
+  if (layer === 'base') {
+    patterns.push(
+      forbid('/secrets/(?!well-known$)', 'Only the hiding of well-known tokens is this far down.'),
+    );
+  }
   if (pure.includes(layer) || layer === 'player') {
     patterns.push(forbid('^node:(fs|child_process|net|os|http)', 'This layer does no I/O.'));
   }
@@ -58,6 +64,28 @@ export default defineConfig(
       '@typescript-eslint/switch-exhaustiveness-check': [
         'error',
         { considerDefaultExhaustiveForUnions: true },
+      ],
+    },
+  },
+  {
+    files: ['src/**/*.ts'],
+    plugins: { 'import-x': importX },
+    settings: {
+      'import-x/extensions': ['.ts'],
+      'import-x/resolver-next': [createNodeResolver({ extensions: ['.ts'] })],
+    },
+    rules: { 'import-x/no-cycle': ['error', { ignoreExternal: true }] },
+  },
+  {
+    files: ['src/**/*.ts'],
+    ignores: ['src/os/**'],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector: 'MemberExpression[object.name="process"][property.name=/^(platform|arch)$/]',
+          message: 'Only os/ asks which platform this is.',
+        },
       ],
     },
   },

@@ -2,7 +2,7 @@ import { decodeBytes } from '../base/bytes';
 import type { Span } from '../base/source';
 import { isRegular, recordedShapes } from './file-shapes';
 import type { FileShape } from './file-shapes';
-import { eventsOf, firstStep } from './fixture';
+import { eventsOf, firstStep, storedText } from './fixture';
 import type { EventOf, Fixture, FixtureEvent } from './fixture';
 import { keySequence } from './keys';
 import type { EventData } from './schema';
@@ -107,10 +107,6 @@ export function piecesIn(event: TextEvent): Piece[] {
 export function piecesOf(fixture: Fixture, channel: Channel): Piece[] {
   if (channel === 'run_error') return firstStep(fixture).runErrors.slice(0, 1);
   return eventsOfChannel(fixture, channel).flatMap(piecesIn);
-}
-
-export function storedText(event: FixtureEvent | undefined): string {
-  return event?.stored?.text ?? '';
 }
 
 export function recordedText(fixture: Fixture, channel: Channel): string {

@@ -84,6 +84,10 @@ export function eventsOf<Kind extends KnownKind>(fixture: Fixture, kind: Kind): 
   return eventsIn(fixture).filter((event) => event.kind === kind) as EventOf<Kind>[];
 }
 
+export function storedText(event: FixtureEvent | undefined): string {
+  return event?.stored?.text ?? '';
+}
+
 /** All that the program is given but its input and traffic, to be searched for placeholders or secrets. */
 export function givenIn({ metadata, steps }: Fixture): unknown {
   return [metadata, steps.map(({ args, env }) => [args, env])];

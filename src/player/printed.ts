@@ -1,6 +1,7 @@
 import { exactly } from '../base/lines';
-import { inputOf, piecesOf, screenChannel, storedText, STREAMS } from '../model/channels';
+import { inputOf, piecesOf, screenChannel, STREAMS } from '../model/channels';
 import type { Channel, Output } from '../model/channels';
+import { storedText } from '../model/fixture';
 import type { Fixture } from '../model/fixture';
 import { byChannel, findHunks } from '../model/hunks';
 import { screensOf, terminalWidths } from '../model/terminal';

@@ -1,7 +1,7 @@
 import type { Rules } from '../../compare/rules';
 import { screenLike } from '../../compare/screens';
-import { storedText, typedText } from '../../model/channels';
-import { eventsIn } from '../../model/fixture';
+import { typedText } from '../../model/channels';
+import { eventsIn, storedText } from '../../model/fixture';
 import type { EventOf, Fixture, FixtureEvent } from '../../model/fixture';
 import { splitKeys } from '../../model/keys';
 import type { InputMismatch } from '../../model/run';

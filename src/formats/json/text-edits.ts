@@ -6,9 +6,9 @@ import { indentBefore, layoutOf, print, printProperty, rescueComments } from '..
 import type { Layout, Printable } from '../../json/layout';
 import { applyEdits, replace, spliceItems } from '../../json/splice';
 import type { Fate } from '../../json/splice';
-import { eventsOfChannel, isScreenChannel, recordedText, storedText, STREAMS } from '../../model/channels';
+import { eventsOfChannel, isScreenChannel, recordedText, STREAMS } from '../../model/channels';
 import type { Channel, TextEvent } from '../../model/channels';
-import { eventsOf, firstStep } from '../../model/fixture';
+import { eventsOf, firstStep, storedText } from '../../model/fixture';
 import type { Fixture } from '../../model/fixture';
 import { applyHunks, byChannel } from '../../model/hunks';
 import type { Hunk } from '../../model/hunks';
