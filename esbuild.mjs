@@ -2,7 +2,6 @@ import { cpSync, readdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { build } from 'esbuild';
 
-/** Each has a bundle in lib/, and a loader for it. */
 const PROGRAMS = ['cli', 'worker', 'server'];
 
 /** Each gets a file of its own, so that a program does not even parse it until it is needed. */
@@ -63,13 +62,7 @@ const own = {
 };
 
 await Promise.all([
-  build({ ...own, entryPoints: PROGRAMS.map((name) => `src/loader/${name}.ts`) }),
-  build({
-    ...own,
-    entryPoints: PROGRAMS.map((name) => ({ in: `src/${name}/main.ts`, out: `lib/${name}` })),
-    banner: { js: '(function (module, require, __filename, __dirname) {' },
-    footer: { js: '})' },
-  }),
+  build({ ...own, entryPoints: PROGRAMS.map((name) => ({ in: `src/${name}/main.ts`, out: name })) }),
   build({ ...own, entryPoints: { extension: 'src/extension/main.ts' }, plugins: [lightExtension] }),
   build({
     ...own,

@@ -1,3 +1,4 @@
+#!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { messageOf, visible } from '../base/display';
@@ -51,10 +52,7 @@ process.stdout.on('error', (error) => {
 process.stderr.on('error', () => undefined);
 
 const [name = ''] = process.argv.slice(2);
-const done = start().catch(fail);
-
-/** For the loader. The other commands share most of the code of a run. */
-export const warm = name === 'run' ? done : undefined;
+start().catch(fail);
 
 async function start(): Promise<void> {
   const called = COMMANDS.get(name);

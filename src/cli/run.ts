@@ -2,7 +2,6 @@ import { Option } from 'commander';
 import type { Command } from 'commander';
 import type { Problem } from '../base/source';
 import type { Result } from '../compare/result';
-import { InlinePool } from '../engine/inline-pool';
 import { annotationLines } from './annotations';
 import { EXIT, EXIT_BY_VERDICT, worstOf } from './exit-status';
 import { printJson } from './json-report';
@@ -65,11 +64,7 @@ async function run(paths: readonly string[], flags: RunFlags): Promise<number> {
     ? { ...targets, fixtures: inShard(targets.fixtures, shard, targets.projects) }
     : targets;
   const signal = stopSignal();
-  const results = await withPool(
-    flags.jobs,
-    (pool) => replayWithProgress(own, pool, { signal, verbose }),
-    own.fixtures.length === 1 ? InlinePool : undefined,
-  );
+  const results = await withPool(flags.jobs, (pool) => replayWithProgress(own, pool, { signal, verbose }));
 
   const problems = problemsOf(targets, results);
   annotate(results, problems, flags);

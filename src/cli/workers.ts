@@ -1,12 +1,8 @@
 import path from 'node:path';
 import { Pool } from '../engine/pool';
 
-export async function withPool<T>(
-  jobs: number | undefined,
-  use: (pool: Pool) => Promise<T>,
-  kind = Pool,
-): Promise<T> {
-  const pool = new kind(path.join(__dirname, 'worker.js'), jobs);
+export async function withPool<T>(jobs: number | undefined, use: (pool: Pool) => Promise<T>): Promise<T> {
+  const pool = new Pool(path.join(__dirname, 'worker.js'), jobs);
   try {
     return await use(pool);
   } finally {

@@ -34,8 +34,6 @@ export interface RunContext {
   onGroup(pid: number, running: boolean, guarded?: boolean): void;
   /** Told of what the run did not check or keep. A replay's result has it as a warning, and a recording says it. */
   warn?(problem: Problem): void;
-  /** Told how long a program ran that had to wait for its turn. */
-  onTimed?(ms: number): void;
   amending?: Amending;
   foreignLinks?: ForeignLinks;
 }

@@ -44,9 +44,6 @@ const channel = new Channel(connection);
 const workerScript = path.join(__dirname, 'worker.js');
 const pool = new Pool(workerScript);
 
-/** For the loader. By then it has searched, and checked some fixtures. */
-export const warm = new Promise((resolve) => setTimeout(resolve, 5000).unref());
-
 let client: ClientCapabilities = {};
 let folders: string[] = [];
 let statesTimer: NodeJS.Timeout | undefined;

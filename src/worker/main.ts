@@ -9,7 +9,7 @@ import type { Setting } from '../project/project';
 import { amendJob } from './amend-job';
 import type { FromWorker, Job, JobEnd, ToWorker } from './protocol';
 import { InputBuffer, recordJob } from './record-job';
-import { replaySources } from './replay-sources';
+import { replayJob } from './replay-job';
 
 const [scratch, extraCertificates] = process.argv.slice(2);
 if (scratch === undefined || !process.send)
@@ -19,10 +19,6 @@ mkdirSync(scratch, { mode: 0o700 });
 if (extraCertificates !== undefined) process.env.NODE_EXTRA_CA_CERTS = extraCertificates;
 
 const GATHER_MS = 50;
-
-let onWarm: () => void;
-/** For the loader. */
-export const warm = new Promise<void>((resolve) => (onWarm = resolve));
 
 const unsent: FromWorker[] = [];
 let lastSetting: Setting | undefined;
@@ -94,8 +90,7 @@ async function perform(job: Job, inputBuffer: InputBuffer, context: RunContext):
       return recordJob(job, inputBuffer, (notice) => send({ type: 'notice', notice }), context);
     case 'replay':
       limitGarbageFor(job.sources);
-      await replaySources(job, context, (result) => send({ type: 'result', result }));
-      onWarm();
+      await replayJob(job, context, (result) => send({ type: 'result', result }));
       return { ok: true };
   }
 }

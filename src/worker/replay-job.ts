@@ -1,11 +1,11 @@
 import type { Problem, Source } from '../base/source';
+import { withoutLeaks } from '../compare/hidden-result';
 import { problemResult, skippedResult } from '../compare/result';
 import type { Result } from '../compare/result';
-import { isQueueable } from '../drivers/pipes/replay';
 import type { RunContext } from '../drivers/replay';
 import type { Fixture } from '../model/fixture';
-import { canQueue } from '../os/queue';
 import { findObstacle, findProblems, loadFixture } from '../project/check';
+import { secretsOf } from '../project/placeholders';
 import { additionsOf } from '../project/rules';
 import type { Job } from './protocol';
 import { replayAll } from './replays';
@@ -14,12 +14,7 @@ import { confirmChange, resultOf } from './verdict';
 
 type ReplayJob = Extract<Job, { kind: 'replay' }>;
 
-/** So many scratch folders may wait for their programs, in each worker. */
-const LONGEST_QUEUE = 32;
-/** A queue of larger fixtures could fill the heap, and would gain nothing. */
-const LARGEST_QUEUED = 256 * 1024;
-
-/** Reports one result for each source, as soon as it is known. */
+/** Reports one result for each source, as soon as it is known, fit to be shown. */
 export async function replayJob(
   job: ReplayJob,
   context: RunContext,
@@ -27,8 +22,11 @@ export async function replayJob(
 ): Promise<void> {
   const { setting } = job;
   const warnings = new Map<string, Problem[]>();
-  const report = (result: Result) =>
-    onResult({ ...result, warnings: [...(warnings.get(result.path) ?? []), ...(result.warnings ?? [])] });
+  const secrets = secretsOf(setting.project);
+  const report = (result: Result) => {
+    const all = [...(warnings.get(result.path) ?? []), ...(result.warnings ?? [])];
+    onResult(withoutLeaks({ ...result, warnings: all }, secrets));
+  };
   const admit = (source: Source): Fixture[] => {
     const loaded = loadFixture({ ok: true, value: source }, setting);
     if (!loaded.ok) {
@@ -44,28 +42,7 @@ export async function replayJob(
     return [];
   };
   if (setting.runner.kind === 'go') return settle(job.sources.flatMap(admit), job, context, report);
-
-  const queues = job.sources.length > 1 && (await canQueue());
-  const underWay: Promise<void>[] = [];
-  const drainTo = (length: number) => Promise.all(underWay.splice(0, underWay.length - length));
-  const all: Promise<unknown>[] = [];
-  try {
-    for (const source of job.sources) {
-      const [fixture] = admit(source);
-      if (!fixture) continue;
-      const alone = !queues || source.text.length > LARGEST_QUEUED || !isQueueable(fixture, setting);
-      if (alone) await drainTo(0);
-      const settling = settle([fixture], job, context, report);
-      all.push(settling.catch(() => undefined));
-      underWay.push(settling);
-      if (alone) await drainTo(0);
-      else if (underWay.length === LONGEST_QUEUE) await drainTo(LONGEST_QUEUE / 2);
-    }
-    await drainTo(0);
-  } finally {
-    // Even if one fails, the job is not over until all have ended.
-    await Promise.all(all);
-  }
+  for (const source of job.sources) await settle(admit(source), job, context, report);
 }
 
 /** A fixture whose text or requests differ is replayed again. Only a Go harness replays several fixtures as one. */
@@ -76,16 +53,14 @@ async function settle(
   report: (result: Result) => void,
 ): Promise<void> {
   const { setting } = job;
-  let ranMs: number | undefined;
   const started = performance.now();
   const warnings: Problem[] = [];
   const replays = await replayAll(fixtures, job, {
     ...context,
-    onTimed: (ms) => (ranMs = ms),
     warn: (problem) => warnings.push(problem),
   });
   // Fixtures that share a process share its time.
-  const durationMs = Math.round(ranMs ?? (performance.now() - started) / fixtures.length);
+  const durationMs = Math.round((performance.now() - started) / fixtures.length);
   const changed = new Map<Fixture, Result>();
   for (const [fixture, replay] of replays) {
     const first = await examineRequests(

@@ -49,11 +49,6 @@ export function replayFeed({ stdin, pid }: Live): Feed {
   };
 }
 
-/** For a run with no signal or traffic to pace its input by. */
-export function wholeInput(fixture: Fixture, placeholders: Placeholders): Buffer {
-  return Buffer.concat(eventsOf(fixture, 'stdin').map((event) => bytesOf(event, placeholders)));
-}
-
 function bytesOf(event: EventOf<'stdin'>, placeholders: Placeholders): Buffer {
   return encodeBytes(placeholders.expand(inputOf(event)));
 }

@@ -1,7 +1,6 @@
 import { firstStep, placeOfCommand } from '../../model/fixture';
 import type { Fixture } from '../../model/fixture';
 import { reportLeftovers } from '../../os/leftovers';
-import { runQueued } from '../../os/queue';
 import { supervise, unfinished } from '../../os/supervise';
 import type { Live } from '../../os/supervise';
 import type { Setting } from '../../project/project';
@@ -12,31 +11,12 @@ import { replayPrepared } from '../prepare/replay';
 import { errored } from '../replay';
 import type { Replay, RunContext } from '../replay';
 import { withoutSecrets } from '../tool';
-import { playInput, replayFeed, wholeInput } from './input';
+import { playInput, replayFeed } from './input';
 
 /** Starts the program itself, on pipes, in a fresh scratch folder. */
 export function replayProcess(fixture: Fixture, setting: Setting, context: RunContext): Promise<Replay> {
   return replayPrepared(fixture, setting, context, (prepared, within) =>
     runProgram(fixture, setting, prepared, within),
-  );
-}
-
-/**
- * Whether its program needs no attention while it runs, and its stage is cheap to set early.
- * Several such replays may be under way at once: their programs still run one after another.
- */
-export function isQueueable(
-  { metadata, steps: [{ events }] }: Fixture,
-  { project: { config }, runner }: Setting,
-): boolean {
-  return (
-    runner.kind === 'process' &&
-    !(config.peers ?? config.network ?? metadata.terminal) &&
-    [config, metadata].every(
-      ({ setup = [], files = {} }) =>
-        setup.length === 0 && Object.values(files).every(({ from }) => from === undefined),
-    ) &&
-    events.every(({ kind }) => kind !== 'signal')
   );
 }
 
@@ -53,14 +33,7 @@ async function runProgram(
   const drive = async (live: Live) => {
     signalsMissed = await playInput(fixture, prepared, live, replayFeed(live));
   };
-  const finished =
-    (isQueueable(fixture, setting) &&
-      (await runQueued(
-        command,
-        { timeoutMs, timeoutSetBy, work, input: wholeInput(fixture, placeholders) },
-        context,
-      ))) ||
-    (await supervise(command, { timeoutMs, timeoutSetBy, drive, leftovers: { work } }, context));
+  const finished = await supervise(command, { timeoutMs, timeoutSetBy, drive, leftovers: { work } }, context);
   await prepared.traffic?.drain();
   if (finished.ending.kind !== 'exited')
     return unfinished(withoutSecrets(finished, placeholders), placeOfCommand(fixture), 'the program');
