@@ -1,9 +1,12 @@
 import { isRecord } from './checks';
 
-/** A JSON number as it is spelt, since big integers that differ can parse to one double. */
-export class Numeral {
+/** JSON that is printed exactly as it is spelt here. */
+export class Verbatim {
   constructor(readonly spelling: string) {}
+}
 
+/** A JSON number as it is spelt, since big integers that differ can parse to one double. */
+export class Numeral extends Verbatim {
   /** Equal for numerals of one value, such as 1000, 1e3 and 1000.0. */
   get meaning(): string {
     const [, sign, whole = '', fraction = '', exponent = '0'] =
@@ -22,26 +25,28 @@ export type Value = null | boolean | string | Numeral | Value[] | Map<string, Va
 export type ValuePath = (string | number)[];
 
 export interface Spacing {
-  /** One level of indentation. Without it, all is on one line. */
+  /** One level of indentation. */
   indent?: string;
-  /** A space follows each comma and colon on that line. */
+  /** The line break. Without it or an `indent`, all is on one line. */
+  eol?: string;
+  /** A space follows each colon, and each comma within a line. It does by default where there is an `indent`. */
   spaced?: boolean;
 }
 
-/** As `JSON.stringify`, for plain data that may hold values. */
+/** As `JSON.stringify`, for plain data that may hold values and verbatim parts. Later lines start with `margin`. */
 export function printValue(value: unknown, spacing: Spacing = {}, margin = ''): string {
-  if (value instanceof Numeral) return value.spelling;
+  if (value instanceof Verbatim) return value.spelling;
   if (typeof value !== 'object' || value === null) return JSON.stringify(value ?? null);
-  const { indent = '' } = spacing;
-  const [inner, space] = [margin + indent, indent || spacing.spaced ? ' ' : ''];
+  const { indent = '', eol = indent && '\n', spaced = indent !== '' } = spacing;
+  const [inner, space] = [margin + indent, spaced ? ' ' : ''];
   const items = Array.isArray(value)
     ? value.map((item) => printValue(item, spacing, inner))
     : entriesOf(value).map(
         ([key, item]) => `${JSON.stringify(key)}:${space}${printValue(item, spacing, inner)}`,
       );
   const [open, close] = Array.isArray(value) ? ['[', ']'] : ['{', '}'];
-  if (indent === '' || items.length === 0) return open + items.join(`,${space}`) + close;
-  return `${open}\n${inner}${items.join(`,\n${inner}`)}\n${margin}${close}`;
+  if (eol === '' || items.length === 0) return open + items.join(`,${space}`) + close;
+  return open + eol + inner + items.join(`,${eol}${inner}`) + eol + margin + close;
 }
 
 export function toValue(plain: unknown): Value {

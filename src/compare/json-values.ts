@@ -1,4 +1,8 @@
+import { createScanner } from 'jsonc-parser';
+import type { Node } from 'jsonc-parser';
 import { MAX_NESTING } from '../base/limits';
+import { rawText } from '../json/document';
+import { parseStrictly } from '../json/parse-value';
 
 /** A JSON value in a text. Scalars and keys are compared as they are spelt, so big integers stay exact. */
 export interface JsonValue {
@@ -19,14 +23,7 @@ export interface JsonMember {
   value: JsonValue;
 }
 
-const PLAIN = String.raw`[ !#-[\]-\uffff]*`;
-const STRING = String.raw`"${PLAIN}(?:\\(?:["\\/bfnrt]|u[\da-fA-F]{4})${PLAIN})*"`;
-const KEY = new RegExp(STRING, 'y');
-const SCALAR = new RegExp(
-  String.raw`${STRING}|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null`,
-  'y',
-);
-const BLANKS = /[ \t\r\n]*/y;
+const TOKEN = /^(?:[-\d\s"[\]{}:,]|(?:true|false|null)$)/;
 const LINE_END = /[ \t\r]*(?:\n|$)/y;
 
 /** The outermost objects and arrays, wherever they stand. */
@@ -34,62 +31,50 @@ export function findJsonValues(text: string): JsonValue[] {
   const values: JsonValue[] = [];
   const opener = /[[{]/g;
   for (let match = opener.exec(text); match; match = opener.exec(text)) {
-    const value = readValue(text, match.index, 0);
-    if (!value) continue;
+    const json = text.slice(match.index, closingOf(text, match.index));
+    const tree = json && parseStrictly(json);
+    if (!tree) continue;
+    const value = valueOf(json, tree, match.index);
+    opener.lastIndex = LINE_END.lastIndex = value.end;
     // "[ ] milk" and "[ 1] started" are prose, in which spacing counts.
-    if (value.meaning.includes('"') || tokenAt(LINE_END, text, value.end) !== undefined) values.push(value);
-    opener.lastIndex = value.end;
+    if (value.meaning.includes('"') || LINE_END.test(text)) values.push(value);
   }
   return values;
 }
 
-function tokenAt(pattern: RegExp, text: string, offset: number): string | undefined {
-  pattern.lastIndex = offset;
-  return pattern.exec(text)?.[0];
-}
-
-function skipBlanks(text: string, offset: number): number {
-  return offset + (tokenAt(BLANKS, text, offset)?.length ?? 0);
-}
-
-function readValue(text: string, start: number, depth: number): JsonValue | undefined {
-  if (text[start] !== '{' && text[start] !== '[') {
-    const meaning = tokenAt(SCALAR, text, start);
-    if (meaning === undefined) return undefined;
-    return { kind: 'scalar', start, end: start + meaning.length, members: [], meaning, outline: '.' };
+/** Just past the bracket that closes the one at `start`, or `start` itself if anything but JSON's tokens comes first. */
+function closingOf(text: string, start: number): number {
+  const scanner = createScanner(text, false);
+  scanner.setPosition(start);
+  for (let depth = 0, at = start; at < text.length && depth <= MAX_NESTING; at = scanner.getPosition()) {
+    const first = text.charAt(at);
+    // To scan an unclosed comment would take the rest of the text, once for each bracket.
+    if (first === '/') break;
+    scanner.scan();
+    if (scanner.getTokenError() || !TOKEN.test(text.slice(at, scanner.getPosition()))) break;
+    if ('[{'.includes(first)) depth++;
+    else if (']}'.includes(first) && --depth === 0) return at + 1;
   }
-  if (depth >= MAX_NESTING) return undefined;
+  return start;
+}
+
+/** `json` stands at `origin` in the text. */
+function valueOf(json: string, node: Node, origin: number): JsonValue {
+  const [start, end] = [origin + node.offset, origin + node.offset + node.length];
+  if (!node.children)
+    return { kind: 'scalar', start, end, members: [], meaning: rawText(json, node), outline: '.' };
+  const members = node.children.map((item) => {
+    const [key, value = item] = item.type === 'property' ? (item.children ?? []) : [];
+    return {
+      start: origin + item.offset,
+      key: key ? rawText(json, key) : '',
+      value: valueOf(json, value, origin),
+    };
+  });
   const [kind, open, close] =
-    text[start] === '{' ? (['object', '{', '}'] as const) : (['array', '[', ']'] as const);
-  const members: JsonMember[] = [];
-  let at = skipBlanks(text, start + 1);
-  while (text[at] !== close) {
-    if (members.length > 0) {
-      if (text[at] !== ',') return undefined;
-      at = skipBlanks(text, at + 1);
-    }
-    const member = readMember(text, at, kind === 'object', depth + 1);
-    if (!member) return undefined;
-    members.push(member);
-    at = skipBlanks(text, member.value.end);
-  }
-  // Where a key repeats, order decides which value a reader gets.
-  if (
-    kind === 'object' &&
-    new Set<unknown>(members.map(({ key }): unknown => JSON.parse(key))).size < members.length
-  )
-    return undefined;
+    node.type === 'object' ? (['object', '{', '}'] as const) : (['array', '[', ']'] as const);
   const ordered = kind === 'object' ? members.toSorted((a, b) => (a.key < b.key ? -1 : 1)) : members;
   const joined = (part: 'meaning' | 'outline') =>
     open + ordered.map(({ key, value }) => key + value[part]).join() + close;
-  return { kind, start, end: at + 1, members, meaning: joined('meaning'), outline: joined('outline') };
-}
-
-function readMember(text: string, start: number, keyed: boolean, depth: number): JsonMember | undefined {
-  const key = keyed ? tokenAt(KEY, text, start) : '';
-  if (key === undefined) return undefined;
-  const colon = skipBlanks(text, start + key.length);
-  if (keyed && text[colon] !== ':') return undefined;
-  const value = readValue(text, keyed ? skipBlanks(text, colon + 1) : start, depth);
-  return value && { start, key, value };
+  return { kind, start, end, members, meaning: joined('meaning'), outline: joined('outline') };
 }

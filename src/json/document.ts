@@ -190,15 +190,3 @@ export function keysIn(object: Node | undefined): string[] {
 export function rawText(text: string, { offset, length }: Span): string {
   return text.slice(offset, offset + length);
 }
-
-/** Prints a tree as plain JSON. Scalars keep their spelling, so big integers stay exact. */
-export function printPlain(text: string, node: Node, indent = ''): string {
-  const { type, children = [] } = node;
-  if (type === 'property') return children.map((child) => printPlain(text, child, indent)).join(': ');
-  if (type !== 'object' && type !== 'array') return rawText(text, node);
-  const [open, close] = type === 'object' ? ['{', '}'] : ['[', ']'];
-  if (children.length === 0) return open + close;
-  const inner = `${indent}  `;
-  const items = children.map((child) => inner + printPlain(text, child, inner));
-  return `${open}\n${items.join(',\n')}\n${indent}${close}`;
-}

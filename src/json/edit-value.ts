@@ -4,7 +4,7 @@ import { printValue } from '../base/values';
 import type { Value } from '../base/values';
 import { rawText } from './document';
 import { indentBefore, print, printProperty } from './layout';
-import type { Layout, Printable } from './layout';
+import type { Layout } from './layout';
 import { valueOfNode } from './parse-value';
 import { replace, spliceItems } from './splice';
 import type { Fate } from './splice';
@@ -18,13 +18,7 @@ export function editsTowards(layout: Layout, node: Node, wanted: Value): Edit[] 
   const items = itemsFor(layout, node, members);
   const [first] = items.values();
   if (!first)
-    return [
-      replace(
-        node.offset,
-        node.offset + node.length,
-        print(layout, printable(wanted), marginOf(layout, node)),
-      ),
-    ];
+    return [replace(node.offset, node.offset + node.length, print(layout, wanted, marginOf(layout, node)))];
 
   const fates = new Map<Node, Fate>();
   const staying = new Set(items.values());
@@ -43,9 +37,7 @@ export function editsTowards(layout: Layout, node: Node, wanted: Value): Edit[] 
     } else {
       const indent = indentBefore(layout.text, first.offset);
       added.push(
-        typeof key === 'string'
-          ? printProperty(layout, key, printable(value), indent)
-          : print(layout, printable(value), indent),
+        typeof key === 'string' ? printProperty(layout, key, value, indent) : print(layout, value, indent),
       );
     }
   }
@@ -81,9 +73,4 @@ function marginOf(layout: Layout, node: Node): string | undefined {
   const item = node.parent?.type === 'property' ? node.parent : node;
   const spread = item.parent && /[\r\n]/.test(rawText(layout.text, item.parent));
   return spread ? indentBefore(layout.text, item.offset) : undefined;
-}
-
-export function printable(value: Value): Printable {
-  if (value instanceof Map) return new Map(Array.from(value, ([key, item]) => [key, printable(item)]));
-  return Array.isArray(value) ? value.map(printable) : printValue(value);
 }

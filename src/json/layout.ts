@@ -1,6 +1,8 @@
+import { isDeepStrictEqual } from 'node:util';
 import { createScanner } from 'jsonc-parser';
 import type { Node } from 'jsonc-parser';
 import type { Span } from '../base/source';
+import { printValue } from '../base/values';
 import { rawText } from './document';
 
 /** How a file is written, so that what is added to it looks the same. */
@@ -12,9 +14,6 @@ export interface Layout {
   /** What follows a colon, or a comma within a line. */
   space: string;
 }
-
-/** A JSON value to print. A string stands for its own spelling. */
-export type Printable = string | Printable[] | Map<string, Printable> | { [key: string]: Printable };
 
 export function layoutOf(text: string, tree: Node): Layout {
   const first = tree.children?.[0];
@@ -45,26 +44,18 @@ export function isLineBreak(character: string | undefined): boolean {
 }
 
 /** Over several lines if there is an `indent` to continue from, and otherwise on one. */
-export function print(layout: Layout, value: Printable, indent: string | undefined): string {
-  if (typeof value === 'string') return value;
-  const inner = indent === undefined ? undefined : indent + layout.step;
-  const [open, close, items] = Array.isArray(value)
-    ? ['[', ']', value.map((item) => print(layout, item, inner))]
-    : [
-        '{',
-        '}',
-        (value instanceof Map ? [...value] : Object.entries(value)).map(([key, item]) =>
-          printProperty(layout, key, item, inner),
-        ),
-      ];
-  if (inner === undefined || items.length === 0) return open + items.join(`,${layout.space}`) + close;
-  return `${open}${items.map((item) => layout.eol + inner + item).join(',')}${layout.eol}${indent ?? ''}${close}`;
+export function print({ step, eol, space }: Layout, value: unknown, indent: string | undefined): string {
+  return printValue(
+    value,
+    { spaced: space !== '', ...(indent !== undefined && { indent: step, eol }) },
+    indent,
+  );
 }
 
 export function printProperty(
   layout: Layout,
   key: string,
-  value: Printable,
+  value: unknown,
   indent: string | undefined,
 ): string {
   return `${JSON.stringify(key)}:${layout.space}${print(layout, value, indent)}`;
@@ -81,11 +72,16 @@ export function* tokensIn(text: string, span: Span): Generator<{ offset: number;
   }
 }
 
-export function commentsIn(text: string, span: Span): string[] {
+export function commentsIn(text: string, span: Span = { offset: 0, length: text.length }): string[] {
   if (!/\/[/*]/.test(rawText(text, span))) return [];
   const comments: string[] = [];
   for (const { token } of tokensIn(text, span)) if (token.startsWith('/')) comments.push(token);
   return comments;
+}
+
+/** In any order. */
+export function haveSameComments(before: string, after: string): boolean {
+  return isDeepStrictEqual(commentsIn(before).sort(), commentsIn(after).sort());
 }
 
 /** The comments of a part that is about to go, each on a line of its own, to stand where it stood. */

@@ -1,23 +1,40 @@
 import type { Node } from 'jsonc-parser';
-import { Numeral } from '../base/values';
+import { Numeral, Verbatim } from '../base/values';
 import type { Value } from '../base/values';
 import { parseJson, rawText } from './document';
 
+type Tree<Scalar> = Scalar | Tree<Scalar>[] | Map<string, Tree<Scalar>>;
+
 export function valueOfNode(text: string, node: Node): Value {
-  const children = node.children ?? [];
-  if (node.type === 'array') return children.map((child) => valueOfNode(text, child));
-  if (node.type === 'number') return new Numeral(rawText(text, node));
-  if (node.type !== 'object') return node.value as Value;
+  return convert(node, (each) =>
+    each.type === 'number' ? new Numeral(rawText(text, each)) : (each.value as Value),
+  );
+}
+
+/** To be printed elsewhere, with the spelling that each string and number has here. */
+export function verbatimOfNode(text: string, node: Node): Tree<Verbatim> {
+  return convert(node, (each) => new Verbatim(rawText(text, each)));
+}
+
+function convert<Scalar>(node: Node, scalar: (node: Node) => Scalar): Tree<Scalar> {
+  const { type, children } = node;
+  if (!children) return scalar(node);
+  if (type === 'array') return children.map((child) => convert(child, scalar));
   return new Map(
     children.map(({ children: [key = node, value = node] = [] }) => [
       key.value as string,
-      valueOfNode(text, value),
+      convert(value, scalar),
     ]),
   );
 }
 
-/** Undefined for anything but strict JSON with no repeated key. */
 export function parseValue(text: string): Value | undefined {
+  const tree = parseStrictly(text);
+  return tree && valueOfNode(text, tree);
+}
+
+/** Undefined for anything but strict JSON with no repeated key. */
+export function parseStrictly(text: string): Node | undefined {
   try {
     // The parser below takes more kinds of white space than JSON has.
     JSON.parse(text);
@@ -25,5 +42,5 @@ export function parseValue(text: string): Value | undefined {
     return undefined;
   }
   const json = parseJson({ path: '', text, bom: false }, { disallowComments: true });
-  return json.ok ? valueOfNode(text, json.value.tree) : undefined;
+  return json.ok ? json.value.tree : undefined;
 }

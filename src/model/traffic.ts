@@ -49,7 +49,8 @@ export function readMessage({ kind, exact, data }: TrafficEvent): Message {
 
 /** The body or frame as it goes over the wire, apart from placeholders and compression. */
 export function contentOf({ json, indent, spaced, newline, text, lines, base64 }: Content): string {
-  if (json !== undefined) return printValue(json, { indent, spaced }) + (newline ? '\n' : '');
+  if (json !== undefined)
+    return printValue(json, { indent, spaced: Boolean(indent) || spaced }) + (newline ? '\n' : '');
   return text ?? contentOfFile({ lines, base64 });
 }
 

@@ -2,7 +2,7 @@ import { pairInOrder } from '../base/in-order';
 import { remember } from '../base/remember';
 import { printValue, toValue } from '../base/values';
 import type { Value } from '../base/values';
-import { copyDifferences } from '../formats/json/requests';
+import { copyDifferences } from '../model/copy-differences';
 import type { Fixture } from '../model/fixture';
 import { dataOf } from '../model/inputs';
 import type { Kept } from '../model/run-edit';

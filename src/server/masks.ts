@@ -9,9 +9,9 @@ import { findSlowMasks, maskedRanges } from '../compare/masked-ranges';
 import type { Result } from '../compare/result';
 import { currentFixture } from '../engine/current';
 import { formatFor, readFixture } from '../formats/formats';
-import { addMasks } from '../formats/json/masks';
+import { addToList } from '../json/add-to-list';
 import { parseJson } from '../json/document';
-import { spellMasks } from '../model/mask-schema';
+import { entryOf, spellMasks } from '../model/mask-schema';
 import type { Mask } from '../model/schema';
 import { CONFIG_NAME } from '../project/config';
 import type { Project } from '../project/project';
@@ -61,7 +61,7 @@ export function maskActions(context: Context, path: string, range: Range): CodeA
 
 function configEdit({ root, configSource }: Project, masks: readonly Mask[]): WorkspaceEdit {
   const json = configSource && parseJson(configSource);
-  if (json?.ok) return editOf(json.value.source, addMasks(json.value, [], masks));
+  if (json?.ok) return editOf(json.value.source, addToList(json.value, [], 'masks', masks.map(entryOf)));
   const file = join(root, CONFIG_NAME);
   const [uri, { start }] = [uriOf(file), startOf(file).range];
   const edits = [{ range: { start, end: start }, newText: `{\n  "masks": ${spellMasks(masks)}\n}\n` }];

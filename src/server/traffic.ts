@@ -4,10 +4,10 @@ import { CodeActionKind } from 'vscode-languageserver/node';
 import type { CodeAction, Range } from 'vscode-languageserver/node';
 import { excerpt } from '../base/display';
 import { faultOffers } from '../formats/json/insert-fault';
-import { addMasks, addToList } from '../formats/json/masks';
 import { parseFixture } from '../formats/json/read';
+import { addToList } from '../json/add-to-list';
 import { parseJson } from '../json/document';
-import { spellMasks } from '../model/mask-schema';
+import { entryOf, spellMasks } from '../model/mask-schema';
 import { CONFIG_NAME } from '../project/config';
 import { uriOf } from './buffers';
 import type { Context } from './context';
@@ -24,14 +24,16 @@ export function ignoreActions(context: Context, file: string, at: Range): CodeAc
   const config = source && parseJson(source);
   if (!source || !config?.ok) return [];
   const { ignore, masks } = result.varying;
-  const quoted = (entries: readonly string[]) => entries.map((entry) => JSON.stringify(entry));
   const edits = [
     ...Object.entries(ignore).flatMap(([peer, entries]) =>
-      addToList(config.value, ['peers', peer], 'ignore', quoted(entries)),
+      addToList(config.value, ['peers', peer], 'ignore', entries),
     ),
-    ...(masks.length > 0 ? addMasks(config.value, [], masks) : []),
+    ...(masks.length > 0 ? addToList(config.value, [], 'masks', masks.map(entryOf)) : []),
   ];
-  const fields = quoted(Object.values(ignore).flat()).join(', ');
+  const fields = Object.values(ignore)
+    .flat()
+    .map((entry) => JSON.stringify(entry))
+    .join(', ');
   const parts = [
     ...(fields ? [`${excerpt(fields)} to "ignore"`] : []),
     ...(masks.length > 0 ? [`${excerpt(spellMasks(masks).slice(1, -1))} to "masks"`] : []),

@@ -1,7 +1,8 @@
-import { mapStrings } from '../../base/values';
+import { mapStrings, printValue } from '../../base/values';
 import { readFixture } from '../../formats/formats';
 import { takeInHunks } from '../../formats/json/text-edits';
-import { parseJson, printPlain } from '../../json/document';
+import { parseJson } from '../../json/document';
+import { verbatimOfNode } from '../../json/parse-value';
 import { recordedOutput } from '../../model/channels';
 import { recordedExit } from '../../model/exit';
 import type { Exit } from '../../model/exit';
@@ -19,7 +20,7 @@ export function markedCopy(fixture: Fixture): string {
   const text = takeInHunks(fixture, [{ channel: 'stdout', line: 0, removed: [], added: [`${MARKER}\n`] }]);
   const json = parseJson({ ...fixture.source, text });
   if (!json.ok) throw new Error(`the copy for the harness is invalid: ${json.problems[0].message}`);
-  return `${printPlain(text, json.value.tree)}\n`;
+  return `${printValue(verbatimOfNode(text, json.value.tree), { indent: '  ' })}\n`;
 }
 
 /** What the harness wrote into the copy at `file`. */

@@ -3,7 +3,7 @@ import { encodeBytes } from '../../base/bytes';
 import { splitLines } from '../../base/lines';
 import { rawText } from '../../json/document';
 import { indentBefore, printProperty, rescueComments } from '../../json/layout';
-import type { Layout, Printable } from '../../json/layout';
+import type { Layout } from '../../json/layout';
 import { replace, spliceItems } from '../../json/splice';
 import type { Fate } from '../../json/splice';
 import type { TextEvent } from '../../model/channels';
@@ -16,11 +16,9 @@ export interface NewPiece extends JsonPiece {
 }
 
 /** The key and value that store `text` in an event's data, spelt as under `key` if that can hold it. */
-export function contentOf(text: string, key = 'lines'): [key: string, value: Printable] {
-  if (!text.isWellFormed()) return ['base64', JSON.stringify(encodeBytes(text).toString('base64'))];
-  return key === 'text'
-    ? [key, JSON.stringify(text)]
-    : ['lines', splitLines(text).map((line) => JSON.stringify(line))];
+export function contentOf(text: string, key = 'lines'): [key: string, value: string | string[]] {
+  if (!text.isWellFormed()) return ['base64', encodeBytes(text).toString('base64')];
+  return key === 'text' ? [key, text] : ['lines', splitLines(text)];
 }
 
 /** The edits that make `event` store the new text of its pieces. */

@@ -2,13 +2,14 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Source, Span } from '../../base/source';
 import { printValue } from '../../base/values';
 import type { Value } from '../../base/values';
+import { addToList } from '../../json/add-to-list';
 import { commentsIn } from '../../json/layout';
 import { valueOfNode } from '../../json/parse-value';
 import type { Fixture } from '../../model/fixture';
+import { entryOf } from '../../model/mask-schema';
 import type { Format } from '../format';
 import { fixtureWarnings } from './contradictions';
 import { withCopiesOf } from './input-files';
-import { addMasks } from './masks';
 import { documentOf, treeOf } from './nodes';
 import { printFixture } from './print';
 import { parseFixture } from './read';
@@ -25,7 +26,7 @@ export const json: Format = {
   print: printFixture,
   withText: takeInHunks,
   findLoss,
-  addMasks: (fixture, masks) => addMasks(documentOf(fixture), ['metadata'], masks),
+  addMasks: (fixture, masks) => addToList(documentOf(fixture), ['metadata'], 'masks', masks.map(entryOf)),
   withRequests: amendFixture,
   withRun,
   withInputFiles: withCopiesOf,
@@ -36,8 +37,9 @@ function findLoss(before: Fixture, after: Fixture): string | undefined {
   if (aroundEvents(before) !== aroundEvents(after)) return 'would differ in more than its text';
   if (isPlainJson(before.source.text) && !isPlainJson(after.source.text))
     return 'would no longer be plain JSON';
-  const comments = ({ source: { text } }: Fixture) => commentsIn(text, { offset: 0, length: text.length });
-  return isDeepStrictEqual(comments(before), comments(after)) ? undefined : 'would lose a comment';
+  return isDeepStrictEqual(commentsIn(before.source.text), commentsIn(after.source.text))
+    ? undefined
+    : 'would lose a comment';
 }
 
 /** With unknown keys, and each number as it is spelt. */

@@ -1,7 +1,6 @@
 import { findNodeAtLocation } from 'jsonc-parser';
 import type { Node } from 'jsonc-parser';
 import { indentBefore, layoutOf, printProperty, rescueComments } from '../../json/layout';
-import type { Printable } from '../../json/layout';
 import { applyEdits, spliceItems } from '../../json/splice';
 import type { Fate } from '../../json/splice';
 import { contentOfFile } from '../../model/channels';
@@ -24,7 +23,7 @@ export function withCopiesOf(old: Fixture, newRun: Fixture): Fixture {
   const nameOf = (property: Node) => String(property.children?.[0]?.value);
   const last = list?.children?.findLast((property) => after.has(nameOf(property)));
   const printed = (name: string, near: Node) =>
-    printProperty(layout, name, printableOf(after.get(name) ?? {}), indentBefore(layout.text, near.offset));
+    printProperty(layout, name, after.get(name), indentBefore(layout.text, near.offset));
   const fateOf = (property: Node): Fate => {
     const name = nameOf(property);
     if (!after.has(name)) return 'removed';
@@ -34,11 +33,10 @@ export function withCopiesOf(old: Fixture, newRun: Fixture): Fixture {
       after: added.map((each) => printed(each, property)),
     };
   };
-  const whole = new Map(Array.from(after, ([name, file]) => [name, printableOf(file)]));
   const edits =
     list && last
       ? spliceItems(layout, list, new Map(list.children?.map((property) => [property, fateOf(property)])))
-      : setMetadata(layout, old, new Map([['files', whole]]));
+      : setMetadata(layout, old, new Map([['files', after]]));
   const edited = parseFixture({ ...old.source, text: applyEdits(layout.text, edits) });
   if (!edited.ok) throw new Error(`the new copies would be invalid (${edited.problems[0].message})`);
   return edited.value;
@@ -46,13 +44,4 @@ export function withCopiesOf(old: Fixture, newRun: Fixture): Fixture {
 
 function essenceOf(file: InputFiles[string] | undefined): string | undefined {
   return file && JSON.stringify([contentOfFile(file), file.from, shapeOf(file)]);
-}
-
-function printableOf(file: InputFiles[string]): Printable {
-  return new Map(
-    Object.entries(file).map(([key, value]) => [
-      key,
-      Array.isArray(value) ? value.map((line) => JSON.stringify(line)) : JSON.stringify(value),
-    ]),
-  );
 }

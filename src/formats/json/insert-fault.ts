@@ -1,9 +1,7 @@
 import { findNodeAtLocation } from 'jsonc-parser';
 import type { Edit } from 'jsonc-parser';
 import { splitLines } from '../../base/lines';
-import { toValue } from '../../base/values';
 import { rawText } from '../../json/document';
-import { printable } from '../../json/edit-value';
 import { indentBefore, layoutOf, print } from '../../json/layout';
 import { spliceItems } from '../../json/splice';
 import { exchangesOf } from '../../model/exchanges';
@@ -35,7 +33,7 @@ export function faultOffers(fixture: Fixture, offset: number): FaultOffer[] {
   const indent = /[\r\n]/.test(copy) ? indentBefore(layout.text, node.offset) : undefined;
   const offer = (title: string, ...steps: object[]): FaultOffer => {
     const events = steps.map((data) => ({ time_ms: request.timeMs, kind: 'http', data }));
-    const before = [copy, ...events.map((event) => print(layout, printable(toValue(event)), indent))];
+    const before = [copy, ...events.map((event) => print(layout, event, indent))];
     return {
       title: `Insert a fault before this call: ${title}`,
       edits: spliceItems(layout, list, new Map([[node, { before }]])),

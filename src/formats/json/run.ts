@@ -1,13 +1,20 @@
-import { isDeepStrictEqual } from 'node:util';
-import { findNodeAtLocation, getNodeValue } from 'jsonc-parser';
+import { findNodeAtLocation } from 'jsonc-parser';
 import type { Edit, Node } from 'jsonc-parser';
-import { toValue } from '../../base/values';
+import { Numeral, toValue } from '../../base/values';
 import type { Value } from '../../base/values';
 import { rawText } from '../../json/document';
-import { editsTowards, printable } from '../../json/edit-value';
-import { commentsIn, indentBefore, layoutOf, print, printProperty, rescueComments } from '../../json/layout';
-import type { Layout, Printable } from '../../json/layout';
-import { valueOfNode } from '../../json/parse-value';
+import { editsTowards } from '../../json/edit-value';
+import {
+  commentsIn,
+  haveSameComments,
+  indentBefore,
+  layoutOf,
+  print,
+  printProperty,
+  rescueComments,
+} from '../../json/layout';
+import type { Layout } from '../../json/layout';
+import { valueOfNode, verbatimOfNode } from '../../json/parse-value';
 import { applyEdits, replace, spliceItems } from '../../json/splice';
 import type { Fate } from '../../json/splice';
 import type { Fixture } from '../../model/fixture';
@@ -29,33 +36,26 @@ export function withRun(old: Fixture, newRun: Fixture, revision: RunEdit): Fixtu
   ]);
   const renewed = parseFixture({ ...old.source, text });
   if (!renewed.ok) return `would be invalid (${renewed.problems[0].message})`;
-  const comments = (whole: string) => commentsIn(whole, { offset: 0, length: whole.length }).sort();
-  return isDeepStrictEqual(comments(text), comments(layout.text)) ? renewed.value : 'would lose a comment';
+  return haveSameComments(layout.text, text) ? renewed.value : 'would lose a comment';
 }
 
-function changedMetadata(
-  old: Fixture,
-  newRun: Fixture,
-  keys: readonly string[],
-): Map<string, Printable | undefined> {
+function changedMetadata(old: Fixture, newRun: Fixture, keys: readonly string[]): Map<string, unknown> {
   return new Map(
     keys.flatMap((key) => {
       const [before, node] = [old, newRun].map((each) => findNodeAtLocation(treeOf(each), ['metadata', key]));
-      return before?.value === node?.value ? [] : [[key, node && printableOf(newRun, node)] as const];
+      return before?.value === node?.value
+        ? []
+        : [[key, node && verbatimOfNode(newRun.source.text, node)] as const];
     }),
   );
 }
 
 /** Sets keys of the metadata, and removes those whose value is undefined. */
-export function setMetadata(
-  layout: Layout,
-  fixture: Fixture,
-  values: ReadonlyMap<string, Printable | undefined>,
-): Edit[] {
+export function setMetadata(layout: Layout, fixture: Fixture, values: ReadonlyMap<string, unknown>): Edit[] {
   const metadata = findNodeAtLocation(treeOf(fixture), ['metadata']) ?? treeOf(fixture);
   const fates = new Map<Node, Fate>();
   const edits: Edit[] = [];
-  const added: [string, Printable][] = [];
+  const added: [string, unknown][] = [];
   for (const [key, value] of values) {
     const node = findNodeAtLocation(metadata, [key]);
     if (!node?.parent) {
@@ -84,11 +84,11 @@ function reviseEvents(layout: Layout, old: Fixture, newRun: Fixture, { kept, add
   const list = findNodeAtLocation(treeOf(old), ['events']);
   const nodes = list?.children ?? [];
   const fresh = ({ index, timeMs }: RunEdit['added'][number]) => {
-    const event = printableOf(
-      newRun,
+    const event = verbatimOfNode(
+      newRun.source.text,
       findNodeAtLocation(treeOf(newRun), ['events', index]) ?? treeOf(newRun),
     );
-    return event instanceof Map ? event.set('time_ms', String(timeMs)) : event;
+    return event instanceof Map ? event.set('time_ms', new Numeral(String(timeMs))) : event;
   };
   const [model] = nodes;
   if (!list || !model)
@@ -144,20 +144,6 @@ function editKeepingComments(layout: Layout, node: Node, wanted: Value): Edit[] 
   const loses = (edit: Edit) =>
     commentsIn(layout.text, edit).some((comment) => !edit.content.includes(comment));
   if (!edits.some(loses)) return edits;
-  const whole = print(layout, printable(wanted), indentBefore(layout.text, node.offset));
+  const whole = print(layout, wanted, indentBefore(layout.text, node.offset));
   return [replace(node.offset, node.offset + node.length, rescueComments(layout, node) + whole)];
-}
-
-/** It keeps the spelling of each string and number. */
-export function printableOf(fixture: Fixture, node: Node): Printable {
-  const children = node.children ?? [];
-  if (node.type === 'array') return children.map((child) => printableOf(fixture, child));
-  if (node.type !== 'object') return rawText(fixture.source.text, node);
-  // A Map, since an object would move keys that look like numbers to the front.
-  return new Map(
-    children.map(({ children: [key = node, value = node] = [] }) => [
-      String(getNodeValue(key)),
-      printableOf(fixture, value),
-    ]),
-  );
 }

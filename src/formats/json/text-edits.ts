@@ -3,7 +3,8 @@ import type { Edit, Node } from 'jsonc-parser';
 import { offsetsOf, splitLines } from '../../base/lines';
 import { rawText } from '../../json/document';
 import { indentBefore, layoutOf, print, printProperty, rescueComments } from '../../json/layout';
-import type { Layout, Printable } from '../../json/layout';
+import type { Layout } from '../../json/layout';
+import { valueOfNode } from '../../json/parse-value';
 import { applyEdits, replace, spliceItems } from '../../json/splice';
 import type { Fate } from '../../json/splice';
 import { eventsOfChannel, isScreenChannel, recordedText, STREAMS } from '../../model/channels';
@@ -123,9 +124,9 @@ function editEventList(
   // A new event is written as the fixture's others are.
   const [model] = [...STREAMS, 'screen' as const].flatMap((kind) => eventsOf(fixture, kind));
   const added = newStreams.map(({ kind, text }) => ({
-    ...((time ?? !neighbour) && { time_ms: time ? rawText(layout.text, time) : '0' }),
-    kind: JSON.stringify(kind),
-    data: Object.fromEntries([contentOf(text, model && contentKey(model))]),
+    ...((time ?? !neighbour) && { time_ms: time ? valueOfNode(layout.text, time) : 0 }),
+    kind,
+    data: new Map([contentOf(text, model && contentKey(model))]),
   }));
   if (!list || !neighbour) return createEventList(layout, treeOf(fixture), list, added);
 
@@ -149,7 +150,7 @@ export function createEventList(
   layout: Layout,
   root: Node,
   list: Node | undefined,
-  events: Printable[],
+  events: unknown[],
 ): Edit[] {
   const property = list?.parent ?? root.children?.at(-1) ?? root;
   const indent = indentBefore(layout.text, property.offset);

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { addMasks } from '../../../src/formats/json/masks';
+import { addToList } from '../../../src/json/add-to-list';
 import { parseJson } from '../../../src/json/document';
 import { applyEdits } from '../../../src/json/splice';
 
@@ -9,7 +9,7 @@ function check(name: string, marked: string): void {
     const text = marked.replace(/«.*?»/gs, '');
     const json = parseJson({ path: 'retake.jsonc', text, bom: false });
     assert.ok(json.ok);
-    assert.equal(applyEdits(text, addMasks(json.value, [], [{ name: 'uuid' }])), marked.replace(/[«»]/g, ''));
+    assert.equal(applyEdits(text, addToList(json.value, [], 'masks', ['uuid'])), marked.replace(/[«»]/g, ''));
   });
 }
 

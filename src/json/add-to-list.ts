@@ -1,23 +1,16 @@
 import { findNodeAtLocation } from 'jsonc-parser';
 import type { Edit, JSONPath, Node } from 'jsonc-parser';
-import type { JsonDocument } from '../../json/document';
-import { indentBefore, layoutOf, print, printProperty } from '../../json/layout';
-import type { Layout, Printable } from '../../json/layout';
-import { replace, spliceItems } from '../../json/splice';
-import { entryOf } from '../../model/mask-schema';
-import type { Mask } from '../../model/schema';
-
-/** Insertions that add to the "masks" of the object at `holder`: `['metadata']` in a fixture, `[]` in a config. */
-export function addMasks(document: JsonDocument, holder: JSONPath, masks: readonly Mask[]): Edit[] {
-  return addToList(document, holder, 'masks', masks.map(printable));
-}
+import type { JsonDocument } from './document';
+import { indentBefore, layoutOf, print, printProperty } from './layout';
+import type { Layout } from './layout';
+import { replace, spliceItems } from './splice';
 
 /** Insertions that add to the list under `key` in the object at `holder`, and make the list if need be. */
 export function addToList(
   { source, tree }: JsonDocument,
   holder: JSONPath,
   key: string,
-  items: Printable[],
+  items: readonly unknown[],
 ): Edit[] {
   const layout = layoutOf(source.text, tree);
   const list = findNodeAtLocation(tree, [...holder, key]);
@@ -31,12 +24,6 @@ export function addToList(
         printProperty(layout, key, items, undefined),
       ]);
   return edits.filter(({ content, length }) => content !== '' || length > 0);
-}
-
-function printable(mask: Mask): Printable {
-  const entry = entryOf(mask);
-  if (typeof entry === 'string') return JSON.stringify(entry);
-  return new Map(Object.entries(entry).map(([key, value]) => [key, JSON.stringify(value)]));
 }
 
 function append(layout: Layout, container: Node, after: string[]): Edit[] {
