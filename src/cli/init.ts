@@ -49,20 +49,20 @@ function init(folder: string): number {
   return EXIT.ok;
 }
 
-function describeFindings({ manifests, programs, underGoHarness }: Proposal): string {
-  if (underGoHarness) return 'Found a Go harness, which needs no settings.';
+function describeFindings({ manifests, programs, harness }: Proposal): string {
+  if (harness) return `Found a ${harness}, which needs no settings.`;
   const found = manifests.join(', ');
   if (programs.length > 0) return `Found in ${found}: ${programs.map((name) => excerpt(name)).join(', ')}`;
   const missing = found ? `no program in ${found}` : 'no package.json, Cargo.toml, pyproject.toml or go.mod';
   return `Found ${missing}. Fill in "build" and "programs".`;
 }
 
-function nextSteps({ programs: [name], underGoHarness }: Proposal, folder: string): string[] {
+function nextSteps({ programs: [name], harness }: Proposal, folder: string): string[] {
   const record = `retake record help.session.json -- ${commandLine([name ?? 'PROGRAM', '--help'])}`;
   return [
     ...(folder === '.' ? [] : [commandLine(['cd', folder])]),
     'retake doctor',
-    ...(underGoHarness ? [] : [record]),
+    ...(harness ? [] : [record]),
     'retake run',
   ];
 }

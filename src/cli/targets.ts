@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Place, Problem } from '../base/source';
+import { chooseDriver } from '../drivers/drivers';
 import { checkFile } from '../engine/check';
 import { readSource, relativePath, statOf } from '../os/disk';
 import { CONFIG_NAME, DEFAULT_FIXTURES } from '../project/config';
@@ -16,7 +17,7 @@ export interface Targets {
 }
 
 export function openProjects(): Projects {
-  return new Projects(readSource, [process.cwd()]);
+  return new Projects(readSource, [process.cwd()], chooseDriver);
 }
 
 export function findTargets(paths: readonly string[]): Targets {

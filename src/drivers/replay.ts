@@ -1,18 +1,19 @@
 import { errorAt } from '../base/source';
 import type { Place, Problem } from '../base/source';
-import type { Fixture } from '../model/fixture';
+import type { Fixture, Step } from '../model/fixture';
 import type { Actual, TrafficFault } from '../model/run';
+import type { Command } from '../os/launch';
 import type { ForeignLinks } from '../peers/links/foreign';
 import type { Amending } from '../peers/traffic';
 
-/** What a runner saw. Runners do not compare, and never touch a fixture's file. */
+/** What a driver saw. Drivers do not compare, and never touch a fixture's file. */
 export type Replay =
   | {
       kind: 'ran';
       actual: Actual;
       executable: string;
       leadingArgs?: string[];
-      /** Under a Go harness, what plain `go test` says of the same fixture. */
+      /** Under a harness with an idea of equal text of its own, what its plain test says of the same fixture. */
       plainTest?: { passed: boolean; message: string };
       /** Under a harness, the copy that it rewrote. */
       copy?: Fixture;
@@ -25,7 +26,7 @@ export type Replay =
 /** A run that gave nothing to compare or store. */
 export type Stopped = { kind: 'errored'; problem: Problem } | { kind: 'cancelled' };
 
-/** What a runner is lent by the process that it runs in. */
+/** What a driver is lent by the process that it runs in. */
 export interface RunContext {
   signal: AbortSignal;
   /** A folder for scratch folders, with no symbolic link in its path. Its owner removes it. */
@@ -34,8 +35,23 @@ export interface RunContext {
   onGroup(pid: number, running: boolean, guarded?: boolean): void;
   /** Told of what the run did not check or keep. A replay's result has it as a warning, and a recording says it. */
   warn?(problem: Problem): void;
+  /** The file that the driver's `build` made. */
+  built?: string;
   amending?: Amending;
   foreignLinks?: ForeignLinks;
+}
+
+/** A step whose command is ready to start. */
+export interface StepRun {
+  fixture: Fixture;
+  step: Step;
+  command: Command;
+  context: RunContext;
+}
+
+export function builtFile({ built }: RunContext): string {
+  if (built === undefined) throw new Error("the driver's build has not run");
+  return built;
 }
 
 export function errored(place: Place, message: string): Stopped {

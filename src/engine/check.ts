@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Problem } from '../base/source';
-import { checkFixture } from '../project/check';
+import { checkFixture } from '../drivers/check';
 import { CONFIG_NAME } from '../project/config';
 import type { Projects } from '../project/projects';
 

@@ -33,8 +33,8 @@ export async function importTraffic(
   const [source, configured] = [readSource(trafficFile), projects.settingOf(target)];
   if (!source.ok) return describeProblem(person, source.problems[0]);
   if (!configured.ok) return describeProblem(person, configured.problems[0]);
-  if (configured.value.runner.kind === 'go')
-    return 'a Go harness replays only what it recorded. Choose another folder.';
+  const { name: driverName, can } = configured.value.driver;
+  if (can.ownsProgram) return `a ${driverName} replays only what it recorded. Choose another folder.`;
   const draft = draftFixture(target, request, configured.value);
   if (typeof draft === 'string') return draft;
   const obstacle =

@@ -1,11 +1,13 @@
 import { closeSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Problem } from '../base/source';
-import { describeSystemError, errorCode, relativePath, statOf, upFrom } from '../os/disk';
+import { chooseDriver, DRIVERS } from '../drivers/drivers';
+import { describeSystemError, errorCode, readSource, relativePath, statOf, upFrom } from '../os/disk';
 import { CONFIG_NAME } from '../project/config';
+import { discover } from '../project/discover';
 import { configText } from '../project/init/config-text';
-import { hasGoHarness } from '../project/init/go';
 import { surveyManifests } from '../project/init/survey';
+import { Projects } from '../project/projects';
 
 export interface Proposal {
   /** Always a valid config. */
@@ -18,24 +20,25 @@ export interface Proposal {
   notes: string[];
   /** Faults of manifests, which `text` leaves out. */
   problems: Problem[];
-  /** If so, `text` has its settings in comments, since "go test" would ignore them. */
-  underGoHarness: boolean;
+  /** The name of a harness that was found. It would ignore the settings, so `text` has them in comments. */
+  harness: string | undefined;
 }
 
 /** It only reads. */
 export function proposeConfig(folder: string): Proposal {
   const root = path.resolve(folder);
   const survey = surveyManifests(root);
-  const underGoHarness = hasGoHarness(root);
+  const { fixtures } = discover([root], new Projects(readSource, [root], chooseDriver), false);
+  const harness = DRIVERS.find(({ init }) => init?.isFound(root, fixtures));
   const recipes = [...survey.recipes.values()];
-  const active = underGoHarness ? [] : recipes;
+  const active = harness ? [] : recipes;
   return {
-    text: configText(recipes, underGoHarness),
+    text: configText(recipes, harness?.init?.note),
     manifests: [...survey.recipes.keys()],
     programs: active.flatMap(({ programs }) => [...programs.keys()]),
     notes: [...active.flatMap(({ notes = [] }) => notes), ...shadowingNotes(root)],
     problems: survey.problems,
-    underGoHarness,
+    harness: harness?.name,
   };
 }
 

@@ -4,6 +4,7 @@ import { remember } from '../base/remember';
 import type { Place, Source } from '../base/source';
 import { erroredResult, problemResult, skippedResult } from '../compare/result';
 import type { Result } from '../compare/result';
+import { driverOf } from '../drivers/drivers';
 import { limitGarbageFor } from '../os/heap';
 import { secretsOf } from '../project/placeholders';
 import type { Setting } from '../project/project';
@@ -26,9 +27,6 @@ export interface RunListener {
   onBuilt?(setting: Setting, stamp: string): void;
 }
 
-/** Starting a test binary costs as much as many fixtures, and results arrive a batch at a time. */
-const LARGEST_GO_BATCH = 64;
-
 /** Handing over a quick fixture costs nearly as much as its replay, so those go in batches of about this long. */
 const BATCH_MS = 100;
 /** No batch takes more than this part of what is left for a worker, in case its fixtures turn out slow. */
@@ -46,7 +44,7 @@ export async function runFixtures(
   const giveUp = (path: string, why: string, place?: Place) =>
     listener.onResult(signal.aborted ? skippedResult(path) : erroredResult(path, why, place));
 
-  const replay = async (batch: string[], setting: Setting, goBinary: string | undefined): Promise<void> => {
+  const replay = async (batch: string[], setting: Setting, built: string | undefined): Promise<void> => {
     const sources: Source[] = [];
     for (const path of batch) {
       const source = signal.aborted ? undefined : projects.read(path);
@@ -61,12 +59,12 @@ export async function runFixtures(
       if (held.delete(result.path)) listener.onResult(result);
     };
     const end = await pool.perform(
-      { kind: 'replay', setting, sources, goBinary, once: listener.once, lean: listener.lean },
+      { kind: 'replay', setting, sources, built, once: listener.once, lean: listener.lean },
       { signal, onResult },
     );
     // Results may have died with the worker, so only a run of each alone tells which fixture is to blame.
-    if (!end.ok && sources.length > 1 && setting.runner.kind !== 'go') {
-      for (const path of held) await replay([path], setting, goBinary);
+    if (!end.ok && sources.length > 1 && !driverOf(setting).largestBatch) {
+      for (const path of held) await replay([path], setting, built);
       return;
     }
     for (const path of held) giveUp(path, end.ok ? 'the worker gave no result. Run it again.' : end.why);
@@ -83,19 +81,18 @@ export async function runFixtures(
       return;
     }
     if (built.stamp !== undefined) listener.onBuilt?.(setting, built.stamp);
-    const goBatch = Math.min(Math.ceil(ownPaths.length / pool.size), LARGEST_GO_BATCH);
+    const { largestBatch } = driverOf(setting);
     // Fixtures are read as their turn comes, so that a large suite is never all in memory.
     let next = 0;
     const lane = async () => {
       let msEach = Infinity;
       while (next < ownPaths.length) {
         const share = (ownPaths.length - next) / (pool.size * SHARES);
-        const size =
-          setting.runner.kind === 'go'
-            ? goBatch
-            : Math.max(1, Math.floor(Math.min(BATCH_MS / msEach, share)));
+        const size = largestBatch
+          ? Math.min(Math.ceil(ownPaths.length / pool.size), largestBatch)
+          : Math.max(1, Math.floor(Math.min(BATCH_MS / msEach, share)));
         const started = performance.now();
-        await replay(ownPaths.slice(next, (next += size)), setting, built.goBinary);
+        await replay(ownPaths.slice(next, (next += size)), setting, built.file);
         msEach = Math.max(1, (performance.now() - started) / size);
       }
     };

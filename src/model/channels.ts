@@ -27,6 +27,9 @@ export interface Output {
   screens?: string[];
 }
 
+/** The files that a program left. */
+export type Written = Pick<Output, 'files' | 'shapes' | 'modeBits'>;
+
 export type TextEvent = EventOf<Stream | 'file'> | (EventOf<'screen'> & { data: { base64?: undefined } });
 
 /** A part of a channel, and the place in the source that stores it. */

@@ -10,10 +10,10 @@ import { valueAt } from '../json/validate';
 import { describeSystemError, relativePath, statOf } from '../os/disk';
 import { CONFIG_NAME, DEFAULT_FIXTURES } from './config';
 import { globMatcher } from './globs';
-import { packageOfFixture } from './go-detect';
 import { admitFolder, enterFolder, inheritedRules, isIgnored, trackedDespiteRules } from './ignored';
 import type { IgnoreRules } from './ignored';
 import type { Projects } from './projects';
+import { packageOfFixture } from './sessions-folder';
 
 export interface Discovery {
   /** Sorted, and each once. */

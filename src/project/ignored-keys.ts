@@ -8,11 +8,11 @@ import type { Setting } from './project';
 const NOTE = /^(?:x[-_]|[$_]|\/\/|comment$|note$)/i;
 
 /** Why Retake passes over a key of a fixture. A harness may have uses for any that Retake has none for. */
-export function explainIgnoredKey(key: string, { runner }: Setting): string | undefined {
+export function explainIgnoredKey(key: string, { driver }: Setting): string | undefined {
   if (keysOf(configSchema).includes(key)) return `Here it is ignored: it belongs in ${CONFIG_NAME}.`;
   if (keysOf(peers).includes(key)) return `Here it is ignored: it belongs to a peer in ${CONFIG_NAME}.`;
   if (Object.hasOwn(metadataEntries, key)) return 'Here it is ignored: it belongs directly in "metadata".';
-  return runner.kind !== 'process' || NOTE.test(key)
+  return !driver.can.runsProgram || NOTE.test(key)
     ? undefined
     : 'It is ignored. If it is a note of your own, start its name with "x-".';
 }

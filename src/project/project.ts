@@ -2,7 +2,6 @@ import type { JSONPath } from 'jsonc-parser';
 import type { Place, Source } from '../base/source';
 import { parseJson, placeOfKey } from '../json/document';
 import type { Config } from './config';
-import type { GoHarness } from './go-detect';
 
 export interface Project {
   root: string;
@@ -13,13 +12,32 @@ export interface Project {
   givenSecrets?: ReadonlyMap<string, string>;
 }
 
-export type Runner =
-  { kind: 'process' } | { kind: 'command'; command: string[] } | { kind: 'go'; harness: GoHarness };
+/** What a driver can do. Other code asks this, and never which driver it has. */
+export interface Capabilities {
+  /** It starts the program and serves its peers. Otherwise the project's harness does. */
+  runsProgram: boolean;
+  /** Masks and the other additions to Loop's format count. */
+  takesAdditions: boolean;
+  /** A failed replay says whether only the fields of a request differ. */
+  explainsRequests: boolean;
+  /** It builds the one program that it replays, which needs no config and records its own runs. */
+  ownsProgram: boolean;
+}
+
+/** A driver as it applies to some fixtures. It is plain data, since it is sent to workers. */
+export interface DriverChoice<Options = unknown> {
+  name: string;
+  can: Capabilities;
+  /** Only the driver reads them. */
+  options: Options;
+  /** What is watched besides what the config says. */
+  sources?: { folder: string; files: RegExp };
+}
 
 /** Everything outside a fixture that decides how it is replayed. Fixtures with one setting share one object. */
-export interface Setting {
+export interface Setting<Options = unknown> {
   project: Project;
-  runner: Runner;
+  driver: DriverChoice<Options>;
 }
 
 export function placeInConfig(project: Project, path: JSONPath): Place | undefined {
@@ -28,6 +46,6 @@ export function placeInConfig(project: Project, path: JSONPath): Place | undefin
 }
 
 /** Equal for two settings exactly when a result from one holds under the other. */
-export function settingKey({ project, runner }: Setting): string {
-  return JSON.stringify([project.root, project.config, runner]);
+export function settingKey({ project, driver }: Setting): string {
+  return JSON.stringify([project.root, project.config, driver]);
 }

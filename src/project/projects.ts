@@ -1,15 +1,13 @@
 import path from 'node:path';
 import { remember } from '../base/remember';
-import { errorAt, failure, startOf } from '../base/source';
 import type { Parsed } from '../base/source';
 import { isWithin, statOf, workTreeOf } from '../os/disk';
 import type { ReadSource } from '../os/disk';
 import { CONFIG_NAME, parseConfig } from './config';
-import { detectGoHarness, packageOfFixture, SESSIONS_FOLDER } from './go-detect';
-import { placeInConfig } from './project';
-import type { Project, Runner, Setting } from './project';
+import type { DriverChoice, Project, Setting } from './project';
+import { packageOfFixture } from './sessions-folder';
 
-/** Which config and runner govern each file. It remembers what it has read, so make a new one for each request. */
+/** Which config and driver govern each file. It remembers what it has read, so make a new one for each request. */
 export class Projects {
   private readonly configByFolder = new Map<string, string | undefined>();
   private readonly rootByFolder = new Map<string, string>();
@@ -20,11 +18,12 @@ export class Projects {
   constructor(
     readonly read: ReadSource,
     private readonly workspaces: readonly string[],
+    private readonly chooseDriver: (project: Project, fixture: string) => Parsed<DriverChoice>,
   ) {}
 
   /** The same, with files from elsewhere. */
   reading(read: ReadSource): Projects {
-    return new Projects(read, this.workspaces);
+    return new Projects(read, this.workspaces, this.chooseDriver);
   }
 
   configAbove(folder: string): string | undefined {
@@ -54,10 +53,9 @@ export class Projects {
   settingOf(fixture: string): Parsed<Setting> {
     const project = this.projectOf(path.dirname(fixture));
     if (!project.ok) return project;
-    const goPackage = packageOfFixture(fixture);
-    return remember(this.settings, JSON.stringify([project.value.root, goPackage]), () => {
-      const runner = chooseRunner(project.value, goPackage, fixture);
-      return runner.ok ? { ok: true, value: { project: project.value, runner: runner.value } } : runner;
+    return remember(this.settings, JSON.stringify([project.value.root, packageOfFixture(fixture)]), () => {
+      const driver = this.chooseDriver(project.value, fixture);
+      return driver.ok ? { ok: true, value: { project: project.value, driver: driver.value } } : driver;
     });
   }
 
@@ -65,21 +63,4 @@ export class Projects {
     const enclosing = this.workspaces.filter((workspace) => isWithin(workspace, folder));
     return workTreeOf(folder) ?? enclosing.sort().at(-1) ?? this.workspaces[0] ?? folder;
   }
-}
-
-function chooseRunner(project: Project, goPackage: string | undefined, fixture: string): Parsed<Runner> {
-  const { harness } = project.config;
-  if (harness === false) return { ok: true, value: { kind: 'process' } };
-  if (harness?.command) return { ok: true, value: { kind: 'command', command: harness.command } };
-
-  const go = harness?.go;
-  if (go && (!goPackage || path.resolve(project.root, go.package ?? goPackage) !== goPackage)) {
-    const message = `a Go harness replays only the fixtures in its package's ${SESSIONS_FOLDER}. Correct "package", or give other fixtures a ${CONFIG_NAME} of their own.`;
-    return failure(errorAt(placeInConfig(project, ['harness', 'go']) ?? startOf(fixture), message));
-  }
-  const detected = goPackage
-    ? detectGoHarness(goPackage, go, placeInConfig(project, ['harness']))
-    : undefined;
-  if (!detected) return { ok: true, value: { kind: 'process' } };
-  return detected.ok ? { ok: true, value: { kind: 'go', harness: detected.value } } : detected;
 }

@@ -10,16 +10,16 @@ import { DEFAULT_TIMEOUT_MS } from './config';
 import { secretsOf } from './placeholders';
 import type { Project, Setting } from './project';
 
-/** The additions to Loop's format that count. Plain `go test` ignores them all, so under a Go harness Retake does too. */
-export function additionsOf(fixture: Fixture, { runner }: Setting): Partial<Metadata> {
-  return runner.kind === 'go' ? {} : fixture.metadata;
+/** The additions to Loop's format that count. */
+export function additionsOf(fixture: Fixture, { driver }: Setting): Partial<Metadata> {
+  return driver.can.takesAdditions ? fixture.metadata : {};
 }
 
 export function rulesFor(fixture: Fixture, setting: Setting): Rules {
   const { config } = setting.project;
   const { masks = [], expect = {}, format } = additionsOf(fixture, setting);
   return {
-    masks: setting.runner.kind === 'go' ? [] : [...(config.masks ?? []), ...masks].map(maskOf),
+    masks: setting.driver.can.takesAdditions ? [...(config.masks ?? []), ...masks].map(maskOf) : [],
     instants: format === undefined,
     divergeOn: config.divergeOn ?? [],
     expect,

@@ -4,12 +4,10 @@ import { isWithin, relativePath, workTreeOf } from '../os/disk';
 import { CONFIG_NAME } from './config';
 import { filesUnder, isSkipped } from './discover';
 import { globMatcher } from './globs';
-import { moduleOf } from './go-detect';
 import { inheritedRules, isIgnored } from './ignored';
 import type { IgnoreRules } from './ignored';
 import type { Project, Setting } from './project';
 
-const GO_SOURCE = /(?:\.go|[\\/]go\.(?:mod|sum|work))$/;
 /** Editors and Retake write these while one types, and on the way to a save. */
 const TEMPORARY_FILE = /^\.#|^#.*#$|^\..*\.sw[a-px]$|~$|^4913$|^\.retake-.*\.tmp$|^\.DS_Store$/;
 /** No program's source, also where no git says so. */
@@ -25,9 +23,9 @@ export function isWatched(setting: Setting, file: string): boolean {
 }
 
 /** The folders, and single files, that hold all that `isWatched` can say yes to. */
-export function watchedPaths({ project, runner }: Setting): string[] {
-  const module = runner.kind === 'go' ? [moduleOf(runner.harness)] : [];
-  return [...new Set([...(project.config.watch ? [project.root] : defaultPaths(project)), ...module])];
+export function watchedPaths({ project, driver: { sources } }: Setting): string[] {
+  const own = sources ? [sources.folder] : [];
+  return [...new Set([...(project.config.watch ? [project.root] : defaultPaths(project)), ...own])];
 }
 
 /** The roots of the projects in which no file is watched besides configs and fixtures. */
@@ -42,11 +40,11 @@ export function unwatchedRoots(settings: Iterable<Setting>, isFixture: (file: st
 }
 
 /** For a folder that has gone, whose files can no longer be listed. */
-export function mayHaveHeldSources({ project, runner }: Setting, folder: string): boolean {
+export function mayHaveHeldSources({ project, driver: { sources } }: Setting, folder: string): boolean {
   const bases = (project.config.watch ?? [])
     .filter((glob) => !glob.startsWith('!'))
     .map((glob) => path.resolve(project.root, glob.replace(/[^/]*[*?[{(].*/, '')));
-  if (runner.kind === 'go') bases.push(moduleOf(runner.harness));
+  if (sources) bases.push(sources.folder);
   const isReached = bases.some((base) => isWithin(base, folder) || isWithin(folder, base));
   return isReached && !isTemporary(folder) && !isIgnored(inheritedRules(folder), folder, true);
 }
@@ -72,16 +70,15 @@ function defaultPaths({ root, config }: Project): string[] {
   return [root, ...outside];
 }
 
-function watchTest({ project, runner }: Setting): (file: string) => boolean {
+function watchTest({ project, driver: { sources } }: Setting): (file: string) => boolean {
   const { root, config } = project;
   const matches = globMatcher(config.watch ?? [], { dot: true });
   const defaults = config.watch ? [] : defaultPaths(project);
-  const module = runner.kind === 'go' ? moduleOf(runner.harness) : undefined;
   const rulesByFolder = new Map<string, IgnoreRules>();
   return (file) => {
     if (file === project.configSource?.path) return true;
     const named =
-      (module !== undefined && isWithin(module, file) && GO_SOURCE.test(file)) ||
+      (sources !== undefined && isWithin(sources.folder, file) && sources.files.test(file)) ||
       (isWithin(root, file) && matches(relativePath(root, file))) ||
       defaults.some((place) => isWithin(place, file) && !BY_PRODUCT.test(relativePath(place, file)));
     if (!named || isSkipped(root, file) || isTemporary(file)) return false;

@@ -1,6 +1,6 @@
 import { lstatSync } from 'node:fs';
 import path from 'node:path';
-import { packageOfFixture } from '../project/go-detect';
+import { packageOfFixture } from '../project/sessions-folder';
 import { hideInCommand } from '../secrets/command';
 import { hideCredentials } from '../secrets/well-known';
 

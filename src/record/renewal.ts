@@ -102,7 +102,7 @@ function withoutChecks(newRun: Fixture): Fixture {
 
 function trafficMatch(old: Fixture, newRun: Fixture, setting: Setting): TrafficMatch | undefined {
   // A harness compares traffic by rules of its own.
-  return setting.runner.kind === 'process'
+  return setting.driver.can.runsProgram
     ? matchTraffic(old, newRun, setting.project.config.peers ?? {}, rulesFor(old, setting).masks)
     : matchTraffic(old, newRun, {}, []);
 }

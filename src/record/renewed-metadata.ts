@@ -44,8 +44,8 @@ export function prepared(old: Fixture, newRun: Fixture, setting: Setting): Fixtu
 }
 
 /** A harness knows only the format that it was written for. */
-function raisesFormat(old: Fixture, newRun: Fixture, { runner }: Setting): boolean {
-  return runner.kind === 'process' && formatOf(newRun.metadata) > formatOf(old.metadata);
+function raisesFormat(old: Fixture, newRun: Fixture, { driver }: Setting): boolean {
+  return driver.can.runsProgram && formatOf(newRun.metadata) > formatOf(old.metadata);
 }
 
 /** Whether the run writes what format 1 passes over: a dot file, a link, an empty folder or an unusual mode. */

@@ -1,4 +1,3 @@
-import type { Stopped } from '../drivers/replay';
 import type { Stream } from '../model/channels';
 import type { Size } from '../model/terminal';
 
@@ -35,6 +34,3 @@ export interface UserLink extends RecordingMode {
   listen(onInput: (input: Input) => void): void;
   notify(notice: Notice): void;
 }
-
-/** `newRun` is the text of a fixture that holds one live run. */
-export type Recorded = { kind: 'recorded'; newRun: string } | Stopped;

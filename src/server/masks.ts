@@ -37,7 +37,7 @@ export function maskActions(context: Context, path: string, range: Range): CodeA
   if (result.varying || !isAbout(result, range)) return [];
   // Read afresh, since an edit at the offsets of an older text would damage the file.
   const current = currentFixture(path, result.evidence, workspace.freshProjects());
-  if (current.stale || current.setting.runner.kind === 'go') return [];
+  if (current.stale || !current.setting.driver.can.takesAdditions) return [];
 
   const masks = masksByResult.get(result) ?? masksForResult(current.fixture, result.evidence);
   masksByResult.set(result, masks);

@@ -163,7 +163,7 @@ export class Recordings {
       });
       const harnessed = new Set(
         agreed
-          .filter(({ setting }) => setting.runner.kind !== 'process')
+          .filter(({ setting }) => !setting.driver.can.runsProgram)
           .map(({ fixture }) => fixture.source.path),
       );
       return { ...summary, offline: summary.replaced.filter((file) => harnessed.has(file)) };
@@ -215,7 +215,7 @@ function agreedLine({ args, setting }: Plan, command: LiveCommand | undefined): 
   if (command.edited === undefined || command.edited === command.shown) return { flags: {}, args };
   const typed = readTypedLine(command.edited, 'again');
   if (typeof typed === 'string') return typed;
-  if (setting.runner.kind === 'go' && splitVariables(typed.args).args.length < typed.args.length)
-    return 'under a Go harness the command takes no variables. Set them under "env" in the fixture.';
+  if (setting.driver.can.ownsProgram && splitVariables(typed.args).args.length < typed.args.length)
+    return `under a ${setting.driver.name} the command takes no variables. Set them under "env" in the fixture.`;
   return { flags: typed.flags, args: restoreUnedited(typed.args, command.shown, args) };
 }

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { chooseDriver } from '../drivers/drivers';
 import { isWithin, statOf } from '../os/disk';
 import type { ReadSource } from '../os/disk';
 import { CONFIG_NAME } from '../project/config';
@@ -44,7 +45,7 @@ export class Workspace {
 
   /** For running and writing. */
   freshProjects(): Projects {
-    return new Projects(this.read, this.folders);
+    return new Projects(this.read, this.folders, chooseDriver);
   }
 
   /** To be called before anything is run or written. It throws in an untrusted workspace. */

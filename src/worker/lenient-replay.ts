@@ -1,14 +1,15 @@
 import { isOtherCall } from '../compare/fields';
 import { problemResult } from '../compare/result';
 import type { Result } from '../compare/result';
+import { findObstacle } from '../drivers/check';
+import { DEFAULT_DRIVER } from '../drivers/drivers';
 import type { RunContext } from '../drivers/replay';
 import { formatFor } from '../formats/formats';
 import type { Amendment } from '../model/amendment';
 import type { Fixture } from '../model/fixture';
 import { callName } from '../model/traffic';
-import { findObstacle } from '../project/check';
 import type { Setting } from '../project/project';
-import { replayAll } from './replays';
+import { runOnce } from './run-once';
 import { resultOf } from './verdict';
 
 export interface LenientReplay {
@@ -22,16 +23,16 @@ const TOO_MUCH = 'That is more than the fields of a request: record it again.';
 /** Runs the program itself, also under a harness, against peers that answer a request though its fields differ. */
 export async function replayLeniently(
   fixture: Fixture,
-  { project, runner }: Setting,
+  { project, driver }: Setting,
   context: RunContext,
 ): Promise<LenientReplay> {
-  const setting: Setting = { project, runner: { kind: 'process' } };
+  const setting: Setting = { project, driver: DEFAULT_DRIVER };
   const amendments: Amendment[] = [];
   const obstacle = findObstacle(fixture, setting);
   if (obstacle) return { result: problemResult(fixture.source.path, obstacle), amendments };
   // A harness may tell a field at its default value from a missing one.
-  const amending = { exact: runner.kind !== 'process', note: (each: Amendment) => amendments.push(each) };
-  const replays = await replayAll([fixture], { setting }, { ...context, amending });
+  const amending = { exact: !driver.can.runsProgram, note: (each: Amendment) => amendments.push(each) };
+  const replays = await runOnce([fixture], setting, { ...context, amending });
   return { result: resultOf(fixture, replays.get(fixture) ?? { kind: 'cancelled' }, setting), amendments };
 }
 

@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { messageOf } from '../base/display';
 import { buildProject } from '../drivers/build';
-import { buildGoBinary, buildGoProgram } from '../drivers/harness/go/binary';
+import { driverOf } from '../drivers/drivers';
 import type { RunContext } from '../drivers/replay';
 import { limitGarbageFor } from '../os/heap';
 import { removeFolder } from '../os/scratch';
@@ -77,12 +77,10 @@ async function perform(job: Job, inputBuffer: InputBuffer, context: RunContext):
       const why = await buildProject(job.project, onOutput, context);
       return why === undefined ? { ok: true } : { ok: false, why };
     }
-    case 'build-go':
-    case 'build-go-program': {
-      const built = await (job.kind === 'build-go'
-        ? buildGoBinary(job.harness, job.timeoutMs, onOutput, context)
-        : buildGoProgram(job.harness, onOutput, context));
-      return typeof built === 'string' ? { ok: false, why: built } : { ok: true, goBinary: built };
+    case 'build-driver': {
+      const runs = await driverOf(job.setting).load();
+      const built = await runs.build?.(job.setting, job.purpose, onOutput, context);
+      return typeof built === 'string' ? { ok: false, why: built } : { ok: true, built };
     }
     case 'amend':
       return amendJob(job, context);
@@ -90,7 +88,7 @@ async function perform(job: Job, inputBuffer: InputBuffer, context: RunContext):
       return recordJob(job, inputBuffer, (notice) => send({ type: 'notice', notice }), context);
     case 'replay':
       limitGarbageFor(job.sources);
-      await replayJob(job, context, (result) => send({ type: 'result', result }));
+      await replayJob(job, { ...context, built: job.built }, (result) => send({ type: 'result', result }));
       return { ok: true };
   }
 }

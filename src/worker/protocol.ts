@@ -1,17 +1,15 @@
 import type { Source } from '../base/source';
 import type { Result } from '../compare/result';
-import type { GoProgram } from '../drivers/harness/go/record';
-import type { GoHarness } from '../project/go-detect';
+import type { Built, Purpose } from '../drivers/driver';
 import type { Project, Setting } from '../project/project';
 import type { Input, Notice, RecordingMode } from '../record/user-link';
 
 /** A worker holds one job at a time. */
 export type Job =
   | { kind: 'build'; project: Project }
-  | { kind: 'build-go'; harness: GoHarness; timeoutMs: number }
-  | { kind: 'build-go-program'; harness: GoHarness }
+  | { kind: 'build-driver'; setting: Setting; purpose: Purpose }
   /** With `once`, text that differs is `changed` without a second replay. Such a result is not to be blessed. With `lean`, a pass comes without its evidence. */
-  | { kind: 'replay'; setting: Setting; sources: Source[]; goBinary?: string; once?: boolean; lean?: boolean }
+  | { kind: 'replay'; setting: Setting; sources: Source[]; built?: string; once?: boolean; lean?: boolean }
   | { kind: 'amend'; setting: Setting; source: Source }
   /** Runs `args` live, with the rest of what the fixture in `source` says. */
   | {
@@ -20,7 +18,7 @@ export type Job =
       source: Source;
       args: string[];
       recordingMode: RecordingMode;
-      goProgram?: GoProgram;
+      built?: string;
     };
 
 /** With `sameSetting`, the job's setting is left out: it is that of the last job that had one. */
@@ -37,13 +35,7 @@ export interface FieldChange {
 
 /** How a job ended. A replay job's results have come before. */
 export type JobEnd =
-  | {
-      ok: true;
-      goBinary?: { file: string; fingerprint: string };
-      newRun?: string;
-      warnings?: string[];
-      fields?: FieldChange[];
-    }
+  | { ok: true; built?: Built; newRun?: string; warnings?: string[]; fields?: FieldChange[] }
   | { ok: false; why: string };
 
 /** They are sent in lists. */

@@ -1,6 +1,5 @@
 import type { Problem } from '../base/source';
-import { recordByGo } from '../drivers/harness/go/record';
-import { recordProcess } from '../drivers/prepare/record';
+import { driverOf } from '../drivers/drivers';
 import type { RunContext } from '../drivers/replay';
 import { readFixture } from '../formats/formats';
 import { firstStep } from '../model/fixture';
@@ -36,12 +35,12 @@ export async function recordJob(
   notify: (notice: Notice) => void,
   context: RunContext,
 ): Promise<JobEnd> {
-  const { setting, args, goProgram } = job;
+  const { setting, args, built } = job;
   const parsed = readFixture(job.source);
   if (!parsed.ok) return { ok: false, why: parsed.problems[0].message };
   const { metadata } = parsed.value;
   // A harness reads the fixture too, and knows only the format that it was written for.
-  const format = setting.runner.kind === 'process' ? FORMAT : metadata.format;
+  const format = setting.driver.can.runsProgram ? FORMAT : metadata.format;
   const fixture = { ...parsed.value, metadata: { ...metadata, format } } satisfies Fixture;
   const secrets = { values: secretsOf(setting.project, secretsUsedBy(fixture, setting.project)), live: true };
   const userLink: UserLink = {
@@ -50,10 +49,9 @@ export async function recordJob(
     listen: (listener) => inputBuffer.listen(listener),
   };
   const warnings = new Set<string>();
-  const heard = { ...context, warn: ({ message }: Problem) => warnings.add(message) };
-  const recorded = await (goProgram
-    ? recordByGo(fixture, args, goProgram, setting, secrets, userLink, heard)
-    : recordProcess(fixture, args, setting, secrets, userLink, heard));
+  const heard = { ...context, built, warn: ({ message }: Problem) => warnings.add(message) };
+  const runs = await driverOf(setting, metadata).load();
+  const recorded = await runs.record({ fixture, args, setting, secrets, userLink }, heard);
   if (recorded.kind === 'recorded') {
     const { newRun } = recorded;
     const mayHoldSecrets = !job.recordingMode.again && secretsInCommand(firstStep(fixture)).length > 0;

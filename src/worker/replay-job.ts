@@ -2,90 +2,75 @@ import type { Problem, Source } from '../base/source';
 import { withoutLeaks } from '../compare/hidden-result';
 import { problemResult, skippedResult } from '../compare/result';
 import type { Result } from '../compare/result';
+import { findObstacle, findProblems, loadFixture } from '../drivers/check';
+import { driverOf } from '../drivers/drivers';
 import type { RunContext } from '../drivers/replay';
 import type { Fixture } from '../model/fixture';
-import { findObstacle, findProblems, loadFixture } from '../project/check';
 import { secretsOf } from '../project/placeholders';
+import type { Setting } from '../project/project';
 import { additionsOf } from '../project/rules';
 import type { Job } from './protocol';
-import { replayAll } from './replays';
 import { examineRequests } from './request-verdict';
+import { runOnce } from './run-once';
 import { confirmChange, resultOf } from './verdict';
-
-type ReplayJob = Extract<Job, { kind: 'replay' }>;
 
 /** Reports one result for each source, as soon as it is known, fit to be shown. */
 export async function replayJob(
-  job: ReplayJob,
+  { setting, sources, once, lean }: Extract<Job, { kind: 'replay' }>,
   context: RunContext,
   onResult: (result: Result) => void,
 ): Promise<void> {
-  const { setting } = job;
-  const warnings = new Map<string, Problem[]>();
   const secrets = secretsOf(setting.project);
-  const report = (result: Result) => {
-    const all = [...(warnings.get(result.path) ?? []), ...(result.warnings ?? [])];
-    onResult(withoutLeaks({ ...result, warnings: all }, secrets));
-  };
-  const admit = (source: Source): Fixture[] => {
-    const loaded = loadFixture({ ok: true, value: source }, setting);
-    if (!loaded.ok) {
-      report(problemResult(source.path, loaded.problems[0]));
-      return [];
+  const report = (result: Result) => onResult(withoutLeaks(result, secrets));
+  for (const batch of driverOf(setting).largestBatch ? [sources] : sources.map((source) => [source])) {
+    // Read.
+    const problems = new Map<Fixture, Problem[]>();
+    for (const source of batch) {
+      const read = readForReplay(source, setting);
+      if ('verdict' in read) report(read);
+      else problems.set(read.fixture, read.warnings);
     }
-    warnings.set(source.path, findProblems(loaded.value, setting));
-    const { skip } = additionsOf(loaded.value, setting);
-    const obstacle = findObstacle(loaded.value, setting);
-    if (skip !== undefined) report(skippedResult(source.path, skip));
-    else if (obstacle) report(problemResult(source.path, obstacle));
-    else return [loaded.value];
-    return [];
-  };
-  if (setting.runner.kind === 'go') return settle(job.sources.flatMap(admit), job, context, report);
-  for (const source of job.sources) await settle(admit(source), job, context, report);
+
+    // Prepare and run. Fixtures that share a process share its time.
+    const started = performance.now();
+    const ofRun: Problem[] = [];
+    const replays = await runOnce([...problems.keys()], setting, {
+      ...context,
+      warn: (each) => ofRun.push(each),
+    });
+    const durationMs = Math.round((performance.now() - started) / problems.size);
+    const finish = (fixture: Fixture, result: Result) => {
+      const warnings = [...(problems.get(fixture) ?? []), ...ofRun];
+      report({ ...result, durationMs, warnings, locked: fixture.metadata.locked });
+    };
+
+    // Compare.
+    const changed = new Map<Fixture, Result>();
+    for (const [fixture, replay] of replays) {
+      const compared = resultOf(fixture, replay, setting, lean);
+      const result = await examineRequests(fixture, replay, compared, setting, context);
+      if (result.verdict === 'changed' && !once) changed.set(fixture, result);
+      else finish(fixture, result);
+    }
+
+    // Run again where the text differs, to tell a change from text that varies.
+    const again = await runOnce([...changed.keys()], setting, context);
+    for (const [fixture, first] of changed) {
+      const replay = again.get(fixture) ?? { kind: 'cancelled' };
+      const confirmed = confirmChange(fixture, first, replay, setting);
+      finish(fixture, await examineRequests(fixture, replay, confirmed, setting, context));
+    }
+  }
 }
 
-/** A fixture whose text or requests differ is replayed again. Only a Go harness replays several fixtures as one. */
-async function settle(
-  fixtures: readonly Fixture[],
-  job: ReplayJob,
-  context: RunContext,
-  report: (result: Result) => void,
-): Promise<void> {
-  const { setting } = job;
-  const started = performance.now();
-  const warnings: Problem[] = [];
-  const replays = await replayAll(fixtures, job, {
-    ...context,
-    warn: (problem) => warnings.push(problem),
-  });
-  // Fixtures that share a process share its time.
-  const durationMs = Math.round((performance.now() - started) / fixtures.length);
-  const changed = new Map<Fixture, Result>();
-  for (const [fixture, replay] of replays) {
-    const first = await examineRequests(
-      fixture,
-      replay,
-      resultOf(fixture, replay, setting, job.lean),
-      setting,
-      context,
-    );
-    const result = { ...first, durationMs, warnings, locked: fixture.metadata.locked };
-    if (result.verdict === 'changed' && !job.once) changed.set(fixture, result);
-    else report(result);
-  }
-
-  if (changed.size === 0) return;
-  const again = await replayAll([...changed.keys()], job, context);
-  for (const [fixture, first] of changed) {
-    const second = again.get(fixture) ?? { kind: 'cancelled' };
-    const result = await examineRequests(
-      fixture,
-      second,
-      confirmChange(fixture, first, second, setting),
-      setting,
-      context,
-    );
-    report({ ...result, durationMs, warnings, locked: first.locked });
-  }
+/** A fixture that is not to be run has its result at once. */
+function readForReplay(source: Source, setting: Setting): { fixture: Fixture; warnings: Problem[] } | Result {
+  const loaded = loadFixture({ ok: true, value: source }, setting);
+  if (!loaded.ok) return { ...problemResult(source.path, loaded.problems[0]), warnings: [] };
+  const fixture = loaded.value;
+  const warnings = findProblems(fixture, setting);
+  const { skip } = additionsOf(fixture, setting);
+  if (skip !== undefined) return { ...skippedResult(source.path, skip), warnings };
+  const obstacle = findObstacle(fixture, setting);
+  return obstacle ? { ...problemResult(source.path, obstacle), warnings } : { fixture, warnings };
 }

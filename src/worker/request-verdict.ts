@@ -32,17 +32,19 @@ export async function examineRequests(
   context: RunContext,
 ): Promise<Result> {
   if (result.verdict !== 'diverged') return result;
-  const { runner, project } = setting;
+  const {
+    project,
+    driver: { can },
+  } = setting;
   const fault =
     replay.kind === 'strayed' ? replay.fault : replay.kind === 'ran' ? replay.actual.traffic : undefined;
   const isInFields = fault?.differences !== undefined || isChangedRequest(result.reason);
-  // Retake cannot read what another harness says.
-  if (!isInFields && (runner.kind !== 'command' || trafficOf(fixture).length === 0)) return result;
+  if (!isInFields && (can.explainsRequests || trafficOf(fixture).length === 0)) return result;
   if (!project.config.peers)
     return isInFields ? noting(result, `It cannot be amended yet: ${AMEND_NEEDS_PEER}`) : result;
 
   const one = await replayLeniently(fixture, setting, context);
-  if (one.result.verdict === 'errored' && runner.kind !== 'process' && isInFields)
+  if (one.result.verdict === 'errored' && !can.runsProgram && isInFields)
     return noting(result, `Amend runs the program itself, and cannot: ${one.result.reason}`);
   if (!keptShape(one) && one.amendments.length === 0) return result;
   if (one.amendments.some(({ differences }) => differences.some(mayBeTime)))
@@ -74,7 +76,7 @@ export async function examineRequests(
     evidence: undefined,
   });
   const isAll = variation.isAll && keptShape(one);
-  if (runner.kind !== 'process') {
+  if (!can.runsProgram) {
     return isAll && isInFields
       ? unstable('Make the harness pin what varies, since it compares requests itself.')
       : noting(result, `${finding} Amend needs ${spellAllowance(allowance)}`);

@@ -10,6 +10,7 @@ import { judgedResult, problemResult, skippedResult, unstableResult } from '../c
 import type { Evidence, Result } from '../compare/result';
 import { trafficDivergence } from '../compare/shape';
 import { clockMaskFor } from '../compare/suggest-masks';
+import { driverOf } from '../drivers/drivers';
 import type { Replay } from '../drivers/replay';
 import { recordedOutput } from '../model/channels';
 import { recordedExit } from '../model/exit';
@@ -75,12 +76,12 @@ function judgeRun(
   let { divergence, hunks } = judge(fixture, actual, rules);
   divergence = (replay.copy && findCopyDivergence(fixture, replay.copy)) ?? divergence;
 
-  // A Go harness has its own idea of equal text, and the verdict must agree with it both ways.
+  // A harness with a plain test has its own idea of equal text, and the verdict must agree with it both ways.
   if (!divergence && replay.plainTest?.passed && hunks.length > 0) {
     actual = { ...actual, output: recordedOutput(fixture), exit: recordedExit(fixture) };
     hunks = [];
   } else if (!divergence && replay.plainTest?.passed === false) {
-    // The runner has already kept the recorded spelling of any timestamps that the harness takes as equal.
+    // The driver has already kept the recorded spelling of any timestamps that the harness takes as equal.
     rules = { ...rules, instants: false };
     hunks = judge(fixture, actual, rules).hunks;
     // An update mode may check less than the plain one does.
@@ -91,14 +92,14 @@ function judgeRun(
   const result = { ...judgedResult(fixture, { divergence, hunks }), masks: rules.masks };
   if (lean && result.verdict === 'passed') return result;
   const evidence = { actual, rules, inputsDigest: inputsDigest(fixture), settingKey: settingKey(setting) };
-  const takesMasks = result.verdict === 'changed' && setting.runner.kind !== 'go';
+  const takesMasks = result.verdict === 'changed' && setting.driver.can.takesAdditions;
   return { ...result, evidence, clockMask: takesMasks ? clockMaskFor(hunks, rules.masks) : undefined };
 }
 
 /** `changed` stands only if a second replay prints the same again. */
 export function confirmChange(fixture: Fixture, first: Result, replay: Replay, setting: Setting): Result {
   // Of a harness's run, more is judged than what it printed.
-  const isOwnRun = replay.kind === 'ran' && setting.runner.kind === 'process';
+  const isOwnRun = replay.kind === 'ran' && setting.driver.can.runsProgram;
   if (isOwnRun && isDeepStrictEqual(replay.actual, first.evidence?.actual)) return first;
   const second = resultOf(fixture, replay, setting);
   if (second.verdict !== 'changed' && second.verdict !== 'passed') return second;
@@ -121,9 +122,10 @@ function remedyFor(
   fixture: Fixture,
   evidence: Evidence,
   differences: readonly Hunk[],
-  { runner }: Setting,
+  setting: Setting,
 ): string {
-  if (runner.kind === 'go') return 'Make the harness pin what varies, since "go test" knows no masks.';
+  const { remedyForVarying } = driverOf(setting);
+  if (remedyForVarying !== undefined) return remedyForVarying;
   const masks = masksForResult(fixture, evidence);
   if (masks.length === 0) return adviceWithoutMasks(differences, evidence.rules.masks);
   const where = `in the fixture's metadata or in ${CONFIG_NAME}`;

@@ -1,4 +1,7 @@
 import path from 'node:path';
+import { chooseDriver } from '../../src/drivers/drivers';
+import type { GoHarness } from '../../src/drivers/go-harness/detect';
+import { goHarness } from '../../src/drivers/go-harness/driver';
 import { readSource, relativePath } from '../../src/os/disk';
 import { discover } from '../../src/project/discover';
 import { Projects } from '../../src/project/projects';
@@ -9,12 +12,13 @@ import type { Row } from './measure';
 /** On the example, or on the project in the folder that RETAKE_BENCH_GO names. */
 export async function go(): Promise<Row[]> {
   const root = path.resolve(process.env.RETAKE_BENCH_GO ?? TestProject.copyOfExample('stock').root);
-  const projects = new Projects(readSource, [root]);
+  const projects = new Projects(readSource, [root], chooseDriver);
   const { fixtures } = discover([root], projects, false);
   const [first = ''] = fixtures;
   const setting = projects.settingOf(first);
-  if (!setting.ok || setting.value.runner.kind !== 'go') throw new Error(`${root} has no Go harness`);
-  const { folder, test } = setting.value.runner.harness;
+  if (!setting.ok || setting.value.driver.name !== goHarness.name)
+    throw new Error(`${root} has no Go harness`);
+  const { folder, test } = setting.value.driver.options as GoHarness;
   const goTest = (filter: string) =>
     command(folder, ['go', 'test', '.', '-count=1', '-run', filter], /^ok(?!.*no tests)/);
   const ms = await race(5, {

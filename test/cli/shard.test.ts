@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import path from 'node:path';
 import { InvalidArgumentError } from 'commander';
 import { inShard, parseShard } from '../../src/cli/shard';
+import { chooseDriver } from '../../src/drivers/drivers';
 import { readSource } from '../../src/os/disk';
 import { Projects } from '../../src/project/projects';
 import { TestProject } from '../support/project';
@@ -12,7 +13,7 @@ const NAMES = Array.from({ length: 1000 }, (_, index) => `sessions/${index % 7}/
 /** The names in each of `count` shards, in a checkout at a new path. */
 function split(names: string[], count: number, files: Files = { 'retake.jsonc': '{}' }, cwd = '.') {
   const project = TestProject.create(files);
-  const projects = new Projects(readSource, [project.path(cwd)]);
+  const projects = new Projects(readSource, [project.path(cwd)], chooseDriver);
   const fixtures = names.map((name) => project.path(name));
   return Array.from({ length: count }, (_, index) =>
     inShard(fixtures, { index: index + 1, count }, projects).map((file) => path.relative(project.root, file)),

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { chooseDriver } from '../../src/drivers/drivers';
 import { findCoverage } from '../../src/engine/coverage/coverage';
 import { readSource } from '../../src/os/disk';
 import { Projects } from '../../src/project/projects';
@@ -13,7 +14,7 @@ function check(title: string, lines: string[], expected: string[], require: stri
     );
     const project = TestProject.create({ 'retake.jsonc': JSON.stringify({ require }), ...files });
     const paths = Object.keys(files).map((name) => project.path(name));
-    const { commands } = findCoverage(paths, new Projects(readSource, []));
+    const { commands } = findCoverage(paths, new Projects(readSource, [], chooseDriver));
     assert.deepEqual(
       commands.map(({ command, flags }) => [...command, ...flags.map(({ flag }) => `[${flag}]`)].join(' ')),
       expected,

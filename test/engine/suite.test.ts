@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
+import { chooseDriver } from '../../src/drivers/drivers';
 import { checkSuite } from '../../src/engine/suite/suite';
 import { readSource } from '../../src/os/disk';
 import { Projects } from '../../src/project/projects';
@@ -25,7 +26,7 @@ function check(title: string, config: object, fixtures: string[], expected: RegE
       ...others,
     });
     const paths = Object.keys(files).map((name) => project.path(name));
-    const found = checkSuite(paths, new Projects(readSource, [])).map(
+    const found = checkSuite(paths, new Projects(readSource, [], chooseDriver)).map(
       ({ path: file, range, severity, message }) =>
         `${path.basename(file)}:${range.start.line + 1}: ${severity}: ${message}`,
     );

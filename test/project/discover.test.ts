@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
+import { chooseDriver } from '../../src/drivers/drivers';
 import { readSource, relativePath } from '../../src/os/disk';
 import { discover } from '../../src/project/discover';
 import { Projects } from '../../src/project/projects';
@@ -16,7 +17,7 @@ function holding(names: string[], files: Files = {}): TestProject {
 
 function found(project: TestProject, targets = ['.']): string[] {
   const paths = targets.map((target) => project.path(target));
-  const { fixtures } = discover(paths, new Projects(readSource, [project.root]), true);
+  const { fixtures } = discover(paths, new Projects(readSource, [project.root], chooseDriver), true);
   return fixtures.map((file) => relativePath(project.root, file));
 }
 

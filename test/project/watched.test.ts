@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { chooseDriver } from '../../src/drivers/drivers';
 import { readSource } from '../../src/os/disk';
 import { Projects } from '../../src/project/projects';
 import { isWatched } from '../../src/project/watched';
@@ -10,7 +11,7 @@ const GIT = { '.git/HEAD': '', '.gitignore': 'out/\n' };
 /** Those of `names` that the config in `folder` watches. */
 function watched(folder: string, config: object, names: string[], files: Files = {}): string[] {
   const project = TestProject.create({ ...files, [`${folder}/retake.jsonc`]: JSON.stringify(config) });
-  const setting = new Projects(readSource, [project.root]).settingOf(
+  const setting = new Projects(readSource, [project.root], chooseDriver).settingOf(
     project.path(`${folder}/a.session.json`),
   );
   assert.ok(setting.ok);

@@ -221,7 +221,7 @@ describe('a take against its recording', () => {
         [stdout('a\n')],
         [stdout('b\n')],
         {},
-        settingOf({}, { kind: 'command', command: ['x'] }),
+        settingOf({ harness: { command: ['x'] } }),
       );
       assert.deepEqual({ args: after.steps[0].args, ...after.metadata }, { args: ['app'], duration: 1 });
     });

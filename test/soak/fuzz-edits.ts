@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { decodeBytes, encodeBytes } from '../../src/base/bytes';
 import { judge } from '../../src/compare/judge';
+import { DEFAULT_DRIVER } from '../../src/drivers/drivers';
 import { blessFixture } from '../../src/engine/bless/edit';
 import { faultOffers } from '../../src/formats/json/insert-fault';
 import { parseFixture } from '../../src/formats/json/read';
@@ -85,7 +86,7 @@ const bless = fuzzer(
     const exit = signal ? { signal } : { code: code ?? (runError === undefined ? 0 : 1) };
     const actual = { output, exit, reportsRunError: false };
     const project = { root: '/project', config: {}, configSource: undefined };
-    const rules = rulesFor(fixture, { project, runner: { kind: 'process' } });
+    const rules = rulesFor(fixture, { project, driver: DEFAULT_DRIVER });
 
     const blessing = blessFixture(fixture, actual, rules);
     if (blessing.kind === 'unchanged') return 'unchanged';

@@ -2,6 +2,8 @@ import assert from 'node:assert/strict';
 import { decodeSource, encodeSource } from '../../src/base/source';
 import type { Parsed, Problem, Source } from '../../src/base/source';
 import { printValue } from '../../src/base/values';
+import { checkFixture } from '../../src/drivers/check';
+import { DEFAULT_DRIVER } from '../../src/drivers/drivers';
 import { parseFixture } from '../../src/formats/json/read';
 import { parseValue } from '../../src/json/parse-value';
 import { recordedTranscript } from '../../src/model/transcript';
@@ -10,7 +12,6 @@ import { openai } from '../../src/peers/models/openai';
 import { parseModelTurns } from '../../src/peers/models/turns';
 import { parseWireLog, printWireLog } from '../../src/peers/web/wire-log';
 import { timelineOf } from '../../src/player/timeline';
-import { checkFixture } from '../../src/project/check';
 import { parseConfig } from '../../src/project/config';
 import type { Config } from '../../src/project/config';
 import { globMatcher } from '../../src/project/globs';
@@ -23,7 +24,7 @@ const PEERS: Config = { peers: { api: { protocol: 'http' }, rpc: { protocol: 'gr
 
 const settingOf = (config: Config, configSource?: Source): Parsed<Setting> => ({
   ok: true,
-  value: { project: { root: '/project', config, configSource }, runner: { kind: 'process' } },
+  value: { project: { root: '/project', config, configSource }, driver: DEFAULT_DRIVER },
 });
 
 /** A reader refuses with a sentence and a place in the file, or gives a value that `use` can work with. */

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { SESSIONS, stock } from '../drivers/harness/go/stock';
+import { SESSIONS, stock } from '../drivers/go-harness/stock';
 import { client as grpcClient, grpc, LAB_PROTO, labConfig } from '../peers/grpc/lab';
 import { answer, get, http, ws } from '../peers/support';
 import { CLIENT, client as wsClient } from '../peers/ws-client';

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { loadavg } from 'node:os';
-import { callRetake } from '../drivers/harness/go/stock';
+import { callRetake } from '../drivers/go-harness/stock';
 import { retakeJson } from '../support/cli';
 import { TestProject } from '../support/project';
 import { KINDS } from './replay-kinds';

@@ -3,8 +3,7 @@ import { decodeBytes, encodeBytes } from '../../base/bytes';
 import type { Rules } from '../../compare/rules';
 import { inputOf, piecesOf, STREAMS } from '../../model/channels';
 import type { Stream } from '../../model/channels';
-import { eventsIn, eventsOf, firstStep } from '../../model/fixture';
-import type { EventOf, Fixture, FixtureEvent } from '../../model/fixture';
+import type { Fixture, FixtureEvent } from '../../model/fixture';
 import { signalName } from '../../model/signals';
 import { readActivity } from '../../os/activity';
 import { signalGroup } from '../../os/launch';
@@ -13,6 +12,7 @@ import type { Live } from '../../os/supervise';
 import type { Traffic } from '../../peers/traffic';
 import { placeholdersIn } from '../../project/placeholders';
 import type { Placeholders } from '../../project/placeholders';
+import type { StepRun } from '../replay';
 import { outputProgress } from './output-progress';
 import type { Progress } from './output-progress';
 
@@ -49,22 +49,23 @@ export function replayFeed({ stdin, pid }: Live): Feed {
   };
 }
 
-function bytesOf(event: EventOf<'stdin'>, placeholders: Placeholders): Buffer {
-  return encodeBytes(placeholders.expand(inputOf(event)));
-}
-
 /** Gives the program the recorded stdin and signals, in their order. Returns how many signals it did not live to get. */
-export async function playInput(fixture: Fixture, playing: Playing, live: Live, feed: Feed): Promise<number> {
+export async function playInput(
+  { fixture, step }: StepRun,
+  playing: Playing,
+  live: Live,
+  feed: Feed,
+): Promise<number> {
   const { placeholders, timeoutMs } = playing;
-  const { stdinClosed: closed } = firstStep(fixture);
-  const signals = eventsOf(fixture, 'signal').length;
+  const { stdinClosed: closed, events } = step;
+  const signals = events.filter(({ kind }) => kind === 'signal').length;
   // Where a signal came while stdin was open, its end must not get there first.
   const closesAfterInput = feed.live ? closed === true : closed !== false || signals === 0;
-  const lastInput = eventsOf(fixture, 'stdin').at(-1);
+  const lastInput = events.findLast(({ kind }) => kind === 'stdin');
   if (!lastInput && closesAfterInput) feed.end();
 
   let [previousMs, unsent] = [0, signals];
-  for (const event of eventsIn(fixture)) {
+  for (const event of events) {
     if (event.kind === 'stdin') {
       // What was typed at a password prompt is not stored, so from there on a live run needs its person.
       if (feed.live && placeholdersIn(event.data).some((name) => !placeholders.has(name))) break;
@@ -76,7 +77,7 @@ export async function playInput(fixture: Fixture, playing: Playing, live: Live, 
           progressTowards(event, fixture, playing, live),
           Math.min(SLACK_MS, timeoutMs / 4),
         );
-      feed.write(bytesOf(event, placeholders));
+      feed.write(encodeBytes(placeholders.expand(inputOf(event))));
       playing.traffic?.gaveInput(event.index);
       if (event === lastInput && closesAfterInput) feed.end();
     } else if (event.kind === 'signal') {

@@ -2,89 +2,48 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { lastLines } from '../../base/display';
 import { MAX_STREAM_BYTES, mebibytes } from '../../base/limits';
 import { warningAt } from '../../base/source';
-import type { Rules } from '../../compare/rules';
 import { STREAMS } from '../../model/channels';
 import type { Stream } from '../../model/channels';
-import type { Exit } from '../../model/exit';
 import { placeOfCommand } from '../../model/fixture';
-import type { Fixture } from '../../model/fixture';
 import { signalName } from '../../model/signals';
 import { readActivity } from '../../os/activity';
 import { signalGroup } from '../../os/launch';
-import type { Command } from '../../os/launch';
 import { reportLeftovers } from '../../os/leftovers';
 import { supervise, unfinished } from '../../os/supervise';
 import type { Live } from '../../os/supervise';
-import type { Traffic } from '../../peers/traffic';
 import { DEFAULT_STALL_MS } from '../../project/config';
-import type { Placeholders } from '../../project/placeholders';
-import type { Project } from '../../project/project';
+import type { LiveRun, Surroundings } from '../../record/live-run';
 import { Passwords } from '../../record/passwords';
 import { asksForSecret, promptIn } from '../../record/prompts';
-import type { Input, Notice, UserLink } from '../../record/user-link';
+import type { Input, UserLink } from '../../record/user-link';
 import { Watchdog } from '../../record/watchdog';
 import { Echo } from '../../secrets/echo';
-import { findLostLauncher } from '../prepare/launchers';
+import type { Recorded, Recording } from '../driver';
+import { recordProgram } from '../prepare/record';
 import { errored } from '../replay';
-import type { RunContext, Stopped } from '../replay';
+import type { RunContext, StepRun, Stopped } from '../replay';
 import { withoutSecrets } from '../tool';
 import { EventLog } from './event-log';
 import { playInput } from './input';
 import type { Feed } from './input';
 import { SignalMoment } from './signal-moment';
 
-export interface Surroundings {
-  project: Project;
-  placeholders: Placeholders;
-  rules: Rules;
-  timeoutMs: number;
-  /** The scratch folder, if the program has its HOME there. */
-  work?: string;
-  traffic?: Traffic;
-}
-
-export interface LiveRun {
-  kind: 'ran';
-  exit: Exit;
-  stderr: string;
-  eventLog: Pick<EventLog, 'events' | 'elapsedMs' | 'waitedMs'>;
-  stdinClosed: boolean;
-}
-
 const LOOK_MS = 100;
-const TAIL_LENGTH = 8192;
 /** More piped input than this is data, and a "token:" in what a filter makes of it asks for nothing. */
 const MOST_TYPED_BYTES = 4096;
 
-/** Runs a program for a recording: it gets the person's input and the watchdog's, and all that passes is logged. */
-export async function runLive(
-  fixture: Fixture,
-  command: Command,
-  around: Surroundings,
-  userLink: UserLink,
-  context: RunContext,
-): Promise<LiveRun | Stopped> {
-  let tail = '';
-  const notify = (notice: Notice) => {
-    if (notice.kind === 'printed') tail = (tail + notice.text).slice(-TAIL_LENGTH);
-    userLink.notify(notice);
-  };
-  const start = fixture.metadata.terminal
-    ? (await import('../terminal/record/run')).runLiveOnTerminal
-    : runLiveOnPipes;
-  const run = await start(fixture, command, around, { ...userLink, notify }, context);
-  const lost = run.kind === 'ran' ? await findLostLauncher(command, tail, around.project) : undefined;
-  return lost === undefined ? run : errored(placeOfCommand(fixture), lost);
+export function record(recording: Recording, context: RunContext): Promise<Recorded> {
+  return recordProgram(recording, context, runLiveOnPipes);
 }
 
-async function runLiveOnPipes(
-  fixture: Fixture,
-  command: Command,
+/** Runs a program for a recording: it gets the person's input and the watchdog's, and all that passes is logged. */
+export async function runLiveOnPipes(
+  stepRun: StepRun,
   around: Surroundings,
   userLink: UserLink,
-  context: RunContext,
 ): Promise<LiveRun | Stopped> {
-  const run = new Run(fixture, around, userLink);
+  const { fixture, command, context } = stepRun;
+  const run = new Run(stepRun, around, userLink);
   const finished = await supervise(
     command,
     {
@@ -124,7 +83,7 @@ class Run {
   private hidingTyping = false;
 
   constructor(
-    private readonly fixture: Fixture,
+    private readonly stepRun: StepRun,
     private readonly around: Surroundings,
     private readonly userLink: UserLink,
   ) {
@@ -154,7 +113,7 @@ class Run {
     userLink.listen((input) => this.take(input, live, feed));
     const playing = { done: !userLink.again };
     const played =
-      userLink.again && playInput(this.fixture, around, live, feed).finally(() => (playing.done = true));
+      userLink.again && playInput(this.stepRun, around, live, feed).finally(() => (playing.done = true));
 
     const stallMs = around.project.config.stallMs ?? DEFAULT_STALL_MS;
     const watchdog = new Watchdog(userLink, { stallMs, timeoutMs: around.timeoutMs });

@@ -1,7 +1,8 @@
 import { listOf } from '../../base/listing';
+import type { Written } from '../../model/channels';
 import type { Fixture } from '../../model/fixture';
 import { entriesIn, outputMatcher, ownFolders } from './output-files';
-import type { Entry, Written } from './output-files';
+import type { Entry } from './output-files';
 import type { PreparedRun } from './prepare';
 
 /**

@@ -6,7 +6,7 @@ import { MAX_FILE_BYTES, MAX_STREAM_BYTES, mebibytes } from '../../base/limits';
 import { listOf } from '../../base/listing';
 import { warningAt } from '../../base/source';
 import { lineKey } from '../../compare/masks';
-import type { Output } from '../../model/channels';
+import type { Written } from '../../model/channels';
 import { foldersAbove, realName, storedName, storedTarget } from '../../model/file-names';
 import { recordedShapes, USUAL_MODE } from '../../model/file-shapes';
 import type { FileShape } from '../../model/file-shapes';
@@ -24,8 +24,6 @@ import type { PreparedRun } from './prepare';
 import { tempFolderOf } from './run-folders';
 
 /** The part of a run's output that it left in the scratch folder. */
-export type Written = Pick<Output, 'files' | 'shapes' | 'modeBits'>;
-
 /** Something in the scratch folder. No link was followed to it. */
 export interface Entry {
   file: string;

@@ -1,17 +1,45 @@
-import type { Fixture } from '../../model/fixture';
+import type { Output, Written } from '../../model/channels';
+import { firstStep, placeOfCommand } from '../../model/fixture';
+import type { Fixture, Step } from '../../model/fixture';
+import type { Actual } from '../../model/run';
 import { secretsOf } from '../../project/placeholders';
 import type { Setting } from '../../project/project';
-import type { Replay, RunContext } from '../replay';
-import { withPreparedRun } from './prepare';
+import { errored } from '../replay';
+import type { Replay, RunContext, StepRun, Stopped } from '../replay';
+import { collectOutputs } from './output-files';
+import { resolveProgram, withPreparedRun } from './prepare';
 import type { PreparedRun } from './prepare';
 
-/** Has `play` replay a fixture once it is prepared, and adds what the peers saw. `play` must drain the traffic. */
-export function replayPrepared(
+/** What a driver saw of a step, less the files and traffic. */
+export type Played = {
+  kind: 'played';
+  actual: Omit<Actual, 'output' | 'reportsRunError'>;
+  printed: Omit<Output, keyof Written>;
+};
+
+/** Prepares a fresh scratch folder, has `play` run the step there and drain its traffic, and collects the rest. */
+export function replayProgram(
   fixture: Fixture,
   setting: Setting,
   outer: RunContext,
-  play: (prepared: PreparedRun, context: RunContext) => Promise<Replay>,
+  play: (run: StepRun, prepared: PreparedRun) => Promise<Played | Stopped>,
 ): Promise<Replay> {
+  const replayStep = async (step: Step, prepared: PreparedRun, context: RunContext): Promise<Replay> => {
+    const command = resolveProgram(step.args, prepared);
+    if (typeof command === 'string') return errored(placeOfCommand(fixture, step), command);
+    const played = await play({ fixture, step, command, context }, prepared);
+    if (played.kind !== 'played') return played;
+    const written = collectOutputs(fixture, prepared, context);
+    if ('kind' in written) return written;
+    // The scratch folder is gone by the time that anyone reads its path.
+    const shown = (text: string) => text.replaceAll(prepared.work, '${retake.work}');
+    return {
+      kind: 'ran',
+      actual: { ...played.actual, output: { ...played.printed, ...written }, reportsRunError: false },
+      executable: shown(command.executable),
+      leadingArgs: command.leadingArgs?.map(shown),
+    };
+  };
   const withTraffic = (replay: Replay, { traffic }: PreparedRun): Replay => {
     if (!traffic || outer.signal.aborted) return replay;
     const { fault } = traffic;
@@ -24,7 +52,8 @@ export function replayPrepared(
     setting,
     { secrets, traffic: { kind: 'replay', amending: outer.amending } },
     outer,
-    async (prepared, context) => withTraffic(await play(prepared, context), prepared),
+    async (prepared, context) =>
+      withTraffic(await replayStep(firstStep(fixture), prepared, context), prepared),
     withTraffic,
   );
 }

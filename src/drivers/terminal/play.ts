@@ -1,8 +1,8 @@
 import type { Rules } from '../../compare/rules';
 import { screenLike } from '../../compare/screens';
 import { typedText } from '../../model/channels';
-import { eventsIn, storedText } from '../../model/fixture';
-import type { EventOf, Fixture, FixtureEvent } from '../../model/fixture';
+import { storedText } from '../../model/fixture';
+import type { EventOf, FixtureEvent } from '../../model/fixture';
 import { splitKeys } from '../../model/keys';
 import type { InputMismatch } from '../../model/run';
 import type { EventData } from '../../model/schema';
@@ -14,6 +14,7 @@ import type { Traffic } from '../../peers/traffic';
 import type { Placeholders } from '../../project/placeholders';
 import { looksLikeQuestion, promptIn } from '../../record/prompts';
 import { longestRecordingMs } from '../../record/watchdog';
+import type { StepRun } from '../replay';
 import { Expectation, waitTest } from './expectation';
 import { hasArrived, isReading, Pacer, WaitLimit } from './pace';
 import type { Pace, ScriptedMessage } from './pace';
@@ -69,7 +70,7 @@ export class Playback {
   private before = '';
 
   constructor(
-    private readonly fixture: Fixture,
+    private readonly run: StepRun,
     private readonly tty: Tty,
     private readonly playing: Playing,
     private readonly audience: Audience,
@@ -77,13 +78,13 @@ export class Playback {
 
   /** Plays all but the screen at exit. */
   async play(): Promise<Halt | undefined> {
-    const atExit = finalScreen(this.fixture);
-    const steps = eventsIn(this.fixture).filter(
+    const atExit = finalScreen(this.run.fixture);
+    const events = this.run.step.events.filter(
       (event) => event !== atExit && (isInput(event) || event.kind === 'screen' || event.kind === 'wait'),
     );
-    for (const [position, event] of steps.entries()) {
+    for (const [position, event] of events.entries()) {
       let halt: Halt | undefined;
-      if (event.kind === 'screen') await this.reach(event, steps[position + 1]);
+      if (event.kind === 'screen') await this.reach(event, events[position + 1]);
       else if (event.kind === 'wait') halt = await this.waitFor(event);
       else if (event.kind === 'stdin' && this.audience.stopsAt?.(event)) return undefined;
       else if (isInput(event)) halt = await this.give(event);
@@ -95,13 +96,13 @@ export class Playback {
 
   /** Waits for the exit of a program that has had all its input. */
   async finish(): Promise<Halt | undefined> {
-    const waitLimit = new WaitLimit(this.recordedMsUntil(eventsIn(this.fixture).at(-1)));
+    const waitLimit = new WaitLimit(this.recordedMsUntil(this.run.step.events.at(-1)));
     for (let look = await this.look(); look; look = await this.look()) {
       if (waitLimit.hasRunOut(look, () => this.asks(), true)) return { kind: 'unanswered' };
     }
     if (this.timedOut) return { kind: 'timeout', activity: this.timedOut };
     // Input is read in order, so whatever is left includes the end of the last.
-    const last = eventsIn(this.fixture).findLast((event) => event.kind === 'stdin');
+    const last = this.run.step.events.findLast((event) => event.kind === 'stdin');
     return this.tty.leftInput && !last?.data.ahead ? { kind: 'unasked', event: last } : undefined;
   }
 
@@ -110,7 +111,7 @@ export class Playback {
     const { emulator } = this.tty;
     const recorded = storedText(event);
     const expectation = new Expectation(recorded, rules, (text) =>
-      mayContinue(this.fixture)
+      mayContinue(this.run.fixture)
         ? screenLike(recorded, placeholders.restore(this.before), placeholders.restore(text), rules)
         : placeholders.restore(text),
     );

@@ -2,8 +2,8 @@ import { excerpt, messageOf } from '../../base/display';
 import { MAX_SCROLLBACK_ROWS, MAX_STREAM_BYTES, mebibytes } from '../../base/limits';
 import { warningAt } from '../../base/source';
 import { showScreen } from '../../compare/shape';
-import { firstStep, placeInMetadata, placeOfCommand } from '../../model/fixture';
-import type { Fixture, StepCommand } from '../../model/fixture';
+import { placeInMetadata, placeOfCommand } from '../../model/fixture';
+import type { StepCommand } from '../../model/fixture';
 import { DEFAULT_SIZE, terminalSize } from '../../model/terminal';
 import type { Command } from '../../os/launch';
 import { reportLeftovers } from '../../os/leftovers';
@@ -14,7 +14,7 @@ import type { Placeholders } from '../../project/placeholders';
 import type { Project } from '../../project/project';
 import { hideWrapped, occurrences } from '../../secrets/wrapped';
 import { errored } from '../replay';
-import type { RunContext, Stopped } from '../replay';
+import type { StepRun, Stopped } from '../replay';
 import { Emulator, MAX_REPEATS } from './emulator';
 import { Tty } from './tty';
 
@@ -37,17 +37,15 @@ const CUT_LINE = `a typed line is longer than the ${LONGEST_LINE_BYTES} bytes th
 
 /** Starts a command on the fixture's terminal, for a replay or a recording. Its whole session is gone afterwards. */
 export async function onTerminal<T extends object>(
-  fixture: Fixture,
-  command: Command,
+  { fixture, step, command, context }: StepRun,
   { project, placeholders, work }: Site,
-  context: RunContext,
   use: Use<T>,
 ): Promise<T | Stopped> {
   const libraries = await loadLibraries();
   if (typeof libraries === 'string')
     return errored(placeInMetadata(fixture, ['terminal'], 'name'), libraries);
   if (context.signal.aborted) return { kind: 'cancelled' };
-  const fail = (why: string) => errored(placeOfCommand(fixture), `the program ${why}`);
+  const fail = (why: string) => errored(placeOfCommand(fixture, step), `the program ${why}`);
   const size = terminalSize(fixture.metadata) ?? DEFAULT_SIZE;
   const rendering = {
     styles: fixture.metadata.terminal?.styles ?? false,
@@ -79,7 +77,7 @@ export async function onTerminal<T extends object>(
   try {
     pty = new Pty(
       libraries.spawn,
-      { ...command, env: terminalEnvironment(command, firstStep(fixture), project) },
+      { ...command, env: terminalEnvironment(command, step, project) },
       size,
       work,
       onOutput,
@@ -97,7 +95,7 @@ export async function onTerminal<T extends object>(
     checkEmulator();
     if (limit.signal.aborted) return fail(String(limit.signal.reason));
     if (tty.stopped.aborted) return { kind: 'cancelled' };
-    if (tty.cutLine) context.warn?.(warningAt(placeOfCommand(fixture), CUT_LINE));
+    if (tty.cutLine) context.warn?.(warningAt(placeOfCommand(fixture, step), CUT_LINE));
     const { text } = emulator.screen();
     const [, why] = (tty.exit?.code === 1 && NOT_STARTED.exec(text)) || [];
     if (why !== undefined)

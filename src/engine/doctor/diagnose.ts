@@ -3,15 +3,15 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { remember } from '../../base/remember';
 import type { Problem } from '../../base/source';
+import { loadFixture } from '../../drivers/check';
 import { HOME_FOLDER, TEMP_FOLDER } from '../../drivers/prepare/environment';
 import type { RunContext } from '../../drivers/replay';
 import type { Fixture } from '../../model/fixture';
 import { statOf } from '../../os/disk';
 import { removeFolder } from '../../os/scratch';
-import { loadFixture } from '../../project/check';
 import { discover } from '../../project/discover';
 import { surveyManifests } from '../../project/init/survey';
-import type { Project, Runner } from '../../project/project';
+import type { DriverChoice, Project } from '../../project/project';
 import type { Projects } from '../../project/projects';
 import { distinctProblems } from '../check';
 import { Findings } from './findings';
@@ -20,7 +20,7 @@ import { checkFfmpeg, checkNode, checkTemporaryFolder } from './machine';
 import { checkPrograms } from './programs';
 import { checkPeers, checkSecrets } from './recording';
 import { Toolchains } from './toolchains';
-import { checkBuild, checkHarnesses } from './tools';
+import { checkBuild, checkDrivers } from './tools';
 
 export interface Diagnosis {
   machine: Fact[];
@@ -90,15 +90,15 @@ function findProjects(targets: readonly string[], projects: Projects) {
 
 async function examine(project: Project, files: readonly string[], projects: Projects, context: RunContext) {
   const faults: Problem[] = [];
-  const runners = new Set<Runner>();
+  const drivers = new Set<DriverChoice>();
   const started: Fixture[] = [];
   for (const file of files) {
     const setting = projects.settingOf(file);
     const fixture = setting.ok ? loadFixture(projects.read(file), setting.value) : setting;
     if (!fixture.ok) faults.push(fixture.problems[0]);
     if (!setting.ok || !fixture.ok || fixture.value.metadata.skip) continue;
-    runners.add(setting.value.runner);
-    if (setting.value.runner.kind === 'process') started.push(fixture.value);
+    drivers.add(setting.value.driver);
+    if (setting.value.driver.can.runsProgram) started.push(fixture.value);
   }
 
   const findings = new Findings();
@@ -110,7 +110,7 @@ async function examine(project: Project, files: readonly string[], projects: Pro
     work: path.join(context.scratch, 'work'),
   };
   await checkBuild(examination);
-  await checkHarnesses([...runners], examination);
+  await checkDrivers([...drivers], examination);
   await checkPrograms(started, examination);
   checkSecrets(examination);
   await checkPeers(examination);

@@ -3,13 +3,13 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { engines } from '../../../package.json';
 import { startOf } from '../../base/source';
+import { isAtLeast } from '../../base/versions';
 import type { RunContext } from '../../drivers/replay';
 import { describeSystemError } from '../../os/disk';
 import { findExecutable } from '../../os/executable';
 import { removeFolder } from '../../os/scratch';
 import { findFfmpeg } from '../export/ffmpeg';
 import type { Findings } from './findings';
-import { isAtLeast } from './toolchains';
 
 export function checkNode(version: string, findings: Findings): void {
   const oldest = engines.node.replace('>=', '');

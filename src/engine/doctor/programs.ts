@@ -24,7 +24,7 @@ interface ImaginedRun extends Examination, Pick<PreparedRun, 'cwd' | 'env' | 'pl
   provides(file: string): boolean;
 }
 
-/** Checks what the config, and these fixtures of the process runner, would start. */
+/** Checks what the config, and these fixtures, would start. */
 export async function checkPrograms(fixtures: readonly Fixture[], examination: Examination): Promise<void> {
   const { project, findings, work } = examination;
   const { programs = {}, setup = [] } = project.config;

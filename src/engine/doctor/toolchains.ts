@@ -11,7 +11,6 @@ import type { Findings } from './findings';
 
 const KNOWN = /^(?:node|npm|pnpm|yarn|bun|deno|python[\d.]*|ruby|perl|php|java|go|cargo|rustc)$/;
 const INSTALLED = /(?:^|\/)(?:\.?venv|shims|node_modules|\.cargo|\.nvm|\.volta)\//;
-const OLDEST_GO = '1.20';
 const TIMEOUT_MS = 20_000;
 
 /** Asked for a version, these would otherwise fetch the one that the project pins. */
@@ -21,10 +20,6 @@ type Answer = { ok: true; version: string } | { ok: false; why: string };
 
 export function isToolchain(name: string): boolean {
   return KNOWN.test(name);
-}
-
-export function isAtLeast(version: string, oldest: string): boolean {
-  return version.localeCompare(oldest, 'en', { numeric: true }) >= 0;
 }
 
 /** Asks one project's toolchains for their versions. These are the only programs that a diagnosis starts. */
@@ -51,26 +46,6 @@ export class Toolchains {
     }
     this.findings.fact(`${name} version`, answer.version);
     return answer.version;
-  }
-
-  async checkGoHarness(folder: string, place: Place): Promise<void> {
-    const go = toolCommand(
-      ['go'],
-      folder,
-      {},
-      `The Go harness needs it: install Go ${OLDEST_GO} or later, and put it on PATH.`,
-    );
-    if (typeof go === 'string') {
-      this.findings.error(place, go);
-      return;
-    }
-    const version = await this.checkTool(go, place);
-    if (version !== undefined && !isAtLeast(version, OLDEST_GO)) {
-      this.findings.error(
-        place,
-        `Go ${version} is too old for a Go harness. Install Go ${OLDEST_GO} or later.`,
-      );
-    }
   }
 
   /** A version manager's shim may fail in a replay, or quietly pick another version than it does for the user. */

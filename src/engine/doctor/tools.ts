@@ -1,10 +1,11 @@
 import path from 'node:path';
 import { excerpt } from '../../base/display';
-import { startOf } from '../../base/source';
+import type { Doctor } from '../../drivers/driver';
+import { DRIVERS } from '../../drivers/drivers';
 import { userEnvironment } from '../../drivers/prepare/environment';
 import { toolCommand } from '../../drivers/tool';
-import { relativePath, statOf } from '../../os/disk';
-import type { Runner } from '../../project/project';
+import { statOf } from '../../os/disk';
+import type { DriverChoice } from '../../project/project';
 import type { Examination } from './examination';
 import { configPlace } from './findings';
 import { placesSearched, reportMissing, scriptOf } from './missing';
@@ -45,24 +46,17 @@ function toolchainsInScript([shell, flag, script = '']: readonly string[]): stri
     .filter(isToolchain);
 }
 
-export async function checkHarnesses(runners: readonly Runner[], examination: Examination): Promise<void> {
+export async function checkDrivers(chosen: readonly DriverChoice[], examination: Examination): Promise<void> {
   const { project, findings, toolchains } = examination;
-  const { harness } = project.config;
-  if (harness && harness.command) {
-    await checkTool(
-      harness.command,
-      ['harness', 'command'],
-      'Build it, or correct the harness\'s "command".',
-      examination,
-    );
-  }
-  const detected = runners.flatMap((runner) => (runner.kind === 'go' ? [runner.harness] : []));
-  for (const { test, folder } of detected) {
-    findings.fact('Go harness', `${test} in ${relativePath(project.root, folder) || '.'}`);
-    await toolchains.checkGoHarness(folder, startOf(folder));
-  }
-  if (detected.length === 0 && harness && harness.go) {
-    await toolchains.checkGoHarness(project.root, configPlace(project, 'harness'));
+  const doctor: Doctor = {
+    fact: (subject, detail) => findings.fact(subject, detail),
+    error: (place, message) => findings.error(place, message),
+    checkCommand: (template, key, remedy) => checkTool(template, key, remedy, examination),
+    checkToolchain: (command, place) => toolchains.checkTool(command, place),
+  };
+  for (const driver of DRIVERS) {
+    const used = chosen.filter(({ name }) => name === driver.name).map(({ options }) => options);
+    await driver.examine?.(project, used, doctor);
   }
 }
 

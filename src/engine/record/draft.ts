@@ -1,11 +1,12 @@
 import path from 'node:path';
 import { listOf } from '../../base/listing';
+import { findHarnessRefusal } from '../../drivers/check';
+import { driverOf } from '../../drivers/drivers';
 import { fixtureFrom } from '../../formats/formats';
 import type { Fixture, StepCommand } from '../../model/fixture';
 import { FORMAT } from '../../model/schema';
 import type { Metadata } from '../../model/schema';
 import type { Size } from '../../model/terminal';
-import { NO_TERMINAL_IN_HARNESS } from '../../project/check';
 import { literalGlob } from '../../project/globs';
 import { placeholdersFor, secretsOf } from '../../project/placeholders';
 import type { Setting } from '../../project/project';
@@ -29,25 +30,25 @@ export interface Command {
 export function draftFixture(
   file: string,
   command: Command,
-  { project, runner }: Setting,
+  setting: Setting,
   say?: (remark: string) => void,
 ): Fixture | string {
+  const { project, driver } = setting;
   const { from = [] } = command;
   const placeholders = placeholdersFor(project, undefined, { values: secretsOf(project), live: true });
   const env = Object.fromEntries(
     Object.entries(command.env).map(([name, value]) => [name, placeholders.restore(value)]),
   );
-  if (command.terminal && runner.kind !== 'process') return NO_TERMINAL_IN_HARNESS;
+  const refusal = findHarnessRefusal({ terminal: command.terminal }, setting);
+  if (refusal) return refusal.message;
   let metadata: Metadata = {};
   let step: StepCommand;
-  if (runner.kind === 'go') {
-    const [given = '', ...args] = command.args;
-    const program = path.basename(runner.harness.folder);
-    if (path.parse(given).name !== program)
-      return `the Go harness of this folder replays only "${program}". Record that, or choose another folder.`;
-    if (command.files.length + from.length + command.outputs.length > 0)
-      return 'a Go harness knows no input or output files. Leave out --file, --from and --output.';
-    step = { args: [program, ...args.map((arg) => placeholders.redactor.hide(arg))], env };
+  const [program = '', ...rest] = command.args;
+  const usesFiles = command.files.length + from.length + command.outputs.length > 0;
+  const own = driverOf(setting).nameProgram?.(program, usesFiles, driver.options);
+  if (typeof own === 'string') return own;
+  if (own) {
+    step = { args: [own.name, ...rest.map((arg) => placeholders.redactor.hide(arg))], env };
   } else {
     const capture = new Capture(project, command.cwd, placeholders);
     const faults = from.map((each) => capture.refer(each));

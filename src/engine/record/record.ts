@@ -151,8 +151,8 @@ export function findUnwritability(folder: string, person: Pick<Person, 'nameOf'>
   }
 }
 
-async function offerConfig({ project, runner }: Setting, person: Person, asks: boolean): Promise<void> {
-  if (project.configSource || runner.kind === 'go') return;
+async function offerConfig({ project, driver }: Setting, person: Person, asks: boolean): Promise<void> {
+  if (project.configSource || driver.can.ownsProgram) return;
   const { text, manifests, programs, problems } = proposeConfig(project.root);
   if (programs.length === 0 || problems.length > 0) return;
   const gain = `so that ${programs.join(', ')} ${programs.length > 1 ? 'are' : 'is'} the project's own current code`;

@@ -1,11 +1,8 @@
 import { remember } from '../../base/remember';
-import type { GoProgram } from '../../drivers/harness/go/record';
 import { readFixture } from '../../formats/formats';
 import type { Fixture } from '../../model/fixture';
 import { terminalSize } from '../../model/terminal';
-import { findLaunchObstacle } from '../../project/check';
-import { CONFIG_NAME } from '../../project/config';
-import { detectRecordVariable } from '../../project/go-detect';
+import { findUnknownPeer } from '../../project/peer-fit';
 import {
   placeholdersFor,
   secretsOf,
@@ -49,22 +46,15 @@ export class Recorder {
     setting: Setting,
     recordingMode: RecordingMode,
   ): Promise<Fixture | string> {
-    const { project, runner } = setting;
-    const obstacle = findLaunchObstacle(fixture, project)?.message ?? missingSecret(fixture, setting);
+    const { project } = setting;
+    const obstacle = findUnknownPeer(fixture, project)?.message ?? missingSecret(fixture, setting);
     if (obstacle !== undefined) return obstacle;
-    const record =
-      runner.kind === 'go' &&
-      detectRecordVariable(runner.harness, project.config.harness ? project.config.harness.go : undefined);
-    if (record === undefined) {
-      return `cannot tell which variable makes the program record itself. Set "harness": {"go": {"recordEnv": "NAME"}} in ${CONFIG_NAME}.`;
-    }
 
     const placeholders = placeholdersFor(project, undefined, { values: secretsOf(project), live: true });
     this.hideSecrets = (text) => placeholders.redactor.hide(text);
     const built = await remember(this.builds, setting, () => this.build(setting));
     if (!built.ok) return this.person.signal.aborted ? CANCELLED : placeholders.redactor.hide(built.why);
-    const goProgram = record ? { harness: runner.harness, file: built.goBinary ?? '', record } : undefined;
-    return this.run(fixture, args, setting, recordingMode, goProgram);
+    return this.run(fixture, args, setting, recordingMode, built.file);
   }
 
   private async run(
@@ -72,7 +62,7 @@ export class Recorder {
     args: string[],
     setting: Setting,
     recordingMode: RecordingMode,
-    goProgram: GoProgram | undefined,
+    built: string | undefined,
   ): Promise<Fixture | string> {
     const { person } = this;
     const size = terminalSize(metadata);
@@ -83,7 +73,7 @@ export class Recorder {
       disconnect: (): void => undefined,
     };
     const end = await this.pool.perform(
-      { kind: 'record', setting, source, args, recordingMode, goProgram },
+      { kind: 'record', setting, source, args, recordingMode, built },
       {
         signal: person.signal,
         onHandedOver(send) {

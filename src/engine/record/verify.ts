@@ -66,7 +66,7 @@ export async function verifyRecording(
   } else {
     showVariation(result, person);
     const setting = projects.settingOf(path);
-    const takesMasks = setting.ok && setting.value.runner.kind !== 'go';
+    const takesMasks = setting.ok && setting.value.driver.can.takesAdditions;
     const proposal = takesMasks ? proposalFor(fixture, result) : undefined;
     if (proposal?.masks.length) await offerMasks(fixture, proposal, person, write);
     if (proposal?.suffice) return;

@@ -30,12 +30,12 @@ export function duplicateCheck(): (fixture: Fixture, setting: Setting) => Proble
   };
 }
 
-function inputsOf(fixture: Fixture, { project, runner }: Setting): unknown[] {
+function inputsOf(fixture: Fixture, { project, driver }: Setting): unknown[] {
   const { files, setup = [], outputs = [], terminal } = fixture.metadata;
   const { args, env, stdinClosed: closed } = firstStep(fixture);
   const [program = '', ...rest] = args;
   const name = path.basename(program);
-  const startedByName = runner.kind === 'go' || Object.hasOwn(project.config.programs ?? {}, name);
+  const startedByName = driver.can.ownsProgram || Object.hasOwn(project.config.programs ?? {}, name);
   const inOrder = (map: object | null | undefined) =>
     Object.entries(map ?? {}).sort(([a], [b]) => (a < b ? -1 : 1));
   return [

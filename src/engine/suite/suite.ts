@@ -44,8 +44,8 @@ function checkProject(project: Project, checked: ReadonlySet<string>, projects: 
     }
     const { fixture, setting } = loaded;
     const skipped = fixture.metadata.skip !== undefined;
-    // A Go harness ignores masks, and that has a diagnostic of its own.
-    const masksApply = setting.runner.kind !== 'go';
+    // A mask that the driver ignores has a diagnostic of its own.
+    const masksApply = setting.driver.can.takesAdditions;
     recorded.push({ path: file, args: firstStep(fixture).args, skipped });
     if (masksApply) masks.countTowardsConfig(fixture);
     if (skipped || !checked.has(file)) return;

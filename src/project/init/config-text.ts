@@ -5,11 +5,6 @@ const LINE_WIDTH = 110;
 const BUILD = '// Runs once before each run, in this folder, with your environment.';
 const PROGRAMS =
   "// What to start for a program's name, also in a child process, so that no installed copy is run.";
-const GO_HARNESS = [
-  "// This project's Go test replays its fixtures. Retake finds that test and builds it, so it needs no settings.",
-  '// To run the program itself instead, turn on these:',
-  '// "harness": false,',
-];
 const EXAMPLE_BUILD = '// "build": ["make"],';
 const EXAMPLE_PROGRAMS = '// "programs": { "notes": ["${retake.root}/bin/notes"] },';
 const FURTHER = [
@@ -28,13 +23,13 @@ const FURTHER = [
 ];
 
 /** Every setting ends in a comma, so that any commented one can be turned on as it stands. */
-export function configText(recipes: readonly Recipe[], underGoHarness: boolean): string {
+export function configText(recipes: readonly Recipe[], harnessNote?: readonly string[]): string {
   const settings = [buildLines(recipes), programLines(recipes), envLines(recipes)].filter(
     (lines) => lines.length > 0,
   );
-  const sections = underGoHarness
+  const sections = harnessNote
     ? [
-        GO_HARNESS,
+        harnessNote,
         ...settings.map((lines) => lines.map((line) => (line.startsWith('//') ? line : `// ${line}`))),
       ]
     : [...settings, ...FURTHER];

@@ -3,12 +3,10 @@ import { excerpt } from '../../base/display';
 import { startOf } from '../../base/source';
 import { isWithin, readIfPresent, readSource, relativePath, upFrom } from '../../os/disk';
 import { CONFIG_NAME } from '../config';
-import { discover } from '../discover';
-import { detectGoHarness, packageOfFixture } from '../go-detect';
-import { readDeclarations } from '../go-source';
-import { Projects } from '../projects';
+import { packageOfFixture } from '../sessions-folder';
 import { foldersBelow, isFile, namesIn } from './folders';
 import { isBuilt } from './go-constraints';
+import { readDeclarations } from './go-source';
 import { EXECUTABLE_ENDING, fault, fromRoot, isPlainText, isProgramName, orFault } from './manifest';
 import type { Recipe } from './manifest';
 
@@ -49,20 +47,11 @@ export function goRecipe(root: string, file: string): Recipe {
   };
 }
 
-/** Whether a config in `root` would govern the fixtures of a Go harness, now or once there are some. */
-export function hasGoHarness(root: string): boolean {
-  const { fixtures } = discover([root], new Projects(readSource, [root]), false);
-  const packages = new Set([
-    ...commandFolders(root),
-    ...fixtures.flatMap((file) => packageOfFixture(file) ?? []),
-  ]);
-  return [...packages].some(
-    (folder) =>
-      isWithin(root, folder) &&
-      !isNested(root, folder, CONFIG_NAME) &&
-      hasGoFiles(folder) &&
-      detectGoHarness(folder, undefined, undefined) !== undefined,
-  );
+/** The Go packages that a config in `root` would govern: its commands, and those that hold `fixtures`. */
+export function goPackagesIn(root: string, fixtures: readonly string[]): string[] {
+  return [
+    ...new Set([...commandFolders(root), ...fixtures.flatMap((file) => packageOfFixture(file) ?? [])]),
+  ].filter((folder) => isWithin(root, folder) && !isNested(root, folder, CONFIG_NAME) && hasGoFiles(folder));
 }
 
 function commandFolders(root: string): string[] {

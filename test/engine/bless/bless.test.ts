@@ -3,6 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { chmodSync, lstatSync, readdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import type { Result } from '../../../src/compare/result';
+import { chooseDriver } from '../../../src/drivers/drivers';
 import { blessResults, undoRewrites } from '../../../src/engine/bless/bless';
 import { Pool } from '../../../src/engine/pool';
 import { runFixtures } from '../../../src/engine/run';
@@ -25,7 +26,7 @@ describe('the engine', () => {
   async function replay(project: TestProject, ...names: string[]): Promise<Result[]> {
     const results: Result[] = [];
     const paths = names.map((name) => project.path(name));
-    await runFixtures(paths, new Projects(readSource, [project.root]), pool, {
+    await runFixtures(paths, new Projects(readSource, [project.root], chooseDriver), pool, {
       signal: new AbortController().signal,
       onResult: (result) => results.push(result),
     });
@@ -33,7 +34,9 @@ describe('the engine', () => {
   }
 
   async function bless(project: TestProject, results: Result[], read = readSource, buffers?: Buffers) {
-    return [...(await blessResults(results, new Projects(read, [project.root]), buffers)).values()];
+    return [
+      ...(await blessResults(results, new Projects(read, [project.root], chooseDriver), buffers)).values(),
+    ];
   }
 
   async function changed(fixture = OLD) {

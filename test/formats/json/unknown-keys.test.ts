@@ -1,25 +1,21 @@
 import assert from 'node:assert/strict';
 import type { Problem } from '../../../src/base/source';
-import { checkFixture } from '../../../src/project/check';
-import type { Runner } from '../../../src/project/project';
+import { checkFixture } from '../../../src/drivers/check';
+import type { Config } from '../../../src/project/config';
+import { settingOf } from '../../record/settings';
 import { event, fixtureText } from '../../support/fixtures';
 import type { EventJson } from '../../support/fixtures';
 import { marked } from '../../support/parsed';
 
-function problems(
-  metadata: object,
-  events: EventJson[] = [],
-  runner: Runner = { kind: 'process' },
-): string[] {
+function problems(metadata: object, events: EventJson[] = [], config: Config = {}): string[] {
   const text = fixtureText({ args: ['app'], ...metadata }, ...events);
   const describe = ({ severity, message, range }: Problem) => {
     assert.ok(marked(text, range).includes(`«${message.split(' ', 1).join('')}»`), `misplaced: ${message}`);
     return `${severity}: ${message}`;
   };
-  const project = { root: '/project', config: {}, configSource: undefined };
   return checkFixture(
     { ok: true, value: { path: '/project/a.session.json', text, bom: false } },
-    { ok: true, value: { project, runner } },
+    { ok: true, value: settingOf(config) },
   ).map(describe);
 }
 
@@ -76,6 +72,6 @@ describe('a key that Retake does not know', () => {
 
   it('may be a note, or meant for a harness', () => {
     assert.deepEqual(problems({ 'x-owner': 'billing' }), []);
-    assert.deepEqual(problems({ owner: 'billing' }, [], { kind: 'command', command: ['make'] }), []);
+    assert.deepEqual(problems({ owner: 'billing' }, [], { harness: { command: ['make'] } }), []);
   });
 });

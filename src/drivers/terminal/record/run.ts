@@ -4,21 +4,21 @@ import { describeInputMismatch } from '../../../compare/shape';
 import { inputOf } from '../../../model/channels';
 import type { NewEvent } from '../../../model/draft';
 import { placeOfCommand } from '../../../model/fixture';
-import type { Fixture } from '../../../model/fixture';
 import type { Size } from '../../../model/terminal';
 import { describeTimeout } from '../../../os/activity';
-import type { Command } from '../../../os/launch';
 import { lacksStty } from '../../../os/line-mode';
 import { DEFAULT_STALL_MS } from '../../../project/config';
 import { placeholdersIn } from '../../../project/placeholders';
+import type { LiveRun, Surroundings } from '../../../record/live-run';
 import { Passwords } from '../../../record/passwords';
 import { promptIn } from '../../../record/prompts';
 import type { Input, Notice, UserLink } from '../../../record/user-link';
 import { Watchdog } from '../../../record/watchdog';
 import type { WatchdogAction } from '../../../record/watchdog';
-import type { LiveRun, Surroundings } from '../../pipes/record';
+import type { Recorded, Recording } from '../../driver';
+import { recordProgram } from '../../prepare/record';
 import { errored } from '../../replay';
-import type { RunContext, Stopped } from '../../replay';
+import type { RunContext, StepRun, Stopped } from '../../replay';
 import { hasArrived, isReading } from '../pace';
 import { Playback } from '../play';
 import { onTerminal } from '../start';
@@ -37,24 +37,27 @@ const IDLE_PAUSE_MS = 100;
 const NO_STTY =
   '"stty" is missing or fails, and without it a password cannot be told from other input on a terminal. Put one on the PATH: it is part of coreutils and of busybox.';
 
+export function record(recording: Recording, context: RunContext): Promise<Recorded> {
+  return recordProgram(recording, context, runLiveOnTerminal);
+}
+
 /** Runs a program on a terminal for a recording: it gets the person's keys and the watchdog's, and all is logged. */
-export async function runLiveOnTerminal(
-  fixture: Fixture,
-  command: Command,
+async function runLiveOnTerminal(
+  stepRun: StepRun,
   around: Surroundings,
   userLink: UserLink,
-  context: RunContext,
 ): Promise<LiveRun | Stopped> {
+  const { fixture, context } = stepRun;
   if (lacksStty()) return errored(placeOfCommand(fixture), NO_STTY);
   const mirror = new Mirror(around.placeholders, (text) =>
     userLink.notify({ kind: 'printed', stream: 'stdout', text }),
   );
   const passwords = new Passwords(around.placeholders, around.project.config.plainPrompts);
-  const run = await onTerminal(fixture, command, around, context, {
+  const run = await onTerminal(stepRun, around, {
     onOutput: (chunk) => mirror.write(chunk),
     async drive(tty) {
       try {
-        return await new Run(fixture, tty, around, userLink, mirror, passwords).drive();
+        return await new Run(stepRun, tty, around, userLink, mirror, passwords).drive();
       } finally {
         mirror.flush();
         if (userLink.attended) mirror.restoreModes(tty.emulator.alternate);
@@ -79,7 +82,7 @@ class Run {
   private owesEnter = false;
 
   constructor(
-    private readonly fixture: Fixture,
+    private readonly stepRun: StepRun,
     private readonly tty: Tty,
     private readonly around: Surroundings,
     private readonly userLink: UserLink,
@@ -112,7 +115,7 @@ class Run {
     const { eventLog, around } = this;
     const watchdog = new Watchdog(this.userLink, { stallMs: this.stallMs, timeoutMs: Infinity });
     const given: { last?: NewEvent } = {};
-    const halt = await new Playback(this.fixture, this.tty, around, {
+    const halt = await new Playback(this.stepRun, this.tty, around, {
       live: true,
       onLook: (look) => this.tell(this.consult(watchdog, look, 0, false)?.notice),
       onScreen: (screen) => eventLog.addScreen(screen),

@@ -1,39 +1,44 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { closeSync, openSync, readSync } from 'node:fs';
-import { lastLines } from '../../../base/display';
-import type { Command } from '../../../os/launch';
-import { describeEnding, succeeded, supervise } from '../../../os/supervise';
-import { CONFIG_NAME } from '../../../project/config';
-import { SESSIONS_FOLDER } from '../../../project/go-detect';
-import type { GoHarness } from '../../../project/go-detect';
-import { runBuild } from '../../build';
-import type { OnOutput } from '../../build';
-import type { RunContext } from '../../replay';
-import { toolCommand } from '../../tool';
+import { lastLines } from '../../base/display';
+import { describeEnding, succeeded, supervise } from '../../os/supervise';
+import { CONFIG_NAME, DEFAULT_TIMEOUT_MS } from '../../project/config';
+import type { Setting } from '../../project/project';
+import { SESSIONS_FOLDER } from '../../project/sessions-folder';
+import { runBuild } from '../build';
+import type { OnOutput } from '../build';
+import type { Built, Purpose } from '../driver';
+import type { RunContext } from '../replay';
+import { toolCommand } from '../tool';
 import { binaryPath } from './cache';
+import { detectRecordVariable } from './detect';
+import type { GoHarness } from './detect';
 import { withPackageMirror } from './mirror';
 import { testCommand } from './pass';
-
-export interface GoBinary {
-  file: string;
-  /** Changes when the code does. */
-  fingerprint: string;
-}
 
 /** Go writes its build id, a hash of every input, within this many bytes of the start. */
 const BUILD_ID_WINDOW = 64 * 1024;
 
 const FOLDER_IF_TESTED = '{{if or .TestGoFiles .XTestGoFiles}}{{.Dir}}{{end}}';
 
-/** The test binary, once it is known to read its fixtures from the folder it is started in; or why there is none. */
-export async function buildGoBinary(
-  harness: GoHarness,
-  timeoutMs: number,
+/** For a replay the test binary, once it is known to read its fixtures from the folder it is started in. For a recording the program. */
+export async function build(
+  setting: Setting<GoHarness>,
+  purpose: Purpose,
   onOutput: OnOutput,
   context: RunContext,
-): Promise<GoBinary | string> {
-  const [go, tags] = [goCommand(harness), tagFlags(harness)];
+): Promise<Built | string> {
+  const { options: harness } = setting.driver;
+  const variable = purpose === 'record' && detectRecordVariable(setting);
+  if (typeof variable === 'string') return variable;
+  const remedy = 'This project has a Go harness: install Go, and put it on PATH.';
+  const go = toolCommand(['go'], harness.folder, {}, remedy);
   if (typeof go === 'string') return go;
+  const file = binaryPath(harness, purpose === 'replay' ? '.test' : '');
+  const tags = harness.tags.length > 0 ? [`-tags=${harness.tags.join(',')}`] : [];
+  const runGo = (...args: string[]) => runBuild({ ...go, args }, onOutput, context);
+  const built = () => ({ file, fingerprint: fingerprintOf(file) });
+  if (purpose === 'record') return (await runGo('build', '-o', file, ...tags, '.')) ?? built();
 
   // The compiler trims only the exact spelling that go itself uses, which symbolic links make hard to guess.
   const listed = await supervise(
@@ -50,49 +55,13 @@ export async function buildGoBinary(
   const trim = `-trimpath=${folder}=>.`;
 
   // With the package's own paths made relative, a harness that asks runtime.Caller where it is gets the current folder.
-  const file = binaryPath(harness, '.test');
   const flags = `-gcflags=.=${trim.includes("'") ? `"${trim}"` : `'${trim}'`}`;
-  const fault = await runBuild(
-    { ...go, args: ['test', '-c', '-o', file, ...tags, flags, '.'] },
-    onOutput,
-    context,
-  );
+  const timeoutMs = setting.project.config.timeoutMs ?? DEFAULT_TIMEOUT_MS;
   return (
-    fault ??
-    (await findIsolationFault(harness, file, timeoutMs, context)) ?? {
-      file,
-      fingerprint: fingerprintOf(file),
-    }
+    (await runGo('test', '-c', '-o', file, ...tags, flags, '.')) ??
+    (await findIsolationFault(harness, file, timeoutMs, context)) ??
+    built()
   );
-}
-
-/** The package's own program, for recording; or why there is none. */
-export async function buildGoProgram(
-  harness: GoHarness,
-  onOutput: OnOutput,
-  context: RunContext,
-): Promise<GoBinary | string> {
-  const [go, file] = [goCommand(harness), binaryPath(harness, '')];
-  if (typeof go === 'string') return go;
-  const fault = await runBuild(
-    { ...go, args: ['build', '-o', file, ...tagFlags(harness), '.'] },
-    onOutput,
-    context,
-  );
-  return fault ?? { file, fingerprint: fingerprintOf(file) };
-}
-
-function goCommand(harness: GoHarness): Command | string {
-  return toolCommand(
-    ['go'],
-    harness.folder,
-    {},
-    'This project has a Go harness: install Go, and put it on PATH.',
-  );
-}
-
-function tagFlags({ tags }: GoHarness): string[] {
-  return tags.length > 0 ? [`-tags=${tags.join(',')}`] : [];
 }
 
 function fingerprintOf(file: string): string {

@@ -1,13 +1,13 @@
 import path from 'node:path';
-import { errorAt, failure, startOf } from '../base/source';
-import type { Parsed, Place } from '../base/source';
-import { statOf, upFrom } from '../os/disk';
-import { CONFIG_NAME } from './config';
-import type { GoConfig } from './config';
-import { reachableCode, readDeclarations } from './go-source';
-import type { Declaration } from './go-source';
-
-export const SESSIONS_FOLDER = 'testdata/sessions';
+import { errorAt, failure, startOf } from '../../base/source';
+import type { Parsed, Place } from '../../base/source';
+import { statOf, upFrom } from '../../os/disk';
+import { CONFIG_NAME } from '../../project/config';
+import type { GoConfig } from '../../project/config';
+import { reachableCode, readDeclarations } from '../../project/init/go-source';
+import type { Declaration } from '../../project/init/go-source';
+import type { Setting } from '../../project/project';
+import { SESSIONS_FOLDER } from '../../project/sessions-folder';
 
 export interface Variable {
   name: string;
@@ -28,12 +28,6 @@ export interface GoHarness {
 const NAMES_SESSIONS = /testdata(?:\/|"\s*,\s*")sessions/;
 const READS_VARIABLE = /\bos\.(?:Getenv|LookupEnv)\(\s*(?:"(\w+)"|(\w+))\s*\)(?:\s*[!=]=\s*"(\w+)")?/g;
 const MEANS_UPDATE = /UPDATE|BLESS|REWRITE|REGEN|ACCEPT|OVERWRITE|GOLDEN/i;
-
-/** The folder whose testdata/sessions holds `fixture`. */
-export function packageOfFixture(fixture: string): string | undefined {
-  const at = fixture.lastIndexOf(path.normalize(`/${SESSIONS_FOLDER}/`));
-  return at === -1 ? undefined : fixture.slice(0, at);
-}
 
 /**
  * The harness is the test that refers to testdata/sessions and reads an update variable.
@@ -101,16 +95,19 @@ export function detectGoHarness(
   return { ok: true, value: otherUpdates.length > 0 ? { ...harness, otherUpdates } : harness };
 }
 
-/** The variable that makes the package's program record its run. Undefined if that cannot be told. */
-export function detectRecordVariable(
-  { folder }: GoHarness,
-  config: GoConfig | undefined,
-): Variable | undefined {
-  const declarations = readDeclarations(folder).filter(({ file }) => !file.endsWith('_test.go'));
+/** The variable that makes the package's program record its run, or why that cannot be told. */
+export function detectRecordVariable({ project, driver }: Setting<GoHarness>): Variable | string {
+  const configured = project.config.harness ? project.config.harness.go?.recordEnv : undefined;
+  const declarations = readDeclarations(driver.options.folder).filter(
+    ({ file }) => !file.endsWith('_test.go'),
+  );
   const code = declarations.map((declaration) => declaration.code).join('\n');
   const names = [...variablesRead(code, declarations).keys()].filter((name) => /RECORD/i.test(name));
   const [only, another] = prefer(names, (name) => /RECORD(_SESSIONS?|ING)?$/i.test(name));
-  return namedVariable(config?.recordEnv ?? (another === undefined ? only : undefined), code, declarations);
+  return (
+    namedVariable(configured ?? (another === undefined ? only : undefined), code, declarations) ??
+    `cannot tell which variable makes the program record itself. Set "harness": {"go": {"recordEnv": "NAME"}} in ${CONFIG_NAME}.`
+  );
 }
 
 export function moduleOf({ folder }: GoHarness): string {

@@ -2,47 +2,38 @@ import { mkdirSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { visit } from 'jsonc-parser';
 import type { Edit } from 'jsonc-parser';
-import { lastLines } from '../../../base/display';
-import { exactly } from '../../../base/lines';
-import { readFixture } from '../../../formats/formats';
-import { takeInHunks } from '../../../formats/json/text-edits';
-import { applyEdits } from '../../../json/splice';
-import { recordedText, STREAMS } from '../../../model/channels';
-import { firstStep, placeOfCommand } from '../../../model/fixture';
-import type { Fixture, StepCommand } from '../../../model/fixture';
-import { findHunks } from '../../../model/hunks';
-import { isWithin, readSource, statOf } from '../../../os/disk';
-import { withScratchFolder } from '../../../os/scratch';
-import { moduleOf, SESSIONS_FOLDER } from '../../../project/go-detect';
-import type { GoHarness, Variable } from '../../../project/go-detect';
-import { placeholdersFor } from '../../../project/placeholders';
-import type { Placeholders, Secrets } from '../../../project/placeholders';
-import type { Setting } from '../../../project/project';
-import { rulesFor, timeoutFor } from '../../../project/rules';
-import type { Recorded, UserLink } from '../../../record/user-link';
-import { runLive } from '../../pipes/record';
-import { userEnvironment } from '../../prepare/environment';
-import { errored } from '../../replay';
-import type { RunContext } from '../../replay';
-
-export interface GoProgram {
-  harness: GoHarness;
-  file: string;
-  /** Makes the program record its own run. */
-  record: Variable;
-}
+import { lastLines } from '../../base/display';
+import { exactly } from '../../base/lines';
+import { readFixture } from '../../formats/formats';
+import { takeInHunks } from '../../formats/json/text-edits';
+import { applyEdits } from '../../json/splice';
+import { recordedText, STREAMS } from '../../model/channels';
+import { firstStep, placeOfCommand } from '../../model/fixture';
+import type { Fixture, StepCommand } from '../../model/fixture';
+import { findHunks } from '../../model/hunks';
+import { isWithin, readSource, statOf } from '../../os/disk';
+import { withScratchFolder } from '../../os/scratch';
+import { placeholdersFor } from '../../project/placeholders';
+import type { Placeholders } from '../../project/placeholders';
+import { rulesFor, timeoutFor } from '../../project/rules';
+import { SESSIONS_FOLDER } from '../../project/sessions-folder';
+import type { Recorded, Recording } from '../driver';
+import { runLiveOnPipes } from '../pipes/record';
+import { userEnvironment } from '../prepare/environment';
+import { runLive } from '../prepare/record';
+import { builtFile, errored } from '../replay';
+import type { RunContext } from '../replay';
+import { detectRecordVariable, moduleOf } from './detect';
+import type { GoHarness } from './detect';
 
 /** Only the program sees its traffic, so it records itself: in a scratch folder, where it finds an empty testdata/sessions. */
-export function recordByGo(
-  fixture: Fixture,
-  args: readonly string[],
-  { harness, file, record }: GoProgram,
-  setting: Setting,
-  secrets: Secrets,
-  userLink: UserLink,
+export async function record(
+  { fixture, args, setting, secrets, userLink }: Recording<GoHarness>,
   context: RunContext,
 ): Promise<Recorded> {
-  const { project } = setting;
+  const [{ project }, harness, step] = [setting, setting.driver.options, firstStep(fixture)];
+  const variable = detectRecordVariable(setting);
+  if (typeof variable === 'string') return errored(placeOfCommand(fixture), variable);
   return withScratchFolder(context, async (cwd) => {
     const starts = [harness.folder, moduleOf(harness), project.root].filter((folder) =>
       isWithin(folder, harness.folder),
@@ -59,8 +50,8 @@ export function recordByGo(
     const env = {
       ...userEnvironment(cwd),
       ...Object.fromEntries(project.givenSecrets ?? []),
-      ...recordedEnvironment(firstStep(fixture), placeholders),
-      [record.name]: record.value,
+      ...recordedEnvironment(step, placeholders),
+      [variable.name]: variable.value,
     };
     const around = {
       project,
@@ -68,18 +59,13 @@ export function recordByGo(
       rules: rulesFor(fixture, setting),
       timeoutMs: timeoutFor(fixture, setting),
     };
-    const run = await runLive(
-      fixture,
-      { executable: file, argv0, args: rest, cwd, env },
-      around,
-      userLink,
-      context,
-    );
+    const command = { executable: builtFile(context), argv0, args: rest, cwd, env };
+    const run = await runLive(runLiveOnPipes, { fixture, step, command, context }, around, userLink);
     if (run.kind !== 'ran') return run;
 
     const written = folders.flatMap((folder) => readdirSync(folder).map((name) => path.join(folder, name)));
     const refuse = (why: string) =>
-      errored(placeOfCommand(fixture), `with ${record.name}=${record.value} the program ${why}`);
+      errored(placeOfCommand(fixture), `with ${variable.name}=${variable.value} the program ${why}`);
     if (written.length !== 1) {
       const what = written.length === 0 ? 'no fixture' : `${written.length} files`;
       return refuse(

@@ -5,29 +5,21 @@ import { findSlowMasks } from '../compare/masked-ranges';
 import { formatFor, readFixture } from '../formats/formats';
 import { eventsIn, placeInMetadata, placeOfCommand, placeOfEvent } from '../model/fixture';
 import type { Fixture, FixtureEvent } from '../model/fixture';
-import { PROTOCOLS } from '../model/traffic';
-import { CONFIG_NAME } from './config';
-import { goHarnessProblems } from './go-fit';
-import { explainIgnoredKey } from './ignored-keys';
-import { findUnknownPeer, findUnservedTraffic } from './peer-fit';
-import { placeInConfig } from './project';
-import type { Project, Runner, Setting } from './project';
-import { placeOfMask, rulesFor } from './rules';
+import type { Metadata } from '../model/schema';
+import { CONFIG_NAME } from '../project/config';
+import { explainIgnoredKey } from '../project/ignored-keys';
+import { findUnknownPeer, findUnservedTraffic } from '../project/peer-fit';
+import { placeInConfig } from '../project/project';
+import type { Setting } from '../project/project';
+import { placeOfMask, rulesFor } from '../project/rules';
+import { driverOf } from './drivers';
 
-const EVERY_RUNNER = ['stdout', 'stderr', 'stdin', 'signal', 'exit'];
+const ALWAYS_REPLAYED = ['stdout', 'stderr', 'stdin', 'signal', 'exit'];
 
-const REPLAYABLE: Record<Runner['kind'], readonly string[]> = {
-  process: [...EVERY_RUNNER, 'file', 'screen', 'resize', 'wait', ...PROTOCOLS],
-  command: [...EVERY_RUNNER, 'file', ...PROTOCOLS],
-  go: [...EVERY_RUNNER, 'grpc'],
-};
-
-export const NO_TERMINAL_IN_HARNESS = `a harness replays no terminal sessions. Keep them in a folder whose ${CONFIG_NAME} has "harness": false.`;
-
-/** A fixture that is valid, also for its runner. */
+/** A fixture that is valid, also for its driver. */
 export function loadFixture(source: Parsed<Source>, setting: Setting): Parsed<Fixture> {
   const fixture = readFixture(source);
-  return fixture.ok ? unless(runnerProblems(fixture.value, setting).filter(isError), fixture.value) : fixture;
+  return fixture.ok ? unless(driverProblems(fixture.value, setting).filter(isError), fixture.value) : fixture;
 }
 
 /** Everything that can be said of a fixture without running it. */
@@ -47,7 +39,7 @@ export function checkFixture(source: Parsed<Source>, setting: Parsed<Setting>): 
 /** Those of a fixture that parses. A run shows the warnings too, since a misspelt rule is a check that is not made. */
 export function findProblems(fixture: Fixture, setting: Setting): Problem[] {
   return [
-    ...runnerProblems(fixture, setting),
+    ...driverProblems(fixture, setting),
     ...formatFor(fixture.source).warningsOf(fixture, (key) => explainIgnoredKey(key, setting)),
   ];
 }
@@ -61,8 +53,10 @@ function slowMaskWarnings(fixture: Fixture, setting: Setting): Problem[] {
   );
 }
 
-function runnerProblems(fixture: Fixture, { project, runner }: Setting): Problem[] {
-  if (runner.kind === 'go') return goHarnessProblems(fixture, project);
+function driverProblems(fixture: Fixture, setting: Setting): Problem[] {
+  const { project } = setting;
+  const own = driverOf(setting).findProblems?.(fixture, project);
+  if (own) return own;
   if (!fixture.metadata.outputs || (project.config.cwd?.startsWith('${retake.work}') ?? true)) return [];
   const message =
     '"outputs" looks only in ${retake.work}, and the config\'s "cwd" is elsewhere. Have the program write there.';
@@ -70,19 +64,21 @@ function runnerProblems(fixture: Fixture, { project, runner }: Setting): Problem
 }
 
 /** What this build cannot replay in a valid fixture. To pass over it would be a wrong pass. */
-export function findObstacle(fixture: Fixture, { project, runner }: Setting): Problem | undefined {
-  if (fixture.metadata.terminal && runner.kind !== 'process')
-    return errorAt(placeInMetadata(fixture, ['terminal'], 'name'), NO_TERMINAL_IN_HARNESS);
+export function findObstacle(fixture: Fixture, setting: Setting): Problem | undefined {
+  const { project } = setting;
+  const refusal = findHarnessRefusal(fixture.metadata, setting);
+  if (refusal) return errorAt(placeInMetadata(fixture, [refusal.key], 'name'), refusal.message);
+  const replayed = [...ALWAYS_REPLAYED, ...driverOf(setting, fixture.metadata).eventKinds];
   const kindOf = (event: FixtureEvent) => (event.kind === 'other' ? event.name : event.kind);
-  const event = eventsIn(fixture).find((candidate) => !REPLAYABLE[runner.kind].includes(kindOf(candidate)));
+  const event = eventsIn(fixture).find((candidate) => !replayed.includes(kindOf(candidate)));
   if (event) {
     return errorAt(
       placeOfEvent(fixture, event),
       `"${excerpt(kindOf(event))}" events cannot be replayed with this runner. Correct the kind, or update Retake.`,
     );
   }
-  if (runner.kind === 'process')
-    return findUnservedTraffic(fixture, project) ?? findLaunchObstacle(fixture, project);
+  if (setting.driver.can.runsProgram)
+    return findUnservedTraffic(fixture, project) ?? findUnknownPeer(fixture, project);
   if (project.config.network !== 'isolated') return undefined;
   return errorAt(
     placeInConfig(project, ['network']) ?? placeOfCommand(fixture),
@@ -90,7 +86,13 @@ export function findObstacle(fixture: Fixture, { project, runner }: Setting): Pr
   );
 }
 
-/** What keeps this build from starting the fixture's program as it was recorded. */
-export function findLaunchObstacle(fixture: Fixture, project: Project): Problem | undefined {
-  return findUnknownPeer(fixture, project);
+/** A harness cannot take a fixture that `key` marks as another driver's. */
+export function findHarnessRefusal(
+  metadata: Metadata,
+  setting: Setting,
+): { key: string; message: string } | undefined {
+  const { marker } = driverOf(setting, metadata);
+  if (!marker || setting.driver.can.runsProgram) return undefined;
+  const message = `a harness replays no ${marker.fixtures}. Keep them in a folder whose ${CONFIG_NAME} has "harness": false.`;
+  return { key: marker.key, message };
 }

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { cpSync, symlinkSync } from 'node:fs';
-import { stdout } from '../../../support/fixtures';
-import { TestProject } from '../../../support/project';
+import { stdout } from '../../support/fixtures';
+import { TestProject } from '../../support/project';
 import {
   addCommands,
   callRetake,

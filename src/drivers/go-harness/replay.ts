@@ -1,16 +1,20 @@
 import { randomBytes } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import path from 'node:path';
-import { recordedExit } from '../../../model/exit';
-import { placeOfCommand } from '../../../model/fixture';
-import type { Fixture } from '../../../model/fixture';
-import { readIfPresent, relativePath } from '../../../os/disk';
-import { unfinished } from '../../../os/supervise';
-import { SESSIONS_FOLDER } from '../../../project/go-detect';
-import type { Replay, RunContext } from '../../replay';
-import { markedCopy, notReplayed, readCopy } from '../copy';
+import { recordedExit } from '../../model/exit';
+import { placeOfCommand } from '../../model/fixture';
+import type { Fixture } from '../../model/fixture';
+import { readIfPresent, relativePath } from '../../os/disk';
+import { unfinished } from '../../os/supervise';
+import { DEFAULT_TIMEOUT_MS } from '../../project/config';
+import type { Setting } from '../../project/project';
+import { SESSIONS_FOLDER } from '../../project/sessions-folder';
+import { markedCopy, notReplayed, readCopy } from '../harness-copy';
+import { builtFile } from '../replay';
+import type { Replay, RunContext } from '../replay';
+import type { GoHarness } from './detect';
 import { runPass } from './pass';
-import type { Outcome, Pass } from './pass';
+import type { Outcome } from './pass';
 import { trialFor } from './trial';
 
 type PlainTest = Extract<Replay, { kind: 'ran' }>['plainTest'];
@@ -21,11 +25,13 @@ type PlainTest = Extract<Replay, { kind: 'ran' }>['plainTest'];
  * fixture has, so even a harness that writes to the wrong folder cannot overwrite one.
  * Where the two leave a doubt about equal text, a trial in plain mode settles it.
  */
-export async function replayByGo(
+export async function replayBatch(
   fixtures: readonly Fixture[],
-  pass: Omit<Pass, 'update'>,
+  { project, driver }: Setting<GoHarness>,
   context: RunContext,
 ): Promise<Map<Fixture, Replay>> {
+  const timeoutMs = project.config.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+  const pass = { harness: driver.options, binary: builtFile(context), timeoutMs };
   const sessions = path.join(pass.harness.folder, SESSIONS_FOLDER);
   const tag = `.retake${randomBytes(6).toString('hex')}`;
   const replays = new Map<Fixture, Replay>();

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, statSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import path from 'node:path';
-import type { GoHarness } from '../../../project/go-detect';
+import type { GoHarness } from './detect';
 
 /** The same path each time, since go does not link a binary again that is up to date. */
 export function binaryPath(harness: GoHarness, ending: '.test' | ''): string {

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
-import type { JsonReport } from '../../../support/cli';
-import { event, exit, fixtureText, stderr, stdin, stdout } from '../../../support/fixtures';
-import type { EventJson } from '../../../support/fixtures';
-import type { TestProject } from '../../../support/project';
+import type { JsonReport } from '../../support/cli';
+import { event, exit, fixtureText, stderr, stdin, stdout } from '../../support/fixtures';
+import type { EventJson } from '../../support/fixtures';
+import type { TestProject } from '../../support/project';
 import {
   addCommands,
   assertResult,

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
-import type { JsonReport } from '../../../support/cli';
-import { TestProject } from '../../../support/project';
+import type { JsonReport } from '../../support/cli';
+import { TestProject } from '../../support/project';
 import { callRetake, COMMANDS, describeWithGo, HARNESS, notPassed, stock } from './stock';
 
 function assertAllErrored(report: JsonReport, reason: RegExp): void {

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
-import type { GoConfig } from '../../src/project/config';
-import { detectGoHarness, packageOfFixture } from '../../src/project/go-detect';
-import { TestProject } from '../support/project';
+import { detectGoHarness } from '../../../src/drivers/go-harness/detect';
+import type { GoConfig } from '../../../src/project/config';
+import { packageOfFixture } from '../../../src/project/sessions-folder';
+import { TestProject } from '../../support/project';
 
 const READS = 'filepath.Glob("testdata/sessions/*.json")';
 const UPDATES = 'os.Getenv("UPDATE")';

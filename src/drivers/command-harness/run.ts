@@ -10,24 +10,22 @@ import { placeholdersFor, secretsOf, secretsUsedBy } from '../../project/placeho
 import { placeInConfig } from '../../project/project';
 import type { Setting } from '../../project/project';
 import { timeoutFor } from '../../project/rules';
+import { markedCopy, readCopy } from '../harness-copy';
 import { errored } from '../replay';
 import type { Replay, RunContext } from '../replay';
 import { toolCommand, withoutSecrets } from '../tool';
-import { markedCopy, readCopy } from './copy';
+
+// The harness only replays.
+export { record } from '../pipes/record';
 
 /** Has the project's own command rewrite a copy of the fixture. Its exit 0 says that the shape held. */
-export function replayByCommand(
-  fixture: Fixture,
-  template: readonly string[],
-  setting: Setting,
-  context: RunContext,
-): Promise<Replay> {
+export function replay(fixture: Fixture, setting: Setting<string[]>, context: RunContext): Promise<Replay> {
   const { root } = setting.project;
   return withScratchFolder(context, async (work) => {
     const copy = path.join(work, path.basename(fixture.source.path));
     const name = relativePath(root, fixture.source.path);
     const command = toolCommand(
-      template,
+      setting.driver.options,
       root,
       { 'retake.root': [root], 'retake.work': [work], 'retake.fixture': [copy], 'retake.name': [name] },
       'Build it, or correct the harness\'s "command".',

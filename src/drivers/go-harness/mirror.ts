@@ -1,10 +1,11 @@
 import { mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { isWithin, statOf, upFrom } from '../../../os/disk';
-import { withScratchFolder } from '../../../os/scratch';
-import { moduleOf, SESSIONS_FOLDER } from '../../../project/go-detect';
-import type { GoHarness } from '../../../project/go-detect';
-import type { RunContext } from '../../replay';
+import { isWithin, statOf, upFrom } from '../../os/disk';
+import { withScratchFolder } from '../../os/scratch';
+import { SESSIONS_FOLDER } from '../../project/sessions-folder';
+import type { RunContext } from '../replay';
+import { moduleOf } from './detect';
+import type { GoHarness } from './detect';
 
 export interface Copy {
   /** Its path under testdata/sessions, with `/`. */

@@ -1,14 +1,14 @@
 import { findNodeAtLocation } from 'jsonc-parser';
 import type { JSONPath } from 'jsonc-parser';
-import { errorAt, startOf, warningAt } from '../base/source';
-import type { Problem } from '../base/source';
-import { documentOf, treeOf } from '../formats/json/nodes';
-import { keysIn, parseJson, placeOfKey } from '../json/document';
-import { eventsIn } from '../model/fixture';
-import type { Fixture } from '../model/fixture';
-import { metadataEntries } from '../model/schema';
-import { placeInConfig } from './project';
-import type { Project } from './project';
+import { errorAt, startOf, warningAt } from '../../base/source';
+import type { Problem } from '../../base/source';
+import { documentOf, treeOf } from '../../formats/json/nodes';
+import { keysIn, parseJson, placeOfKey } from '../../json/document';
+import { eventsIn } from '../../model/fixture';
+import type { Fixture } from '../../model/fixture';
+import { metadataEntries } from '../../model/schema';
+import { placeInConfig } from '../../project/project';
+import type { Project } from '../../project/project';
 
 const READ_BY_GO = ['args', 'env', 'version', 'run_error', 'duration', 'clock_start_unix'];
 /** It is about what Retake may write, and no replay needs it. */
@@ -27,7 +27,7 @@ const IGNORED_CONFIG = [
 ] as const;
 
 /** What plain `go test` would reject is an error, and what it would ignore is a warning. */
-export function goHarnessProblems(fixture: Fixture, project: Project): Problem[] {
+export function findProblems(fixture: Fixture, project: Project): Problem[] {
   const problems: Problem[] = [];
   const ignored = (path: JSONPath) => {
     const message = `"go test" ignores "${String(path.at(-1))}", so under a Go harness Retake does too. Remove it.`;

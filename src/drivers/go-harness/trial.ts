@@ -1,11 +1,11 @@
-import { judge } from '../../../compare/judge';
-import type { Rules } from '../../../compare/rules';
-import { takeInHunks } from '../../../formats/json/text-edits';
-import { recordedOutput, STREAMS } from '../../../model/channels';
-import type { Fixture } from '../../../model/fixture';
-import { applyHunks } from '../../../model/hunks';
-import type { Replay } from '../../replay';
-import { markedCopy, notReplayed } from '../copy';
+import { judge } from '../../compare/judge';
+import type { Rules } from '../../compare/rules';
+import { takeInHunks } from '../../formats/json/text-edits';
+import { recordedOutput, STREAMS } from '../../model/channels';
+import type { Fixture } from '../../model/fixture';
+import { applyHunks } from '../../model/hunks';
+import { markedCopy, notReplayed } from '../harness-copy';
+import type { Replay } from '../replay';
 
 /** A text to put to plain `go test` in the fixture's place, and what the replay becomes if that passes. */
 export interface Trial {

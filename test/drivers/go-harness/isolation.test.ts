@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import type { TestProject } from '../../../support/project';
+import type { TestProject } from '../../support/project';
 import {
   assertResult,
   callRetake,

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import path from 'node:path';
-import { readIfPresent } from '../os/disk';
+import { readIfPresent } from '../../os/disk';
 
 /** A top-level func, var, const or type, without its comments. */
 export interface Declaration {

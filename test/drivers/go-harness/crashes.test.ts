@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import type { JsonReport } from '../../../support/cli';
-import { stdout } from '../../../support/fixtures';
-import type { TestProject } from '../../../support/project';
+import type { JsonReport } from '../../support/cli';
+import { stdout } from '../../support/fixtures';
+import type { TestProject } from '../../support/project';
 import {
   addCommands,
   assertResult,
