@@ -2,25 +2,14 @@ import { accessSync, constants } from 'node:fs';
 import path from 'node:path';
 import { statOf } from './disk';
 
-/** Fixtures that are prepared together mostly ask the same. It is forgotten before any event is handled. */
-const justFound = new Map<string, string>();
-
 /** Finds a program as a shell would, with the PATH that the program itself will get. */
 export function findExecutable(name: string, cwd: string, env: NodeJS.ProcessEnv): string | undefined {
   const searched = name === path.basename(name) ? (env.PATH ?? env.Path ?? '') : undefined;
-  const question = `${searched ?? ''}\0${name}`;
-  const known = justFound.get(question);
-  if (known) return known;
   const folders = searched?.split(path.delimiter).filter(Boolean) ?? [''];
   const endings = process.platform === 'win32' ? ['.exe', '.com', '.cmd', '.bat', ''] : [''];
   for (const folder of folders) {
     const found = endings.map((ending) => path.resolve(cwd, folder, name + ending)).find(isExecutable);
-    if (!found) continue;
-    if (folders.every((each) => path.isAbsolute(each))) {
-      if (justFound.size === 0) process.nextTick(() => justFound.clear());
-      justFound.set(question, found);
-    }
-    return found;
+    if (found) return found;
   }
   return undefined;
 }

@@ -1,12 +1,7 @@
 import { spawn } from 'node:child_process';
 import { Socket } from 'node:net';
-import { constants } from 'node:os';
-import { getSystemErrorName } from 'node:util';
-import { DRAIN_MS, MAX_STREAM_BYTES } from '../base/limits';
 import { statOf } from './disk';
 import { FORKER_SCRIPT } from './forker-script';
-import type { Command } from './launch';
-import { currentUmask } from './umask';
 
 const PERL = '/usr/bin/perl';
 /** setsid, pidfd_open, close, dup3, clock_gettime, clone and execve. */
@@ -17,52 +12,36 @@ const SYSTEM_CALLS: Partial<Record<string, number[]>> = {
 const HEAD = 5;
 const EMPTY = Buffer.alloc(0);
 
-export const LOST =
-  'the process that starts programs died. Run it again; if it dies again, check free memory.';
-
 /** The last frame of a run is "F", or "lost" if the forker has gone. */
 type OnFrame = (kind: string, body: Buffer) => void;
-
-interface Terms {
-  /** How long the forker may keep frames back, to send several at once. */
-  gatherMs: number;
-  /** With a limit, the run needs no further frames, and `input` is all that the program gets. */
-  timeoutMs?: number;
-  input?: Buffer;
-}
 
 const idle: Forker[] = [];
 let usable: boolean | undefined;
 
-/** It is the caller's alone until released. Undefined on a system that can have none. */
+export async function hasForker(): Promise<boolean> {
+  if (usable === undefined) (await takeForker())?.release();
+  return usable === true;
+}
+
+/** It is the caller's for one run. Undefined on a system that can have none. */
 export async function takeForker(): Promise<Forker | undefined> {
-  return idle.pop() ?? (await startForker(''));
+  return idle.pop() ?? (await startForker());
 }
 
-/** Starts a forker that will remove `folder` when this process has gone. False where there can be none. */
-export async function guardFolder(folder: string): Promise<boolean> {
-  const forker = await startForker(folder);
-  forker?.release();
-  return forker !== undefined;
-}
-
-async function startForker(folder: string): Promise<Forker | undefined> {
-  usable ??= process.platform === 'linux' && !process.env.RETAKE_NO_FORKER && statOf(PERL) !== undefined;
-  const calls = SYSTEM_CALLS[process.arch];
-  if (!usable || !calls) return undefined;
-  const forker = new Forker([DRAIN_MS / 1000, 2 * MAX_STREAM_BYTES, ...calls, folder].map(String));
-  usable = await forker.started;
+async function startForker(): Promise<Forker | undefined> {
+  const calls = process.platform === 'linux' && !process.env.RETAKE_NO_FORKER && SYSTEM_CALLS[process.arch];
+  const forker = calls && statOf(PERL) ? new Forker(calls.map(String)) : undefined;
+  usable = (await forker?.started) ?? false;
   return usable ? forker : undefined;
 }
 
+/** A resident Perl that starts programs. `FORKER_SCRIPT` describes its frames. */
 export class Forker {
   readonly started: Promise<boolean>;
   private readonly requests: Socket;
   private readonly answers: Socket;
-  private readonly listeners: OnFrame[] = [];
+  private listener: OnFrame | undefined;
   private unread: Buffer = EMPTY;
-  private unsent: Buffer[] = [];
-  private gone = false;
 
   constructor(args: readonly string[]) {
     // In a session of its own, so that it outlives whatever ends this process's group, and cleans up.
@@ -79,46 +58,26 @@ export class Forker {
     this.requests.on('error', () => undefined).unref();
     this.answers.on('data', (chunk: Buffer) => this.read(chunk)).on('error', () => undefined);
     this.answers.once('close', () => {
-      this.gone = true;
       if (idle.includes(this)) idle.splice(idle.indexOf(this), 1);
-      for (const listener of this.listeners.splice(0)) listener('lost', EMPTY);
+      this.listener?.('lost', EMPTY);
     });
-    this.started = new Promise((resolve) => this.listeners.push((kind) => resolve(kind === 'Y')));
+    this.started = new Promise((resolve) => (this.listener = (kind) => resolve(kind === 'Y')));
   }
 
-  /** The program starts when those asked for before it have finished. */
-  run(command: Command, { gatherMs, timeoutMs = 0, input = EMPTY }: Terms, listener: OnFrame): void {
-    const { executable, argv0 = executable, args, cwd, env } = command;
-    const fields = [cwd, executable, String(args.length + 1), argv0, ...args];
-    for (const name in env) if (env[name] !== undefined) fields.push(`${name}=${env[name]}`);
-    if (fields.some((field) => field.includes('\0'))) listener('E', Buffer.from(`${constants.errno.EINVAL}`));
-    else if (!this.gone) {
-      const text = `${gatherMs / 1000}\0${timeoutMs / 1000}\0${currentUmask()}\0${fields.join('\0')}\0`;
-      this.listeners.push(listener);
-      this.answers.ref();
-      this.send('R', Buffer.concat([headOf('', input), input, Buffer.from(text)]));
-      return;
-    }
-    listener(this.gone ? 'lost' : 'F', EMPTY);
+  run(fields: string, input: Buffer = EMPTY, listener: OnFrame): void {
+    this.listener = listener;
+    this.answers.ref();
+    this.send('R', Buffer.concat([headOf('', input), input, Buffer.from(fields)]));
   }
 
-  /** Frames that are sent together wake the forker once. */
   send(kind: string, body: Buffer = EMPTY): void {
-    if (this.unsent.length === 0)
-      process.nextTick(() => this.requests.write(Buffer.concat(this.unsent.splice(0))));
-    this.unsent.push(headOf(kind, body), body);
+    this.requests.write(Buffer.concat([headOf(kind, body), body]));
   }
 
   release(): void {
-    if (this.gone) return;
+    this.listener = undefined;
     this.answers.unref();
     idle.push(this);
-  }
-
-  /** Ends the program that runs, and starts no other. */
-  end(): void {
-    this.gone = true;
-    this.requests.destroy();
   }
 
   private read(chunk: Buffer): void {
@@ -128,8 +87,8 @@ export class Forker {
       const end = start + HEAD + bytes.readUInt32BE(start + 1);
       if (end > bytes.length) break;
       const kind = String.fromCharCode(bytes[start] ?? 0);
-      const listener = kind === 'F' || kind === 'Y' ? this.listeners.shift() : this.listeners[0];
-      listener?.(kind, bytes.subarray(start + HEAD, end));
+      this.listener?.(kind, bytes.subarray(start + HEAD, end));
+      if (kind === 'F') this.release();
       start = end;
     }
     this.unread = bytes.subarray(start);
@@ -140,14 +99,4 @@ function headOf(kind: string, body: Buffer): Buffer {
   const head = Buffer.allocUnsafe(kind.length + 4);
   head.writeUInt32BE(body.length, head.write(kind));
   return head;
-}
-
-export function identityOf(body: Buffer): { pid: number; stdinId: string } {
-  const [pid, inode = ''] = body.toString().split(' ');
-  return { pid: Number(pid), stdinId: `pipe:[${inode}]` };
-}
-
-export function systemError(errno: number): Error {
-  const code = getSystemErrorName(-errno);
-  return Object.assign(new Error(code), { code });
 }

@@ -26,8 +26,6 @@ interface Process {
   name: string;
   /** It has had a signal that ends it, or is on its way out. */
   dying: boolean;
-  /** Its HOME, and its folder if it is an orphan. Read when first needed. */
-  places?: string[];
 }
 
 /** Beyond so many ids, listing all processes is quicker than asking for each. */
@@ -36,9 +34,6 @@ const MOST_PROBES = 256;
 const MOST_ROUNDS = 10;
 const EXITING_FLAGS = 0x404;
 const SIGKILL_BIT = 1 << 8;
-
-/** Runs that end together share one look. It is forgotten before any event is handled. */
-let look: { after: number; last: number; processes: Process[] } | undefined;
 
 /** Ends all that a command has left running, also in other groups and sessions. Returns their names. */
 export function endLeftovers(started: Started): string[] {
@@ -51,32 +46,12 @@ export function endLeftovers(started: Started): string[] {
       ended.set(each.pid, each);
       kill(each.pid);
     }
-    look = undefined;
   }
   return [...ended.values()].filter(({ dying }) => !dying).map(({ name }) => `"${excerpt(name)}"`);
 }
 
-/** For the program of a fixture, once it has exited. */
-export function reportLeftovers(names: readonly string[] = [], fixture: Fixture, context: RunContext): void {
-  if (names.length > 0) context.warn?.(leftoverWarning(placeOfCommand(fixture), 'the program', names));
-}
-
-/** `names` are those of `endLeftovers`, and `subject` is the command that left them. */
-export function leftoverWarning(place: Place, subject: string, names: readonly string[]): Problem {
-  const [children, them] = names.length > 1 ? ['children were', 'them'] : ['a child was', 'it'];
-  return warningAt(
-    place,
-    `${children} still running when ${subject} exited, and ${names.length > 1 ? 'were' : 'was'} ended: ` +
-      `${[...new Set(names)].sort().join(', ')}. Nothing that would have followed is checked. Have the command wait for ${them}.`,
-  );
-}
-
 function findLeftovers({ pid, work, isPast }: Started): Process[] {
-  if (!look || !isBetween(pid, look.after - 1, look.last)) {
-    if (!look) process.nextTick(() => (look = undefined));
-    look = lookAfter(pid);
-  }
-  const { last, processes } = look;
+  const { last, processes } = lookAfter(pid);
   if (work === undefined) return processes.filter(({ group }) => group === pid);
   const members = new Set<number>();
   return processes.filter((each) => {
@@ -84,15 +59,14 @@ function findLeftovers({ pid, work, isPast }: Started): Process[] {
     const isOurs =
       (each.session === pid && !isPast) ||
       members.has(each.parent) ||
-      (isBetween(each.session, pid - 1, last) &&
-        (each.places ??= placesOf(each)).some((place) => isWithin(work, place)));
+      (isBetween(each.session, pid - 1, last) && placesOf(each).some((place) => isWithin(work, place)));
     if (isOurs) members.add(each.pid);
     return isOurs;
   });
 }
 
 /** Ids are handed out in turn, so after a short run only a few can be its children. */
-function lookAfter(after: number): NonNullable<typeof look> {
+function lookAfter(after: number): { last: number; processes: Process[] } {
   const last = Number(readIfPresent('/proc/loadavg')?.split(' ')[4] ?? 0);
   const pids =
     last >= after && last - after <= MOST_PROBES
@@ -114,7 +88,7 @@ function lookAfter(after: number): NonNullable<typeof look> {
       dying,
     };
   });
-  return { after, last, processes };
+  return { last, processes };
 }
 
 /** Ids start again from the lowest once they are used up. */
@@ -123,6 +97,7 @@ function isBetween(pid: number, after: number, last: number): boolean {
 }
 
 /**
+ * Its HOME, and its folder if it is an orphan.
  * A daemon may overwrite its environment with a title. What a person starts in the folder, such as a shell or
  * an editor, has a parent or that person's HOME.
  */
@@ -141,4 +116,19 @@ function kill(pid: number): boolean {
   } catch {
     return false;
   }
+}
+
+/** For the program of a fixture, once it has exited. */
+export function reportLeftovers(names: readonly string[] = [], fixture: Fixture, context: RunContext): void {
+  if (names.length > 0) context.warn?.(leftoverWarning(placeOfCommand(fixture), 'the program', names));
+}
+
+/** `names` are those of `endLeftovers`, and `subject` is the command that left them. */
+export function leftoverWarning(place: Place, subject: string, names: readonly string[]): Problem {
+  const [children, them] = names.length > 1 ? ['children were', 'them'] : ['a child was', 'it'];
+  return warningAt(
+    place,
+    `${children} still running when ${subject} exited, and ${names.length > 1 ? 'were' : 'was'} ended: ` +
+      `${[...new Set(names)].sort().join(', ')}. Nothing that would have followed is checked. Have the command wait for ${them}.`,
+  );
 }

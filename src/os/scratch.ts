@@ -1,7 +1,7 @@
 import { chmodSync, mkdirSync, mkdtempSync, rmdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { encodeBytes } from '../base/bytes';
-import type { RunContext } from '../drivers/replay';
+import type { ProcessContext } from './context';
 import { errorCode } from './disk';
 import { entryAt, namesIn } from './tree';
 
@@ -16,7 +16,7 @@ interface Layout {
 }
 
 export async function withScratchFolder<T>(
-  context: RunContext,
+  context: ProcessContext,
   use: (folder: string) => Promise<T>,
   { usual = [], short }: Layout = {},
 ): Promise<T> {

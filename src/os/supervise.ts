@@ -1,17 +1,19 @@
-import type { Readable, Writable } from 'node:stream';
+import type { Writable } from 'node:stream';
 import { decodeBytes } from '../base/bytes';
 import { lastLines } from '../base/display';
 import { DRAIN_MS, MAX_STREAM_BYTES, mebibytes } from '../base/limits';
 import type { Place } from '../base/source';
 import { errored } from '../drivers/replay';
-import type { RunContext, Stopped } from '../drivers/replay';
-import { STREAMS } from '../model/channels';
+import type { Stopped } from '../drivers/replay';
 import type { Stream } from '../model/channels';
 import type { Exit } from '../model/exit';
 import { describeTimeout, readActivity } from './activity';
 import type { Activity } from './activity';
 import { describeSystemError, errorCode } from './disk';
-import { launch, signalGroup } from './launch';
+import type { ProcessContext } from './context';
+import { hasForker } from './forker';
+import { forkerLauncher } from './forker-launcher';
+import { signalGroup, unwrapped } from './launch';
 import type { Command, Launched } from './launch';
 import { endLeftovers } from './leftovers';
 
@@ -31,7 +33,9 @@ export interface Supervision {
   timeoutSetBy?: string;
   /** For a fixture's command: all that it leaves running is ended and named. Without `work`, its daemons go on. */
   leftovers?: { work?: string };
-  /** Gives the program its input. Without it, stdin is closed at once. */
+  /** All of its input, unless there is `drive`. */
+  input?: Buffer;
+  /** Gives the program its input as it runs. */
   drive?(live: Live): Promise<void>;
   onOutput?(stream: Stream, chunk: Buffer): void;
 }
@@ -53,12 +57,14 @@ export interface Finished extends Record<Stream, string> {
 export async function supervise(
   command: Command,
   options: Supervision,
-  context: RunContext,
+  context: ProcessContext,
 ): Promise<Finished> {
   if (context.signal.aborted) return { ending: { kind: 'cancelled' }, stdout: '', stderr: '' };
   let child: Launched;
   try {
-    child = await launch(command, options.onOutput !== undefined);
+    const launcher = (await hasForker()) ? forkerLauncher : (await import('./node-launcher')).nodeLauncher;
+    const input = options.drive ? undefined : (options.input ?? Buffer.alloc(0));
+    child = await launcher.launch(unwrapped(command), { input, followed: options.onOutput !== undefined });
   } catch (error) {
     return { ending: unstartable(error), stdout: '', stderr: '' };
   }
@@ -70,14 +76,12 @@ export async function supervise(
       leftovers: options.leftovers && endLeftovers({ pid: child.pid, ...options.leftovers }),
     };
   } finally {
-    signalGroup(child.pid, 'SIGKILL');
-    child.letGo?.();
+    child.end();
     context.onGroup(child.pid, false, child.guarded);
-    for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy();
   }
 }
 
-export function unstartable(error: unknown): Ending {
+function unstartable(error: unknown): Ending {
   const why =
     errorCode(error) === 'ENOENT'
       ? 'its interpreter or its working folder does not exist'
@@ -110,37 +114,26 @@ async function watch(child: Launched, options: Supervision, signal: AbortSignal)
         );
 
   const chunks: Record<Stream, Buffer[]> = { stdout: [], stderr: [] };
-  const closed = Promise.all(
-    STREAMS.map((stream) =>
-      collect(
-        child[stream],
-        () => stop({ kind: 'overflow', stream }),
-        (chunk) => {
-          chunks[stream].push(chunk);
-          options.onOutput?.(stream, chunk);
-        },
-      ),
-    ),
-  );
+  const sizes = { stdout: 0, stderr: 0 };
+  const closed = child.read((stream, chunk) => {
+    if ((sizes[stream] += chunk.length) > MAX_STREAM_BYTES) stop({ kind: 'overflow', stream });
+    else {
+      chunks[stream].push(chunk);
+      options.onOutput?.(stream, chunk);
+    }
+  });
   const printed = (stream: Stream) => Buffer.concat(chunks[stream]);
 
-  // A program need not read its input.
-  child.stdin.on('error', () => undefined);
-  const ended = new AbortController();
-  const driving = options.drive?.({
-    pid: child.pid,
-    stdin: child.stdin,
-    stdinId: child.stdinId,
-    ended: ended.signal,
-    printed,
-  });
-  if (!driving) child.stdin.end();
+  const ended = options.drive && new AbortController();
+  const { pid, stdinId } = child;
+  const driving =
+    ended && options.drive?.({ pid, stdin: child.stdin, stdinId, ended: ended.signal, printed });
   // Its error is thrown below, once the program has ended.
   driving?.catch(cancel);
 
   const exit = await child.exit.finally(() => {
     // Without a reason, it would make an error and a stack trace for every run.
-    ended.abort(null);
+    ended?.abort(null);
     clearTimeout(timer);
   });
   await Promise.all([driving, drain(closed)]);
@@ -150,16 +143,6 @@ async function watch(child: Launched, options: Supervision, signal: AbortSignal)
     stdout: decodeBytes(printed('stdout')),
     stderr: decodeBytes(printed('stderr')),
   };
-}
-
-function collect(stream: Readable, onOverflow: () => void, onChunk: (chunk: Buffer) => void): Promise<void> {
-  let size = 0;
-  stream.on('data', (chunk: Buffer) => {
-    size += chunk.length;
-    if (size > MAX_STREAM_BYTES) onOverflow();
-    else onChunk(chunk);
-  });
-  return new Promise((resolve) => stream.once('close', resolve).on('error', () => resolve()));
 }
 
 function drain(closed: Promise<unknown>): Promise<void> {

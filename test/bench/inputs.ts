@@ -9,7 +9,8 @@ export function suiteOf(count: number, ending: string, text: (last: number) => s
   return TestProject.create(Object.fromEntries(names.map((name, index) => [name, text((index % 20) + 1)])));
 }
 
-export const seqFixture = (last: number, printed = seq(last)) =>
-  fixtureText({ format: 1, args: ['seq', String(last)] }, stdout(printed), exit({ code: 0 }));
+export const seqFixture = (last: number, printed = seq(last), format = 1) =>
+  fixtureText({ format, args: ['seq', String(last)] }, stdout(printed), exit({ code: 0 }));
 
-export const fixturesOf = (count: number) => suiteOf(count, '.session.json', (last) => seqFixture(last));
+export const fixturesOf = (count: number, format = 1) =>
+  suiteOf(count, '.session.json', (last) => seqFixture(last, seq(last), format));

@@ -6,10 +6,11 @@ import { grouping } from './grouping';
 import type { Benchmark } from './measure';
 import { presets, rewritten } from './output';
 import { peers } from './peers';
-import { single, suites } from './suites';
+import { base, single, suites } from './suites';
 
 const BENCHMARKS: Record<string, Benchmark> = {
   suites,
+  base,
   single,
   editor,
   bulk,

@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { findOnPath } from '../editor/paths';
 import { TestProject } from '../support/project';
 import { fixturesOf, seq, suiteOf } from './inputs';
@@ -33,18 +34,16 @@ export async function suites(): Promise<Row[]> {
   });
   const { tenfold } = await race(3, { tenfold: retake(large.root, ['run'], /10000 passed/) });
   const megabytes = await peakMemory(large.root, ['run']);
-  const against = (name: string, other: number, least?: number): Row =>
-    Number.isNaN(other)
-      ? { work: `… ${name}`, figure: 'not installed' }
-      : {
-          work: `… ${name}`,
-          figure: `${shown(other)}; Retake is ${times(other / ms.retake)} as fast`,
-          ...(least && { target: `${least}× or more`, holds: other / ms.retake >= least }),
-        };
+  const against = (name: string, other: number): Row => ({
+    work: `… ${name}`,
+    figure: Number.isNaN(other)
+      ? 'not installed'
+      : `${shown(other)}; Retake is ${times(other / ms.retake)} as fast`,
+  });
   return [
     { work: '1,000 fixtures of `seq`', figure: shown(ms.retake) },
-    against('shelltestrunner `-j2`', ms.shelltest, 1),
-    against('cram', ms.cram, 4),
+    against('shelltestrunner `-j2`', ms.shelltest),
+    against('cram', ms.cram),
     against('`xargs -P2`, the bare commands', ms.xargs),
     {
       work: '10,000 fixtures',
@@ -67,13 +66,28 @@ export async function single(): Promise<Row[]> {
     retake: retake(root, ['run'], /1 passed/),
     node: command(root, [process.execPath, '-e', '0']),
   });
-  const ratio = ms.retake / ms.node;
   return [
     {
       work: 'One trivial fixture',
-      figure: `${shown(ms.retake)}, ${times(ratio)} \`node -e 0\``,
-      target: '2.5×',
-      holds: ratio <= 2.5,
+      figure: `${shown(ms.retake)}, ${times(ms.retake / ms.node)} \`node -e 0\``,
     },
   ];
+}
+
+/** Side by side with the build whose cli.js RETAKE_BENCH_BASE names. That one may know only format 1. */
+export async function base(): Promise<Row[]> {
+  const other = process.env.RETAKE_BENCH_BASE;
+  if (!other) return [];
+  const [first, second] = [fixturesOf(1000), fixturesOf(1000, 2)];
+  const ms = await race(9, {
+    base: command(first.root, [process.execPath, path.resolve(other), 'run'], /1000 passed/),
+    first: retake(first.root, ['run'], /1000 passed/),
+    second: retake(second.root, ['run'], /1000 passed/),
+  });
+  return [ms.first, ms.second].map((own, index) => ({
+    work: `1,000 fixtures of format ${index + 1}, against the base`,
+    figure: `${shown(own)}, ${times(own / ms.base)} its ${shown(ms.base)}`,
+    target: '1.2×',
+    holds: own <= 1.2 * ms.base,
+  }));
 }

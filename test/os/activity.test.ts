@@ -4,22 +4,22 @@ import { createServer } from 'node:net';
 import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { describeActivity, readActivity } from '../../src/os/activity';
-import { launch, signalGroup } from '../../src/os/launch';
+import { nodeLauncher } from '../../src/os/node-launcher';
 import { until } from '../support/processes';
 
 /** The script prints once it has started, so that what its start-up does is not taken for the result. */
 async function check(script: string, expected: RegExp): Promise<void> {
-  const child = await launch(
+  const child = await nodeLauncher.launch(
     {
       executable: '/bin/sh',
       args: ['-c', script],
       cwd: tmpdir(),
       env: { PATH: process.env.PATH },
     },
-    true,
+    { followed: true },
   );
   try {
-    await once(child.stdout, 'data');
+    await new Promise((resolve) => void child.read(resolve));
     let doing = '';
     await until(() => {
       const activity = readActivity(child.pid, child.stdinId);
@@ -29,10 +29,8 @@ async function check(script: string, expected: RegExp): Promise<void> {
     });
     assert.match(doing, expected);
   } finally {
-    signalGroup(child.pid, 'SIGKILL');
+    child.end();
     await child.exit;
-    child.letGo?.();
-    for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy();
   }
 }
 

@@ -33,8 +33,7 @@ const NAMES =
   'HUP INT QUIT ILL TRAP ABRT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM STKFLT - - - - - - - XCPU XFSZ VTALRM PROF - IO PWR SYS';
 
 const LAUNCHERS = {
-  'the queue': {},
-  'the forker': { metadata: { setup: [['true']] } },
+  'the forker': {},
   Node: { env: { RETAKE_NO_FORKER: '1' } },
   'a terminal': { metadata: { terminal: { cols: 80, rows: 24 } }, events: [event('screen', { lines: [] })] },
 };
