@@ -7,6 +7,7 @@ const PROGRAMS = ['cli', 'worker', 'server'];
 /** Each gets a file of its own, so that a program does not even parse it until it is needed. */
 const HEAVY = [
   'ws',
+  'chokidar',
   'selfsigned',
   'protobufjs',
   '@bufbuild/protobuf',

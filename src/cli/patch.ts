@@ -1,4 +1,6 @@
 import path from 'node:path';
+import { formatPatch } from 'diff';
+import type { StructuredPatchHunk } from 'diff';
 import { findGaps } from '../base/align';
 import type { Gap } from '../base/align';
 import { splitLines } from '../base/lines';
@@ -37,18 +39,10 @@ export function patchOf(rewrites: readonly Rewrite[], cwd: string): Patch {
 function filePatch(name: string, { before, text }: Rewrite): string {
   const linesOf = (content: string) => splitLines(encodeSource({ ...before, text: content }).toString());
   const [old, fresh] = [linesOf(before.text), linesOf(text)];
-  const [a, b] = [quoted(`a/${name}`), quoted(`b/${name}`)];
-  const end = name.includes(' ') ? '\t' : '';
-  const hunks = neighbouring(findGaps(old, fresh)).map((gaps) => hunkText(gaps, old, fresh));
-  return `diff --git ${a} ${b}\n--- ${a}${end}\n+++ ${b}${end}\n${hunks.join('')}`;
-}
-
-function quoted(name: string): string {
-  const octal = (byte: number) => `\\${byte.toString(8).padStart(3, '0')}`;
-  const escaped = name
-    .replace(/["\\]/g, '\\$&')
-    .replace(/\p{Cc}/gu, (control) => Array.from(Buffer.from(control), octal).join(''));
-  return escaped === name ? name : `"${escaped}"`;
+  // The library's own `structuredPatch` has no budget, and takes quadratic time where many lines change.
+  const hunks = neighbouring(findGaps(old, fresh)).map((gaps) => hunkOf(gaps, old, fresh));
+  const names = { oldFileName: `a/${name}`, newFileName: `b/${name}` };
+  return formatPatch({ ...names, oldHeader: undefined, newHeader: undefined, isGit: true, hunks });
 }
 
 /** Gaps whose context would touch share a hunk. */
@@ -63,21 +57,22 @@ function neighbouring(gaps: readonly Gap[]): [Gap, ...Gap[]][] {
   return runs;
 }
 
-function hunkText(gaps: readonly [Gap, ...Gap[]], old: readonly string[], fresh: readonly string[]): string {
-  const marked = (sign: string, lines: readonly string[]) =>
-    lines
-      .map((line) => sign + (line.endsWith('\n') ? line : `${line}\n\\ No newline at end of file\n`))
-      .join('');
+function hunkOf(gaps: readonly [Gap, ...Gap[]], old: string[], fresh: string[]): StructuredPatchHunk {
+  const marked = (sign: string, lines: string[]) =>
+    lines.flatMap((line) =>
+      line.endsWith('\n') ? sign + line.slice(0, -1) : [sign + line, '\\ No newline at end of file'],
+    );
   const start = Math.max(0, gaps[0].from - CONTEXT_LINES);
-  let [body, next, growth] = ['', start, 0];
+  const parts: string[][] = [];
+  let [next, growth] = [start, 0];
   for (const { from, removed, to, added } of gaps) {
-    body += marked(' ', old.slice(next, from));
-    body += marked('-', old.slice(from, from + removed)) + marked('+', fresh.slice(to, to + added));
+    parts.push(marked(' ', old.slice(next, from)));
     next = from + removed;
+    parts.push(marked('-', old.slice(from, next)), marked('+', fresh.slice(to, to + added)));
     growth += added - removed;
   }
   const end = Math.min(old.length, next + CONTEXT_LINES);
-  const [count, shift] = [end - start, gaps[0].to - gaps[0].from];
-  const header = `@@ -${start + 1},${count} +${start + shift + 1},${count + growth} @@\n`;
-  return header + body + marked(' ', old.slice(next, end));
+  const lines = [...parts.flat(), ...marked(' ', old.slice(next, end))];
+  const [oldLines, newStart] = [end - start, start + gaps[0].to - gaps[0].from + 1];
+  return { oldStart: start + 1, oldLines, newStart, newLines: oldLines + growth, lines };
 }

@@ -64,9 +64,9 @@ class Watching {
   private watchFolder(file: string): boolean {
     const stats = statOf(file);
     if (stats?.isFile()) return false;
-    this.newFolders.removeTree(file);
+    void this.newFolders.removeTree(file);
     if (!stats?.isDirectory() || isIgnored(inheritedRules(file), file, true)) return false;
-    this.newFolders.addTree(file);
+    void this.newFolders.addTree(file);
     return true;
   }
 

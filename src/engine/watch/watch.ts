@@ -95,13 +95,13 @@ class Watch<F extends Found> {
       }
       this.failure.signal.throwIfAborted();
     } finally {
-      this.watcher.close();
+      await this.watcher.close();
     }
   }
 
   /** Returns whether the next round is due at once. */
   private async playRound(): Promise<boolean> {
-    const found = this.survey();
+    const found = await this.survey();
     if (this.stopped()) return false;
     const failed = (fixture: string) => FAILING.has(this.verdicts.get(fixture));
     const changed = this.changedFiles();
@@ -147,20 +147,20 @@ class Watch<F extends Found> {
     return continues;
   }
 
-  private survey(): F {
+  private async survey(): Promise<F> {
     // Before the search too, or a fixture that is made just after it would never be heard of.
-    if (!this.scope) this.cover({ ...this.listener.search(), fixtures: [] });
+    if (!this.scope) await this.cover({ ...this.listener.search(), fixtures: [] });
     const found = this.listener.search();
-    this.cover(found);
+    await this.cover(found);
     const present = new Set(found.fixtures);
     for (const fixture of this.verdicts.keys()) if (!present.has(fixture)) this.verdicts.delete(fixture);
     return found;
   }
 
-  private cover(found: Found): void {
+  private async cover(found: Found): Promise<void> {
     this.scope = new WatchScope(this.targets, found);
-    for (const root of this.scope.trees) this.watcher.addTree(root);
-    for (const folder of this.scope.folders) this.watcher.addFolder(folder);
+    for (const root of this.scope.trees) await this.watcher.addTree(root);
+    for (const folder of this.scope.folders) await this.watcher.addFolder(folder);
   }
 
   private heard(file: string, isNew: boolean): void {
