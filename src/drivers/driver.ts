@@ -20,8 +20,6 @@ export interface Driver<Options = unknown> {
   eventKinds: readonly string[];
   /** It replays up to this many fixtures in one process, and itself finds the one to blame if that dies. */
   largestBatch?: number;
-  /** Its `build` has to run first. */
-  builds?: boolean;
   /** What to do about text that varies, if it takes no masks. */
   remedyForVarying?: string;
   /** Its own checks of a fixture that parses, in place of the usual ones. */
@@ -37,7 +35,7 @@ export interface Driver<Options = unknown> {
 
 /** The part of a driver that runs in a worker. */
 export type DriverRuns<Options = unknown> = {
-  /** A string says why it failed. */
+  /** For a driver that owns the program. A string says why it failed. */
   build?(
     setting: Setting<Options>,
     purpose: Purpose,
@@ -67,7 +65,7 @@ export interface Built {
 /** A live run of `args`, with real secrets and the rest of what `fixture` says. */
 export interface Recording<Options = unknown> {
   fixture: Fixture;
-  args: readonly string[];
+  args: string[];
   setting: Setting<Options>;
   secrets: Secrets;
   userLink: UserLink;

@@ -1,10 +1,11 @@
 import { errorAt } from '../base/source';
 import type { Place, Problem } from '../base/source';
-import type { Fixture, Step } from '../model/fixture';
+import type { Fixture } from '../model/fixture';
 import type { Actual, TrafficFault } from '../model/run';
 import type { Command } from '../os/launch';
 import type { ForeignLinks } from '../peers/links/foreign';
 import type { Amending } from '../peers/traffic';
+import type { Surroundings } from '../record/live-run';
 
 /** What a driver saw. Drivers do not compare, and never touch a fixture's file. */
 export type Replay =
@@ -42,10 +43,8 @@ export interface RunContext {
 }
 
 /** A step whose command is ready to start. */
-export interface StepRun {
-  fixture: Fixture;
-  step: Step;
-  command: Command;
+export interface StepRun extends Surroundings {
+  command: Command & { leadingArgs?: string[] };
   context: RunContext;
 }
 

@@ -9,7 +9,7 @@ import type { Projects } from '../project/projects';
 import type { FieldChange } from '../worker/protocol';
 import type { Pool } from './pool';
 import { findUnfitness } from './record/record';
-import { runFixtures } from './run';
+import { collectResults } from './run';
 import { fixtureWriter } from './write';
 import type { Buffers, Rewrite } from './write';
 
@@ -70,7 +70,7 @@ export async function proposeAmendments(
       : amended.problems[0].message;
     return [unfit === undefined ? { before, text, fields } : { path, reason: unfit }];
   };
-  const results = await replay(paths, projects, pool, listener, true);
+  const results = await collectResults(paths, projects, pool, { ...listener, once: true });
   const outcomes = (await Promise.all(results.map(propose))).flat();
   return {
     proposals: outcomes.filter((outcome) => 'fields' in outcome),
@@ -108,13 +108,10 @@ export async function applyAmendments(
   options: AmendListener & { allowChanged?: boolean; buffers?: Buffers },
 ): Promise<{ written: Rewrite[]; refused: Refusal[] }> {
   const byPath = new Map(proposals.map((proposal) => [proposal.before.path, proposal]));
-  const edited = projects.reading((path) => {
-    const proposal = byPath.get(path);
-    return proposal ? { ok: true, value: { ...proposal.before, text: proposal.text } } : projects.read(path);
-  });
+  const edited = projects.withSources(proposals.map(({ before, text }) => ({ ...before, text })));
   const write = fixtureWriter(options.buffers);
   const [written, refused]: [Rewrite[], Refusal[]] = [[], []];
-  for (const { path, verdict, reason } of await replay([...byPath.keys()], edited, pool, options, false)) {
+  for (const { path, verdict, reason } of await collectResults([...byPath.keys()], edited, pool, options)) {
     const proposal = byPath.get(path);
     if (!proposal || options.signal.aborted) continue;
     if (verdict !== 'passed' && !(verdict === 'changed' && options.allowChanged)) {
@@ -130,16 +127,4 @@ export async function applyAmendments(
     else refused.push({ path, reason: outcome.reason, errored: outcome.kind === 'failed' });
   }
   return { written, refused };
-}
-
-async function replay(
-  paths: readonly string[],
-  projects: Projects,
-  pool: Pool,
-  listener: AmendListener,
-  once: boolean,
-): Promise<Result[]> {
-  const results: Result[] = [];
-  await runFixtures(paths, projects, pool, { ...listener, once, onResult: (result) => results.push(result) });
-  return results.sort((a, b) => (a.path < b.path ? -1 : 1));
 }

@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import { remember } from '../base/remember';
 import type { Place } from '../base/source';
 import type { Purpose } from '../drivers/driver';
-import { driverOf } from '../drivers/drivers';
 import { placeInConfig } from '../project/project';
 import type { Project, Setting } from '../project/project';
 import type { Job, JobEnd } from '../worker/protocol';
@@ -39,7 +38,7 @@ export function builder(
     }
     // Nothing tells whether a build command changed anything, so each counts as new.
     const stamp = project.config.build && randomUUID();
-    if (!driverOf(setting).builds) return { ok: true, stamp };
+    if (!setting.driver.can.ownsProgram) return { ok: true, stamp };
     const end = await inTurn(project.root, { kind: 'build-driver', setting, purpose });
     return end.ok ? { ok: true, stamp: stamp ?? end.built?.fingerprint, file: end.built?.file } : end;
   };

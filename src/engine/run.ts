@@ -32,6 +32,18 @@ const BATCH_MS = 100;
 /** No batch takes more than this part of what is left for a worker, in case its fixtures turn out slow. */
 const SHARES = 3;
 
+/** The results of a run, by path. */
+export async function collectResults(
+  paths: readonly string[],
+  projects: Projects,
+  pool: Pool,
+  listener: Omit<RunListener, 'onResult'>,
+): Promise<Result[]> {
+  const results: Result[] = [];
+  await runFixtures(paths, projects, pool, { ...listener, onResult: (result) => results.push(result) });
+  return results.sort((a, b) => (a.path < b.path ? -1 : 1));
+}
+
 /** Builds what the fixtures need, and replays them. It never writes a fixture. */
 export async function runFixtures(
   paths: readonly string[],

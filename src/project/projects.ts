@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { remember } from '../base/remember';
-import type { Parsed } from '../base/source';
+import type { Parsed, Source } from '../base/source';
 import { isWithin, statOf, workTreeOf } from '../os/disk';
 import type { ReadSource } from '../os/disk';
 import { CONFIG_NAME, parseConfig } from './config';
@@ -21,9 +21,10 @@ export class Projects {
     private readonly chooseDriver: (project: Project, fixture: string) => Parsed<DriverChoice>,
   ) {}
 
-  /** The same, with files from elsewhere. */
-  reading(read: ReadSource): Projects {
-    return new Projects(read, this.workspaces, this.chooseDriver);
+  /** The same, with `sources` in place of their files. */
+  withSources(sources: readonly Source[]): Projects {
+    const byPath = new Map(sources.map((value) => [value.path, { ok: true, value } as const]));
+    return new Projects((file) => byPath.get(file) ?? this.read(file), this.workspaces, this.chooseDriver);
   }
 
   configAbove(folder: string): string | undefined {

@@ -10,17 +10,21 @@ import type { NewEvent } from '../model/draft';
 import { hasFailed, recordedExit } from '../model/exit';
 import type { Exit } from '../model/exit';
 import { storedShape } from '../model/file-shapes';
-import type { Fixture, StepCommand } from '../model/fixture';
+import type { Fixture, Step } from '../model/fixture';
 import { Traffic } from '../peers/traffic';
 import { Placeholders } from '../project/placeholders';
 import type { Project } from '../project/project';
 import { mapMetadata } from '../secrets/metadata';
 
+/** A step, and what it runs within. */
 export interface Surroundings {
+  fixture: Fixture;
+  step: Step;
   project: Project;
   placeholders: Placeholders;
   rules: Rules;
   timeoutMs: number;
+  timeoutSetBy?: string;
   /** The scratch folder, if the program has its HOME there. */
   work?: string;
   traffic?: Traffic;
@@ -38,17 +42,12 @@ export interface LiveRun {
 const TIMEOUT_MARGIN = 3;
 
 /** The text of a fixture that holds this run of the step. */
-export function printLiveRun(
-  fixture: Fixture,
-  { args, env }: StepCommand,
-  around: Surroundings,
-  run: LiveRun,
-  written: Written,
-): string {
+export function printLiveRun(around: Surroundings, run: LiveRun, written: Written): string {
+  const { fixture, step } = around;
   const { eventLog, exit, stdinClosed } = run;
   const elapsedMs = eventLog.elapsedMs;
   const time_ms = Math.round(elapsedMs);
-  const run_error = runErrorOf(fixture, around, run);
+  const run_error = runErrorOf(around, run);
   const events: NewEvent[] = [
     ...eventLog.events(around.placeholders),
     ...storedFiles(written).map((data) => ({ time_ms, kind: 'file', data })),
@@ -57,7 +56,8 @@ export function printLiveRun(
   const neededMs = Math.ceil((elapsedMs - eventLog.waitedMs) * TIMEOUT_MARGIN);
   // The command may hold a credential that only its traffic has shown to be one.
   const hide = (text: string) => around.placeholders.redactor.hide(text);
-  const [metadata, command] = [mapMetadata(fixture.metadata, hide), mapStrings({ args, env }, hide)];
+  const metadata = mapMetadata(fixture.metadata, hide);
+  const command = mapStrings({ args: step.args, env: step.env }, hide);
   const timeout_ms = neededMs > around.timeoutMs ? neededMs : metadata.timeout_ms;
   // That stdin stayed open matters only to a replay that has a signal to send.
   const closed = stdinClosed || (events.some(({ kind }) => kind === 'signal') ? false : undefined);
@@ -76,8 +76,7 @@ function storedFiles({ files, shapes }: Written): object[] {
 
 /** A process has none of its own, but where the old recording had one it follows stderr, as in a replay. */
 function runErrorOf(
-  fixture: Fixture,
-  { placeholders, rules }: Surroundings,
+  { fixture, placeholders, rules }: Surroundings,
   { exit, stderr }: LiveRun,
 ): string | undefined {
   const { runError } = recordedExit(fixture);

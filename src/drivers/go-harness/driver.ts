@@ -38,7 +38,6 @@ export const goHarness: Driver<GoHarness> = {
   eventKinds: ['grpc'],
   // Starting a test binary costs as much as many fixtures, and results arrive a batch at a time.
   largestBatch: 64,
-  builds: true,
   remedyForVarying: 'Make the harness pin what varies, since "go test" knows no masks.',
   findProblems,
   examine,

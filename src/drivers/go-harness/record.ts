@@ -53,14 +53,10 @@ export async function record(
       ...recordedEnvironment(step, placeholders),
       [variable.name]: variable.value,
     };
-    const around = {
-      project,
-      placeholders,
-      rules: rulesFor(fixture, setting),
-      timeoutMs: timeoutFor(fixture, setting),
-    };
     const command = { executable: builtFile(context), argv0, args: rest, cwd, env };
-    const run = await runLive(runLiveOnPipes, { fixture, step, command, context }, around, userLink);
+    const [rules, timeoutMs] = [rulesFor(fixture, setting), timeoutFor(fixture, setting)];
+    const stepRun = { fixture, step, command, context, project, placeholders, rules, timeoutMs };
+    const run = await runLive(runLiveOnPipes, stepRun, userLink);
     if (run.kind !== 'ran') return run;
 
     const written = folders.flatMap((folder) => readdirSync(folder).map((name) => path.join(folder, name)));

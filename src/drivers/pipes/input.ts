@@ -1,27 +1,17 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { decodeBytes, encodeBytes } from '../../base/bytes';
-import type { Rules } from '../../compare/rules';
 import { inputOf, piecesOf, STREAMS } from '../../model/channels';
 import type { Stream } from '../../model/channels';
-import type { Fixture, FixtureEvent } from '../../model/fixture';
+import type { FixtureEvent } from '../../model/fixture';
 import { signalName } from '../../model/signals';
 import { readActivity } from '../../os/activity';
 import { signalGroup } from '../../os/launch';
 import { sleepToken, threadsOf } from '../../os/process-table';
 import type { Live } from '../../os/supervise';
-import type { Traffic } from '../../peers/traffic';
 import { placeholdersIn } from '../../project/placeholders';
-import type { Placeholders } from '../../project/placeholders';
 import type { StepRun } from '../replay';
 import { outputProgress } from './output-progress';
 import type { Progress } from './output-progress';
-
-interface Playing {
-  placeholders: Placeholders;
-  rules: Rules;
-  timeoutMs: number;
-  traffic?: Traffic;
-}
 
 /** Where recorded input goes. */
 export interface Feed {
@@ -50,13 +40,8 @@ export function replayFeed({ stdin, pid }: Live): Feed {
 }
 
 /** Gives the program the recorded stdin and signals, in their order. Returns how many signals it did not live to get. */
-export async function playInput(
-  { fixture, step }: StepRun,
-  playing: Playing,
-  live: Live,
-  feed: Feed,
-): Promise<number> {
-  const { placeholders, timeoutMs } = playing;
+export async function playInput(run: StepRun, live: Live, feed: Feed): Promise<number> {
+  const { placeholders, timeoutMs, step } = run;
   const { stdinClosed: closed, events } = step;
   const signals = events.filter(({ kind }) => kind === 'signal').length;
   // Where a signal came while stdin was open, its end must not get there first.
@@ -69,20 +54,16 @@ export async function playInput(
     if (event.kind === 'stdin') {
       // What was typed at a password prompt is not stored, so from there on a live run needs its person.
       if (feed.live && placeholdersIn(event.data).some((name) => !placeholders.has(name))) break;
-      if (feed.live) await askedFor(live, progressTowards(event, fixture, playing, live));
+      if (feed.live) await askedFor(live, progressTowards(event, run, live));
       // Otherwise the input may be read before the signal is handled.
       else if (unsent < signals)
-        await readyFor(
-          live,
-          progressTowards(event, fixture, playing, live),
-          Math.min(SLACK_MS, timeoutMs / 4),
-        );
+        await readyFor(live, progressTowards(event, run, live), Math.min(SLACK_MS, timeoutMs / 4));
       feed.write(encodeBytes(placeholders.expand(inputOf(event))));
-      playing.traffic?.gaveInput(event.index);
+      run.traffic?.gaveInput(event.index);
       if (event === lastInput && closesAfterInput) feed.end();
     } else if (event.kind === 'signal') {
       const boundMs = Math.min(Math.max(event.timeMs - previousMs, 0) + SLACK_MS, timeoutMs / (signals + 1));
-      const progress = progressTowards(event, fixture, playing, live);
+      const progress = progressTowards(event, run, live);
       // A live program that is idle may be waiting for a server, so it gets the recorded time.
       await readyFor(
         live,
@@ -92,7 +73,7 @@ export async function playInput(
       if (live.ended.aborted) break;
       unsent--;
       feed.signal(event.data.signal);
-      playing.traffic?.gaveInput(event.index);
+      run.traffic?.gaveInput(event.index);
       previousMs = event.timeMs;
     }
   }
@@ -105,8 +86,7 @@ export async function playInput(
 
 function progressTowards(
   event: FixtureEvent,
-  fixture: Fixture,
-  { placeholders, rules, traffic }: Playing,
+  { fixture, placeholders, rules, traffic }: StepRun,
   live: Live,
 ): () => Progress {
   const streams = STREAMS.map((stream) => {

@@ -12,7 +12,7 @@ import { reportLeftovers } from '../../os/leftovers';
 import { supervise, unfinished } from '../../os/supervise';
 import type { Live } from '../../os/supervise';
 import { DEFAULT_STALL_MS } from '../../project/config';
-import type { LiveRun, Surroundings } from '../../record/live-run';
+import type { LiveRun } from '../../record/live-run';
 import { Passwords } from '../../record/passwords';
 import { asksForSecret, promptIn } from '../../record/prompts';
 import type { Input, UserLink } from '../../record/user-link';
@@ -37,29 +37,25 @@ export function record(recording: Recording, context: RunContext): Promise<Recor
 }
 
 /** Runs a program for a recording: it gets the person's input and the watchdog's, and all that passes is logged. */
-export async function runLiveOnPipes(
-  stepRun: StepRun,
-  around: Surroundings,
-  userLink: UserLink,
-): Promise<LiveRun | Stopped> {
+export async function runLiveOnPipes(stepRun: StepRun, userLink: UserLink): Promise<LiveRun | Stopped> {
   const { fixture, command, context } = stepRun;
-  const run = new Run(stepRun, around, userLink);
+  const run = new Run(stepRun, userLink);
   const finished = await supervise(
     command,
     {
       drive: (live) => run.drive(live),
       onOutput: (stream, chunk) => run.printed(stream, chunk),
-      leftovers: { work: around.work },
+      leftovers: { work: stepRun.work },
     },
     { ...context, signal: AbortSignal.any([context.signal, run.givenUp.signal]) },
   );
-  await around.traffic?.drain();
+  await stepRun.traffic?.drain();
   run.end();
   const place = placeOfCommand(fixture);
   if (run.givenUp.signal.aborted && !context.signal.aborted)
     return errored(place, `the program ${String(run.givenUp.signal.reason)}`);
   if (finished.ending.kind !== 'exited')
-    return unfinished(withoutSecrets(finished, around.placeholders), place, 'the program');
+    return unfinished(withoutSecrets(finished, stepRun.placeholders), place, 'the program');
   for (const each of [...run.passwords.announcements, run.moment.warning(Boolean(fixture.metadata.outputs))])
     if (each) context.warn?.(warningAt(place, each));
   reportLeftovers(finished.leftovers, fixture, context);
@@ -84,14 +80,13 @@ class Run {
 
   constructor(
     private readonly stepRun: StepRun,
-    private readonly around: Surroundings,
     private readonly userLink: UserLink,
   ) {
     const echo = (stream: Stream) =>
-      new Echo(around.placeholders.redactor, (text) => userLink.notify({ kind: 'printed', stream, text }));
+      new Echo(stepRun.placeholders.redactor, (text) => userLink.notify({ kind: 'printed', stream, text }));
     this.echoes = { stdout: echo('stdout'), stderr: echo('stderr') };
-    this.passwords = new Passwords(around.placeholders, around.project.config.plainPrompts);
-    around.traffic?.listen((entry) => this.eventLog.addTraffic(entry));
+    this.passwords = new Passwords(stepRun.placeholders, stepRun.project.config.plainPrompts);
+    stepRun.traffic?.listen((entry) => this.eventLog.addTraffic(entry));
   }
 
   printed(stream: Stream, chunk: Buffer): void {
@@ -107,28 +102,27 @@ class Run {
   }
 
   async drive(live: Live): Promise<void> {
-    const { userLink, around, eventLog } = this;
+    const { userLink, stepRun, eventLog } = this;
     const feed = this.feedFor(live);
     userLink.notify({ kind: 'started' });
     userLink.listen((input) => this.take(input, live, feed));
     const playing = { done: !userLink.again };
-    const played =
-      userLink.again && playInput(this.stepRun, around, live, feed).finally(() => (playing.done = true));
+    const played = userLink.again && playInput(stepRun, live, feed).finally(() => (playing.done = true));
 
-    const stallMs = around.project.config.stallMs ?? DEFAULT_STALL_MS;
-    const watchdog = new Watchdog(userLink, { stallMs, timeoutMs: around.timeoutMs });
+    const stallMs = stepRun.project.config.stallMs ?? DEFAULT_STALL_MS;
+    const watchdog = new Watchdog(userLink, { stallMs, timeoutMs: stepRun.timeoutMs });
     while (await delay(LOOK_MS, true, { signal: live.ended }).catch(() => false)) {
       this.moment.look(live.pid, eventLog.now().quietMs);
       const step = watchdog.look({
         ...eventLog.now(),
         activity: readActivity(live.pid, live.stdinId),
-        prompt: promptIn(eventLog.recentOutput(around.placeholders)),
+        prompt: promptIn(eventLog.recentOutput(stepRun.placeholders)),
         wantsAnswers: playing.done && !this.stdinClosed,
       });
       if (step?.notice) userLink.notify(step.notice);
       if (step?.kind === 'give-up') {
         this.givenUp.abort(
-          step.why + (step.notice ? '' : lastLines(eventLog.lastOutput(around.placeholders), 10)),
+          step.why + (step.notice ? '' : lastLines(eventLog.lastOutput(stepRun.placeholders), 10)),
         );
         break;
       }
@@ -152,7 +146,7 @@ class Run {
         this.store(this.passwords.finish());
         this.moment.signalled(this.eventLog.elapsedMs);
         this.eventLog.addSignal(signal);
-        this.around.traffic?.gaveInput();
+        this.stepRun.traffic?.gaveInput();
         signalGroup(live.pid, signalName(signal) ?? 'SIGINT');
       },
     };
@@ -178,20 +172,20 @@ class Run {
       return;
     }
     this.store(stored);
-    this.around.traffic?.gaveInput();
+    this.stepRun.traffic?.gaveInput();
     this.updateHiding();
     live.stdin.write(bytes, (error) => error ?? onWritten?.());
   }
 
   private store(input: Buffer): void {
     if (input.length === 0) return;
-    this.around.placeholders.redactor.noteInput(input);
+    this.stepRun.placeholders.redactor.noteInput(input);
     this.eventLog.add('stdin', input);
   }
 
   private updateHiding(): void {
     const mayBeTyped = this.userLink.attended || this.inputBytes < MOST_TYPED_BYTES;
-    const prompt = mayBeTyped && promptIn(this.eventLog.recentOutput(this.around.placeholders));
+    const prompt = mayBeTyped && promptIn(this.eventLog.recentOutput(this.stepRun.placeholders));
     const hidden =
       this.passwords.unfinished ||
       (prompt && asksForSecret(prompt) && this.passwords.mayBeAskedBy(prompt.line));

@@ -4,7 +4,6 @@ import { reportLeftovers } from '../../os/leftovers';
 import { supervise, unfinished } from '../../os/supervise';
 import type { Live } from '../../os/supervise';
 import type { Setting } from '../../project/project';
-import type { PreparedRun } from '../prepare/prepare';
 import { replayProgram } from '../prepare/replay';
 import type { Played } from '../prepare/replay';
 import type { Replay, RunContext, StepRun, Stopped } from '../replay';
@@ -15,15 +14,14 @@ export function replay(fixture: Fixture, setting: Setting, context: RunContext):
   return replayProgram(fixture, setting, context, playStep);
 }
 
-async function playStep(run: StepRun, prepared: PreparedRun): Promise<Played | Stopped> {
-  const { fixture, step, command, context } = run;
-  const { placeholders, timeoutMs, timeoutSetBy, work } = prepared;
+async function playStep(run: StepRun): Promise<Played | Stopped> {
+  const { fixture, step, command, context, placeholders, timeoutMs, timeoutSetBy, work } = run;
   let signalsMissed = 0;
   const drive = async (live: Live) => {
-    signalsMissed = await playInput(run, prepared, live, replayFeed(live));
+    signalsMissed = await playInput(run, live, replayFeed(live));
   };
   const finished = await supervise(command, { timeoutMs, timeoutSetBy, drive, leftovers: { work } }, context);
-  await prepared.traffic?.drain();
+  await run.traffic?.drain();
   if (finished.ending.kind !== 'exited')
     return unfinished(withoutSecrets(finished, placeholders), placeOfCommand(fixture, step), 'the program');
   reportLeftovers(finished.leftovers, fixture, context);

@@ -3,14 +3,12 @@ import path from 'node:path';
 import { commandLine } from '../../base/display';
 import { compilePattern } from '../../base/patterns';
 import type { ValuePath } from '../../base/values';
-import type { Rules } from '../../compare/rules';
 import { firstStep, placeInMetadata, placeOfCommand } from '../../model/fixture';
-import type { Fixture } from '../../model/fixture';
+import type { Fixture, Step } from '../../model/fixture';
 import { formatOf } from '../../model/schema';
 import { isWithin, statOf } from '../../os/disk';
 import { describeMissing, findExecutable } from '../../os/executable';
 import { asForegroundJob } from '../../os/job-control';
-import type { Command } from '../../os/launch';
 import { endLeftovers, leftoverWarning } from '../../os/leftovers';
 import { withScratchFolder } from '../../os/scratch';
 import { succeeded, supervise, unfinished } from '../../os/supervise';
@@ -20,10 +18,11 @@ import { CONFIG_NAME } from '../../project/config';
 import { placeholdersFor } from '../../project/placeholders';
 import type { Placeholders, Secrets } from '../../project/placeholders';
 import { placeInConfig } from '../../project/project';
-import type { Project, Setting } from '../../project/project';
+import type { Setting } from '../../project/project';
 import { rulesFor, timeoutFor } from '../../project/rules';
+import type { Surroundings } from '../../record/live-run';
 import { errored } from '../replay';
-import type { RunContext, Stopped } from '../replay';
+import type { RunContext, StepRun, Stopped } from '../replay';
 import { withoutSecrets } from '../tool';
 import { shimsFor, withShims } from './child-programs';
 import type { Shims } from './child-programs';
@@ -36,8 +35,8 @@ import { makeRunFolders, tempFolderOf, WORK_FOLDER } from './run-folders';
 import type { RunFolders } from './run-folders';
 
 /** The scratch folder and environment that a fixture's commands share. */
-export interface PreparedRun extends Network {
-  project: Project;
+export interface PreparedRun extends Omit<Surroundings, 'step'> {
+  wrapper: string[] | undefined;
   work: string;
   cwd: string;
   /** Without the `shims`, which each command gets as it starts. */
@@ -45,10 +44,6 @@ export interface PreparedRun extends Network {
   shims: Shims | undefined;
   /** The program is the foreground job of its terminal, not the leader of its session. */
   asJob: boolean;
-  placeholders: Placeholders;
-  rules: Rules;
-  timeoutMs: number;
-  timeoutSetBy: string | undefined;
 }
 
 /** How a replay and a recording differ. */
@@ -92,7 +87,7 @@ export function withPreparedRun<T>(
             context.onGroup(pid, ...rest);
           };
           try {
-            const stopped = await runSetup(fixture, prepared, { ...context, onGroup });
+            const stopped = await runSetup(prepared, { ...context, onGroup });
             return stopped ? (onSetupFailure?.(stopped, prepared) ?? stopped) : await play(prepared, context);
           } finally {
             // A server that a setup command has started is there for the program.
@@ -123,16 +118,12 @@ function describeRun(
   const asJob = isCurrent && metadata.terminal !== undefined;
   const [rules, timeoutMs] = [rulesFor(fixture, setting), timeoutFor(fixture, setting)];
   const timeoutSetBy = metadata.timeout_ms === undefined ? undefined : '"timeout_ms" in the fixture';
-  return { project, work, cwd, env, shims, asJob, placeholders, rules, timeoutMs, timeoutSetBy };
+  return { fixture, project, work, cwd, env, shims, asJob, placeholders, rules, timeoutMs, timeoutSetBy };
 }
 
 /** Lays out `files` and runs `setup`, the config's before the fixture's. Returns what went wrong. */
-async function runSetup(
-  fixture: Fixture,
-  prepared: PreparedRun,
-  context: RunContext,
-): Promise<Stopped | undefined> {
-  const { project, timeoutMs, timeoutSetBy } = prepared;
+async function runSetup(prepared: PreparedRun, context: RunContext): Promise<Stopped | undefined> {
+  const { fixture, project, timeoutMs, timeoutSetBy } = prepared;
   const inConfig = (at: ValuePath) => placeInConfig(project, at) ?? placeOfCommand(fixture);
   const owners = [
     { ...project.config, place: inConfig },
@@ -163,13 +154,15 @@ async function runSetup(
   return undefined;
 }
 
-/** The fixture's own command, after the config's `rewriteArgs`. */
-export function resolveProgram(
-  recorded: readonly string[],
+/** Finds the program of a step, after the config's `rewriteArgs`. */
+export function resolveStep(
+  step: Step,
   prepared: PreparedRun,
-): ReturnType<typeof resolveCommand> {
+  context: RunContext,
+  args = step.args,
+): StepRun | Stopped {
   const { rewriteArgs = [] } = prepared.project.config;
-  const rewritten = recorded.flatMap((arg) => {
+  const rewritten = args.flatMap((arg) => {
     const result = rewriteArgs.reduce(
       (text, { pattern, to }) => text.replace(compilePattern(pattern, ''), to),
       arg,
@@ -177,21 +170,16 @@ export function resolveProgram(
     return result === '' && arg !== '' ? [] : [result];
   });
   const command = resolveCommand(rewritten, prepared);
-  return prepared.asJob && typeof command !== 'string' ? asForegroundJob(command) : command;
+  if (typeof command === 'string') return errored(placeOfCommand(prepared.fixture, step), command);
+  return { ...prepared, step, command: prepared.asJob ? asForegroundJob(command) : command, context };
 }
 
 /** The command to start, or why there is none. */
 export function resolveCommand(
   recorded: readonly string[],
-  {
-    project,
-    cwd,
-    env,
-    placeholders,
-    wrapper,
-    shims,
-  }: Pick<PreparedRun, 'project' | 'cwd' | 'env' | 'placeholders'> & Partial<PreparedRun>,
-): (Command & { leadingArgs?: string[] }) | string {
+  site: Pick<PreparedRun, 'project' | 'cwd' | 'env' | 'placeholders'> & Partial<PreparedRun>,
+): StepRun['command'] | string {
+  const { project, cwd, env, placeholders, wrapper, shims } = site;
   const [program = '', ...rest] = recorded.map((arg) => placeholders.expand(arg));
   const name = path.win32.basename(program);
   const { programs = {} } = project.config;

@@ -2,7 +2,7 @@ import { warningAt } from '../../base/source';
 import { firstStep, placeOfCommand } from '../../model/fixture';
 import { placeholdersFor } from '../../project/placeholders';
 import { printLiveRun } from '../../record/live-run';
-import type { LiveRun, Surroundings } from '../../record/live-run';
+import type { LiveRun } from '../../record/live-run';
 import { refreshedFiles } from '../../record/originals';
 import type { Notice, UserLink } from '../../record/user-link';
 import { describeParts } from '../../secrets/listing';
@@ -12,12 +12,12 @@ import type { RunContext, StepRun, Stopped } from '../replay';
 import { findLostLauncher } from './launchers';
 import { watchForLeftOut } from './left-out';
 import { collectOutputs } from './output-files';
-import { resolveProgram, withPreparedRun } from './prepare';
+import { resolveStep, withPreparedRun } from './prepare';
 
 const TAIL_LENGTH = 8192;
 
 /** How a driver starts a step for a recording. */
-type StartLive = (run: StepRun, around: Surroundings, userLink: UserLink) => Promise<LiveRun | Stopped>;
+type StartLive = (run: StepRun, userLink: UserLink) => Promise<LiveRun | Stopped>;
 
 /** Prepares as for a replay, but with real secrets and upstreams, and has `start` run the step. */
 export function recordProgram(
@@ -30,23 +30,22 @@ export function recordProgram(
   const site = { project, placeholders: placeholdersFor(project, undefined, secrets) };
   const files = userLink.again ? refreshedFiles(given, site, warn) : given.metadata.files;
   const fixture = { ...given, metadata: { ...given.metadata, files } };
-  const step = firstStep(fixture);
   return withPreparedRun(
     fixture,
     setting,
     { secrets, traffic: { kind: 'record' } },
     outer,
     async (prepared, context): Promise<Recorded> => {
-      const command = resolveProgram(args, prepared);
-      if (typeof command === 'string') return errored(placeOfCommand(fixture), command);
+      const stepRun = resolveStep(firstStep(fixture), prepared, context, args);
+      if ('kind' in stepRun) return stepRun;
       const findLeftOut = watchForLeftOut(fixture, prepared);
-      const run = await runLive(start, { fixture, step, command, context }, prepared, userLink);
+      const run = await runLive(start, stepRun, userLink);
       if (run.kind !== 'ran') return run;
       const written = collectOutputs(fixture, prepared, context);
       if ('kind' in written) return written;
       const leftOut = findLeftOut(written);
       if (leftOut !== undefined) warn(leftOut);
-      const newRun = printLiveRun(fixture, step, prepared, run, written);
+      const newRun = printLiveRun(stepRun, run, written);
       for (const message of describeParts(newRun, prepared.placeholders.redactor)) warn(message);
       return { kind: 'recorded', newRun };
     },
@@ -57,7 +56,6 @@ export function recordProgram(
 export async function runLive(
   start: StartLive,
   stepRun: StepRun,
-  around: Surroundings,
   userLink: UserLink,
 ): Promise<LiveRun | Stopped> {
   let tail = '';
@@ -65,7 +63,8 @@ export async function runLive(
     if (notice.kind === 'printed') tail = (tail + notice.text).slice(-TAIL_LENGTH);
     userLink.notify(notice);
   };
-  const run = await start(stepRun, around, { ...userLink, notify });
-  const lost = run.kind === 'ran' ? await findLostLauncher(stepRun.command, tail, around.project) : undefined;
+  const run = await start(stepRun, { ...userLink, notify });
+  const lost =
+    run.kind === 'ran' ? await findLostLauncher(stepRun.command, tail, stepRun.project) : undefined;
   return lost === undefined ? run : errored(placeOfCommand(stepRun.fixture), lost);
 }

@@ -1,13 +1,12 @@
 import type { Output, Written } from '../../model/channels';
-import { firstStep, placeOfCommand } from '../../model/fixture';
+import { firstStep } from '../../model/fixture';
 import type { Fixture, Step } from '../../model/fixture';
 import type { Actual } from '../../model/run';
 import { secretsOf } from '../../project/placeholders';
 import type { Setting } from '../../project/project';
-import { errored } from '../replay';
 import type { Replay, RunContext, StepRun, Stopped } from '../replay';
 import { collectOutputs } from './output-files';
-import { resolveProgram, withPreparedRun } from './prepare';
+import { resolveStep, withPreparedRun } from './prepare';
 import type { PreparedRun } from './prepare';
 
 /** What a driver saw of a step, less the files and traffic. */
@@ -22,12 +21,12 @@ export function replayProgram(
   fixture: Fixture,
   setting: Setting,
   outer: RunContext,
-  play: (run: StepRun, prepared: PreparedRun) => Promise<Played | Stopped>,
+  play: (run: StepRun) => Promise<Played | Stopped>,
 ): Promise<Replay> {
   const replayStep = async (step: Step, prepared: PreparedRun, context: RunContext): Promise<Replay> => {
-    const command = resolveProgram(step.args, prepared);
-    if (typeof command === 'string') return errored(placeOfCommand(fixture, step), command);
-    const played = await play({ fixture, step, command, context }, prepared);
+    const run = resolveStep(step, prepared, context);
+    if ('kind' in run) return run;
+    const played = await play(run);
     if (played.kind !== 'played') return played;
     const written = collectOutputs(fixture, prepared, context);
     if ('kind' in written) return written;
@@ -36,8 +35,8 @@ export function replayProgram(
     return {
       kind: 'ran',
       actual: { ...played.actual, output: { ...played.printed, ...written }, reportsRunError: false },
-      executable: shown(command.executable),
-      leadingArgs: command.leadingArgs?.map(shown),
+      executable: shown(run.command.executable),
+      leadingArgs: run.command.leadingArgs?.map(shown),
     };
   };
   const withTraffic = (replay: Replay, { traffic }: PreparedRun): Replay => {

@@ -1,4 +1,3 @@
-import type { Rules } from '../../compare/rules';
 import { screenLike } from '../../compare/screens';
 import { typedText } from '../../model/channels';
 import { storedText } from '../../model/fixture';
@@ -10,8 +9,6 @@ import { finalScreen, isInput } from '../../model/terminal';
 import type { InputEvent } from '../../model/terminal';
 import { mayContinue } from '../../model/terminal-screens';
 import type { Activity } from '../../os/activity';
-import type { Traffic } from '../../peers/traffic';
-import type { Placeholders } from '../../project/placeholders';
 import { looksLikeQuestion, promptIn } from '../../record/prompts';
 import { longestRecordingMs } from '../../record/watchdog';
 import type { StepRun } from '../replay';
@@ -20,13 +17,6 @@ import { hasArrived, isReading, Pacer, WaitLimit } from './pace';
 import type { Pace, ScriptedMessage } from './pace';
 import type { Screen } from './render';
 import type { Look, Tty } from './tty';
-
-export interface Playing {
-  placeholders: Placeholders;
-  rules: Rules;
-  timeoutMs: number;
-  traffic?: Traffic;
-}
 
 /** Told of each event as it happens again. */
 export interface Audience {
@@ -72,7 +62,6 @@ export class Playback {
   constructor(
     private readonly run: StepRun,
     private readonly tty: Tty,
-    private readonly playing: Playing,
     private readonly audience: Audience,
   ) {}
 
@@ -107,7 +96,7 @@ export class Playback {
   }
 
   private async reach(event: EventOf<'screen'>, next: FixtureEvent | undefined): Promise<void> {
-    const { rules, placeholders } = this.playing;
+    const { rules, placeholders } = this.run;
     const { emulator } = this.tty;
     const recorded = storedText(event);
     const expectation = new Expectation(recorded, rules, (text) =>
@@ -132,7 +121,7 @@ export class Playback {
 
   private async waitFor(event: EventOf<'wait'>): Promise<Halt | undefined> {
     const test = waitTest(event.data);
-    const isShown = () => test(this.playing.placeholders.restore(this.tty.emulator.screen().text));
+    const isShown = () => test(this.run.placeholders.restore(this.tty.emulator.screen().text));
     const waitLimit = new WaitLimit(this.recordedMsUntil(event));
     for (;;) {
       const look = await this.look(true);
@@ -160,7 +149,7 @@ export class Playback {
       const typed = await this.type(event, paced);
       if (typed) return { kind: 'unasked', event, typed };
     }
-    this.playing.traffic?.gaveInput(event.index);
+    this.run.traffic?.gaveInput(event.index);
     return undefined;
   }
 
@@ -173,7 +162,7 @@ export class Playback {
       (key) => () => typedText({ keys: [key] }, this.tty.emulator.applicationCursor),
     );
     const keys =
-      typed ?? splitKeys(this.playing.placeholders.expand(typedText(data, false))).map((key) => () => key);
+      typed ?? splitKeys(this.run.placeholders.expand(typedText(data, false))).map((key) => () => key);
     let sent = '';
     for (const [index, spell] of keys.entries()) {
       if (index > 0 && paced && !(await this.awaitReading(SIGNAL_KEYS.includes(spell()))))
@@ -189,7 +178,7 @@ export class Playback {
 
   /** As much of `stored` as has been sent. The start of a secret is left out, since no placeholder stands for it. */
   private startOf(stored: string, sent: string): string {
-    const restored = this.playing.placeholders.restore(sent);
+    const restored = this.run.placeholders.restore(sent);
     let length = 0;
     while (length < restored.length && restored[length] === stored[length]) length++;
     return stored.slice(0, length).toWellFormed();
@@ -222,7 +211,7 @@ export class Playback {
     const pacer = new Pacer({ ...scripted, recordedMs, afterEscape: this.lastKey === '\x1b' });
     this.pace = 'wait';
     for (let look = await this.look(); look; look = await this.look()) {
-      const isDue = !event || this.playing.traffic?.isConsumedBefore(event.index) !== false;
+      const isDue = !event || this.run.traffic?.isConsumedBefore(event.index) !== false;
       const shown = isShown(look) && isDue;
       this.pace = pacer.look(look, shown);
       // A live run may just be slow, and to drop its recorded answers would leave the questions to the watchdog.
@@ -238,8 +227,8 @@ export class Playback {
 
   private recordedMsUntil(event: FixtureEvent | undefined): number {
     const recordedMs = Math.max(0, (event?.timeMs ?? 0) - (this.previous?.timeMs ?? 0));
-    const waitsOnServer = this.audience.live && this.playing.traffic;
-    return Math.min(recordedMs, this.playing.timeoutMs) + (waitsOnServer ? LIVE_SLACK_MS : 0);
+    const waitsOnServer = this.audience.live && this.run.traffic;
+    return Math.min(recordedMs, this.run.timeoutMs) + (waitsOnServer ? LIVE_SLACK_MS : 0);
   }
 
   private asks(): boolean {
@@ -253,7 +242,7 @@ export class Playback {
       this.clockMs += this.tty.elapsedMs - before;
     if (look) this.audience.onLook?.(look);
     if (this.audience.live && this.tty.printedBytes > printedBytes) this.progressMs = this.clockMs;
-    const { timeoutMs } = this.playing;
+    const { timeoutMs } = this.run;
     if (this.clockMs - this.progressMs >= timeoutMs || this.clockMs >= longestRecordingMs(timeoutMs))
       this.timedOut ??= look?.activity;
     return this.timedOut ? undefined : look;

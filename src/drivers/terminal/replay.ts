@@ -9,7 +9,6 @@ import { screensOf } from '../../model/terminal';
 import { describeTimeout } from '../../os/activity';
 import type { Setting } from '../../project/project';
 import { rulesFor } from '../../project/rules';
-import type { PreparedRun } from '../prepare/prepare';
 import { replayProgram } from '../prepare/replay';
 import type { Played } from '../prepare/replay';
 import type { Replay, RunContext, StepRun } from '../replay';
@@ -19,9 +18,9 @@ import { LINE_STATES } from './states';
 import type { Tty } from './tty';
 
 export async function replay(fixture: Fixture, setting: Setting, context: RunContext): Promise<Replay> {
-  const replayed = await replayProgram(fixture, setting, context, async (run, prepared) => {
-    const played = await onTerminal(run, prepared, { drive: (tty) => play(run, tty, prepared) });
-    await prepared.traffic?.drain();
+  const replayed = await replayProgram(fixture, setting, context, async (run) => {
+    const played = await onTerminal(run, { drive: (tty) => play(run, tty) });
+    await run.traffic?.drain();
     return played;
   });
   const unchecked = replayed.kind === 'ran' && describeUnchecked(fixture, replayed.actual, setting);
@@ -42,19 +41,19 @@ function describeUnchecked(fixture: Fixture, actual: Actual, setting: Setting): 
   );
 }
 
-async function play(run: StepRun, tty: Tty, prepared: PreparedRun): Promise<Played | string> {
+async function play(run: StepRun, tty: Tty): Promise<Played | string> {
   const { fixture } = run;
   const drawn: string[] = [];
-  const playback = new Playback(run, tty, prepared, { onScreen: ({ text }) => drawn.push(text) });
+  const playback = new Playback(run, tty, { onScreen: ({ text }) => drawn.push(text) });
   const halt = (await playback.play()) ?? (await playback.finish());
   if (halt?.kind === 'timeout') {
-    const setBy = prepared.timeoutSetBy ?? '"timeoutMs" in retake.jsonc';
-    return `${describeTimeout(prepared.timeoutMs, halt.activity)}. Fix the hang, or raise ${setBy}.`;
+    const setBy = run.timeoutSetBy ?? '"timeoutMs" in retake.jsonc';
+    return `${describeTimeout(run.timeoutMs, halt.activity)}. Fix the hang, or raise ${setBy}.`;
   }
   const last = tty.emulator.screen().text;
   if (drawn.length === screensOf(fixture).length - 1) drawn.push(last);
-  const restore = (text: string) => prepared.placeholders.restore(text);
-  const screens = screensLike(fixture, drawn.map(restore), prepared.rules);
+  const restore = (text: string) => run.placeholders.restore(text);
+  const screens = screensLike(fixture, drawn.map(restore), run.rules);
   const actual = {
     terminal: {
       drawn: restore(tty.emulator.allDrawn()),

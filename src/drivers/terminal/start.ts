@@ -10,19 +10,12 @@ import { reportLeftovers } from '../../os/leftovers';
 import { LONGEST_LINE_BYTES } from '../../os/line-mode';
 import { Pty } from '../../os/pty';
 import { describeEnding } from '../../os/supervise';
-import type { Placeholders } from '../../project/placeholders';
 import type { Project } from '../../project/project';
 import { hideWrapped, occurrences } from '../../secrets/wrapped';
 import { errored } from '../replay';
 import type { StepRun, Stopped } from '../replay';
 import { Emulator, MAX_REPEATS } from './emulator';
 import { Tty } from './tty';
-
-export interface Site {
-  project: Project;
-  placeholders: Placeholders;
-  work?: string;
-}
 
 export interface Use<T> {
   onOutput?(chunk: Buffer): void;
@@ -37,8 +30,7 @@ const CUT_LINE = `a typed line is longer than the ${LONGEST_LINE_BYTES} bytes th
 
 /** Starts a command on the fixture's terminal, for a replay or a recording. Its whole session is gone afterwards. */
 export async function onTerminal<T extends object>(
-  { fixture, step, command, context }: StepRun,
-  { project, placeholders, work }: Site,
+  { fixture, step, command, context, project, placeholders, work }: StepRun,
   use: Use<T>,
 ): Promise<T | Stopped> {
   const libraries = await loadLibraries();

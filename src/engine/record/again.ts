@@ -13,7 +13,7 @@ import { rulesFor } from '../../project/rules';
 import { isSameRun, renewChanges, renewWhole } from '../../record/renewal';
 import { answersOf, findLoss } from '../../record/run-changes';
 import type { Pool } from '../pool';
-import { runFixtures } from '../run';
+import { collectResults } from '../run';
 import { fixtureWriter } from '../write';
 import type { Buffers, Rewrite } from '../write';
 import { agrees } from './person';
@@ -103,17 +103,9 @@ export async function recordAgain(
     return holds ? least : renewWhole(old, newRun, setting);
   };
   const passes = async ({ source }: Fixture): Promise<boolean> => {
-    const verdicts: string[] = [];
-    const edited = projects.reading((path) =>
-      path === source.path ? { ok: true, value: source } : projects.read(path),
-    );
-    await runFixtures([source.path], edited, pool, {
-      signal: person.signal,
-      once: true,
-      lean: true,
-      onResult: ({ verdict }) => verdicts.push(verdict),
-    });
-    return verdicts.includes('passed');
+    const listener = { signal: person.signal, once: true, lean: true };
+    const [result] = await collectResults([source.path], projects.withSources([source]), pool, listener);
+    return result?.verdict === 'passed';
   };
 
   const renew = async ({ fixture, setting, args, upstreams }: Plan): Promise<Renewal> => {

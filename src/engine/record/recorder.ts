@@ -46,26 +46,16 @@ export class Recorder {
     setting: Setting,
     recordingMode: RecordingMode,
   ): Promise<Fixture | string> {
-    const { project } = setting;
+    const [{ person }, { project }, { source }] = [this, setting, fixture];
     const obstacle = findUnknownPeer(fixture, project)?.message ?? missingSecret(fixture, setting);
     if (obstacle !== undefined) return obstacle;
 
     const placeholders = placeholdersFor(project, undefined, { values: secretsOf(project), live: true });
     this.hideSecrets = (text) => placeholders.redactor.hide(text);
     const built = await remember(this.builds, setting, () => this.build(setting));
-    if (!built.ok) return this.person.signal.aborted ? CANCELLED : placeholders.redactor.hide(built.why);
-    return this.run(fixture, args, setting, recordingMode, built.file);
-  }
+    if (!built.ok) return person.signal.aborted ? CANCELLED : placeholders.redactor.hide(built.why);
 
-  private async run(
-    { source, metadata }: Fixture,
-    args: string[],
-    setting: Setting,
-    recordingMode: RecordingMode,
-    built: string | undefined,
-  ): Promise<Fixture | string> {
-    const { person } = this;
-    const size = terminalSize(metadata);
+    const size = terminalSize(fixture.metadata);
     const state = {
       started: false,
       inFlight: 0,
@@ -73,7 +63,7 @@ export class Recorder {
       disconnect: (): void => undefined,
     };
     const end = await this.pool.perform(
-      { kind: 'record', setting, source, args, recordingMode, built },
+      { kind: 'record', setting, source, args, recordingMode, built: built.file },
       {
         signal: person.signal,
         onHandedOver(send) {

@@ -15,7 +15,7 @@ import { isOutbound, trafficOf } from '../../model/traffic';
 import { CONFIG_NAME } from '../../project/config';
 import type { Projects } from '../../project/projects';
 import type { Pool } from '../pool';
-import { runFixtures } from '../run';
+import { collectResults } from '../run';
 import { fixtureWriter } from '../write';
 import { agrees } from './person';
 import type { Person } from './person';
@@ -50,14 +50,8 @@ export async function verifyRecording(
   const output = recordedOutput(fixture);
   const shapes = JSON.stringify([...(output.shapes ?? [])]);
   if ([...textsIn(output), shapes, ...requests].some((text) => MAY_BE_CLOCK.test(text))) await delay(1000);
-  const results: Result[] = [];
   const { path } = fixture.source;
-  await runFixtures([path], projects, pool, {
-    signal: person.signal,
-    once: true,
-    onResult: (result) => results.push(result),
-  });
-  const [result] = results;
+  const [result] = await collectResults([path], projects, pool, { signal: person.signal, once: true });
   for (const { message } of result?.warnings ?? []) person.say(`Warning, of the replay: ${message}`);
   if (result?.verdict === 'passed') person.say('The replay passed.');
   else if (result?.verdict !== 'changed') {

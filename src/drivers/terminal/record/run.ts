@@ -9,7 +9,7 @@ import { describeTimeout } from '../../../os/activity';
 import { lacksStty } from '../../../os/line-mode';
 import { DEFAULT_STALL_MS } from '../../../project/config';
 import { placeholdersIn } from '../../../project/placeholders';
-import type { LiveRun, Surroundings } from '../../../record/live-run';
+import type { LiveRun } from '../../../record/live-run';
 import { Passwords } from '../../../record/passwords';
 import { promptIn } from '../../../record/prompts';
 import type { Input, Notice, UserLink } from '../../../record/user-link';
@@ -42,29 +42,25 @@ export function record(recording: Recording, context: RunContext): Promise<Recor
 }
 
 /** Runs a program on a terminal for a recording: it gets the person's keys and the watchdog's, and all is logged. */
-async function runLiveOnTerminal(
-  stepRun: StepRun,
-  around: Surroundings,
-  userLink: UserLink,
-): Promise<LiveRun | Stopped> {
+async function runLiveOnTerminal(stepRun: StepRun, userLink: UserLink): Promise<LiveRun | Stopped> {
   const { fixture, context } = stepRun;
   if (lacksStty()) return errored(placeOfCommand(fixture), NO_STTY);
-  const mirror = new Mirror(around.placeholders, (text) =>
+  const mirror = new Mirror(stepRun.placeholders, (text) =>
     userLink.notify({ kind: 'printed', stream: 'stdout', text }),
   );
-  const passwords = new Passwords(around.placeholders, around.project.config.plainPrompts);
-  const run = await onTerminal(stepRun, around, {
+  const passwords = new Passwords(stepRun.placeholders, stepRun.project.config.plainPrompts);
+  const run = await onTerminal(stepRun, {
     onOutput: (chunk) => mirror.write(chunk),
     async drive(tty) {
       try {
-        return await new Run(stepRun, tty, around, userLink, mirror, passwords).drive();
+        return await new Run(stepRun, tty, userLink, mirror, passwords).drive();
       } finally {
         mirror.flush();
         if (userLink.attended) mirror.restoreModes(tty.emulator.alternate);
       }
     },
   });
-  await around.traffic?.drain();
+  await stepRun.traffic?.drain();
   for (const each of passwords.announcements) context.warn?.(warningAt(placeOfCommand(fixture), each));
   return run;
 }
@@ -84,16 +80,15 @@ class Run {
   constructor(
     private readonly stepRun: StepRun,
     private readonly tty: Tty,
-    private readonly around: Surroundings,
     private readonly userLink: UserLink,
     private readonly mirror: Mirror,
     passwords: Passwords,
   ) {
-    this.eventLog = new TerminalLog(tty, around.rules);
-    this.keyRecorder = new KeyRecorder(tty, this.eventLog, around.placeholders, passwords);
+    this.eventLog = new TerminalLog(tty, stepRun.rules);
+    this.keyRecorder = new KeyRecorder(tty, this.eventLog, stepRun.placeholders, passwords);
     this.queue = new KeyQueue(userLink.attended);
-    this.stallMs = around.project.config.stallMs ?? DEFAULT_STALL_MS;
-    around.traffic?.listen((entry) => this.eventLog.addTraffic(entry));
+    this.stallMs = stepRun.project.config.stallMs ?? DEFAULT_STALL_MS;
+    stepRun.traffic?.listen((entry) => this.eventLog.addTraffic(entry));
   }
 
   /** A string says why it was given up. */
@@ -106,28 +101,28 @@ class Run {
     if (why !== undefined) return why;
     if (tty.leftInput) eventLog.excuseLastInput();
     eventLog.addEnd();
-    if (eventLog.breaksPassword(this.around.placeholders))
+    if (eventLog.breaksPassword(this.stepRun.placeholders))
       return 'shows a password broken across lines. Record on a wider terminal, or keep it off the screen.';
     return { kind: 'ran', exit: tty.exit ?? {}, stderr: '', eventLog, stdinClosed: false };
   }
 
   private async playRecorded(): Promise<string | undefined> {
-    const { eventLog, around } = this;
+    const { eventLog, stepRun } = this;
     const watchdog = new Watchdog(this.userLink, { stallMs: this.stallMs, timeoutMs: Infinity });
     const given: { last?: NewEvent } = {};
-    const halt = await new Playback(this.stepRun, this.tty, around, {
+    const halt = await new Playback(stepRun, this.tty, {
       live: true,
       onLook: (look) => this.tell(this.consult(watchdog, look, 0, false)?.notice),
       onScreen: (screen) => eventLog.addScreen(screen),
       onEvent: (event) => {
-        if (event.kind === 'stdin') around.placeholders.redactor.noteInput(encodeBytes(inputOf(event)));
+        if (event.kind === 'stdin') stepRun.placeholders.redactor.noteInput(encodeBytes(inputOf(event)));
         given.last = eventLog.addEvent(event.kind, event.data);
       },
       // What was typed at a password prompt is not stored, so from there on a live run needs its person.
-      stopsAt: ({ data }) => placeholdersIn(data).some((name) => !around.placeholders.has(name)),
+      stopsAt: ({ data }) => placeholdersIn(data).some((name) => !stepRun.placeholders.has(name)),
     }).play();
     if (halt?.kind === 'timeout')
-      return `${describeTimeout(around.timeoutMs, halt.activity)}. Fix the hang, or raise "timeoutMs" in retake.jsonc.`;
+      return `${describeTimeout(stepRun.timeoutMs, halt.activity)}. Fix the hang, or raise "timeoutMs" in retake.jsonc.`;
     if (halt?.kind === 'unseen' && !this.tty.exit)
       return `${describeInputMismatch({ kind: halt.kind, ended: false }, halt.event)}. Correct or remove that "wait" event.`;
     if (halt?.kind === 'unasked' && halt.typed && given.last) given.last.data = halt.typed;
@@ -137,7 +132,7 @@ class Run {
 
   private async attend(): Promise<string | undefined> {
     const { tty, userLink, queue } = this;
-    const watchdog = new Watchdog(userLink, { stallMs: this.stallMs, timeoutMs: this.around.timeoutMs });
+    const watchdog = new Watchdog(userLink, { stallMs: this.stallMs, timeoutMs: this.stepRun.timeoutMs });
     const startMs = tty.elapsedMs;
     const nextLook = () => tty.look(queue.isEmpty && !this.resize ? IDLE_PAUSE_MS : undefined);
     for (let look = await nextLook(); look; look = await nextLook()) {
@@ -174,7 +169,7 @@ class Run {
       if (!next) return false;
       keyRecorder.press(next.key, next.ahead);
     }
-    this.around.traffic?.gaveInput();
+    this.stepRun.traffic?.gaveInput();
     return true;
   }
 
@@ -182,7 +177,7 @@ class Run {
     this.keyRecorder.close();
     for (const key of text || '\r') this.keyRecorder.press(key, false);
     this.owesEnter = text !== '';
-    this.around.traffic?.gaveInput();
+    this.stepRun.traffic?.gaveInput();
   }
 
   private interpose(kind: 'signal' | 'resize', data: object): void {
@@ -214,9 +209,9 @@ class Run {
     startMs: number,
     wantsAnswers: boolean,
   ): WatchdogAction | undefined {
-    const { tty, around } = this;
+    const { tty, stepRun } = this;
     // A question that the last input left standing has been answered.
-    const shown = look.reacted ? around.placeholders.redactor.hide(tty.emulator.beforeCursor()) : '';
+    const shown = look.reacted ? stepRun.placeholders.redactor.hide(tty.emulator.beforeCursor()) : '';
     const elapsedMs = look.atMs - startMs;
     return watchdog.look({
       elapsedMs,
