@@ -1,5 +1,5 @@
 import type { Value, ValuePath } from '../base/values';
-import type { Message } from './traffic';
+import type { Message } from './message';
 
 /** A field that differs between two values. A side on which it is absent is undefined. */
 export interface Difference {

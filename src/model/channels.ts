@@ -1,10 +1,10 @@
-import { decodeBytes } from '../base/bytes';
 import type { Span } from '../base/source';
 import { isRegular, recordedShapes } from './file-shapes';
 import type { FileShape } from './file-shapes';
 import { eventsOf, firstStep, storedText } from './fixture';
 import type { EventOf, Fixture, FixtureEvent } from './fixture';
 import { keySequence } from './keys';
+import { contentOf } from './message';
 import type { EventData } from './schema';
 import { screensOf } from './terminal';
 
@@ -141,5 +141,5 @@ export function typedText(data: EventData<'stdin'>, applicationCursor: boolean):
 
 /** In whichever way it is spelt. Empty for a link, a folder, or a file that is copied `from` the project. */
 export function contentOfFile({ text, lines, base64 }: EventData<'stdout'>): string {
-  return base64 === undefined ? (text ?? lines?.join('') ?? '') : decodeBytes(Buffer.from(base64, 'base64'));
+  return contentOf({ text, lines: lines ?? undefined, base64 });
 }

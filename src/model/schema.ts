@@ -1,11 +1,10 @@
 import * as v from 'valibot';
 import * as is from '../base/checks';
+import { trafficData } from '../peers/protocols';
 import { leavesFolder } from './file-names';
-import { grpcData } from './grpc-schema';
 import { mask } from './mask-schema';
 import { signalName } from './signals';
 import { keys, terminal, terminalData } from './terminal-schema';
-import { trafficData } from './traffic-schema';
 
 /** The newest format, which the recorder writes. */
 export const FORMAT = 2;
@@ -138,7 +137,6 @@ export const eventData = {
   signal: is.open({ signal }),
   ...terminalData,
   ...trafficData,
-  grpc: grpcData,
   exit: is.open({ run_error: v.nullish(is.text), code: v.optional(is.integer), signal: v.optional(signal) }),
 };
 

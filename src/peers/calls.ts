@@ -1,8 +1,8 @@
 import { exchangesOf } from '../model/exchanges';
 import type { ExchangeEvent } from '../model/exchanges';
 import type { Fixture } from '../model/fixture';
+import type { Message } from '../model/message';
 import { callName, readMessage } from '../model/traffic';
-import type { Message } from '../model/traffic';
 import { peersFor } from '../project/peer-config';
 import type { Project } from '../project/project';
 import type { Caller } from './line';

@@ -2,9 +2,9 @@ import { decodeBytes } from '../base/bytes';
 import { contentOfFile } from '../model/channels';
 import { eventsIn, firstStep } from '../model/fixture';
 import type { Fixture } from '../model/fixture';
+import type { Message } from '../model/message';
 import { formatOf } from '../model/schema';
 import { isOutbound, trafficOf } from '../model/traffic';
-import type { Message } from '../model/traffic';
 import { CONFIG_NAME } from '../project/config';
 import type { PeerConfig } from '../project/peer-config';
 import { secretsUsedBy } from '../project/placeholders';
@@ -71,11 +71,9 @@ export class TrafficCredentials {
   /** Once the program has ended, and before anything of it is stored. Returns what the user should know. */
   conclude(standInOf: (peer: string) => StandIn): string[] {
     if (!this.recording) return describeUnchecked(this.fixture, this.findings);
-    // A gRPC message has named fields only once its peer has tidied it.
+    // An encoded message has named fields only once its peer has tidied it.
     for (const peer of this.peers.keys()) {
-      const calls = this.exchanges.filter(
-        (each) => each.peer === peer && each.logged[0]?.message?.kind === 'grpc',
-      );
+      const calls = this.exchanges.filter((each) => each.peer === peer);
       if (calls.length > 0) standInOf(peer).tidy?.(calls.map(({ logged }) => logged));
     }
     for (const { exchange, logged } of this.passed)

@@ -1,10 +1,11 @@
 import { excerpt } from '../base/display';
 import { describeDifferences, fieldNames } from '../compare/fields';
 import type { Difference } from '../model/amendment';
+import type { Message } from '../model/message';
 import type { TrafficFault } from '../model/run';
 import { callName, readableContent } from '../model/traffic';
-import type { Message } from '../model/traffic';
 import type { Call, ScriptedMessage } from './calls';
+import { protocolOf } from './protocols';
 
 /* A reason names calls and fields but no value, so that fixtures with one cause are grouped. */
 
@@ -67,7 +68,6 @@ export function missing(scripted: ScriptedMessage): TrafficFault {
   return { reason, ordinal };
 }
 
-function nounOf({ kind, event }: Message): string {
-  if (kind !== 'ws') return 'message';
-  return event === 'close' ? 'close' : 'frame';
+function nounOf(message: Message): string {
+  return protocolOf(message.kind).describe(message).noun ?? 'message';
 }

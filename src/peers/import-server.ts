@@ -3,9 +3,17 @@ import type { Parsed, Source } from '../base/source';
 import { CONFIG_NAME } from '../project/config';
 import { peersFor } from '../project/peer-config';
 import type { Project } from '../project/project';
-import type { ImportServer } from './imported';
-import { parseModelTurns } from './models/turns';
-import { parseWireLog } from './web/wire-log';
+import { parseModelTurns } from './http/models/turns';
+import { parseWireLog } from './ws/wire-log';
+
+/** A server on loopback that says what another tool recorded. An import is a recording with it as the upstream. */
+export interface ImportServer {
+  url: string;
+  /** Aborts when the program has strayed, and has had time to say so. */
+  signal?: AbortSignal;
+  /** Stops it. Returns how the program did not fit the traffic, and the line of the file that this is about. */
+  finish(): Promise<{ why: string; line?: number } | undefined>;
+}
 
 /** Starts a server that plays a wire log or a model transcript, to stand as the upstream of one peer. */
 export async function startImportServer(
@@ -27,9 +35,10 @@ export async function startImportServer(
     const example = `"peers": {"${named ?? 'api'}": {"protocol": "${protocol}"}}`;
     return refuse(`no peer can serve it. Add ${example} to ${CONFIG_NAME}, and point the program at it.`);
   }
-  const { serveFrames, serveTurns } = await import('./imported');
   const frames = read.value.filter((item) => 'bytes' in item);
   const turns = read.value.filter((item) => 'blocks' in item);
-  const importServer = await (isLog ? serveFrames(frames, config, project) : serveTurns(turns));
+  const importServer = isLog
+    ? await (await import('./ws/log-server')).serveFrames(frames, config, project)
+    : await (await import('./http/models/server')).serveTurns(turns);
   return { ok: true, value: { ...importServer, peer } };
 }

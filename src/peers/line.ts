@@ -1,9 +1,12 @@
 import type { Socket } from 'node:net';
 import type { Place } from '../base/source';
-import type { Message, Protocol } from '../model/traffic';
+import type { Fixture } from '../model/fixture';
+import type { Message } from '../model/message';
 import type { PeerConfig, Upstream } from '../project/peer-config';
 import type { Project } from '../project/project';
+import type { Rewriter } from './links/rewriter';
 import type { Route } from './links/routes';
+import type { ProtocolName } from './protocols';
 
 /*
  * A stand-in speaks a protocol to the program, and turns each exchange into messages on a line. It does not know
@@ -11,21 +14,21 @@ import type { Route } from './links/routes';
  */
 
 /** The program's end of one exchange. */
-export interface Caller<Kind extends Protocol = Protocol> {
+export interface Caller<Kind extends ProtocolName = ProtocolName> {
   deliver(message: Message<Kind>): void;
   /** Ends the exchange at once, with an error that a client does not retry. */
   refuse(reason: string): void;
 }
 
 /** The far end of one exchange. */
-export interface Line<Kind extends Protocol = Protocol> {
+export interface Line<Kind extends ProtocolName = ProtocolName> {
   send(message: Message<Kind>): void;
   /** The program has gone. */
   hangUp(): void;
 }
 
 /** Opens an exchange with its first message. It may call `caller` before it returns. */
-export type Dial<Kind extends Protocol = Protocol> = (
+export type Dial<Kind extends ProtocolName = ProtocolName> = (
   opening: Message<Kind>,
   caller: Caller<Kind>,
 ) => Line<Kind>;
@@ -44,6 +47,10 @@ export interface PeerContext {
   name: string;
   config: PeerConfig;
   project: Project;
+  /** The one that is replayed. Undefined in a recording. */
+  fixture: Fixture | undefined;
+  /** A path in the config as an absolute one. */
+  resolve: (given: string) => string;
   route: Route;
   /** The recorded checksum for each that was computed anew. */
   checksums: Map<string, string>;
@@ -58,6 +65,13 @@ export interface PeerContext {
   fail(why: string, place?: Place): void;
   /** Says what the run did not check or keep, and goes on. */
   warn(why: string): void;
+}
+
+/** What a `stand-in.ts` exports. It is loaded only for a run that has such a peer. */
+export interface StandInModule {
+  /** It throws what a user can correct. */
+  start: (peerContext: PeerContext) => StandIn | Promise<StandIn>;
+  rewriter: Rewriter;
 }
 
 /** One peer's protocol, for one run. */

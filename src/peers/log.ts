@@ -1,10 +1,10 @@
 import { MAX_FILE_BYTES, mebibytes } from '../base/limits';
-import type { Message } from '../model/traffic';
+import type { Message } from '../model/message';
 import type { Placeholders } from '../project/placeholders';
 import type { Caller, Line, Logged } from './line';
 import type { Matcher } from './matcher';
+import { protocolOf } from './protocols';
 import { storedMessage } from './stored';
-import { tidyAnswers } from './web/tidy';
 
 /** One message on its way into a recording. */
 export interface Entry {
@@ -97,7 +97,7 @@ export class Log {
   private eventOf(exchange: Exchange, logged: Logged): ReturnType<Entry['event']> {
     if (!this.ids) {
       this.ids = new Map(overlapping(this.exchanges).map((each, at) => [each, at + 1]));
-      for (const each of this.exchanges) tidyAnswers(each.logged, this.placeholders);
+      for (const each of this.exchanges) this.compact(each.logged);
       for (const peer of new Set(this.exchanges.map((each) => each.peer)))
         this.tidy(
           peer,
@@ -111,6 +111,13 @@ export class Log {
     const { kind, ...data } = message;
     const peer = opens ? exchange.peer : undefined;
     return { kind, data: { peer, id: this.ids.get(exchange), ...data, checked } };
+  }
+
+  private compact(logged: readonly Logged[]): void {
+    const [opening, answer] = logged;
+    // An "accept" without headers says nothing.
+    if (answer?.message?.event === 'accept' && !answer.message.headers) answer.message = undefined;
+    if (opening?.message) protocolOf(opening.message.kind).compact?.(logged, this.placeholders);
   }
 }
 

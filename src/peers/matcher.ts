@@ -1,18 +1,19 @@
 import { remember } from '../base/remember';
+import { toValue } from '../base/values';
 import type { Value } from '../base/values';
 import { REPLAY_BUDGET_MS, withPatternBudget } from '../compare/budget';
 import { findDifferences, fingerprintOf, ignoring } from '../compare/fields';
 import type { FieldRules } from '../compare/fields';
 import { carriesOperation, termsOf } from '../compare/headers';
 import { lineKey } from '../compare/masks';
-import { comparedFields } from '../compare/requests';
-import type { RequestRules } from '../compare/requests';
 import type { Difference } from '../model/amendment';
+import { headerOf } from '../model/message';
+import type { Message } from '../model/message';
 import type { Mask } from '../model/schema';
-import { headerOf } from '../model/traffic';
-import type { Message } from '../model/traffic';
 import type { PeerConfig } from '../project/peer-config';
 import { mayHideScheme } from '../secrets/credentials';
+import type { RequestRules } from './protocol';
+import { protocolOf } from './protocols';
 
 /** Tells how a message from the program differs from a recorded one, by one peer's rules. */
 export class Matcher {
@@ -37,15 +38,10 @@ export class Matcher {
 
   /** Both are as a fixture stores them. */
   differences(recorded: Message, actual: Message, exact = false): Difference[] {
-    const anyPath = recorded.kind === 'ws' && recorded.event === 'open' && recorded.path === undefined;
-    const ignore = [...this.rules.ignore, ...(anyPath ? ['$.path', '$.query'] : [])];
+    const ignore = [...this.rules.ignore, ...(protocolOf(recorded.kind).unspecified?.(recorded) ?? [])];
     const names = this.comparedHeaders(recorded, actual);
     const fieldsOf = (message: Message) =>
-      this.withHeaders(
-        exact ? comparedFields(message, this.credentials) : this.meant(message),
-        message,
-        names,
-      );
+      this.withHeaders(exact ? this.ownFields(message) : this.meant(message), message, names);
     return findDifferences(fieldsOf(recorded), fieldsOf(actual), { ...this.rules, ignore }).filter(
       ({ before, after }) => this.format >= 2 || !mayHideScheme([before, after]),
     );
@@ -63,7 +59,7 @@ export class Matcher {
 
   /** The `checked` of a request that is being recorded. */
   checkedIn(request: Message): string[] | undefined {
-    if (this.format < 2 || (request.kind !== 'http' && !request.headers)) return undefined;
+    if (this.format < 2 || (!protocolOf(request.kind).alwaysChecked && !request.headers)) return undefined;
     const isIgnored = ignoring(this.rules.ignore);
     const names = this.byRule(headerNames(request));
     return names.filter((name) => !isIgnored(['headers', name]) && !isIgnored(['headers']));
@@ -98,7 +94,11 @@ export class Matcher {
   }
 
   private meant(message: Message): Map<string, Value> {
-    return remember(this.fields, message, () => comparedFields(this.normalise(message), this.credentials));
+    return remember(this.fields, message, () => this.ownFields(this.normalise(message)));
+  }
+
+  private ownFields(message: Message): Map<string, Value> {
+    return toValue(protocolOf(message.kind).requestFields(message, this.credentials)) as Map<string, Value>;
   }
 }
 

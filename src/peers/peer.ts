@@ -8,15 +8,14 @@ import type { PeerConfig } from '../project/peer-config';
 import type { Placeholders } from '../project/placeholders';
 import type { Project } from '../project/project';
 import { loopbackCertificate } from './certificate';
-import type { ProtoPaths } from './grpc/proto-files';
-import type { PeerContext, StandIn } from './line';
+import type { PeerContext, StandIn, StandInModule } from './line';
 import type { ForeignLinks } from './links/foreign';
 import { ProgramSide } from './links/program-side';
 import { Route } from './links/routes';
 import { UpstreamSide } from './links/upstream-side';
 import { LOOPBACK } from './port';
 import type { Port } from './port';
-import { webStandIn } from './web/stand-in';
+import { protocolOf } from './protocols';
 
 export interface PeerSite extends Pick<PeerContext, 'dial' | 'fail' | 'warn'> {
   project: Project;
@@ -40,13 +39,18 @@ export async function startPeer(
 ): Promise<StandIn> {
   const { project, placeholders, dial, fail, warn } = site;
   const address = `${LOOPBACK}:${port.number}`;
-  const url = `${config.protocol === 'ws' ? 'ws' : 'http'}${config.tls ? 's' : ''}://${address}`;
+  const protocol = protocolOf(config.protocol);
+  const url = `${protocol.schemes[0]}${config.tls ? 's' : ''}://${address}`;
   const certificate = config.tls ? await loopbackCertificate() : undefined;
   const cert = path.join(site.folder, `${name}.pem`);
   if (certificate) writeFileSync(cert, certificate.cert);
   placeholders.addPeer(name, { url, address, port: String(port.number), ...(certificate && { cert }) });
 
-  const upstream = site.recording ? upstreamFor(config, site) : undefined;
+  const resolve = (given: string) => path.resolve(project.root, placeholders.expand(given));
+  const upstream = site.recording ? upstreamFor(config, resolve) : undefined;
+  const fixture = site.recording ? undefined : site.fixture;
+  // The bundler takes in every file that fits this pattern.
+  const { start, rewriter } = (await import(`./${protocol.standIn}/stand-in.ts`)) as StandInModule;
   // Later peers have no address yet, but all have one before the program starts.
   const route = new Route(name, config, address);
   const known = remember(routesByRun, placeholders, (): Route[] => []);
@@ -55,7 +59,8 @@ export async function startPeer(
   const programSide = new ProgramSide(
     { name, route, fail, warn },
     routes,
-    site.recording ? undefined : site.fixture,
+    rewriter,
+    fixture,
     site.foreignLinks,
   );
   placeholders.addReversal((text) => programSide.withPortPlaceholder(programSide.reverse(text)));
@@ -63,6 +68,8 @@ export async function startPeer(
     name,
     config,
     project,
+    fixture,
+    resolve,
     route,
     checksums: programSide.checksums,
     certificate,
@@ -72,9 +79,9 @@ export async function startPeer(
     warn,
     reset: (socket) => port.reset(socket),
   };
-  const standIn = await standInFor(peerContext, site);
+  const standIn = await start(peerContext);
   port.serve((socket) => standIn.accept(socket));
-  const upstreamSide = new UpstreamSide(peerContext, routes, programSide.reverse);
+  const upstreamSide = new UpstreamSide(peerContext, routes, rewriter, programSide.reverse);
   return {
     ...standIn,
     forward: upstreamSide.wrap(standIn.forward),
@@ -85,28 +92,11 @@ export async function startPeer(
   };
 }
 
-async function standInFor(peerContext: PeerContext, site: PeerSite): Promise<StandIn> {
-  if (peerContext.config.protocol !== 'grpc') return webStandIn(peerContext);
-  const { grpcStandIn } = await import('./grpc/stand-in');
-  return grpcStandIn(
-    peerContext,
-    protoPathsFor(peerContext.config, site),
-    site.recording ? undefined : site.fixture,
-  );
-}
-
-function protoPathsFor({ protos }: PeerConfig, { project, placeholders }: PeerSite): ProtoPaths | undefined {
-  if (!protos) return undefined;
-  const { files, importPaths = [] } = Array.isArray(protos) ? { files: protos } : protos;
-  const resolve = (given: string) => path.resolve(project.root, placeholders.expand(given));
-  return { root: project.root, files: files.map(resolve), importPaths: importPaths.map(resolve) };
-}
-
-function upstreamFor(config: PeerConfig, { project, placeholders }: PeerSite): PeerContext['upstream'] {
+function upstreamFor(config: PeerConfig, resolve: PeerContext['resolve']): PeerContext['upstream'] {
   const [upstream, fault] = [upstreamOf(config), findUpstreamFault(config)];
   if (fault) throw new Error(`its "upstream" ${fault}`);
   if (!upstream) return undefined;
-  const file = config.upstreamCert && path.resolve(project.root, placeholders.expand(config.upstreamCert));
+  const file = config.upstreamCert && resolve(config.upstreamCert);
   try {
     return { ...upstream, ca: file && readFileSync(file, 'utf8') };
   } catch (error) {

@@ -1,9 +1,9 @@
 import { isOtherCall } from '../compare/fields';
 import type { Difference } from '../model/amendment';
 import type { Fixture } from '../model/fixture';
+import type { Message } from '../model/message';
 import type { TrafficFault } from '../model/run';
 import { callName } from '../model/traffic';
-import type { Message } from '../model/traffic';
 import type { Placeholders } from '../project/placeholders';
 import type { Project } from '../project/project';
 import { mayBeCredential, withoutCredential } from '../secrets/early';
@@ -16,7 +16,7 @@ import type { Caller, Line } from './line';
 import type { Matcher } from './matcher';
 import { keepsRoute, nearest } from './nearest';
 import { Pacer } from './pacer';
-import { servedMessage } from './stored';
+import { protocolOf } from './protocols';
 import { UnmadeCalls } from './unmade';
 
 export interface ScriptContext {
@@ -107,8 +107,8 @@ export class Script {
 
   private choose(peer: string, actual: Message): Call | TrafficFault {
     const compare = ({ opening }: Call) => this.compare(opening, actual);
-    // An `ignore` or a mask that is meant for a field must not make one gRPC method pass for another.
-    const isNamed = (call: Call) => actual.kind !== 'grpc' || call.name === callName(actual);
+    // An `ignore` or a mask that is meant for a field must not make one operation pass for another.
+    const isNamed = (call: Call) => !protocolOf(actual.kind).operationOf || call.name === callName(actual);
     const isSame = (call: Call) => isNamed(call) && compare(call).differences.length === 0;
     const ofPeer = (call: Call) => call.peer === peer && call.opening.message.kind === actual.kind;
     const isDue = (call: Call) => this.unmade.isDue(call);
@@ -130,7 +130,7 @@ export class Script {
     const match = same.find(({ scripted }) => isExact(scripted.call)) ?? same[0];
     if (match) return match.scripted.call;
 
-    if (actual.kind !== 'grpc' && /^\w+:\/\//.test(actual.path ?? '')) return faults.foreign(actual);
+    if (/^\w+:\/\//.test(actual.path ?? '')) return faults.foreign(actual);
     const isLenient = this.scriptContext.onRequest !== undefined;
     const early = candidates.find((call) => !isDue(call) && isSame(call));
     if (early && first) return faults.outOfOrder(early, first);
@@ -153,7 +153,7 @@ export class Script {
     const scripted = call.awaited.at(-1);
     if (call.hungUp) return;
     if (
-      actual.kind === 'grpc' &&
+      protocolOf(actual.kind).halfCloses &&
       scripted &&
       (actual.event === 'close') !== (scripted.message.event === 'close')
     ) {
@@ -198,18 +198,15 @@ export class Script {
     if (this.scriptContext.onRequest || this.differences(scripted, actual).length > 0)
       this.unsettled.push({ scripted, actual });
     const { message, call } = scripted;
-    // A recording has this event only where the server's answer to the handshake says something.
-    const handshake = ['accept', 'refuse', 'reset'].includes(call.scriptedMessages[1]?.message.event ?? '');
-    if (message.kind === 'ws' && message.event === 'open' && !handshake)
-      call.caller?.deliver({ kind: 'ws', event: 'accept' });
+    const implied = protocolOf(message.kind).impliedAnswer?.(message, call.scriptedMessages[1]?.message);
+    if (implied) call.caller?.deliver(implied);
     this.pacer.heard(call);
   }
 
   private serve({ call, message }: ScriptedMessage): void {
-    const served = servedMessage(message, this.scriptContext.placeholders);
-    call.caller?.deliver(
-      served.kind === 'http' && call.answers.length > 0 ? { ...served, open: true } : served,
-    );
+    const expand = (text: string) => this.scriptContext.placeholders.expand(text);
+    const served = protocolOf(message.kind).serve(message, expand, call.answers.length > 0);
+    call.caller?.deliver(served);
   }
 
   private refuse(call: Call, fault: TrafficFault): void {

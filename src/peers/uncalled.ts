@@ -2,6 +2,7 @@ import type { Fixture } from '../model/fixture';
 import { CONFIG_NAME } from '../project/config';
 import { upstreamOf } from '../project/peer-config';
 import type { Project } from '../project/project';
+import { protocolOf } from './protocols';
 
 /**
  * A warning about the peers that a run did not call, since the program may have called their servers itself.
@@ -14,17 +15,14 @@ export function describeUncalled(
   recording: boolean,
 ): string[] {
   const given = JSON.stringify([args, env]);
-  const names = Object.entries(config.peers ?? {})
-    .filter(([name]) => !called.has(name))
-    .filter(([, peer]) => {
-      const authority = upstreamOf(peer)?.authority;
-      return recording || (authority !== undefined && given.includes(authority));
-    })
-    .map(([name]) => name);
-  const [first] = names;
-  if (first === undefined) return [];
-  const part = config.peers?.[first]?.protocol === 'grpc' ? 'address' : 'url';
+  const uncalled = Object.entries(config.peers ?? {}).filter(([name, peer]) => {
+    const authority = upstreamOf(peer)?.authority;
+    return !called.has(name) && (recording || (authority !== undefined && given.includes(authority)));
+  });
+  if (!uncalled[0]) return [];
+  const [first, { protocol }] = uncalled[0];
+  const part = protocolOf(protocol).impliedScheme ? 'address' : 'url';
   return [
-    `${names.map((name) => `peer "${name}"`).join(' and ')} got no call. If the program calls the server itself, so will every replay. Have it use \${peer.${first}.${part}}, through "env" in ${CONFIG_NAME} or an argument.`,
+    `${uncalled.map(([name]) => `peer "${name}"`).join(' and ')} got no call. If the program calls the server itself, so will every replay. Have it use \${peer.${first}.${part}}, through "env" in ${CONFIG_NAME} or an argument.`,
   ];
 }

@@ -1,5 +1,5 @@
 import { remember } from '../base/remember';
-import type { Message } from '../model/traffic';
+import type { Message } from '../model/message';
 import type { Call } from './calls';
 import type { Matcher } from './matcher';
 

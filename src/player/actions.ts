@@ -8,7 +8,14 @@ import { describeFile, shapeOf } from '../model/file-shapes';
 import { firstStep, placeOfCommand } from '../model/fixture';
 import type { Fixture } from '../model/fixture';
 import { awaitedText } from '../model/terminal';
-import { callName, describeTraffic, readableContent, readMessage } from '../model/traffic';
+import {
+  callName,
+  describeTraffic,
+  descriptionOf,
+  isTraffic,
+  readableContent,
+  readMessage,
+} from '../model/traffic';
 import type { TrafficEvent } from '../model/traffic';
 import type { SecretValues } from '../secrets/redactor';
 import { hidden } from '../secrets/shown';
@@ -33,6 +40,7 @@ export function actionsOf(
   const describe = (step: TimedEvent): Description | undefined => {
     const { event } = step;
     const text = () => textOf(printed.get(step) ?? []);
+    if (isTraffic(event)) return describeCall(event, secrets);
     switch (event.kind) {
       case 'stdin':
         if (event.data.keys) return { kind: 'input', label: listKeys(event.data.keys) };
@@ -55,10 +63,6 @@ export function actionsOf(
           label: describeFile(event.data.path, shapeOf(event.data)),
           detail: contentOfFile(event.data),
         };
-      case 'http':
-      case 'ws':
-      case 'grpc':
-        return describeCall(fixture, event, secrets);
       case 'exit': {
         const exit = recordedExit(fixture);
         return { kind: 'exit', ...describeExit(exit), detail: exit.runError };
@@ -111,10 +115,9 @@ export function shortened(text: string): string {
   return `${visible(text.slice(0, LONGEST_DETAIL))}\n… and ${counted(rest, 'more line')}`;
 }
 
-function describeCall(fixture: Fixture, event: TrafficEvent, secrets: SecretValues): Description {
-  const whole = describeTraffic(withoutSecrets(event, secrets));
-  const label = event.kind === 'grpc' ? whole.replace(/ .*\//, ' ') : whole;
-  const failed = whole.startsWith('✗') || (event.kind === 'http' && (event.data.status ?? 0) >= 400);
+function describeCall(event: TrafficEvent, secrets: SecretValues): Description {
+  const label = describeTraffic(withoutSecrets(event, secrets), true);
+  const failed = descriptionOf(event).failure !== undefined;
   return { kind: 'call', label, detail: readableContent(readMessage(event)), failed };
 }
 

@@ -1,13 +1,13 @@
 import * as v from 'valibot';
 import * as is from '../base/checks';
-import { PROTOCOLS } from '../model/traffic';
-import type { Protocol } from '../model/traffic';
+import { PROTOCOL_NAMES, protocolOf } from '../peers/protocols';
+import type { ProtocolName } from '../peers/protocols';
 
 const protoFiles = is.list(is.name);
 const protosObject = is.closed({ files: protoFiles, importPaths: v.optional(is.list(is.name)) });
 
 const peer = is.closed({
-  protocol: is.oneOf(PROTOCOLS),
+  protocol: is.oneOf(PROTOCOL_NAMES),
   upstream: v.optional(is.name),
   upstreamCert: v.optional(is.name),
   tls: v.optional(is.flag),
@@ -26,12 +26,6 @@ export const peers = is.map(
 
 export type PeerConfig = v.InferOutput<typeof peer>;
 
-const SCHEMES: Record<Protocol, readonly [string, ...string[]]> = {
-  http: ['http:', 'https:'],
-  ws: ['ws:', 'wss:', 'http:', 'https:'],
-  grpc: ['http:', 'https:', 'grpc:', 'grpcs:'],
-};
-
 export interface Upstream {
   host: string;
   port: number;
@@ -44,11 +38,11 @@ export interface Upstream {
 
 /** Undefined if there is none, or it is no URL for the protocol. */
 export function upstreamOf({ upstream = '', protocol }: PeerConfig): Upstream | undefined {
-  // gRPC targets are usually written without a scheme.
-  const text = protocol === 'grpc' && /^[^/]+:\d+$/.test(upstream) ? `grpc://${upstream}` : upstream;
+  const { schemes, impliedScheme } = protocolOf(protocol);
+  const text = impliedScheme && /^[^/]+:\d+$/.test(upstream) ? `${impliedScheme}://${upstream}` : upstream;
   const url = URL.canParse(text) ? new URL(text) : undefined;
-  if (!url?.hostname || !SCHEMES[protocol].includes(url.protocol)) return undefined;
-  const secure = /^(?:https|wss|grpcs):$/.test(url.protocol);
+  if (!url?.hostname || !schemes.includes(url.protocol.slice(0, -1))) return undefined;
+  const secure = schemes.some((scheme) => url.protocol === `${scheme}s:`);
   const usualPort = secure ? 443 : 80;
   return {
     host: url.hostname.replace(/^\[|\]$/g, ''),
@@ -64,20 +58,21 @@ export function findUpstreamFault(peer: PeerConfig): string | undefined {
   const { upstream, protocol } = peer;
   if (upstream === undefined) return undefined;
   if (!upstreamOf(peer))
-    return `is not a URL for ${protocol}. Write it as "${SCHEMES[protocol][0]}//HOST:PORT" in the config.`;
+    return `is not a URL for ${protocol}. Write it as "${protocolOf(protocol).schemes[0]}://HOST:PORT" in the config.`;
   return /^(?:[^/]*\/\/)?[^/]*@|\?/.test(upstream)
     ? 'has a user name, a password or a query, which a peer does not send. Have the program send it.'
     : undefined;
 }
 
-/** The peers that an exchange may belong to. An HTTP peer also takes WebSockets, and the reverse. */
+/** The peers that an exchange may belong to. Those of its own protocol come before others with the same stand-in. */
 export function peersFor(
-  protocol: Protocol,
+  protocol: ProtocolName,
   named: string | undefined,
   all: Readonly<Record<string, PeerConfig>> = {},
 ): string[] {
   const able = Object.entries(all).filter(
-    ([name, each]) => (each.protocol === 'grpc') === (protocol === 'grpc') && name === (named ?? name),
+    ([name, each]) =>
+      protocolOf(each.protocol).standIn === protocolOf(protocol).standIn && name === (named ?? name),
   );
   const exact = able.filter(([, each]) => each.protocol === protocol);
   return (exact.length > 0 ? exact : able).map(([name]) => name);

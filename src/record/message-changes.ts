@@ -4,11 +4,11 @@ import { findDifferences } from '../compare/fields';
 import type { FieldRules } from '../compare/fields';
 import { isOfTheMoment } from '../compare/headers';
 import { lineKey } from '../compare/masks';
-import { bodyOf } from '../compare/requests';
 import type { Difference } from '../model/amendment';
-import { contentOf, headerOf } from '../model/traffic';
-import type { Headers, Message } from '../model/traffic';
+import { contentOf, headerOf } from '../model/message';
+import type { Headers, Message } from '../model/message';
 import type { Matcher } from '../peers/matcher';
+import { protocolOf } from '../peers/protocols';
 
 /** What servers call the id of one request in the body of their answer. */
 const REQUEST_IDS = [
@@ -65,8 +65,7 @@ export function findChanges(old: Message, now: Message, isRequest: boolean, matc
 }
 
 function findAnswerChanges(old: Message, now: Message, { ignore, key }: FieldRules): Difference[] {
-  const fieldsOf = (message: Message) =>
-    toValue(message.kind === 'grpc' ? { payload: message.payload, base64: message.base64 } : bodyOf(message));
+  const fieldsOf = (message: Message) => toValue(protocolOf(message.kind).answerFields(message));
   // An entry that starts with a field of a request's table is about requests alone.
   const anywhere = ignore.filter((entry) => !/^(?:\$|json|payload|form|text)\b/.test(entry));
   return findDifferences(fieldsOf(old), fieldsOf(now), { ignore: [...anywhere, ...REQUEST_IDS], key });
@@ -77,6 +76,6 @@ function headersOf(message: Message) {
     new Map(Object.keys(headers).map((name) => [name.toLowerCase(), headerOf(headers, name.toLowerCase())]));
   return toValue({
     headers: byName(message.headers),
-    trailers: byName('trailers' in message ? message.trailers : {}),
+    trailers: byName(message.trailers),
   });
 }

@@ -15,8 +15,9 @@ import { dataOf, eventKey } from '../model/inputs';
 import { recordedRun } from '../model/run';
 import type { Actual } from '../model/run';
 import { describeEmptiness, isEmptySession, wholeScreens } from '../model/terminal';
-import { callName, isOutbound, isTraffic, trafficOf } from '../model/traffic';
-import type { Message, TrafficEvent } from '../model/traffic';
+import { isOutbound, isTraffic, trafficOf } from '../model/traffic';
+import type { TrafficEvent } from '../model/traffic';
+import { protocolOf } from '../peers/protocols';
 
 /* These compare a fixture that a live run has just produced with the recording that it would replace. */
 
@@ -77,10 +78,11 @@ export function answersOf(fixture: Fixture): string {
 
 /** Calls are counted. The messages of a stream are not, since their number depends on the moment. */
 function findLostTraffic(old: Fixture, newRun: Fixture): string | undefined {
+  const lossOf = ({ kind, data }: TrafficEvent) => protocolOf(kind).lossOf(data);
   const made = new Map<string | undefined, number>();
-  for (const each of trafficOf(newRun).map(describeStep)) made.set(each, (made.get(each) ?? 0) + 1);
+  for (const each of trafficOf(newRun).map(lossOf)) made.set(each, (made.get(each) ?? 0) + 1);
   for (const event of trafficOf(old)) {
-    const each = describeStep(event);
+    const each = lossOf(event);
     const left = made.get(each) ?? 0;
     if (each !== undefined && left === 0) return each;
     if (!['send', 'recv'].includes(event.data.event)) made.set(each, left - 1);
@@ -95,17 +97,4 @@ function withLastScreen(fixture: Fixture): Actual {
     ...run,
     output: { ...run.output, screens: run.output.screens && wholeScreens(fixture).slice(-1) },
   };
-}
-
-/** "Not found" from a daemon and "unavailable" for want of one are both errors, and the second loses the first. */
-function describeStep(event: TrafficEvent): string | undefined {
-  if (event.kind === 'grpc') {
-    const { event: role, method, status } = event.data;
-    return `${role}${role === 'error' && status?.code !== undefined ? ` ${status.code}` : ''} of ${excerpt(method)}`;
-  }
-  const { event: role, status } = event.data;
-  if (role === 'request' || role === 'open')
-    return `call ${callName({ kind: event.kind, ...event.data } as Message)}`;
-  if (role === 'response') return `response ${Math.floor((status ?? 0) / 100)}xx`;
-  return role === 'recv' ? 'frames from the server' : undefined;
 }

@@ -5,11 +5,12 @@ import type { Value } from '../base/values';
 import { copyDifferences } from '../model/copy-differences';
 import type { Fixture } from '../model/fixture';
 import { dataOf } from '../model/inputs';
+import { contentOf } from '../model/message';
+import type { Message } from '../model/message';
 import type { Kept } from '../model/run-edit';
 import { formatOf } from '../model/schema';
 import type { Mask } from '../model/schema';
-import { contentOf, trafficOf } from '../model/traffic';
-import type { Message } from '../model/traffic';
+import { trafficOf } from '../model/traffic';
 import { CONTENT_KEYS } from '../model/traffic-schema';
 import { Matcher } from '../peers/matcher';
 import { callsIn, pairCalls } from './call-pairs';
@@ -127,14 +128,9 @@ function withoutSameChunks(
   const piecesOf = (steps: Sent[]) =>
     steps.filter((step) => isChunk(step) || step.message.event === 'response');
   const whole = (pieces: Sent[]): Message => {
-    const { open, trailers } = pieces.at(-1)?.message as Message<'http'>;
-    return {
-      kind: 'http',
-      event: 'chunk',
-      open,
-      trailers,
-      text: pieces.map(({ message }) => contentOf(message)).join(''),
-    };
+    const { kind, open, trailers } = pieces.at(-1)?.message ?? {};
+    const text = pieces.map(({ message }) => contentOf(message)).join('');
+    return { kind, event: 'chunk', open, trailers, text } as Message;
   };
   const [olds, news] = [piecesOf(before), piecesOf(after)];
   const [[oldHead, ...oldChunks], [head, ...chunks]] = [olds, news];

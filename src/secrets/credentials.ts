@@ -1,6 +1,7 @@
 import { compilePattern } from '../base/patterns';
 import { mapStrings } from '../base/values';
-import type { Message } from '../model/traffic';
+import type { Message } from '../model/message';
+import { protocolOf } from '../peers/protocols';
 import { fieldsInPayload, fieldsInText, jsonDecoded, LONGEST_VALUE } from './bodies';
 import { NO_LEAD, rewriteHead, rewriteHeader, urlDecoded } from './fields';
 import type { Field } from './fields';
@@ -77,25 +78,24 @@ export class Credentials {
    */
   watch(opening: Message): (message: Message) => Message {
     const { format, redactor } = this.findings;
+    const protocol = protocolOf(opening.kind);
     const call = () => {
-      const target =
-        opening.kind === 'grpc' ? opening.method : redactor.hide(opening.path ?? '').replace(/\?.*/s, '');
-      return opening.kind === 'http' ? `${opening.method ?? ''} ${target}` : target;
+      const path = opening.path && redactor.hide(opening.path).replace(/\?.*/s, '');
+      return [opening.method, path].filter((part) => part !== undefined).join(' ');
     };
     let sent = '';
     let unfinished = '';
     return (message) => {
       const issued = !isSent(message);
-      // A browser's WebSocket can send no header, so there a `key` is a credential, and names no record.
-      const isHandshake = message.kind === 'ws' && message.event === 'open';
+      const isHandshake = protocol.isHandshake?.(message) ?? false;
       const take = (field: Field, byShape?: boolean) =>
         this.take(field, { issued, byShape, call, sent, isHandshake });
       const redacted = rewriteHead(message, take);
       if (format < 2) return redacted;
 
-      const isPiece = message.kind === 'http' && issued;
+      const isPiece = protocol.bodies === 'chunked' && issued;
       const body = (isPiece ? unfinished : '') + textOf(message);
-      const whole = !(message.kind === 'http' && message.open);
+      const whole = !message.open;
       // A credential may go on in the next chunk, but not past the blank line that ends an event.
       if (isPiece)
         unfinished = body.slice(Math.max(body.lastIndexOf('\n\n'), body.length - LONGEST_VALUE, 0));
@@ -195,7 +195,7 @@ export function isSent(message: Message): boolean {
 
 /** A body or frame, unless it is binary, in which a value cannot change its length. */
 function textOf({ kind, bytes }: Message): string {
-  return kind === 'grpc' || !bytes || bytes.includes(0) ? '' : bytes.toString();
+  return protocolOf(kind).bodies === 'encoded' || !bytes || bytes.includes(0) ? '' : bytes.toString();
 }
 
 export function stringsOf(value: unknown): string {

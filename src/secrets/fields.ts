@@ -1,5 +1,5 @@
 import { escapeRegExp } from '../base/patterns';
-import type { Headers, Message } from '../model/traffic';
+import type { Headers, Message } from '../model/message';
 
 /** A named value in traffic, which may be a credential. */
 export interface Field {
@@ -32,8 +32,8 @@ export function rewriteHead(message: Message, rewrite: Rewrite): Message {
     );
   const rewritten = { ...message };
   if (message.headers) rewritten.headers = inHeaders(message.headers);
-  if ('trailers' in rewritten && rewritten.trailers) rewritten.trailers = inHeaders(rewritten.trailers);
-  if ('path' in rewritten && rewritten.path) rewritten.path = rewriteQuery(rewritten.path, rewrite);
+  if (message.trailers) rewritten.trailers = inHeaders(message.trailers);
+  if (message.path) rewritten.path = rewriteQuery(message.path, rewrite);
   return rewritten;
 }
 

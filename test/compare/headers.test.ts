@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { carriesOperation } from '../../src/compare/headers';
-import type { Headers, Message } from '../../src/model/traffic';
+import type { Headers, Message } from '../../src/model/message';
 import { Matcher } from '../../src/peers/matcher';
 
 describe('the headers that are compared by default', () => {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { createServer } from 'node:http';
 import { WebSocketServer } from 'ws';
-import { anthropic } from '../../src/peers/models/anthropic';
+import { anthropic } from '../../src/peers/http/models/anthropic';
 import { resultFor, retake, retakeJson } from '../support/cli';
 import { AGENT, LIVE, LIVE_ENV } from './sdk-programs';
 import { assertAllPass, record, serverOf, storedTraffic, withUpstream } from './support';

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { parseWireLog } from '../../src/peers/web/wire-log';
+import { parseWireLog } from '../../src/peers/ws/wire-log';
 
 describe('a wire log', () => {
   it('is refused at a time that no frame can be placed by', () => {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { toValue } from '../../src/base/values';
-import type { Message } from '../../src/model/traffic';
+import type { Message } from '../../src/model/message';
 import { Credentials } from '../../src/secrets/credentials';
 import { Findings } from '../../src/secrets/findings';
 import { Redactor } from '../../src/secrets/redactor';

@@ -7,10 +7,10 @@ import { DEFAULT_DRIVER } from '../../src/drivers/drivers';
 import { parseFixture } from '../../src/formats/json/read';
 import { parseValue } from '../../src/json/parse-value';
 import { recordedTranscript } from '../../src/model/transcript';
-import { anthropic } from '../../src/peers/models/anthropic';
-import { openai } from '../../src/peers/models/openai';
-import { parseModelTurns } from '../../src/peers/models/turns';
-import { parseWireLog, printWireLog } from '../../src/peers/web/wire-log';
+import { anthropic } from '../../src/peers/http/models/anthropic';
+import { openai } from '../../src/peers/http/models/openai';
+import { parseModelTurns } from '../../src/peers/http/models/turns';
+import { parseWireLog, printWireLog } from '../../src/peers/ws/wire-log';
 import { timelineOf } from '../../src/player/timeline';
 import { parseConfig } from '../../src/project/config';
 import type { Config } from '../../src/project/config';
@@ -67,7 +67,7 @@ export const READER_FUZZERS = [
       checkFixture({ ok: true, value: source }, settingOf(PEERS));
       recordedTranscript(fixture);
       timelineOf(fixture, new Map());
-      const log = printWireLog(fixture);
+      const log = printWireLog(fixture, new Map());
       const frames = log.ok && parseWireLog({ ...source, text: log.value });
       if (frames && !frames.ok) assert.fail(`its wire log cannot be read: ${frames.problems[0].message}`);
     }),

@@ -1,4 +1,4 @@
-import { PROTOCOLS } from '../../model/traffic';
+import { PROTOCOL_NAMES } from '../../peers/protocols';
 import type { Driver } from '../driver';
 
 const can = { runsProgram: false, takesAdditions: true, explainsRequests: false, ownsProgram: false };
@@ -8,7 +8,7 @@ export const commandHarness: Driver<string[]> = {
   name: 'command harness',
   claim: ({ config: { harness } }) =>
     harness && harness.command ? { ok: true, value: { can, options: harness.command } } : undefined,
-  eventKinds: ['file', ...PROTOCOLS],
+  eventKinds: ['file', ...PROTOCOL_NAMES],
   async examine({ config: { harness } }, _used, doctor) {
     if (harness && harness.command)
       await doctor.checkCommand(

@@ -1,10 +1,8 @@
 import { counted } from '../../base/display';
 import { errorAt, failure, startOf } from '../../base/source';
 import type { Parsed } from '../../base/source';
-import { eventsOf, placeOfEvent } from '../../model/fixture';
 import type { Fixture } from '../../model/fixture';
-import { contentOf, readMessage } from '../../model/traffic';
-import { printWireLog } from '../../peers/web/wire-log';
+import { printWireLog } from '../../peers/ws/wire-log';
 import { printCast } from '../../player/export/cast';
 import { printSummary } from '../../player/export/summary';
 import { printScreen } from '../../player/export/svg';
@@ -12,7 +10,6 @@ import { playerPage } from '../../player/html';
 import { timelineOf } from '../../player/timeline';
 import { hideInCommand, secretsInCommand } from '../../secrets/command';
 import type { SecretValues } from '../../secrets/redactor';
-import { hidden } from '../../secrets/shown';
 import { SHORTEST_SOUGHT } from '../../secrets/spellings';
 import { readPlayerAssets } from './assets';
 import { encodeVideo } from './video';
@@ -42,7 +39,7 @@ export async function exportFixture(
   fixture: Fixture,
   { format, frame, secrets, signal }: ExportRequest,
 ): Promise<Parsed<string | Buffer>> {
-  if (format === 'wire') return unlessLeaking(fixture, secrets) ?? printWireLog(fixture);
+  if (format === 'wire') return printWireLog(fixture, secrets);
   const refuse = (message: string) => failure(errorAt(startOf(fixture.source.path), message));
   const timeline = timelineToShare(fixture, secrets);
   switch (format) {
@@ -90,15 +87,4 @@ function slugOf(value: string): string {
       .match(/[\p{L}\p{N}]+/gu)
       ?.join('-') ?? value
   );
-}
-
-/** A wire log holds frames to the byte, so nothing can be hidden in it. */
-function unlessLeaking(fixture: Fixture, secrets: SecretValues): Parsed<never> | undefined {
-  const leaking = eventsOf(fixture, 'ws').find((event) => {
-    const content = contentOf(readMessage(event));
-    return hidden(content, secrets) !== content;
-  });
-  const message =
-    'this frame holds a credential or secret, which a wire log cannot hide. Take it out, or choose another format.';
-  return leaking && failure(errorAt(placeOfEvent(fixture, leaking), message));
 }

@@ -1,4 +1,4 @@
-import type { Headers } from '../../model/traffic';
+import type { Headers } from '../../model/message';
 
 export const CONTENT_TYPE = 'application/grpc';
 

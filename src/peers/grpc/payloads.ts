@@ -1,4 +1,4 @@
-import type { Message } from '../../model/traffic';
+import type { Message } from '../../model/message';
 import { carriesMessage, codecOf, misfitOf } from './methods';
 import type { Method } from './schema';
 

@@ -1,7 +1,7 @@
 import { fromBinary } from '@bufbuild/protobuf';
 import { FileDescriptorProtoSchema } from '@bufbuild/protobuf/wkt';
 import type { FileDescriptorProto } from '@bufbuild/protobuf/wkt';
-import type { Headers, Message } from '../../model/traffic';
+import type { Headers, Message } from '../../model/message';
 import { without } from './metadata';
 import { packSchema } from './prune';
 import { REFLECTION_METHODS } from './reflection-schema';

@@ -1,6 +1,6 @@
 import type { ServerHttp2Stream } from 'node:http2';
-import { headerOf } from '../../model/traffic';
-import type { Headers, Message } from '../../model/traffic';
+import { headerOf } from '../../model/message';
+import type { Headers, Message } from '../../model/message';
 import type { Caller } from '../line';
 import { frameOf } from './frames';
 import { CONTENT_TYPE, sendable } from './metadata';

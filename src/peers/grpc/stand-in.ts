@@ -1,8 +1,6 @@
 import type { IncomingHttpHeaders, ServerHttp2Stream } from 'node:http2';
 import { remember } from '../../base/remember';
-import type { Fixture } from '../../model/fixture';
-import { isCancellation } from '../../model/grpc-roles';
-import type { Message } from '../../model/traffic';
+import type { Message } from '../../model/message';
 import { DEAD_LINE } from '../line';
 import type { Caller, Line, Logged, PeerContext, StandIn } from '../line';
 import { serveCall } from './call';
@@ -13,6 +11,7 @@ import { bytesOf, comparable, withPayload } from './payloads';
 import type { ProtoPaths } from './proto-files';
 import { Reflector } from './reflection';
 import { Reply } from './reply';
+import { isCancellation } from './roles';
 import { mayBeDeadline } from './status';
 import { tidyCalls } from './tidy';
 import { UpstreamChannel } from './upstream';
@@ -20,12 +19,12 @@ import { UpstreamChannel } from './upstream';
 /** Both ends give up at a deadline. The program sees its own error, so its reset is to be logged first. */
 const DEADLINE_LAG_MS = 250;
 
-/** gRPC over HTTP/2. `fixture` is the one that is replayed, and undefined in a recording. */
-export async function grpcStandIn(
-  peerContext: PeerContext,
-  protos: ProtoPaths | undefined,
-  fixture: Fixture | undefined,
-): Promise<StandIn> {
+export { rewriter } from './rewriter';
+
+/** gRPC over HTTP/2. */
+export async function start(peerContext: PeerContext): Promise<StandIn> {
+  const { fixture } = peerContext;
+  const protos = protoPathsOf(peerContext);
   const methods = new Methods(peerContext, protos && (await import('./proto-files')).schemaOfProtos(protos));
   if (fixture) methods.study(fixture);
   const channel = peerContext.upstream && new UpstreamChannel(peerContext, peerContext.upstream);
@@ -101,4 +100,10 @@ export async function grpcStandIn(
     tidy,
     close: () => channel?.close(),
   };
+}
+
+function protoPathsOf({ config: { protos }, project, resolve }: PeerContext): ProtoPaths | undefined {
+  if (!protos) return undefined;
+  const { files, importPaths = [] } = Array.isArray(protos) ? { files: protos } : protos;
+  return { root: project.root, files: files.map(resolve), importPaths: importPaths.map(resolve) };
 }

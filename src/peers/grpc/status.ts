@@ -1,7 +1,7 @@
-import { END_OF_STREAM } from '../../model/grpc-roles';
-import { headerOf } from '../../model/traffic';
-import type { Headers, Message } from '../../model/traffic';
+import { headerOf } from '../../model/message';
+import type { Headers, Message } from '../../model/message';
 import { unlessEmpty, without } from './metadata';
+import { END_OF_STREAM } from './roles';
 import { contentsOf, encodeField } from './wire';
 
 /** By number, as Go prints them. */

@@ -1,7 +1,7 @@
 import { decodeBytes, encodeBytes } from '../../base/bytes';
 import { mapStrings } from '../../base/values';
 import type { Value } from '../../base/values';
-import type { Message } from '../../model/traffic';
+import type { Message } from '../../model/message';
 import { encodeField, MAX_DEPTH, WIRE, wireFields } from './wire';
 
 type Change = (text: string) => string;

@@ -1,8 +1,8 @@
-import { isEndOfStream } from '../../model/grpc-roles';
-import type { Message } from '../../model/traffic';
+import type { Message } from '../../model/message';
 import type { Logged } from '../line';
 import { unlessEmpty, without } from './metadata';
 import { withPayload } from './payloads';
+import { isEndOfStream } from './roles';
 import type { Method } from './schema';
 
 type GrpcMessage = Message<'grpc'>;

@@ -1,10 +1,10 @@
 import { connect, constants } from 'node:http2';
 import type { ClientHttp2Session, ClientHttp2Stream } from 'node:http2';
 import { messageOf } from '../../base/display';
-import { headerOf } from '../../model/traffic';
-import type { Headers, Message } from '../../model/traffic';
+import { headerOf } from '../../model/message';
+import type { Headers, Message } from '../../model/message';
+import { connectionFault } from '../http/upstream';
 import type { Line, PeerContext } from '../line';
-import { connectionFault } from '../web/http-upstream';
 import { frameOf, FrameReader, isKnownEncoding } from './frames';
 import { CONTENT_TYPE, metadataFrom, sendable } from './metadata';
 import { endingFrom, failureOf } from './status';

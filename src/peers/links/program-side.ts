@@ -1,18 +1,19 @@
 import { escapeRegExp } from '../../base/patterns';
 import type { Fixture } from '../../model/fixture';
+import { headerOf } from '../../model/message';
+import type { Message } from '../../model/message';
 import { formatOf } from '../../model/schema';
-import { headerOf, trafficOf } from '../../model/traffic';
-import type { Message } from '../../model/traffic';
+import { trafficOf } from '../../model/traffic';
 import { DEAD_LINE } from '../line';
 import type { Dial, PeerContext } from '../line';
 import { LOOPBACK } from '../port';
-import { validChecksums } from '../web/checksums';
 import { unexpired, withoutAddedAge } from '../web/cookies';
+import { rewriter } from '../web/rewriter';
 import { addressBehind, detour, withoutDetours } from './detours';
 import { MAY_HOLD_LINK, mayBeFollowed } from './foreign';
 import type { ForeignLinks } from './foreign';
 import { mapReferences } from './references';
-import { rewriter } from './rewriter';
+import type { Rewriter } from './rewriter';
 import { routeFor, startOfOpenLink } from './routes';
 import type { Route } from './routes';
 import { COLON, replaceLinks } from './spelling';
@@ -35,6 +36,7 @@ export class ProgramSide {
     private readonly peer: Pick<PeerContext, 'name' | 'route' | 'fail' | 'warn'>,
     /** Of all peers, this one first. */
     private readonly routes: () => readonly Route[],
+    private readonly rewriter: Rewriter,
     /** Undefined in a recording. */
     private readonly fixture: Fixture | undefined,
     private readonly foreign: ForeignLinks = { asRecorded: fixture === undefined },
@@ -56,13 +58,13 @@ export class ProgramSide {
 
   wrap(dial: Dial): Dial {
     return (opening, caller) => {
-      const behind = opening.kind === 'grpc' ? undefined : addressBehind(opening.path ?? '');
+      const behind = addressBehind(opening.path ?? '');
       const path = behind === undefined ? undefined : this.follow(behind);
       if (behind !== undefined && path === undefined) {
         caller.refuse('this address has no peer');
         return DEAD_LINE;
       }
-      return dial(path === undefined || opening.kind === 'grpc' ? opening : { ...opening, path }, {
+      return dial(path === undefined ? opening : { ...opening, path }, {
         deliver: this.answers(opening, (message) => caller.deliver(message)),
         refuse: (reason) => caller.refuse(reason),
       });
@@ -92,8 +94,8 @@ export class ProgramSide {
     const bare = (each: string | undefined) => each?.split('?', 1)[0];
     const events = this.fixture ? trafficOf(this.fixture) : [];
     return events.some(
-      ({ kind, data }) =>
-        kind !== 'grpc' && bare(data.path) === bare(path) && (data.peer ?? this.peer.name) === this.peer.name,
+      ({ data }) =>
+        'path' in data && bare(data.path) === bare(path) && (data.peer ?? this.peer.name) === this.peer.name,
     );
   }
 
@@ -121,12 +123,12 @@ export class ProgramSide {
     };
     const mayNameUpstream = (text: string) => routes.some((route) => route.mayBeNamedIn(text));
     let given: Message = opening;
-    const rewrite = rewriter(
+    const rewrite = this.rewriter(
       {
         mayHold: (text) => (!foreign.asRecorded && MAY_HOLD_LINK.test(text)) || mayNameUpstream(text),
         inText,
         inHeader: (name, value) => {
-          if (opening.kind === 'grpc') return inText(value);
+          if (opening.path === undefined) return inText(value);
           if (name === 'alt-svc') return value.replace(/(?<=^|,\s*)(?=[\w%.-]+=")/g, DISABLED);
           if (name === 'set-cookie') return unexpired(inText(value), this.timeOf(given));
           return inText(mapReferences(name, value, inReference));
@@ -135,14 +137,9 @@ export class ProgramSide {
         onKept(what, content) {
           if (mayNameUpstream(content)) peer.warn(keptLinkWarning(peer.name, what));
         },
+        checksums: fixture && formatOf(fixture.metadata) < 2 ? 'format-1' : undefined,
       },
-      (message) => {
-        // In format 1 a checksum is served as written, unless a detour would make a right one wrong.
-        if (message.kind === 'http' && fixture && formatOf(fixture.metadata) < 2)
-          message.checksums ??=
-            message.bytes === given.bytes ? [] : validChecksums(given.headers, given.bytes);
-        pass(message);
-      },
+      pass,
     );
     return (message) => rewrite((given = message));
   }

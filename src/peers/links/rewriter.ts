@@ -1,8 +1,4 @@
-import { headerOf } from '../../model/traffic';
-import type { Message } from '../../model/traffic';
-import { mapTexts } from '../grpc/texts';
-import { isEncoded, isText } from '../web/codings';
-import { mapHeaders } from '../web/headers';
+import type { Message } from '../../model/message';
 
 export interface Rewriting {
   /** A quick test that is true of every text that `inText` would change, whatever stands around the change. */
@@ -13,79 +9,12 @@ export interface Rewriting {
   startOfOpen?: (text: string) => number;
   /** `inText` would have changed content that has to keep its bytes. */
   onKept: (what: string, content: string) => void;
+  /**
+   * Has the right checksums of a changed body computed anew: those of a `request`, or of an answer in `format-1`,
+   * where all others are served as written.
+   */
+  checksums?: 'request' | 'format-1';
 }
-
-/** Content of an `unknown` kind is judged by its first bytes. */
-type ContentKind = 'text' | 'unknown' | 'binary' | 'part';
-
-/** No control character, and no start that a format with lengths in it, such as protobuf, would have. */
-// eslint-disable-next-line no-control-regex
-const isReadable = (text: string) => /^[\w#{[<-]/.test(text) && !/[\0-\x08\x0e-\x1a\x1c-\x1f]/.test(text);
 
 /** Returns what rewrites the messages that go one way in one exchange, and hands them to `pass`. */
-export function rewriter(rewriting: Rewriting, pass: (message: Message) => void): (message: Message) => void {
-  const { mayHold, inText, inHeader, startOfOpen, onKept } = rewriting;
-  /** Of the HTTP body so far. */
-  let body: { kind: ContentKind; held: string } = { kind: 'text', held: '' };
-
-  // Addresses are ASCII, and Latin-1 keeps every other byte as it is.
-  const bytesOf = (text: string) => Buffer.from(text, 'latin1');
-
-  function inContent(message: Message<'http' | 'ws'>, content: Buffer): Buffer {
-    const text = body.held + content.toString('latin1');
-    if (body.kind === 'unknown' && text !== '') body.kind = isReadable(text) ? 'text' : 'binary';
-    if (body.kind !== 'text') {
-      if (mayHold(text) && inText(text) !== text)
-        onKept(body.kind === 'part' ? 'a partial response' : 'binary content', text);
-      return content;
-    }
-    const end = (message.kind === 'http' && message.open ? startOfOpen?.(text) : undefined) ?? text.length;
-    const [wasHeld, ready] = [body.held !== '', text.slice(0, end)];
-    body.held = text.slice(end);
-    const changed = mayHold(ready) ? inText(ready) : ready;
-    return !wasHeld && changed === text ? content : bytesOf(changed);
-  }
-
-  return (given) => {
-    const message = { ...given };
-    if (message.headers) message.headers = mapHeaders(message.headers, inHeader);
-    if (message.kind === 'grpc') {
-      const { headers, trailers, bytes, base64 } = message;
-      const whole = { ...message, base64: bytes?.toString('base64') };
-      const { base64: content, ...mapped } = mapTexts(whole, inText, mayHold);
-      pass({
-        ...mapped,
-        headers,
-        trailers: mapHeaders(trailers, inHeader),
-        base64,
-        bytes: content === undefined ? undefined : Buffer.from(content, 'base64'),
-      });
-      return;
-    }
-    if (message.kind === 'ws' && message.reason) {
-      // The reason of a close has a limit, and no client follows it by itself.
-      const reason = inText(message.reason);
-      if (Buffer.byteLength(reason) <= 123) message.reason = reason;
-    }
-    if (message.kind === 'http' && message.trailers)
-      message.trailers = mapHeaders(message.trailers, inHeader);
-    if (message.event === 'cut' || message.event === 'reset') {
-      if (body.held !== '')
-        pass({ kind: 'http', event: 'chunk', open: true, bytes: bytesOf(inText(body.held)) });
-      pass(message);
-      return;
-    }
-    if (message.event !== 'chunk') body = { kind: kindOf(message), held: '' };
-    if (message.bytes || body.held !== '')
-      message.bytes = inContent(message, message.bytes ?? Buffer.alloc(0));
-    pass(message);
-  };
-}
-
-function kindOf(message: Message<'http' | 'ws'>): ContentKind {
-  if (message.kind === 'ws') return message.binary ? 'unknown' : 'text';
-  // A range counts bytes.
-  if (message.status === 206 || headerOf(message.headers, 'content-range') !== undefined) return 'part';
-  if (isEncoded(message)) return 'binary';
-  return isText(message.headers) ? 'text' : 'unknown';
-}
+export type Rewriter = (rewriting: Rewriting, pass: (message: Message) => void) => (message: Message) => void;

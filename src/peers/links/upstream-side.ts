@@ -1,14 +1,13 @@
-import { headerOf } from '../../model/traffic';
-import type { Message } from '../../model/traffic';
+import { headerOf } from '../../model/message';
+import type { Message } from '../../model/message';
 import type { Dial, PeerContext } from '../line';
 import { LOOPBACK } from '../port';
-import { validChecksums } from '../web/checksums';
-import { requestBody } from '../web/codings';
 import { cookieForPeer, cookiesForUpstream } from '../web/cookies';
+import { rewriter } from '../web/rewriter';
 import { signatureOf } from '../web/signatures';
 import { MAY_HOLD_LINK, mayBeFollowed } from './foreign';
 import { mapReferences } from './references';
-import { rewriter } from './rewriter';
+import type { Rewriter } from './rewriter';
 import { routeFor, startOfOpenLink } from './routes';
 import type { Route } from './routes';
 import { originOf, replaceLinks } from './spelling';
@@ -25,6 +24,7 @@ export class UpstreamSide {
     private readonly peerContext: PeerContext,
     /** Of all peers, this one first. */
     private readonly routes: () => readonly Route[],
+    private readonly rewriter: Rewriter,
     /** Undoes what the program was served in a form of this run. */
     private readonly reverse: (text: string) => string,
   ) {}
@@ -37,7 +37,7 @@ export class UpstreamSide {
       const deliver = (message: Message) => {
         if (login && headerOf(message.headers, 'location'))
           this.peerContext.route.redirectedLogins.add(login);
-        const isRefusal = message.kind !== 'grpc' && (message.status === 401 || message.status === 403);
+        const isRefusal = message.status === 401 || message.status === 403;
         if (signature === 'host' || (signature && isRefusal)) this.warnOfSignature();
         answer(message);
       };
@@ -69,7 +69,7 @@ export class UpstreamSide {
       return isSigned ? text : changed;
     };
     let result = message;
-    rewriter(
+    this.rewriter(
       {
         mayHold: (text) => text.includes(LOOPBACK) || /localhost/i.test(text) || this.reverse(text) !== text,
         inText: (text) => unlessSigned(text),
@@ -85,16 +85,15 @@ export class UpstreamSide {
           this.peerContext.warn(
             `the program sent peer "${this.peerContext.name}" a peer's address in ${what}, so the upstream saw that address and not its own. Check its answer.`,
           ),
+        checksums: 'request',
       },
       (rewritten) => (result = rewritten),
     )(message);
-    if (result.kind === 'grpc' || result.path === undefined) return result;
+    if (result.path === undefined) return result;
     const path = this.peerContext.route
       .upstreamPath(result.path)
       .replace(/\?.*/s, (query) => unlessSigned(query));
-    if (result.kind !== 'http' || message.kind !== 'http' || result.bytes === message.bytes)
-      return { ...result, path };
-    return { ...result, path, checksums: validChecksums(message.headers, requestBody(message)) };
+    return { ...result, path };
   }
 
   /**
@@ -124,8 +123,8 @@ export class UpstreamSide {
       if (mayBeFollowed(link) && !this.routes().some((route) => route.isPeer(link)))
         this.foreign.add(originOf(link));
     };
-    const asked = opening.kind === 'grpc' ? undefined : opening.path;
-    return rewriter(
+    const asked = opening.path;
+    return this.rewriter(
       {
         mayHold: (text) => MAY_HOLD_LINK.test(text),
         inText: (text) => toPeers(text, true, noteForeign),

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Headers, Message } from '../../model/traffic';
+import type { Headers, Message } from '../../model/message';
 import { mapHeaders } from './headers';
 
 /** Each is reflected, and starts and ends with all bits flipped. */

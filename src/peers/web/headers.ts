@@ -1,4 +1,4 @@
-import type { Headers } from '../../model/traffic';
+import type { Headers } from '../../model/message';
 
 /** They are about one connection, and each side of a proxy has its own. */
 const OF_THE_HOP = ['connection', 'keep-alive', 'proxy-connection', 'upgrade', 'te', 'host'];

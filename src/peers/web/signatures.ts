@@ -1,5 +1,5 @@
-import { headerOf } from '../../model/traffic';
-import type { Message } from '../../model/traffic';
+import { headerOf } from '../../model/message';
+import type { Message } from '../../model/message';
 
 /** AWS's and Google's version 4, Azure's HMAC, HTTP message signatures and their draft, OAuth 1, and Hawk. */
 const COVERS_HOST =
@@ -15,6 +15,6 @@ export function signatureOf(opening: Message): 'host' | 'other' | undefined {
   const isSigned =
     Object.keys(headers).some((name) => /signature|hmac|-sign$/i.test(name)) ||
     /signature|hmac|^SharedKey/i.test(values[0] ?? '') ||
-    (opening.kind !== 'grpc' && /[?&](?:[\w-]*signature|sig)=/i.test(opening.path ?? ''));
+    /[?&](?:[\w-]*signature|sig)=/i.test(opening.path ?? '');
   return isSigned ? 'other' : undefined;
 }

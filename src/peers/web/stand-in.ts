@@ -2,13 +2,15 @@ import http from 'node:http';
 import https from 'node:https';
 import type { Socket } from 'node:net';
 import { messageOf } from '../../base/display';
+import { serveRequest } from '../http/serve';
+import { forwardRequest } from '../http/upstream';
 import { DEAD_LINE } from '../line';
 import type { PeerContext, StandIn } from '../line';
-import { serveRequest } from './http';
-import { forwardRequest } from './http-upstream';
+
+export { rewriter } from './rewriter';
 
 /** HTTP/1.1, and WebSockets on the same port. */
-export function webStandIn(peerContext: PeerContext): StandIn {
+export function start(peerContext: PeerContext): StandIn {
   const options = {
     requestTimeout: 0,
     keepAliveTimeout: 0,
@@ -18,7 +20,7 @@ export function webStandIn(peerContext: PeerContext): StandIn {
   const server = peerContext.certificate
     ? https.createServer({ ...options, ...peerContext.certificate })
     : http.createServer(options);
-  let websockets: typeof import('./ws') | undefined;
+  let websockets: typeof import('../ws/socket') | undefined;
 
   server.on('request', (request, response) => serveRequest(peerContext, request, response));
   server.on('checkExpectation', (request, response) => serveRequest(peerContext, request, response));
@@ -36,7 +38,7 @@ export function webStandIn(peerContext: PeerContext): StandIn {
       server.emit(peerContext.certificate ? 'secureConnection' : 'connection', socket);
       return;
     }
-    import('./ws')
+    import('../ws/socket')
       .then((loaded) => (websockets = loaded).serveUpgrade(peerContext, request, socket, head))
       .catch((error: unknown) => peerContext.fail(messageOf(error)));
   });

@@ -5,7 +5,7 @@ import { describeFile, kindOf, shapeOf } from '../../model/file-shapes';
 import { eventsIn } from '../../model/fixture';
 import type { FixtureEvent } from '../../model/fixture';
 import { awaitedText } from '../../model/terminal';
-import { describeTraffic } from '../../model/traffic';
+import { describeTraffic, descriptionOf, isTraffic } from '../../model/traffic';
 import { commandLabel, exitLabel, label } from './labels';
 import type { Reading } from './reading';
 import { textOf } from './runs';
@@ -34,6 +34,10 @@ export function symbolsOf(reading: Reading): DocumentSymbol[] {
 }
 
 function describe(reading: Reading, event: FixtureEvent): [string, SymbolKind] {
+  if (isTraffic(event)) {
+    const [line, { outline }] = [describeTraffic(event), descriptionOf(event)];
+    return [outline === undefined ? line : `${line.charAt(0)} ${label(outline)}`, SymbolKind.Method];
+  }
   switch (event.kind) {
     case 'stdout':
     case 'stderr':
@@ -47,14 +51,6 @@ function describe(reading: Reading, event: FixtureEvent): [string, SymbolKind] {
       const shape = shapeOf(event.data);
       return [`${kindOf(shape)} ${label(describeFile(event.data.path, shape))}`, SymbolKind.File];
     }
-    case 'grpc': {
-      // The package is the same in every call, and would push the method out of view.
-      const method = event.data.method.replace(/^\/(?:\w+\.)*/, '');
-      return [`${describeTraffic(event).charAt(0)} ${label(method)}`, SymbolKind.Method];
-    }
-    case 'http':
-    case 'ws':
-      return [describeTraffic(event), SymbolKind.Method];
     case 'screen': {
       // Its first lines are mostly those of the screen before.
       const last = reading.passagesOf(event).findLast(({ runs }) => /\S/.test(textOf(runs)));

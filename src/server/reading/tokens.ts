@@ -2,19 +2,18 @@ import type { Node } from 'jsonc-parser';
 import { SemanticTokensBuilder } from 'vscode-languageserver/node';
 import type { SemanticTokens, SemanticTokensLegend } from 'vscode-languageserver/node';
 import { eventsIn } from '../../model/fixture';
+import { PROTOCOL_NAMES } from '../../peers/protocols';
 import type { Reading } from './reading';
 
 /** Standard types, which every theme colours, chosen for how far apart the usual themes put them. */
-const TYPE_BY_KIND = new Map([
+const TYPE_BY_KIND = new Map<string, string>([
   ['stdout', 'string'],
   ['stderr', 'regexp'],
   ['screen', 'string'],
   ['stdin', 'keyword'],
   ['resize', 'keyword'],
   ['wait', 'regexp'],
-  ['grpc', 'type'],
-  ['http', 'type'],
-  ['ws', 'type'],
+  ...PROTOCOL_NAMES.map((name) => [name, 'type'] as const),
 ]);
 
 export const LEGEND: SemanticTokensLegend = {

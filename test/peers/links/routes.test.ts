@@ -1,12 +1,13 @@
 import assert from 'node:assert/strict';
-import type { Message } from '../../../src/model/traffic';
+import type { Message } from '../../../src/model/message';
+import { rewriter as grpcRewriter } from '../../../src/peers/grpc/rewriter';
 import { encodeField } from '../../../src/peers/grpc/wire';
 import { detour, withoutDetours } from '../../../src/peers/links/detours';
-import { rewriter } from '../../../src/peers/links/rewriter';
 import { Route, routeFor, startOfOpenLink } from '../../../src/peers/links/routes';
 import { replaceLinks } from '../../../src/peers/links/spelling';
 import { validChecksums } from '../../../src/peers/web/checksums';
 import { cookieForPeer, cookiesForUpstream } from '../../../src/peers/web/cookies';
+import { rewriter } from '../../../src/peers/web/rewriter';
 
 const api = new Route('api', { protocol: 'http', upstream: 'https://api.test/v1' }, '127.0.0.1:1');
 const routes = [
@@ -53,7 +54,7 @@ describe('a link to an upstream', () => {
 
   function rewritten(...messages: Message[]): { passed: Message[]; kept: string[] } {
     const [passed, kept]: [Message[], string[]] = [[], []];
-    const rewrite = rewriter(
+    const rewrite = (messages[0]?.kind === 'grpc' ? grpcRewriter : rewriter)(
       {
         mayHold: (text) => routes.some((route) => route.mayBeNamedIn(text)),
         inText: toPeers,

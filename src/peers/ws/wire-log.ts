@@ -3,9 +3,12 @@ import { encodeBytes } from '../../base/bytes';
 import * as is from '../../base/checks';
 import { errorAt, failure, placeOf } from '../../base/source';
 import type { Parsed, Source } from '../../base/source';
-import { placeOfCommand } from '../../model/fixture';
+import { eventsOf, placeOfCommand, placeOfEvent } from '../../model/fixture';
 import type { Fixture } from '../../model/fixture';
-import { contentOf, readMessage, trafficOf } from '../../model/traffic';
+import { contentOf } from '../../model/message';
+import { readMessage } from '../../model/traffic';
+import type { SecretValues } from '../../secrets/redactor';
+import { hidden } from '../../secrets/shown';
 
 /* A wire log is JSON Lines of the frames of one WebSocket, seen from the client. */
 
@@ -63,10 +66,19 @@ function readEntry(line: string): v.InferOutput<typeof entry> | string {
   return `${path ? `"${String(path[0].key)}"` : 'this line'} ${message}`;
 }
 
-export function printWireLog(fixture: Fixture): Parsed<string> {
-  const frames = trafficOf(fixture).filter(
-    ({ kind, data }) => kind === 'ws' && ['send', 'recv'].includes(data.event),
-  );
+/** A wire log holds frames to the byte, so nothing can be hidden in it. */
+export function printWireLog(fixture: Fixture, secrets: SecretValues): Parsed<string> {
+  const events = eventsOf(fixture, 'ws');
+  const leaking = events.find((event) => {
+    const content = contentOf(readMessage(event));
+    return hidden(content, secrets) !== content;
+  });
+  if (leaking) {
+    const message =
+      'this frame holds a credential or secret, which a wire log cannot hide. Take it out, or choose another format.';
+    return failure(errorAt(placeOfEvent(fixture, leaking), message));
+  }
+  const frames = events.filter(({ data }) => data.event === 'send' || data.event === 'recv');
   if (frames.length === 0) {
     const message = 'a wire log holds WebSocket frames, and this fixture has none. Choose another format.';
     return failure(errorAt(placeOfCommand(fixture), message));

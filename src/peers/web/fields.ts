@@ -1,38 +1,13 @@
-import { splitLines } from '../base/lines';
-import { toValue } from '../base/values';
-import type { Value } from '../base/values';
-import { parseValue } from '../json/parse-value';
-import { contentOf, headerOf } from '../model/traffic';
-import type { Message } from '../model/traffic';
+import { splitLines } from '../../base/lines';
+import { toValue } from '../../base/values';
+import type { Value } from '../../base/values';
+import { parseValue } from '../../json/parse-value';
+import { contentOf, headerOf } from '../../model/message';
+import type { Message } from '../../model/message';
+import type { RequestRules } from '../protocol';
+import { BOUNDARY } from './stored';
 
-export interface RequestRules {
-  /** What counts of the value of a header or a query key, which for a credential is not all of it. */
-  comparable(name: string, value: string): string;
-}
-
-/** In a stored multipart body, in place of the random one. */
-export const BOUNDARY = 'retake-boundary';
-
-/** What counts of a message from the program but its headers, as named fields. `message` is as a fixture stores it. */
-export function comparedFields(message: Message, rules: RequestRules): Map<string, Value> {
-  return toValue(ownFields(message, rules)) as Map<string, Value>;
-}
-
-function ownFields(message: Message, rules: RequestRules): object {
-  switch (message.kind) {
-    case 'grpc':
-      return { method: message.method, payload: message.payload, base64: message.base64 };
-    case 'http':
-      return { method: message.method, ...targetOf(message.path ?? '', rules), ...bodyOf(message) };
-    case 'ws': {
-      const { event, path, binary = false, code, reason = '' } = message;
-      if (event === 'open') return path === undefined ? {} : targetOf(path, rules);
-      return event === 'close' ? { event, code, reason } : { event, binary, ...bodyOf(message) };
-    }
-  }
-}
-
-function targetOf(target: string, rules: RequestRules): object {
+export function targetOf(target: string, rules: RequestRules): object {
   const [path, query = ''] = target.split(/\?(.*)/s, 2);
   const pairs = pairsOf(query).map(([name, value]): Pair => [
     name,

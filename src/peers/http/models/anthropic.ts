@@ -1,4 +1,4 @@
-import { printValue } from '../../base/values';
+import { printValue } from '../../../base/values';
 import type { Answering, Api } from './api';
 import type { Block } from './turns';
 

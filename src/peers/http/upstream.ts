@@ -1,14 +1,14 @@
 import http from 'node:http';
 import https from 'node:https';
 import type { Socket } from 'node:net';
-import { headerOf } from '../../model/traffic';
-import type { Message } from '../../model/traffic';
+import { headerOf } from '../../model/message';
+import type { Message } from '../../model/message';
 import { errorCode } from '../../os/disk';
 import type { Caller, Line, PeerContext } from '../line';
-import { withChecksums } from './checksums';
-import { requestBody } from './codings';
-import { headerPairs } from './headers';
-import { relay } from './http-relay';
+import { withChecksums } from '../web/checksums';
+import { requestBody } from '../web/codings';
+import { headerPairs } from '../web/headers';
+import { relay } from './relay';
 
 /** A server need not answer an expectation, so clients go on after about this long. */
 const CONTINUE_MS = 1000;

@@ -4,11 +4,11 @@ import type { Socket } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import WebSocket, { WebSocketServer } from 'ws';
 import { MAX_STREAM_BYTES } from '../../base/limits';
-import { headerOf } from '../../model/traffic';
-import type { Message } from '../../model/traffic';
+import { headerOf } from '../../model/message';
+import type { Message } from '../../model/message';
+import { connectionFault } from '../http/upstream';
 import type { Caller, Line, PeerContext } from '../line';
-import { headerPairs, headersFrom } from './headers';
-import { connectionFault } from './http-upstream';
+import { headerPairs, headersFrom } from '../web/headers';
 
 const OF_THE_HANDSHAKE = ['key', 'version', 'extensions', 'accept'].map((name) => `sec-websocket-${name}`);
 const PROTOCOL = 'sec-websocket-protocol';

@@ -1,14 +1,15 @@
 import { findNodeAtLocation } from 'jsonc-parser';
 import type { Edit } from 'jsonc-parser';
 import { splitLines } from '../../base/lines';
+import { treeOf } from '../../formats/json/nodes';
 import { rawText } from '../../json/document';
 import { indentBefore, layoutOf, print } from '../../json/layout';
 import { spliceItems } from '../../json/splice';
 import { exchangesOf } from '../../model/exchanges';
 import type { Fixture } from '../../model/fixture';
-import { contentOf, readMessage } from '../../model/traffic';
-import type { Message } from '../../model/traffic';
-import { treeOf } from './nodes';
+import type { Message } from '../../model/message';
+import { contentOf } from '../../model/message';
+import { readMessage } from '../../model/traffic';
 
 export interface FaultOffer {
   title: string;

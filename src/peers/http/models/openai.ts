@@ -1,4 +1,4 @@
-import { printValue } from '../../base/values';
+import { printValue } from '../../../base/values';
 import type { Api, Answering } from './api';
 
 const ERROR_TYPES: Record<number, string> = { 401: 'authentication_error', 429: 'rate_limit_error' };

@@ -1,12 +1,12 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Transform } from 'node:stream';
 import { MAX_STREAM_BYTES, mebibytes } from '../../base/limits';
-import { headerOf } from '../../model/traffic';
-import type { Headers, Message } from '../../model/traffic';
+import { headerOf } from '../../model/message';
+import type { Headers, Message } from '../../model/message';
 import type { Caller, PeerContext } from '../line';
-import { usualChecksums, withChecksums } from './checksums';
-import { codingOf, decoded } from './codings';
-import { headerPairs, headersFrom, safelyOrdered } from './headers';
+import { usualChecksums, withChecksums } from '../web/checksums';
+import { codingOf, decoded } from '../web/codings';
+import { headerPairs, headersFrom, safelyOrdered } from '../web/headers';
 
 export const TOO_LARGE = `a body passed the limit of ${mebibytes(MAX_STREAM_BYTES)}. Make the program transfer less.`;
 

@@ -2,13 +2,13 @@ import { STATUS_CODES } from 'node:http';
 import type { IncomingMessage } from 'node:http';
 import type { Transform } from 'node:stream';
 import { MAX_STREAM_BYTES } from '../../base/limits';
-import { headerOf } from '../../model/traffic';
-import type { Message } from '../../model/traffic';
+import { headerOf } from '../../model/message';
+import type { Message } from '../../model/message';
 import type { Caller, PeerContext } from '../line';
-import { isChecksum, usualChecksums, validChecksums } from './checksums';
-import { codingOf, decoded, isEncoded, isText, rawDeflateIn } from './codings';
-import { headersFrom } from './headers';
-import { isBodiless, TOO_LARGE } from './http';
+import { isChecksum, usualChecksums, validChecksums } from '../web/checksums';
+import { codingOf, decoded, isEncoded, isText, rawDeflateIn } from '../web/codings';
+import { headersFrom } from '../web/headers';
+import { isBodiless, TOO_LARGE } from './serve';
 
 type Head = Message<'http'>;
 

@@ -1,6 +1,6 @@
 import { encodeBytes } from '../../base/bytes';
 import { parseValue } from '../../json/parse-value';
-import type { Message } from '../../model/traffic';
+import type { Message } from '../../model/message';
 import type { Placeholders } from '../../project/placeholders';
 import type { Logged } from '../line';
 
@@ -9,14 +9,10 @@ const PAUSE_MS = 50;
 
 type Piece = Logged & { message: Message<'http'> };
 
-/** Leaves of one exchange's answers as few events as serve the same. Those that go lose their message. */
-export function tidyAnswers(logged: readonly Logged[], placeholders: Placeholders): void {
-  const [, handshake] = logged;
-  if (handshake?.message?.event === 'accept' && !handshake.message.headers) handshake.message = undefined;
-
-  const pieces = logged.filter(
-    (each): each is Piece =>
-      each.message?.kind === 'http' && ['response', 'chunk'].includes(each.message.event),
+/** Leaves of one response as few chunks as serve the same. Those that go lose their message. */
+export function joinChunks(logged: readonly Logged[], placeholders: Placeholders): void {
+  const pieces = logged.filter((each): each is Piece =>
+    ['response', 'chunk'].includes(each.message?.event ?? ''),
   );
   const last = pieces.at(-1);
   if (!last || (pieces.length === 1 && !last.message.open)) return;

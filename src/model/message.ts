@@ -1,0 +1,53 @@
+import { decodeBytes } from '../base/bytes';
+import { printValue } from '../base/values';
+import type { Spacing, Value } from '../base/values';
+import type { ProtocolName } from '../peers/protocols';
+import type { EventData } from './schema';
+
+/** A body or frame as a fixture stores it. */
+export interface Content extends Spacing {
+  json?: Value;
+  newline?: boolean;
+  text?: string;
+  lines?: string[];
+  base64?: string;
+}
+
+export type Headers = Record<string, string | string[]>;
+
+/** These mean the same in every protocol that has them, so shared code may read them. */
+interface SharedFields {
+  method?: string;
+  /** The part of a URL after the host. */
+  path?: string;
+  headers?: Headers;
+  trailers?: Headers;
+  /** The body goes on in the next message. */
+  open?: boolean;
+}
+
+/** What an event's data and its message have in common. */
+export type MessageFields<Kind extends ProtocolName = ProtocolName> = {
+  [Each in Kind]: Omit<EventData<Each>, 'json' | 'payload'> & SharedFields;
+}[Kind];
+
+/** One step of an exchange: an event's data with its JSON exact. On its way over the wire it has `bytes` as content. */
+export type Message<Kind extends ProtocolName = ProtocolName> = {
+  [Each in Kind]: MessageFields<Each> & Content & { kind: Each; payload?: Value; bytes?: Buffer };
+}[Kind];
+
+/** The body or frame as it goes over the wire, apart from placeholders and compression. */
+export function contentOf({ json, indent, spaced, newline, text, lines, base64 }: Content): string {
+  if (json !== undefined)
+    return printValue(json, { indent, spaced: Boolean(indent) || spaced }) + (newline ? '\n' : '');
+  return (
+    text ?? (base64 === undefined ? (lines?.join('') ?? '') : decodeBytes(Buffer.from(base64, 'base64')))
+  );
+}
+
+export function headerOf(headers: Headers | undefined, name: string): string | undefined {
+  const values = Object.entries(headers ?? {}).flatMap(([key, value]) =>
+    key.toLowerCase() === name ? value : [],
+  );
+  return values.length > 0 ? values.join(', ') : undefined;
+}

@@ -1,0 +1,46 @@
+import { decodeBytes, encodeBytes } from '../../base/bytes';
+import { mapStrings } from '../../base/values';
+import { parseValue } from '../../json/parse-value';
+import { storedContent } from '../../model/draft';
+import { contentOf, headerOf } from '../../model/message';
+import type { Content, Message } from '../../model/message';
+
+/** In a stored multipart body, in place of the random one. */
+export const BOUNDARY = 'retake-boundary';
+
+export function store<Live extends Message>(live: Live, restore: (text: string) => string): Live {
+  const { bytes, ...rest } = live;
+  const message = mapStrings(rest as Live, restore);
+  if (!bytes) return message;
+  const text = restore(decodeBytes(bytes));
+  if (message.event !== 'request') return { ...message, ...readable(text, true) };
+
+  const type = headerOf(message.headers, 'content-type') ?? '';
+  const boundary = /^multipart\/.*\bboundary="?([^";]+)/i.exec(type)?.[1];
+  if (boundary === undefined) return { ...message, ...readable(text, false) };
+  const headers = mapStrings(message.headers, (value) =>
+    value === type ? value.replace(/(?<=\bboundary="?)[^";]+/i, BOUNDARY) : value,
+  );
+  return { ...message, headers, ...readable(text.replaceAll(`--${boundary}`, `--${BOUNDARY}`), false) };
+}
+
+export function serve<Stored extends Message>(stored: Stored, expand: (text: string) => string): Stored {
+  return { ...mapStrings(stored, expand), bytes: encodeBytes(expand(contentOf(stored))) };
+}
+
+/** With `exact`, JSON is stored as a value only if that prints as the same bytes again. */
+function readable(text: string, exact: boolean): Content {
+  if (text === '') return {};
+  if (!text.isWellFormed() || text.includes('\0')) return { base64: encodeBytes(text).toString('base64') };
+  const json = /^\s*[[{]/.test(text) ? parseValue(text) : undefined;
+  if (json !== undefined) {
+    if (!exact) return { json };
+    const newline = text.endsWith('\n') || undefined;
+    const spacings = [{}, { spaced: true }, { indent: /\n([ \t]+)/.exec(text)?.[1] }];
+    const fitting = spacings
+      .map((spacing) => ({ ...spacing, newline, json }))
+      .find((content) => contentOf(content) === text);
+    if (fitting) return fitting;
+  }
+  return text.includes('\n') ? storedContent(text) : { text };
+}
