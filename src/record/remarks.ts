@@ -20,7 +20,7 @@ export function remarksOn(newRun: Fixture, isFound: boolean): string[] {
     copies.length > 0 &&
       `Replays use its copy of ${listOf(copies)}, until it is recorded again. With --from they would use the original.`,
     fault &&
-      `It expects the command to ${fault}. If that is for want of a file in the scratch folder, record it anew with that file under --file, or under --from if it is code.`,
+      `It expects the command to ${fault}. If a file was missing from the scratch folder, delete the fixture and record it with that file under --file, or under --from if it is code.`,
     outputs.length > 0 &&
       eventsOf(newRun, 'file').length === 0 &&
       'No file matched --output. Its globs start from the folder that the program runs in, and newRun .git and .home only if they name them.',

@@ -42,7 +42,7 @@ export function addRecordOptions(command: Command): Command {
     .option('--styles', 'with --terminal: also compare colours and styles')
     .option('--allow-empty', 'with --terminal: keep it even if input never moved the screen')
     .option('--verify', 'replay it once afterwards, without asking')
-    .option('--unattended', 'answer safe prompts, and do not pass on the end of stdin');
+    .option('--unattended', 'answer [Y/n], pauses and pagers, and do not pass on the end of stdin');
 }
 
 export function addAgainOptions(command: Command): Command {
