@@ -6,7 +6,7 @@ import type { Blessings } from './blessings';
 import { EXIT, EXIT_BY_BLESSING, EXIT_BY_VERDICT, worstOf } from './exit-status';
 import { printJson } from './json-report';
 import { JSON_FLAG, replayCommand } from './options';
-import { complain } from './output';
+import { printError } from './output';
 import { patchOf } from './patch';
 import { problemsOf, replayWithProgress } from './replaying';
 import type { ReplayOptions } from './replaying';
@@ -47,7 +47,7 @@ async function bless(paths: readonly string[], flags: BlessFlags): Promise<numbe
   if (targets.complaint) {
     if (flags.json) printJson([], targets.problems, undefined, { patch: dryRun ? '' : undefined });
     else printProblems(targets.problems, stream);
-    complain(targets.complaint);
+    printError(targets.complaint);
     return EXIT.errored;
   }
 
@@ -74,7 +74,7 @@ async function bless(paths: readonly string[], flags: BlessFlags): Promise<numbe
   if (signal.aborted) return signal.reason as number;
   if (!blessings) {
     const listing = commandLine(['retake', 'run', ...paths.map(asArgument)]);
-    complain(
+    printError(
       `no change here has the group id ${unknown.map((id) => `"${id}"`).join(' or ')}, so nothing was written. "${listing}" shows the current ids.`,
     );
     return EXIT.errored;
@@ -101,7 +101,7 @@ function patchFor(results: readonly Result[], { outcomes }: Blessings): string {
   }
   if (applyIn !== undefined) {
     const command = commandLine(['git', '-C', applyIn, 'apply']);
-    complain(`the patch changes files outside this folder, which git would pass over. Use: ${command}`);
+    printError(`the patch changes files outside this folder, which git would pass over. Use: ${command}`);
   }
   return text;
 }

@@ -2,7 +2,7 @@ import { counted } from '../base/display';
 import { changesOf } from '../compare/groups';
 import type { Result } from '../compare/result';
 import type { BlessOutcome } from '../engine/bless/bless';
-import { complain } from './output';
+import { printError } from './output';
 import { openProjects } from './targets';
 
 /** What a call did about its results, by path. */
@@ -37,7 +37,7 @@ export async function blessChanged(
   });
   if (signal.aborted && !dryRun) {
     const written = [...outcomes.values()].filter(({ kind }) => kind === 'blessed').length;
-    complain(
+    printError(
       `stopped after writing ${written} of ${counted(asked.length, 'fixture')}. The others are as they were.`,
     );
   }

@@ -12,7 +12,7 @@ import { discover } from '../project/discover';
 import { EXIT } from './exit-status';
 import { printJson } from './json-report';
 import { JSON_FLAG, PATHS } from './options';
-import { complain } from './output';
+import { printError } from './output';
 import { findTargets } from './targets';
 import type { Targets } from './targets';
 import { problemLine } from './text-report';
@@ -55,7 +55,7 @@ function check(paths: readonly string[], options: { json?: boolean }): number {
     const summary = !complaint ? [`Checked ${counted(checked.length, 'fixture')}: ${found}`] : [];
     process.stdout.write([...problems.map(problemLine), ...summary].map((line) => `${line}\n`).join(''));
   }
-  if (complaint) complain(complaint);
+  if (complaint) printError(complaint);
   return errors > 0 || complaint ? EXIT.errored : EXIT.ok;
 }
 

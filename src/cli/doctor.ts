@@ -9,7 +9,7 @@ import { statOf } from '../os/disk';
 import { EXIT } from './exit-status';
 import { problemJson } from './json-report';
 import { JSON_FLAG, PATHS } from './options';
-import { complain } from './output';
+import { printError } from './output';
 import { stopSignal } from './stop-signal';
 import { openProjects, shownPath } from './targets';
 import { problemLine } from './text-report';
@@ -31,7 +31,7 @@ export function addCommand(program: Command): void {
 async function doctor(paths: readonly string[], options: { json?: boolean }): Promise<number> {
   const refuse = (why: string) => {
     if (options.json) process.stdout.write(jsonReport({ machine: [], projects: [], problems: [] }));
-    complain(why);
+    printError(why);
     return EXIT.errored;
   };
   const missing = paths.find((given) => !statOf(given));

@@ -9,7 +9,7 @@ import type { Format } from '../engine/export/export';
 import { readFixture } from '../formats/formats';
 import { secretsOf } from '../project/placeholders';
 import { EXIT } from './exit-status';
-import { complain } from './output';
+import { printError } from './output';
 import { stopSignal } from './stop-signal';
 import { openProjects, shownPath } from './targets';
 import { problemLine } from './text-report';
@@ -105,7 +105,7 @@ function parseFrame(value: string): number {
 }
 
 function refuse(message: string): number {
-  complain(message);
+  printError(message);
   return EXIT.errored;
 }
 

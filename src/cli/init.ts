@@ -6,7 +6,7 @@ import type { Proposal } from '../engine/init';
 import { statOf } from '../os/disk';
 import { CONFIG_NAME } from '../project/config';
 import { EXIT } from './exit-status';
-import { complain } from './output';
+import { printError } from './output';
 import { shownPath } from './targets';
 import { problemLine } from './text-report';
 
@@ -25,7 +25,7 @@ export function addCommand(program: Command): void {
 
 function init(folder: string): number {
   const refuse = (why: string) => {
-    complain(why);
+    printError(why);
     return EXIT.errored;
   };
   if (!statOf(folder)?.isDirectory()) return refuse(`"${folder}" is not a folder. Name the project's root.`);

@@ -73,11 +73,11 @@ function testCase(result: Result): string {
   const outcome =
     element === 'skipped'
       ? `<skipped${attributes({ message })}/>`
-      : `<${element}${attributes({ type: result.verdict, message })}>${escaped(account(result))}</${element}>`;
+      : `<${element}${attributes({ type: result.verdict, message })}>${escaped(failureText(result))}</${element}>`;
   return `${start}>\n      ${outcome}\n    </testcase>`;
 }
 
-function account({ place, reason, detail, hunks }: Result): string {
+function failureText({ place, reason, detail, hunks }: Result): string {
   let text = `${place ? `${shownPlace(place)}: ` : ''}${reason}\n${detail === undefined ? '' : `${detail}\n`}`;
   for (const line of diffLines(hunks, plain)) {
     if (text.length > MAX_TEXT_LENGTH) break;

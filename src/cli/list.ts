@@ -8,7 +8,7 @@ import type { CommandCoverage, ListedFixture, Outcome } from '../engine/coverage
 import { EXIT } from './exit-status';
 import { problemJson } from './json-report';
 import { JSON_FLAG, PATHS } from './options';
-import { coloursFor, complain } from './output';
+import { coloursFor, printError } from './output';
 import { findTargets, shownPath } from './targets';
 import { problemLine } from './text-report';
 
@@ -47,7 +47,7 @@ function list(paths: readonly string[], options: ListOptions): number {
       process.stdout.write(`${[...table(commands), '', summary(commands)].join('\n')}\n`);
     process.stderr.write(problems.map((problem) => `${problemLine(problem)}\n`).join(''));
   }
-  if (targets.complaint) complain(targets.complaint);
+  if (targets.complaint) printError(targets.complaint);
   return problems.length > 0 || targets.complaint ? EXIT.errored : EXIT.ok;
 }
 

@@ -12,7 +12,7 @@ export function coloursFor(stream: NodeJS.WriteStream): Colours {
   return wanted && !NO_COLOR ? picocolors.createColors(true) : plain;
 }
 
-export function complain(message: string): void {
+export function printError(message: string): void {
   process.stderr.write(`retake: ${visible(message)}\n`);
 }
 

@@ -12,7 +12,7 @@ import type { Keyboard, Person, WatchdogNotice } from '../engine/record/person';
 import type { Stream } from '../model/channels';
 import { hideCredentials } from '../secrets/well-known';
 import { coloursFor } from './output';
-import { goRaw } from './raw-terminal';
+import { enterRawMode } from './raw-terminal';
 import { shownPath } from './targets';
 
 const RECORDED_SIGNALS = { SIGINT: 'interrupt', SIGTERM: 'terminated' } as const;
@@ -94,7 +94,7 @@ export class ConsolePerson implements Person {
     const { terminal } = keyboard;
     const restore =
       terminal && input instanceof ReadStream
-        ? goRaw(input, (size) => void keyboard.send({ kind: 'resize', size }))
+        ? enterRawMode(input, (size) => void keyboard.send({ kind: 'resize', size }))
         : undefined;
     this.raw = restore !== undefined;
     const end = () => (this.attends || this.passesEnd) && void keyboard.send({ kind: 'end' });

@@ -11,7 +11,7 @@ export function ownSize(): Size | undefined {
 }
 
 /** Has this process's terminal pass keys and output on untouched, until the function that it returns is called. */
-export function goRaw(input: ReadStream, onResize: (size: Size) => void): () => void {
+export function enterRawMode(input: ReadStream, onResize: (size: Size) => void): () => void {
   input.setRawMode(true);
   // Node's raw mode still adds a return to each newline, which full-screen programs use to move straight down.
   if (process.platform !== 'win32') spawnSync('stty', ['-opost'], { stdio: ['inherit', 'ignore', 'ignore'] });

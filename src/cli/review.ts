@@ -8,7 +8,7 @@ import { blessChanged, extentOf } from './blessings';
 import { Blocks } from './blocks';
 import { EXIT, EXIT_BY_BLESSING, EXIT_BY_VERDICT, worstOf } from './exit-status';
 import { replayCommand } from './options';
-import { coloursFor, complain } from './output';
+import { coloursFor, printError } from './output';
 import { problemsOf, replayWithProgress } from './replaying';
 import type { ReplayOptions } from './replaying';
 import { stopSignal } from './stop-signal';
@@ -39,7 +39,7 @@ async function review(paths: readonly string[], options: ReplayOptions): Promise
   const targets = findTargets(paths);
   if (targets.complaint) {
     printProblems(targets.problems);
-    complain(targets.complaint);
+    printError(targets.complaint);
     return EXIT.errored;
   }
 
@@ -51,7 +51,7 @@ async function review(paths: readonly string[], options: ReplayOptions): Promise
   const changed = results.filter((result) => result.verdict === 'changed');
   const groups = await askAbout(signal.aborted ? [] : groupHunks(changed), signal);
   if (signal.aborted) {
-    complain('the review was cancelled, and nothing was blessed.');
+    printError('the review was cancelled, and nothing was blessed.');
     return signal.reason as number;
   }
 

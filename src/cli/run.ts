@@ -7,7 +7,7 @@ import { EXIT, EXIT_BY_VERDICT, worstOf } from './exit-status';
 import { printJson } from './json-report';
 import { checkJunitFile, writeJunit } from './junit';
 import { JSON_FLAG, replayCommand } from './options';
-import { complain } from './output';
+import { printError } from './output';
 import { problemsOf, replayWithProgress } from './replaying';
 import type { ReplayOptions } from './replaying';
 import { inShard, parseShard } from './shard';
@@ -53,7 +53,7 @@ async function run(paths: readonly string[], flags: RunFlags): Promise<number> {
     annotate([], targets.problems, flags);
     if (flags.json) printJson([], targets.problems);
     else printProblems(targets.problems);
-    complain(targets.complaint);
+    printError(targets.complaint);
     // Or an earlier run's report would stand for this one.
     if (flags.junit !== undefined) writeJunit(flags.junit, []);
     return EXIT.errored;

@@ -1,5 +1,5 @@
 import { commandLine, counted, visible } from '../base/display';
-import { remember } from '../base/remember';
+import { groupBy } from '../base/group-by';
 import { isError } from '../base/source';
 import type { Problem } from '../base/source';
 import { groupCauses, groupHunks } from '../compare/groups';
@@ -61,7 +61,7 @@ export function printText(report: Report, stream: NodeJS.WriteStream = process.s
       const own = cause.fixtures.flatMap((path) => diverged.get(path) ?? []);
       return blocks.cause(cause, own, own[0] && refusalOf(own[0]));
     }),
-    ...sayingTheSame(results.filter((result) => verbose || standsAlone(result))).map((same) =>
+    ...groupedByExplanation(results.filter((result) => verbose || standsAlone(result))).map((same) =>
       blocks.results(same, labelOf(same[0], blessings), refusalOf(same[0])),
     ),
     [...blocks.names(programLines(results, colours)), tally(report, colours), ...hints(report, groups)],
@@ -87,9 +87,7 @@ export function problemLine(problem: Problem): string {
 
 /** Every error, and each distinct warning once, so that a large suite's warnings do not bury its verdicts. */
 function problemParagraphs(problems: readonly Problem[], colours: Colours, verbose: boolean): string[][] {
-  const alike = new Map<unknown, Problem[]>();
-  for (const problem of problems)
-    remember(alike, verbose || isError(problem) ? problem : problem.message, () => []).push(problem);
+  const alike = groupBy(problems, (problem) => (verbose || isError(problem) ? problem : problem.message));
   const warnings = [...alike.values()].filter((same) => !same.some(isError));
   const hidden = new Set(verbose ? [] : warnings.slice(MAX_WARNINGS));
   const more = (count: number, what: string) =>
@@ -127,22 +125,17 @@ function byOutcome(
   blessings: Blessings | undefined,
 ): [Group<LocatedHunk>, Label][] {
   const asked = blessings?.groups?.includes(group.id) ?? true;
-  const parts = new Map<Label, Group<LocatedHunk>['members']>();
-  for (const member of group.members) {
-    const taken = asked && blessings?.outcomes.get(member.path)?.kind === 'blessed';
-    remember(parts, taken ? (blessings.dryRun ? 'to bless' : 'blessed') : 'changed', () => []).push(member);
-  }
+  const parts = groupBy(group.members, ({ path }): Label => {
+    const taken = asked && blessings?.outcomes.get(path)?.kind === 'blessed';
+    return taken ? (blessings.dryRun ? 'to bless' : 'blessed') : 'changed';
+  });
   return Array.from(parts, ([label, members]) => [{ ...group, members }, label]);
 }
 
 /** One failed build is one block, however many fixtures it stopped. */
-function sayingTheSame(results: readonly Result[]): [Result, ...Result[]][] {
-  const same = new Map<unknown, Result[]>();
-  for (const result of results) {
-    const isOwn = result.hunks.length > 0 || result.verdict === 'diverged';
-    remember(same, isOwn ? result : result.verdict + explanationOf(result), () => []).push(result);
-  }
-  return [...same.values()] as [Result, ...Result[]][];
+function groupedByExplanation(results: readonly Result[]): [Result, ...Result[]][] {
+  const isOwn = (result: Result) => result.hunks.length > 0 || result.verdict === 'diverged';
+  return [...groupBy(results, (each) => (isOwn(each) ? each : each.verdict + explanationOf(each))).values()];
 }
 
 function programLines(results: readonly Result[], colours: Colours): string[] {

@@ -4,7 +4,7 @@ import { watchFixtures } from '../engine/watch/watch';
 import type { Round } from '../engine/watch/watch';
 import { readSource } from '../os/disk';
 import { nothingWatched } from '../project/watched';
-import { coloursFor, complain } from './output';
+import { coloursFor, printError } from './output';
 import { problemsOf, replayWithProgress } from './replaying';
 import type { ReplayOptions } from './replaying';
 import { stopSignal } from './stop-signal';
@@ -65,7 +65,7 @@ function report(round: Round<Targets>, paths: readonly string[], seconds: number
   const shown = results.length === found.fixtures.length ? paths : changedPaths(results);
   if (results.length > 0) printText({ paths: shown, results, problems, seconds, verbose });
   else printProblems(problems);
-  if (found.complaint) complain(found.complaint);
+  if (found.complaint) printError(found.complaint);
   if (stillFailing.length > 0) say(colours.red(`Not replayed, and failed before: ${listed(stillFailing)}`));
   if (outdatedBy.length > 0)
     say(

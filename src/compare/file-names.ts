@@ -1,3 +1,4 @@
+import { groupBy } from '../base/group-by';
 import { splitLines } from '../base/lines';
 import type { LineKey } from '../base/lines';
 import { textsIn } from '../model/channels';
@@ -110,13 +111,7 @@ function pairUp(
   const pairs = new Map<string, string>();
   for (const [recordedKey, writtenKey] of rounds) {
     const taken = new Set(pairs.values());
-    const waiting = new Map<string, string[]>();
-    for (const name of recorded.filter((each) => !taken.has(each)).reverse()) {
-      const key = recordedKey(name);
-      const alike = waiting.get(key) ?? [];
-      alike.push(name);
-      waiting.set(key, alike);
-    }
+    const waiting = groupBy(recorded.filter((each) => !taken.has(each)).reverse(), recordedKey);
     for (const name of written.filter((each) => !pairs.has(each))) {
       const partner = waiting.get(writtenKey(name))?.pop();
       if (partner !== undefined) pairs.set(name, partner);

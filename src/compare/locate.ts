@@ -1,3 +1,4 @@
+import { groupBy } from '../base/group-by';
 import { offsetsOf, splitLines } from '../base/lines';
 import { lastAtOrBefore, placeOf } from '../base/source';
 import type { Range } from '../base/source';
@@ -6,7 +7,7 @@ import type { Channel } from '../model/channels';
 import { placeOfExit } from '../model/exit';
 import { firstStep } from '../model/fixture';
 import type { Fixture } from '../model/fixture';
-import { applyHunks, byChannel } from '../model/hunks';
+import { applyHunks } from '../model/hunks';
 import type { Hunk } from '../model/hunks';
 import { terminalWidths } from '../model/terminal';
 import { hideCredentials } from '../secrets/well-known';
@@ -30,7 +31,7 @@ const CONTEXT_LINES = 2;
 const MAX_MARKED_LINES = 1000;
 
 export function locateHunks(fixture: Fixture, hunks: readonly Hunk[]): LocatedHunk[] {
-  return [...byChannel(hunks)].flatMap(([channel, ofChannel]) =>
+  return [...groupBy(hunks, (hunk) => hunk.channel)].flatMap(([channel, ofChannel]) =>
     locateInChannel(fixture, channel, ofChannel),
   );
 }

@@ -8,7 +8,7 @@ const DIALOG_LINES = 16;
 
 export async function amend(server: Server, runs: Runs, paths: string[]): Promise<void> {
   if (!mayExecute()) return;
-  const plan = await working('Comparing requests', server.ask('retake/previewAmend', { paths }));
+  const plan = await withProgress('Comparing requests', server.ask('retake/previewAmend', { paths }));
   notifyRefusals('Not amended', plan.refused);
   if (plan.paths.length === 0) {
     if (plan.refused.length === 0) notify('info', 'No recorded request has changed.');
@@ -30,7 +30,7 @@ export async function amend(server: Server, runs: Runs, paths: string[]): Promis
 }
 
 async function write(server: Server, runs: Runs, id: number, allowChanged: boolean): Promise<void> {
-  const summary = await working('Updating requests', server.ask('retake/amend', { id, allowChanged }));
+  const summary = await withProgress('Updating requests', server.ask('retake/amend', { id, allowChanged }));
   const { amended, changed, refused } = summary;
   notifyRefusals('Not amended', refused);
   if (amended.length > 0) notify('info', `Updated the requests of ${namesOf(amended)}.`, undoButton(summary));
@@ -44,6 +44,6 @@ async function write(server: Server, runs: Runs, id: number, allowChanged: boole
   await runs.replay(amended);
 }
 
-function working<T>(title: string, work: Promise<T>): Thenable<T> {
+function withProgress<T>(title: string, work: Promise<T>): Thenable<T> {
   return vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title }, () => work);
 }

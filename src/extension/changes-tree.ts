@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { groupBy } from '../base/group-by';
 import type { ChangeGroup, Changes, Choice, PendingHunk } from '../server/protocol';
 import { toRange } from './messages';
 import { nameOf } from './notices';
@@ -47,12 +48,7 @@ export function leavesOf(rows: readonly Row[]): Row[] {
 
 function groupRow({ id, title, example, hunks }: ChangeGroup): Row[] {
   const selection = { groups: [id] };
-  const byPath = new Map<string, [PendingHunk, ...PendingHunk[]]>();
-  for (const hunk of hunks) {
-    const own = byPath.get(hunk.path);
-    if (own) own.push(hunk);
-    else byPath.set(hunk.path, [hunk]);
-  }
+  const byPath = groupBy(hunks, (hunk) => hunk.path);
   const children = Array.from(byPath, ([path, own]) => {
     const hunkRows = own.length === 1 ? [] : own.map((hunk) => hunkRow(id, hunk));
     return fixtureRow(`${id} ${path}`, 'changed', own[0], { paths: [path], selection }, hunkRows);
@@ -85,7 +81,7 @@ function parentRow(
     tooltip,
     contextValue: kind,
   });
-  return [adopting({ ...choice, item, children, location: first.location })];
+  return [withParentSet({ ...choice, item, children, location: first.location })];
 }
 
 function fixtureRow(id: string, kind: Kind, place: Place, choice: Choice, children: Row[]): Row {
@@ -101,7 +97,7 @@ function fixtureRow(id: string, kind: Kind, place: Place, choice: Choice, childr
     .join(', ');
   row.item.tooltip = name;
   if (children.length > 0) row.item.collapsibleState = vscode.TreeItemCollapsibleState.Collapsed;
-  return adopting({ ...row, children });
+  return withParentSet({ ...row, children });
 }
 
 function hunkRow(id: string, hunk: PendingHunk): Row {
@@ -127,7 +123,7 @@ function leafRow(id: string, kind: string, { path, range }: Place, choice: Choic
   return { ...choice, item, children: [], location };
 }
 
-function adopting(row: Row): Row {
+function withParentSet(row: Row): Row {
   for (const child of row.children) child.parent = row;
   return row;
 }

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Purpose } from '../server/protocol';
-import { inert } from './notices';
+import { withoutLinks } from './notices';
 import type { Server } from './server';
 
 const OPTIONS_BUTTON = { iconPath: new vscode.ThemeIcon('gear'), tooltip: 'Add an Option' };
@@ -48,7 +48,7 @@ function showBox(
 ): Promise<{ line: string; wantsOption: boolean } | undefined> {
   const box = Object.assign(vscode.window.createInputBox(), {
     title,
-    prompt: inert(prompt),
+    prompt: withoutLinks(prompt),
     value,
     valueSelection: [value.length, value.length] as const,
     buttons: [OPTIONS_BUTTON],
@@ -57,7 +57,7 @@ function showBox(
   const check = async (line: string) => {
     const fault = await server.ask('retake/commandFault', { commandLine: line, purpose });
     if (line === box.value)
-      box.validationMessage = fault === null ? undefined : inert(`Not a command: ${fault}`);
+      box.validationMessage = fault === null ? undefined : withoutLinks(`Not a command: ${fault}`);
     return fault === null;
   };
   return new Promise<{ line: string; wantsOption: boolean } | undefined>((resolve, reject) => {

@@ -27,7 +27,7 @@ export function outputShownBy(message: vscode.TestMessage): string | undefined {
     : undefined;
 }
 
-export function lostReport(path: string): Report {
+export function serverStoppedReport(path: string): Report {
   const reason = "Retake's server stopped before this fixture had a result. Run it again.";
   const start = { line: 0, character: 0 };
   const messages = [{ text: reason, place: { path, range: { start, end: start } } }];

@@ -3,7 +3,7 @@ import { UNDO_COMMAND } from '../server/protocol';
 import type { ChangeRef, Message, Refusal } from '../server/protocol';
 
 /** A notification turns "[text](target)" into a link, which can run a command. Names and output must stay text. */
-export function inert(message: string): string {
+export function withoutLinks(message: string): string {
   return message.replaceAll('](', ']\u200b(');
 }
 
@@ -19,7 +19,7 @@ export function undoButton({ change }: ChangeRef, title = 'Undo'): Buttons {
 export function notify(level: 'info' | 'warning' | 'error', message: string, buttons: Buttons = {}): void {
   const { showInformationMessage, showWarningMessage, showErrorMessage } = vscode.window;
   const show = { info: showInformationMessage, warning: showWarningMessage, error: showErrorMessage }[level];
-  void show(inert(message), ...Object.keys(buttons)).then((chosen) => buttons[chosen ?? '']?.());
+  void show(withoutLinks(message), ...Object.keys(buttons)).then((chosen) => buttons[chosen ?? '']?.());
 }
 
 export function notifyRefusals(what: string, [first, ...rest]: readonly Refusal[], buttons?: Buttons): void {

@@ -4,7 +4,7 @@ import { COMMANDS } from '../server/protocol';
 import type { Choice, PlayerRequest } from '../server/protocol';
 import { notify, notifyFailure } from './notices';
 import type { Server } from './server';
-import { standFor, targetOf } from './targets';
+import { setPanelTarget, targetOf } from './targets';
 import type { Tree } from './tree';
 
 /** One player for each fixture that has been played. */
@@ -26,7 +26,7 @@ export function registerPlayers(server: Server, tree: Tree, extension: vscode.Ur
 
   function open(file: string, page: string): Player {
     const player = new Player(server, file, page);
-    standFor(player.panel, file);
+    setPanelTarget(player.panel, file);
     const icon = (theme: string) => vscode.Uri.joinPath(extension, 'media', `player-${theme}.svg`);
     player.panel.iconPath = { light: icon('light'), dark: icon('dark') };
     player.panel.onDidDispose(() => players.delete(file));

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import type { Purpose, Requests } from '../server/protocol';
 import { askForCommand, pickOption } from './command-box';
 import {
-  inert,
+  withoutLinks,
   mayExecute,
   nameOf,
   namesOf,
@@ -54,7 +54,7 @@ export async function recordSession(
     ignoreFocusOut: true,
     validateInput: async (name) => {
       const fault = await server.ask('retake/targetFault', { target: targetOf(name) });
-      return fault === null ? undefined : inert(`Not there: ${fault}`);
+      return fault === null ? undefined : withoutLinks(`Not there: ${fault}`);
     },
   });
   if (!file) return;
@@ -76,7 +76,7 @@ export async function recordAgain(server: Server, runs: Runs, paths: string[]): 
   if (!mayExecute()) return;
   const plan = await server.ask('retake/planAgain', { paths });
   notifyRefusals('Not recorded again', plan.refused);
-  const commands = await agreeOn(server, plan);
+  const commands = await confirmCommands(server, plan);
   if (!commands) return;
 
   const summary = await inTerminal(server, 'Record Again', (terminalId, closed) =>
@@ -97,7 +97,7 @@ export async function recordAgain(server: Server, runs: Runs, paths: string[]): 
 }
 
 /** Shows what would run, and against what. Undefined unless the user agrees. */
-async function agreeOn(server: Server, plan: Plan, options = ''): Promise<Agreed | undefined> {
+async function confirmCommands(server: Server, plan: Plan, options = ''): Promise<Agreed | undefined> {
   const { commands, upstreams } = plan;
   if (commands.length > 1) {
     const title = 'Record Again';
@@ -119,10 +119,10 @@ async function agreeOn(server: Server, plan: Plan, options = ''): Promise<Agreed
     if (!choice) return undefined;
     if (choice === all) return commands.map((command) => ({ ...command, edited: options + command.shown }));
     if (choice === adding)
-      return agreeOn(server, plan, options + (await pickOption(server, { title, purpose: 'again' })));
+      return confirmCommands(server, plan, options + (await pickOption(server, { title, purpose: 'again' })));
     // Choosing one command narrows the run to it.
     if (choice !== editing)
-      return agreeOn(
+      return confirmCommands(
         server,
         { ...plan, commands: commands.filter((_, index) => choice === rows[index]) },
         options,

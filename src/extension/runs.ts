@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Report, RunEvent } from '../server/protocol';
 import { runContinuously } from './continuous';
-import { lostReport, testMessages } from './messages';
+import { serverStoppedReport, testMessages } from './messages';
 import { mayExecute, nameOf, notifyFailure } from './notices';
 import { OutdatedResults } from './outdated';
 import type { Server } from './server';
@@ -91,7 +91,7 @@ export class Runs {
       if (cancel.token.isCancellationRequested) {
         this.forItems(unanswered, (item) => run.skipped(item));
       } else {
-        this.forItems(unanswered, (item) => this.showResult(run, item, lostReport(item.id)));
+        this.forItems(unanswered, (item) => this.showResult(run, item, serverStoppedReport(item.id)));
         notifyFailure(error);
       }
     } finally {

@@ -31,7 +31,7 @@ export function targetOf(args: readonly unknown[]): Choice {
 }
 
 /** Makes `file` the target of palette commands while `panel` is the active tab. */
-export function standFor(panel: vscode.WebviewPanel, file: string): void {
+export function setPanelTarget(panel: vscode.WebviewPanel, file: string): void {
   panels.set(panel, file);
   panel.onDidDispose(() => panels.delete(panel));
 }

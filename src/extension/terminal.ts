@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { TerminalEvent, TerminalSize } from '../server/protocol';
-import { inert, nameOf, notify, notifyFailure, undoButton } from './notices';
+import { withoutLinks, nameOf, notify, notifyFailure, undoButton } from './notices';
 import type { Server } from './server';
 
 /** The editor says nothing when a terminal's size stays as it is. */
@@ -81,7 +81,12 @@ export async function inTerminal<T>(
         notify('warning', event.text, { 'Show Terminal': () => terminal.show() });
         break;
       case 'secret': {
-        const box = { title: name, prompt: inert(event.question), password: true, ignoreFocusOut: true };
+        const box = {
+          title: name,
+          prompt: withoutLinks(event.question),
+          password: true,
+          ignoreFocusOut: true,
+        };
         const value = await vscode.window.showInputBox(box, closed.token);
         await server.tell('retake/secret', { terminalId, value });
         if (!closed.token.isCancellationRequested) terminal.show();

@@ -31,7 +31,7 @@ function describeIssue(document: JsonDocument, base: JSONPath, issue: v.BaseIssu
   return errorAt(place, `${describePath(path)} ${issue.message}`);
 }
 
-export function describePath(path: JSONPath): string {
+function describePath(path: JSONPath): string {
   return path.length === 0 ? 'the document' : `"${dottedPath(path)}"`;
 }
 

@@ -35,13 +35,3 @@ export function applyHunks(channel: Channel, expected: string, hunks: readonly H
   }
   return text + lines.slice(next).join('');
 }
-
-export function byChannel<T extends Hunk>(hunks: readonly T[]): Map<Channel, T[]> {
-  const groups = new Map<Channel, T[]>();
-  for (const hunk of hunks) {
-    const group = groups.get(hunk.channel);
-    if (group) group.push(hunk);
-    else groups.set(hunk.channel, [hunk]);
-  }
-  return groups;
-}

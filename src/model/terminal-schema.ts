@@ -33,7 +33,7 @@ export const terminal = is.open({
 });
 
 /** The ways in which a program can leave its terminal other than it found it. */
-export const TERMINAL_STATES = [
+const TERMINAL_STATES = [
   'raw mode',
   'no echo',
   'no signal keys',

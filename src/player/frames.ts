@@ -4,12 +4,12 @@ import { readContinuation } from '../model/terminal-screens';
 import type { SecretValues } from '../secrets/redactor';
 import { textOf, wrap } from './grid';
 import type { Frame, Row, Size, Span } from './model';
-import { PrintedScreen } from './printed-screen';
 import type { Printed } from './printed';
+import { PrintedScreen } from './printed-screen';
 import { spansOf } from './spans';
 import type { TimedEvent } from './timed-events';
 
-interface Drawn {
+interface ScreenContent {
   spans: readonly Span[];
   /** A line of the text, and a column in it. */
   cursor?: number[];
@@ -35,8 +35,8 @@ export function pipeFrames(command: string, steps: readonly TimedEvent[], printe
 }
 
 /** The screens among what was printed. */
-export function recordedScreens(printed: Printed): Map<TimedEvent, Drawn> {
-  const screens = new Map<TimedEvent, Drawn>();
+export function recordedScreens(printed: Printed): Map<TimedEvent, ScreenContent> {
+  const screens = new Map<TimedEvent, ScreenContent>();
   for (const [step, spans] of printed) {
     if (step.event.kind === 'screen') screens.set(step, { spans, cursor: step.event.data.cursor });
     else if (step.event.kind === 'exit') screens.set(step, { spans });
@@ -51,8 +51,8 @@ export function replayedScreens(
   { output, inputMismatch }: Actual,
   secrets: SecretValues,
   widths: readonly number[],
-): Map<TimedEvent, Drawn> {
-  const all = [...recordedScreens(printed)].map(([step, { spans }]): [TimedEvent, Drawn] => [
+): Map<TimedEvent, ScreenContent> {
+  const all = [...recordedScreens(printed)].map(([step, { spans }]): [TimedEvent, ScreenContent] => [
     step,
     { spans },
   ]);
@@ -70,7 +70,7 @@ export function replayedScreens(
 export function terminalFrames(
   start: Size,
   steps: readonly TimedEvent[],
-  screens: ReadonlyMap<TimedEvent, Drawn>,
+  screens: ReadonlyMap<TimedEvent, ScreenContent>,
   continued: boolean,
 ): Frame[] {
   const frames: Frame[] = [{ at: 0, keep: 0, rows: [], size: start }];

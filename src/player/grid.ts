@@ -39,7 +39,7 @@ export function rowsAt(frames: readonly Frame[], index: number): Row[] {
 }
 
 /** What a terminal of `size` has in sight. */
-export function inSight(rows: readonly Row[], size: Size): Row[] {
+export function visibleRows(rows: readonly Row[], size: Size): Row[] {
   return rows
     .slice(-size.rows)
     .flatMap((row) => wrap(row, size.cols))

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { escapeMarkup } from './markup';
-import type { Show } from './model';
+import type { PageContent } from './model';
 
 /** The bundles of page/. */
 export interface Assets {
@@ -9,7 +9,7 @@ export interface Assets {
 }
 
 /** The player as one file, which may load nothing and run nothing but itself. Without `show`, an editor sends one. */
-export function playerPage({ script, style }: Assets, show?: Show): string {
+export function playerPage({ script, style }: Assets, show?: PageContent): string {
   const only = (text: string) => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
   const policy = [
     "default-src 'none'",

@@ -104,7 +104,7 @@ export interface Comparison {
 }
 
 /** What the page shows. */
-export interface Show {
+export interface PageContent {
   /** None if the fixture cannot be played. `notice` then says why. */
   timeline?: Timeline;
   notice?: string;

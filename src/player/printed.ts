@@ -1,9 +1,10 @@
+import { groupBy } from '../base/group-by';
 import { exactly } from '../base/lines';
 import { inputOf, piecesOf, screenChannel, STREAMS } from '../model/channels';
 import type { Channel, Output } from '../model/channels';
 import { storedText } from '../model/fixture';
 import type { Fixture } from '../model/fixture';
-import { byChannel, findHunks } from '../model/hunks';
+import { findHunks } from '../model/hunks';
 import { screensOf, terminalWidths } from '../model/terminal';
 import type { SecretValues } from '../secrets/redactor';
 import { hideAcross } from '../secrets/shown';
@@ -41,7 +42,7 @@ export function sidesOf(
   const typed = typedIn(steps, secrets);
   const sides: Sides = { left: new Map(typed), right: new Map(typed), seenAt: new Map() };
   const widths = terminalWidths(fixture);
-  const hunksByChannel = byChannel(hunks);
+  const hunksByChannel = groupBy(hunks, (hunk) => hunk.channel);
   const channels = fixture.metadata.terminal
     ? storedScreens(fixture, steps, (channel) => hunksByChannel.has(channel))
     : storedStreams(fixture, steps);

@@ -5,7 +5,7 @@ import { realPathOf, upFrom } from '../os/disk';
 import type { Project } from './project';
 
 /** On Windows an editor spells the drive in lower case, and programs print it in either, with either slash. */
-export function spellingsOfPath(folder: string): [string, ...string[]] {
+function spellingsOfPath(folder: string): [string, ...string[]] {
   const drive = /^[a-z]:(?=\\)/i.exec(folder)?.[0];
   if (drive === undefined) return [folder];
   const drives = [drive.toLowerCase(), drive.toUpperCase()].map((each) => each + folder.slice(2));

@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { widthOf } from '../base/cells';
 import { offsetsOf, splitLines, withoutNewline } from '../base/lines';
+import { remember } from '../base/remember';
 import { lastAtOrBefore } from '../base/source';
 import { Redactor } from './redactor';
 import type { SecretValues } from './redactor';
@@ -45,8 +46,7 @@ const redactors = new WeakMap<SecretValues, Redactor>();
 
 export function secretsIn(text: string, secrets: SecretValues): Hidden[] {
   if (secrets.size === 0) return [];
-  const redactor = redactors.get(secrets) ?? new Redactor(secrets);
-  redactors.set(secrets, redactor);
+  const redactor = remember(redactors, secrets, () => new Redactor(secrets));
   return redactor.find(text).map(({ from, to, item }) => ({ from, to, label: `value of ${item.name}` }));
 }
 

@@ -60,7 +60,7 @@ const workspace: Workspace = new Workspace(buffers.read, (change) => {
   results.update(change);
   diagnostics.update(change);
 });
-const tellStatesSoon = () => (statesTimer ??= setTimeout(tellStates, STANDINGS_MS));
+const tellStatesSoon = () => (statesTimer ??= setTimeout(sendStates, STANDINGS_MS));
 const diagnostics = new Diagnostics(connection, workspace, tellStatesSoon);
 const results = new Results(workspace, tellStatesSoon);
 const history = new History(workspace, buffers);
@@ -76,7 +76,7 @@ const recordings = new Recordings({
 });
 const context: Context = { connection, channel, workspace, results };
 
-function tellStates(): void {
+function sendStates(): void {
   clearTimeout(statesTimer);
   statesTimer = undefined;
   channel.tell('retake/fixtureStates', results.fixtureStates());
@@ -159,7 +159,7 @@ channel.listen('retake/trusted', () => {
   workspace.trusted = true;
   workspace.refresh();
 });
-answerRequests(context, { actions, recordings, history, diagnostics, tellStates });
+answerRequests(context, { actions, recordings, history, diagnostics, sendStates });
 answerAmending(context, pool, buffers, history);
 servePlainCommands(context, actions, history);
 registerMaskedRanges(context);

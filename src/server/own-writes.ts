@@ -42,7 +42,7 @@ export class OwnWrites {
   }
 
   /** Takes note of when sources changed together, and says whether that is worth another run. */
-  callForRun(times: readonly number[]): boolean {
+  shouldRunAgain(times: readonly number[]): boolean {
     this.inARow = times.every((time) => this.runAt(time)) ? this.inARow + 1 : 0;
     return this.inARow <= MAX_IN_A_ROW;
   }

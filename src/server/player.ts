@@ -4,12 +4,12 @@ import type { Problem } from '../base/source';
 import { readPlayerAssets } from '../engine/export/assets';
 import { readFixture } from '../formats/formats';
 import { playerPage } from '../player/html';
-import type { Show } from '../player/model';
+import type { PageContent } from '../player/model';
 import { timelineOf } from '../player/timeline';
 import { secretsOf } from '../project/placeholders';
 import type { Context } from './context';
 import { hasDiff, outputIdOf } from './report';
-import type { Held } from './results';
+import type { LastResult } from './results';
 
 /** The player runs nothing, so it works in an untrusted workspace. */
 export function registerPlayer(context: Context): void {
@@ -17,7 +17,7 @@ export function registerPlayer(context: Context): void {
   context.channel.answer('retake/playerShow', ({ path: file }) => JSON.stringify(showOf(file, context)));
 }
 
-function showOf(file: string, { workspace, results }: Context): Show {
+function showOf(file: string, { workspace, results }: Context): PageContent {
   const source = workspace.read(file);
   const fixture = readFixture(source);
   if (!fixture.ok) return unplayable(fixture.problems[0]);
@@ -32,7 +32,7 @@ function showOf(file: string, { workspace, results }: Context): Show {
   };
 }
 
-function noticeOf({ current, outdated }: Held): string | undefined {
+function noticeOf({ current, outdated }: LastResult): string | undefined {
   if (!current) return 'The fixture or its config has changed since the last replay.';
   if (outdated) return 'The program has changed since the last replay.';
   if (hasDiff(current)) return undefined;
@@ -41,6 +41,6 @@ function noticeOf({ current, outdated }: Held): string | undefined {
     : visible(`The last replay's verdict is ${current.verdict}: ${current.reason}`);
 }
 
-function unplayable({ path: file, range, message }: Problem): Show {
+function unplayable({ path: file, range, message }: Problem): PageContent {
   return { notice: visible(`${path.basename(file)}:${range.start.line + 1}: ${message}`) };
 }

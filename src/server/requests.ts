@@ -21,13 +21,13 @@ interface Parts {
   recordings: Recordings;
   history: History;
   diagnostics: Diagnostics;
-  tellStates: () => void;
+  sendStates: () => void;
 }
 
 /** Answers the extension's own requests. */
 export function answerRequests(
   { channel, workspace, results }: Context,
-  { actions, recordings, history, diagnostics, tellStates }: Parts,
+  { actions, recordings, history, diagnostics, sendStates }: Parts,
 ): void {
   channel.answer('retake/refresh', () => {
     workspace.refresh();
@@ -46,7 +46,7 @@ export function answerRequests(
   );
   channel.answer('retake/run', async ({ runId, paths }, signal) => {
     await actions.run(paths, signal, (event) => channel.tell('retake/runEvent', { runId, event }));
-    tellStates();
+    sendStates();
     return null;
   });
   channel.answer('retake/changes', () => changesIn(results.current(), diagnostics.errors()));

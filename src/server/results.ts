@@ -10,7 +10,7 @@ import { hasDiff } from './report';
 import type { Change, Workspace } from './workspace';
 
 /** A fixture's last result. */
-export interface Held {
+export interface LastResult {
   /** As the replay gave it. */
   replayed: Result;
   /** Brought up to date with the fixture's text. Undefined once its inputs or config are others. */
@@ -34,7 +34,7 @@ export interface Run {
 
 /** The last result of each fixture. They live only here: no file holds a pending change. */
 export class Results {
-  private readonly held = new Map<string, Held>();
+  private readonly held = new Map<string, LastResult>();
   private readonly latestBuilds = new Map<string, string>();
   private readonly sourcesChangedAt = new Map<string, number>();
 
@@ -43,7 +43,7 @@ export class Results {
     private readonly onChange: () => void,
   ) {}
 
-  get(path: string): Held | undefined {
+  get(path: string): LastResult | undefined {
     return this.held.get(path);
   }
 
@@ -110,7 +110,7 @@ export class Results {
   }
 
   fixtureStates(): FixtureStates {
-    const where = (test: (held: Held) => boolean) =>
+    const where = (test: (held: LastResult) => boolean) =>
       [...this.held.values()].filter(test).map((held) => held.replayed.path);
     return {
       blessable: where(({ current }) => remedyOf(current) === 'bless'),
@@ -145,7 +145,7 @@ export class Results {
     return setting.ok ? settingKey(setting.value) : '';
   }
 
-  private refresh(held: Held): void {
+  private refresh(held: LastResult): void {
     const { path, evidence } = held.replayed;
     if (!evidence) {
       const asItWas = held.text === this.textOf(path) && held.setting === this.settingKeyOf(path);

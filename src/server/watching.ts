@@ -91,7 +91,7 @@ class Watching {
     const outdating = this.outdate(changes);
     if (this.outputs.size > told) channel.tell('retake/ownOutput', { paths: [...this.outputs].slice(told) });
     const times = outdating.flatMap(({ sources }) => sources.map(({ stamped }) => stamped));
-    if (times.length > 0 && this.ownWrites.callForRun(times))
+    if (times.length > 0 && this.ownWrites.shouldRunAgain(times))
       for (const fixture of outdating.flatMap(({ own }) => own)) due.add(fixture);
     const failed = (file: string) =>
       Number(!['passed', 'skipped', undefined].includes(results.get(file)?.replayed.verdict));

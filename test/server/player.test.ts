@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import type { Show } from '../../src/player/model';
+import type { PageContent } from '../../src/player/model';
 import { screensOf } from '../player/samples';
 import { shell, stdout } from '../support/fixtures';
 import { TestProject } from '../support/project';
@@ -20,8 +20,8 @@ describe("the server's player", () => {
     client = await Client.start(project, { trusted });
   }
   const show = async () =>
-    JSON.parse(await client.ask('retake/playerShow', { path: project.path(A) })) as Show;
-  const bless = ({ outputId }: Show) =>
+    JSON.parse(await client.ask('retake/playerShow', { path: project.path(A) })) as PageContent;
+  const bless = ({ outputId }: PageContent) =>
     client.ask('retake/bless', { paths: [project.path(A)], shown: outputId });
   afterEach(() => client.stop());
 

@@ -150,7 +150,7 @@ describe('reading a fixture', () => {
       );
     });
 
-    it('keeps markup and controls in recorded text inert', async () => {
+    it('keeps markup and controls in recorded text withoutLinks', async () => {
       await write(stdout('</pre>\n\n[a](command:b) <img src=c> $(zap) &amp; \x07\u202e\n'));
       const hover = (await reader.hover(NAME, 'img')) ?? '';
       const content = hover.replace(/^stdout, 3 lines\n\n<pre>|<\/?span>|<\/pre>$/g, '');

@@ -1,5 +1,6 @@
 import { findNodeAtLocation } from 'jsonc-parser';
 import type { Edit, Node } from 'jsonc-parser';
+import { remember } from '../../base/remember';
 import { Numeral, toValue } from '../../base/values';
 import type { Value } from '../../base/values';
 import { rawText } from '../../json/document';
@@ -97,11 +98,8 @@ function reviseEvents(layout: Layout, old: Fixture, newRun: Fixture, { kept, add
   const isSpread = /[\r\n]/.test(rawText(layout.text, model));
   const indent = isSpread ? indentBefore(layout.text, model.offset) : undefined;
   const following = new Map<number, string[]>();
-  for (const event of added) {
-    const printed = following.get(event.after) ?? [];
-    following.set(event.after, printed);
-    printed.push(print(layout, fresh(event), indent));
-  }
+  for (const event of added)
+    remember(following, event.after, () => []).push(print(layout, fresh(event), indent));
   const staying = new Map(kept.map((each) => [each.index, each]));
   const fates = new Map<Node, Fate>();
   const edits: Edit[][] = [];

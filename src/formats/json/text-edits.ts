@@ -1,5 +1,6 @@
 import { findNodeAtLocation } from 'jsonc-parser';
 import type { Edit, Node } from 'jsonc-parser';
+import { groupBy } from '../../base/group-by';
 import { offsetsOf, splitLines } from '../../base/lines';
 import { rawText } from '../../json/document';
 import { indentBefore, layoutOf, print, printProperty, rescueComments } from '../../json/layout';
@@ -11,7 +12,7 @@ import { eventsOfChannel, isScreenChannel, recordedText, STREAMS } from '../../m
 import type { Channel, TextEvent } from '../../model/channels';
 import { eventsOf, firstStep, storedText } from '../../model/fixture';
 import type { Fixture } from '../../model/fixture';
-import { applyHunks, byChannel } from '../../model/hunks';
+import { applyHunks } from '../../model/hunks';
 import type { Hunk } from '../../model/hunks';
 import { moveCuts } from './boundaries';
 import { contentOf, editEvent, replaceContent } from './event-edits';
@@ -30,8 +31,9 @@ interface Plan {
 /** The text of the fixture with the hunks taken in, and every other byte as it was. */
 export function takeInHunks(fixture: Fixture, hunks: readonly Hunk[]): string {
   const layout = layoutOf(fixture.source.text, treeOf(fixture));
-  const plans = Array.from(byChannel(hunks), ([channel, ofChannel]) =>
-    planChannel(layout, fixture, channel, ofChannel),
+  const plans = Array.from(
+    groupBy(hunks, (hunk) => hunk.channel),
+    ([channel, ofChannel]) => planChannel(layout, fixture, channel, ofChannel),
   );
   const edits = plans.flatMap((plan) => plan.edits);
   const emptied = plans.flatMap((plan) => plan.emptied);

@@ -1,4 +1,4 @@
-import { inSight, rowsAt, textOf } from '../grid';
+import { visibleRows, rowsAt, textOf } from '../grid';
 import type { Timeline } from '../model';
 import { sizeOf } from './viewport';
 
@@ -23,7 +23,7 @@ export function printSummary(timeline: Timeline): string {
       playMs: at,
       timeMs,
       label,
-      lines: inSight(rowsAt(frames, frame), frames[frame]?.size ?? fitting).map(textOf),
+      lines: visibleRows(rowsAt(frames, frame), frames[frame]?.size ?? fitting).map(textOf),
     })),
   };
   return `${JSON.stringify(document, undefined, 2)}\n`;

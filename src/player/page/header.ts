@@ -1,4 +1,4 @@
-import type { PlayerRequest, Show } from '../model';
+import type { PlayerRequest, PageContent } from '../model';
 import { box, button, element, inline } from './dom';
 import { icon } from './icons';
 import type { Playhead } from './playhead';
@@ -29,7 +29,7 @@ export function header({ timeline }: Playhead, ask: Ask | undefined): HTMLElemen
 /** The verdict of a failed replay, with its remedy. */
 export function verdictBar(
   playhead: Playhead,
-  { outputId, notice }: Show,
+  { outputId, notice }: PageContent,
   ask: Ask | undefined,
 ): HTMLElement | undefined {
   const { comparison, actions } = playhead.timeline;

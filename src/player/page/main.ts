@@ -1,11 +1,11 @@
-import type { PlayerRequest, Show } from '../model';
+import type { PlayerRequest, PageContent } from '../model';
 import { actionList } from './action-list';
 import { box, element, present } from './dom';
 import { header, verdictBar } from './header';
 import type { Ask } from './header';
 import { Playhead } from './playhead';
 import { pressKey } from './shortcuts';
-import { prepared } from './stage';
+import { stage } from './stage';
 import { strip } from './strip';
 import { tracks } from './tracks';
 import { transport } from './transport';
@@ -15,7 +15,7 @@ declare function acquireVsCodeApi(): { postMessage(request: PlayerRequest): void
 const root = document.body.appendChild(element('main', {}));
 let current: Playhead | undefined;
 
-function display(show: Show, ask?: Ask): void {
+function display(show: PageContent, ask?: Ask): void {
   const previous = current;
   previous?.stop();
   if (!show.timeline) {
@@ -28,7 +28,7 @@ function display(show: Show, ask?: Ask): void {
   const deck = box('deck', transport(playhead), tracks(playhead));
   const body = box(
     show.timeline.comparison ? 'body compared' : 'body',
-    prepared(playhead),
+    stage(playhead),
     box('controls', deck, strip(playhead)),
     actionList(playhead, (line) => ask?.({ kind: 'reveal', line })),
   );
@@ -47,12 +47,12 @@ document.addEventListener('keydown', (event) => current && pressKey(current, eve
 
 const embedded = document.getElementById('show');
 if (embedded) {
-  display(JSON.parse(embedded.textContent) as Show);
+  display(JSON.parse(embedded.textContent) as PageContent);
 } else {
   const editor = acquireVsCodeApi();
   const ask: Ask = (request) => editor.postMessage(request);
   window.addEventListener('message', ({ data, origin }: MessageEvent<string>) => {
-    if (origin === window.origin) display(JSON.parse(data) as Show, ask);
+    if (origin === window.origin) display(JSON.parse(data) as PageContent, ask);
   });
   ask({ kind: 'ready' });
 }

@@ -8,7 +8,7 @@ import { Screen } from './screen';
 const SMALLEST: Size = { cols: 32, rows: 6 };
 
 /** The terminal, or after a failed replay two of them. */
-export function prepared(playhead: Playhead): HTMLElement {
+export function stage(playhead: Playhead): HTMLElement {
   const { frames, exit, comparison } = playhead.timeline;
   const [left, right] =
     comparison?.verdict === 'unstable' ? ['First replay', 'Second replay'] : ['Expected', 'Actual'];

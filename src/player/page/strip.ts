@@ -1,6 +1,6 @@
 import { widthOf } from '../../base/cells';
 import { shortDuration } from '../durations';
-import { inSight, rowsAt, textOf } from '../grid';
+import { visibleRows, rowsAt, textOf } from '../grid';
 import { box, button, element, inline, scrollWithin } from './dom';
 import type { Playhead } from './playhead';
 import { drawRow } from './rows';
@@ -13,7 +13,7 @@ export function strip(playhead: Playhead): HTMLElement | undefined {
   const { keyFrames, frames } = playhead.timeline;
   if (keyFrames.length === 0) return undefined;
   const screens = keyFrames.map(({ frame }) =>
-    inSight(rowsAt(frames, frame), frames[frame]?.size ?? PIPE_THUMBNAIL),
+    visibleRows(rowsAt(frames, frame), frames[frame]?.size ?? PIPE_THUMBNAIL),
   );
   // Cropped alike to the part that any of them uses, so that a few words are more than a speck.
   const cols = Math.max(SMALLEST.cols, ...screens.flat().map((row) => widthOf(textOf(row))));

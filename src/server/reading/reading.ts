@@ -16,7 +16,7 @@ import type { Run } from './runs';
 export type EventWithText = EventOf<'stdout' | 'stderr' | 'stdin' | 'file' | 'screen'>;
 
 /** One JSON string of an event, decoded. */
-export interface Passage {
+export interface DecodedString {
   node: Node | undefined;
   runs: Run[];
 }
@@ -26,7 +26,7 @@ const KEPT = 4;
 
 /** One text of a fixture, and what has been worked out from it. */
 export class Reading {
-  private readonly streams = new Map<string, Map<number | undefined, Passage[]>>();
+  private readonly streams = new Map<string, Map<number | undefined, DecodedString[]>>();
 
   /** Held here, so that it is not parsed again for each question. */
   readonly tree: Node;
@@ -43,7 +43,7 @@ export class Reading {
     return placeOf(this.fixture.source, span).range;
   }
 
-  passagesOf(event: EventWithText): Passage[] {
+  passagesOf(event: EventWithText): DecodedString[] {
     const { fixture } = this;
     if (event.kind === 'screen') {
       const content = contentNode(fixture, event);
@@ -65,7 +65,7 @@ export class Reading {
             }))
           : eventsOfChannel(fixture, channel).flatMap((each) => jsonPiecesIn(fixture, each));
       const runs = runsOf(pieces.map((piece) => piece.text));
-      const passages = new Map<number | undefined, Passage[]>();
+      const passages = new Map<number | undefined, DecodedString[]>();
       pieces.forEach(({ event: holder, node }, index) => {
         remember(passages, holder?.index, () => []).push({ node, runs: runs[index] ?? [] });
       });
