@@ -1,8 +1,7 @@
 import { cpSync, readdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { basename } from 'node:path';
 import { build } from 'esbuild';
-
-const PROGRAMS = ['cli', 'worker', 'server'];
 
 /** Each gets a file of its own, so that a program does not even parse it until it is needed. */
 const HEAVY = [
@@ -23,6 +22,16 @@ const heavyApart = {
   setup({ onResolve }) {
     onResolve({ filter: /^[^./]/ }, ({ path }) =>
       HEAVY.includes(path) ? { path: `./${fileOf(path)}.js`, external: true } : undefined,
+    );
+  },
+};
+
+/** Only a worker calls a driver's `load`, so the other programs need not parse what is behind it. */
+const withoutDriverRuns = {
+  name: 'without-driver-runs',
+  setup({ onResolve }) {
+    onResolve({ filter: /^\.\// }, ({ kind, importer }) =>
+      kind === 'dynamic-import' && basename(importer) === 'driver.ts' ? { external: true } : undefined,
     );
   },
 };
@@ -63,7 +72,12 @@ const own = {
 };
 
 await Promise.all([
-  build({ ...own, entryPoints: PROGRAMS.map((name) => ({ in: `src/${name}/main.ts`, out: name })) }),
+  build({ ...own, entryPoints: { worker: 'src/worker/main.ts' } }),
+  build({
+    ...own,
+    entryPoints: { cli: 'src/cli/main.ts', server: 'src/server/main.ts' },
+    plugins: [...own.plugins, withoutDriverRuns],
+  }),
   build({ ...own, entryPoints: { extension: 'src/extension/main.ts' }, plugins: [lightExtension] }),
   build({
     ...own,

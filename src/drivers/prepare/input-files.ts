@@ -16,7 +16,6 @@ import { contentOfFile } from '../../model/channels';
 import { realName } from '../../model/file-names';
 import { shapeOf } from '../../model/file-shapes';
 import { placeInMetadata, placeOfCommand } from '../../model/fixture';
-import type { Fixture } from '../../model/fixture';
 import { formatOf } from '../../model/schema';
 import type { InputFiles } from '../../model/schema';
 import { describeSystemError, isWithin, realPathOf } from '../../os/disk';
@@ -25,17 +24,15 @@ import { placeInConfig } from '../../project/project';
 import { ABOVE_FOLDER } from '../../record/copies';
 import { outdatedCopies } from '../../record/originals';
 import { errored } from '../replay';
-import type { RunContext, Stopped } from '../replay';
+import type { Stopped } from '../replay';
 import type { PreparedRun } from './prepare';
-
-type Site = Pick<PreparedRun, 'project' | 'work' | 'placeholders'>;
 
 /** Long past, since `ls -l` spells a date differently once it is six months old. */
 const INPUT_TIME = new Date('2000-01-01T00:00:00Z');
 
 /** Lays out `files` in the scratch folder, the config's before the fixture's. Returns what went wrong. */
-export function writeInputFiles(fixture: Fixture, site: Site, context: RunContext): Stopped | undefined {
-  const { project } = site;
+export function writeInputFiles(site: PreparedRun): Stopped | undefined {
+  const { fixture, project, context } = site;
   const { metadata } = fixture;
   if (!(project.config.files ?? metadata.files)) return undefined;
   const entries = [
@@ -97,7 +94,7 @@ class InputLayout {
 
   /** Without `keepsTree`, as in format 1, a copy follows links and gives folders the usual mode. */
   constructor(
-    private readonly site: Site,
+    private readonly site: PreparedRun,
     private readonly keepsTree: boolean,
   ) {
     this.root = realPathOf(site.project.root);

@@ -1,6 +1,5 @@
 import { listOf } from '../../base/listing';
 import type { Written } from '../../model/channels';
-import type { Fixture } from '../../model/fixture';
 import { entriesIn, outputMatcher, ownFolders } from './output-files';
 import type { Entry } from './output-files';
 import type { PreparedRun } from './prepare';
@@ -9,17 +8,14 @@ import type { PreparedRun } from './prepare';
  * Notes what the scratch folder holds before the program runs. What it returns tells afterwards what the program
  * wrote and the recording does not take, if anything.
  */
-export function watchForLeftOut(
-  fixture: Fixture,
-  prepared: PreparedRun,
-): (written: Written) => string | undefined {
+export function watchForLeftOut(prepared: PreparedRun): (written: Written) => string | undefined {
   const stampOf = ({ stats }: Entry) =>
     stats.isDirectory() ? 'folder' : [stats.ino, stats.size, stats.mode, stats.mtimeMs].join();
   const before = new Map(entriesIn(prepared, false).map((entry) => [entry.name, stampOf(entry)]));
   // What a glob takes and cannot be stored has been named already.
-  const isTaken = outputMatcher(fixture, prepared);
+  const isTaken = outputMatcher(prepared);
   // Caches and histories go there.
-  const own = ownFolders(fixture, prepared);
+  const own = ownFolders(prepared);
   return ({ shapes }) => {
     const names = entriesIn(prepared, false)
       .filter((entry) => !entry.count && before.get(entry.name) !== stampOf(entry))

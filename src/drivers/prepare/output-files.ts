@@ -11,19 +11,17 @@ import { foldersAbove, realName, storedName, storedTarget } from '../../model/fi
 import { recordedShapes, USUAL_MODE } from '../../model/file-shapes';
 import type { FileShape } from '../../model/file-shapes';
 import { eventsOf, placeInMetadata, placeOfCommand } from '../../model/fixture';
-import type { Fixture } from '../../model/fixture';
 import { formatOf } from '../../model/schema';
 import { describeSystemError, errorCode } from '../../os/disk';
 import { ALL_BITS, modeBitsIn, modeWithin } from '../../os/modes';
 import { entryAt, modeOf, namesIn, targetOf } from '../../os/tree';
 import { globMatcher } from '../../project/globs';
 import { errored } from '../replay';
-import type { RunContext, Stopped } from '../replay';
+import type { Stopped } from '../replay';
 import { HOME_FOLDER, TEMP_FOLDER } from './environment';
 import type { PreparedRun } from './prepare';
 import { tempFolderOf } from './run-folders';
 
-/** The part of a run's output that it left in the scratch folder. */
 /** Something in the scratch folder. No link was followed to it. */
 export interface Entry {
   file: string;
@@ -40,11 +38,8 @@ export interface Entry {
 const ANY_NAME = { dot: true, flags: 's' };
 
 /** What `outputs` takes, and what the fixture records. */
-export function collectOutputs(
-  fixture: Fixture,
-  prepared: PreparedRun,
-  context: RunContext,
-): Written | Stopped {
+export function collectOutputs(prepared: PreparedRun): Written | Stopped {
+  const { fixture, context } = prepared;
   const { outputs } = fixture.metadata;
   const recorded = recordedShapes(fixture);
   if (!outputs?.length && recorded.size === 0) return { files: new Map() };
@@ -58,7 +53,7 @@ export function collectOutputs(
       warn(
         `The temporary folder's file system keeps ${modeBits ? 'only the execute bit' : 'no modes'}, so no more of a file's mode is compared.`,
       );
-    const written = readEntries(chooseEntries(fixture, prepared, recorded), prepared, modeBits ?? 0, warn);
+    const written = readEntries(chooseEntries(prepared, recorded), prepared, modeBits ?? 0, warn);
     return modeBits === undefined || modeBits === ALL_BITS ? written : { ...written, modeBits };
   } catch (error) {
     const message = `cannot read the output files: ${describeSystemError(error)}. Narrow "outputs", or fix the program.`;
@@ -67,10 +62,7 @@ export function collectOutputs(
 }
 
 /** Each folder comes before what it holds. Only with `opens` does it alter a mode to look inside one. */
-export function entriesIn(
-  { work, placeholders }: Pick<PreparedRun, 'work' | 'placeholders'>,
-  opens: boolean,
-): Entry[] {
+export function entriesIn({ work, placeholders }: PreparedRun, opens: boolean): Entry[] {
   const entries: Entry[] = [];
   const walk = (folder: string, stats: Stats | undefined, prefix: string) => {
     const names = withAccess(folder, opens ? stats : undefined, () => namesIn(folder));
@@ -89,23 +81,23 @@ export function entriesIn(
 }
 
 /** Retake's own folders in the scratch folder: HOME, and TMPDIR where that is there. */
-export function ownFolders(fixture: Fixture, { project }: PreparedRun): string[] {
+export function ownFolders({ fixture, project }: PreparedRun): string[] {
   const hasTemp = path.basename(tempFolderOf(fixture, project)) === TEMP_FOLDER;
   return hasTemp ? [HOME_FOLDER, TEMP_FOLDER] : [HOME_FOLDER];
 }
 
 /** Whether a glob of `outputs` takes a name. Format 1's wildcards take no dot files. */
-export function outputMatcher(fixture: Fixture, prepared: PreparedRun): (name: string) => boolean {
-  const { outputs = [] } = fixture.metadata;
-  const globs = outputs.map((glob) => realName(prepared.placeholders.expand(glob)));
-  if (formatOf(fixture.metadata) < 2) return globMatcher(globs, { dot: false });
+export function outputMatcher(prepared: PreparedRun): (name: string) => boolean {
+  const { metadata } = prepared.fixture;
+  const globs = (metadata.outputs ?? []).map((glob) => realName(prepared.placeholders.expand(glob)));
+  if (formatOf(metadata) < 2) return globMatcher(globs, { dot: false });
   const naming = (part: string) =>
     globMatcher(
       globs.filter((glob) => glob.startsWith('!') || glob.split('/').includes(part)),
       ANY_NAME,
     );
   const matches = globMatcher(globs, ANY_NAME);
-  const guarded = new Map([...ownFolders(fixture, prepared), '.git'].map((part) => [part, naming(part)]));
+  const guarded = new Map([...ownFolders(prepared), '.git'].map((part) => [part, naming(part)]));
   // Those are taken only by a glob that names them.
   return (name) =>
     matches(name) &&
@@ -114,14 +106,10 @@ export function outputMatcher(fixture: Fixture, prepared: PreparedRun): (name: s
       .every((part, depth) => (depth > 0 && part !== '.git') || (guarded.get(part)?.(name) ?? true));
 }
 
-function chooseEntries(
-  fixture: Fixture,
-  prepared: PreparedRun,
-  recorded: ReadonlyMap<string, FileShape>,
-): Entry[] {
-  const format = formatOf(fixture.metadata);
-  const matches = outputMatcher(fixture, prepared);
-  const own = ownFolders(fixture, prepared);
+function chooseEntries(prepared: PreparedRun, recorded: ReadonlyMap<string, FileShape>): Entry[] {
+  const format = formatOf(prepared.fixture.metadata);
+  const matches = outputMatcher(prepared);
+  const own = ownFolders(prepared);
   const entries = entriesIn(prepared, true).filter(({ name }) => !own.includes(name));
 
   const full = foldersAbove(recorded.keys());

@@ -20,7 +20,6 @@ import type { Placeholders, Secrets } from '../../project/placeholders';
 import { placeInConfig } from '../../project/project';
 import type { Setting } from '../../project/project';
 import { rulesFor, timeoutFor } from '../../project/rules';
-import type { Surroundings } from '../../record/live-run';
 import { errored } from '../replay';
 import type { RunContext, StepRun, Stopped } from '../replay';
 import { withoutSecrets } from '../tool';
@@ -35,7 +34,7 @@ import { makeRunFolders, tempFolderOf, WORK_FOLDER } from './run-folders';
 import type { RunFolders } from './run-folders';
 
 /** The scratch folder and environment that a fixture's commands share. */
-export interface PreparedRun extends Omit<Surroundings, 'step'> {
+export interface PreparedRun extends Omit<StepRun, 'step' | 'command'> {
   wrapper: string[] | undefined;
   work: string;
   cwd: string;
@@ -46,22 +45,19 @@ export interface PreparedRun extends Omit<Surroundings, 'step'> {
   asJob: boolean;
 }
 
-/** How a replay and a recording differ. */
-export interface Preparation {
-  secrets: Secrets;
-  traffic: TrafficMode;
-}
-
 /** Prepares a fixture's folders, files and peers, in the same way for a replay and a recording, and has `play` use it. */
 export function withPreparedRun<T>(
   fixture: Fixture,
   setting: Setting,
-  { secrets, traffic }: Preparation,
+  secrets: Secrets,
   outer: RunContext,
-  play: (prepared: PreparedRun, context: RunContext) => Promise<T>,
+  play: (prepared: PreparedRun) => Promise<T>,
   onSetupFailure?: (stopped: Stopped, prepared: PreparedRun) => T,
 ): Promise<T | Stopped> {
   const { project } = setting;
+  const traffic: TrafficMode = secrets.live
+    ? { kind: 'record' }
+    : { kind: 'replay', amending: outer.amending };
   const temp = tempFolderOf(fixture, project);
   const format = formatOf(fixture.metadata);
   return withScratchFolder(
@@ -79,16 +75,16 @@ export function withPreparedRun<T>(
       try {
         makeRunFolders(paths, format, placeholders.folders, secrets.values.size > 0);
         return await withNetwork(fixture, traffic, site, outer, async (network, context) => {
-          const prepared = { ...describeRun(fixture, setting, paths, placeholders), ...network };
-          warnOfInstalledPrograms(fixture, prepared, context);
+          const prepared = { ...describeRun(fixture, setting, paths, placeholders), ...network, context };
+          warnOfInstalledPrograms(prepared);
           const setups: number[] = [];
           const onGroup: RunContext['onGroup'] = (pid, ...rest) => {
             setups.push(pid);
             context.onGroup(pid, ...rest);
           };
           try {
-            const stopped = await runSetup(prepared, { ...context, onGroup });
-            return stopped ? (onSetupFailure?.(stopped, prepared) ?? stopped) : await play(prepared, context);
+            const stopped = await runSetup({ ...prepared, context: { ...context, onGroup } });
+            return stopped ? (onSetupFailure?.(stopped, prepared) ?? stopped) : await play(prepared);
           } finally {
             // A server that a setup command has started is there for the program.
             if (setups[0] !== undefined) endLeftovers({ pid: setups[0], work: prepared.work, isPast: true });
@@ -107,7 +103,7 @@ function describeRun(
   setting: Setting,
   paths: RunFolders,
   placeholders: Placeholders,
-): Omit<PreparedRun, keyof Network> {
+): Omit<PreparedRun, keyof Network | 'context'> {
   const [{ project }, { metadata }, { work }] = [setting, fixture, paths];
   const chosen = project.config.cwd;
   const cwd = chosen === undefined ? work : path.resolve(project.root, placeholders.expand(chosen));
@@ -122,8 +118,8 @@ function describeRun(
 }
 
 /** Lays out `files` and runs `setup`, the config's before the fixture's. Returns what went wrong. */
-async function runSetup(prepared: PreparedRun, context: RunContext): Promise<Stopped | undefined> {
-  const { fixture, project, timeoutMs, timeoutSetBy } = prepared;
+async function runSetup(prepared: PreparedRun): Promise<Stopped | undefined> {
+  const { fixture, project, context, timeoutMs, timeoutSetBy } = prepared;
   const inConfig = (at: ValuePath) => placeInConfig(project, at) ?? placeOfCommand(fixture);
   const owners = [
     { ...project.config, place: inConfig },
@@ -132,7 +128,7 @@ async function runSetup(prepared: PreparedRun, context: RunContext): Promise<Sto
   if (prepared.cwd !== prepared.work && !statOf(prepared.cwd)?.isDirectory()) {
     return errored(inConfig(['cwd']), `the folder "${prepared.cwd}" does not exist. Correct "cwd".`);
   }
-  const unwritten = writeInputFiles(fixture, prepared, context);
+  const unwritten = writeInputFiles(prepared);
   if (unwritten) return unwritten;
   for (const { setup = [], place } of owners) {
     for (const [index, args] of setup.entries()) {
@@ -155,12 +151,7 @@ async function runSetup(prepared: PreparedRun, context: RunContext): Promise<Sto
 }
 
 /** Finds the program of a step, after the config's `rewriteArgs`. */
-export function resolveStep(
-  step: Step,
-  prepared: PreparedRun,
-  context: RunContext,
-  args = step.args,
-): StepRun | Stopped {
+export function resolveStep(step: Step, prepared: PreparedRun, args = step.args): StepRun | Stopped {
   const { rewriteArgs = [] } = prepared.project.config;
   const rewritten = args.flatMap((arg) => {
     const result = rewriteArgs.reduce(
@@ -171,7 +162,7 @@ export function resolveStep(
   });
   const command = resolveCommand(rewritten, prepared);
   if (typeof command === 'string') return errored(placeOfCommand(prepared.fixture, step), command);
-  return { ...prepared, step, command: prepared.asJob ? asForegroundJob(command) : command, context };
+  return { ...prepared, step, command: prepared.asJob ? asForegroundJob(command) : command };
 }
 
 /** The command to start, or why there is none. */

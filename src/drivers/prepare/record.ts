@@ -30,26 +30,20 @@ export function recordProgram(
   const site = { project, placeholders: placeholdersFor(project, undefined, secrets) };
   const files = userLink.again ? refreshedFiles(given, site, warn) : given.metadata.files;
   const fixture = { ...given, metadata: { ...given.metadata, files } };
-  return withPreparedRun(
-    fixture,
-    setting,
-    { secrets, traffic: { kind: 'record' } },
-    outer,
-    async (prepared, context): Promise<Recorded> => {
-      const stepRun = resolveStep(firstStep(fixture), prepared, context, args);
-      if ('kind' in stepRun) return stepRun;
-      const findLeftOut = watchForLeftOut(fixture, prepared);
-      const run = await runLive(start, stepRun, userLink);
-      if (run.kind !== 'ran') return run;
-      const written = collectOutputs(fixture, prepared, context);
-      if ('kind' in written) return written;
-      const leftOut = findLeftOut(written);
-      if (leftOut !== undefined) warn(leftOut);
-      const newRun = printLiveRun(stepRun, run, written);
-      for (const message of describeParts(newRun, prepared.placeholders.redactor)) warn(message);
-      return { kind: 'recorded', newRun };
-    },
-  );
+  return withPreparedRun(fixture, setting, secrets, outer, async (prepared): Promise<Recorded> => {
+    const stepRun = resolveStep(firstStep(fixture), prepared, args);
+    if ('kind' in stepRun) return stepRun;
+    const findLeftOut = watchForLeftOut(prepared);
+    const run = await runLive(start, stepRun, userLink);
+    if (run.kind !== 'ran') return run;
+    const written = collectOutputs(prepared);
+    if ('kind' in written) return written;
+    const leftOut = findLeftOut(written);
+    if (leftOut !== undefined) warn(leftOut);
+    const newRun = printLiveRun(stepRun, run, written);
+    for (const message of describeParts(newRun, prepared.placeholders.redactor)) warn(message);
+    return { kind: 'recorded', newRun };
+  });
 }
 
 /** A run in which only the program's launcher ran is an error. */

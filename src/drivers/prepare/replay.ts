@@ -23,12 +23,12 @@ export function replayProgram(
   outer: RunContext,
   play: (run: StepRun) => Promise<Played | Stopped>,
 ): Promise<Replay> {
-  const replayStep = async (step: Step, prepared: PreparedRun, context: RunContext): Promise<Replay> => {
-    const run = resolveStep(step, prepared, context);
+  const replayStep = async (step: Step, prepared: PreparedRun): Promise<Replay> => {
+    const run = resolveStep(step, prepared);
     if ('kind' in run) return run;
     const played = await play(run);
     if (played.kind !== 'played') return played;
-    const written = collectOutputs(fixture, prepared, context);
+    const written = collectOutputs(prepared);
     if ('kind' in written) return written;
     // The scratch folder is gone by the time that anyone reads its path.
     const shown = (text: string) => text.replaceAll(prepared.work, '${retake.work}');
@@ -46,13 +46,7 @@ export function replayProgram(
     return { ...replay, actual: { ...replay.actual, traffic: fault ?? traffic.conclude() } };
   };
   const secrets = { values: secretsOf(setting.project), live: false };
-  return withPreparedRun(
-    fixture,
-    setting,
-    { secrets, traffic: { kind: 'replay', amending: outer.amending } },
-    outer,
-    async (prepared, context) =>
-      withTraffic(await replayStep(firstStep(fixture), prepared, context), prepared),
-    withTraffic,
-  );
+  const use = async (prepared: PreparedRun) =>
+    withTraffic(await replayStep(firstStep(fixture), prepared), prepared);
+  return withPreparedRun(fixture, setting, secrets, outer, use, withTraffic);
 }
