@@ -51,3 +51,27 @@ export function headerOf(headers: Headers | undefined, name: string): string | u
   );
   return values.length > 0 ? values.join(', ') : undefined;
 }
+
+/** `change` gets each name in lower case, and may return several values for one, or none. */
+export function mapHeaders(
+  headers: Headers | undefined,
+  change: (name: string, value: string) => string | string[],
+): Headers | undefined {
+  if (!headers) return undefined;
+  const entries = Object.entries(headers).map(([name, values]) => {
+    const each = (value: string) => change(name.toLowerCase(), value);
+    return [name, Array.isArray(values) ? values.flatMap(each) : each(values)] as const;
+  });
+  return Object.fromEntries(entries.filter(([, values]) => !Array.isArray(values) || values.length > 0));
+}
+
+/** From Node's flat list of names and values. */
+export function groupHeaders(raw: readonly string[], isKept: (name: string, value: string) => boolean) {
+  const headers = new Map<string, string | string[]>();
+  for (let at = 0; at < raw.length; at += 2) {
+    const [name = '', value = ''] = [raw[at], raw[at + 1]];
+    const known = headers.get(name);
+    if (isKept(name, value)) headers.set(name, known === undefined ? value : [known, value].flat());
+  }
+  return headers;
+}

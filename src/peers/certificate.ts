@@ -1,3 +1,4 @@
+import { errorCode } from '../os/disk';
 import type { PeerContext } from './line';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
@@ -29,4 +30,15 @@ async function generate(): Promise<NonNullable<PeerContext['certificate']>> {
     ],
   });
   return { key, cert };
+}
+
+/** What to store of a failure to reach the upstream. A certificate that is not trusted ends the recording. */
+export function connectionFault(peerContext: PeerContext, error: Error): string {
+  const code = errorCode(error) ?? error.message;
+  if (/CERT|SELF_SIGNED|UNABLE_TO_VERIFY/.test(code)) {
+    peerContext.fail(
+      `the upstream of peer "${peerContext.name}" has a certificate that is not trusted (${code}). Name it, or its authority's, in "upstreamCert".`,
+    );
+  }
+  return code;
 }

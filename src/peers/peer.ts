@@ -1,34 +1,23 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { remember } from '../base/remember';
-import type { Fixture } from '../model/fixture';
 import { describeSystemError } from '../os/disk';
 import { findUpstreamFault, upstreamOf } from '../project/peer-config';
 import type { PeerConfig } from '../project/peer-config';
-import type { Placeholders } from '../project/placeholders';
-import type { Project } from '../project/project';
 import { loopbackCertificate } from './certificate';
 import type { PeerContext, StandIn, StandInModule } from './line';
-import type { ForeignLinks } from './links/foreign';
 import { ProgramSide } from './links/program-side';
 import { Route } from './links/routes';
 import { UpstreamSide } from './links/upstream-side';
 import { LOOPBACK } from './port';
 import type { Port } from './port';
 import { protocolOf } from './protocols';
+import type { TrafficSite } from './traffic';
 
-export interface PeerSite extends Pick<PeerContext, 'dial' | 'fail' | 'warn'> {
-  project: Project;
-  placeholders: Placeholders;
-  /** For the certificate. */
-  folder: string;
-  recording: boolean;
-  fixture: Fixture;
-  foreignLinks?: ForeignLinks;
+export interface PeerSite extends TrafficSite, Pick<PeerContext, 'fixture' | 'dial' | 'fail'> {
+  /** Of the run's peers that have started. This one's is added. */
+  routes: Route[];
+  warnLater: PeerContext['warn'];
 }
-
-/** Each run has placeholders of its own. */
-const routesByRun = new WeakMap<Placeholders, Route[]>();
 
 /** Serves one peer on `port`, and gives its placeholders their values. It throws what a user can correct. */
 export async function startPeer(
@@ -37,7 +26,7 @@ export async function startPeer(
   port: Port,
   site: PeerSite,
 ): Promise<StandIn> {
-  const { project, placeholders, dial, fail, warn } = site;
+  const { project, placeholders, fixture, dial, fail, warnLater: warn } = site;
   const address = `${LOOPBACK}:${port.number}`;
   const protocol = protocolOf(config.protocol);
   const url = `${protocol.schemes[0]}${config.tls ? 's' : ''}://${address}`;
@@ -47,20 +36,17 @@ export async function startPeer(
   placeholders.addPeer(name, { url, address, port: String(port.number), ...(certificate && { cert }) });
 
   const resolve = (given: string) => path.resolve(project.root, placeholders.expand(given));
-  const upstream = site.recording ? upstreamFor(config, resolve) : undefined;
-  const fixture = site.recording ? undefined : site.fixture;
+  const upstream = fixture ? undefined : upstreamFor(config, resolve);
   // The bundler takes in every file that fits this pattern.
   const { start, rewriter } = (await import(`./${protocol.standIn}/stand-in.ts`)) as StandInModule;
   // Later peers have no address yet, but all have one before the program starts.
   const route = new Route(name, config, address);
-  const known = remember(routesByRun, placeholders, (): Route[] => []);
-  known.push(route);
-  const routes = () => [route, ...known.filter((each) => each !== route)];
+  site.routes.push(route);
+  const routes = () => [route, ...site.routes.filter((each) => each !== route)];
   const programSide = new ProgramSide(
-    { name, route, fail, warn },
+    { name, route, fixture, fail, warn },
     routes,
     rewriter,
-    fixture,
     site.foreignLinks,
   );
   placeholders.addReversal((text) => programSide.withPortPlaceholder(programSide.reverse(text)));

@@ -18,11 +18,12 @@ import { mayBeCredential } from '../secrets/early';
 import { TrafficCredentials } from './credentials';
 import { DEAD_LINE } from './line';
 import type { Caller, Line, StandIn } from './line';
+import type { ForeignLinks } from './links/foreign';
+import { Route } from './links/routes';
 import { Log } from './log';
 import type { Entry } from './log';
 import { Matcher } from './matcher';
 import { startPeer } from './peer';
-import type { PeerSite } from './peer';
 import { Port } from './port';
 import { Script } from './script';
 import { storedMessage } from './stored';
@@ -38,7 +39,7 @@ export interface Amending {
   note(amendment: Amendment): void;
 }
 
-export interface TrafficSite extends Pick<PeerSite, 'foreignLinks'> {
+export interface TrafficSite {
   project: Project;
   placeholders: Placeholders;
   masks: readonly Mask[];
@@ -46,6 +47,7 @@ export interface TrafficSite extends Pick<PeerSite, 'foreignLinks'> {
   folder: string;
   /** Opens a port where the program can reach it. */
   listen(): Promise<Server>;
+  foreignLinks?: ForeignLinks;
   isBusy(): boolean;
   warn(problem: Problem): void;
 }
@@ -127,17 +129,18 @@ export class Traffic {
 
   async start(): Promise<void> {
     const { site } = this;
+    const routes: Route[] = [];
     for (const [name, config] of Object.entries(site.project.config.peers ?? {})) {
       try {
         const port = new Port(await site.listen());
         this.ports.push(port);
         const standIn = await startPeer(name, config, port, {
           ...site,
-          fixture: this.fixture,
-          recording: this.mode.kind === 'record',
+          routes,
+          fixture: this.script && this.fixture,
           dial: (opening, caller) => this.dial(name, opening, caller),
           fail: (why, place) => this.fail(name, why, place),
-          warn: (why) => this.warnings.push(why),
+          warnLater: (why) => this.warnings.push(why),
         });
         const credentials = this.credentials.addPeer(name, config);
         const matcher = new Matcher(

@@ -1,5 +1,6 @@
 import { escapeRegExp } from '../base/patterns';
-import type { Headers, Message } from '../model/message';
+import { mapHeaders } from '../model/message';
+import type { Message } from '../model/message';
 
 /** A named value in traffic, which may be a credential. */
 export interface Field {
@@ -23,16 +24,10 @@ export const NO_LEAD = '(?!)';
 
 /** `message` with the fields of its headers, trailers and query passed through `rewrite`. */
 export function rewriteHead(message: Message, rewrite: Rewrite): Message {
-  const inHeaders = (headers: Headers): Headers =>
-    Object.fromEntries(
-      Object.entries(headers).map(([name, values]) => {
-        const each = (value: string) => rewriteHeader(name.toLowerCase(), value, rewrite);
-        return [name, Array.isArray(values) ? values.map(each) : each(values)];
-      }),
-    );
+  const inHeader = (name: string, value: string) => rewriteHeader(name, value, rewrite);
   const rewritten = { ...message };
-  if (message.headers) rewritten.headers = inHeaders(message.headers);
-  if (message.trailers) rewritten.trailers = inHeaders(message.trailers);
+  if (message.headers) rewritten.headers = mapHeaders(message.headers, inHeader);
+  if (message.trailers) rewritten.trailers = mapHeaders(message.trailers, inHeader);
   if (message.path) rewritten.path = rewriteQuery(message.path, rewrite);
   return rewritten;
 }

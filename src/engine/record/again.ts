@@ -3,10 +3,10 @@ import { errorAt, failure } from '../../base/source';
 import type { Parsed } from '../../base/source';
 import { LOCKED } from '../../compare/advice';
 import { loadFixture } from '../../drivers/check';
-import { eventsOf, firstStep, placeInMetadata } from '../../model/fixture';
+import { firstStep, placeInMetadata } from '../../model/fixture';
 import type { Fixture } from '../../model/fixture';
 import { inputsDigest } from '../../model/inputs';
-import { trafficOf } from '../../model/traffic';
+import { descriptionOf, trafficOf } from '../../model/traffic';
 import type { Setting } from '../../project/project';
 import type { Projects } from '../../project/projects';
 import { rulesFor } from '../../project/rules';
@@ -51,8 +51,8 @@ export function planAgain(path: string, projects: Projects): Parsed<Plan> {
   if (fixture.value.metadata.locked)
     return failure(errorAt(placeInMetadata(fixture.value, ['locked'], 'name'), LOCKED));
   const peers = Object.entries(setting.value.project.config.peers ?? {});
-  const calls = peers.some(([, { upstream }]) => upstream) ? [] : eventsOf(fixture.value, 'grpc');
-  const services = calls.map(({ data }) => data.method.split('/').at(-2) ?? data.method);
+  const calls = peers.some(([, { upstream }]) => upstream) ? [] : trafficOf(fixture.value);
+  const services = calls.flatMap((event) => descriptionOf(event).service ?? []);
   const upstreams = [
     ...peers.flatMap(([name, { upstream }]) =>
       upstream === undefined ? [] : [`${name} at ${upstream.replace(/(?<=\/\/)[^/]*@/, '')}`],

@@ -1,3 +1,4 @@
+import { groupHeaders } from '../../model/message';
 import type { Headers } from '../../model/message';
 
 export const CONTENT_TYPE = 'application/grpc';
@@ -16,13 +17,8 @@ const SINGLE = new RegExp(
 
 /** From Node's flat list of names and values, without pseudo-headers. */
 export function metadataFrom(raw: readonly string[]): Headers {
-  const metadata = new Map<string, string | string[]>();
-  for (let at = 0; at < raw.length; at += 2) {
-    const [name = '', value = ''] = [raw[at], raw[at + 1]];
-    if (name.startsWith(':') || (name === 'content-type' && value === CONTENT_TYPE)) continue;
-    const known = metadata.get(name);
-    metadata.set(name, known === undefined ? value : [known, value].flat());
-  }
+  const isUsual = (name: string, value: string) => name === 'content-type' && value === CONTENT_TYPE;
+  const metadata = groupHeaders(raw, (name, value) => !name.startsWith(':') && !isUsual(name, value));
   // Go sends them in another order each time, and a new recording is to differ only where the call did.
   return Object.fromEntries([...metadata].sort(([a], [b]) => (a < b ? -1 : 1)));
 }

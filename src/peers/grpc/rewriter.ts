@@ -1,6 +1,6 @@
+import { mapHeaders } from '../../model/message';
 import type { Message } from '../../model/message';
 import type { Rewriting } from '../links/rewriter';
-import { mapHeaders } from '../web/headers';
 import { mapTexts } from './texts';
 
 export function rewriter({ mayHold, inText, inHeader }: Rewriting, pass: (message: Message) => void) {

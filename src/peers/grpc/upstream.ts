@@ -3,7 +3,7 @@ import type { ClientHttp2Session, ClientHttp2Stream } from 'node:http2';
 import { messageOf } from '../../base/display';
 import { headerOf } from '../../model/message';
 import type { Headers, Message } from '../../model/message';
-import { connectionFault } from '../http/upstream';
+import { connectionFault } from '../certificate';
 import type { Line, PeerContext } from '../line';
 import { frameOf, FrameReader, isKnownEncoding } from './frames';
 import { CONTENT_TYPE, metadataFrom, sendable } from './metadata';

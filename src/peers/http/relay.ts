@@ -1,14 +1,13 @@
 import { STATUS_CODES } from 'node:http';
 import type { IncomingMessage } from 'node:http';
 import type { Transform } from 'node:stream';
-import { MAX_STREAM_BYTES } from '../../base/limits';
 import { headerOf } from '../../model/message';
 import type { Message } from '../../model/message';
 import type { Caller, PeerContext } from '../line';
 import { isChecksum, usualChecksums, validChecksums } from '../web/checksums';
 import { codingOf, decoded, isEncoded, isText, rawDeflateIn } from '../web/codings';
 import { headersFrom } from '../web/headers';
-import { isBodiless, TOO_LARGE } from './serve';
+import { isBodiless, limited } from './serve';
 
 type Head = Message<'http'>;
 
@@ -122,12 +121,4 @@ function relayStream(
     if (decoder) decoder.end();
     else finish(response.complete);
   });
-}
-
-function limited(peerContext: PeerContext, take: (bytes: Buffer) => void): (bytes: Buffer) => void {
-  let size = 0;
-  return (bytes) => {
-    if ((size += bytes.length) > MAX_STREAM_BYTES) peerContext.fail(TOO_LARGE);
-    else take(bytes);
-  };
 }

@@ -8,10 +8,18 @@ import { usualChecksums, withChecksums } from '../web/checksums';
 import { codingOf, decoded } from '../web/codings';
 import { headerPairs, headersFrom, safelyOrdered } from '../web/headers';
 
-export const TOO_LARGE = `a body passed the limit of ${mebibytes(MAX_STREAM_BYTES)}. Make the program transfer less.`;
+const TOO_LARGE = `a body passed the limit of ${mebibytes(MAX_STREAM_BYTES)}. Make the program transfer less.`;
 
 export function isBodiless(method: string | undefined, status: number): boolean {
   return method === 'HEAD' || status === 204 || status === 304;
+}
+
+export function limited(peerContext: PeerContext, take: (bytes: Buffer) => void): (bytes: Buffer) => void {
+  let size = 0;
+  return (bytes) => {
+    if ((size += bytes.length) > MAX_STREAM_BYTES) peerContext.fail(TOO_LARGE);
+    else take(bytes);
+  };
 }
 
 /** Reads one request whole, and puts it on a line. */
@@ -21,11 +29,8 @@ export function serveRequest(
   response: ServerResponse,
 ): void {
   const chunks: Buffer[] = [];
-  let size = 0;
-  request.on('data', (chunk: Buffer) => {
-    if ((size += chunk.length) > MAX_STREAM_BYTES) peerContext.fail(TOO_LARGE);
-    else chunks.push(chunk);
-  });
+  const keep = limited(peerContext, (bytes) => chunks.push(bytes));
+  request.on('data', keep);
   const pass = () => {
     const headers = headersFrom(request.rawHeaders, 'content-length', 'transfer-encoding', 'http2-settings');
     let content: ReturnType<typeof decoded>;

@@ -3,7 +3,7 @@ import https from 'node:https';
 import type { Socket } from 'node:net';
 import { headerOf } from '../../model/message';
 import type { Message } from '../../model/message';
-import { errorCode } from '../../os/disk';
+import { connectionFault } from '../certificate';
 import type { Caller, Line, PeerContext } from '../line';
 import { withChecksums } from '../web/checksums';
 import { requestBody } from '../web/codings';
@@ -77,15 +77,4 @@ function ignoreWriteErrors(socket: Socket): void {
   const [write, writev] = [socket._write.bind(socket), socket._writev?.bind(socket)];
   socket._write = (chunk, encoding, done) => write(chunk, encoding, () => done());
   socket._writev = writev && ((chunks, done) => writev(chunks, () => done()));
-}
-
-/** What to store of a failure to reach the upstream. A certificate that is not trusted ends the recording. */
-export function connectionFault(peerContext: PeerContext, error: Error): string {
-  const code = errorCode(error) ?? error.message;
-  if (/CERT|SELF_SIGNED|UNABLE_TO_VERIFY/.test(code)) {
-    peerContext.fail(
-      `the upstream of peer "${peerContext.name}" has a certificate that is not trusted (${code}). Name it, or its authority's, in "upstreamCert".`,
-    );
-  }
-  return code;
 }

@@ -1,5 +1,4 @@
 import { escapeRegExp } from '../../base/patterns';
-import type { Fixture } from '../../model/fixture';
 import { headerOf } from '../../model/message';
 import type { Message } from '../../model/message';
 import { formatOf } from '../../model/schema';
@@ -33,13 +32,11 @@ export class ProgramSide {
   private readonly escapedAddress: RegExp;
 
   constructor(
-    private readonly peer: Pick<PeerContext, 'name' | 'route' | 'fail' | 'warn'>,
+    private readonly peer: Pick<PeerContext, 'name' | 'route' | 'fixture' | 'fail' | 'warn'>,
     /** Of all peers, this one first. */
     private readonly routes: () => readonly Route[],
     private readonly rewriter: Rewriter,
-    /** Undefined in a recording. */
-    private readonly fixture: Fixture | undefined,
-    private readonly foreign: ForeignLinks = { asRecorded: fixture === undefined },
+    private readonly foreign: ForeignLinks = { asRecorded: peer.fixture === undefined },
   ) {
     const port = peer.route.address.slice(LOOPBACK.length + 1);
     this.escapedAddress = new RegExp(`(${escapeRegExp(LOOPBACK)}(?!:)${COLON})${port}(?!\\d)`, 'g');
@@ -73,7 +70,8 @@ export class ProgramSide {
 
   /** The path of a call by a detour. Undefined if a recording cannot keep the call. */
   private follow(address: string): string | undefined {
-    const { peer, fixture } = this;
+    const { peer } = this;
+    const { fixture } = peer;
     const rest = address.replace(/^[^/]*\/\/[^/?]*\/?/, '/');
     const link = firstLink(address);
     const own = link && peer.route.isUpstream(link) ? peer.route.peerPath(rest) : undefined;
@@ -92,7 +90,7 @@ export class ProgramSide {
 
   private wasAsked(path: string): boolean {
     const bare = (each: string | undefined) => each?.split('?', 1)[0];
-    const events = this.fixture ? trafficOf(this.fixture) : [];
+    const events = this.peer.fixture ? trafficOf(this.peer.fixture) : [];
     return events.some(
       ({ data }) =>
         'path' in data && bare(data.path) === bare(path) && (data.peer ?? this.peer.name) === this.peer.name,
@@ -100,7 +98,7 @@ export class ProgramSide {
   }
 
   private answers(opening: Message, pass: (message: Message) => void): (message: Message) => void {
-    const { peer, fixture, foreign } = this;
+    const { peer, foreign } = this;
     const routes = this.routes();
     const isPeers = (link: Link) => routes.some((route) => route.isPeer(link));
     const inText = (text: string) =>
@@ -137,7 +135,7 @@ export class ProgramSide {
         onKept(what, content) {
           if (mayNameUpstream(content)) peer.warn(keptLinkWarning(peer.name, what));
         },
-        checksums: fixture && formatOf(fixture.metadata) < 2 ? 'format-1' : undefined,
+        checksums: peer.fixture && formatOf(peer.fixture.metadata) < 2 ? 'format-1' : undefined,
       },
       pass,
     );
@@ -147,7 +145,7 @@ export class ProgramSide {
   /** When an answer was first given, in milliseconds. */
   private timeOf({ headers }: Message): number {
     const date = Date.parse(headerOf(headers, 'date') ?? '');
-    const start = this.fixture?.metadata.clock_start_unix;
+    const start = this.peer.fixture?.metadata.clock_start_unix;
     if (!Number.isNaN(date)) return date;
     return start === undefined ? Date.now() : start * 1000;
   }

@@ -1,9 +1,8 @@
-import { headerOf } from '../../model/message';
+import { headerOf, mapHeaders } from '../../model/message';
 import type { Message } from '../../model/message';
 import type { Rewriting } from '../links/rewriter';
 import { validChecksums } from './checksums';
 import { isEncoded, isText, requestBody } from './codings';
-import { mapHeaders } from './headers';
 
 type WebMessage = Message<'http' | 'ws'>;
 

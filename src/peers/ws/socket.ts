@@ -6,7 +6,7 @@ import WebSocket, { WebSocketServer } from 'ws';
 import { MAX_STREAM_BYTES } from '../../base/limits';
 import { headerOf } from '../../model/message';
 import type { Message } from '../../model/message';
-import { connectionFault } from '../http/upstream';
+import { connectionFault } from '../certificate';
 import type { Caller, Line, PeerContext } from '../line';
 import { headerPairs, headersFrom } from '../web/headers';
 
