@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { errorAt, startOf } from '../base/source';
 import type { Problem } from '../base/source';
 import { OutOfTime } from '../compare/budget';
-import { findCopyDivergence } from '../compare/copy-shape';
+import { findCopyDivergence } from '../drivers/harness-copy-shape';
 import { explainHarnessFailure, hasNewReplayError } from '../compare/harness-errors';
 import { compareReplays, judge } from '../compare/judge';
 import { adviceWithoutMasks, masksForResult } from '../compare/mask-advice';

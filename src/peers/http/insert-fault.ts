@@ -11,7 +11,7 @@ import type { Message } from '../../model/message';
 import { contentOf } from '../../model/message';
 import { readMessage } from '../../model/traffic';
 
-export interface FaultOffer {
+interface FaultOffer {
   title: string;
   edits: Edit[];
 }

@@ -3,7 +3,7 @@ import { inputOf } from '../model/channels';
 import { placeOfExit } from '../model/exit';
 import { eventsIn, placeOfCommand, placeOfEvent } from '../model/fixture';
 import type { Fixture, FixtureEvent } from '../model/fixture';
-import type { Divergence } from './shape';
+import type { Divergence } from '../compare/shape';
 
 const NOT_INPUT: readonly FixtureEvent['kind'][] = ['stdout', 'stderr', 'file', 'exit'];
 
