@@ -1,7 +1,7 @@
 import type { Edit } from 'jsonc-parser';
 import type { Parsed, Problem, Source, Span } from '../base/source';
 import type { Amendment } from '../model/amendment';
-import type { Draft } from '../model/draft';
+import type { Draft, NewEvent } from '../model/draft';
 import type { Fixture } from '../model/fixture';
 import type { Hunk } from '../model/hunks';
 import type { Mask } from '../model/mask-schema';
@@ -21,12 +21,16 @@ export interface Format {
   /** What an edit of the text has cost that the model does not hold, such as a comment. It completes "the fixture". */
   findLoss(before: Fixture, after: Fixture): string | undefined;
   addMasks(fixture: Fixture, masks: readonly Mask[]): Edit[];
+  /** Before the event at `index`, it inserts a copy of that event and then `between`. */
+  repeatEvent(fixture: Fixture, index: number, between: readonly NewEvent[]): Edit[];
   /** These two give the edited fixture, or why there is none. */
   withRequests(fixture: Fixture, amendments: readonly Amendment[]): Fixture | string;
   withRun(old: Fixture, fresh: Fixture, edit: RunEdit): Fixture | string;
   /** `old` with the input files of `fresh`. It is `old` itself if they are the same. */
   withInputFiles(old: Fixture, fresh: Fixture): Fixture;
 
+  /** The index of the event that is written at `offset`, or -1. */
+  eventIndexAt(fixture: Fixture, offset: number): number;
   /** Returns what finds a character of a piece of text in the source. It is quickest when asked in order. */
   offsetFinder(source: Source): (piece: Span, offset: number) => number;
 }

@@ -3,7 +3,7 @@ import { TextDocument } from 'vscode-languageserver-textdocument';
 import { CodeActionKind } from 'vscode-languageserver/node';
 import type { CodeAction, Range } from 'vscode-languageserver/node';
 import { excerpt } from '../base/display';
-import { parseFixture } from '../formats/json/read';
+import { readFixture } from '../formats/formats';
 import { addToList } from '../json/add-to-list';
 import { parseJson } from '../json/document';
 import { entryOf, spellMasks } from '../model/mask-schema';
@@ -49,7 +49,7 @@ export function ignoreActions(context: Context, file: string, at: Range): CodeAc
 export function trafficActions({ workspace }: Context, file: string, at: Range): CodeAction[] {
   const [source, setting] = [workspace.read(file), workspace.projects.settingOf(file)];
   if (!source.ok || !setting.ok || !setting.value.project.config.peers) return [];
-  const fixture = parseFixture(source.value);
+  const fixture = readFixture(source.value);
   if (!fixture.ok) return [];
   const offset = TextDocument.create(uriOf(file), '', 0, source.value.text).offsetAt(at.start);
   return faultOffers(fixture.value, offset).map(({ title, edits }) => ({

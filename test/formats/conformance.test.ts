@@ -150,6 +150,19 @@ function conforms(format: Format, { path, handWritten, faulty }: Sample): void {
     );
   });
 
+  it('finds the event at an offset, and repeats it with others between', () => {
+    const fixture = read(format.print(DRAFT));
+    const { text } = fixture.source;
+    assert.deepEqual(
+      ['greet', '/old', 'third'].map((each) => format.eventIndexAt(fixture, text.indexOf(each))),
+      [-1, 0, 2],
+    );
+    const reset = { time_ms: 1, kind: 'http', data: { event: 'reset' } };
+    const [{ events }] = DRAFT.steps;
+    const repeated = read(applyEdits(text, format.repeatEvent(fixture, 0, [reset])));
+    assert.deepEqual(eventsOf(repeated), [events[0], reset, ...events]);
+  });
+
   it('says where bad input is at fault', () => {
     assert.ok(faulty.length > 0);
     for (const marked of faulty) {

@@ -10,9 +10,10 @@ import { entryOf } from '../../model/mask-schema';
 import type { Format } from '../format';
 import { fixtureWarnings } from './contradictions';
 import { withCopiesOf } from './input-files';
-import { documentOf, treeOf } from './nodes';
+import { documentOf, eventNodes, treeOf } from './nodes';
 import { printFixture } from './print';
 import { parseFixture } from './read';
+import { repeatEvent } from './repeat-event';
 import { amendFixture } from './requests';
 import { withRun } from './run';
 import { takeInHunks } from './text-edits';
@@ -27,9 +28,12 @@ export const json: Format = {
   withText: takeInHunks,
   findLoss,
   addMasks: (fixture, masks) => addToList(documentOf(fixture), ['metadata'], 'masks', masks.map(entryOf)),
+  repeatEvent,
   withRequests: amendFixture,
   withRun,
   withInputFiles: withCopiesOf,
+  eventIndexAt: (fixture, at) =>
+    eventNodes(fixture).findIndex(({ offset, length }) => offset <= at && at <= offset + length),
   offsetFinder,
 };
 

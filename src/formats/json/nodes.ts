@@ -27,6 +27,10 @@ export function treeOf(fixture: Fixture): Node {
   return documentOf(fixture).tree;
 }
 
+export function eventNodes(fixture: Fixture): Node[] {
+  return findNodeAtLocation(treeOf(fixture), ['events'])?.children ?? [];
+}
+
 export function contentKey({ kind, data }: TextEvent): 'lines' | 'text' | 'base64' {
   if (kind !== 'screen' && data.base64 !== undefined) return 'base64';
   return 'text' in data ? 'text' : 'lines';
