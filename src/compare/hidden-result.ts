@@ -9,8 +9,8 @@ import { hideInHunk, lineHider } from './locate';
 import type { Result } from './result';
 
 /**
- * `result` with nothing left to show that a runner could not turn into a placeholder: a secret that is in the
- * fixture itself or that a Go harness prints, and the lines of a key that is new in each replay.
+ * `result` with nothing left to show that a driver could not turn into a placeholder: a secret that is in the
+ * fixture itself or that a harness prints, and the lines of a key that is new in each replay.
  */
 export function withoutLeaks(result: Result, listed: SecretValues): Result {
   const { reason, detail, hunks, evidence } = result;

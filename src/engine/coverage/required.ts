@@ -56,7 +56,7 @@ function covers(call: Call, wanted: Call): boolean {
   );
 }
 
-/** A new fixture is surest to be found, and to get the same runner, where most others are. */
+/** A new fixture is surest to be found, and to get the same driver, where most others are. */
 function commonestFolder(fixtures: readonly Recorded[]): string | undefined {
   const counts = new Map<string, number>();
   for (const fixture of fixtures) {

@@ -8,7 +8,7 @@ import { TestProject } from '../../support/project';
 const MIB = 1024 * 1024;
 const bytes = (...values: number[]) => ({ base64: Buffer.from(values).toString('base64') });
 
-describe('process runner', () => {
+describe('a replay on pipes', () => {
   describe('verdicts', () => {
     const secondTime = (name: string, action: string) =>
       `f='\${retake.root}/${name}'; if [ -e "$f" ]; then ${action}; else : >"$f"; echo new; fi`;
