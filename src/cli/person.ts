@@ -10,6 +10,7 @@ import { excerpt, visible } from '../base/display';
 import { LONGEST_LINE_BYTES } from '../engine/record/person';
 import type { Keyboard, Person, WatchdogNotice } from '../engine/record/person';
 import type { Stream } from '../model/channels';
+import { HAS_POSIX_TERMINAL, QUIT_SIGNALS } from '../os/platform';
 import { hideCredentials } from '../secrets/well-known';
 import { coloursFor } from './output';
 import { enterRawMode } from './raw-terminal';
@@ -41,8 +42,7 @@ export class ConsolePerson implements Person {
       });
     }
     // For a program that ignores Ctrl-C.
-    for (const name of process.platform === 'win32' ? ['SIGBREAK'] : ['SIGQUIT', 'SIGHUP'])
-      process.on(name, () => this.cancel.abort());
+    for (const name of QUIT_SIGNALS) process.on(name, () => this.cancel.abort());
     // Node aborts, with a core dump, if it exits normally and cannot restore a terminal that is gone.
     process.once('SIGHUP', () =>
       process.once('exit', () => process.removeAllListeners('SIGHUP').kill(process.pid, 'SIGHUP')),
@@ -78,7 +78,7 @@ export class ConsolePerson implements Person {
 
   /** Node has no way to turn the echo off and leave line editing on. It restores the terminal when it exits. */
   hideTyping(hidden: boolean): void {
-    if (hidden === this.typingHidden || process.platform === 'win32') return;
+    if (hidden === this.typingHidden || !HAS_POSIX_TERMINAL) return;
     this.typingHidden = hidden;
     const { status } = spawnSync('stty', hidden ? ['-echo', 'echonl'] : ['echo', '-echonl'], {
       stdio: ['inherit', 'ignore', 'ignore'],
@@ -106,7 +106,7 @@ export class ConsolePerson implements Person {
       }
       this.atLineStart ||= this.attends && !this.raw;
       // A terminal hands over one line at a time.
-      if (this.attends && !this.raw && process.platform !== 'win32' && bytes.length > LONGEST_LINE_BYTES) {
+      if (this.attends && !this.raw && HAS_POSIX_TERMINAL && bytes.length > LONGEST_LINE_BYTES) {
         this.say(CUT_LINE);
         return;
       }

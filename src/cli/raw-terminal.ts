@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import type { ReadStream } from 'node:tty';
 import { usableSize } from '../model/terminal';
 import type { Size } from '../model/terminal';
+import { HAS_POSIX_TERMINAL } from '../os/platform';
 
 const shownOn = () => [process.stdout, process.stderr].find((stream) => stream.isTTY);
 
@@ -14,7 +15,7 @@ export function ownSize(): Size | undefined {
 export function enterRawMode(input: ReadStream, onResize: (size: Size) => void): () => void {
   input.setRawMode(true);
   // Node's raw mode still adds a return to each newline, which full-screen programs use to move straight down.
-  if (process.platform !== 'win32') spawnSync('stty', ['-opost'], { stdio: ['inherit', 'ignore', 'ignore'] });
+  if (HAS_POSIX_TERMINAL) spawnSync('stty', ['-opost'], { stdio: ['inherit', 'ignore', 'ignore'] });
   const resized = () => {
     const size = ownSize();
     if (size) onResize(size);

@@ -3,6 +3,7 @@ import type { Place, Problem } from '../base/source';
 import type { Fixture } from '../model/fixture';
 import type { Actual, TrafficFault } from '../model/run';
 import type { Command } from '../os/launch';
+import type { ProcessContext } from '../os/context';
 import type { ForeignLinks } from '../peers/links/foreign';
 import type { Amending } from '../peers/traffic';
 import type { Surroundings } from '../record/live-run';
@@ -28,12 +29,7 @@ export type Replay =
 export type Stopped = { kind: 'errored'; problem: Problem } | { kind: 'cancelled' };
 
 /** What a driver is lent by the process that it runs in. */
-export interface RunContext {
-  signal: AbortSignal;
-  /** A folder for scratch folders, with no symbolic link in its path. Its owner removes it. */
-  scratch: string;
-  /** Told of each process group as it starts and ends, so that the owner can end it should this process die. */
-  onGroup(pid: number, running: boolean, guarded?: boolean): void;
+export interface RunContext extends ProcessContext {
   /** Told of what the run did not check or keep. A replay's result has it as a warning, and a recording says it. */
   warn?(problem: Problem): void;
   /** The file that the driver's `build` made. */

@@ -1,27 +1,48 @@
 import { availableParallelism } from 'node:os';
+import pLimit from 'p-limit';
+import type { LimitFunction } from 'p-limit';
 import { describeSystemError } from '../os/disk';
 import type { Job, JobEnd } from '../worker/protocol';
 import { WorkerProcess } from './worker-process';
 import type { JobListener } from './worker-process';
 
+const CANCELLED: JobEnd = { ok: false, why: 'the run was cancelled' };
+
 /** Runs jobs in up to `size` worker processes, started as needed and replaced when they die. */
 export class Pool {
   private readonly workers = new Set<WorkerProcess>();
   private readonly idle: WorkerProcess[] = [];
-  private readonly waiting = new Set<() => void>();
-  private busy = 0;
+  private readonly limit: LimitFunction;
   private closed = false;
 
   constructor(
     private readonly script: string,
     readonly size = availableParallelism(),
-  ) {}
+  ) {
+    this.limit = pLimit(size);
+  }
 
-  async perform(job: Job, listener: JobListener): Promise<JobEnd> {
-    const cancelled: JobEnd = { ok: false, why: 'the run was cancelled' };
-    if (!(await this.takeTurn(listener.signal))) return cancelled;
+  /** A job that is cancelled while it waits for a worker ends at once. */
+  perform(job: Job, listener: JobListener): Promise<JobEnd> {
+    const { signal } = listener;
+    if (signal.aborted) return Promise.resolve(CANCELLED);
+    return new Promise((resolve) => {
+      const leave = () => resolve(CANCELLED);
+      signal.addEventListener('abort', leave);
+      void this.limit(async () => {
+        signal.removeEventListener('abort', leave);
+        resolve(this.closed || signal.aborted ? CANCELLED : await this.handOver(job, listener));
+      });
+    });
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    await Promise.all(Array.from(this.workers, (worker) => worker.stop()));
+  }
+
+  private async handOver(job: Job, listener: JobListener): Promise<JobEnd> {
     try {
-      if (this.closed || listener.signal.aborted) return cancelled;
       const worker = this.takeWorker(job);
       const end = await worker.perform(job, listener);
       this.idle.push(worker);
@@ -31,38 +52,7 @@ export class Pool {
         ok: false,
         why: `cannot start a worker: ${describeSystemError(error)}. Check the temporary folder (TMPDIR).`,
       };
-    } finally {
-      this.passTurn();
     }
-  }
-
-  async close(): Promise<void> {
-    this.closed = true;
-    await Promise.all(Array.from(this.workers, (worker) => worker.stop()));
-  }
-
-  /** False if `signal` aborts first. */
-  private takeTurn(signal: AbortSignal): Promise<boolean> {
-    if (signal.aborted) return Promise.resolve(false);
-    if (this.busy < this.size) {
-      this.busy++;
-      return Promise.resolve(true);
-    }
-    return new Promise((resolve) => {
-      const leaveQueue = () => {
-        this.waiting.delete(leaveQueue);
-        signal.removeEventListener('abort', leaveQueue);
-        resolve(!signal.aborted);
-      };
-      this.waiting.add(leaveQueue);
-      signal.addEventListener('abort', leaveQueue);
-    });
-  }
-
-  private passTurn(): void {
-    const [next] = this.waiting;
-    if (next) next();
-    else this.busy--;
   }
 
   private takeWorker(job: Job): WorkerProcess {

@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import type { Result } from '../compare/result';
 import { signalGroup } from '../os/launch';
+import { HAS_PROCESS_GROUPS } from '../os/platform';
 import { removeFolder } from '../os/scratch';
 import type { Setting } from '../project/project';
 import type { Input, Notice } from '../record/user-link';
@@ -55,7 +56,7 @@ export class WorkerProcess {
       [scratch, ...(this.extraCertificates === undefined ? [] : [this.extraCertificates])],
       {
         env: records ? process.env : { ...process.env, NODE_EXTRA_CA_CERTS: undefined },
-        detached: process.platform !== 'win32',
+        detached: HAS_PROCESS_GROUPS,
         execArgv: [],
         serialization: 'advanced',
         stdio: ['ignore', 'ignore', 'ignore', 'ipc'],

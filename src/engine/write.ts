@@ -27,6 +27,7 @@ import { remember } from '../base/remember';
 import { encodeSource } from '../base/source';
 import type { Source } from '../base/source';
 import { describeSystemError, errorCode } from '../os/disk';
+import { CAN_REPLACE_OPEN_FILE } from '../os/platform';
 
 export interface Rewrite {
   before: Source;
@@ -144,8 +145,8 @@ function undoneFolder(): string {
 async function replaceFile(file: string, before: Buffer, after: Buffer): Promise<WriteOutcome> {
   // A rename would replace a read-only file without complaint.
   accessSync(file, constants.W_OK);
-  // While it is open, the rename need not wait for the disk to free it. Windows replaces no open file.
-  const old = process.platform === 'win32' ? undefined : openSync(file, 'r');
+  // While it is open, the rename need not wait for the disk to free it.
+  const old = CAN_REPLACE_OPEN_FILE ? openSync(file, 'r') : undefined;
   try {
     return await throughTemp(file, after, statSync(file), (temp) => {
       const current = readFileSync(file);

@@ -1,11 +1,6 @@
-import { existsSync, readlinkSync } from 'node:fs';
+import { existsSync, openSync, readlinkSync, readSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { excerpt } from '../base/display';
-import { warningAt } from '../base/source';
-import type { Place, Problem } from '../base/source';
-import type { RunContext } from '../drivers/replay';
-import { placeOfCommand } from '../model/fixture';
-import type { Fixture } from '../model/fixture';
 import { isWithin, readIfPresent } from './disk';
 import { entriesOf, readStat } from './process-table';
 
@@ -35,6 +30,10 @@ const MOST_ROUNDS = 10;
 const EXITING_FLAGS = 0x404;
 const SIGKILL_BIT = 1 << 8;
 
+let loadFile: number | undefined;
+const loadText = Buffer.alloc(128);
+let ancestors: Set<number> | undefined;
+
 /** Ends all that a command has left running, also in other groups and sessions. Returns their names. */
 export function endLeftovers(started: Started): string[] {
   if (process.platform !== 'linux') return kill(-started.pid) ? ['a child'] : [];
@@ -48,6 +47,29 @@ export function endLeftovers(started: Started): string[] {
     }
   }
   return [...ended.values()].filter(({ dying }) => !dying).map(({ name }) => `"${excerpt(name)}"`);
+}
+
+/** The id that was handed out last. Undefined on a system that does not tell. */
+export function lastProcessId(): number | undefined {
+  if (process.platform !== 'linux') return undefined;
+  try {
+    const length = readSync((loadFile ??= openSync('/proc/loadavg', 'r')), loadText, { position: 0 });
+    return Number(loadText.toString('latin1', 0, length).split(' ')[4]);
+  } catch {
+    return undefined;
+  }
+}
+
+/** False only if nothing has outlived a command that was started after `pid`. An ancestor of this process would have adopted it. */
+export function mayHaveOrphansAfter(pid: number | undefined): boolean {
+  if (pid === undefined) return true;
+  const adopters = (ancestors ??= new Set([1, ...lineOf(process.ppid)]));
+  const { last, processes } = lookAfter(pid);
+  return last <= pid || processes.some(({ parent }) => adopters.has(parent));
+}
+
+function lineOf(pid: number): number[] {
+  return pid > 1 ? [pid, ...lineOf(Number(readStat(`/proc/${pid}`).fields[1]))] : [];
 }
 
 function findLeftovers({ pid, work, isPast }: Started): Process[] {
@@ -67,7 +89,7 @@ function findLeftovers({ pid, work, isPast }: Started): Process[] {
 
 /** Ids are handed out in turn, so after a short run only a few can be its children. */
 function lookAfter(after: number): { last: number; processes: Process[] } {
-  const last = Number(readIfPresent('/proc/loadavg')?.split(' ')[4] ?? 0);
+  const last = lastProcessId() ?? 0;
   const pids =
     last >= after && last - after <= MOST_PROBES
       ? Array.from({ length: last - after }, (_, index) => after + 1 + index).filter((pid) =>
@@ -116,19 +138,4 @@ function kill(pid: number): boolean {
   } catch {
     return false;
   }
-}
-
-/** For the program of a fixture, once it has exited. */
-export function reportLeftovers(names: readonly string[] = [], fixture: Fixture, context: RunContext): void {
-  if (names.length > 0) context.warn?.(leftoverWarning(placeOfCommand(fixture), 'the program', names));
-}
-
-/** `names` are those of `endLeftovers`, and `subject` is the command that left them. */
-export function leftoverWarning(place: Place, subject: string, names: readonly string[]): Problem {
-  const [children, them] = names.length > 1 ? ['children were', 'them'] : ['a child was', 'it'];
-  return warningAt(
-    place,
-    `${children} still running when ${subject} exited, and ${names.length > 1 ? 'were' : 'was'} ended: ` +
-      `${[...new Set(names)].sort().join(', ')}. Nothing that would have followed is checked. Have the command wait for ${them}.`,
-  );
 }

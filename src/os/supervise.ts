@@ -2,9 +2,6 @@ import type { Writable } from 'node:stream';
 import { decodeBytes } from '../base/bytes';
 import { lastLines } from '../base/display';
 import { DRAIN_MS, MAX_STREAM_BYTES, mebibytes } from '../base/limits';
-import type { Place } from '../base/source';
-import { errored } from '../drivers/replay';
-import type { Stopped } from '../drivers/replay';
 import type { Stream } from '../model/channels';
 import type { Exit } from '../model/exit';
 import { describeTimeout, readActivity } from './activity';
@@ -182,10 +179,4 @@ export function describeEnding({ ending, stdout, stderr }: Finished, remedy = ''
     case 'cancelled':
       return 'was cancelled.';
   }
-}
-
-/** The replay of a fixture one of whose commands did not end as it had to. */
-export function unfinished(finished: Finished, place: Place, subject: string, remedy?: string): Stopped {
-  if (finished.ending.kind === 'cancelled') return { kind: 'cancelled' };
-  return errored(place, `${subject} ${describeEnding(finished, remedy)}`);
 }

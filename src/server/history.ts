@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { relative } from 'node:path';
+import pLimit from 'p-limit';
 import { visible } from '../base/display';
 import { undoRewrites } from '../engine/bless/bless';
 import { createFixture, EDITED_SINCE, removeFixture } from '../engine/write';
@@ -44,19 +45,13 @@ interface Change {
 export class History {
   /** The latest first. */
   private changes: Change[] = [];
-  private turn: Promise<unknown> = Promise.resolve();
+  /** Runs its work once all before it has ended. Two that wrote the same files at once would each get a part. */
+  readonly inTurn = pLimit(1);
 
   constructor(
     private readonly workspace: Workspace,
     private readonly buffers: Buffers,
   ) {}
-
-  /** Runs `work` once all before it has ended. Two that wrote the same files at once would each get a part. */
-  inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.turn.then(work);
-    this.turn = result.catch(() => undefined);
-    return result;
-  }
 
   /** Returns the id of the change, if anything was written. With `partOf`, it adds to that change. */
   noteRewrites(rewrites: readonly Rewrite[], kind: Kind = 'bless', partOf?: string): string | undefined {

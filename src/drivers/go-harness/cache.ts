@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, statSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import path from 'node:path';
+import { EXECUTABLE_ENDING, USER_ID } from '../../os/platform';
 import type { GoHarness } from './detect';
 
 /** The same path each time, since go does not link a binary again that is up to date. */
@@ -14,11 +15,11 @@ export function binaryPath(harness: GoHarness, ending: '.test' | ''): string {
   const chosen = process.env.XDG_CACHE_HOME ?? '';
   const caches = [
     path.join(path.isAbsolute(chosen) ? chosen : path.join(homedir(), '.cache'), 'retake'),
-    path.join(tmpdir(), `retake-cache-${process.getuid?.() ?? 0}`),
+    path.join(tmpdir(), `retake-cache-${USER_ID ?? 0}`),
   ];
   const cache = caches.find(isOwnFolder);
   if (!cache) throw new Error('cannot create a cache folder. Set XDG_CACHE_HOME to a writable one.');
-  const file = `${path.basename(harness.folder)}${ending}${process.platform === 'win32' ? '.exe' : ''}`;
+  const file = `${path.basename(harness.folder)}${ending}${EXECUTABLE_ENDING}`;
   return path.join(cache, 'go', name, file);
 }
 
@@ -26,7 +27,7 @@ export function binaryPath(harness: GoHarness, ending: '.test' | ''): string {
 function isOwnFolder(folder: string): boolean {
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    return !process.getuid || statSync(folder).uid === process.getuid();
+    return USER_ID === undefined || statSync(folder).uid === USER_ID;
   } catch {
     return false;
   }

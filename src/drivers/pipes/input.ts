@@ -6,6 +6,7 @@ import type { FixtureEvent } from '../../model/fixture';
 import { signalName } from '../../model/signals';
 import { readActivity } from '../../os/activity';
 import { signalGroup } from '../../os/launch';
+import { HAS_PROC_FOLDER } from '../../os/platform';
 import { sleepToken, threadsOf } from '../../os/process-table';
 import type { Live } from '../../os/supervise';
 import { placeholdersIn } from '../../project/placeholders';
@@ -24,7 +25,7 @@ export interface Feed {
 
 const POLL_MS = 10;
 /** How long a program must sleep without printing to count as idle. Where only silence shows, it takes longer. */
-const IDLE_MS = process.platform === 'linux' ? 150 : 500;
+const IDLE_MS = HAS_PROC_FOLDER ? 150 : 500;
 /** A program may print that it is ready just before it installs its handler. */
 const SETTLE_MS = 250;
 /** Added to the recorded time, which may be from a faster machine or made up. */
@@ -37,6 +38,16 @@ export function replayFeed({ stdin, pid }: Live): Feed {
     end: () => stdin.end(),
     signal: (signal) => signalGroup(pid, signalName(signal) ?? 'SIGINT'),
   };
+}
+
+/** The input of a step that has no signal or traffic to pace it by. Undefined for any other. */
+export function wholeInput({ step: { events }, placeholders, traffic }: StepRun): Buffer | undefined {
+  if (traffic || events.some(({ kind }) => kind === 'signal')) return undefined;
+  return Buffer.concat(
+    events.flatMap((event) =>
+      event.kind === 'stdin' ? [encodeBytes(placeholders.expand(inputOf(event)))] : [],
+    ),
+  );
 }
 
 /** Gives the program the recorded stdin and signals, in their order. Returns how many signals it did not live to get. */

@@ -1,14 +1,14 @@
 import { placeOfCommand } from '../../model/fixture';
 import type { Fixture } from '../../model/fixture';
-import { reportLeftovers } from '../../os/leftovers';
-import { supervise, unfinished } from '../../os/supervise';
+import { supervise } from '../../os/supervise';
 import type { Live } from '../../os/supervise';
 import type { Setting } from '../../project/project';
+import { reportLeftovers, unfinished } from '../endings';
 import { replayProgram } from '../prepare/replay';
 import type { Played } from '../prepare/replay';
 import type { Replay, RunContext, StepRun, Stopped } from '../replay';
 import { withoutSecrets } from '../tool';
-import { playInput, replayFeed } from './input';
+import { playInput, replayFeed, wholeInput } from './input';
 
 export function replay(fixture: Fixture, setting: Setting, context: RunContext): Promise<Replay> {
   return replayProgram(fixture, setting, context, playStep);
@@ -20,7 +20,12 @@ async function playStep(run: StepRun): Promise<Played | Stopped> {
   const drive = async (live: Live) => {
     signalsMissed = await playInput(run, live, replayFeed(live));
   };
-  const finished = await supervise(command, { timeoutMs, timeoutSetBy, drive, leftovers: { work } }, context);
+  const input = wholeInput(run);
+  const finished = await supervise(
+    command,
+    { timeoutMs, timeoutSetBy, ...(input ? { input } : { drive }), leftovers: { work } },
+    context,
+  );
   await run.traffic?.drain();
   if (finished.ending.kind !== 'exited')
     return unfinished(withoutSecrets(finished, placeholders), placeOfCommand(fixture, step), 'the program');

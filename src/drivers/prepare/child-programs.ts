@@ -3,6 +3,7 @@ import path from 'node:path';
 import { remember } from '../../base/remember';
 import { realPathOf } from '../../os/disk';
 import { findExecutable } from '../../os/executable';
+import { RUNS_SHELL_SCRIPTS } from '../../os/platform';
 import { commandsIn } from '../../project/command-words';
 import { CONFIG_NAME } from '../../project/config';
 import { interpreterOf } from '../../project/init/shebang';
@@ -37,7 +38,7 @@ const shared = new WeakMap<Project, Map<string, Shims | undefined>>();
 /** Undefined if nothing is mapped, or if this system cannot run them. */
 export function shimsFor(site: Site, { scratch, folder }: RunFolders): Shims | undefined {
   const { programs } = site.project.config;
-  if (!programs || process.platform === 'win32') return undefined;
+  if (!programs || !RUNS_SHELL_SCRIPTS) return undefined;
   const key = `${scratch}\0${site.env.PATH ?? ''}`;
   const byPath = remember(shared, site.project, () => new Map<string, Shims | undefined>());
   const isOfThisRun =

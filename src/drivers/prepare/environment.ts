@@ -5,6 +5,7 @@ import type { StepCommand } from '../../model/fixture';
 import { formatOf } from '../../model/schema';
 import type { Metadata } from '../../model/schema';
 import { readIfPresent, statOf, upFrom } from '../../os/disk';
+import { otherFolderVariables, SYSTEM_VARIABLES, UTF8_LOCALE } from '../../os/platform';
 import type { Placeholders } from '../../project/placeholders';
 import type { Project } from '../../project/project';
 
@@ -26,7 +27,6 @@ const TOOLCHAIN_HOMES = {
 };
 const TOOLCHAIN_CHOICES =
   /^((PY|RB|NOD)ENV_VERSION|RUSTUP_(TOOLCHAIN|AUTO_INSTALL)|ASDF_DIR|ASDF_\w+_VERSION)$/;
-const NEEDED_BY_WINDOWS = ['SystemRoot', 'SystemDrive', 'ComSpec', 'PATHEXT', 'windir'];
 
 const variablesByProject = new WeakMap<Project, NodeJS.ProcessEnv>();
 
@@ -42,7 +42,7 @@ export function replayEnvironment(
   const { passEnv = [], secrets = [], env, overrideEnv, path: folders = [] } = project.config;
   const home = work + path.sep + HOME_FOLDER;
   const built = { ...remember(variablesByProject, project, () => sharedVariables(project)) };
-  if (process.platform === 'win32') Object.assign(built, { USERPROFILE: home, TEMP: temp, TMP: temp });
+  Object.assign(built, otherFolderVariables(home, temp));
   built.HOME = home;
   built.TMPDIR = temp;
   built.SOURCE_DATE_EPOCH = metadata.clock_start_unix?.toString();
@@ -80,11 +80,11 @@ function sharedVariables({ root }: Project): NodeJS.ProcessEnv {
   return {
     ...inherited(['PATH']),
     ...toolchainVariables(root),
-    ...(process.platform === 'win32' && inherited(NEEDED_BY_WINDOWS)),
+    ...inherited(SYSTEM_VARIABLES),
     HOME: undefined,
     TMPDIR: undefined,
     TZ: 'UTC',
-    LANG: process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8',
+    LANG: UTF8_LOCALE,
     COLUMNS: '80',
     SOURCE_DATE_EPOCH: undefined,
   };

@@ -14,6 +14,7 @@ import { eventsOf, placeInMetadata, placeOfCommand } from '../../model/fixture';
 import { formatOf } from '../../model/schema';
 import { describeSystemError, errorCode } from '../../os/disk';
 import { ALL_BITS, modeBitsIn, modeWithin } from '../../os/modes';
+import { USER_ID } from '../../os/platform';
 import { entryAt, modeOf, namesIn, targetOf } from '../../os/tree';
 import { globMatcher } from '../../project/globs';
 import { errored } from '../replay';
@@ -174,7 +175,7 @@ function readEntries(
 function withAccess<T>(file: string, stats: Stats | undefined, read: () => T): T | undefined {
   const mode = stats?.mode ?? 0;
   const needed = stats?.isDirectory() ? 0o500 : 0o400;
-  const isClosed = (mode & needed) !== needed && stats?.uid === process.getuid?.();
+  const isClosed = (mode & needed) !== needed && stats?.uid === USER_ID;
   try {
     if (isClosed) chmodSync(encodeBytes(file), mode | needed);
     return read();

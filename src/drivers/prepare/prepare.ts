@@ -9,10 +9,8 @@ import { formatOf } from '../../model/schema';
 import { isWithin, statOf } from '../../os/disk';
 import { describeMissing, findExecutable } from '../../os/executable';
 import { asForegroundJob } from '../../os/job-control';
-import { endLeftovers, leftoverWarning } from '../../os/leftovers';
-import { withScratchFolder } from '../../os/scratch';
-import { succeeded, supervise, unfinished } from '../../os/supervise';
-import { fixUmask } from '../../os/umask';
+import { endLeftovers } from '../../os/leftovers';
+import { succeeded, supervise } from '../../os/supervise';
 import type { TrafficMode } from '../../peers/traffic';
 import { CONFIG_NAME } from '../../project/config';
 import { placeholdersFor } from '../../project/placeholders';
@@ -20,17 +18,18 @@ import type { Placeholders, Secrets } from '../../project/placeholders';
 import { placeInConfig } from '../../project/project';
 import type { Setting } from '../../project/project';
 import { rulesFor, timeoutFor } from '../../project/rules';
+import { leftoverWarning, unfinished } from '../endings';
 import { errored } from '../replay';
 import type { RunContext, StepRun, Stopped } from '../replay';
 import { withoutSecrets } from '../tool';
 import { shimsFor, withShims } from './child-programs';
 import type { Shims } from './child-programs';
-import { HOME_FOLDER, replayEnvironment } from './environment';
+import { replayEnvironment } from './environment';
 import { writeInputFiles } from './input-files';
 import { warnOfInstalledPrograms } from './installed-programs';
 import { withNetwork } from './network';
 import type { Network } from './network';
-import { makeRunFolders, tempFolderOf, WORK_FOLDER } from './run-folders';
+import { nameRunFolders, withRunFolders } from './run-folders';
 import type { RunFolders } from './run-folders';
 
 /** The scratch folder and environment that a fixture's commands share. */
@@ -58,44 +57,28 @@ export function withPreparedRun<T>(
   const traffic: TrafficMode = secrets.live
     ? { kind: 'record' }
     : { kind: 'replay', amending: outer.amending };
-  const temp = tempFolderOf(fixture, project);
   const format = formatOf(fixture.metadata);
-  return withScratchFolder(
-    outer,
-    async (folder) => {
-      const paths = {
-        scratch: outer.scratch,
-        folder,
-        work: folder + path.sep + WORK_FOLDER,
-        temp: folder + path.sep + temp,
+  return withRunFolders(fixture, project, secrets.values.size > 0, outer, (paths) => {
+    const placeholders = placeholdersFor(project, paths.work, secrets, format);
+    const site = { project, placeholders, folder: paths.folder, masks: rulesFor(fixture, setting).masks };
+    if (format >= 2) nameRunFolders(paths, placeholders.folders);
+    return withNetwork(fixture, traffic, site, outer, async (network, context) => {
+      const prepared = { ...describeRun(fixture, setting, paths, placeholders), ...network, context };
+      warnOfInstalledPrograms(prepared);
+      const setups: number[] = [];
+      const onGroup: RunContext['onGroup'] = (pid, ...rest) => {
+        setups.push(pid);
+        context.onGroup(pid, ...rest);
       };
-      const placeholders = placeholdersFor(project, paths.work, secrets, format);
-      const site = { project, placeholders, folder, masks: rulesFor(fixture, setting).masks };
-      const restoreUmask = fixUmask();
       try {
-        makeRunFolders(paths, format, placeholders.folders, secrets.values.size > 0);
-        return await withNetwork(fixture, traffic, site, outer, async (network, context) => {
-          const prepared = { ...describeRun(fixture, setting, paths, placeholders), ...network, context };
-          warnOfInstalledPrograms(prepared);
-          const setups: number[] = [];
-          const onGroup: RunContext['onGroup'] = (pid, ...rest) => {
-            setups.push(pid);
-            context.onGroup(pid, ...rest);
-          };
-          try {
-            const stopped = await runSetup({ ...prepared, context: { ...context, onGroup } });
-            return stopped ? (onSetupFailure?.(stopped, prepared) ?? stopped) : await play(prepared);
-          } finally {
-            // A server that a setup command has started is there for the program.
-            if (setups[0] !== undefined) endLeftovers({ pid: setups[0], work: prepared.work, isPast: true });
-          }
-        });
+        const stopped = await runSetup({ ...prepared, context: { ...context, onGroup } });
+        return stopped ? (onSetupFailure?.(stopped, prepared) ?? stopped) : await play(prepared);
       } finally {
-        restoreUmask();
+        // A server that a setup command has started is there for the program.
+        if (setups[0] !== undefined) endLeftovers({ pid: setups[0], work: prepared.work, isPast: true });
       }
-    },
-    { usual: [`${WORK_FOLDER}/${HOME_FOLDER}`, temp, WORK_FOLDER], short: format >= 2 },
-  );
+    });
+  });
 }
 
 function describeRun(

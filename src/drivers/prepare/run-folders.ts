@@ -2,6 +2,10 @@ import { chmodSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
 import type { Fixture } from '../../model/fixture';
 import { formatOf } from '../../model/schema';
+import type { ProcessContext } from '../../os/context';
+import { USER_ID } from '../../os/platform';
+import { withReusedFolder } from '../../os/reused-folders';
+import { fixUmask } from '../../os/umask';
 import type { Folders } from '../../project/path-spellings';
 import type { Project } from '../../project/project';
 import { HOME_FOLDER, TEMP_FOLDER } from './environment';
@@ -31,21 +35,34 @@ export function tempFolderOf({ metadata, steps }: Fixture, { config }: Project):
   return NAMES_INNER_TEMP.test(JSON.stringify(named)) ? INNER_TEMP : 'tmp';
 }
 
-/** Makes them, and adds to `placeholders` those that a program may print. */
-export function makeRunFolders(
-  { scratch, folder, work, temp }: RunFolders,
-  format: number,
-  placeholders: Folders,
+/** Lends a run its folders, under a fixed umask. */
+export function withRunFolders<T>(
+  fixture: Fixture,
+  project: Project,
   holdSecrets: boolean,
-): void {
-  const home = work + path.sep + HOME_FOLDER;
-  for (const each of [work, home, temp]) mkdirSync(each);
-  if (format < 2) return;
-  placeholders.add('retake.work/..', folder).add('retake.work/../..', scratch);
-  placeholders.add('retake.tmp', temp);
-  if (process.getuid?.() !== 0 || holdSecrets) return;
+  context: ProcessContext,
+  use: (folders: RunFolders) => Promise<T>,
+): Promise<T> {
+  const { scratch } = context;
+  const [home, temp] = [WORK_FOLDER + path.sep + HOME_FOLDER, tempFolderOf(fixture, project)];
+  const short = formatOf(fixture.metadata) >= 2;
   // A program that root starts may become another user, as servers do, who can use the system's temporary folder too.
-  for (const each of [scratch, folder]) chmodSync(each, 0o711);
-  chmodSync(temp, 0o1777);
-  chmodSync(home, 0o700);
+  const isOpen = short && USER_ID === 0 && !holdSecrets;
+  const make = (folder: string) => {
+    for (const name of [WORK_FOLDER, home, temp]) mkdirSync(folder + path.sep + name);
+    if (!isOpen) return;
+    for (const each of [scratch, folder]) chmodSync(each, 0o711);
+    chmodSync(folder + path.sep + temp, 0o1777);
+    chmodSync(folder + path.sep + home, 0o700);
+  };
+  const layout = { key: [temp, short, isOpen].join(), inner: [home, temp, WORK_FOLDER], short, make };
+  const restoreUmask = fixUmask();
+  return withReusedFolder(context, layout, (folder) =>
+    use({ scratch, folder, work: folder + path.sep + WORK_FOLDER, temp: folder + path.sep + temp }),
+  ).finally(restoreUmask);
+}
+
+/** Since format 2, each that a program may print has a placeholder. */
+export function nameRunFolders({ scratch, folder, temp }: RunFolders, placeholders: Folders): void {
+  placeholders.add('retake.work/..', folder).add('retake.work/../..', scratch).add('retake.tmp', temp);
 }

@@ -6,12 +6,13 @@ import { placeInMetadata, placeOfCommand } from '../../model/fixture';
 import type { StepCommand } from '../../model/fixture';
 import { DEFAULT_SIZE, terminalSize } from '../../model/terminal';
 import type { Command } from '../../os/launch';
-import { reportLeftovers } from '../../os/leftovers';
 import { LONGEST_LINE_BYTES } from '../../os/line-mode';
+import { PLATFORM } from '../../os/platform';
 import { Pty } from '../../os/pty';
 import { describeEnding } from '../../os/supervise';
 import type { Project } from '../../project/project';
 import { hideWrapped, occurrences } from '../../secrets/wrapped';
+import { reportLeftovers } from '../endings';
 import { errored } from '../replay';
 import type { StepRun, Stopped } from '../replay';
 import { Emulator, MAX_REPEATS } from './emulator';
@@ -121,6 +122,6 @@ async function loadLibraries() {
     return { spawn, Terminal };
   } catch (error) {
     const why = excerpt(messageOf(error).split('\n', 1)[0] ?? '', 200);
-    return `the terminal library cannot be loaded on ${process.platform}-${process.arch} (${why}). Install Retake again, in its build for this platform. Fixtures without "terminal" do not need it.`;
+    return `the terminal library cannot be loaded on ${PLATFORM.os}-${PLATFORM.arch} (${why}). Install Retake again, in its build for this platform. Fixtures without "terminal" do not need it.`;
   }
 }

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { messageOf } from '../../base/display';
 import type { Result } from '../../compare/result';
 import type { ReadSource } from '../../os/disk';
@@ -36,18 +37,14 @@ export async function blessResults(
 ): Promise<Map<string, BlessOutcome>> {
   const write = dryRun ? () => Promise.resolve<WriteOutcome>({ kind: 'written' }) : fixtureWriter(buffers);
   const outcomes = new Map<string, BlessOutcome>();
-  const queue = results.values();
-  const lane = async () => {
-    for (const result of queue) {
-      if (signal?.aborted) return;
-      const outcome = blessResult(result, projects, selection, write);
-      outcomes.set(
-        result.path,
-        await outcome.catch((error: unknown) => ({ kind: 'failed' as const, reason: messageOf(error) })),
-      );
-    }
-  };
-  await Promise.all(Array.from({ length: WRITES_AT_ONCE }, lane));
+  await pLimit(WRITES_AT_ONCE).map(results, async (result) => {
+    if (signal?.aborted) return;
+    const outcome = blessResult(result, projects, selection, write);
+    outcomes.set(
+      result.path,
+      await outcome.catch((error: unknown) => ({ kind: 'failed' as const, reason: messageOf(error) })),
+    );
+  });
   return outcomes;
 }
 

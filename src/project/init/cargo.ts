@@ -2,9 +2,9 @@ import path from 'node:path';
 import { isRecord } from '../../base/checks';
 import { excerpt } from '../../base/display';
 import { isWithin, relativePath, upFrom } from '../../os/disk';
+import { EXECUTABLE_ENDING } from '../../os/platform';
 import { foldersMatching, isFile, namesIn } from './folders';
 import {
-  EXECUTABLE_ENDING,
   fault,
   field,
   fromRoot,

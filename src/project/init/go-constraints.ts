@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { PLATFORM } from '../../os/platform';
 
 /** As Go names them. */
 export interface GoPlatform {
@@ -16,7 +17,7 @@ const NAME_ENDING = new RegExp(String.raw`^[^.]+?(?:_(${anyOf(SYSTEMS)}))?(?:_($
 const ONE_SYSTEM = /^(?:import)?\s*(?:\w+\s+)?"(?:syscall\/(js)|golang\.org\/x\/sys\/(windows|plan9))[/"]/m;
 
 const GO_NAMES: Record<string, string> = { win32: 'windows', sunos: 'solaris', x64: 'amd64', ia32: '386' };
-const HERE = { os: GO_NAMES[process.platform] ?? process.platform, arch: GO_NAMES[process.arch] ?? process.arch };
+const HERE = { os: GO_NAMES[PLATFORM.os] ?? PLATFORM.os, arch: GO_NAMES[PLATFORM.arch] ?? PLATFORM.arch };
 
 /** Whether a plain `go build` can build this file. See "go help buildconstraint". */
 export function isBuilt(file: string, source: string, { os, arch }: GoPlatform = HERE): boolean {
@@ -36,7 +37,9 @@ export function isBuilt(file: string, source: string, { os, arch }: GoPlatform =
 
 function evaluate(expression: string, holds: (tag: string) => boolean): boolean {
   const inner = /\(([^()]*)\)/.exec(expression);
-  if (inner) return evaluate(expression.replace(inner[0], evaluate(inner[1] ?? '', holds) ? 'gc' : '!gc'), holds);
-  const isMet = (term: string): boolean => (term.startsWith('!') ? !isMet(term.slice(1).trim()) : holds(term));
+  if (inner)
+    return evaluate(expression.replace(inner[0], evaluate(inner[1] ?? '', holds) ? 'gc' : '!gc'), holds);
+  const isMet = (term: string): boolean =>
+    term.startsWith('!') ? !isMet(term.slice(1).trim()) : holds(term);
   return expression.split('||').some((all) => all.split('&&').every((term) => isMet(term.trim())));
 }

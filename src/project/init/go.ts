@@ -2,12 +2,13 @@ import path from 'node:path';
 import { excerpt } from '../../base/display';
 import { startOf } from '../../base/source';
 import { isWithin, readIfPresent, readSource, relativePath, upFrom } from '../../os/disk';
+import { EXECUTABLE_ENDING } from '../../os/platform';
 import { CONFIG_NAME } from '../config';
 import { packageOfFixture } from '../sessions-folder';
 import { foldersBelow, isFile, namesIn } from './folders';
 import { isBuilt } from './go-constraints';
 import { readDeclarations } from './go-source';
-import { EXECUTABLE_ENDING, fault, fromRoot, isPlainText, isProgramName, orFault } from './manifest';
+import { fault, fromRoot, isPlainText, isProgramName, orFault } from './manifest';
 import type { Recipe } from './manifest';
 
 const OUTPUT_FOLDER = '.retake/bin';

@@ -30,8 +30,6 @@ export interface Toml {
   data: unknown;
 }
 
-export const EXECUTABLE_ENDING = process.platform === 'win32' ? '.exe' : '';
-
 export function orFault<T>(parsed: Parsed<T>): T {
   if (parsed.ok) return parsed.value;
   throw new ManifestFault(parsed.problems[0]);

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { isRecord } from '../../base/checks';
 import { excerpt } from '../../base/display';
+import { SYSTEM_PYTHON, VENV_PYTHON } from '../../os/platform';
 import { isFile, namesIn } from './folders';
 import {
   fault,
@@ -22,9 +23,6 @@ const ENTRY_POINT = new RegExp(
   'u',
 );
 const PACKAGE = new RegExp(`^(?!(?:tests?|docs?|examples?|benchmarks?|scripts|tools|build)$)${NAME}$`, 'u');
-
-const [SYSTEM_PYTHON, VENV_PYTHON] =
-  process.platform === 'win32' ? ['python', '.venv/Scripts/python.exe'] : ['python3', '.venv/bin/python'];
 
 /*
  * Its arguments are the source folder and the script's name. Python takes bytecode for current if the source
