@@ -38,7 +38,7 @@ async function write(server: Server, runs: Runs, id: number, allowChanged: boole
     notify(
       'warning',
       `Not amended: ${namesOf(changed)}, because the printed text has changed too. Record again, or update the requests all the same and then bless.`,
-      { 'Update All the Same': () => write(server, runs, id, true).catch(notifyFailure) },
+      { 'Update Anyway': () => write(server, runs, id, true).catch(notifyFailure) },
     );
   }
   await runs.replay(amended);
