@@ -8,7 +8,6 @@ import type { Fixture, Step } from '../../model/fixture';
 import { formatOf } from '../../model/schema';
 import { isWithin, statOf } from '../../os/disk';
 import { describeMissing, findExecutable } from '../../os/executable';
-import { asForegroundJob } from '../../os/job-control';
 import { endLeftovers } from '../../os/leftovers';
 import { succeeded, supervise } from '../../os/supervise';
 import type { TrafficMode } from '../../peers/traffic';
@@ -40,8 +39,6 @@ export interface PreparedRun extends Omit<StepRun, 'step' | 'command'> {
   /** Without the `shims`, which each command gets as it starts. */
   env: NodeJS.ProcessEnv;
   shims: Shims | undefined;
-  /** The program is the foreground job of its terminal, not the leader of its session. */
-  asJob: boolean;
 }
 
 /** Prepares a fixture's folders, files and peers, in the same way for a replay and a recording, and has `play` use it. */
@@ -92,12 +89,10 @@ function describeRun(
   const cwd = chosen === undefined ? work : path.resolve(project.root, placeholders.expand(chosen));
   if (cwd !== work && isWithin(work, cwd)) mkdirSync(cwd, { recursive: true });
   const env = replayEnvironment(project, metadata, firstStep(fixture), work, placeholders, paths.temp);
-  const isCurrent = formatOf(metadata) >= 2;
-  const shims = isCurrent ? shimsFor({ project, placeholders, env }, paths) : undefined;
-  const asJob = isCurrent && metadata.terminal !== undefined;
+  const shims = formatOf(metadata) >= 2 ? shimsFor({ project, placeholders, env }, paths) : undefined;
   const [rules, timeoutMs] = [rulesFor(fixture, setting), timeoutFor(fixture, setting)];
   const timeoutSetBy = metadata.timeout_ms === undefined ? undefined : '"timeout_ms" in the fixture';
-  return { fixture, project, work, cwd, env, shims, asJob, placeholders, rules, timeoutMs, timeoutSetBy };
+  return { fixture, project, work, cwd, env, shims, placeholders, rules, timeoutMs, timeoutSetBy };
 }
 
 /** Lays out `files` and runs `setup`, the config's before the fixture's. Returns what went wrong. */
@@ -145,7 +140,7 @@ export function resolveStep(step: Step, prepared: PreparedRun, args = step.args)
   });
   const command = resolveCommand(rewritten, prepared);
   if (typeof command === 'string') return errored(placeOfCommand(prepared.fixture, step), command);
-  return { ...prepared, step, command: prepared.asJob ? asForegroundJob(command) : command };
+  return { ...prepared, step, command };
 }
 
 /** The command to start, or why there is none. */

@@ -4,7 +4,9 @@ import { warningAt } from '../../base/source';
 import { showScreen } from '../../compare/shape';
 import { placeInMetadata, placeOfCommand } from '../../model/fixture';
 import type { StepCommand } from '../../model/fixture';
+import { formatOf } from '../../model/schema';
 import { DEFAULT_SIZE, terminalSize } from '../../model/terminal';
+import { asForegroundJob } from '../../os/job-control';
 import type { Command } from '../../os/launch';
 import { LONGEST_LINE_BYTES } from '../../os/line-mode';
 import { PLATFORM } from '../../os/platform';
@@ -66,11 +68,13 @@ export async function onTerminal<T extends object>(
     tty.printed(chunk);
     use.onOutput?.(chunk);
   };
+  // Since format 2 the program is the foreground job of its terminal, not the leader of its session.
+  const job = formatOf(fixture.metadata) >= 2 ? asForegroundJob(command) : command;
   let pty: Pty;
   try {
     pty = new Pty(
       libraries.spawn,
-      { ...command, env: terminalEnvironment(command, step, project) },
+      { ...job, env: terminalEnvironment(job, step, project) },
       size,
       work,
       onOutput,
