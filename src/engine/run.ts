@@ -5,7 +5,7 @@ import type { Place, Source } from '../base/source';
 import { erroredResult, problemResult, skippedResult } from '../compare/result';
 import type { Result } from '../compare/result';
 import { driverOf } from '../drivers/drivers';
-import { limitGarbageFor } from '../os/heap';
+import { limitGarbageFor } from '../os/v8-flags';
 import { secretsOf } from '../project/placeholders';
 import type { Setting } from '../project/project';
 import type { Projects } from '../project/projects';

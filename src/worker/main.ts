@@ -3,8 +3,8 @@ import { messageOf } from '../base/display';
 import { buildProject } from '../drivers/build';
 import { driverOf } from '../drivers/drivers';
 import type { RunContext } from '../drivers/replay';
-import { limitGarbageFor } from '../os/heap';
 import { removeFolder } from '../os/scratch';
+import { limitGarbageFor, optimiseOnlyHotCode } from '../os/v8-flags';
 import type { Setting } from '../project/project';
 import { amendJob } from './amend-job';
 import type { FromWorker, Job, JobEnd, ToWorker } from './protocol';
@@ -17,6 +17,7 @@ if (scratch === undefined || !process.send)
 mkdirSync(scratch, { mode: 0o700 });
 // The engine may have kept it from Node. Builds, harnesses and "passEnv" still need it.
 if (extraCertificates !== undefined) process.env.NODE_EXTRA_CA_CERTS = extraCertificates;
+optimiseOnlyHotCode();
 
 const GATHER_MS = 50;
 

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { messageOf } from '../../base/display';
 import { errorAt, failure } from '../../base/source';
 import type { Parsed } from '../../base/source';
@@ -83,9 +84,9 @@ export async function recordAgain(
 ): Promise<void> {
   const recorder = new Recorder(pool, person);
   const write = fixtureWriter(options.buffers);
-  const lanes = Math.min(pool.size, plans.length);
+  const atOnce = Math.min(pool.size, plans.length) || 1;
   // One keyboard cannot serve two programs.
-  const recordingMode = { again: true, answers: true, attended: person.attends && lanes === 1 };
+  const recordingMode = { again: true, answers: true, attended: person.attends && atOnce === 1 };
   const refused = (reason: string): Renewal => ({ kind: 'refused', reason });
 
   let lastAnswer = Promise.resolve(false);
@@ -93,7 +94,7 @@ export async function recordAgain(
     (lastAnswer = lastAnswer.then(() => {
       if (person.signal.aborted) return false;
       person.alert({ kind: 'PROMPT', text: `${loss}.${hasServer ? ' Is a server down?' : ''}` }, path);
-      return agrees(person, `Replace ${lanes === 1 ? 'the recording' : person.nameOf(path)} all the same?`);
+      return agrees(person, `Replace ${atOnce === 1 ? 'the recording' : person.nameOf(path)} all the same?`);
     }));
 
   /** New output may rest on what seemed to be of the moment, such as a date that it prints. Only a replay can tell. */
@@ -144,12 +145,8 @@ export async function recordAgain(
       : refused(outcome.reason);
   };
 
-  const queue = plans.values();
-  const lane = async () => {
-    for (const plan of queue) {
-      const renewal = await renew(plan).catch((error: unknown) => refused(messageOf(error)));
-      options.onRenewal(plan.fixture.source.path, renewal);
-    }
-  };
-  await Promise.all(Array.from({ length: lanes }, lane));
+  await pLimit(atOnce).map(plans, async (plan) => {
+    const renewal = await renew(plan).catch((error: unknown) => refused(messageOf(error)));
+    options.onRenewal(plan.fixture.source.path, renewal);
+  });
 }
