@@ -1,4 +1,4 @@
-import { accessSync, constants } from 'node:fs';
+import { accessSync, constants, existsSync } from 'node:fs';
 import path from 'node:path';
 import { statOf } from './disk';
 
@@ -15,7 +15,8 @@ export function findExecutable(name: string, cwd: string, env: NodeJS.ProcessEnv
 }
 
 function isExecutable(file: string): boolean {
-  if (!statOf(file)?.isFile()) return false;
+  // Most candidates are not there, which this tells at the least cost.
+  if (!existsSync(file) || !statOf(file)?.isFile()) return false;
   try {
     accessSync(file, constants.X_OK);
     return true;

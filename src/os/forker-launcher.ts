@@ -11,7 +11,7 @@ import { exitOf } from './signals';
 import { currentUmask } from './umask';
 
 /** What nobody follows as it happens is gathered this long, so that a short run is one message. */
-const GATHER_MS = 4;
+const GATHER_MS = { withInput: 10, awaitingInput: 4 };
 const LOST = 'the process that starts programs died. Run it again; if it dies again, check free memory.';
 
 /** Several times as quick as Node, where `hasForker` says so. */
@@ -20,7 +20,8 @@ export const forkerLauncher: Launcher = {
     const fields = [cwd, executable, String(args.length + 1), argv0, ...args];
     for (const name in env) if (env[name] !== undefined) fields.push(`${name}=${env[name]}`);
     if (fields.some((field) => field.includes('\0'))) throw systemError(constants.errno.EINVAL);
-    const terms = [followed ? 0 : GATHER_MS / 1000, input ? 1 : 0, currentUmask()];
+    const gatherMs = followed ? 0 : input ? GATHER_MS.withInput : GATHER_MS.awaitingInput;
+    const terms = [gatherMs / 1000, input ? 1 : 0, currentUmask()];
     const forker = await takeForker();
     if (!forker) throw new Error(LOST);
     return new Promise((resolve, reject) => {

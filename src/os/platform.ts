@@ -12,6 +12,8 @@ export const HAS_PROCESS_GROUPS = !isWindows;
 /** With `stty`, and a limit on the length of a line. */
 export const HAS_POSIX_TERMINAL = !isWindows;
 export const RUNS_SHELL_SCRIPTS = !isWindows;
+/** The system watches no whole tree, so a watcher can miss a new folder. */
+export const WATCHES_FOLDER_BY_FOLDER = process.platform === 'linux';
 export const CAN_REPLACE_OPEN_FILE = !isWindows;
 
 /** What a person's terminal sends to end a program, other than by Ctrl-C. */

@@ -3,6 +3,7 @@ import { visible } from '../base/display';
 import { remember } from '../base/remember';
 import { FolderWatcher } from '../engine/watch/folder-watcher';
 import { isWithin, statOf } from '../os/disk';
+import { WATCHES_FOLDER_BY_FOLDER } from '../os/platform';
 import { CONFIG_NAME } from '../project/config';
 import { fixtureTest, isSkipped } from '../project/discover';
 import { inheritedRules, isIgnored } from '../project/ignored';
@@ -54,7 +55,7 @@ class Watching {
   hear(file: string, how: FileEvent): void {
     const root = this.context.workspace.folderOf(file);
     if (root && isSkipped(root, file)) return;
-    this.note(file, process.platform === 'linux' && root && this.watchFolder(file) ? 'created' : how);
+    this.note(file, WATCHES_FOLDER_BY_FOLDER && root && this.watchFolder(file) ? 'created' : how);
   }
 
   /**
