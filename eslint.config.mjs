@@ -6,9 +6,8 @@ import tseslint from 'typescript-eslint';
 const pure = ['base', 'json', 'model', 'secrets', 'formats', 'compare'];
 const below = [...pure, 'os', 'project'];
 
-/** What each folder of src/ may import. docs/architecture.md draws the same picture. */
+/** What each folder of src/ may import. docs/architecture.md has the same order. */
 const layers = {
-  loader: [],
   base: ['secrets'],
   json: ['base'],
   model: ['base'],
@@ -31,7 +30,10 @@ const layers = {
 function importRules([layer, allowed]) {
   const forbid = (regex, message) => ({ regex, message });
   const others = Object.keys(layers).filter((name) => name !== layer && !allowed.includes(name));
-  const patterns = [forbid(`^(\\.\\./)+(${others.join('|')})/`, 'Imports point down the layers.')];
+  // Each protocol owns its events, so any layer may ask the list of protocols, which does no I/O.
+  const patterns = [
+    forbid(`^(\\.\\./)+(?!peers/protocols?$)(${others.join('|')})/`, 'Imports point down the layers.'),
+  ];
   if (layer === 'extension') {
     patterns.push(forbid('/server/(?!protocol$)', 'The extension knows the server by its protocol alone.'));
   } else {
