@@ -3,10 +3,13 @@ import { bulk, large } from './blessing';
 import { editor } from './editor';
 import { go } from './go';
 import { grouping } from './grouping';
+import { longRecording } from './long-recording';
 import type { Benchmark } from './measure';
 import { presets, rewritten } from './output';
 import { peers } from './peers';
+import { requests } from './requests';
 import { base, single, suites } from './suites';
+import { terminal } from './terminal';
 
 const BENCHMARKS: Record<string, Benchmark> = {
   suites,
@@ -18,6 +21,9 @@ const BENCHMARKS: Record<string, Benchmark> = {
   grouping,
   presets,
   rewritten,
+  requests,
+  terminal,
+  longRecording,
   peers,
   go,
 };
