@@ -1,5 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
+import { gunzipSync } from 'node:zlib';
+import { decodeBytes, encodeBytes } from '../base/bytes';
 import { excerpt } from '../base/display';
+import { MAX_FILE_BYTES } from '../base/limits';
 import { splitLines } from '../base/lines';
 import { compilePattern } from '../base/patterns';
 import { placeOf } from '../base/source';
@@ -32,6 +35,7 @@ interface Text {
 
 /** Blanks and the sides of a box. */
 const MARGINS = /^[\s|│┃║]+|[\s|│┃║]+$/g;
+const GZIP_START = decodeBytes(Buffer.from([0x1f, 0x8b]));
 /** A shorter value may come about by chance where two lines meet. */
 export const SHORTEST_BROKEN = 8;
 
@@ -96,6 +100,17 @@ function findBrokenSecret(fixture: Fixture, { secrets }: Guard): string | undefi
   return undefined;
 }
 
+/** What a gzip text holds. No placeholder can stand in there, so a secret in it can only be refused. */
+function unpacked({ text, lineAt }: Text): Text[] {
+  if (!text.startsWith(GZIP_START)) return [];
+  try {
+    const content = gunzipSync(encodeBytes(text), { maxOutputLength: MAX_FILE_BYTES });
+    return [{ text: decodeBytes(content), lineAt: () => `the compressed data at ${lineAt(0)}` }];
+  } catch {
+    return [];
+  }
+}
+
 /** Decoded and joined, since the JSON can split or encode a value. */
 function textsOf(fixture: Fixture): Text[] {
   const { stdout, stderr, files, screens = [] } = recordedOutput(fixture);
@@ -117,7 +132,7 @@ function textsOf(fixture: Fixture): Text[] {
       data.base64 ? named('a binary message', contentOfFile(data)) : [],
     ),
     ...otherValues(fixture),
-  ];
+  ].flatMap((each) => [each, ...unpacked(each)]);
 }
 
 /** The fixture's remaining strings, and the numbers in its payloads. */

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { gzipSync } from 'node:zlib';
 import { withoutLeaks } from '../../src/compare/hidden-result';
 import { judge } from '../../src/compare/judge';
 import { judgedResult } from '../../src/compare/result';
@@ -15,6 +16,7 @@ const edge = (word: string) => `-----${word} PRIVATE` + ' KEY-----\n';
 const NONE: Guard = { secrets: new Map(), allowed: [] };
 const secret = (value: string): Guard => ({ ...NONE, secrets: new Map([['PASS', value]]) });
 const base64 = (text: string) => Buffer.from(`\xff${text}`, 'latin1').toString('base64');
+const packed = (text: string) => ({ base64: gzipSync(`a\n${text}\n${text}`).toString('base64') });
 const call = (payload: unknown) => event('grpc', { method: '/a.B/C', event: 'request', payload });
 
 describe('the check for leaks', () => {
@@ -26,6 +28,11 @@ describe('the check for leaks', () => {
     ['line 1 of the command', (value) => fixtureOf([], { args: ['app', value] })],
     ['line 1 of the output file "o"', (value) => fixtureOf([event('file', { path: 'o', lines: [value] })])],
     ['line 1 of the file "i"', (value) => fixtureOf([], { files: { i: { base64: base64(value) } } })],
+    [
+      'the compressed data at line 1 of the file "i"',
+      (value) => fixtureOf([], { files: { i: packed(value) } }),
+    ],
+    ['the compressed data at line 1 of stdout', (value) => fixtureOf([event('stdout', packed(value))])],
     ['line 7 of the fixture', (value) => fixtureOf([], { env: { A: value } })],
     ['line 15 of the fixture', (value) => fixtureOf([call({ auth: value })])],
   ];

@@ -15,7 +15,7 @@ const contexts = new WeakMap<object, SecureContext>();
 
 type Take = (stream: ServerHttp2Stream, head: IncomingHttpHeaders, raw: string[]) => void;
 
-/** Returns what accepts a connection, and hands each gRPC call on it to `newRun`. */
+/** Returns what accepts a connection, and hands each gRPC call on it to `take`. */
 export function grpcListener(peerContext: PeerContext, take: Take): (socket: Socket) => void {
   const notGrpc = () =>
     peerContext.fail(
