@@ -23,7 +23,7 @@ export function remarksOn(newRun: Fixture, isFound: boolean): string[] {
       `It expects the command to ${fault}. If a file was missing from the scratch folder, delete the fixture and record it with that file under --file, or under --from if it is code.`,
     outputs.length > 0 &&
       eventsOf(newRun, 'file').length === 0 &&
-      'No file matched --output. Its globs start from the folder that the program runs in, and newRun .git and .home only if they name them.',
+      'No file matched --output. Its globs start from the folder that the program runs in, and take .git and .home only if they name them.',
     unreached &&
       `An upstream did not answer (${unreached.data.error ?? ''}), and that is what was recorded. "retake doctor" checks it.`,
     !isFound &&
