@@ -2,6 +2,7 @@ import { closest, distance } from 'fastest-levenshtein';
 import * as v from 'valibot';
 import { MAX_TIMEOUT_MS } from './limits';
 import { compilePattern } from './patterns';
+import { remember } from './remember';
 
 /* Each message below completes a sentence that starts with the value's path. No schema transforms its input. */
 
@@ -112,10 +113,9 @@ const keysBySchema = new WeakMap<object, string[]>();
 /** The keys that the schema of an object names; for a `map`, those of its values. */
 export function keysOf(schema: object): string[] {
   const { entries, pipe = [], value } = schema as { entries?: object; pipe?: object[]; value?: object };
-  const keys =
-    keysBySchema.get(schema) ?? (entries ? Object.keys(entries) : (value ? [value] : pipe).flatMap(keysOf));
-  keysBySchema.set(schema, keys);
-  return keys;
+  return remember(keysBySchema, schema, () =>
+    entries ? Object.keys(entries) : (value ? [value] : pipe).flatMap(keysOf),
+  );
 }
 
 type Fields<T extends v.ObjectEntries> = v.InferOutput<v.ObjectSchema<T, undefined>>;

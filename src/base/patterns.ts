@@ -1,10 +1,8 @@
+import { unlessThrown } from './unless-thrown';
+
 /** Unicode mode when the pattern allows it: that mode rejects harmless escapes such as `\-`. */
 export function compilePattern(source: string, flags: string): RegExp {
-  try {
-    return new RegExp(source, `${flags}u`);
-  } catch {
-    return new RegExp(source, flags);
-  }
+  return unlessThrown(() => new RegExp(source, `${flags}u`)) ?? new RegExp(source, flags);
 }
 
 export function escapeRegExp(text: string): string {

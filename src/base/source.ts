@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { firstInvalidByte } from './bytes';
+import { remember } from './remember';
 
 /** The text of a fixture or config, from disk or from an editor. `text` never holds the BOM. */
 export interface Source {
@@ -90,12 +91,10 @@ export function unless<T>([first, ...rest]: Problem[], value: T): Parsed<T> {
 }
 
 function positionAt(source: Source, offset: number): Position {
-  let starts = lineStartsBySource.get(source);
-  if (!starts) {
-    starts = [0];
-    for (const match of source.text.matchAll(/\r\n?|\n/g)) starts.push(match.index + match[0].length);
-    lineStartsBySource.set(source, starts);
-  }
+  const starts = remember(lineStartsBySource, source, () => [
+    0,
+    ...Array.from(source.text.matchAll(/\r\n?|\n/g), (match) => match.index + match[0].length),
+  ]);
   const line = lastAtOrBefore(starts, offset);
   return { line, character: offset - (starts[line] ?? 0) };
 }

@@ -81,6 +81,10 @@ export function matchingPattern<T>(mask: Mask | undefined, work: () => T): T {
   return ranAway ? interrupting(SHORT_BUDGET_MS, 'all', match) : withinBudget(LINE_BUDGET_MS, match);
 }
 
+export function usersMatches(text: string, pattern: RegExp): RegExpExecArray[] {
+  return matchingPattern(undefined, () => [...text.matchAll(pattern)]);
+}
+
 function interrupting<T>(budgetMs: number, counts: 'all' | 'patterns', work: () => T): T {
   guard ??= { script: new Script('work()'), context: createContext({}) };
   const outer = attempt;

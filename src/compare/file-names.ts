@@ -1,4 +1,4 @@
-import { groupBy } from '../base/group-by';
+import { pairInAnyOrder } from '../base/in-order';
 import { splitLines } from '../base/lines';
 import type { LineKey } from '../base/lines';
 import { textsIn } from '../model/channels';
@@ -32,13 +32,18 @@ export function withRecordedNames(expected: Output, actual: Output, masks: reado
   let keys: Keys = [key, key];
   let pairs = hasSameNames
     ? new Map(written.map((name) => [name, name]))
-    : pairUp(recorded, written, ...byContent, keys);
+    : pairInAnyOrder(recorded, written, ...byContent, keys);
   if (masks.some((mask) => mask.numbered)) {
     keys = numberedKeys(expected, actual, pairs, masks);
     if (!hasSameNames) {
       // Where that undoes a pairing by chance, the two names that it frees are still to be paired.
-      keys = numberedKeys(expected, actual, pairUp(recorded, written, keys, ...byContent, [key, key]), masks);
-      pairs = pairUp(recorded, written, keys);
+      keys = numberedKeys(
+        expected,
+        actual,
+        pairInAnyOrder(recorded, written, keys, ...byContent, [key, key]),
+        masks,
+      );
+      pairs = pairInAnyOrder(recorded, written, keys);
     }
   }
   const names = completed(pairs, written);
@@ -101,24 +106,6 @@ function numberedKeys(
 }
 
 type Keys = [recorded: (name: string) => string, written: (name: string) => string];
-
-/** Pairs names whose keys are equal, in order. Each further round takes those that are left. */
-function pairUp(
-  recorded: readonly string[],
-  written: readonly string[],
-  ...rounds: Keys[]
-): Map<string, string> {
-  const pairs = new Map<string, string>();
-  for (const [recordedKey, writtenKey] of rounds) {
-    const taken = new Set(pairs.values());
-    const waiting = groupBy(recorded.filter((each) => !taken.has(each)).reverse(), recordedKey);
-    for (const name of written.filter((each) => !pairs.has(each))) {
-      const partner = waiting.get(writtenKey(name))?.pop();
-      if (partner !== undefined) pairs.set(name, partner);
-    }
-  }
-  return pairs;
-}
 
 /** A name with no partner stays, unless another now has it. Then it takes one that was given up. */
 function completed(pairs: ReadonlyMap<string, string>, written: readonly string[]): Map<string, string> {

@@ -1,9 +1,7 @@
 import { splitLines } from '../base/lines';
 import { textsIn } from '../model/channels';
-import type { Fixture } from '../model/fixture';
 import type { Hunk } from '../model/hunks';
 import { presetOf, PRESETS } from '../model/presets';
-import { recordedRun } from '../model/run';
 import type { Actual } from '../model/run';
 import type { Mask } from '../model/schema';
 import { compareReplays } from './judge';
@@ -20,7 +18,7 @@ const MAX_LEADS = 3;
  * `guess` do they go beyond the presets: a difference that repeats is more likely a change than noise.
  */
 export function fittingMasks(one: Actual, other: Actual, rules: Rules, guess: boolean): Mask[] {
-  const hide = lineHider([...textsOf(one), ...textsOf(other)]);
+  const hide = lineHider([...textsIn(one.output), ...textsIn(other.output)]);
   const compare = (masks: readonly Mask[]) =>
     compareReplays(one, other, { ...rules, masks: [...rules.masks, ...masks] });
   const fits = (masks: readonly Mask[]) => compare(masks).length === 0;
@@ -37,7 +35,7 @@ export function fittingMasks(one: Actual, other: Actual, rules: Rules, guess: bo
   let masks = [...base, ...clocks, ...suggestMasks(hunks, [...rules.masks, ...clocks], guess)];
   if (!fits(masks)) return [];
 
-  const lines = textsOf(one).flatMap(splitLines);
+  const lines = textsIn(one.output).flatMap(splitLines);
   for (const mask of masks) {
     const narrower = narrowings(mask, hunks, lines)
       .map((instead) => masks.flatMap((each) => (each === mask ? instead : [each])))
@@ -45,15 +43,6 @@ export function fittingMasks(one: Actual, other: Actual, rules: Rules, guess: bo
     masks = narrower ?? masks;
   }
   return masks;
-}
-
-/** The same for a replay and its recording. */
-export function masksForReplay(fixture: Fixture, actual: Actual, rules: Rules, guess: boolean): Mask[] {
-  return fittingMasks(recordedRun(fixture), actual, rules, guess);
-}
-
-function textsOf({ output }: Actual): string[] {
-  return textsIn(output);
 }
 
 /** A preset that would hide steady values too is tied to its words, and one whose values repeat is numbered. */

@@ -1,4 +1,6 @@
 import { excerpt } from '../base/display';
+import { groupBy } from '../base/group-by';
+import { remember } from '../base/remember';
 import type { Hunk } from '../model/hunks';
 import type { Mask } from '../model/schema';
 import { changeBetween } from './change';
@@ -45,18 +47,16 @@ export function originalsOf<H extends Hunk>(hunk: Hunk, hunks: readonly H[]): H[
 
 /** The change of each hunk. A `run_error` that repeats a change of stderr is no decision of its own. */
 export function changesOf<H extends Hunk>({ hunks, masks = [] }: Omit<Changed<H>, 'path'>): Map<H, Change> {
-  let changes = changesByHunks.get(hunks);
-  if (!changes) {
+  const changes = remember(changesByHunks, hunks, () => {
     // What a mask hides differs in each call, and an id must not.
     const own = hunks.filter((hunk) => originalsOf(hunk, hunks).length === 0);
-    changes = new Map(
+    return new Map(
       own.map((hunk) => {
         const steady = namingMasks(masks);
         return [hunk, changeBetween(hunk.removed.map(steady).join(''), hunk.added.map(steady).join(''))];
       }),
     );
-    changesByHunks.set(hunks, changes);
-  }
+  });
   return changes as Map<H, Change>;
 }
 
@@ -65,8 +65,7 @@ export function groupHunks<H extends Hunk>(results: Iterable<Changed<H>>): Group
   const groups = new Map<string, Group<H>>();
   for (const result of results) {
     for (const [hunk, { id, removed, added, core }] of changesOf(result)) {
-      const group = groups.get(id) ?? { id, removed, added, fixtures: [], members: [] };
-      groups.set(id, group);
+      const group = remember(groups, id, (): Group<H> => ({ id, removed, added, fixtures: [], members: [] }));
       if (group.removed !== removed || group.added !== added) Object.assign(group, core);
       if (group.fixtures.at(-1) !== result.path) group.fixtures.push(result.path);
       group.members.push({ path: result.path, hunk });
@@ -78,15 +77,12 @@ export function groupHunks<H extends Hunk>(results: Iterable<Changed<H>>): Group
 }
 
 export function groupCauses(results: Iterable<{ path: string; reason: string }>): Cause[] {
-  const causes = new Map<string, Cause>();
-  for (const { path, reason } of results) {
-    const cause = causes.get(reason) ?? { reason, fixtures: [] };
-    causes.set(reason, cause);
-    cause.fixtures.push(path);
-  }
-  return [...causes.values()].sort(
-    (a, b) => b.fixtures.length - a.fixtures.length || a.reason.localeCompare(b.reason),
-  );
+  const byReason = groupBy(results, ({ reason }) => reason);
+  const causes = [...byReason].map(([reason, alike]) => ({
+    reason,
+    fixtures: alike.map(({ path }) => path),
+  }));
+  return causes.sort((a, b) => b.fixtures.length - a.fixtures.length || a.reason.localeCompare(b.reason));
 }
 
 /** One visible line, such as `Amount: → Total:`. */

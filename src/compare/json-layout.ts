@@ -1,6 +1,7 @@
-import { findGaps } from '../base/align';
+import { pairInOrder } from '../base/in-order';
 import { findJsonValues } from './json-values';
 import type { JsonMember, JsonValue } from './json-values';
+import { replaceSpans } from './masks';
 
 interface Sources {
   recorded: string;
@@ -20,12 +21,7 @@ export function inLayoutOf(recorded: string, actual: string): string {
     return recorded.slice(0, model.start) + print(sources, model, only) + recorded.slice(model.end);
 
   const partners = pairValues(models, values);
-  let [text, done] = ['', 0];
-  for (const value of values) {
-    text += actual.slice(done, value.start) + print(sources, partners.get(value), value);
-    done = value.end;
-  }
-  return text + actual.slice(done);
+  return replaceSpans(actual, values, (value) => print(sources, partners.get(value), value));
 }
 
 function isAlone(text: string, { start, end }: JsonValue): boolean {
@@ -34,30 +30,11 @@ function isAlone(text: string, { start, end }: JsonValue): boolean {
 
 /** The model for each value: an equal one if there is one, else one like it, else the one in its place. */
 function pairValues(models: readonly JsonValue[], values: readonly JsonValue[]): Map<JsonValue, JsonValue> {
-  const partners = new Map<JsonValue, JsonValue>();
-  const pair = (
-    left: readonly JsonValue[],
-    right: readonly JsonValue[],
-    [by, ...rest]: ('meaning' | 'outline')[],
-  ) => {
-    if (by === undefined) {
-      right.forEach((value, index) => left[index] && partners.set(value, left[index]));
-      return;
-    }
-    let [i, j] = [0, 0];
-    const keys = (side: readonly JsonValue[]) => side.map((value) => value[by]);
-    for (const { from, removed, to, added } of findGaps(keys(left), keys(right))) {
-      pair(left.slice(i, from), right.slice(j, to), []);
-      [i, j] = [from + removed, to + added];
-      pair(left.slice(from, i), right.slice(to, j), rest);
-    }
-    pair(left.slice(i), right.slice(j), []);
-  };
   // Masked scalars can be equal by chance, which must not pull a value out of its place.
   const inStep =
     models.length === values.length && models.every(({ outline }, at) => outline === values[at]?.outline);
-  pair(models, values, inStep ? [] : ['meaning', 'outline']);
-  return partners;
+  const keys = inStep ? [] : [(value: JsonValue) => value.meaning, (value: JsonValue) => value.outline];
+  return new Map(pairInOrder(models, values, ...keys, () => '').map(([model, value]) => [value, model]));
 }
 
 function print(sources: Sources, model: JsonValue | undefined, value: JsonValue): string {

@@ -6,7 +6,7 @@ import type { Piece } from '../model/channels';
 import { firstStep } from '../model/fixture';
 import type { Fixture } from '../model/fixture';
 import type { Mask } from '../model/schema';
-import { OutOfTime, SHORT_BUDGET_MS, withinBudget } from './budget';
+import { SHORT_BUDGET_MS, unlessOutOfTime } from './budget';
 import { maskSpans, mergeSpans } from './masks';
 
 /** An editor draws no more than this with any speed. */
@@ -52,15 +52,11 @@ export function findSlowMasks(fixture: Fixture, masks: readonly Mask[]): Mask[] 
   if (own.length > 0) {
     const lines = textsOf(fixture).flatMap(linesOf);
     const budgetMs = SHORT_BUDGET_MS + Math.ceil(fixture.source.text.length / CHARACTERS_PER_MS);
-    const runsOut = (some: readonly Mask[]) => {
-      try {
-        withinBudget(budgetMs, () => lines.forEach(maskSpans(some)));
-        return false;
-      } catch (error) {
-        if (error instanceof OutOfTime) return true;
-        throw error;
-      }
-    };
+    const runsOut = (some: readonly Mask[]) =>
+      !unlessOutOfTime(budgetMs, () => {
+        lines.forEach(maskSpans(some));
+        return true;
+      });
     // The second try also clears a mask that only met a busy machine.
     if (runsOut(own)) for (const mask of own) if (runsOut([mask])) runaways.add(mask);
   }

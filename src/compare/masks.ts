@@ -102,10 +102,10 @@ export function mergeSpans(spans: readonly MaskedSpan[]): MaskedSpan[] {
   return merged;
 }
 
-export function replaceSpans(
+export function replaceSpans<Span extends { start: number; end: number }>(
   line: string,
-  spans: readonly MaskedSpan[],
-  standIn: (span: MaskedSpan, value: string) => string,
+  spans: readonly Span[],
+  standIn: (span: Span, value: string) => string,
 ): string {
   let [text, done] = ['', 0];
   for (const span of spans) {

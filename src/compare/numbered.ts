@@ -1,4 +1,5 @@
 import { findGaps } from '../base/align';
+import { groupBy } from '../base/group-by';
 import { splitLines } from '../base/lines';
 import type { LineKey } from '../base/lines';
 import { pairLines } from '../base/pair';
@@ -87,35 +88,25 @@ function keyWith(key: string, values: readonly string[]): string {
 
 /** Lines of a kind that is as frequent on both sides, in order. No insertion can have shifted these. */
 function evenPairs({ before, after }: Sides): Pair[] {
-  const kinds = new Map<string, Sides>();
-  for (const side of ['before', 'after'] as const) {
-    for (const line of { before, after }[side]) {
-      if (line.values.length === 0) continue;
-      const kind = kinds.get(line.key) ?? { before: [], after: [] };
-      kinds.set(line.key, kind);
-      kind[side].push(line);
-    }
-  }
-  return [...kinds.values()].flatMap((kind) =>
-    kind.before.length === kind.after.length ? zip(kind.before, kind.after) : [],
-  );
+  const byKey = (lines: Line[]) =>
+    groupBy(
+      lines.filter(({ values }) => values.length > 0),
+      ({ key }) => key,
+    );
+  const replayed = byKey(after);
+  return [...byKey(before)].flatMap(([key, lines]) => {
+    const others = replayed.get(key) ?? [];
+    return lines.length === others.length ? zip(lines, others) : [];
+  });
 }
 
 /** The values known so far tell apart lines that are otherwise alike. */
 function alignedPairs({ before, after }: Sides, { recordedOf, replayedOf }: Renaming) {
+  const keys = (lines: Line[], known: (value: string) => string) =>
+    lines.map(({ key, values }) => keyWith(key, values.map(known)));
   const gaps = findGaps(
-    before.map(({ key, values }) =>
-      keyWith(
-        key,
-        values.map((value) => (replayedOf.has(value) ? value : '')),
-      ),
-    ),
-    after.map(({ key, values }) =>
-      keyWith(
-        key,
-        values.map((value) => recordedOf.get(value) ?? ''),
-      ),
-    ),
+    keys(before, (value) => (replayedOf.has(value) ? value : '')),
+    keys(after, (value) => recordedOf.get(value) ?? ''),
   );
   const [equal, replaced]: [Pair[][], Pair[][]] = [[], []];
   let [left, right] = [0, 0];

@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { excerpt, lastLines } from '../base/display';
+import { groupBy } from '../base/group-by';
 import { exactly } from '../base/lines';
 import type { LineKey } from '../base/lines';
 import { compilePattern } from '../base/patterns';
@@ -16,7 +17,7 @@ import { awaitedText, wholeScreens } from '../model/terminal';
 import { ownLines } from '../model/terminal-screens';
 import { trafficOf } from '../model/traffic';
 import { hideWrapped } from '../secrets/wrapped';
-import { matchingPattern } from './budget';
+import { usersMatches } from './budget';
 import { CRASH_SIGNS } from './crashes';
 import { findFileChange } from './files';
 import { explainReplayError, REPLAY_ERROR } from './harness-errors';
@@ -157,20 +158,15 @@ function findNewMatch(
   key: LineKey = exactly,
   matchesIn = (text: string, each: RegExp): Iterable<RegExpExecArray> => text.matchAll(each),
 ): number {
-  let known: Map<string, number> | undefined;
+  let twins: Map<string, string[]> | undefined;
   for (const match of matchesIn(after, pattern)) {
-    known ??= tally(Array.from(matchesIn(before, pattern), ([text]) => key(text)));
-    const twins = known.get(key(match[0])) ?? 0;
-    if (twins === 0) return match.index;
-    known.set(key(match[0]), twins - 1);
+    twins ??= groupBy(
+      Array.from(matchesIn(before, pattern), ([text]) => text),
+      key,
+    );
+    if (twins.get(key(match[0]))?.pop() === undefined) return match.index;
   }
   return -1;
-}
-
-function tally(texts: readonly string[]): Map<string, number> {
-  const counts = new Map<string, number>();
-  for (const text of texts) counts.set(text, (counts.get(text) ?? 0) + 1);
-  return counts;
 }
 
 /** Runtimes colour their traces when told to, which must not hide them. */
@@ -192,10 +188,6 @@ function findForbidden(before: string, after: string, { divergeOn, masks }: Rule
   return undefined;
 }
 
-function usersMatches(text: string, pattern: RegExp): Iterable<RegExpExecArray> {
-  return matchingPattern(undefined, () => [...text.matchAll(pattern)]);
-}
-
 function lineAround(text: string, offset: number): string {
   const start = offset === 0 ? 0 : text.lastIndexOf('\n', offset - 1) + 1;
   return excerpt(text.slice(start).split('\n', 1)[0] ?? '');
@@ -210,7 +202,7 @@ function brokenExpectation(
     for (const [index, source] of (expect[rule] ?? []).entries()) {
       const pattern = compilePattern(source, 'gm');
       const countIn = (text: string) =>
-        Math.max(...READINGS.map((read) => [...usersMatches(read(text), pattern)].length));
+        Math.max(...READINGS.map((read) => usersMatches(read(text), pattern).length));
       // What is printed once stays on many screens, so the one that has most of it counts.
       const count = output.screens
         ? Math.max(0, ...wholeScreens(fixture, output.screens).map(countIn))

@@ -10,7 +10,7 @@ import { finalScreen } from '../model/terminal';
 import type { TerminalState } from '../model/terminal-schema';
 import { ownLines } from '../model/terminal-screens';
 import { hideWrapped } from '../secrets/wrapped';
-import { matchingPattern } from './budget';
+import { matchingPattern, usersMatches } from './budget';
 import { CRASH_SIGNS } from './crashes';
 import { lineKey } from './masks';
 import type { Rules } from './rules';
@@ -58,7 +58,7 @@ export function findErased(drawn: string, screens: readonly string[], rules: Rul
     })).filter(({ offset }) => offset !== -1);
   const forbiddenIn = (text: string) =>
     rules.divergeOn
-      .flatMap((source) => matchingPattern(undefined, () => [...text.matchAll(compilePattern(source, 'gm'))]))
+      .flatMap((source) => usersMatches(text, compilePattern(source, 'gm')))
       .map(({ 0: match, index }) => ({
         name: match.trim(),
         description: `"${excerpt(match.trim())}", which "divergeOn" forbids`,

@@ -183,8 +183,12 @@ export function keyOf(value: Node | undefined): Node | undefined {
   return value?.parent?.type === 'property' ? value.parent.children?.[0] : undefined;
 }
 
+export function nameOfProperty(property: Node): string {
+  return String(property.children?.[0]?.value);
+}
+
 export function keysIn(object: Node | undefined): string[] {
-  return (object?.children ?? []).map((property) => String(property.children?.[0]?.value));
+  return (object?.children ?? []).map(nameOfProperty);
 }
 
 export function rawText(text: string, { offset, length }: Span): string {

@@ -2,11 +2,11 @@ import type { Edit, Node } from 'jsonc-parser';
 import { pairInOrder } from '../base/in-order';
 import { printValue } from '../base/values';
 import type { Value } from '../base/values';
-import { rawText } from './document';
+import { keysIn, rawText } from './document';
 import { indentBefore, print, printProperty } from './layout';
 import type { Layout } from './layout';
 import { valueOfNode } from './parse-value';
-import { replace, spliceItems } from './splice';
+import { replaceNode, spliceItems } from './splice';
 import type { Fate } from './splice';
 
 /** The smallest edits that make the JSON at `node` read as `wanted`. */
@@ -17,8 +17,7 @@ export function editsTowards(layout: Layout, node: Node, wanted: Value): Edit[] 
   const members = new Map(fits ? (wanted as Map<string | number, Value>).entries() : []);
   const items = itemsFor(layout, node, members);
   const [first] = items.values();
-  if (!first)
-    return [replace(node.offset, node.offset + node.length, print(layout, wanted, marginOf(layout, node)))];
+  if (!first) return [replaceNode(node, print(layout, wanted, marginOf(layout, node)))];
 
   const fates = new Map<Node, Fate>();
   const staying = new Set(items.values());
@@ -58,7 +57,7 @@ function itemsFor(
   const keys = [...members.keys()];
   const [olds, news] =
     node.type === 'object'
-      ? [children.map((item) => String(item.children?.[0]?.value)), keys.map(String)]
+      ? [keysIn(node), keys.map(String)]
       : [
           children.map((item) => printValue(valueOfNode(layout.text, item))),
           [...members.values()].map((each) => printValue(each)),

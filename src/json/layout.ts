@@ -32,6 +32,11 @@ export function indentBefore(text: string, offset: number): string | undefined {
   return start === 0 || isLineBreak(text[start - 1]) ? text.slice(start, offset) : undefined;
 }
 
+/** The indentation for a sibling of `node`. None if `node` is on one line, as the sibling then is. */
+export function indentLike(text: string, node: Node): string | undefined {
+  return /[\r\n]/.test(rawText(text, node)) ? indentBefore(text, node.offset) : undefined;
+}
+
 /** The offset reached from `offset` by passing spaces and tabs, forwards or backwards. */
 export function skipBlanks(text: string, offset: number, direction: 1 | -1): number {
   let at = offset;

@@ -1,4 +1,5 @@
 import type { Node } from 'jsonc-parser';
+import { unlessThrown } from '../base/unless-thrown';
 import { Numeral, Verbatim } from '../base/values';
 import type { Value } from '../base/values';
 import { parseJson, rawText } from './document';
@@ -35,12 +36,12 @@ export function parseValue(text: string): Value | undefined {
 
 /** Undefined for anything but strict JSON with no repeated key. */
 export function parseStrictly(text: string): Node | undefined {
-  try {
-    // The parser below takes more kinds of white space than JSON has.
-    JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  // The parser below takes more kinds of white space than JSON has.
+  if (!isPlainJson(text)) return undefined;
   const json = parseJson({ path: '', text, bom: false }, { disallowComments: true });
   return json.ok ? json.value.tree : undefined;
+}
+
+export function isPlainJson(text: string): boolean {
+  return unlessThrown((): unknown => JSON.parse(text)) !== undefined;
 }

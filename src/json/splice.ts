@@ -1,4 +1,5 @@
 import type { Edit, Node } from 'jsonc-parser';
+import type { Span } from '../base/source';
 import { indentBefore, isLineBreak, rescueComments, skipBlanks, tokensIn } from './layout';
 import type { Layout } from './layout';
 
@@ -92,6 +93,10 @@ function remove(layout: Layout, { node, end, comma, indent }: Item, othersFollow
     return [replace(node.offset, othersFollow ? rest : stop, comments), ...strayComma];
   if (indent !== undefined && text[rest] === '/') return [replace(node.offset, rest, ''), ...strayComma];
   return [replace(skipBlanks(text, node.offset, -1), stop, ''), ...strayComma];
+}
+
+export function replaceNode({ offset, length }: Span, content: string): Edit {
+  return { offset, length, content };
 }
 
 export function replace(start: number, end: number, content: string): Edit {

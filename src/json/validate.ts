@@ -28,11 +28,8 @@ export function validate<T>(
 function describeIssue(document: JsonDocument, base: JSONPath, issue: v.BaseIssue<unknown>): Problem {
   const path = [...base, ...(issue.path ?? []).map((item) => item.key as string | number)];
   const place = issue.path?.at(-1)?.origin === 'key' ? placeOfKey(document, path) : placeAt(document, path);
-  return errorAt(place, `${describePath(path)} ${issue.message}`);
-}
-
-function describePath(path: JSONPath): string {
-  return path.length === 0 ? 'the document' : `"${dottedPath(path)}"`;
+  const subject = path.length === 0 ? 'the document' : `"${dottedPath(path)}"`;
+  return errorAt(place, `${subject} ${issue.message}`);
 }
 
 /** Such as `items[2].id`. */

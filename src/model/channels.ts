@@ -41,6 +41,9 @@ export interface Piece {
 
 export const STREAMS: readonly Stream[] = ['stdout', 'stderr'];
 
+/** The kinds of event that can hold text. */
+export const TEXT_KINDS: readonly string[] = [...STREAMS, 'file', 'screen'];
+
 export function fileChannel(path: string): Channel {
   return `file ${path}`;
 }
@@ -93,7 +96,7 @@ export function eventsOfChannel(fixture: Fixture, channel: Channel): TextEvent[]
 }
 
 export function holdsText(event: FixtureEvent): event is TextEvent {
-  return event.kind === 'file' ? isRegular(event.data) : ['screen', ...STREAMS].includes(event.kind);
+  return event.kind === 'file' ? isRegular(event.data) : TEXT_KINDS.includes(event.kind);
 }
 
 /** None for an event with no text. */

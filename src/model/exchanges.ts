@@ -1,3 +1,4 @@
+import { remember } from '../base/remember';
 import { errorAt, failure } from '../base/source';
 import type { Parsed } from '../base/source';
 import { protocolOf } from '../peers/protocols';
@@ -39,14 +40,13 @@ export function exchangesOf(fixture: Fixture): Parsed<Exchange[]> {
     const protocol = protocolOf(event.kind);
     const step = { ...protocol.roleOf(event, fixture), event, ordinal };
     const { id } = event.data;
-    const namesakes = byId.get(id) ?? [];
+    const namesakes = remember(byId, id, () => []);
     const candidates = id === undefined ? exchanges : namesakes;
     const latest = step.opens === 'always' ? undefined : candidates.findLast((each) => fits(event, each));
     if (step.opens && (!latest || latest.ended)) {
       const exchange: Exchange = { steps: [step], ended: step.ends ?? false };
       exchanges.push(exchange);
       namesakes.push(exchange);
-      byId.set(id, namesakes);
       continue;
     }
     const fault = latest

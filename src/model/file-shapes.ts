@@ -13,11 +13,7 @@ export interface FileShape {
 /** What a program's files and folders get under the umask of a replay. */
 export const USUAL_MODE = { file: 0o644, folder: 0o755 };
 
-interface Stored {
-  link?: string;
-  folder?: true;
-  mode?: string | number;
-}
+type Stored = Omit<FileShape, 'mode'> & { mode?: string | number };
 
 /** Of an entry of `files`, or the data of a `file` event. */
 export function shapeOf({ link, folder, mode }: Stored): FileShape {

@@ -26,7 +26,7 @@ const fields = is.closed({
   pattern: v.optional(pattern),
   preset: v.optional(preset),
   after: v.optional(is.name),
-  numbered: v.optional(v.boolean('must be true or false. Write it without quotes.')),
+  numbered: v.optional(is.flag),
 });
 
 export type Mask = v.InferOutput<typeof fields>;

@@ -1,5 +1,6 @@
 import { readlinkSync } from 'node:fs';
 import { excerpt } from '../base/display';
+import { unlessThrown } from '../base/unless-thrown';
 import { readIfPresent } from './disk';
 import { entriesOf, threadsOf } from './process-table';
 import type { Thread } from './process-table';
@@ -74,9 +75,5 @@ function findConnected(threads: readonly Thread[]): Thread | undefined {
 }
 
 function targetOf({ folder }: Thread, descriptor: number): string {
-  try {
-    return readlinkSync(`${folder}/fd/${descriptor}`);
-  } catch {
-    return '';
-  }
+  return unlessThrown(() => readlinkSync(`${folder}/fd/${descriptor}`)) ?? '';
 }

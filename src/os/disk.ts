@@ -5,6 +5,7 @@ import { messageOf } from '../base/display';
 import { MAX_FILE_BYTES, mebibytes } from '../base/limits';
 import { decodeSource, errorAt, failure, startOf } from '../base/source';
 import type { Parsed, Source } from '../base/source';
+import { unlessThrown } from '../base/unless-thrown';
 
 /** Reads a fixture or config as its user sees it, which in an editor may be an unsaved buffer. */
 export type ReadSource = (file: string) => Parsed<Source>;
@@ -50,27 +51,15 @@ export function errorCode(error: unknown): string | undefined {
 
 /** Undefined where the path leads nowhere, for whatever reason. */
 export function statOf(file: string): Stats | undefined {
-  try {
-    return statSync(file, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
+  return unlessThrown(() => statSync(file, { throwIfNoEntry: false }));
 }
 
 export function readIfPresent(file: string): string | undefined {
-  try {
-    return readFileSync(file, 'utf8');
-  } catch {
-    return undefined;
-  }
+  return unlessThrown(() => readFileSync(file, 'utf8'));
 }
 
 export function realPathOf(file: string): string {
-  try {
-    return realpathSync.native(file);
-  } catch {
-    return file;
-  }
+  return unlessThrown(() => realpathSync.native(file)) ?? file;
 }
 
 /** `folder`, then each folder above it. */

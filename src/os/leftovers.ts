@@ -1,6 +1,7 @@
 import { existsSync, openSync, readlinkSync, readSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { excerpt } from '../base/display';
+import { unlessThrown } from '../base/unless-thrown';
 import { isWithin, readIfPresent } from './disk';
 import { entriesOf, readStat } from './process-table';
 
@@ -125,17 +126,13 @@ function isBetween(pid: number, after: number, last: number): boolean {
  */
 function placesOf({ pid, parent }: Process): string[] {
   const home = /(?:^|\0)HOME=([^\0]*)/.exec(readIfPresent(`/proc/${pid}/environ`) ?? '')?.slice(1) ?? [];
-  try {
-    return parent === 1 && home[0] !== homedir() ? [...home, readlinkSync(`/proc/${pid}/cwd`)] : home;
-  } catch {
-    return home;
-  }
+  return (
+    unlessThrown(() =>
+      parent === 1 && home[0] !== homedir() ? [...home, readlinkSync(`/proc/${pid}/cwd`)] : home,
+    ) ?? home
+  );
 }
 
 function kill(pid: number): boolean {
-  try {
-    return process.kill(pid, 'SIGKILL');
-  } catch {
-    return false;
-  }
+  return unlessThrown(() => process.kill(pid, 'SIGKILL')) ?? false;
 }

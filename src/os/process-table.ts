@@ -1,4 +1,5 @@
 import { readdirSync } from 'node:fs';
+import { unlessThrown } from '../base/unless-thrown';
 import { readIfPresent } from './disk';
 
 export interface Thread {
@@ -53,11 +54,11 @@ export function readStat(folder: string): { name: string; fields: string[] } {
 
 /** The entries of a folder in /proc that are numbers, in order. */
 export function entriesOf(folder: string): string[] {
-  try {
-    return readdirSync(folder)
-      .filter((name) => /^\d+$/.test(name))
-      .sort((a, b) => Number(a) - Number(b));
-  } catch {
-    return [];
-  }
+  return (
+    unlessThrown(() =>
+      readdirSync(folder)
+        .filter((name) => /^\d+$/.test(name))
+        .sort((a, b) => Number(a) - Number(b)),
+    ) ?? []
+  );
 }

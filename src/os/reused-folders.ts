@@ -1,5 +1,6 @@
 import { mkdirSync, readdirSync, renameSync, rmdirSync } from 'node:fs';
 import path from 'node:path';
+import { unlessThrown } from '../base/unless-thrown';
 import type { ProcessContext } from './context';
 import { lastProcessId, mayHaveOrphansAfter } from './leftovers';
 import { removeFolder } from './scratch';
@@ -97,11 +98,9 @@ function stampOf(folder: string, { inner }: Layout): string | undefined {
   const times = inner.map((name) => entryAt(folder + path.sep + name)?.ctimeMs ?? 0);
   const outer = entryAt(folder);
   if (!outer || times.some((time) => time % 1000 === 0)) return undefined;
-  try {
-    return [outer.ino, outer.mode, outer.uid, outer.gid, ...times, ...readdirSync(folder)].join('/');
-  } catch {
-    return undefined;
-  }
+  return unlessThrown(() =>
+    [outer.ino, outer.mode, outer.uid, outer.gid, ...times, ...readdirSync(folder)].join('/'),
+  );
 }
 
 function removeTree({ folder, layout }: Tree): void {

@@ -2,6 +2,7 @@ import { lstatSync, readdirSync, readlinkSync } from 'node:fs';
 import type { Stats } from 'node:fs';
 import path from 'node:path';
 import { decodeBytes, encodeBytes } from '../base/bytes';
+import { unlessThrown } from '../base/unless-thrown';
 
 /* A name need not be UTF-8. It is held as output is, and `encodeBytes` gives what the system takes. */
 
@@ -13,11 +14,7 @@ export function namesIn(folder: string): string[] {
 
 /** Of a link, its own. Undefined where there is nothing, for whatever reason. */
 export function entryAt(file: string): Stats | undefined {
-  try {
-    return lstatSync(encodeBytes(file), { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
+  return unlessThrown(() => lstatSync(encodeBytes(file), { throwIfNoEntry: false }));
 }
 
 export function targetOf(link: string): string {

@@ -1,10 +1,11 @@
+import type { Parsed } from '../base/source';
 import { exchangesOf } from '../model/exchanges';
 import type { ExchangeEvent } from '../model/exchanges';
 import type { Fixture } from '../model/fixture';
 import type { Message } from '../model/message';
 import { callName, readMessage } from '../model/traffic';
+import type { Config } from '../project/config';
 import { peersFor } from '../project/peer-config';
-import type { Project } from '../project/project';
 import type { Caller } from './line';
 
 export interface ScriptedMessage extends ExchangeEvent {
@@ -27,7 +28,6 @@ export class Call {
   hungUp = false;
 
   constructor(
-    fixture: Fixture,
     [first, ...rest]: readonly [ExchangeEvent, ...ExchangeEvent[]],
     readonly peer: string,
     readonly anyOrder: boolean,
@@ -54,16 +54,17 @@ export class Call {
   }
 }
 
-/** The fixture's traffic must fit the config's peers. */
-export function callsOf(fixture: Fixture, { config }: Project): Call[] {
+/** The fixture's exchanges, each with the peer that serves it. A harness's traffic need not form any. */
+export function callsOf(fixture: Fixture, peers: Config['peers']): Parsed<Call[]> {
   const exchanges = exchangesOf(fixture);
-  if (!exchanges.ok) throw new Error(exchanges.problems[0].message);
-  return exchanges.value.map(({ steps, ended }) => {
+  if (!exchanges.ok) return exchanges;
+  const calls = exchanges.value.map(({ steps, ended }) => {
     const { kind, data } = steps[0].event;
-    const [peer = ''] = peersFor(kind, data.peer, config.peers);
+    const [peer = data.peer ?? ''] = peersFor(kind, data.peer, peers);
     const end = ended ? (steps.at(-1)?.ordinal ?? 0) : Infinity;
-    return new Call(fixture, steps, peer, config.peers?.[peer]?.order === 'any', end);
+    return new Call(steps, peer, peers?.[peer]?.order === 'any', end);
   });
+  return { ok: true, value: calls };
 }
 
 /** Whether nothing more will come of it. */

@@ -1,3 +1,4 @@
+import { groupBy } from '../base/group-by';
 import { MAX_FILE_BYTES, mebibytes } from '../base/limits';
 import type { Message } from '../model/message';
 import type { Placeholders } from '../project/placeholders';
@@ -98,10 +99,10 @@ export class Log {
     if (!this.ids) {
       this.ids = new Map(overlapping(this.exchanges).map((each, at) => [each, at + 1]));
       for (const each of this.exchanges) this.compact(each.logged);
-      for (const peer of new Set(this.exchanges.map((each) => each.peer)))
+      for (const [peer, ofPeer] of groupBy(this.exchanges, (each) => each.peer))
         this.tidy(
           peer,
-          this.exchanges.filter((each) => each.peer === peer).map((each) => each.logged),
+          ofPeer.map((each) => each.logged),
         );
     }
     if (!logged.message) return undefined;

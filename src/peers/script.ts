@@ -48,7 +48,9 @@ export class Script {
     project: Project,
     private readonly scriptContext: ScriptContext,
   ) {
-    this.calls = callsOf(fixture, project);
+    const calls = callsOf(fixture, project.config.peers);
+    if (!calls.ok) throw new Error(calls.problems[0].message);
+    this.calls = calls.value;
     this.unmade = new UnmadeCalls(this.calls);
     this.scriptedMessages = this.calls
       .flatMap((call) => call.scriptedMessages)

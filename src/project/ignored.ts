@@ -56,17 +56,13 @@ export function isIgnored(inForce: IgnoreRules, file: string, isFolder: boolean)
 
 /** Git does not ignore what it tracks, whatever the patterns say. This starts git. */
 export function trackedDespiteRules(folder: string): string[] {
-  const args = [
-    '-c',
-    'core.fsmonitor=false',
-    'ls-files',
-    '-z',
-    '--cached',
-    '--ignored',
-    '--exclude-standard',
-  ];
-  const git = spawnSync('git', args, { cwd: folder, encoding: 'utf8', maxBuffer: Infinity });
-  if (git.status !== 0) return [];
-  const names = git.stdout.split('\0').filter(Boolean);
+  const listing = git(folder, 'ls-files', '-z', '--cached', '--ignored', '--exclude-standard');
+  if (listing.status !== 0) return [];
+  const names = listing.stdout.toString().split('\0').filter(Boolean);
   return names.map((name) => path.join(folder, name)).filter((file) => statOf(file)?.isFile());
+}
+
+/** With no file monitor, which is a command that a repository's config could name. */
+export function git(cwd: string, ...args: string[]) {
+  return spawnSync('git', ['-c', 'core.fsmonitor=false', ...args], { cwd, maxBuffer: Infinity });
 }

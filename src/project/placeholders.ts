@@ -15,8 +15,6 @@ const PLACEHOLDER = /\$\{(retake\.\w+|secret\.\w+(?:#[\da-f]+)?|peer\.[\w-]+\.(?
 
 const SECRET = 'secret.';
 
-export { SHORTEST_SECRET };
-
 /** What is typed at a password prompt becomes a secret with this name and a number. */
 export const TYPED_SECRET = 'TYPED_';
 

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { decodeBytes, encodeBytes } from '../base/bytes';
 import { excerpt } from '../base/display';
 import { listOf } from '../base/listing';
+import { unlessThrown } from '../base/unless-thrown';
 import { storedContent } from '../model/draft';
 import { foldersAbove, leavesFolder, storedName, storedTarget } from '../model/file-names';
 import { printMode, USUAL_MODE } from '../model/file-shapes';
@@ -61,7 +62,7 @@ export function copyOf(original: string, name: string, site: CopySite): InputFil
     } else if (stats.isDirectory()) {
       if (own !== '.' && !(isUsual && holders.has(own))) files.set(stored(own), { folder: true, ...unusual });
     } else {
-      const text = readIfAllowed(file);
+      const text = unlessThrown(() => decodeBytes(readFileSync(encodeBytes(file))));
       if (text === undefined) input.omission = 'unreadable';
       else files.set(stored(own), { ...storedContent(site.placeholders.restore(text)), ...unusual });
     }
@@ -120,12 +121,4 @@ function linkEntries(
     return [link(target), [place, { from: storedName(placeholders.restore(relativePath(root, original))) }]];
   site.say(`${said} leads to what git ignores, so in a replay it leads nowhere.`);
   return [link(target)];
-}
-
-function readIfAllowed(file: string): string | undefined {
-  try {
-    return decodeBytes(readFileSync(encodeBytes(file)));
-  } catch {
-    return undefined;
-  }
 }

@@ -1,10 +1,9 @@
-import { spawnSync } from 'node:child_process';
 import path from 'node:path';
 import { decodeBytes } from '../base/bytes';
 import { remember } from '../base/remember';
 import { foldersAbove } from '../model/file-names';
 import { realPathOf, relativePath, workTreeOf } from '../os/disk';
-import { admitFolder, enterFolder, inheritedRules, isIgnored } from '../project/ignored';
+import { admitFolder, enterFolder, git, inheritedRules, isIgnored } from '../project/ignored';
 import type { IgnoreRules } from '../project/ignored';
 
 export type IgnoreTest = (file: string, isFolder: boolean) => boolean;
@@ -18,11 +17,9 @@ const LIST_IGNORED = ['ls-files', '-z', '--others', '--ignored', '--exclude-stan
 export function ignoreTestFor(folder: string, onDoubt: () => void): IgnoreTest {
   const byRules = ruleTestFor(folder);
   if (!workTreeOf(realPathOf(folder))) return byRules;
-  const git = (...args: string[]) =>
-    spawnSync('git', ['-c', 'core.fsmonitor=false', ...args], { cwd: folder, maxBuffer: Infinity });
   // Of an ignored folder, git says no more than that. As the top of a work tree it loses only the rules above it.
-  const isAdmitted = git('check-ignore', '--quiet', '.').status === 0;
-  const listing = isAdmitted ? git('--work-tree=.', ...LIST_IGNORED) : git(...LIST_IGNORED);
+  const isAdmitted = git(folder, 'check-ignore', '--quiet', '.').status === 0;
+  const listing = git(folder, ...(isAdmitted ? ['--work-tree=.'] : []), ...LIST_IGNORED);
   if (listing.status !== 0) {
     onDoubt();
     return byRules;

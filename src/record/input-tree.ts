@@ -1,5 +1,6 @@
 import type { Stats } from 'node:fs';
 import path from 'node:path';
+import { unlessThrown } from '../base/unless-thrown';
 import { statOf } from '../os/disk';
 import { entryAt, namesIn } from '../os/tree';
 import { SKIPPED_FOLDERS } from '../project/discover';
@@ -35,7 +36,7 @@ function* visit(
     yield { file, stats, omission: stats.isFile() || stats.isSymbolicLink() ? undefined : 'special' };
     return;
   }
-  const names = namesIfReadable(file);
+  const names = unlessThrown(() => namesIn(file));
   yield { file, stats, omission: names ? undefined : 'unreadable' };
   if (!names?.length) return;
   const isIgnored = outer && !names.includes('.git') ? outer : ignoreTestFor(file, onDoubt);
@@ -47,13 +48,5 @@ function* visit(
     else if (SKIPPED_FOLDERS.has(name) || name.endsWith('.session.json'))
       yield { file: inner, stats: found, omission: 'foreign' };
     else yield* visit(inner, found, isIgnored, onDoubt);
-  }
-}
-
-function namesIfReadable(folder: string): string[] | undefined {
-  try {
-    return namesIn(folder);
-  } catch {
-    return undefined;
   }
 }

@@ -1,5 +1,5 @@
-import { lstatSync } from 'node:fs';
 import path from 'node:path';
+import { entryAt } from '../os/tree';
 import { packageOfFixture } from '../project/sessions-folder';
 import { hideInCommand } from '../secrets/command';
 import { hideCredentials } from '../secrets/well-known';
@@ -29,9 +29,5 @@ export function nameFixture(folder: string, args: readonly string[]): string {
 
 /** A link that leads nowhere takes a name too. */
 export function isTaken(file: string): boolean {
-  try {
-    return lstatSync(file, { throwIfNoEntry: false }) !== undefined;
-  } catch {
-    return false;
-  }
+  return entryAt(file) !== undefined;
 }

@@ -5,8 +5,9 @@ import { inputOf, recordedText, STREAMS } from '../model/channels';
 import { eventsOf } from '../model/fixture';
 import type { Fixture } from '../model/fixture';
 import { CONFIG_NAME } from '../project/config';
-import { SHORTEST_SECRET, TYPED_SECRET } from '../project/placeholders';
+import { TYPED_SECRET } from '../project/placeholders';
 import type { Placeholders } from '../project/placeholders';
+import { SHORTEST_SECRET } from '../secrets/spellings';
 import { asksForSecret } from './prompts';
 
 /** Of a prompt, so much is quoted. */

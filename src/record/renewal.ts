@@ -7,7 +7,7 @@ import { compareReplays } from '../compare/judge';
 import { lineKey } from '../compare/masks';
 import type { Rules } from '../compare/rules';
 import { formatFor, readFixture } from '../formats/formats';
-import { STREAMS } from '../model/channels';
+import { STREAMS, TEXT_KINDS } from '../model/channels';
 import { eventsIn, eventsOf } from '../model/fixture';
 import type { Fixture, FixtureEvent } from '../model/fixture';
 import { dataOf, eventKey, kindNameOf } from '../model/inputs';
@@ -21,8 +21,6 @@ import { needsMetadataOf, newMetadata, prepared } from './renewed-metadata';
 import { isSameOutsideTraffic } from './run-changes';
 import { matchTraffic } from './same-traffic';
 import type { TrafficMatch } from './same-traffic';
-
-const TEXTS: readonly string[] = [...STREAMS, 'file', 'screen'];
 
 /** Whether a new run differs from the recording only by its moment, in what is masked or ignored, or by its format. */
 export function isSameRun(old: Fixture, fresh: Fixture, setting: Setting): boolean {
@@ -130,7 +128,7 @@ function pairEvents(
         return { index, place, sameness: place };
       }
       const place = printValue([kind, data.get('event'), event.kind === 'file' && key(event.data.path)]);
-      const masked = TEXTS.includes(kind) ? mapStrings(data, key) : data;
+      const masked = TEXT_KINDS.includes(kind) ? mapStrings(data, key) : data;
       return {
         index,
         place,

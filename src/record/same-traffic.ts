@@ -12,9 +12,11 @@ import { formatOf } from '../model/schema';
 import type { Mask } from '../model/schema';
 import { trafficOf } from '../model/traffic';
 import { CONTENT_KEYS } from '../model/traffic-schema';
+import { callsOf } from '../peers/calls';
+import type { ScriptedMessage } from '../peers/calls';
 import { Matcher } from '../peers/matcher';
-import { callsIn, pairCalls } from './call-pairs';
-import type { Peers, Sent } from './call-pairs';
+import type { PeerConfig } from '../project/peer-config';
+import { pairCalls } from './call-pairs';
 import { findChanges } from './message-changes';
 
 /** How a new run's traffic stands to the recorded traffic. */
@@ -37,11 +39,12 @@ const SLOWER_MS = 1500;
 export function matchTraffic(
   old: Fixture,
   newRun: Fixture,
-  peers: Peers,
+  peers: Readonly<Record<string, PeerConfig>>,
   masks: readonly Mask[],
 ): TrafficMatch | undefined {
-  const [olds, news] = [old, newRun].map((fixture) => callsIn(fixture, peers));
-  if (!olds || !news) return undefined;
+  const [oldCalls, newCalls] = [callsOf(old, peers), callsOf(newRun, peers)];
+  if (!oldCalls.ok || !newCalls.ok) return undefined;
+  const [olds, news] = [oldCalls.value, newCalls.value];
   const matchers = new Map<string, Matcher>();
   const matcherOf = (peer: string) =>
     remember(
@@ -56,7 +59,7 @@ export function matchTraffic(
           formatOf(newRun.metadata),
         ),
     );
-  const pairs = pairCalls(olds, news, peers, matcherOf);
+  const pairs = pairCalls(olds, news, matcherOf);
 
   const hasSameCalls = pairs.length === olds.length && pairs.length === news.length;
   const match: TrafficMatch = {
@@ -68,8 +71,14 @@ export function matchTraffic(
   };
   for (const [recorded, call] of pairs) {
     const matcher = matcherOf(call.peer);
-    const [before, after] = withoutSameChunks(recorded.steps, call.steps, matcher, match.kept);
-    const content = ({ message }: Sent) => message.event + printValue(message.payload ?? contentOf(message));
+    const [before, after] = withoutSameChunks(
+      recorded.scriptedMessages,
+      call.scriptedMessages,
+      matcher,
+      match.kept,
+    );
+    const content = ({ message }: ScriptedMessage) =>
+      message.event + printValue(message.payload ?? contentOf(message));
     for (const [was, is] of pairInOrder(before, after, content, ({ message }) => message.event)) {
       const data = dataOf(was.event);
       if (renewMessage(data, was, is, matcher)) match.isSame = false;
@@ -77,10 +86,11 @@ export function matchTraffic(
         { index: was.event.index, data },
         ...(match.kept.get(is.event.index) ?? []),
       ]);
-      match.isSlower ||= is.direction === 'out' && !is.passive && is.pauseMs > was.pauseMs + SLOWER_MS;
+      match.isSlower ||=
+        is.direction === 'out' && !is.passive && pauseBefore(is) > pauseBefore(was) + SLOWER_MS;
     }
     let previous = recorded.opening.event.index;
-    for (const { event } of call.steps) {
+    for (const { event } of call.scriptedMessages) {
       if (!match.kept.has(event.index)) match.follows.set(event.index, previous);
       previous = match.kept.get(event.index)?.at(-1)?.index ?? previous;
     }
@@ -90,8 +100,17 @@ export function matchTraffic(
   return { ...match, isSame: match.isSame && isWhole && !match.isSlower };
 }
 
+function pauseBefore({ event, previous }: ScriptedMessage): number {
+  return previous ? event.timeMs - previous.event.timeMs : 0;
+}
+
 /** Brings the real changes into `data`, and says whether there were any. */
-function renewMessage(data: Map<string, Value>, was: Sent, is: Sent, matcher: Matcher): boolean {
+function renewMessage(
+  data: Map<string, Value>,
+  was: ScriptedMessage,
+  is: ScriptedMessage,
+  matcher: Matcher,
+): boolean {
   const now = toValue({ ...is.message, kind: undefined, id: was.message.id }) as Map<string, Value>;
   const changes = findChanges(was.message, is.message, is.direction === 'out', matcher);
   const isChanged = changes.length > 0 || hidesMore(now, data);
@@ -119,15 +138,15 @@ function secretsIn(fields: unknown): string[] {
 
 /** If the two responses have one body, however it is cut, the recorded chunks stay, and only the heads are left to compare. */
 function withoutSameChunks(
-  before: Sent[],
-  after: Sent[],
+  before: ScriptedMessage[],
+  after: ScriptedMessage[],
   matcher: Matcher,
   kept: TrafficMatch['kept'],
-): [Sent[], Sent[]] {
-  const isChunk = ({ message }: Sent) => message.event === 'chunk';
-  const piecesOf = (steps: Sent[]) =>
+): [ScriptedMessage[], ScriptedMessage[]] {
+  const isChunk = ({ message }: ScriptedMessage) => message.event === 'chunk';
+  const piecesOf = (steps: ScriptedMessage[]) =>
     steps.filter((step) => isChunk(step) || step.message.event === 'response');
-  const whole = (pieces: Sent[]): Message => {
+  const whole = (pieces: ScriptedMessage[]): Message => {
     const { kind, open, trailers } = pieces.at(-1)?.message ?? {};
     const text = pieces.map(({ message }) => contentOf(message)).join('');
     return { kind, event: 'chunk', open, trailers, text } as Message;

@@ -1,4 +1,5 @@
 import { escapeRegExp } from '../base/patterns';
+import { unlessThrown } from '../base/unless-thrown';
 import type { Value } from '../base/values';
 import { NO_LEAD, urlDecoded } from './fields';
 import type { Field } from './fields';
@@ -115,11 +116,7 @@ export function fieldsInPayload(
 }
 
 export function jsonDecoded(spelt: string): string {
-  try {
-    return JSON.parse(`"${spelt}"`) as string;
-  } catch {
-    return spelt;
-  }
+  return unlessThrown(() => JSON.parse(`"${spelt}"`) as string) ?? spelt;
 }
 
 function xmlDecoded(spelt: string): string {

@@ -1,14 +1,9 @@
-import type { Value } from '../base/values';
+import type { Difference } from '../model/amendment';
 
 /*
  * A recording takes a credential out of all its requests, also out of those before the header that gave it away. A
  * replay learns the value only from that header, so until then such a field can be neither passed nor failed.
  */
-
-interface Difference {
-  before: Value | undefined;
-  after: Value | undefined;
-}
 
 const ANOTHER = '‹another value›';
 const SECRET = /\$\{(secret\.\w+)(?:#\w+)?\}/;
@@ -30,6 +25,6 @@ export function mayBeCredential(
 }
 
 /** For a report. */
-export function withoutCredential<T extends Difference>(difference: T): T {
+export function withoutCredential(difference: Difference): Difference {
   return mayBeCredential(difference) ? { ...difference, after: ANOTHER } : difference;
 }

@@ -1,4 +1,5 @@
 import { escapeRegExp } from '../base/patterns';
+import { remember } from '../base/remember';
 import type { Field } from './fields';
 import type { Redactor, Secret } from './redactor';
 import { SHORTEST_SECRET, SHORTEST_SOUGHT, spellingsOf } from './spellings';
@@ -68,8 +69,7 @@ export class Findings {
         [text],
         new RegExp(String.raw`(?<=${before})${escapeRegExp(text)}(?![\w-])`, 'iy'),
       );
-    const marker = this.markers.get(secret) ?? `‹secret ${this.markers.size}›`;
-    this.markers.set(secret, marker);
+    const marker = remember(this.markers, secret, () => `‹secret ${this.markers.size}›`);
     redactor.seek(secret, [marker], /(?:)/y);
     return marker;
   }

@@ -1,4 +1,5 @@
 import { excerpt } from '../base/display';
+import { groupBy } from '../base/group-by';
 import { recordedOutput, textsIn } from '../model/channels';
 import type { Fixture, StepCommand } from '../model/fixture';
 import { secretsInCommand } from './command';
@@ -12,12 +13,8 @@ const MOST_LISTED = 12;
 
 /** What a recording took for credentials: by name and place, and never by value. */
 export function describeFindings(found: ReadonlyMap<Secret, Finding>, configName: string): string[] {
-  const firsts = new Map<string, [Secret, Finding]>();
-  for (const [secret, finding] of found) {
-    const key = JSON.stringify([finding.peer, finding.field.kind, finding.field.name]);
-    if (!firsts.has(key)) firsts.set(key, [secret, finding]);
-  }
-  const listed = [...firsts.values()];
+  const byField = groupBy(found, ([, { peer, field }]) => JSON.stringify([peer, field.kind, field.name]));
+  const listed = Array.from(byField.values(), ([first]) => first);
   if (listed.length === 0) return [];
   const places = listed
     .slice(0, MOST_LISTED)

@@ -1,3 +1,4 @@
+import { remember } from '../base/remember';
 import { SHORTEST_SECRET } from './spellings';
 
 export interface Span {
@@ -26,21 +27,14 @@ export class Search<T> {
   /** A text keeps its first item. */
   add(text: string, item: T, fit?: RegExp): void {
     if (text.length < SHORTEST_SECRET) return;
-    const entry = this.entries.get(text) ?? { item, fits: [] };
+    const entry = remember(this.entries, text, () => ({ item, fits: [] }));
     if (!fit) entry.fits = undefined;
     else if (!entry.fits?.some(({ source }) => source === fit.source)) entry.fits?.push(fit);
-    this.entries.set(text, entry);
-    for (let length = 1; !fit && length <= SHORTEST_SECRET; length++) {
-      const head = text.slice(0, length);
-      this.byStart.set(head, (this.byStart.get(head) ?? new Set<string>()).add(text));
-    }
-    const start = startAt(text, 0);
-    const lengths = this.lengths.get(start) ?? [];
-    if (!lengths.includes(text.length))
-      this.lengths.set(
-        start,
-        [...lengths, text.length].sort((a, b) => b - a),
-      );
+    for (let length = 1; !fit && length <= SHORTEST_SECRET; length++)
+      remember(this.byStart, text.slice(0, length), () => new Set<string>()).add(text);
+    const lengths = remember(this.lengths, startAt(text, 0), (): number[] => []);
+    if (!lengths.includes(text.length)) lengths.push(text.length);
+    lengths.sort((a, b) => b - a);
     this.longest = Math.max(this.longest, text.length);
   }
 

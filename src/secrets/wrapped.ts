@@ -5,11 +5,10 @@ import { remember } from '../base/remember';
 import { lastAtOrBefore } from '../base/source';
 import { Redactor } from './redactor';
 import type { SecretValues } from './redactor';
+import type { Span } from './search';
 import { findCredentials, startOfOpenCredential } from './well-known';
 
-export interface Hidden {
-  from: number;
-  to: number;
+export interface Hidden extends Span {
   label: string;
 }
 

@@ -3,15 +3,10 @@ import { readFixture } from '../../formats/formats';
 import type { Fixture } from '../../model/fixture';
 import { terminalSize } from '../../model/terminal';
 import { findUnknownPeer } from '../../project/peer-fit';
-import {
-  placeholdersFor,
-  secretsOf,
-  secretsUsedBy,
-  SHORTEST_SECRET,
-  TYPED_SECRET,
-} from '../../project/placeholders';
+import { placeholdersFor, secretsOf, secretsUsedBy, TYPED_SECRET } from '../../project/placeholders';
 import type { Setting } from '../../project/project';
 import type { RecordingMode } from '../../record/user-link';
+import { SHORTEST_SECRET } from '../../secrets/spellings';
 import { builder } from '../builds';
 import type { Build } from '../builds';
 import type { Pool } from '../pool';

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { counted } from '../../base/display';
 import { REPLAY_BUDGET_MS, unlessOutOfTime } from '../../compare/budget';
-import { masksForReplay } from '../../compare/fitting-masks';
+import { fittingMasks } from '../../compare/fitting-masks';
 import { adviceWithoutMasks } from '../../compare/mask-advice';
 import type { Result } from '../../compare/result';
 import { masksSettle, suggestMasks } from '../../compare/suggest-masks';
@@ -10,6 +10,7 @@ import { applyEdits } from '../../json/splice';
 import { recordedOutput, textsIn } from '../../model/channels';
 import type { Fixture } from '../../model/fixture';
 import { spellMasks } from '../../model/mask-schema';
+import { recordedRun } from '../../model/run';
 import type { Mask } from '../../model/schema';
 import { isOutbound, trafficOf } from '../../model/traffic';
 import { CONFIG_NAME } from '../../project/config';
@@ -80,7 +81,9 @@ interface Proposal {
 function proposalFor(fixture: Fixture, { evidence, hunks, masks: existing = [] }: Result): Proposal {
   const fitting =
     evidence &&
-    unlessOutOfTime(REPLAY_BUDGET_MS, () => masksForReplay(fixture, evidence.actual, evidence.rules, true));
+    unlessOutOfTime(REPLAY_BUDGET_MS, () =>
+      fittingMasks(recordedRun(fixture), evidence.actual, evidence.rules, true),
+    );
   if (fitting?.length) return { masks: fitting, suffice: true };
   const masks = suggestMasks(hunks, existing);
   return { masks, suffice: masksSettle(hunks, [...existing, ...masks]) };

@@ -1,5 +1,6 @@
 import { offsetsOf, splitLines } from '../../base/lines';
 import { pairLines } from '../../base/pair';
+import { remember } from '../../base/remember';
 import { lastAtOrBefore } from '../../base/source';
 import { findTokenGaps, unchangedEnds } from '../../base/words';
 import type { Hunk } from '../../model/hunks';
@@ -49,8 +50,7 @@ function cutsWithin({ removed, added }: Hunk): MoveCut {
     const column = cut - (oldOffsets[line] ?? 0);
     if (column === 0 || replacement === undefined) return starts[line] ?? 0;
     // A progress line can span thousands of events, and is compared once for them all.
-    const move = movers.get(line) ?? cutsInLine(removed[line] ?? '', replacement);
-    movers.set(line, move);
+    const move = remember(movers, line, () => cutsInLine(removed[line] ?? '', replacement));
     return (starts[line] ?? 0) + move(column);
   };
 }

@@ -1,10 +1,10 @@
 import type { Edit, Node } from 'jsonc-parser';
 import { encodeBytes } from '../../base/bytes';
 import { splitLines } from '../../base/lines';
-import { rawText } from '../../json/document';
+import { nameOfProperty, rawText } from '../../json/document';
 import { indentBefore, printProperty, rescueComments } from '../../json/layout';
 import type { Layout } from '../../json/layout';
-import { replace, spliceItems } from '../../json/splice';
+import { replaceNode, spliceItems } from '../../json/splice';
 import type { Fate } from '../../json/splice';
 import type { TextEvent } from '../../model/channels';
 import type { Fixture } from '../../model/fixture';
@@ -33,23 +33,16 @@ export function editEvent(
   const isWhole = contentKey(event) !== 'text' && pieces[0]?.node === content;
   if (isWhole || pieces.some((piece) => !piece.newText.isWellFormed()))
     return [replaceContent(layout, content, text)];
-  if (content.type === 'string')
-    return [
-      replace(content.offset, content.offset + content.length, `"${spell(layout, content, text).join('')}"`),
-    ];
+  if (content.type === 'string') return [replaceNode(content, `"${spell(layout, content, text).join('')}"`)];
   const changed = pieces.filter((piece) => piece.newText !== piece.text);
   return spliceItems(layout, content, new Map(changed.map((piece) => [piece.node, fateOf(layout, piece)])));
 }
 
 export function replaceContent(layout: Layout, content: Node, text: string): Edit {
   const property = content.parent ?? content;
-  const key = String(property.children?.[0]?.value);
-  const printed = printProperty(layout, ...contentOf(text, key), indentBefore(layout.text, property.offset));
-  return replace(
-    property.offset,
-    property.offset + property.length,
-    rescueComments(layout, property) + printed,
-  );
+  const stored = contentOf(text, nameOfProperty(property));
+  const printed = printProperty(layout, ...stored, indentBefore(layout.text, property.offset));
+  return replaceNode(property, rescueComments(layout, property) + printed);
 }
 
 function fateOf(layout: Layout, { node, text, newText }: NewPiece): Fate {

@@ -3,8 +3,9 @@ import type { Source, Span } from '../../base/source';
 import { printValue } from '../../base/values';
 import type { Value } from '../../base/values';
 import { addToList } from '../../json/add-to-list';
+import { nameOfProperty } from '../../json/document';
 import { commentsIn } from '../../json/layout';
-import { valueOfNode } from '../../json/parse-value';
+import { isPlainJson, valueOfNode } from '../../json/parse-value';
 import type { Fixture } from '../../model/fixture';
 import { entryOf } from '../../model/mask-schema';
 import type { Format } from '../format';
@@ -49,19 +50,10 @@ function findLoss(before: Fixture, after: Fixture): string | undefined {
 /** With unknown keys, and each number as it is spelt. */
 function aroundEvents(fixture: Fixture): string {
   const tree = treeOf(fixture);
-  const children = tree.children?.filter((property) => property.children?.[0]?.value !== 'events');
+  const children = tree.children?.filter((property) => nameOfProperty(property) !== 'events');
   const top = valueOfNode(fixture.source.text, { ...tree, children }) as Map<string, Map<string, Value>>;
   top.get('metadata')?.delete('run_error');
   return printValue(top);
-}
-
-function isPlainJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 /** From an offset in a string's value to one in the source, past its escapes. Each call goes on from the last. */

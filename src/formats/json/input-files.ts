@@ -1,5 +1,6 @@
 import { findNodeAtLocation } from 'jsonc-parser';
 import type { Node } from 'jsonc-parser';
+import { nameOfProperty } from '../../json/document';
 import { indentBefore, layoutOf, printProperty, rescueComments } from '../../json/layout';
 import { applyEdits, spliceItems } from '../../json/splice';
 import type { Fate } from '../../json/splice';
@@ -20,12 +21,11 @@ export function withCopiesOf(old: Fixture, newRun: Fixture): Fixture {
 
   const layout = layoutOf(old.source.text, treeOf(old));
   const list = findNodeAtLocation(treeOf(old), ['metadata', 'files']);
-  const nameOf = (property: Node) => String(property.children?.[0]?.value);
-  const last = list?.children?.findLast((property) => after.has(nameOf(property)));
+  const last = list?.children?.findLast((property) => after.has(nameOfProperty(property)));
   const printed = (name: string, near: Node) =>
     printProperty(layout, name, after.get(name), indentBefore(layout.text, near.offset));
   const fateOf = (property: Node): Fate => {
-    const name = nameOf(property);
+    const name = nameOfProperty(property);
     if (!after.has(name)) return 'removed';
     const added = property === last ? [...after.keys()].filter((each) => !before.has(each)) : [];
     return {

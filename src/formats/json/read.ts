@@ -9,7 +9,7 @@ import type { ValuePath } from '../../base/values';
 import { keyOf, placeAt } from '../../json/document';
 import { valueOfNode } from '../../json/parse-value';
 import { MAX_PROBLEMS, validate, valueAt } from '../../json/validate';
-import { holdsText, STREAMS } from '../../model/channels';
+import { holdsText, TEXT_KINDS } from '../../model/channels';
 import type { TextEvent } from '../../model/channels';
 import type { EventOf, Fixture, FixtureEvent, Spans, Step, StoredText } from '../../model/fixture';
 import { eventData, fixtureSchema, FORMAT, formatOf } from '../../model/schema';
@@ -19,7 +19,6 @@ import { dataInFormat1 } from './format-1';
 import { contentKey, parseDocument } from './nodes';
 import { unknownDataKeys } from './unknown-keys';
 
-const TEXT_KINDS: readonly string[] = [...STREAMS, 'file', 'screen'];
 /** As deep as a message points, which is to the pattern of a mask. */
 const METADATA_DEPTH = 3;
 

@@ -1,6 +1,6 @@
 import type { Edit } from 'jsonc-parser';
 import { rawText } from '../../json/document';
-import { indentBefore, layoutOf, print } from '../../json/layout';
+import { indentLike, layoutOf, print } from '../../json/layout';
 import { spliceItems } from '../../json/splice';
 import type { NewEvent } from '../../model/draft';
 import type { Fixture } from '../../model/fixture';
@@ -10,8 +10,7 @@ export function repeatEvent(fixture: Fixture, index: number, between: readonly N
   const node = eventNodes(fixture)[index];
   if (!node?.parent) return [];
   const layout = layoutOf(fixture.source.text, treeOf(fixture));
-  const copy = rawText(layout.text, node);
-  const indent = /[\r\n]/.test(copy) ? indentBefore(layout.text, node.offset) : undefined;
-  const before = [copy, ...between.map((event) => print(layout, event, indent))];
+  const indent = indentLike(layout.text, node);
+  const before = [rawText(layout.text, node), ...between.map((event) => print(layout, event, indent))];
   return spliceItems(layout, node.parent, new Map([[node, { before }]]));
 }

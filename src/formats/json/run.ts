@@ -3,12 +3,12 @@ import type { Edit, Node } from 'jsonc-parser';
 import { remember } from '../../base/remember';
 import { Numeral, toValue } from '../../base/values';
 import type { Value } from '../../base/values';
-import { rawText } from '../../json/document';
 import { editsTowards } from '../../json/edit-value';
 import {
   commentsIn,
   haveSameComments,
   indentBefore,
+  indentLike,
   layoutOf,
   print,
   printProperty,
@@ -16,7 +16,7 @@ import {
 } from '../../json/layout';
 import type { Layout } from '../../json/layout';
 import { valueOfNode, verbatimOfNode } from '../../json/parse-value';
-import { applyEdits, replace, spliceItems } from '../../json/splice';
+import { applyEdits, replaceNode, spliceItems } from '../../json/splice';
 import type { Fate } from '../../json/splice';
 import type { Fixture } from '../../model/fixture';
 import type { Kept, RunEdit } from '../../model/run-edit';
@@ -64,13 +64,7 @@ export function setMetadata(layout: Layout, fixture: Fixture, values: ReadonlyMa
     } else if (value === undefined) {
       fates.set(node.parent, 'removed');
     } else {
-      edits.push(
-        replace(
-          node.offset,
-          node.offset + node.length,
-          print(layout, value, indentBefore(layout.text, node.parent.offset)),
-        ),
-      );
+      edits.push(replaceNode(node, print(layout, value, indentBefore(layout.text, node.parent.offset))));
     }
   }
   // "args" is always there, and never removed.
@@ -95,8 +89,7 @@ function reviseEvents(layout: Layout, old: Fixture, newRun: Fixture, { kept, add
   if (!list || !model)
     return added.length === 0 ? [] : createEventList(layout, treeOf(old), list, added.map(fresh));
 
-  const isSpread = /[\r\n]/.test(rawText(layout.text, model));
-  const indent = isSpread ? indentBefore(layout.text, model.offset) : undefined;
+  const indent = indentLike(layout.text, model);
   const following = new Map<number, string[]>();
   for (const event of added)
     remember(following, event.after, () => []).push(print(layout, fresh(event), indent));
@@ -143,5 +136,5 @@ function editKeepingComments(layout: Layout, node: Node, wanted: Value): Edit[] 
     commentsIn(layout.text, edit).some((comment) => !edit.content.includes(comment));
   if (!edits.some(loses)) return edits;
   const whole = print(layout, wanted, indentBefore(layout.text, node.offset));
-  return [replace(node.offset, node.offset + node.length, rescueComments(layout, node) + whole)];
+  return [replaceNode(node, rescueComments(layout, node) + whole)];
 }

@@ -2,11 +2,10 @@ import { findNodeAtLocation } from 'jsonc-parser';
 import type { Edit, Node } from 'jsonc-parser';
 import { groupBy } from '../../base/group-by';
 import { offsetsOf, splitLines } from '../../base/lines';
-import { rawText } from '../../json/document';
-import { indentBefore, layoutOf, print, printProperty, rescueComments } from '../../json/layout';
+import { indentBefore, indentLike, layoutOf, print, printProperty, rescueComments } from '../../json/layout';
 import type { Layout } from '../../json/layout';
 import { valueOfNode } from '../../json/parse-value';
-import { applyEdits, replace, spliceItems } from '../../json/splice';
+import { applyEdits, replaceNode, spliceItems } from '../../json/splice';
 import type { Fate } from '../../json/splice';
 import { eventsOfChannel, isScreenChannel, recordedText, STREAMS } from '../../model/channels';
 import type { Channel, TextEvent } from '../../model/channels';
@@ -47,10 +46,7 @@ function planChannel(layout: Layout, fixture: Fixture, channel: Channel, hunks: 
   const blessed = applyHunks(channel, expected, hunks);
 
   if (channel === 'run_error') {
-    plan.edits = firstStep(fixture).runErrors.map(({ span }) => ({
-      ...span,
-      content: JSON.stringify(blessed),
-    }));
+    plan.edits = firstStep(fixture).runErrors.map(({ span }) => replaceNode(span, JSON.stringify(blessed)));
     return plan;
   }
   if (expected === '') {
@@ -63,15 +59,13 @@ function planChannel(layout: Layout, fixture: Fixture, channel: Channel, hunks: 
   const pieces = piecesToEdit(fixture, channel, hunks);
   const texts = pieces.map((piece) => piece.text);
   const cuts = [0, ...moveCuts(expected, hunks, offsetsOf(texts).slice(1, -1)), blessed.length];
-  const byEvent = new Map<TextEvent | undefined, NewPiece[]>(pieces.map((piece) => [piece.event, []]));
   const newPieces = pieces.map((piece, index) => ({
     ...piece,
     newText: blessed.slice(cuts[index], cuts[index + 1]),
   }));
-  for (const piece of newPieces) byEvent.get(piece.event)?.push(piece);
   const touched = touchedEvents(newPieces);
   const edits: Edit[][] = [];
-  for (const [event, own] of byEvent) {
+  for (const [event, own] of groupBy(newPieces, (piece) => piece.event)) {
     if (!event || !touched.has(event)) continue;
     // An empty file is still a file, and a blank screen a screen: their events are shape.
     if (event.kind !== 'file' && event.kind !== 'screen' && own.every((piece) => piece.newText === ''))
@@ -136,10 +130,7 @@ function editEventList(
   for (const event of emptied) fates.set(nodes[event.index] ?? list, 'removed');
   if (added.length === 0) return spliceItems(layout, list, fates);
 
-  const spansLines = /[\r\n]/.test(rawText(layout.text, neighbour));
-  const printed = added.map((event) =>
-    print(layout, event, spansLines ? indentBefore(layout.text, neighbour.offset) : undefined),
-  );
+  const printed = added.map((event) => print(layout, event, indentLike(layout.text, neighbour)));
   const [first = '', ...rest] = printed;
   if (exit) fates.set(neighbour, { before: printed });
   else if (fates.has(neighbour))
@@ -156,15 +147,7 @@ export function createEventList(
 ): Edit[] {
   const property = list?.parent ?? root.children?.at(-1) ?? root;
   const indent = indentBefore(layout.text, property.offset);
-  if (list) {
-    return [
-      replace(
-        list.offset,
-        list.offset + list.length,
-        rescueComments(layout, list) + print(layout, events, indent),
-      ),
-    ];
-  }
+  if (list) return [replaceNode(list, rescueComments(layout, list) + print(layout, events, indent))];
   return spliceItems(
     layout,
     root,

@@ -1,3 +1,4 @@
+import { unlessThrown } from '../../base/unless-thrown';
 import type { Message } from '../../model/message';
 import { carriesMessage, codecOf, misfitOf } from './methods';
 import type { Method } from './schema';
@@ -32,10 +33,6 @@ export function comparable(message: GrpcMessage, method: Method | undefined): Gr
     const isWhole = known !== undefined && rest.length === 0;
     return { ...message, payload: known, base64: isWhole ? undefined : rest.toString('base64') };
   }
-  try {
-    return { ...message, payload: codec.respell(payload) };
-  } catch {
-    // A placeholder stands in a number or in bytes. As it is spelt, it can only equal its like.
-    return message;
-  }
+  // It fails where a placeholder stands in a number or in bytes. As it is spelt, it can only equal its like.
+  return unlessThrown(() => ({ ...message, payload: codec.respell(payload) })) ?? message;
 }

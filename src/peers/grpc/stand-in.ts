@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders, ServerHttp2Stream } from 'node:http2';
-import { remember } from '../../base/remember';
+import { groupBy } from '../../base/group-by';
 import type { Message } from '../../model/message';
 import { DEAD_LINE } from '../line';
 import type { Caller, Line, Logged, PeerContext, StandIn } from '../line';
@@ -75,9 +75,8 @@ export async function start(peerContext: PeerContext): Promise<StandIn> {
   }
 
   function tidy(exchanges: readonly Logged[][]): void {
-    const byMethod = new Map<string, (Logged & { message: Message<'grpc'> })[][]>();
-    for (const logged of exchanges as (Logged & { message: Message<'grpc'> })[][])
-      remember(byMethod, logged[0]?.message.method ?? '', () => []).push(logged);
+    const all = exchanges as (Logged & { message: Message<'grpc'> })[][];
+    const byMethod = groupBy(all, ([first]) => first?.message.method ?? '');
     const matchHeaders = (peerContext.config.matchHeaders ?? []).map((name) => name.toLowerCase());
     for (const [path, calls] of byMethod) {
       const isReadable = calls.every(([first]) => isProtobuf(first?.message.headers?.['content-type']));

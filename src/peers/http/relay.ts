@@ -1,6 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import type { IncomingMessage } from 'node:http';
 import type { Transform } from 'node:stream';
+import { unlessThrown } from '../../base/unless-thrown';
 import { headerOf } from '../../model/message';
 import type { Message } from '../../model/message';
 import type { Caller, PeerContext } from '../line';
@@ -77,11 +78,9 @@ function relayWhole(
 
 /** What cannot be decoded is for the program to reject. */
 function contentOf({ headers, coding }: Head, wire: Buffer): Pick<Head, 'coding' | 'bytes'> {
-  try {
-    return coding ? { bytes: wire } : decoded(headers, wire);
-  } catch {
-    return { coding: 'kept', bytes: wire };
-  }
+  return (
+    unlessThrown(() => (coding ? { bytes: wire } : decoded(headers, wire))) ?? { coding: 'kept', bytes: wire }
+  );
 }
 
 function relayStream(

@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Transform } from 'node:stream';
 import { MAX_STREAM_BYTES, mebibytes } from '../../base/limits';
+import { unlessThrown } from '../../base/unless-thrown';
 import { headerOf } from '../../model/message';
 import type { Headers, Message } from '../../model/message';
 import type { Caller, PeerContext } from '../line';
@@ -33,10 +34,8 @@ export function serveRequest(
   request.on('data', keep);
   const pass = () => {
     const headers = headersFrom(request.rawHeaders, 'content-length', 'transfer-encoding', 'http2-settings');
-    let content: ReturnType<typeof decoded>;
-    try {
-      content = decoded(headers, Buffer.concat(chunks));
-    } catch {
+    const content = unlessThrown(() => decoded(headers, Buffer.concat(chunks)));
+    if (!content) {
       peerContext.fail(
         'a request is not compressed as its "content-encoding" says, or is too large. Fix the program.',
       );

@@ -1,4 +1,5 @@
 import { splitLines } from '../../base/lines';
+import { unlessThrown } from '../../base/unless-thrown';
 import { toValue } from '../../base/values';
 import type { Value } from '../../base/values';
 import { parseValue } from '../../json/parse-value';
@@ -42,13 +43,7 @@ function partOf(part: string): Pair {
 
 /** `URLSearchParams` would make all bytes that are not UTF-8 equal, and "a" equal to "a=". */
 function pairsOf(query: string): Pair[] {
-  const decode = (text: string) => {
-    try {
-      return decodeURIComponent(text.replaceAll('+', ' '));
-    } catch {
-      return text;
-    }
-  };
+  const decode = (text: string) => unlessThrown(() => decodeURIComponent(text.replaceAll('+', ' '))) ?? text;
   return query
     .split('&')
     .filter(Boolean)

@@ -3,6 +3,7 @@ import { encodeBytes } from '../../base/bytes';
 import * as is from '../../base/checks';
 import { errorAt, failure, placeOf } from '../../base/source';
 import type { Parsed, Source } from '../../base/source';
+import { unlessThrown } from '../../base/unless-thrown';
 import { eventsOf, placeOfCommand, placeOfEvent } from '../../model/fixture';
 import type { Fixture } from '../../model/fixture';
 import { contentOf } from '../../model/message';
@@ -54,10 +55,8 @@ export function parseWireLog(source: Source): Parsed<Frame[]> {
 }
 
 function readEntry(line: string): v.InferOutput<typeof entry> | string {
-  let value: unknown;
-  try {
-    value = JSON.parse(line);
-  } catch {
+  const value = unlessThrown((): unknown => JSON.parse(line));
+  if (value === undefined) {
     return 'this line is not JSON. Give each frame one line, such as {"seq":1,"dir":"out","ts_ms":0,"payload_b64":"aGk="}.';
   }
   const result = v.safeParse(entry, value, { abortEarly: true });

@@ -1,18 +1,19 @@
 import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import picomatch from 'picomatch';
+import { unlessThrown } from '../../base/unless-thrown';
 import { statOf } from '../../os/disk';
 import { SKIPPED_FOLDERS } from '../discover';
 
 /** Sorted, without hidden ones. None where the folder cannot be read. */
 export function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder)
-      .filter((name) => !name.startsWith('.') && !SKIPPED_FOLDERS.has(name))
-      .sort();
-  } catch {
-    return [];
-  }
+  return (
+    unlessThrown(() =>
+      readdirSync(folder)
+        .filter((name) => !name.startsWith('.') && !SKIPPED_FOLDERS.has(name))
+        .sort(),
+    ) ?? []
+  );
 }
 
 export function isFile(...steps: string[]): boolean {

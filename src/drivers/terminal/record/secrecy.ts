@@ -2,8 +2,9 @@ import { stripVTControlCharacters } from 'node:util';
 import { splitLines } from '../../../base/lines';
 import { isPrintable, splitKeys } from '../../../model/keys';
 import type { LineMode } from '../../../os/line-mode';
-import { Placeholders, SHORTEST_SECRET } from '../../../project/placeholders';
+import { Placeholders } from '../../../project/placeholders';
 import { asksForSecret } from '../../../record/prompts';
+import { SHORTEST_SECRET } from '../../../secrets/spellings';
 import type { Screen } from '../render';
 
 /**
