@@ -2,7 +2,7 @@ import type { Stats } from 'node:fs';
 import path from 'node:path';
 import type { FSWatcher } from 'chokidar';
 import { remember } from '../../base/remember';
-import { describeSystemError, errorCode, isWithin, realPathOf } from '../../os/disk';
+import { describeSystemError, errorCode, isWithin, realPathOf, statOf } from '../../os/disk';
 import { SKIPPED_FOLDERS } from '../../project/discover';
 import { admitFolder, enterFolder, inheritedRules, isIgnored } from '../../project/ignored';
 import type { IgnoreRules } from '../../project/ignored';
@@ -52,9 +52,14 @@ export class FolderWatcher {
     // No link is followed but those that lead to the root.
     const real = realPathOf(root);
     const named = (file: string) => path.join(root, path.relative(real, file));
-    const ignored = (file: string, stats?: Stats) =>
-      (stats?.isDirectory() === true || SKIPPED_FOLDERS.has(path.basename(file))) &&
-      isLeftOut(root, named(file));
+    const isLeftOut = leftOutTestFor(root);
+    const files = new Set<string>();
+    const ignored = (file: string, stats?: Stats) => {
+      if (stats?.isDirectory() === false) files.add(file);
+      return (
+        (stats?.isDirectory() === true || SKIPPED_FOLDERS.has(path.basename(file))) && isLeftOut(named(file))
+      );
+    };
     const options = {
       ignoreInitial: true,
       ignorePermissionErrors: true,
@@ -67,6 +72,14 @@ export class FolderWatcher {
       // In a tree, the files of a new folder are reported instead.
       if (event === 'addDir' && [...this.trees.keys()].some((tree) => isWithin(tree, named(file)))) return;
       this.onChange(named(file), event === 'add');
+    });
+    // Chokidar goes on taking a folder for the file that it replaced, and hears nothing in it.
+    watcher.on('raw', (_, name, details) => {
+      const { watchedPath = real } = details as { watchedPath?: string };
+      const file = path.resolve(watchedPath, name ?? '');
+      if (!files.has(file) || !statOf(file)?.isDirectory()) return;
+      files.delete(file);
+      void this.renewTree(root).then(() => this.onChange(named(file), false));
     });
     watcher.on('error', (error) => {
       const why =
@@ -81,14 +94,15 @@ export class FolderWatcher {
   }
 }
 
-function isLeftOut(root: string, folder: string): boolean {
-  if (folder === root || !isWithin(root, folder)) return false;
-  return (
-    SKIPPED_FOLDERS.has(path.basename(folder)) || isIgnored(rulesIn(root, path.dirname(folder)), folder, true)
-  );
-}
-
-function rulesIn(root: string, folder: string): IgnoreRules {
-  const inherited = folder === root ? inheritedRules(root) : rulesIn(root, path.dirname(folder));
-  return enterFolder(admitFolder(inherited, folder), folder);
+function leftOutTestFor(root: string): (folder: string) => boolean {
+  const known = new Map<string, IgnoreRules>();
+  const rulesIn = (folder: string): IgnoreRules =>
+    remember(known, folder, () => {
+      const inherited = folder === root ? inheritedRules(root) : rulesIn(path.dirname(folder));
+      return enterFolder(admitFolder(inherited, folder), folder);
+    });
+  return (folder) =>
+    folder !== root &&
+    isWithin(root, folder) &&
+    (SKIPPED_FOLDERS.has(path.basename(folder)) || isIgnored(rulesIn(path.dirname(folder)), folder, true));
 }

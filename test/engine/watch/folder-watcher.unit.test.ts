@@ -57,6 +57,16 @@ describe('the folder watcher', () => {
     await hears('lib/b', () => fs.writeFileSync(project.path('lib/b'), ''));
   });
 
+  it('hears inside a folder that replaced a file', async () => {
+    await watcher.addTree(project.root);
+    await hears('src/a', () => {
+      fs.rmSync(project.path('src/a'));
+      fs.mkdirSync(project.path('src/a'));
+    });
+    await watcher.addTree(project.root);
+    await hears('src/a/b', () => fs.writeFileSync(project.path('src/a/b'), ''));
+  });
+
   it('hears inside a folder that is no longer ignored', async () => {
     await watcher.addTree(project.root);
     await hears('.gitignore', () => fs.writeFileSync(project.path('.gitignore'), ''));
