@@ -22,9 +22,9 @@ const layers = {
   drivers: [...below, 'peers', 'record'],
   worker: [...below, 'record', 'drivers'],
   engine: [...below, 'player', 'peers', 'record', 'drivers', 'worker'],
-  cli: [...below, 'player', 'engine'],
-  server: [...below, 'player', 'record', 'engine'],
-  extension: ['server'],
+  cli: [...below, 'player', 'drivers', 'engine'],
+  server: [...below, 'player', 'peers', 'record', 'drivers', 'engine'],
+  extension: ['base', 'server'],
 };
 
 function importRules([layer, allowed]) {
@@ -41,6 +41,9 @@ function importRules([layer, allowed]) {
   }
   if (layer !== 'extension' && layer !== 'server') {
     patterns.push(forbid('^vscode-language', 'Only server/ and extension/ know LSP.'));
+  }
+  if (layer !== 'drivers') {
+    patterns.push(forbid('/drivers/(?!prepare/)[^/]+/', 'Only drivers/ knows one driver from another.'));
   }
   if (layer === 'base') {
     patterns.push(
@@ -92,7 +95,7 @@ export default defineConfig(
     },
   },
   {
-    files: ['examples/**/*.mjs'],
+    files: ['examples/**/*.mjs', 'test/**/*.cjs'],
     languageOptions: { globals: { console: 'readonly', process: 'readonly' } },
   },
   {

@@ -17,5 +17,5 @@ export const trafficData = Object.fromEntries(
 
 /** It must be given only events and messages of that kind. */
 export function protocolOf(kind: ProtocolName): Protocol {
-  return PROTOCOLS[kind] as Protocol;
+  return PROTOCOLS[kind];
 }

@@ -7,7 +7,6 @@ import { DEAD_LINE } from '../line';
 import type { Dial, PeerContext } from '../line';
 import { LOOPBACK } from '../port';
 import { unexpired, withoutAddedAge } from '../web/cookies';
-import { rewriter } from '../web/rewriter';
 import { addressBehind, detour, withoutDetours } from './detours';
 import { MAY_HOLD_LINK, mayBeFollowed } from './foreign';
 import type { ForeignLinks } from './foreign';

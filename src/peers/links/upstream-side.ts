@@ -3,7 +3,6 @@ import type { Message } from '../../model/message';
 import type { Dial, PeerContext } from '../line';
 import { LOOPBACK } from '../port';
 import { cookieForPeer, cookiesForUpstream } from '../web/cookies';
-import { rewriter } from '../web/rewriter';
 import { signatureOf } from '../web/signatures';
 import { MAY_HOLD_LINK, mayBeFollowed } from './foreign';
 import { mapReferences } from './references';
