@@ -56,6 +56,12 @@ export function toValue(plain: unknown): Value {
   return new Map(entriesOf(plain).map(([key, item]) => [key, toValue(item)]));
 }
 
+export function withSortedKeys(value: Value): Value {
+  if (Array.isArray(value)) return value.map(withSortedKeys);
+  if (!(value instanceof Map)) return value;
+  return new Map([...value.keys()].sort().map((key) => [key, withSortedKeys(value.get(key) ?? null)]));
+}
+
 /** The same plain data or value, with each string in it, but no key, passed through `change`. */
 export function mapStrings<T>(value: T, change: (text: string) => string): T {
   if (typeof value === 'string') return change(value) as T;

@@ -4,7 +4,8 @@ import type { Parsed, Problem, Source } from '../base/source';
 import { findSlowMasks } from '../compare/masked-ranges';
 import { formatFor, readFixture } from '../formats/formats';
 import { eventsIn, placeInMetadata, placeOfCommand, placeOfEvent } from '../model/fixture';
-import type { Fixture, FixtureEvent } from '../model/fixture';
+import type { Fixture } from '../model/fixture';
+import { kindNameOf } from '../model/inputs';
 import type { Metadata } from '../model/schema';
 import { CONFIG_NAME } from '../project/config';
 import { explainIgnoredKey } from '../project/ignored-keys';
@@ -69,12 +70,11 @@ export function findObstacle(fixture: Fixture, setting: Setting): Problem | unde
   const refusal = findHarnessRefusal(fixture.metadata, setting);
   if (refusal) return errorAt(placeInMetadata(fixture, [refusal.key], 'name'), refusal.message);
   const replayed = [...ALWAYS_REPLAYED, ...driverOf(setting, fixture.metadata).eventKinds];
-  const kindOf = (event: FixtureEvent) => (event.kind === 'other' ? event.name : event.kind);
-  const event = eventsIn(fixture).find((candidate) => !replayed.includes(kindOf(candidate)));
+  const event = eventsIn(fixture).find((candidate) => !replayed.includes(kindNameOf(candidate)));
   if (event) {
     return errorAt(
       placeOfEvent(fixture, event),
-      `"${excerpt(kindOf(event))}" events cannot be replayed with this runner. Correct the kind, or update Retake.`,
+      `"${excerpt(kindNameOf(event))}" events cannot be replayed with this runner. Correct the kind, or update Retake.`,
     );
   }
   if (setting.driver.can.runsProgram)

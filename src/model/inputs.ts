@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { printValue, toValue } from '../base/values';
+import { printValue, toValue, withSortedKeys } from '../base/values';
 import type { Value } from '../base/values';
 import { eventsIn } from './fixture';
 import type { Fixture, FixtureEvent } from './fixture';
@@ -30,12 +30,7 @@ export function essenceOf(event: FixtureEvent): string {
 
 /** Equal for events that differ only in their time, their layout and how they spell strings. */
 export function eventKey(event: FixtureEvent): string {
-  const sorted = (value: Value): unknown => {
-    if (Array.isArray(value)) return value.map(sorted);
-    if (!(value instanceof Map)) return value;
-    return new Map([...value.keys()].sort().map((key) => [key, sorted(value.get(key) ?? null)]));
-  };
-  return printValue([kindNameOf(event), sorted(event.exact ?? dataOf(event))]);
+  return printValue([kindNameOf(event), withSortedKeys(event.exact ?? dataOf(event))]);
 }
 
 /** A copy of an event's data, to be edited. */

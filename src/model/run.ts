@@ -55,3 +55,12 @@ export interface TrafficFault {
 export function recordedRun(fixture: Fixture): Actual {
   return { output: recordedOutput(fixture), exit: recordedExit(fixture), reportsRunError: true };
 }
+
+/** A run with nothing but this output, so that two texts can be compared as those of replays are. */
+export function runWith(output: Partial<Output>): Actual {
+  return {
+    output: { stdout: '', stderr: '', files: new Map(), ...output },
+    exit: {},
+    reportsRunError: false,
+  };
+}

@@ -1,4 +1,4 @@
-import { readFileSync, realpathSync, statSync } from 'node:fs';
+import { closeSync, openSync, readFileSync, readSync, realpathSync, statSync } from 'node:fs';
 import type { Stats } from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../base/display';
@@ -56,6 +56,16 @@ export function statOf(file: string): Stats | undefined {
 
 export function readIfPresent(file: string): string | undefined {
   return unlessThrown(() => readFileSync(file, 'utf8'));
+}
+
+/** The start of a file that may be large. */
+export function readHead(file: string, length: number): Buffer {
+  const [descriptor, head] = [openSync(file, 'r'), Buffer.alloc(length)];
+  try {
+    return head.subarray(0, readSync(descriptor, head));
+  } finally {
+    closeSync(descriptor);
+  }
 }
 
 export function realPathOf(file: string): string {

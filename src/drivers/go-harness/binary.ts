@@ -1,6 +1,6 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { closeSync, openSync, readSync } from 'node:fs';
 import { lastLines } from '../../base/display';
+import { readHead } from '../../os/disk';
 import { describeEnding, succeeded, supervise } from '../../os/supervise';
 import { CONFIG_NAME, DEFAULT_TIMEOUT_MS } from '../../project/config';
 import type { Setting } from '../../project/project';
@@ -65,14 +65,7 @@ export async function build(
 }
 
 function fingerprintOf(file: string): string {
-  const head = Buffer.alloc(BUILD_ID_WINDOW);
-  const descriptor = openSync(file, 'r');
-  try {
-    readSync(descriptor, head);
-  } finally {
-    closeSync(descriptor);
-  }
-  return createHash('sha256').update(head).digest('hex');
+  return createHash('sha256').update(readHead(file, BUILD_ID_WINDOW)).digest('hex');
 }
 
 /**

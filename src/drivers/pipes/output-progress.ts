@@ -1,6 +1,7 @@
 import { splitLines } from '../../base/lines';
 import { compareReplays } from '../../compare/judge';
 import type { Rules } from '../../compare/rules';
+import { runWith } from '../../model/run';
 
 /** `pending`: so far the output is as recorded, but not all there. `unknown`: it differs, or none was recorded. */
 export type Progress = 'appeared' | 'pending' | 'unknown';
@@ -29,10 +30,6 @@ function streamProgress(awaited: string, seen: string, rules: Rules): Progress {
 
 /** Under masks, or a line with a time in it would bring the signal early in every replay. */
 function isSameText(first: string, second: string, rules: Rules): boolean {
-  const printing = (stdout: string) => ({
-    output: { stdout, stderr: '', files: new Map<string, string>() },
-    exit: {},
-    reportsRunError: false,
-  });
+  const printing = (stdout: string) => runWith({ stdout });
   return first === second || compareReplays(printing(first), printing(second), rules).length === 0;
 }

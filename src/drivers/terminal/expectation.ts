@@ -3,6 +3,7 @@ import { compilePattern } from '../../base/patterns';
 import { REPLAY_BUDGET_MS, withinBudget } from '../../compare/budget';
 import { compareReplays } from '../../compare/judge';
 import type { Rules } from '../../compare/rules';
+import { runWith } from '../../model/run';
 import type { EventData } from '../../model/schema';
 import { awaitedText } from '../../model/terminal';
 import type { Screen } from './render';
@@ -49,11 +50,7 @@ export class Expectation {
 
   /** How many characters differ, roughly. */
   private distanceTo({ text }: Screen): number {
-    const showing = (screen: string) => ({
-      output: { stdout: '', stderr: '', files: new Map<string, string>(), screens: [screen] },
-      exit: {},
-      reportsRunError: false,
-    });
+    const showing = (screen: string) => runWith({ screens: [screen] });
     const hunks = compareReplays(showing(this.expected), showing(this.stored(text)), this.rules);
     return hunks.reduce(
       (sum, { removed, added }) => sum + 1 + differing(removed.join(''), added.join('')),

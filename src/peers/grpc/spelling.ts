@@ -2,7 +2,7 @@ import { ScalarType } from '@bufbuild/protobuf';
 import type { DescField, DescMessage, JsonValue, Registry } from '@bufbuild/protobuf';
 import { hasCustomJsonRepresentation } from '@bufbuild/protobuf/wkt';
 import { isRecord } from '../../base/checks';
-import { Numeral, toValue } from '../../base/values';
+import { Numeral, toValue, withSortedKeys } from '../../base/values';
 import type { Value } from '../../base/values';
 import { typeNameIn } from './losses';
 
@@ -67,8 +67,7 @@ function shortFloat(json: unknown): Value {
 }
 
 function sorted(json: unknown): Value {
-  if (Array.isArray(json)) return json.map(sorted);
-  return isRecord(json) ? new Map(entriesOf(json).map(([key, item]) => [key, sorted(item)])) : toValue(json);
+  return withSortedKeys(toValue(json));
 }
 
 function entriesOf(json: object): [string, unknown][] {
