@@ -80,7 +80,7 @@ export function describeParts(take: string, redactor: Redactor): string[] {
   }
   return [...new Set(parts.find(output).map(({ item }) => item))].map(
     ({ name, own }) =>
-      `the output seems to hold \${secret.${name}} shortened or in base64, and that is stored. ${own ? 'Keep it out of the output, and record again.' : "Bless the fixture before you share it, which puts the stand-in's text there."}`,
+      `the output seems to hold \${secret.${name}} shortened or in base64, and that is stored. ${own ? 'Keep it out of the output, and record again.' : "Bless the fixture before you share it, which puts the stand-in's text there. If it cannot be blessed, delete it, and keep the value out of the output."}`,
   );
 }
 
