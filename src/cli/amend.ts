@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { counted, visible } from '../base/display';
 import { AMEND_WARNING, applyAmendments, previewAmendments, proposeAmendments } from '../engine/amend';
 import type { Refusal } from '../engine/amend';
+import { withPool } from '../engine/pool';
 import type { Pool } from '../engine/pool';
 import { parseJobs } from '../engine/record/options';
 import { agrees } from '../engine/record/person';
@@ -9,7 +10,6 @@ import { EXIT, worstOf } from './exit-status';
 import { PATHS } from './options';
 import { ConsolePerson } from './person';
 import { findTargets, openProjects, shownPath } from './targets';
-import { withPool } from './workers';
 
 interface Flags {
   yes?: boolean;
@@ -38,10 +38,7 @@ export function addCommand(program: Command): void {
 async function amend(paths: string[], flags: Flags, pool: Pool): Promise<number> {
   const person = new ConsolePerson(false);
   const { signal } = person;
-  const stop = (why: string) => {
-    person.say(`retake: ${why}`);
-    return EXIT.errored;
-  };
+
   const report = (refused: readonly Refusal[]) =>
     refused.map(({ path, reason, errored, changed }) => {
       const remedy = changed ? ' Record it again, or run "retake amend --allow-changed" and then bless.' : '';
@@ -49,10 +46,10 @@ async function amend(paths: string[], flags: Flags, pool: Pool): Promise<number>
       return errored ? EXIT.errored : EXIT.failed;
     });
   const { fixtures, projects, complaint } = findTargets(paths);
-  if (complaint) return stop(complaint);
+  if (complaint) return person.refuse(complaint);
 
-  const { proposals, refused } = await proposeAmendments(fixtures, projects, pool, { signal });
-  if (signal.aborted) return stop('nothing was written.');
+  const { proposals, refused } = await proposeAmendments(fixtures, projects, pool, signal);
+  if (signal.aborted) return person.refuse('nothing was written.');
   const statuses = report(refused);
   if (proposals.length === 0) {
     if (refused.length === 0) person.say('No recorded request has changed.');
@@ -61,9 +58,10 @@ async function amend(paths: string[], flags: Flags, pool: Pool): Promise<number>
   process.stdout.write(visible(`${previewAmendments(proposals, shownPath).join('\n')}\n`));
   person.say(AMEND_WARNING);
   if (flags.dryRun) return worstOf(statuses);
-  if (!flags.yes && !person.attends) return stop('there is no terminal to ask on. Pass --yes to write this.');
+  if (!flags.yes && !person.attends)
+    return person.refuse('there is no terminal to ask on. Pass --yes to write this.');
   if (!flags.yes && !(await agrees(person, `Amend ${counted(proposals.length, 'fixture')}?`)))
-    return stop('nothing was written.');
+    return person.refuse('nothing was written.');
 
   const applied = await applyAmendments(proposals, openProjects(), pool, {
     signal,

@@ -4,8 +4,7 @@ import { startOf } from '../base/source';
 import type { Problem } from '../base/source';
 import type { Result } from '../compare/result';
 import { isWithin, realPathOf, relativePath, workTreeOf } from '../os/disk';
-import { diffLines } from './diff-text';
-import { plain } from './output';
+import { failureText } from './diff-text';
 
 /** An annotation stands among the lines of a pull request, and the log has the rest. */
 const MAX_MESSAGE_LENGTH = 4000;
@@ -26,12 +25,9 @@ export function annotationLines(results: readonly Result[], problems: readonly P
   return [...distinct.values()].map(workflowCommand);
 }
 
-function ofResult({ path: file, verdict, place, reason, detail, hunks }: Result): Annotation {
-  let message = detail === undefined ? reason : `${reason}\n${detail}`;
-  for (const line of diffLines(hunks, plain)) {
-    if (message.length > MAX_MESSAGE_LENGTH) break;
-    message += `\n${line}`;
-  }
+function ofResult(result: Result): Annotation {
+  const { path: file, verdict, place } = result;
+  const message = failureText(result, MAX_MESSAGE_LENGTH);
   return { ...(place ?? startOf(file)), severity: 'error', title: `Retake: ${verdict}`, message };
 }
 

@@ -1,19 +1,19 @@
 import type { Command } from 'commander';
 import { commandLine, visible } from '../base/display';
 import type { Result } from '../compare/result';
+import { withPool } from '../engine/pool';
 import { blessChanged, pendingGroups } from './blessings';
 import type { Blessings } from './blessings';
 import { EXIT, EXIT_BY_BLESSING, EXIT_BY_VERDICT, worstOf } from './exit-status';
 import { printJson } from './json-report';
 import { JSON_FLAG, replayCommand } from './options';
-import { printError } from './output';
+import { printError, refuse } from './output';
 import { patchOf } from './patch';
 import { problemsOf, replayWithProgress } from './replaying';
 import type { ReplayOptions } from './replaying';
 import { stopSignal } from './stop-signal';
 import { asArgument, findTargets, shownPath } from './targets';
 import { printProblems, printText } from './text-report';
-import { withPool } from './workers';
 
 export interface BlessFlags extends ReplayOptions {
   group?: string[];
@@ -47,8 +47,7 @@ async function bless(paths: readonly string[], flags: BlessFlags): Promise<numbe
   if (targets.complaint) {
     if (flags.json) printJson([], targets.problems, undefined, { patch: dryRun ? '' : undefined });
     else printProblems(targets.problems, stream);
-    printError(targets.complaint);
-    return EXIT.errored;
+    return refuse(targets.complaint);
   }
 
   const signal = stopSignal();
@@ -74,10 +73,9 @@ async function bless(paths: readonly string[], flags: BlessFlags): Promise<numbe
   if (signal.aborted) return signal.reason as number;
   if (!blessings) {
     const listing = commandLine(['retake', 'run', ...paths.map(asArgument)]);
-    printError(
+    return refuse(
       `no change here has the group id ${unknown.map((id) => `"${id}"`).join(' or ')}, so nothing was written. "${listing}" shows the current ids.`,
     );
-    return EXIT.errored;
   }
   const statuses = results.map(({ path, verdict }) => {
     const outcome = blessings.outcomes.get(path);

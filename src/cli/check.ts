@@ -1,4 +1,4 @@
-import { basename, resolve } from 'node:path';
+import { basename } from 'node:path';
 import type { Command } from 'commander';
 import { counted } from '../base/display';
 import { isError } from '../base/source';
@@ -12,8 +12,8 @@ import { discover } from '../project/discover';
 import { EXIT } from './exit-status';
 import { printJson } from './json-report';
 import { JSON_FLAG, PATHS } from './options';
-import { printError } from './output';
-import { findTargets } from './targets';
+import { printError, printLines } from './output';
+import { absoluteTargets, findTargets } from './targets';
 import type { Targets } from './targets';
 import { problemLine } from './text-report';
 
@@ -53,7 +53,7 @@ function check(paths: readonly string[], options: { json?: boolean }): number {
   } else {
     const found = `${counted(errors, 'error')}, ${counted(problems.length - errors, 'warning')}`;
     const summary = !complaint ? [`Checked ${counted(checked.length, 'fixture')}: ${found}`] : [];
-    process.stdout.write([...problems.map(problemLine), ...summary].map((line) => `${line}\n`).join(''));
+    printLines([...problems.map(problemLine), ...summary]);
   }
   if (complaint) printError(complaint);
   return errors > 0 || complaint ? EXIT.errored : EXIT.ok;
@@ -61,6 +61,6 @@ function check(paths: readonly string[], options: { json?: boolean }): number {
 
 /** A project that has no fixture yet is the one that most needs to hear what it requires. */
 function configsIn(paths: readonly string[], { projects }: Targets): string[] {
-  const targets = (paths.length > 0 ? paths : ['.']).map((path) => resolve(path));
+  const targets = absoluteTargets(paths);
   return targets.every(statOf) ? discover(targets, projects, true).configs : [];
 }

@@ -2,6 +2,8 @@ import { excerpt, NO_NEWLINE, visible } from '../base/display';
 import { splitLines, withoutNewline } from '../base/lines';
 import { findWordGaps } from '../base/words';
 import type { LocatedHunk, ShownHunk } from '../compare/locate';
+import type { Result } from '../compare/result';
+import { plain } from './output';
 import type { Colours } from './output';
 
 type Paint = (text: string) => string;
@@ -67,4 +69,14 @@ function emphasise(text: string, spans: readonly (readonly [number, number])[], 
     done = end;
   }
   return shown + visible(text.slice(done));
+}
+
+/** A result's reason, detail and diff, up to the line that passes `limit`. */
+export function failureText({ reason, detail, hunks }: Result, limit: number): string {
+  let text = detail === undefined ? reason : `${reason}\n${detail}`;
+  for (const line of diffLines(hunks, plain)) {
+    if (text.length > limit) break;
+    text += `\n${line}`;
+  }
+  return text;
 }

@@ -1,17 +1,15 @@
-import path from 'node:path';
 import type { Command } from 'commander';
 import { counted, visible } from '../base/display';
 import { isError } from '../base/source';
 import { diagnose } from '../engine/doctor/diagnose';
 import type { Diagnosis } from '../engine/doctor/diagnose';
 import type { Fact } from '../engine/doctor/findings';
-import { statOf } from '../os/disk';
 import { EXIT } from './exit-status';
 import { problemJson } from './json-report';
 import { JSON_FLAG, PATHS } from './options';
-import { printError } from './output';
+import { printDocument, refuse } from './output';
 import { stopSignal } from './stop-signal';
-import { openProjects, shownPath } from './targets';
+import { absoluteTargets, describeMissingPath, openProjects, shownPath } from './targets';
 import { problemLine } from './text-report';
 
 export function addCommand(program: Command): void {
@@ -24,28 +22,24 @@ export function addCommand(program: Command): void {
     .argument(...PATHS)
     .option(...JSON_FLAG)
     .action(async (paths: string[], options: { json?: boolean }) => {
-      process.exitCode = await doctor(paths.length > 0 ? paths : ['.'], options);
+      process.exitCode = await doctor(paths, options);
     });
 }
 
 async function doctor(paths: readonly string[], options: { json?: boolean }): Promise<number> {
-  const refuse = (why: string) => {
-    if (options.json) process.stdout.write(jsonReport({ machine: [], projects: [], problems: [] }));
-    printError(why);
-    return EXIT.errored;
+  const giveUp = (why: string) => {
+    if (options.json) printDocument({ machine: [], projects: [], problems: [] });
+    return refuse(why);
   };
-  const missing = paths.find((given) => !statOf(given));
-  if (missing !== undefined) return refuse(`"${missing}" does not exist. Name a fixture or a folder.`);
+  const missing = describeMissingPath(paths);
+  if (missing) return giveUp(missing);
 
   // A version check has its own process group, which Ctrl-C does not reach.
   const signal = stopSignal();
-  const diagnosis = await diagnose(
-    paths.map((given) => path.resolve(given)),
-    openProjects(),
-    signal,
-  );
-  if (signal.aborted) return refuse('the checks were cancelled.');
-  process.stdout.write(options.json ? jsonReport(diagnosis) : textReport(diagnosis));
+  const diagnosis = await diagnose(absoluteTargets(paths), openProjects(), signal);
+  if (signal.aborted) return giveUp('the checks were cancelled.');
+  if (options.json) printDocument(jsonReport(diagnosis));
+  else process.stdout.write(textReport(diagnosis));
   return diagnosis.problems.some(isError) ? EXIT.errored : EXIT.ok;
 }
 
@@ -68,8 +62,8 @@ function textReport({ machine, projects, problems }: Diagnosis): string {
 }
 
 /** docs/reference/setup.md describes this document. */
-function jsonReport({ machine, projects, problems }: Diagnosis): string {
-  const document = {
+function jsonReport({ machine, projects, problems }: Diagnosis) {
+  return {
     machine,
     projects: projects.map((project) => ({
       ...project,
@@ -78,5 +72,4 @@ function jsonReport({ machine, projects, problems }: Diagnosis): string {
     })),
     problems: problems.map(problemJson),
   };
-  return `${JSON.stringify(document, undefined, 2)}\n`;
 }

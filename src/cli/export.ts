@@ -9,7 +9,7 @@ import type { Format } from '../engine/export/export';
 import { readFixture } from '../formats/formats';
 import { secretsOf } from '../project/placeholders';
 import { EXIT } from './exit-status';
-import { printError } from './output';
+import { printLines, refuse } from './output';
 import { stopSignal } from './stop-signal';
 import { openProjects, shownPath } from './targets';
 import { problemLine } from './text-report';
@@ -69,8 +69,7 @@ async function exportCommand(
     return refuse('a video cannot be shown on a terminal. Add "-o" and a file.');
 
   const projects = openProjects();
-  const source = projects.read(file);
-  const fixture = readFixture(source);
+  const fixture = readFixture(projects.read(file));
   if (!fixture.ok) return report(fixture.problems);
   // Only the config knows which secrets to hide.
   const project = projects.projectOf(path.dirname(file));
@@ -104,12 +103,7 @@ function parseFrame(value: string): number {
   return Number(value);
 }
 
-function refuse(message: string): number {
-  printError(message);
-  return EXIT.errored;
-}
-
 function report(problems: readonly Problem[]): number {
-  process.stderr.write(problems.map((problem) => `${problemLine(problem)}\n`).join(''));
+  printLines(problems.map(problemLine), process.stderr);
   return EXIT.errored;
 }

@@ -1,10 +1,9 @@
 import path from 'node:path';
 import type { Command } from 'commander';
 import { importTraffic } from '../engine/import';
-import { EXIT } from './exit-status';
+import { withPool } from '../engine/pool';
 import { ConsolePerson } from './person';
 import { openProjects, shownPath } from './targets';
-import { withPool } from './workers';
 
 const HELP = `
 Examples:
@@ -30,9 +29,7 @@ export function addCommand(program: Command): void {
       const command = { args, cwd: process.cwd(), env: {}, files: [], outputs: [] };
       const request = { ...command, trafficFile: path.resolve(from), target, peer };
       const refusal = await withPool(1, (pool) => importTraffic(request, openProjects(), pool, person));
-      person.say(
-        refusal ? `retake: ${shownPath(target)}: not imported: ${refusal}` : `Saved ${shownPath(target)}`,
-      );
-      process.exitCode = refusal ? EXIT.errored : EXIT.ok;
+      if (refusal) process.exitCode = person.refuse(`${shownPath(target)}: not imported: ${refusal}`);
+      else person.say(`Saved ${shownPath(target)}`);
     });
 }

@@ -6,7 +6,7 @@ import type { Proposal } from '../engine/init';
 import { statOf } from '../os/disk';
 import { CONFIG_NAME } from '../project/config';
 import { EXIT } from './exit-status';
-import { printError } from './output';
+import { printLines, refuse } from './output';
 import { shownPath } from './targets';
 import { problemLine } from './text-report';
 
@@ -24,15 +24,11 @@ export function addCommand(program: Command): void {
 }
 
 function init(folder: string): number {
-  const refuse = (why: string) => {
-    printError(why);
-    return EXIT.errored;
-  };
   if (!statOf(folder)?.isDirectory()) return refuse(`"${folder}" is not a folder. Name the project's root.`);
   const root = path.resolve(folder);
   const proposal = proposeConfig(root);
   if (proposal.problems.length > 0) {
-    process.stderr.write(proposal.problems.map((problem) => `${problemLine(problem)}\n`).join(''));
+    printLines(proposal.problems.map(problemLine), process.stderr);
     return refuse(`wrote no ${CONFIG_NAME}. Correct the manifest, then run "retake init" again.`);
   }
   const refusal = writeConfig(root, proposal.text);
@@ -45,7 +41,7 @@ function init(folder: string): number {
     'Next:',
     ...nextSteps(proposal, shownPath(root)).map((line) => `  ${line}`),
   ];
-  process.stdout.write(lines.map((line) => `${visible(line)}\n`).join(''));
+  printLines(lines.map(visible));
   return EXIT.ok;
 }
 

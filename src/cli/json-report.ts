@@ -7,7 +7,7 @@ import { distinctProblems } from '../engine/check';
 import { entryOf } from '../model/mask-schema';
 import { pendingGroups } from './blessings';
 import { diffLines } from './diff-text';
-import { plain } from './output';
+import { plain, printDocument } from './output';
 import { shownPath, shownPlace } from './targets';
 
 /** docs/reference/command-line.md describes this document, and scripts depend on it. */
@@ -37,7 +37,7 @@ export function printJson(
     problems: problems.map(problemJson),
     patch,
   };
-  process.stdout.write(`${JSON.stringify(document, undefined, 2)}\n`);
+  printDocument(document);
 }
 
 function describeResult(result: Result, blessing: BlessOutcome | undefined, blessed: boolean) {

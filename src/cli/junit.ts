@@ -3,8 +3,7 @@ import path from 'node:path';
 import { visible } from '../base/display';
 import type { Result, Verdict } from '../compare/result';
 import { describeSystemError } from '../os/disk';
-import { diffLines } from './diff-text';
-import { plain } from './output';
+import { failureText } from './diff-text';
 import { shownPath, shownPlace } from './targets';
 import type { Targets } from './targets';
 
@@ -69,21 +68,13 @@ function testCase(result: Result): string {
   const start = `    <testcase${attributes({ ...identity, time: seconds(result.durationMs) })}`;
   const element = ELEMENT_BY_VERDICT[result.verdict];
   if (!element) return `${start}/>`;
-  const message = result.reason;
+  const { reason: message, place } = result;
+  const text = `${place ? `${shownPlace(place)}: ` : ''}${failureText(result, MAX_TEXT_LENGTH)}\n`;
   const outcome =
     element === 'skipped'
       ? `<skipped${attributes({ message })}/>`
-      : `<${element}${attributes({ type: result.verdict, message })}>${escaped(failureText(result))}</${element}>`;
+      : `<${element}${attributes({ type: result.verdict, message })}>${escaped(text)}</${element}>`;
   return `${start}>\n      ${outcome}\n    </testcase>`;
-}
-
-function failureText({ place, reason, detail, hunks }: Result): string {
-  let text = `${place ? `${shownPlace(place)}: ` : ''}${reason}\n${detail === undefined ? '' : `${detail}\n`}`;
-  for (const line of diffLines(hunks, plain)) {
-    if (text.length > MAX_TEXT_LENGTH) break;
-    text += `${line}\n`;
-  }
-  return text;
 }
 
 function attributes(values: Record<string, string | number>): string {

@@ -8,7 +8,7 @@ import type { CommandCoverage, ListedFixture, Outcome } from '../engine/coverage
 import { EXIT } from './exit-status';
 import { problemJson } from './json-report';
 import { JSON_FLAG, PATHS } from './options';
-import { coloursFor, printError } from './output';
+import { coloursFor, printDocument, printError, printLines } from './output';
 import { findTargets, shownPath } from './targets';
 import { problemLine } from './text-report';
 
@@ -40,12 +40,11 @@ function list(paths: readonly string[], options: ListOptions): number {
   const { commands, problems: unread } = findCoverage(targets.fixtures, targets.projects);
   const problems = distinctProblems([...targets.problems, ...unread]);
   if (options.json) {
-    process.stdout.write(`${JSON.stringify(jsonDocument(commands, problems), undefined, 2)}\n`);
+    printDocument(jsonDocument(commands, problems));
   } else {
     const table = options.markdown ? markdownTable : textTable;
-    if (commands.length > 0)
-      process.stdout.write(`${[...table(commands), '', summary(commands)].join('\n')}\n`);
-    process.stderr.write(problems.map((problem) => `${problemLine(problem)}\n`).join(''));
+    if (commands.length > 0) printLines([...table(commands), '', summary(commands)]);
+    printLines(problems.map(problemLine), process.stderr);
   }
   if (targets.complaint) printError(targets.complaint);
   return problems.length > 0 || targets.complaint ? EXIT.errored : EXIT.ok;

@@ -1,5 +1,6 @@
 import picocolors from 'picocolors';
 import { visible } from '../base/display';
+import { EXIT } from './exit-status';
 
 export type Colours = ReturnType<typeof picocolors.createColors>;
 
@@ -40,4 +41,18 @@ export class ProgressLine {
   private draw(): void {
     process.stderr.write(`\r${this.text.slice(0, (process.stderr.columns || 80) - 1)}\x1b[K`);
   }
+}
+
+/** Says why the call cannot succeed, and returns the status for that. */
+export function refuse(why: string): number {
+  printError(why);
+  return EXIT.errored;
+}
+
+export function printLines(lines: readonly string[], stream: NodeJS.WriteStream = process.stdout): void {
+  stream.write(lines.map((line) => `${line}\n`).join(''));
+}
+
+export function printDocument(document: object): void {
+  printLines([JSON.stringify(document, undefined, 2)]);
 }

@@ -7,11 +7,12 @@ import { isatty, ReadStream } from 'node:tty';
 import { stripVTControlCharacters } from 'node:util';
 import { encodeBytes } from '../base/bytes';
 import { excerpt, visible } from '../base/display';
-import { LONGEST_LINE_BYTES } from '../engine/record/person';
 import type { Keyboard, Person, WatchdogNotice } from '../engine/record/person';
 import type { Stream } from '../model/channels';
+import { LONGEST_LINE_BYTES } from '../os/line-mode';
 import { HAS_POSIX_TERMINAL, QUIT_SIGNALS } from '../os/platform';
 import { hideCredentials } from '../secrets/well-known';
+import { EXIT } from './exit-status';
 import { coloursFor } from './output';
 import { enterRawMode } from './raw-terminal';
 import { shownPath } from './targets';
@@ -53,6 +54,12 @@ export class ConsolePerson implements Person {
 
   say(line: string): void {
     this.writeLine(visible(line));
+  }
+
+  /** Says why the call cannot succeed, and returns the status for that. */
+  refuse(why: string): number {
+    this.say(`retake: ${why}`);
+    return EXIT.errored;
   }
 
   show(stream: Stream, text: string): void {

@@ -3,6 +3,7 @@ import { exactly } from '../base/lines';
 import { restoreUnedited, splitCommandLine } from '../base/shell-words';
 import { withContext } from '../compare/locate';
 import { undoRewrites } from '../engine/bless/bless';
+import { withPool } from '../engine/pool';
 import { describeUpstreams, planAgain, recordAgain } from '../engine/record/again';
 import type { Plan, Renewal } from '../engine/record/again';
 import { withGivenValues, withTypedValues } from '../engine/record/given-secrets';
@@ -22,7 +23,6 @@ import { EXIT } from './exit-status';
 import { coloursFor } from './output';
 import { ConsolePerson } from './person';
 import { findTargets, shownPath, shownPlace } from './targets';
-import { withPool } from './workers';
 
 export interface AgainFlags extends SharedFlags {
   yes?: boolean;
@@ -35,27 +35,26 @@ export async function recordAgainCommand(
   flags: AgainFlags,
 ): Promise<number> {
   const person = new ConsolePerson(false);
-  const refuse = (why: string) => {
-    person.say(`retake: ${why}`);
-    return EXIT.errored;
-  };
-  if (paths.length === 0) return refuse('name the fixtures to record again, or "." for all of them.');
+
+  if (paths.length === 0) return person.refuse('name the fixtures to record again, or "." for all of them.');
   const { fixtures, projects, complaint } = findTargets(paths);
-  if (complaint) return refuse(complaint);
+  if (complaint) return person.refuse(complaint);
   if (args.length > 0 && fixtures.length > 1)
-    return refuse('a command after "--" is for one fixture. Name just that one.');
+    return person.refuse('a command after "--" is for one fixture. Name just that one.');
 
   let status: number = EXIT.ok;
   const plans = fixtures.flatMap((file) => {
     const plan = planAgain(file, projects);
-    if (!plan.ok) status = refuse(`${shownPlace(plan.problems[0])}: ${plan.problems[0].message}`);
+    if (!plan.ok) status = person.refuse(`${shownPlace(plan.problems[0])}: ${plan.problems[0].message}`);
     return plan.ok ? [{ ...plan.value, args: args.length > 0 ? args : plan.value.args }] : [];
   });
   if (plans.length === 0) return status;
   showPlans(plans, person);
   if (!flags.yes && !person.attends)
-    return refuse('that acts on live systems, and there is no terminal to ask on. Pass --yes to go ahead.');
-  if (!flags.yes && !(await confirmPlans(plans, person))) return refuse('nothing was run.');
+    return person.refuse(
+      'that acts on live systems, and there is no terminal to ask on. Pass --yes to go ahead.',
+    );
+  if (!flags.yes && !(await confirmPlans(plans, person))) return person.refuse('nothing was run.');
 
   const given = await withGivenValues(plans, person);
   const rewrites: Rewrite[] = [];
@@ -63,7 +62,8 @@ export async function recordAgainCommand(
     given.map(({ fixture, setting }) => [fixture.source.path, secretsOf(setting.project)]),
   );
   const onRenewal = (file: string, renewal: Renewal) => {
-    if (renewal.kind === 'refused') status = refuse(`${shownPath(file)}: left as it was: ${renewal.reason}`);
+    if (renewal.kind === 'refused')
+      status = person.refuse(`${shownPath(file)}: left as it was: ${renewal.reason}`);
     else if (renewal.kind === 'unchanged')
       person.say(`Left ${shownPath(file)} alone: only timing or masked text differs.`);
     else {

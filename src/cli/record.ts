@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Command } from 'commander';
+import { withPool } from '../engine/pool';
 import { addAgainOptions, addRecordOptions, findMisplacedFlag, requestOf } from '../engine/record/options';
 import type { RecordFlags } from '../engine/record/options';
 import { recordNew } from '../engine/record/record';
@@ -11,7 +12,6 @@ import { ownSize } from './raw-terminal';
 import { recordAgainCommand } from './record-again';
 import type { AgainFlags } from './record-again';
 import { openProjects, shownPath } from './targets';
-import { withPool } from './workers';
 
 interface Flags extends RecordFlags, AgainFlags {
   again?: boolean;
@@ -81,11 +81,8 @@ function record(target: string, args: string[], flags: Flags): Promise<number> {
   };
   return withPool(1, async (pool) => {
     const saved = await recordNew(request, openProjects, pool, person);
-    if (!saved.ok) {
-      person.say(`retake: ${shownPath(absolute)}: not recorded: ${saved.why}`);
-      return EXIT.errored;
-    }
-    if (verify || !unattended) await verifyRecording(saved.fixture, verify, openProjects(), pool, person);
+    if (typeof saved === 'string') return person.refuse(`${shownPath(absolute)}: not recorded: ${saved}`);
+    if (verify || !unattended) await verifyRecording(saved, verify, openProjects(), pool, person);
     return EXIT.ok;
   });
 }

@@ -4,17 +4,17 @@ import { excerpt } from '../base/display';
 import { groupHunks } from '../compare/groups';
 import type { Group } from '../compare/groups';
 import type { LocatedHunk } from '../compare/locate';
+import { withPool } from '../engine/pool';
 import { blessChanged, extentOf } from './blessings';
 import { Blocks } from './blocks';
 import { EXIT, EXIT_BY_BLESSING, EXIT_BY_VERDICT, worstOf } from './exit-status';
 import { replayCommand } from './options';
-import { coloursFor, printError } from './output';
+import { coloursFor, printError, printLines, refuse } from './output';
 import { problemsOf, replayWithProgress } from './replaying';
 import type { ReplayOptions } from './replaying';
 import { stopSignal } from './stop-signal';
 import { findTargets } from './targets';
 import { printProblems, printText } from './text-report';
-import { withPool } from './workers';
 
 type Answer = 'accept' | 'skip' | 'show-all' | 'quit';
 
@@ -39,8 +39,7 @@ async function review(paths: readonly string[], options: ReplayOptions): Promise
   const targets = findTargets(paths);
   if (targets.complaint) {
     printProblems(targets.problems);
-    printError(targets.complaint);
-    return EXIT.errored;
+    return refuse(targets.complaint);
   }
 
   const signal = stopSignal();
@@ -71,18 +70,18 @@ async function review(paths: readonly string[], options: ReplayOptions): Promise
 async function askAbout(groups: readonly Group<LocatedHunk>[], signal: AbortSignal): Promise<string[]> {
   if (groups.length === 0) return [];
   const blocks = new Blocks(coloursFor(process.stdout), false, 'show-all');
-  const print = (lines: readonly string[]) => process.stdout.write(`${lines.join('\n')}\n`);
+
   // The terminal edits the line itself, so Ctrl-C stays a signal and there is no mode to restore.
   const input = createInterface({ input: process.stdin, terminal: false, crlfDelay: Infinity, signal });
   const lines = input[Symbol.asyncIterator]();
   const accepted: string[] = [];
   try {
     for (const [index, group] of groups.entries()) {
-      print(blocks.group(group, 'changed'));
+      printLines(blocks.group(group, 'changed'));
       const question = `Change ${index + 1} of ${groups.length}: ${CHOICES}? `;
       let answer: Answer;
-      while ((answer = await ask(question, lines)) === 'show-all') print(blocks.everyDiff(group));
-      print([]);
+      while ((answer = await ask(question, lines)) === 'show-all') printLines(blocks.everyDiff(group));
+      printLines(['']);
       if (answer === 'quit') break;
       if (answer === 'accept') accepted.push(group.id);
     }

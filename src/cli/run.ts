@@ -2,12 +2,13 @@ import { Option } from 'commander';
 import type { Command } from 'commander';
 import type { Problem } from '../base/source';
 import type { Result } from '../compare/result';
+import { withPool } from '../engine/pool';
 import { annotationLines } from './annotations';
 import { EXIT, EXIT_BY_VERDICT, worstOf } from './exit-status';
 import { printJson } from './json-report';
 import { checkJunitFile, writeJunit } from './junit';
 import { JSON_FLAG, replayCommand } from './options';
-import { printError } from './output';
+import { printError, printLines } from './output';
 import { problemsOf, replayWithProgress } from './replaying';
 import type { ReplayOptions } from './replaying';
 import { inShard, parseShard } from './shard';
@@ -16,7 +17,6 @@ import { stopSignal } from './stop-signal';
 import { findTargets } from './targets';
 import type { Targets } from './targets';
 import { changedPaths, printProblems, printText } from './text-report';
-import { withPool } from './workers';
 
 export interface RunFlags extends ReplayOptions {
   shard?: Shard;
@@ -87,6 +87,5 @@ async function run(paths: readonly string[], flags: RunFlags): Promise<number> {
 /** GitHub reads workflow commands from either stream. */
 function annotate(results: readonly Result[], problems: readonly Problem[], flags: RunFlags): void {
   if (!flags.github && process.env.GITHUB_ACTIONS !== 'true') return;
-  const lines = annotationLines(results, problems);
-  (flags.json ? process.stderr : process.stdout).write(lines.map((line) => `${line}\n`).join(''));
+  printLines(annotationLines(results, problems), flags.json ? process.stderr : process.stdout);
 }

@@ -22,27 +22,26 @@ export function openProjects(): Projects {
 
 export function findTargets(paths: readonly string[]): Targets {
   const projects = openProjects();
-  const missing = paths.find((given) => !statOf(given));
-  if (missing !== undefined) {
-    return {
-      projects,
-      fixtures: [],
-      problems: [],
-      complaint: `"${missing}" does not exist. Name a fixture or a folder.`,
-    };
-  }
+  const missing = describeMissingPath(paths);
+  if (missing) return { projects, fixtures: [], problems: [], complaint: missing };
   const targets = paths.length > 0 ? paths : ['.'];
-  const found = discover(
-    targets.map((target) => path.resolve(target)),
-    projects,
-    true,
-  );
+  const found = discover(absoluteTargets(paths), projects, true);
   const problems = found.problems.concat(found.configs.flatMap((config) => checkFile(config, projects)));
   const complaint =
     found.fixtures.length > 0
       ? undefined
       : `no fixture found in ${targets.map((target) => `"${target}"`).join(', ')}. Fixtures match "fixtures" in ${CONFIG_NAME}, by default ${DEFAULT_FIXTURES.join(' or ')}, and are not ignored by git.`;
   return { projects, fixtures: found.fixtures, problems, complaint };
+}
+
+/** With no paths, a command is about the current folder. */
+export function absoluteTargets(paths: readonly string[]): string[] {
+  return (paths.length > 0 ? paths : ['.']).map((given) => path.resolve(given));
+}
+
+export function describeMissingPath(paths: readonly string[]): string | undefined {
+  const missing = paths.find((given) => !statOf(given));
+  return missing === undefined ? undefined : `"${missing}" does not exist. Name a fixture or a folder.`;
 }
 
 export function shownPath(file: string): string {

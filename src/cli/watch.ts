@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { counted, visible } from '../base/display';
+import { withPool } from '../engine/pool';
 import { watchFixtures } from '../engine/watch/watch';
 import type { Round } from '../engine/watch/watch';
 import { readSource } from '../os/disk';
@@ -8,10 +9,9 @@ import { coloursFor, printError } from './output';
 import { problemsOf, replayWithProgress } from './replaying';
 import type { ReplayOptions } from './replaying';
 import { stopSignal } from './stop-signal';
-import { findTargets, shownPath } from './targets';
+import { absoluteTargets, findTargets, shownPath } from './targets';
 import type { Targets } from './targets';
 import { changedPaths, printProblems, printText } from './text-report';
-import { withPool } from './workers';
 
 const MAX_NAMES = 3;
 const IDLE = 'Watching for changes. Ctrl-C stops.';
@@ -24,10 +24,10 @@ export async function watch(
   { jobs, verbose = false }: ReplayOptions,
 ): Promise<number> {
   const stop = stopSignal();
-  const targets = (paths.length > 0 ? paths : ['.']).map((given) => path.resolve(given));
+
   let seconds = 0;
   await withPool(jobs, (pool) =>
-    watchFixtures(targets, {
+    watchFixtures(absoluteTargets(paths), {
       signal: stop,
       search: () => findTargets(paths),
       async replay({ projects }, fixtures, changed, signal) {

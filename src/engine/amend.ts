@@ -1,5 +1,5 @@
 import { counted } from '../base/display';
-import { remember } from '../base/remember';
+import { groupBy } from '../base/group-by';
 import { AMEND_NEEDS_PEER, describeVarying, LOCKED } from '../compare/advice';
 import type { Result } from '../compare/result';
 import { loadFixture } from '../drivers/check';
@@ -29,17 +29,12 @@ export interface Refusal {
   changed?: boolean;
 }
 
-export interface AmendListener {
-  signal: AbortSignal;
-  onBuildOutput?(text: string): void;
-}
-
 /** Replays the fixtures, and for each that diverged only in the fields of its requests works out an edit. It writes nothing. */
 export async function proposeAmendments(
   paths: readonly string[],
   projects: Projects,
   pool: Pool,
-  listener: AmendListener,
+  signal: AbortSignal,
 ): Promise<{ proposals: Proposal[]; refused: Refusal[] }> {
   const propose = async (result: Result): Promise<(Proposal | Refusal)[]> => {
     const { path, verdict, reason, varying } = result;
@@ -59,7 +54,7 @@ export async function proposeAmendments(
       ];
     }
     const before = fixture.value.source;
-    const end = await pool.perform({ kind: 'amend', setting: setting.value, source: before }, listener);
+    const end = await pool.perform({ kind: 'amend', setting: setting.value, source: before }, { signal });
     if (!end.ok) return [{ path, reason: end.why }];
     const { newRun: text = '', fields = [] } = end;
     if (fields.length === 0)
@@ -70,7 +65,7 @@ export async function proposeAmendments(
       : amended.problems[0].message;
     return [unfit === undefined ? { before, text, fields } : { path, reason: unfit }];
   };
-  const results = await collectResults(paths, projects, pool, { ...listener, once: true });
+  const results = await collectResults(paths, projects, pool, { signal, once: true });
   const outcomes = (await Promise.all(results.map(propose))).flat();
   return {
     proposals: outcomes.filter((outcome) => 'fields' in outcome),
@@ -83,14 +78,10 @@ export function previewAmendments(
   proposals: readonly Proposal[],
   nameOf: (path: string) => string,
 ): string[] {
-  const groups = new Map<string, (FieldChange & { path: string })[]>();
-  for (const { before, fields } of proposals) {
-    for (const change of fields) {
-      const title = `${change.call}: ${change.field.replace(/\[\d+\]/g, '[]')}`;
-      remember(groups, title, () => []).push({ ...change, path: before.path });
-    }
-  }
-  return [...groups]
+  const all = proposals.flatMap(({ before, fields }) =>
+    fields.map((change) => ({ ...change, path: before.path })),
+  );
+  return [...groupBy(all, ({ call, field }) => `${call}: ${field.replace(/\[\d+\]/g, '[]')}`)]
     .sort(([, a], [, b]) => b.length - a.length)
     .flatMap(([title, changes]) => [
       `${title} (${counted(new Set(changes.map(({ path }) => path)).size, 'fixture')})`,
@@ -105,7 +96,7 @@ export async function applyAmendments(
   proposals: readonly Proposal[],
   projects: Projects,
   pool: Pool,
-  options: AmendListener & { allowChanged?: boolean; buffers?: Buffers },
+  options: { signal: AbortSignal; allowChanged?: boolean; buffers?: Buffers },
 ): Promise<{ written: Rewrite[]; refused: Refusal[] }> {
   const byPath = new Map(proposals.map((proposal) => [proposal.before.path, proposal]));
   const edited = projects.withSources(proposals.map(({ before, text }) => ({ ...before, text })));

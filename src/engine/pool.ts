@@ -1,10 +1,14 @@
 import { availableParallelism } from 'node:os';
+import path from 'node:path';
 import pLimit from 'p-limit';
 import type { LimitFunction } from 'p-limit';
 import { describeSystemError } from '../os/disk';
 import type { Job, JobEnd } from '../worker/protocol';
 import { WorkerProcess } from './worker-process';
 import type { JobListener } from './worker-process';
+
+/** `__dirname` is the folder of the bundle that this ends up in. */
+export const WORKER_SCRIPT = path.join(__dirname, 'worker.js');
 
 const CANCELLED: JobEnd = { ok: false, why: 'the run was cancelled' };
 
@@ -64,5 +68,14 @@ export class Pool {
     const worker = new WorkerProcess(this.script, job.kind === 'record');
     this.workers.add(worker);
     return worker;
+  }
+}
+
+export async function withPool<T>(jobs: number | undefined, use: (pool: Pool) => Promise<T>): Promise<T> {
+  const pool = new Pool(WORKER_SCRIPT, jobs);
+  try {
+    return await use(pool);
+  } finally {
+    await pool.close();
   }
 }

@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
-import { remember } from '../base/remember';
 import type { Place, Source } from '../base/source';
 import { erroredResult, problemResult, skippedResult } from '../compare/result';
 import type { Result } from '../compare/result';
@@ -11,6 +10,7 @@ import type { Setting } from '../project/project';
 import type { Projects } from '../project/projects';
 import { hidden } from '../secrets/shown';
 import { builder } from './builds';
+import { groupBySetting } from './by-setting';
 import type { Pool } from './pool';
 
 export interface RunListener {
@@ -111,11 +111,8 @@ export async function runFixtures(
     await Promise.all(Array.from({ length: Math.min(pool.size, ownPaths.length) }, lane));
   };
 
-  const bySetting = new Map<Setting, string[]>();
-  for (const path of new Set(paths)) {
-    const setting = projects.settingOf(path);
-    if (setting.ok) remember(bySetting, setting.value, () => []).push(path);
-    else listener.onResult(problemResult(path, setting.problems[0]));
-  }
+  const bySetting = groupBySetting(new Set(paths), projects, (path, fault) =>
+    listener.onResult(problemResult(path, fault)),
+  );
   await Promise.all(Array.from(bySetting, runSetting));
 }

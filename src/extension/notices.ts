@@ -62,3 +62,8 @@ export function namesOf(paths: readonly string[]): string {
   const [first = ''] = paths;
   return paths.length === 1 ? nameOf(first) : `${paths.length} fixtures`;
 }
+
+/** A tree or a list would draw "$(name)" as an icon. */
+export function withoutIcons(text: string): string {
+  return text.replaceAll('$(', '\\$(');
+}

@@ -2,9 +2,9 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { COMMANDS } from '../server/protocol';
 import type { Choice, PlayerRequest } from '../server/protocol';
-import { notify, notifyFailure } from './notices';
+import { notifyFailure } from './notices';
 import type { Server } from './server';
-import { setPanelTarget, targetOf } from './targets';
+import { registerOnFixture, setPanelTarget } from './targets';
 import type { Tree } from './tree';
 
 /** One player for each fixture that has been played. */
@@ -14,12 +14,7 @@ export function registerPlayers(server: Server, tree: Tree, extension: vscode.Ur
     for (const file of paths) void players.get(file)?.refresh();
   };
 
-  async function play(...args: unknown[]): Promise<void> {
-    const [file, ...others] = tree.fixturesAt(targetOf(args).paths);
-    if (file === undefined || others.length > 0) {
-      notify('info', 'This needs one fixture. Open one, or choose one in the Testing view.');
-      return;
-    }
+  async function play(file: string): Promise<void> {
     const page = await server.ask('retake/playerPage', {});
     (players.get(file) ?? open(file, page)).panel.reveal();
   }
@@ -35,9 +30,7 @@ export function registerPlayers(server: Server, tree: Tree, extension: vscode.Ur
   }
 
   return vscode.Disposable.from(
-    vscode.commands.registerCommand(COMMANDS.play, (...args: unknown[]) =>
-      play(...args).catch(notifyFailure),
-    ),
+    registerOnFixture(COMMANDS.play, tree, play),
     server.on('retake/edited', ({ paths }) => refresh(paths)),
     server.on('retake/fixtureStates', () => refresh(players.keys())),
     server.on('retake/fixturesChanged', () => refresh(players.keys())),

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import { nameOf, notify, notifyFailure } from './notices';
+import { nameOf, notify } from './notices';
 import type { Server } from './server';
-import { targetOf } from './targets';
+import { registerOnFixture } from './targets';
 import { transcriptUri } from './transcripts';
 import type { Tree } from './tree';
 
@@ -23,14 +23,8 @@ export function registerReadingCommands(server: Server, tree: Tree): vscode.Disp
     await vscode.window.showTextDocument(transcriptUri(path, 'recorded'));
   }
 
-  const register = (name: string, action: (path: string) => Promise<void>) =>
-    vscode.commands.registerCommand(name, async (...args: unknown[]) => {
-      const [path, ...others] = tree.fixturesAt(targetOf(args).paths);
-      if (path !== undefined && others.length === 0) await action(path).catch(notifyFailure);
-      else notify('info', 'This needs one fixture. Open one, or choose one in the Testing view.');
-    });
   return vscode.Disposable.from(
-    register('retake.copyCommand', copyCommand),
-    register('retake.openTranscript', openTranscript),
+    registerOnFixture('retake.copyCommand', tree, copyCommand),
+    registerOnFixture('retake.openTranscript', tree, openTranscript),
   );
 }

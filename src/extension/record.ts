@@ -1,9 +1,8 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import type { Purpose, Requests } from '../server/protocol';
+import type { Answer, LiveCommand, Purpose } from '../server/protocol';
 import { askForCommand, pickOption } from './command-box';
 import {
-  withoutLinks,
   mayExecute,
   nameOf,
   namesOf,
@@ -11,6 +10,8 @@ import {
   notifyFailure,
   notifyRefusals,
   undoButton,
+  withoutIcons,
+  withoutLinks,
 } from './notices';
 import type { Runs } from './runs';
 import type { Server } from './server';
@@ -19,8 +20,7 @@ import { inTerminal } from './terminal';
 import { openDiff } from './transcripts';
 import type { Tree } from './tree';
 
-type Plan = Requests['retake/planAgain']['answer'];
-type Agreed = Requests['retake/recordAgain']['params']['commands'];
+type Plan = Answer<'retake/planAgain'>;
 
 /** Opened one by one, more diffs than this are no longer read. Source control shows them all. */
 const MAX_DIFFS = 10;
@@ -97,7 +97,7 @@ export async function recordAgain(server: Server, runs: Runs, paths: string[]): 
 }
 
 /** Shows what would run, and against what. Undefined unless the user agrees. */
-async function confirmCommands(server: Server, plan: Plan, options = ''): Promise<Agreed | undefined> {
+async function confirmCommands(server: Server, plan: Plan, options = ''): Promise<LiveCommand[] | undefined> {
   const { commands, upstreams } = plan;
   if (commands.length > 1) {
     const title = 'Record Again';
@@ -109,7 +109,7 @@ async function confirmCommands(server: Server, plan: Plan, options = ''): Promis
     const editing = { label: 'Edit the commands first', detail: 'For this run only' };
     const adding = { label: 'Add an option' };
     const rows = commands.map(({ path: file, shown }) => ({
-      label: shown.replaceAll('$(', '\\$('),
+      label: withoutIcons(shown),
       description: nameOf(file),
     }));
     const choice = await vscode.window.showQuickPick<vscode.QuickPickItem>(
@@ -128,7 +128,7 @@ async function confirmCommands(server: Server, plan: Plan, options = ''): Promis
         options,
       );
   }
-  const agreed: Agreed = [];
+  const agreed: LiveCommand[] = [];
   for (const command of commands) {
     const edited = await askForCommand(server, {
       title: `Record ${nameOf(command.path)} again`,

@@ -53,8 +53,7 @@ export class Runs {
   }
 
   private requestFor(paths: readonly string[], continuous: boolean): vscode.TestRunRequest {
-    const items = paths.flatMap((path) => this.tree.item(path) ?? []);
-    return new vscode.TestRunRequest(items, undefined, this.profile, continuous, true);
+    return new vscode.TestRunRequest(this.itemsOf(paths), undefined, this.profile, continuous, true);
   }
 
   private fixturesOf({ include, exclude = [] }: vscode.TestRunRequest): string[] {
@@ -82,16 +81,16 @@ export class Runs {
       }),
     );
     try {
-      const items = paths.flatMap((path) => this.tree.item(path) ?? []);
+      const items = this.itemsOf(paths);
       for (const item of items) run.enqueued(item);
       this.shown.fire({ kind: 'queued', items });
       await this.server.ask('retake/run', { runId, paths }, cancel.token);
     } catch (error) {
       const unanswered = paths.filter((path) => !reports.has(path));
       if (cancel.token.isCancellationRequested) {
-        this.forItems(unanswered, (item) => run.skipped(item));
+        for (const item of this.itemsOf(unanswered)) run.skipped(item);
       } else {
-        this.forItems(unanswered, (item) => this.showResult(run, item, serverStoppedReport(item.id)));
+        for (const item of this.itemsOf(unanswered)) this.showResult(run, item, serverStoppedReport(item.id));
         notifyFailure(error);
       }
     } finally {
@@ -102,8 +101,8 @@ export class Runs {
   }
 
   /** A fixture that was renamed or deleted during the run has no item, and is passed over. */
-  private forItems(paths: readonly string[], action: (item: vscode.TestItem) => void): void {
-    for (const item of paths.flatMap((path) => this.tree.item(path) ?? [])) action(item);
+  private itemsOf(paths: readonly string[]): vscode.TestItem[] {
+    return paths.flatMap((path) => this.tree.item(path) ?? []);
   }
 
   private show(run: vscode.TestRun, event: RunEvent, programs: Set<string>): void {
@@ -112,13 +111,13 @@ export class Runs {
         this.print(run, event.text);
         break;
       case 'started':
-        this.forItems(event.paths, (item) => run.started(item));
+        for (const item of this.itemsOf(event.paths)) run.started(item);
         break;
       case 'result': {
         const { report } = event;
         if (report.ran !== undefined && !programs.has(report.ran)) this.print(run, `Ran ${report.ran}\n`);
         programs.add(report.ran ?? '');
-        this.forItems([report.path], (item) => this.showResult(run, item, report));
+        for (const item of this.itemsOf([report.path])) this.showResult(run, item, report);
       }
     }
   }

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { LanguageClient } from 'vscode-languageclient/node';
-import type { InitializationOptions, Requests, ToClient, ToServer } from '../server/protocol';
+import type { Answer, InitializationOptions, Params, Requests, ToClient, ToServer } from '../server/protocol';
 import type { ClientLibrary } from './language-client';
 
 /** The language server: its lifetime, and the extension's end of protocol.ts. */
@@ -58,9 +58,9 @@ export class Server implements vscode.Disposable {
 
   async ask<Method extends keyof Requests>(
     method: Method,
-    params: Requests[Method]['params'],
+    params: Params<Method>,
     token?: vscode.CancellationToken,
-  ): Promise<Requests[Method]['answer']> {
+  ): Promise<Answer<Method>> {
     await this.tellUnsaved();
     return token ? this.client.sendRequest(method, params, token) : this.client.sendRequest(method, params);
   }

@@ -1,7 +1,9 @@
 import * as vscode from 'vscode';
 import type { Choice } from '../server/protocol';
 import { outputShownBy } from './messages';
+import { notify, notifyFailure } from './notices';
 import { fixtureOf } from './transcripts';
+import type { Tree } from './tree';
 
 const panels = new Map<vscode.WebviewPanel, string>();
 
@@ -47,4 +49,17 @@ export function activeFile(): string | undefined {
         ? input.uri
         : vscode.window.activeTextEditor?.document.uri;
   return uri && fixtureOf(uri);
+}
+
+/** Registers a command that is about exactly one fixture. */
+export function registerOnFixture(
+  name: string,
+  tree: Tree,
+  action: (path: string) => Promise<void>,
+): vscode.Disposable {
+  return vscode.commands.registerCommand(name, async (...args: unknown[]) => {
+    const [path, ...others] = tree.fixturesAt(targetOf(args).paths);
+    if (path !== undefined && others.length === 0) await action(path).catch(notifyFailure);
+    else notify('info', 'This needs one fixture. Open one, or choose one in the Testing view.');
+  });
 }

@@ -1,7 +1,8 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import type { TerminalEvent, TerminalSize } from '../server/protocol';
-import { withoutLinks, nameOf, notify, notifyFailure, undoButton } from './notices';
+import type { Size } from '../model/terminal';
+import type { TerminalEvent } from '../server/protocol';
+import { nameOf, notify, notifyFailure, undoButton, withoutLinks } from './notices';
 import type { Server } from './server';
 
 /** The editor says nothing when a terminal's size stays as it is. */
@@ -14,14 +15,14 @@ let lastTerminalId = 0;
 export async function inTerminal<T>(
   server: Server,
   name: string,
-  record: (terminalId: number, closed: vscode.CancellationToken, size: TerminalSize) => Promise<T>,
+  record: (terminalId: number, closed: vscode.CancellationToken, size: Size) => Promise<T>,
 ): Promise<T> {
   const terminalId = ++lastTerminalId;
   const [written, exited] = [new vscode.EventEmitter<string>(), new vscode.EventEmitter<number>()];
   const overridden = new vscode.EventEmitter<vscode.TerminalDimensions | undefined>();
   const closed = new vscode.CancellationTokenSource();
   let onKeys = (keys: string): void => void server.tell('retake/keys', { terminalId, keys });
-  let size: TerminalSize = { cols: 80, rows: 24 };
+  let size: Size = { cols: 80, rows: 24 };
   let onRows: (() => void) | undefined;
   const resize = ({ columns: cols, rows }: vscode.TerminalDimensions) => {
     if (cols === size.cols && rows === size.rows) return;
@@ -63,7 +64,7 @@ export async function inTerminal<T>(
   }
 
   /** The panel is maximized if it is too low. The editor restores it as soon as a file is opened. */
-  async function fit(needed: TerminalSize): Promise<void> {
+  async function fit(needed: Size): Promise<void> {
     const { rows } = size;
     if (rows < needed.rows) await togglePanel();
     // It was maximized already.

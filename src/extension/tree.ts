@@ -1,5 +1,6 @@
 import { sep } from 'node:path';
 import * as vscode from 'vscode';
+import { withoutIcons } from './notices';
 import { fixturesUnder, labelOf, outlineOf } from './outline';
 import type { Entry, Outline } from './outline';
 import type { Server } from './server';
@@ -98,8 +99,7 @@ export class Tree implements vscode.Disposable {
     const created: vscode.TestItem[] = [];
     const wanted = entries.map((entry) => {
       const name = labelOf(entry);
-      // The tree would draw "$(name)" as an icon.
-      const label = name.replaceAll('$(', '\\$(');
+      const label = withoutIcons(name);
       let item = items.get(entry.path);
       if (!item) {
         item = this.controller.createTestItem(entry.path, label, vscode.Uri.file(entry.path));

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { HISTORY_COMMAND } from '../server/protocol';
 import type { ChangeRef } from '../server/protocol';
-import { mayExecute, nameOf, namesOf, notify, notifyRefusals, undoButton } from './notices';
+import { mayExecute, nameOf, namesOf, notify, notifyRefusals, undoButton, withoutIcons } from './notices';
 import type { Runs } from './runs';
 import type { Server } from './server';
 import { closeDiffs } from './transcripts';
@@ -30,15 +30,13 @@ export async function pickChange(server: Server): Promise<ChangeRef | undefined>
     notify('info', 'Retake has no change to undo.');
     return undefined;
   }
-  // A list would draw "$(name)" as an icon.
-  const plain = (text: string) => text.replaceAll('$(', '\\$(');
   const items = entries.map(({ change, title, paths, time }) => ({
     change,
-    label: plain(title),
+    label: withoutIcons(title),
     description: new Date(time).toLocaleTimeString(),
     detail:
       paths.length > 1
-        ? plain(
+        ? withoutIcons(
             paths.slice(0, NAMES_SHOWN).map(nameOf).join(', ') + (paths.length > NAMES_SHOWN ? ', …' : ''),
           )
         : undefined,

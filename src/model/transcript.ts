@@ -77,7 +77,7 @@ function calls(fixture: Fixture): string {
   return events.length === 0 ? '' : heading('calls') + events.map(printCall).join('');
 }
 
-function describeExit(exit: Exit): string {
+export function describeExit(exit: Exit): string {
   if (exit.signal !== undefined) return `exit by ${exit.signal}`;
   if (exit.code !== undefined) return `exit ${exit.code}`;
   return hasFailed(exit) ? 'exit with failure' : 'exit 0';

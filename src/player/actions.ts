@@ -17,6 +17,7 @@ import {
   readMessage,
 } from '../model/traffic';
 import type { TrafficEvent } from '../model/traffic';
+import { describeExit } from '../model/transcript';
 import type { SecretValues } from '../secrets/redactor';
 import { hidden } from '../secrets/shown';
 import { textOf } from './grid';
@@ -65,7 +66,7 @@ export function actionsOf(
         };
       case 'exit': {
         const exit = recordedExit(fixture);
-        return { kind: 'exit', ...describeExit(exit), detail: exit.runError };
+        return { kind: 'exit', ...shownExit(exit), detail: exit.runError };
       }
       case 'stdout':
       case 'screen':
@@ -91,10 +92,8 @@ export function programAndArguments(fixture: Fixture): string[] {
   return [program.replace(/^.*[\\/]/s, ''), ...args];
 }
 
-export function describeExit(exit: Exit): Timeline['exit'] {
-  const failed = hasFailed(exit);
-  if (exit.signal !== undefined) return { label: `exit by ${exit.signal}`, failed };
-  return { label: `exit ${exit.code ?? (failed ? 'with failure' : 0)}`, failed };
+export function shownExit(exit: Exit): Timeline['exit'] {
+  return { label: describeExit(exit), failed: hasFailed(exit) };
 }
 
 /** Each call or connection, from its first step to its last. */

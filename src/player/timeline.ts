@@ -7,7 +7,7 @@ import { terminalSize, terminalWidths } from '../model/terminal';
 import { mayContinue } from '../model/terminal-screens';
 import type { SecretValues } from '../secrets/redactor';
 import { hidden } from '../secrets/shown';
-import { actionsOf, callsOf, describeExit, programAndArguments } from './actions';
+import { actionsOf, callsOf, shownExit, programAndArguments } from './actions';
 import { differenceActions, exactHunks } from './differences';
 import { pipeFrames, recordedScreens, replayedScreens, terminalFrames } from './frames';
 import { keyFramesOf } from './key-frames';
@@ -45,9 +45,7 @@ export function timelineOf(fixture: Fixture, secrets: SecretValues, result?: Res
           )
         : pipeFrames(command, steps, right),
       exit:
-        actual.inputMismatch?.ended === false
-          ? { label: 'stopped', failed: true }
-          : describeExit(actual.exit),
+        actual.inputMismatch?.ended === false ? { label: 'stopped', failed: true } : shownExit(actual.exit),
     };
   };
   const differences = failure ? differenceActions(failure, steps, seenAt, secrets) : [];
@@ -55,7 +53,7 @@ export function timelineOf(fixture: Fixture, secrets: SecretValues, result?: Res
     name: visible(path.basename(fixture.source.path)),
     command,
     description: metadata.description && visible(hidden(metadata.description, secrets)),
-    exit: describeExit(first?.exit ?? recordedExit(fixture)),
+    exit: shownExit(first?.exit ?? recordedExit(fixture)),
     duration: steps.at(-1)?.at ?? 0,
     steps: steps.map(({ at, timeMs }) => [at, timeMs]),
     frames,

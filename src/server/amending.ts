@@ -19,9 +19,7 @@ export function answerAmending(
     refused.map(({ path: file, reason }) => ({ path: file, reason: visible(reason) }));
   channel.answer('retake/previewAmend', async ({ paths }, signal) => {
     workspace.beginAction();
-    const { proposals, refused } = await proposeAmendments(paths, workspace.freshProjects(), pool, {
-      signal,
-    });
+    const { proposals, refused } = await proposeAmendments(paths, workspace.freshProjects(), pool, signal);
     previewed = { id: previewed.id + 1, proposals };
     return {
       id: previewed.id,

@@ -1,9 +1,7 @@
 import { LSPErrorCodes, ResponseError } from 'vscode-languageserver/node';
 import type { CancellationToken, Connection } from 'vscode-languageserver/node';
 import { messageOf } from '../base/display';
-import type { Requests, ToClient, ToServer } from './protocol';
-
-type Answer<Method extends keyof Requests> = Requests[Method]['answer'];
+import type { Answer, Params, Requests, ToClient, ToServer } from './protocol';
 
 /** The server's end of protocol.ts, with its types. */
 export class Channel {
@@ -14,19 +12,13 @@ export class Channel {
 
   answer<Method extends keyof Requests>(
     method: Method,
-    handler: (
-      params: Requests[Method]['params'],
-      signal: AbortSignal,
-    ) => Answer<Method> | Promise<Answer<Method>>,
+    handler: (params: Params<Method>, signal: AbortSignal) => Answer<Method> | Promise<Answer<Method>>,
   ): void {
     this.connection.onRequest(
       method,
-      async (params: Requests[Method]['params'], token: CancellationToken): Promise<unknown> => {
-        const cancel = new AbortController();
-        if (token.isCancellationRequested) cancel.abort();
-        token.onCancellationRequested(() => cancel.abort());
+      async (params: Params<Method>, token: CancellationToken): Promise<unknown> => {
         try {
-          return await handler(params, cancel.signal);
+          return await handler(params, signalOf(token));
         } catch (error) {
           return new ResponseError(LSPErrorCodes.RequestFailed, messageOf(error));
         }
@@ -41,4 +33,11 @@ export class Channel {
   tell<Method extends keyof ToClient>(method: Method, params: ToClient[Method]): void {
     if (this.hasExtension) void this.connection.sendNotification(method, params);
   }
+}
+
+export function signalOf(token: CancellationToken): AbortSignal {
+  const cancel = new AbortController();
+  if (token.isCancellationRequested) cancel.abort();
+  token.onCancellationRequested(() => cancel.abort());
+  return cancel.signal;
 }

@@ -1,4 +1,3 @@
-import path from 'node:path';
 import {
   CodeActionKind,
   CodeLensRefreshRequest,
@@ -8,7 +7,7 @@ import {
   TextDocumentSyncKind,
 } from 'vscode-languageserver/node';
 import type { ClientCapabilities, Command } from 'vscode-languageserver/node';
-import { Pool } from '../engine/pool';
+import { Pool, WORKER_SCRIPT } from '../engine/pool';
 import { Actions } from './actions';
 import { answerAmending } from './amending';
 import { OpenBuffers, pathOf } from './buffers';
@@ -28,7 +27,7 @@ import { Recordings } from './recordings';
 import { isLocked } from './remedy';
 import { answerRequests } from './requests';
 import { Results } from './results';
-import { watchSources } from './watching';
+import { Watching } from './watching';
 import { Workspace } from './workspace';
 
 /** Results arrive by the thousand, and the editor redraws for each notice. */
@@ -41,8 +40,7 @@ const FILE_CHANGES = {
 
 const connection = createConnection();
 const channel = new Channel(connection);
-const workerScript = path.join(__dirname, 'worker.js');
-const pool = new Pool(workerScript);
+const pool = new Pool(WORKER_SCRIPT);
 
 let client: ClientCapabilities = {};
 let folders: string[] = [];
@@ -66,15 +64,8 @@ const results = new Results(workspace, tellStatesSoon);
 const history = new History(workspace, buffers);
 const ownWrites = new OwnWrites();
 const actions = new Actions(workspace, results, buffers, history, pool, ownWrites);
-const recordings = new Recordings({
-  workspace,
-  results,
-  buffers,
-  history,
-  workerScript,
-  emit: (terminalId, event) => channel.tell('retake/terminal', { terminalId, event }),
-});
 const context: Context = { connection, channel, workspace, results };
+const recordings = new Recordings(context, buffers, history);
 
 function sendStates(): void {
   clearTimeout(statesTimer);
@@ -130,9 +121,9 @@ connection.onInitialized(() => {
 });
 connection.onShutdown(() => pool.close());
 
-const hear = watchSources(context, ownWrites);
+const watching = new Watching(context, ownWrites);
 connection.onDidChangeWatchedFiles(({ changes }) => {
-  for (const { uri, type } of changes) hear(pathOf(uri), FILE_CHANGES[type]);
+  for (const { uri, type } of changes) watching.hear(pathOf(uri), FILE_CHANGES[type]);
 });
 
 /** A command with no name is a label. */

@@ -6,6 +6,7 @@ import type { Result, Verdict } from '../compare/result';
 import { isWithin } from '../os/disk';
 import type { Actions } from './actions';
 import { pathOf } from './buffers';
+import { signalOf } from './channel';
 import type { Context } from './context';
 import type { History } from './history';
 import { COMMANDS, HISTORY_COMMAND, UNDO_COMMAND } from './protocol';
@@ -103,12 +104,10 @@ export function servePlainCommands(
   }
 
   connection.onExecuteCommand(async ({ command, arguments: [target] = [] }, token) => {
-    const cancel = new AbortController();
-    token.onCancellationRequested(() => cancel.abort());
     try {
       if (!PLAIN_COMMANDS.includes(command))
         throw new Error(`"${command}" is not one of ${PLAIN_COMMANDS.join(', ')}.`);
-      return await perform(command, (target ?? undefined) as string | Choice | undefined, cancel.signal);
+      return await perform(command, (target ?? undefined) as string | Choice | undefined, signalOf(token));
     } catch (error) {
       tell(MessageType.Error, `Retake: ${messageOf(error)}`);
       return null;

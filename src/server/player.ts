@@ -18,8 +18,7 @@ export function registerPlayer(context: Context): void {
 }
 
 function showOf(file: string, { workspace, results }: Context): PageContent {
-  const source = workspace.read(file);
-  const fixture = readFixture(source);
+  const fixture = readFixture(workspace.read(file));
   if (!fixture.ok) return unplayable(fixture.problems[0]);
   // Only the config knows which secrets to hide.
   const project = workspace.projects.projectOf(path.dirname(file));

@@ -2,6 +2,7 @@ import type { Place, Range } from '../base/source';
 import type { Verdict } from '../compare/result';
 import type { Selection } from '../engine/bless/selection';
 import type { Channel } from '../model/channels';
+import type { Size } from '../model/terminal';
 
 export type { PlayerRequest } from '../player/model';
 
@@ -47,7 +48,7 @@ export interface Requests {
       cwd: string;
       target: string;
       /** Of the editor's terminal. */
-      size?: TerminalSize;
+      size?: Size;
     };
     answer: { refusal?: string };
   };
@@ -84,15 +85,18 @@ export interface Requests {
   'retake/transcript': { params: { path: string; side: Side }; answer: string | null };
 }
 
+export type Params<Method extends keyof Requests> = Requests[Method]['params'];
+export type Answer<Method extends keyof Requests> = Requests[Method]['answer'];
+
 export interface ToServer {
   /** The open files that differ from the disk. LSP does not tell. */
   'retake/unsaved': { paths: string[] };
   'retake/keys': { terminalId: number; keys: string };
-  'retake/resize': { terminalId: number; size: TerminalSize };
+  'retake/resize': { terminalId: number; size: Size };
   /** Answers a terminal's `secret` event. With no value, the user has cancelled. */
   'retake/secret': { terminalId: number; value?: string };
   /** Answers a terminal's `needs` event. */
-  'retake/fitted': { terminalId: number; size: TerminalSize };
+  'retake/fitted': { terminalId: number; size: Size };
   'retake/trusted': NoParams;
 }
 
@@ -114,11 +118,6 @@ export type RunEvent =
   | { kind: 'started'; paths: string[] }
   | { kind: 'result'; report: Report };
 
-export interface TerminalSize {
-  cols: number;
-  rows: number;
-}
-
 export type TerminalEvent =
   | { kind: 'text'; text: string }
   /** The recording waits for its person. */
@@ -126,7 +125,7 @@ export type TerminalEvent =
   /** It waits for a value from a password box. */
   | { kind: 'secret'; question: string }
   /** It waits for the terminal to take this size, as far as that can be done. */
-  | { kind: 'needs'; size: TerminalSize }
+  | { kind: 'needs'; size: Size }
   | { kind: 'saved'; path: string; change?: string };
 
 /** What a command is typed for: a new recording, one on a terminal, or recording again. */

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { visible } from '../base/display';
 import { restoreUnedited, splitVariables } from '../base/shell-words';
-import { Pool } from '../engine/pool';
+import { type Pool, withPool } from '../engine/pool';
 import { describeUpstreams, planAgain, recordAgain } from '../engine/record/again';
 import type { Plan } from '../engine/record/again';
 import { draftFixture } from '../engine/record/draft';
@@ -16,31 +16,22 @@ import type { Buffers, Rewrite } from '../engine/write';
 import { firstStep } from '../model/fixture';
 import { terminalSize, usableSize } from '../model/terminal';
 import { nameFixture } from '../record/naming';
+import type { Context } from './context';
 import type { History } from './history';
-import type { AgainSummary, LiveCommand, Refusal, Requests, TerminalEvent } from './protocol';
-import type { Results } from './results';
+import type { AgainSummary, Answer, LiveCommand, Params, Refusal, TerminalEvent } from './protocol';
 import { TerminalPerson } from './terminal-person';
 import { readTypedLine } from './typed-line';
 import type { TypedLine } from './typed-line';
-import type { Workspace } from './workspace';
-
-type Params<Method extends keyof Requests> = Requests[Method]['params'];
-type Answer<Method extends keyof Requests> = Requests[Method]['answer'];
-
-interface Parts {
-  workspace: Workspace;
-  results: Results;
-  buffers: Buffers;
-  history: History;
-  workerScript: string;
-  emit(terminalId: number, event: TerminalEvent): void;
-}
 
 /** Recordings, each in one of the editor's terminals. */
 export class Recordings {
   private readonly people = new Map<number, TerminalPerson>();
 
-  constructor(private readonly parts: Parts) {}
+  constructor(
+    private readonly context: Context,
+    private readonly buffers: Buffers,
+    private readonly history: History,
+  ) {}
 
   personAt(terminalId: number): TerminalPerson | undefined {
     return this.people.get(terminalId);
@@ -50,7 +41,7 @@ export class Recordings {
   suggestFile({ commandLine, purpose = 'new', cwd, folder }: Params<'retake/suggestFile'>): string | null {
     const typed = readTypedLine(commandLine, purpose);
     const unnamed = path.join(folder, 'new.json');
-    const found = this.parts.workspace.freshProjects().settingOf(unnamed);
+    const found = this.context.workspace.freshProjects().settingOf(unnamed);
     if (typeof typed === 'string' || !found.ok) return null;
     const { command, setting } = takeVariables(
       { ...requestOf(typed.flags), args: typed.args, cwd },
@@ -65,7 +56,8 @@ export class Recordings {
   }
 
   async record(params: Params<'retake/record'>, closed: AbortSignal): Promise<Answer<'retake/record'>> {
-    const { workspace, history, buffers } = this.parts;
+    const { workspace, channel } = this.context;
+    const { history, buffers } = this;
     const { terminalId, commandLine, purpose = 'new', cwd, size } = params;
     const typed = readTypedLine(commandLine, purpose);
     if (typeof typed === 'string') return { refusal: typed };
@@ -86,13 +78,13 @@ export class Recordings {
       const shown = found.ok && takeVariables(request, found.value);
       if (shown) person.say(echoOf(shown.command.args, shown.setting.project));
       const saved = await recordNew(request, () => workspace.freshProjects(), pool, person);
-      if (!saved.ok) {
-        person.say(`Not recorded: ${saved.why}`);
-        return person.signal.aborted ? {} : { refusal: visible(saved.why) };
+      if (typeof saved === 'string') {
+        person.say(`Not recorded: ${saved}`);
+        return person.signal.aborted ? {} : { refusal: visible(saved) };
       }
-      const { path: file, text } = saved.fixture.source;
+      const { path: file, text } = saved.source;
       const change = history.note('record', [{ path: file, after: text }]);
-      this.parts.emit(terminalId, { kind: 'saved', path: file, change });
+      channel.tell('retake/terminal', { terminalId, event: { kind: 'saved', path: file, change } });
       const addMasks = (rewrite: Rewrite) =>
         history.inTurn(async () => {
           const outcome = await fixtureWriter(buffers)(rewrite);
@@ -101,7 +93,7 @@ export class Recordings {
         });
       const { verify = false } = flags;
       if (verify || !request.unattended)
-        await verifyRecording(saved.fixture, verify, workspace.freshProjects(), pool, person, addMasks);
+        await verifyRecording(saved, verify, workspace.freshProjects(), pool, person, addMasks);
       return {};
     });
   }
@@ -119,7 +111,8 @@ export class Recordings {
     { terminalId, commands }: Params<'retake/recordAgain'>,
     closed: AbortSignal,
   ): Promise<AgainSummary> {
-    const { workspace, results, buffers, history } = this.parts;
+    const { workspace, results } = this.context;
+    const { history, buffers } = this;
     workspace.beginAction();
     const { plans, refused } = this.plansFor(commands.map((command) => command.path));
     const summary: AgainSummary = { replaced: [], offline: [], unchanged: [], refused };
@@ -171,7 +164,7 @@ export class Recordings {
   }
 
   private plansFor(paths: readonly string[]): { plans: Plan[]; refused: Refusal[] } {
-    const projects = this.parts.workspace.freshProjects();
+    const projects = this.context.workspace.freshProjects();
     const planned = paths.map((file) => ({ file, plan: planAgain(file, projects) }));
     return {
       plans: planned.flatMap(({ plan }) => (plan.ok ? [plan.value] : [])),
@@ -182,7 +175,7 @@ export class Recordings {
   }
 
   private nameOf(file: string): string {
-    const folder = this.parts.workspace.folderOf(file);
+    const folder = this.context.workspace.folderOf(file);
     return folder === undefined ? file : path.relative(folder, file);
   }
 
@@ -193,18 +186,12 @@ export class Recordings {
     jobs: number,
     use: (person: TerminalPerson, pool: Pool) => Promise<T>,
   ): Promise<T> {
-    const { workspace, workerScript } = this.parts;
+    const { workspace, channel } = this.context;
     workspace.beginAction();
-    const nameOf = (file: string) => this.nameOf(file);
-    const person = new TerminalPerson((event) => this.parts.emit(terminalId, event), nameOf, closed);
-    const pool = new Pool(workerScript, jobs);
+    const emit = (event: TerminalEvent) => channel.tell('retake/terminal', { terminalId, event });
+    const person = new TerminalPerson(emit, (file) => this.nameOf(file), closed);
     this.people.set(terminalId, person);
-    try {
-      return await use(person, pool);
-    } finally {
-      this.people.delete(terminalId);
-      await pool.close();
-    }
+    return withPool(jobs, (pool) => use(person, pool).finally(() => this.people.delete(terminalId)));
   }
 }
 

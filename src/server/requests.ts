@@ -35,8 +35,7 @@ export function answerRequests(
   });
   channel.answer('retake/commandLines', ({ paths }) =>
     paths.map((file) => {
-      const source = workspace.read(file);
-      const fixture = readFixture(source);
+      const fixture = readFixture(workspace.read(file));
       if (!fixture.ok) return '';
       const [program = '', ...args] = firstStep(fixture.value).args;
       const shortened = [path.win32.basename(program), ...args];

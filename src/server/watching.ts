@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { visible } from '../base/display';
-import { remember } from '../base/remember';
+import { groupBySetting } from '../engine/by-setting';
 import { FolderWatcher } from '../engine/watch/folder-watcher';
 import { isWithin, statOf } from '../os/disk';
 import { WATCHES_FOLDER_BY_FOLDER } from '../os/platform';
@@ -19,14 +19,8 @@ type FileEvent = 'edited' | 'created' | 'deleted';
 /** Saving several files, or switching branches, is one change. */
 const SETTLE_MS = 200;
 
-/** Returns what to call with each event of the editor's watcher. */
-export function watchSources(context: Context, ownWrites: OwnWrites): (file: string, how: FileEvent) => void {
-  const watching = new Watching(context, ownWrites);
-  return (file, how) => watching.hear(file, how);
-}
-
 /** Follows the disk: it keeps the workspace in step, outdates results, and says which fixtures are due a replay. */
-class Watching {
+export class Watching {
   private readonly changes = new DiskChanges();
   /** The files that are taken for the runs' own output. */
   private readonly outputs = new Set<string>();
@@ -46,12 +40,13 @@ class Watching {
       return null;
     });
     channel.answer('retake/unwatched', ({ paths }) =>
-      unwatchedRoots(this.bySetting(paths).keys(), fixtureTest(workspace.projects)).map((root) =>
-        nothingWatched(`"${visible(path.basename(root))}"`),
+      unwatchedRoots(groupBySetting(paths, workspace.projects).keys(), fixtureTest(workspace.projects)).map(
+        (root) => nothingWatched(`"${visible(path.basename(root))}"`),
       ),
     );
   }
 
+  /** Takes each event of the editor's watcher. */
   hear(file: string, how: FileEvent): void {
     const root = this.context.workspace.folderOf(file);
     if (root && isSkipped(root, file)) return;
@@ -105,7 +100,7 @@ class Watching {
     // A fixture is no source of its neighbours, even where a glob takes it in.
     const isFixture = fixtureTest(workspace.projects);
     const others = changes.filter(({ file }) => !isFixture(file));
-    return [...this.bySetting(workspace.discovery.fixtures)].flatMap(([setting, own]) => {
+    return [...groupBySetting(workspace.discovery.fixtures, workspace.projects)].flatMap(([setting, own]) => {
       const sources = others.filter((change) => this.isSource(setting, change));
       for (const { latest } of sources) results.noteSourceChange(setting, latest);
       return sources.length > 0 ? [{ sources, own }] : [];
@@ -119,14 +114,5 @@ class Watching {
     if (setting.project.config.watch || !this.ownWrites.isOutput(file, stamped)) return true;
     this.outputs.add(file);
     return false;
-  }
-
-  private bySetting(fixtures: readonly string[]): Map<Setting, string[]> {
-    const bySetting = new Map<Setting, string[]>();
-    for (const fixture of fixtures) {
-      const setting = this.context.workspace.projects.settingOf(fixture);
-      if (setting.ok) remember(bySetting, setting.value, () => []).push(fixture);
-    }
-    return bySetting;
   }
 }

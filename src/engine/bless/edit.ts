@@ -43,13 +43,8 @@ export function blessFixture(
   return leak ? { kind: 'refused', reason: leak } : { kind: 'edited', text };
 }
 
-export function findEditFault(...edit: Parameters<typeof readEdit>): string | undefined {
-  const edited = readEdit(...edit);
-  return typeof edited === 'string' ? edited : undefined;
-}
-
 /** Reads the edit back as any later run would. Returns the edited fixture, or its fault. */
-function readEdit(
+export function readEdit(
   fixture: Fixture,
   text: string,
   hunks: readonly Hunk[],

@@ -39,8 +39,7 @@ export function findCoverage(files: readonly string[], projects: Projects): Cove
   const problems: Problem[] = [];
   const governing = new Set<Project>();
   for (const file of files) {
-    const source = projects.read(file);
-    const fixture = readFixture(source);
+    const fixture = readFixture(projects.read(file));
     if (!fixture.ok) problems.push(fixture.problems[0]);
     else listed.push({ path: file, args: firstStep(fixture.value).args, outcome: outcomeOf(fixture.value) });
     const project = projects.projectOf(path.dirname(file));

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { commandLine } from '../../base/display';
+import { groupBy } from '../../base/group-by';
 import { splitCommandLine } from '../../base/shell-words';
 import { errorAt, startOf } from '../../base/source';
 import type { Problem } from '../../base/source';
@@ -58,10 +59,6 @@ function covers(call: Call, wanted: Call): boolean {
 
 /** A new fixture is surest to be found, and to get the same driver, where most others are. */
 function commonestFolder(fixtures: readonly Recorded[]): string | undefined {
-  const counts = new Map<string, number>();
-  for (const fixture of fixtures) {
-    const folder = path.dirname(fixture.path);
-    counts.set(folder, (counts.get(folder) ?? 0) + 1);
-  }
-  return [...counts].sort(([, a], [, b]) => b - a)[0]?.[0];
+  const byFolder = groupBy(fixtures, (fixture) => path.dirname(fixture.path));
+  return [...byFolder].sort(([, a], [, b]) => b.length - a.length)[0]?.[0];
 }

@@ -39,11 +39,7 @@ export async function diagnose(
   const machine = new Findings();
   checkNode(process.versions.node, machine);
   const scratch = checkTemporaryFolder(machine);
-  const diagnosis: Diagnosis = {
-    machine: [],
-    projects: [],
-    problems: [...machine.problems, ...problems],
-  };
+  const examined: Diagnosis['projects'] = [];
   try {
     const context = {
       signal,
@@ -51,24 +47,28 @@ export async function diagnose(
       onGroup: () => undefined,
     };
     await checkFfmpeg(machine, context);
-    diagnosis.machine = machine.facts;
+
     if (scratch)
       for (const name of [HOME_FOLDER, TEMP_FOLDER])
         mkdirSync(path.join(scratch, 'work', name), { recursive: true });
     for (const [project, files] of fixturesByProject) {
       const { facts, problems: own } = await examine(project, files, projects, context);
-      diagnosis.projects.push({
+      examined.push({
         root: project.root,
         config: project.configSource?.path,
         fixtures: files.length,
         facts,
       });
-      diagnosis.problems.push(...own);
+      problems.push(...own);
     }
   } finally {
     if (scratch) removeFolder(scratch);
   }
-  return { ...diagnosis, problems: distinctProblems(diagnosis.problems) };
+  return {
+    machine: machine.facts,
+    projects: examined,
+    problems: distinctProblems([...machine.problems, ...problems]),
+  };
 }
 
 function findProjects(targets: readonly string[], projects: Projects) {

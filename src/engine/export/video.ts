@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { lastLines } from '../../base/display';
 import { removeFolder } from '../../os/scratch';
-import { supervise } from '../../os/supervise';
+import { succeeded, supervise } from '../../os/supervise';
 import { FRAMES_PER_SECOND, videoFramesOf } from '../../player/export/film';
 import type { Timeline } from '../../player/model';
 import { findFfmpeg } from './ffmpeg';
@@ -33,10 +33,9 @@ export async function encodeVideo(timeline: Timeline, signal: AbortSignal): Prom
       ...['-movflags', '+faststart', 'video.mp4'],
     ];
     const command = { executable: ffmpeg.executable, args, cwd: scratch, env: process.env };
-    const { ending, stderr } = await supervise(command, {}, context);
-    if (ending.kind === 'exited' && ending.exit.code === 0)
-      return await readFile(path.join(scratch, 'video.mp4'));
-    return `ffmpeg failed. Export another format, or fix what it says:${lastLines(stderr, 5)}`;
+    const finished = await supervise(command, {}, context);
+    if (succeeded(finished)) return await readFile(path.join(scratch, 'video.mp4'));
+    return `ffmpeg failed. Export another format, or fix what it says:${lastLines(finished.stderr, 5)}`;
   } finally {
     removeFolder(scratch);
   }

@@ -3,9 +3,6 @@ import type { Stream } from '../../model/channels';
 import type { Size } from '../../model/terminal';
 import type { Input, Notice } from '../../record/user-link';
 
-export type { Input };
-export { LONGEST_LINE_BYTES } from '../../os/line-mode';
-
 export type WatchdogNotice = Extract<Notice, { kind: 'AUTO' | 'PROMPT' | 'STALL' }>;
 
 /** The program's end of the person's keyboard. */

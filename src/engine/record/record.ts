@@ -35,19 +35,16 @@ export interface NewRecording extends Command {
   allowEmpty?: boolean | 'ask';
 }
 
-export type Saved = { ok: true; fixture: Fixture } | { ok: false; why: string };
-
-/** Records a new fixture. It never replaces one. */
+/** Records a new fixture. It never replaces one. Returns it, or why none was saved. */
 export async function recordNew(
   request: NewRecording,
   openProjects: () => Projects,
   pool: Pool,
   person: Person,
-): Promise<Saved> {
-  const refuse = (why: string): Saved => ({ ok: false, why });
+): Promise<Fixture | string> {
   const { target } = request;
   const unsuitable = findTargetFault(target, person);
-  if (unsuitable !== undefined) return refuse(unsuitable);
+  if (unsuitable !== undefined) return unsuitable;
   const inFolder = isFolder(target);
   const unnamed = inFolder ? path.join(target, 'new.json') : target;
 
@@ -55,22 +52,22 @@ export async function recordNew(
   if (before.ok) await offerConfig(before.value, person, person.attends && !request.unattended);
   const projects = openProjects();
   const found = projects.settingOf(unnamed);
-  if (!found.ok) return refuse(describeProblem(person, found.problems[0]));
+  if (!found.ok) return describeProblem(person, found.problems[0]);
   const { command, setting: hiding } = takeVariables(request, found.value);
   for (const name of hiding.project.givenSecrets?.keys() ?? [])
     person.say(
       `${name} is taken for a secret: its value is not stored, and a replay gets a stand-in. If it is none, set it under "env" in ${CONFIG_NAME}.`,
     );
   const outline = draftFixture(unnamed, command, hiding);
-  if (typeof outline === 'string') return refuse(outline);
+  if (typeof outline === 'string') return outline;
   const setting = await askForSecrets(outline, hiding, person);
-  if (person.signal.aborted) return refuse(CANCELLED);
+  if (person.signal.aborted) return CANCELLED;
   // Drafted anew, since the command may hold a value that has only now been given.
   const drafted = draftFixture(unnamed, command, setting, (remark) => person.say(remark));
-  if (typeof drafted === 'string') return refuse(drafted);
+  if (typeof drafted === 'string') return drafted;
   // What is known to be unfit is refused before the command acts on anything.
   const unfit = findUnfitness(drafted, undefined, setting);
-  if (unfit !== undefined) return refuse(unfit);
+  if (unfit !== undefined) return unfit;
 
   const name = (fixture: Fixture) => (inFolder ? nameFixture(target, firstStep(fixture).args) : target);
   const draft = { ...drafted, source: { ...drafted.source, path: name(drafted) } };
@@ -86,16 +83,16 @@ export async function recordNew(
     setting,
     recordingMode,
   );
-  if (typeof newRun === 'string') return refuse(newRun);
+  if (typeof newRun === 'string') return newRun;
   const fault = findUnfitness(newRun, undefined, setting);
-  if (fault !== undefined) return refuse(fault);
+  if (fault !== undefined) return fault;
   if (isEmptySession(newRun) && request.allowEmpty !== true) {
     const empty = `the recording is empty: ${describeEmptiness(newRun)}.`;
-    if (request.allowEmpty !== 'ask') return refuse(`${empty} To keep it all the same, pass --allow-empty.`);
+    if (request.allowEmpty !== 'ask') return `${empty} To keep it all the same, pass --allow-empty.`;
     if (
       !(await agrees(person, `The recording is empty: ${describeEmptiness(newRun)}. Keep it all the same?`))
     )
-      return refuse(empty);
+      return empty;
   }
 
   for (;;) {
@@ -103,12 +100,12 @@ export async function recordNew(
     const outcome = await createFixture(file, newRun.source.text);
     // Another recording may have taken the name in the same instant.
     if (outcome.kind === 'refused' && inFolder && file !== name(newRun)) continue;
-    if (outcome.kind !== 'written') return refuse(outcome.reason);
+    if (outcome.kind !== 'written') return outcome.reason;
     person.say(`Saved ${person.nameOf(file)}`);
     for (const warning of describeEarlyPassword(newRun, setting.project.config.plainPrompts))
       person.say(`Warning: ${warning}`);
     for (const remark of remarksOn(newRun, fixtureTest(projects)(file))) person.say(remark);
-    return { ok: true, fixture: { ...newRun, source: { ...newRun.source, path: file } } };
+    return { ...newRun, source: { ...newRun.source, path: file } };
   }
 }
 

@@ -74,8 +74,7 @@ function fixturesOf({ root, configSource }: Project, projects: Projects): string
 }
 
 function load(file: string, projects: Projects): { fixture: Fixture; setting: Setting } | undefined {
-  const source = projects.read(file);
-  const fixture = readFixture(source);
+  const fixture = readFixture(projects.read(file));
   const setting = projects.settingOf(file);
   return fixture.ok && setting.ok ? { fixture: fixture.value, setting: setting.value } : undefined;
 }

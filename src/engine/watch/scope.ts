@@ -7,6 +7,7 @@ import { inheritedRules, isIgnored } from '../../project/ignored';
 import type { Setting } from '../../project/project';
 import type { Projects } from '../../project/projects';
 import { isTemporary, isWatched, unwatchedRoots, watchedPaths } from '../../project/watched';
+import { groupBySetting } from '../by-setting';
 
 export interface Found {
   fixtures: string[];
@@ -24,7 +25,7 @@ export interface Effect {
 export class WatchScope {
   readonly trees = new Set<string>();
   readonly folders = new Set<string>();
-  private readonly bySetting = new Map<Setting, string[]>();
+  private readonly bySetting: Map<Setting, string[]>;
   private readonly byFile = new Map<string, string[]>();
   private readonly isFixture: (file: string) => boolean;
 
@@ -34,6 +35,7 @@ export class WatchScope {
   ) {
     const { fixtures, projects } = found;
     this.isFixture = fixtureTest(projects);
+    this.bySetting = groupBySetting(fixtures, projects);
     for (const target of targets) {
       const isFolder = statOf(target)?.isDirectory();
       if (isFolder) this.trees.add(target);
@@ -48,8 +50,6 @@ export class WatchScope {
       this.addFile(fixture, [fixture]);
       const config = projects.configAbove(path.dirname(fixture));
       if (config) this.addFile(config, [fixture]);
-      const setting = projects.settingOf(fixture);
-      if (setting.ok) remember(this.bySetting, setting.value, () => []).push(fixture);
     }
     for (const place of [...this.bySetting.keys()].flatMap(watchedPaths)) {
       if (statOf(place)?.isDirectory()) this.trees.add(place);

@@ -7,29 +7,13 @@ const [FEWEST_ROWS, MOST_ROWS] = [10, 36];
 
 /** The largest terminal that a session had. One on pipes had none, and gets one that suits its text. */
 export function sizeOf({ frames }: Timeline): Size {
-  const largest = (values: number[], least: number) => values.reduce((a, b) => Math.max(a, b), least);
   const sizes = frames.flatMap(({ size }) => size ?? []);
-  if (sizes.length > 0) {
-    return {
-      cols: largest(
-        sizes.map(({ cols }) => cols),
-        0,
-      ),
-      rows: largest(
-        sizes.map(({ rows }) => rows),
-        0,
-      ),
-    };
-  }
+  const largest = (extent: keyof Size) => sizes.reduce((most, size) => Math.max(most, size[extent]), 0);
+  if (sizes.length > 0) return { cols: largest('cols'), rows: largest('rows') };
   const rows: Row[] = [];
   for (const frame of frames) advance(rows, frame);
-  const cols = Math.min(
-    MOST_COLS,
-    largest(
-      rows.map((row) => widthOf(textOf(row))),
-      FEWEST_COLS,
-    ),
-  );
+  const widest = rows.reduce((most, row) => Math.max(most, widthOf(textOf(row))), FEWEST_COLS);
+  const cols = Math.min(MOST_COLS, widest);
   const count = rows.slice(0, MOST_ROWS).flatMap((row) => wrap(row, cols)).length;
   return { cols, rows: Math.min(MOST_ROWS, Math.max(FEWEST_ROWS, count)) };
 }

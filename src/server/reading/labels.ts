@@ -1,9 +1,11 @@
 import path from 'node:path';
 import { commandLine, excerpt } from '../../base/display';
-import { hasFailed, recordedExit } from '../../model/exit';
+import { recordedExit } from '../../model/exit';
 import { firstStep } from '../../model/fixture';
 import type { Fixture } from '../../model/fixture';
-import { runsOf, textOf } from './runs';
+import { describeExit } from '../../model/transcript';
+import { textOf } from '../../player/grid';
+import { runsOf } from './runs';
 
 const LONGEST = 100;
 
@@ -18,8 +20,5 @@ export function commandLabel(fixture: Fixture): string {
 
 export function exitLabel(fixture: Fixture): string {
   const exit = recordedExit(fixture);
-  const error = exit.runError ? `: ${label(exit.runError)}` : '';
-  if (exit.signal !== undefined) return `exit by ${exit.signal}${error}`;
-  if (exit.code !== undefined) return `exit ${exit.code}${error}`;
-  return hasFailed(exit) ? `exit with failure${error}` : 'exit 0';
+  return describeExit(exit) + (exit.runError ? `: ${label(exit.runError)}` : '');
 }

@@ -1,8 +1,8 @@
 import { MarkupKind } from 'vscode-languageserver/node';
 import type { ClientCapabilities, MarkupContent } from 'vscode-languageserver/node';
 import { visible } from '../../base/display';
+import { textOf } from '../../player/grid';
 import type { Colour } from '../../player/model';
-import { textOf } from './runs';
 import type { Run } from './runs';
 
 export type Markup = 'html' | 'markdown' | 'plain';

@@ -1,8 +1,6 @@
 import type { Span } from '../../player/model';
 import { spansOf } from '../../player/spans';
 
-export { textOf } from '../../player/grid';
-
 /** Recorded text in one style. It has yet to pass through `visible`. */
 export type Run = Span;
 

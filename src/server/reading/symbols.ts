@@ -6,9 +6,9 @@ import { eventsIn } from '../../model/fixture';
 import type { FixtureEvent } from '../../model/fixture';
 import { awaitedText } from '../../model/terminal';
 import { describeTraffic, descriptionOf, isTraffic } from '../../model/traffic';
+import { textOf } from '../../player/grid';
 import { commandLabel, exitLabel, label } from './labels';
 import type { Reading } from './reading';
-import { textOf } from './runs';
 import { readableDuration } from './times';
 
 /** The command, then each event. */

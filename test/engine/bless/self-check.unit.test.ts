@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { judge } from '../../../src/compare/judge';
-import { findEditFault } from '../../../src/engine/bless/edit';
+import { readEdit } from '../../../src/engine/bless/edit';
 import { actualOf, masking, rulesOf } from '../../compare/runs';
 import { parsed } from '../../support/parsed';
 
@@ -28,10 +28,14 @@ function check(name: string, from: string, to: string, fault: string | undefined
     const rules = rulesOf(masking('\\d+ms'));
     const right = textWith('new', comment);
     assert.ok(right.includes(from));
-    assert.equal(
-      findEditFault(fixture, right.replace(from, to), judge(fixture, actual, rules).hunks, actual, rules),
-      fault,
+    const edited = readEdit(
+      fixture,
+      right.replace(from, to),
+      judge(fixture, actual, rules).hunks,
+      actual,
+      rules,
     );
+    assert.equal(typeof edited === 'string' ? edited : undefined, fault);
   });
 }
 
@@ -77,6 +81,6 @@ describe("bless's check of its own edit", () => {
 
   it('refuses an edit after which the run would not pass', () => {
     const text = textWith('old', '');
-    assert.equal(findEditFault(parsed(text), text, [], actualOf({}), rulesOf()), 'would still not pass');
+    assert.equal(readEdit(parsed(text), text, [], actualOf({}), rulesOf()), 'would still not pass');
   });
 });
