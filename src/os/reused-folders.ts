@@ -1,6 +1,6 @@
-import { mkdirSync, readdirSync, renameSync, rmdirSync } from 'node:fs';
+import { mkdirSync, renameSync, rmdirSync } from 'node:fs';
 import path from 'node:path';
-import { unlessThrown } from '../base/unless-thrown';
+import { remember } from '../base/remember';
 import type { ProcessContext } from './context';
 import { lastProcessId, mayHaveOrphansAfter } from './leftovers';
 import { removeFolder } from './scratch';
@@ -27,14 +27,18 @@ interface Tree {
   layout: Layout;
   madeMs: number;
   stamp: string | undefined;
+  stampedMs: number;
 }
 
 /** The clock of a file system moves in ticks, so a change shows in a folder's ctime only once that is this old. */
 const YOUNGEST_MS = 20;
 /** To a program, its folders must look just made. */
 const OLDEST_MS = 1000;
+/** A longer run gains little by it, and is likelier to have handed its folder to a server that was running already. */
+const LONGEST_RUN_MS = 50;
 
-const spares = new Map<string, Tree>();
+/** For each layout, the one that has waited longest is first. */
+const spares = new Map<string, Tree[]>();
 let serial = 0;
 
 export async function withReusedFolder<T>(
@@ -42,38 +46,41 @@ export async function withReusedFolder<T>(
   layout: Layout,
   use: (folder: string) => Promise<T>,
 ): Promise<T> {
-  const key = scratch + layout.key;
-  const lastPid = lastProcessId();
-  const spare = takeSpare(key, scratch);
+  const waiting = remember(spares, scratch + layout.key, () => []);
+  const [lastPid, startMs] = [lastProcessId(), performance.now()];
+  const spare = takeSpare(waiting);
   const tree = spare ?? makeTree(scratch, layout);
-  if (!spare && lastPid !== undefined && !spares.has(key)) spares.set(key, makeTree(scratch, layout));
+  if (!spare && lastPid !== undefined) waiting.push(makeTree(scratch, layout));
   try {
     return await use(tree.folder);
   } finally {
-    if (spare && !spares.has(key) && isUntouched(spare) && !mayHaveOrphansAfter(lastPid))
-      spares.set(key, spare);
-    else removeTree(tree);
+    const wasShort = performance.now() - startMs < LONGEST_RUN_MS;
+    if (spare && wasShort && isUntouched(spare) && !mayHaveOrphansAfter(lastPid)) {
+      const folder = unusedName(scratch, layout);
+      renameSync(spare.folder, folder);
+      waiting.push(stamped({ ...spare, folder }));
+    } else removeTree(tree);
   }
 }
 
-function takeSpare(key: string, scratch: string): Tree | undefined {
-  const spare = spares.get(key);
-  if (!spare || performance.now() - spare.madeMs < YOUNGEST_MS) return undefined;
-  spares.delete(key);
-  if (performance.now() - spare.madeMs > OLDEST_MS || !isUntouched(spare)) {
+function takeSpare(waiting: Tree[]): Tree | undefined {
+  while (waiting[0] && performance.now() - waiting[0].stampedMs >= YOUNGEST_MS) {
+    const [spare] = waiting.splice(0, 1) as [Tree];
+    if (performance.now() - spare.madeMs <= OLDEST_MS && isUntouched(spare)) return spare;
     removeTree(spare);
-    return undefined;
   }
-  const folder = unusedName(scratch, spare.layout);
-  renameSync(spare.folder, folder);
-  return { ...spare, folder };
+  return undefined;
 }
 
 function makeTree(scratch: string, layout: Layout): Tree {
   const folder = unusedName(scratch, layout);
   mkdirSync(folder, 0o700);
   layout.make(folder);
-  return { folder, layout, madeMs: performance.now(), stamp: stampOf(folder, layout) };
+  return stamped({ folder, layout, madeMs: performance.now() });
+}
+
+function stamped(tree: Omit<Tree, 'stamp' | 'stampedMs'>): Tree {
+  return { ...tree, stamp: stampOf(tree.folder, tree.layout), stampedMs: performance.now() };
 }
 
 function unusedName(scratch: string, { short }: Layout): string {
@@ -90,17 +97,10 @@ function isUntouched({ folder, layout, stamp }: Tree): boolean {
   return stamp !== undefined && stamp === stampOf(folder, layout);
 }
 
-/**
- * Any change to a folder, its entries or its attributes moves its ctime. So does a rename, so the outer one is
- * looked into instead. Undefined where a folder is gone, or times are kept in whole seconds.
- */
+/** Any change to a folder, its entries or its attributes moves its ctime. Undefined if one is gone, or has whole seconds. */
 function stampOf(folder: string, { inner }: Layout): string | undefined {
-  const times = inner.map((name) => entryAt(folder + path.sep + name)?.ctimeMs ?? 0);
-  const outer = entryAt(folder);
-  if (!outer || times.some((time) => time % 1000 === 0)) return undefined;
-  return unlessThrown(() =>
-    [outer.ino, outer.mode, outer.uid, outer.gid, ...times, ...readdirSync(folder)].join('/'),
-  );
+  const times = ['.', ...inner].map((name) => entryAt(folder + path.sep + name)?.ctimeMs ?? 0);
+  return times.some((time) => time % 1000 === 0) ? undefined : times.join();
 }
 
 function removeTree({ folder, layout }: Tree): void {

@@ -28,7 +28,7 @@ describe('the folders of a run', () => {
           [['work'], [], 0o755],
         );
         const printed = execFileSync('sh', ['-c', script(isReused)], { cwd, encoding: 'utf8' });
-        return Promise.resolve({ folder, isReused, printed });
+        return Promise.resolve({ folder, isReused, printed, inode: statSync(folder).ino });
       },
     );
   async function inReusedFolder(script: string) {
@@ -38,16 +38,18 @@ describe('the folders of a run', () => {
     }
   }
 
+  const isKept = ({ inode }: { inode: number }) =>
+    readdirSync(scratch).some((name) => statSync(`${scratch}/${name}`).ino === inode);
+
   beforeEach(function () {
     skipIfMissing(this, process.platform === 'linux' ? undefined : 'this is not Linux');
     [scratch, made] = [TestProject.create().root, new Set()];
   });
 
   it('are kept if untouched, and have a new name for the next run', async () => {
+    // Any young orphan on the machine, or a slow run, is a reason to keep none.
     let kept = await inReusedFolder(':');
-    // Any young orphan on the machine is a reason to keep none.
-    while (!existsSync(kept.folder)) kept = await inReusedFolder(':');
-    assert.notEqual((await run(() => ':')).folder, kept.folder);
+    while (!isKept(kept)) kept = await inReusedFolder(':');
     assert.equal(existsSync(kept.folder), false);
   });
 
@@ -58,16 +60,19 @@ describe('the folders of a run', () => {
     'chmod 700 .',
     'touch ../a',
     'chmod 755 ..',
+    'touch ..',
+    'touch ../a; rm ../a',
+    'sleep 0.06',
     'cd ..; rmdir work; mkdir work',
   ]) {
     it(`are removed after "${script}"`, async () => {
-      assert.equal(existsSync((await inReusedFolder(script)).folder), false);
+      assert.equal(isKept(await inReusedFolder(script)), false);
     });
   }
 
   it('are removed if a process of the run lives on', async () => {
-    const { folder, printed } = await inReusedFolder('setsid sleep 600 >/dev/null 2>&1 </dev/null & echo $!');
-    process.kill(Number(printed), 'SIGKILL');
-    assert.equal(existsSync(folder), false);
+    const ran = await inReusedFolder('setsid sleep 600 >/dev/null 2>&1 </dev/null & echo $!');
+    process.kill(Number(ran.printed), 'SIGKILL');
+    assert.equal(isKept(ran), false);
   });
 });
