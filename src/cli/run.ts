@@ -3,6 +3,7 @@ import type { Command } from 'commander';
 import type { Problem } from '../base/source';
 import type { Result } from '../compare/result';
 import { withPool } from '../engine/pool';
+import type { Pool } from '../engine/pool';
 import { annotationLines } from './annotations';
 import { EXIT, EXIT_BY_VERDICT, worstOf } from './exit-status';
 import { printJson } from './json-report';
@@ -45,7 +46,14 @@ export function addCommand(program: Command): void {
     );
 }
 
-async function run(paths: readonly string[], flags: RunFlags): Promise<number> {
+function run(paths: readonly string[], flags: RunFlags): Promise<number> {
+  return withPool(flags.jobs, (pool) => {
+    if (!flags.watch) pool.startEarly();
+    return runIn(pool, paths, flags);
+  });
+}
+
+async function runIn(pool: Pool, paths: readonly string[], flags: RunFlags): Promise<number> {
   const { shard, verbose = false } = flags;
   const targets = findTargets(paths);
   if (flags.junit !== undefined) await checkJunitFile(flags.junit, targets);
@@ -64,7 +72,7 @@ async function run(paths: readonly string[], flags: RunFlags): Promise<number> {
     ? { ...targets, fixtures: inShard(targets.fixtures, shard, targets.projects) }
     : targets;
   const signal = stopSignal();
-  const results = await withPool(flags.jobs, (pool) => replayWithProgress(own, pool, { signal, verbose }));
+  const results = await replayWithProgress(own, pool, { signal, verbose });
 
   const problems = problemsOf(targets, results);
   annotate(results, problems, flags);

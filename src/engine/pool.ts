@@ -2,6 +2,7 @@ import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import pLimit from 'p-limit';
 import type { LimitFunction } from 'p-limit';
+import { unlessThrown } from '../base/unless-thrown';
 import { describeSystemError } from '../os/disk';
 import type { Job, JobEnd } from '../worker/protocol';
 import { WorkerProcess } from './worker-process';
@@ -9,6 +10,8 @@ import type { JobListener } from './worker-process';
 
 /** `__dirname` is the folder of the bundle that this ends up in. */
 export const WORKER_SCRIPT = path.join(__dirname, 'worker.js');
+
+const EARLY_WORKERS = 2;
 
 const CANCELLED: JobEnd = { ok: false, why: 'the run was cancelled' };
 
@@ -40,6 +43,13 @@ export class Pool {
     });
   }
 
+  /** Has workers start while the caller still looks for their work. One that cannot start is reported by its first job. */
+  startEarly(): void {
+    unlessThrown(() => {
+      while (this.workers.size < Math.min(this.size, EARLY_WORKERS)) this.idle.push(this.startWorker(false));
+    });
+  }
+
   async close(): Promise<void> {
     this.closed = true;
     await Promise.all(Array.from(this.workers, (worker) => worker.stop()));
@@ -65,7 +75,11 @@ export class Pool {
       const unsuited = worker;
       void unsuited.stop().then(() => this.workers.delete(unsuited));
     }
-    const worker = new WorkerProcess(this.script, job.kind === 'record');
+    return this.startWorker(job.kind === 'record');
+  }
+
+  private startWorker(records: boolean): WorkerProcess {
+    const worker = new WorkerProcess(this.script, records);
     this.workers.add(worker);
     return worker;
   }
