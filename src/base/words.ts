@@ -1,5 +1,4 @@
-import { findGaps } from './align';
-import type { Gap } from './align';
+import { findGaps, type Gap } from './align';
 import { offsetsOf } from './lines';
 
 const TOKEN = /\n|[^\S\n]+|\S+/g;

@@ -1,9 +1,13 @@
 import type { Command } from 'commander';
 import { counted, visible } from '../base/display';
-import { AMEND_WARNING, applyAmendments, previewAmendments, proposeAmendments } from '../engine/amend';
-import type { Refusal } from '../engine/amend';
-import { withPool } from '../engine/pool';
-import type { Pool } from '../engine/pool';
+import {
+  AMEND_WARNING,
+  applyAmendments,
+  previewAmendments,
+  proposeAmendments,
+  type Refusal,
+} from '../engine/amend';
+import { withPool, type Pool } from '../engine/pool';
 import { parseJobs } from '../engine/record/options';
 import { agrees } from '../engine/record/person';
 import { EXIT, worstOf } from './exit-status';

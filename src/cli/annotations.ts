@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { visible } from '../base/display';
-import { startOf } from '../base/source';
-import type { Problem } from '../base/source';
+import { startOf, type Problem } from '../base/source';
 import type { Result } from '../compare/result';
 import { isWithin, realPathOf, relativePath, workTreeOf } from '../os/disk';
 import { failureText } from './diff-text';

@@ -1,7 +1,6 @@
 import { commandLine, counted, visible } from '../base/display';
 import { remember } from '../base/remember';
-import { describeChange } from '../compare/groups';
-import type { Cause, Group } from '../compare/groups';
+import { describeChange, type Cause, type Group } from '../compare/groups';
 import type { LocatedHunk } from '../compare/locate';
 import type { Result, Verdict } from '../compare/result';
 import { clipped } from './clip';

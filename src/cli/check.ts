@@ -2,8 +2,7 @@ import { basename } from 'node:path';
 import type { Command } from 'commander';
 import { counted } from '../base/display';
 import { isError } from '../base/source';
-import { problemResult } from '../compare/result';
-import type { Result } from '../compare/result';
+import { problemResult, type Result } from '../compare/result';
 import { checkFile, distinctProblems } from '../engine/check';
 import { checkSuite } from '../engine/suite/suite';
 import { statOf } from '../os/disk';
@@ -13,8 +12,7 @@ import { EXIT } from './exit-status';
 import { printJson } from './json-report';
 import { JSON_FLAG, PATHS } from './options';
 import { printError, printLines } from './output';
-import { absoluteTargets, findTargets } from './targets';
-import type { Targets } from './targets';
+import { absoluteTargets, findTargets, type Targets } from './targets';
 import { problemLine } from './text-report';
 
 export function addCommand(program: Command): void {

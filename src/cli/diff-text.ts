@@ -3,8 +3,7 @@ import { splitLines, withoutNewline } from '../base/lines';
 import { findWordGaps } from '../base/words';
 import type { LocatedHunk, ShownHunk } from '../compare/locate';
 import type { Result } from '../compare/result';
-import { plain } from './output';
-import type { Colours } from './output';
+import { plain, type Colours } from './output';
 
 type Paint = (text: string) => string;
 

@@ -1,8 +1,7 @@
 import type { Command } from 'commander';
 import { counted, visible } from '../base/display';
 import { isError } from '../base/source';
-import { diagnose } from '../engine/doctor/diagnose';
-import type { Diagnosis } from '../engine/doctor/diagnose';
+import { diagnose, type Diagnosis } from '../engine/doctor/diagnose';
 import type { Fact } from '../engine/doctor/findings';
 import { EXIT } from './exit-status';
 import { problemJson } from './json-report';

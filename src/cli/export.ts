@@ -1,11 +1,9 @@
 import path from 'node:path';
-import { InvalidArgumentError, Option } from 'commander';
-import type { Command } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 import { visible } from '../base/display';
 import type { Problem } from '../base/source';
 import { findObjection, writeExport } from '../engine/export/destination';
-import { exportFixture, FORMATS } from '../engine/export/export';
-import type { Format } from '../engine/export/export';
+import { exportFixture, FORMATS, type Format } from '../engine/export/export';
 import { readFixture } from '../formats/formats';
 import { secretsOf } from '../project/placeholders';
 import { EXIT } from './exit-status';

@@ -1,8 +1,7 @@
 import path from 'node:path';
 import type { Command } from 'commander';
 import { commandLine, excerpt, visible } from '../base/display';
-import { proposeConfig, writeConfig } from '../engine/init';
-import type { Proposal } from '../engine/init';
+import { proposeConfig, writeConfig, type Proposal } from '../engine/init';
 import { statOf } from '../os/disk';
 import { CONFIG_NAME } from '../project/config';
 import { EXIT } from './exit-status';

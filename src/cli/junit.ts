@@ -4,8 +4,7 @@ import { visible } from '../base/display';
 import type { Result, Verdict } from '../compare/result';
 import { describeSystemError } from '../os/disk';
 import { failureText } from './diff-text';
-import { shownPath, shownPlace } from './targets';
-import type { Targets } from './targets';
+import { shownPath, shownPlace, type Targets } from './targets';
 
 const ELEMENT_BY_VERDICT: Record<Verdict, 'failure' | 'error' | 'skipped' | undefined> = {
   passed: undefined,

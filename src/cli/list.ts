@@ -1,10 +1,14 @@
-import { Option } from 'commander';
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import { commandLine, counted, visible } from '../base/display';
 import type { Problem } from '../base/source';
 import { distinctProblems } from '../engine/check';
-import { findCoverage, OUTCOMES } from '../engine/coverage/coverage';
-import type { CommandCoverage, ListedFixture, Outcome } from '../engine/coverage/coverage';
+import {
+  findCoverage,
+  OUTCOMES,
+  type CommandCoverage,
+  type ListedFixture,
+  type Outcome,
+} from '../engine/coverage/coverage';
 import { EXIT } from './exit-status';
 import { problemJson } from './json-report';
 import { JSON_FLAG, PATHS } from './options';

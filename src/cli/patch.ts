@@ -1,8 +1,6 @@
 import path from 'node:path';
-import { formatPatch } from 'diff';
-import type { StructuredPatchHunk } from 'diff';
-import { findGaps } from '../base/align';
-import type { Gap } from '../base/align';
+import { formatPatch, type StructuredPatchHunk } from 'diff';
+import { findGaps, type Gap } from '../base/align';
 import { splitLines } from '../base/lines';
 import { encodeSource } from '../base/source';
 import type { Rewrite } from '../engine/write';

@@ -1,8 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { openSync } from 'node:fs';
 import { createInterface } from 'node:readline';
-import { Writable } from 'node:stream';
-import type { Readable } from 'node:stream';
+import { Writable, type Readable } from 'node:stream';
 import { isatty, ReadStream } from 'node:tty';
 import { stripVTControlCharacters } from 'node:util';
 import { encodeBytes } from '../base/bytes';

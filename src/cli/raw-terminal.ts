@@ -1,7 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import type { ReadStream } from 'node:tty';
-import { usableSize } from '../model/terminal';
-import type { Size } from '../model/terminal';
+import { usableSize, type Size } from '../model/terminal';
 import { HAS_POSIX_TERMINAL } from '../os/platform';
 
 const shownOn = () => [process.stdout, process.stderr].find((stream) => stream.isTTY);

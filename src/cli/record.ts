@@ -1,16 +1,20 @@
 import path from 'node:path';
 import type { Command } from 'commander';
 import { withPool } from '../engine/pool';
-import { addAgainOptions, addRecordOptions, findMisplacedFlag, requestOf } from '../engine/record/options';
-import type { RecordFlags } from '../engine/record/options';
+import {
+  addAgainOptions,
+  addRecordOptions,
+  findMisplacedFlag,
+  requestOf,
+  type RecordFlags,
+} from '../engine/record/options';
 import { recordNew } from '../engine/record/record';
 import { verifyRecording } from '../engine/record/verify';
 import { DEFAULT_SIZE } from '../model/terminal';
 import { EXIT } from './exit-status';
 import { ConsolePerson } from './person';
 import { ownSize } from './raw-terminal';
-import { recordAgainCommand } from './record-again';
-import type { AgainFlags } from './record-again';
+import { recordAgainCommand, type AgainFlags } from './record-again';
 import { openProjects, shownPath } from './targets';
 
 interface Flags extends RecordFlags, AgainFlags {

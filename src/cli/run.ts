@@ -1,22 +1,17 @@
-import { Option } from 'commander';
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import type { Problem } from '../base/source';
 import type { Result } from '../compare/result';
-import { withPool } from '../engine/pool';
-import type { Pool } from '../engine/pool';
+import { withPool, type Pool } from '../engine/pool';
 import { annotationLines } from './annotations';
 import { EXIT, EXIT_BY_VERDICT, worstOf } from './exit-status';
 import { printJson } from './json-report';
 import { checkJunitFile, writeJunit } from './junit';
 import { JSON_FLAG, replayCommand } from './options';
 import { printError, printLines } from './output';
-import { problemsOf, replayWithProgress } from './replaying';
-import type { ReplayOptions } from './replaying';
-import { inShard, parseShard } from './shard';
-import type { Shard } from './shard';
+import { problemsOf, replayWithProgress, type ReplayOptions } from './replaying';
+import { inShard, parseShard, type Shard } from './shard';
 import { stopSignal } from './stop-signal';
-import { findTargets } from './targets';
-import type { Targets } from './targets';
+import { findTargets, type Targets } from './targets';
 import { changedPaths, printProblems, printText } from './text-report';
 
 export interface RunFlags extends ReplayOptions {

@@ -1,17 +1,12 @@
 import { commandLine, counted, visible } from '../base/display';
 import { groupBy } from '../base/group-by';
-import { isError } from '../base/source';
-import type { Problem } from '../base/source';
-import { groupCauses, groupHunks } from '../compare/groups';
-import type { Group } from '../compare/groups';
+import { isError, type Problem } from '../base/source';
+import { groupCauses, groupHunks, type Group } from '../compare/groups';
 import type { LocatedHunk } from '../compare/locate';
 import type { Result } from '../compare/result';
-import { extentOf } from './blessings';
-import type { Blessings } from './blessings';
-import { Blocks, explanationOf, LABEL_COLOURS, LOCKED_HINT } from './blocks';
-import type { Label } from './blocks';
-import { coloursFor } from './output';
-import type { Colours } from './output';
+import { extentOf, type Blessings } from './blessings';
+import { Blocks, explanationOf, LABEL_COLOURS, LOCKED_HINT, type Label } from './blocks';
+import { coloursFor, type Colours } from './output';
 import { asArgument, shownPath, shownPlace } from './targets';
 
 const MAX_WARNINGS = 10;

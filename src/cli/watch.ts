@@ -1,16 +1,13 @@
 import path from 'node:path';
 import { counted, visible } from '../base/display';
 import { withPool } from '../engine/pool';
-import { watchFixtures } from '../engine/watch/watch';
-import type { Round } from '../engine/watch/watch';
+import { watchFixtures, type Round } from '../engine/watch/watch';
 import { readSource } from '../os/disk';
 import { nothingWatched } from '../project/watched';
 import { coloursFor, printError } from './output';
-import { problemsOf, replayWithProgress } from './replaying';
-import type { ReplayOptions } from './replaying';
+import { problemsOf, replayWithProgress, type ReplayOptions } from './replaying';
 import { stopSignal } from './stop-signal';
-import { absoluteTargets, findTargets, shownPath } from './targets';
-import type { Targets } from './targets';
+import { absoluteTargets, findTargets, shownPath, type Targets } from './targets';
 import { changedPaths, printProblems, printText } from './text-report';
 
 const MAX_NAMES = 3;

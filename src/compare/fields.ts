@@ -1,8 +1,6 @@
 import { excerpt } from '../base/display';
-import { splitLines } from '../base/lines';
-import type { LineKey } from '../base/lines';
-import { Numeral, printValue } from '../base/values';
-import type { Value, ValuePath } from '../base/values';
+import { splitLines, type LineKey } from '../base/lines';
+import { Numeral, printValue, type Value, type ValuePath } from '../base/values';
 import { dottedPath } from '../json/validate';
 import type { Difference } from '../model/amendment';
 

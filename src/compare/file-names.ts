@@ -1,13 +1,10 @@
 import { pairInAnyOrder } from '../base/in-order';
-import { splitLines } from '../base/lines';
-import type { LineKey } from '../base/lines';
-import { textsIn } from '../model/channels';
-import type { Output } from '../model/channels';
+import { splitLines, type LineKey } from '../base/lines';
+import { textsIn, type Output } from '../model/channels';
 import type { FileShape } from '../model/file-shapes';
 import type { Mask } from '../model/schema';
 import { lineKey } from './masks';
-import { withRecordedValues } from './numbered';
-import type { Texts } from './numbered';
+import { withRecordedValues, type Texts } from './numbered';
 
 /** Every file, link and folder of a run. */
 export function shapesIn({ files, shapes }: Output): Map<string, FileShape> {

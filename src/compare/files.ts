@@ -1,14 +1,10 @@
 import { excerpt } from '../base/display';
 import { escapeRegExp } from '../base/patterns';
-import { recordedOutput } from '../model/channels';
-import type { Output } from '../model/channels';
+import { recordedOutput, type Output } from '../model/channels';
 import { foldersAbove } from '../model/file-names';
-import { isRegular, kindOf, printMode, USUAL_MODE } from '../model/file-shapes';
-import type { FileShape } from '../model/file-shapes';
-import { eventsOf, placeInMetadata, placeOfCommand, placeOfEvent } from '../model/fixture';
-import type { Fixture } from '../model/fixture';
-import { formatOf } from '../model/schema';
-import type { Mask } from '../model/schema';
+import { isRegular, kindOf, printMode, USUAL_MODE, type FileShape } from '../model/file-shapes';
+import { eventsOf, placeInMetadata, placeOfCommand, placeOfEvent, type Fixture } from '../model/fixture';
+import { formatOf, type Mask } from '../model/schema';
 import { shapesIn, withRecordedNames } from './file-names';
 import { lineKey } from './masks';
 import type { Divergence } from './shape';

@@ -3,8 +3,7 @@ import { groupBy } from '../base/group-by';
 import { remember } from '../base/remember';
 import type { Hunk } from '../model/hunks';
 import type { Mask } from '../model/schema';
-import { changeBetween } from './change';
-import type { Change, Words } from './change';
+import { changeBetween, type Change, type Words } from './change';
 import { namingMasks } from './masks';
 
 interface Changed<H extends Hunk> {

@@ -1,7 +1,6 @@
 import { excerpt } from '../base/display';
 import { placeOfExit } from '../model/exit';
-import { eventsOf, placeOfCommand, placeOfEvent } from '../model/fixture';
-import type { Fixture } from '../model/fixture';
+import { eventsOf, placeOfCommand, placeOfEvent, type Fixture } from '../model/fixture';
 import type { Divergence } from './shape';
 
 /**

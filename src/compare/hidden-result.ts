@@ -3,8 +3,7 @@ import { textsIn } from '../model/channels';
 import type { SecretValues } from '../secrets/redactor';
 import { revealedSecrets } from '../secrets/revealed';
 import { hidden, markOtherValues } from '../secrets/shown';
-import { credentialsIn, hideWrapped, secretsIn } from '../secrets/wrapped';
-import type { Finder } from '../secrets/wrapped';
+import { credentialsIn, hideWrapped, secretsIn, type Finder } from '../secrets/wrapped';
 import { hideInHunk, lineHider } from './locate';
 import type { Result } from './result';
 

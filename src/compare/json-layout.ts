@@ -1,6 +1,5 @@
 import { pairInOrder } from '../base/in-order';
-import { findJsonValues } from './json-values';
-import type { JsonMember, JsonValue } from './json-values';
+import { findJsonValues, type JsonMember, type JsonValue } from './json-values';
 import { replaceSpans } from './masks';
 
 interface Sources {

@@ -1,5 +1,4 @@
-import { createScanner } from 'jsonc-parser';
-import type { Node } from 'jsonc-parser';
+import { createScanner, type Node } from 'jsonc-parser';
 import { MAX_NESTING } from '../base/limits';
 import { rawText } from '../json/document';
 import { parseStrictly } from '../json/parse-value';

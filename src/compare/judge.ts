@@ -1,23 +1,18 @@
 import { excerpt } from '../base/display';
 import { exactly } from '../base/lines';
-import { fileChannel, recordedOutput, screenChannel, STREAMS } from '../model/channels';
-import type { Output } from '../model/channels';
-import { placeOfExit, recordedExit } from '../model/exit';
-import type { Exit } from '../model/exit';
+import { fileChannel, recordedOutput, screenChannel, STREAMS, type Output } from '../model/channels';
+import { placeOfExit, recordedExit, type Exit } from '../model/exit';
 import type { Fixture } from '../model/fixture';
-import { applyHunks, findHunks } from '../model/hunks';
-import type { Hunk } from '../model/hunks';
+import { applyHunks, findHunks, type Hunk } from '../model/hunks';
 import type { Actual } from '../model/run';
 import { REPLAY_BUDGET_MS, withPatternBudget } from './budget';
 import { withRecordedNames } from './file-names';
 import { inLayoutOf } from './json-layout';
 import { hasPreset, lineKey } from './masks';
-import { withRecordedValues } from './numbered';
-import type { Texts } from './numbered';
+import { withRecordedValues, type Texts } from './numbered';
 import type { Rules } from './rules';
 import { followRunError } from './run-error';
-import { findDivergence } from './shape';
-import type { Divergence } from './shape';
+import { findDivergence, type Divergence } from './shape';
 
 /** One replay against its fixture. With no divergence and no hunks, it passed. */
 export interface Judgement {

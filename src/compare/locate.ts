@@ -1,14 +1,10 @@
 import { groupBy } from '../base/group-by';
 import { offsetsOf, splitLines } from '../base/lines';
-import { lastAtOrBefore, placeOf } from '../base/source';
-import type { Range } from '../base/source';
-import { eventsOfChannel, isScreenChannel, recordedText } from '../model/channels';
-import type { Channel } from '../model/channels';
+import { lastAtOrBefore, placeOf, type Range } from '../base/source';
+import { eventsOfChannel, isScreenChannel, recordedText, type Channel } from '../model/channels';
 import { placeOfExit } from '../model/exit';
-import { firstStep } from '../model/fixture';
-import type { Fixture } from '../model/fixture';
-import { applyHunks } from '../model/hunks';
-import type { Hunk } from '../model/hunks';
+import { firstStep, type Fixture } from '../model/fixture';
+import { applyHunks, type Hunk } from '../model/hunks';
 import { terminalWidths } from '../model/terminal';
 import { hideCredentials } from '../secrets/well-known';
 import { hideWrapped } from '../secrets/wrapped';

@@ -1,10 +1,7 @@
 import { offsetsOf, splitLines } from '../base/lines';
-import { lastAtOrBefore, placeOf } from '../base/source';
-import type { Range, Span } from '../base/source';
-import { channelsOf, piecesOf } from '../model/channels';
-import type { Piece } from '../model/channels';
-import { firstStep } from '../model/fixture';
-import type { Fixture } from '../model/fixture';
+import { lastAtOrBefore, placeOf, type Range, type Span } from '../base/source';
+import { channelsOf, piecesOf, type Piece } from '../model/channels';
+import { firstStep, type Fixture } from '../model/fixture';
 import type { Mask } from '../model/schema';
 import { SHORT_BUDGET_MS, unlessOutOfTime } from './budget';
 import { maskSpans, mergeSpans } from './masks';

@@ -1,10 +1,7 @@
-import { exactly, withoutNewline } from '../base/lines';
-import type { LineKey } from '../base/lines';
+import { exactly, withoutNewline, type LineKey } from '../base/lines';
 import { compilePattern, escapeRegExp } from '../base/patterns';
-import { maskOf } from '../model/mask-schema';
-import type { Mask, MaskEntry } from '../model/mask-schema';
-import { presetOf, PRESETS } from '../model/presets';
-import type { PresetName } from '../model/presets';
+import { maskOf, type Mask, type MaskEntry } from '../model/mask-schema';
+import { presetOf, PRESETS, type PresetName } from '../model/presets';
 import { matchingPattern, OutOfTime } from './budget';
 import { normaliseInstants } from './instants';
 

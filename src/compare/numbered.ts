@@ -1,12 +1,10 @@
 import { findGaps } from '../base/align';
 import { groupBy } from '../base/group-by';
-import { splitLines } from '../base/lines';
-import type { LineKey } from '../base/lines';
+import { splitLines, type LineKey } from '../base/lines';
 import { pairLines } from '../base/pair';
 import type { Channel } from '../model/channels';
 import type { Mask } from '../model/schema';
-import { FENCE, maskSpans, mergeSpans, replaceSpans } from './masks';
-import type { MaskedSpan } from './masks';
+import { FENCE, maskSpans, mergeSpans, replaceSpans, type MaskedSpan } from './masks';
 
 /** One channel of two runs, and what makes its lines equal. */
 export interface Texts {

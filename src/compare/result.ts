@@ -6,8 +6,7 @@ import type { Hunk } from '../model/hunks';
 import type { Actual } from '../model/run';
 import type { Mask } from '../model/schema';
 import type { Judgement } from './judge';
-import { locateHunks } from './locate';
-import type { LocatedHunk } from './locate';
+import { locateHunks, type LocatedHunk } from './locate';
 import type { Rules } from './rules';
 
 export type Verdict = 'passed' | 'changed' | 'unstable' | 'diverged' | 'errored' | 'skipped';

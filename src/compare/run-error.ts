@@ -1,5 +1,4 @@
-import { splitLines, withoutNewline } from '../base/lines';
-import type { LineKey } from '../base/lines';
+import { splitLines, withoutNewline, type LineKey } from '../base/lines';
 
 /** How much longer than the recorded prefix a masked one may have grown. */
 const PREFIX_SLACK = 64;

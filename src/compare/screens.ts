@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { splitLines } from '../base/lines';
-import { storedText } from '../model/fixture';
-import type { Fixture } from '../model/fixture';
+import { storedText, type Fixture } from '../model/fixture';
 import { formatOf } from '../model/schema';
 import { finalScreen, screensOf } from '../model/terminal';
 import {

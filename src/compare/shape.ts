@@ -1,16 +1,19 @@
 import { stripVTControlCharacters } from 'node:util';
 import { excerpt, lastLines } from '../base/display';
 import { groupBy } from '../base/group-by';
-import { exactly } from '../base/lines';
-import type { LineKey } from '../base/lines';
+import { exactly, type LineKey } from '../base/lines';
 import { compilePattern } from '../base/patterns';
 import type { Place } from '../base/source';
-import { inputOf, STREAMS } from '../model/channels';
-import type { Output } from '../model/channels';
-import { hasFailed, placeOfExit, recordedExit } from '../model/exit';
-import type { Exit } from '../model/exit';
-import { eventsIn, eventsOf, placeInMetadata, placeOfEvent } from '../model/fixture';
-import type { Fixture, FixtureEvent } from '../model/fixture';
+import { inputOf, STREAMS, type Output } from '../model/channels';
+import { hasFailed, placeOfExit, recordedExit, type Exit } from '../model/exit';
+import {
+  eventsIn,
+  eventsOf,
+  placeInMetadata,
+  placeOfEvent,
+  type Fixture,
+  type FixtureEvent,
+} from '../model/fixture';
 import { describeKeys } from '../model/keys';
 import type { Actual, InputMismatch, TrafficFault } from '../model/run';
 import { awaitedText, wholeScreens } from '../model/terminal';

@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { escapeRegExp } from '../base/patterns';
-import { printValue } from '../base/values';
-import type { Value, ValuePath } from '../base/values';
+import { printValue, type Value, type ValuePath } from '../base/values';
 import type { Difference } from '../model/amendment';
 import type { Mask } from '../model/schema';
 import { findDifferences, fingerprintOf } from './fields';

@@ -1,17 +1,14 @@
 import { excerpt } from '../base/display';
-import { errorAt, isError, unless, warningAt } from '../base/source';
-import type { Parsed, Problem, Source } from '../base/source';
+import { errorAt, isError, unless, warningAt, type Parsed, type Problem, type Source } from '../base/source';
 import { findSlowMasks } from '../compare/masked-ranges';
 import { formatFor, readFixture } from '../formats/formats';
-import { eventsIn, placeInMetadata, placeOfCommand, placeOfEvent } from '../model/fixture';
-import type { Fixture } from '../model/fixture';
+import { eventsIn, placeInMetadata, placeOfCommand, placeOfEvent, type Fixture } from '../model/fixture';
 import { kindNameOf } from '../model/inputs';
 import type { Metadata } from '../model/schema';
 import { CONFIG_NAME } from '../project/config';
 import { explainIgnoredKey } from '../project/ignored-keys';
 import { findUnknownPeer, findUnservedTraffic } from '../project/peer-fit';
-import { placeInConfig } from '../project/project';
-import type { Setting } from '../project/project';
+import { placeInConfig, type Setting } from '../project/project';
 import { placeOfMask, rulesFor } from '../project/rules';
 import { driverOf } from './drivers';
 

@@ -1,11 +1,7 @@
-import { warningAt } from '../base/source';
-import type { Place, Problem } from '../base/source';
-import { placeOfCommand } from '../model/fixture';
-import type { Fixture } from '../model/fixture';
-import { describeEnding } from '../os/supervise';
-import type { Finished } from '../os/supervise';
-import { errored } from './replay';
-import type { RunContext, Stopped } from './replay';
+import { warningAt, type Place, type Problem } from '../base/source';
+import { placeOfCommand, type Fixture } from '../model/fixture';
+import { describeEnding, type Finished } from '../os/supervise';
+import { errored, type RunContext, type Stopped } from './replay';
 
 /** The replay of a fixture one of whose commands did not end as it had to. */
 export function unfinished(finished: Finished, place: Place, subject: string, remedy?: string): Stopped {

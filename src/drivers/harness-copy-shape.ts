@@ -1,8 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { inputOf } from '../model/channels';
 import { placeOfExit } from '../model/exit';
-import { eventsIn, placeOfCommand, placeOfEvent } from '../model/fixture';
-import type { Fixture, FixtureEvent } from '../model/fixture';
+import { eventsIn, placeOfCommand, placeOfEvent, type Fixture, type FixtureEvent } from '../model/fixture';
 import type { Divergence } from '../compare/shape';
 
 const NOT_INPUT: readonly FixtureEvent['kind'][] = ['stdout', 'stderr', 'file', 'exit'];

@@ -4,13 +4,10 @@ import { takeInHunks } from '../formats/json/text-edits';
 import { parseJson } from '../json/document';
 import { verbatimOfNode } from '../json/parse-value';
 import { recordedOutput } from '../model/channels';
-import { recordedExit } from '../model/exit';
-import type { Exit } from '../model/exit';
-import { eventsOf, placeOfCommand } from '../model/fixture';
-import type { Fixture } from '../model/fixture';
+import { recordedExit, type Exit } from '../model/exit';
+import { eventsOf, placeOfCommand, type Fixture } from '../model/fixture';
 import { readSource } from '../os/disk';
-import { errored } from './replay';
-import type { Replay } from './replay';
+import { errored, type Replay } from './replay';
 
 /** No program prints this, so a harness that replays a copy removes it. */
 const MARKER = `retake-marker-${Math.random().toString(16).slice(2)}`;

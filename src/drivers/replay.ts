@@ -1,5 +1,4 @@
-import { errorAt } from '../base/source';
-import type { Place, Problem } from '../base/source';
+import { errorAt, type Place, type Problem } from '../base/source';
 import type { Fixture } from '../model/fixture';
 import type { Actual, TrafficFault } from '../model/run';
 import type { Command } from '../os/launch';

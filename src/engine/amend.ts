@@ -10,8 +10,7 @@ import type { FieldChange } from '../worker/protocol';
 import type { Pool } from './pool';
 import { findUnfitness } from './record/record';
 import { collectResults } from './run';
-import { fixtureWriter } from './write';
-import type { Buffers, Rewrite } from './write';
+import { fixtureWriter, type Buffers, type Rewrite } from './write';
 
 export const AMEND_WARNING =
   'The responses stay as recorded, though the server might answer the new requests differently. Record again to be sure.';

@@ -1,11 +1,9 @@
 import { judge } from '../compare/judge';
-import { judgedResult, unstableResult } from '../compare/result';
-import type { Evidence, Result } from '../compare/result';
+import { judgedResult, unstableResult, type Evidence, type Result } from '../compare/result';
 import { loadFixture } from '../drivers/check';
 import type { Fixture } from '../model/fixture';
 import { inputsDigest } from '../model/inputs';
-import { settingKey } from '../project/project';
-import type { Setting } from '../project/project';
+import { settingKey, type Setting } from '../project/project';
 import type { Projects } from '../project/projects';
 
 export type Currency = { stale: false; fixture: Fixture; setting: Setting } | { stale: true; why: string };

@@ -5,8 +5,7 @@ import type { LimitFunction } from 'p-limit';
 import { unlessThrown } from '../base/unless-thrown';
 import { describeSystemError } from '../os/disk';
 import type { Job, JobEnd } from '../worker/protocol';
-import { WorkerProcess } from './worker-process';
-import type { JobListener } from './worker-process';
+import { WorkerProcess, type JobListener } from './worker-process';
 
 /** `__dirname` is the folder of the bundle that this ends up in. */
 export const WORKER_SCRIPT = path.join(__dirname, 'worker.js');

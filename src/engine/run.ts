@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import type { Place, Source } from '../base/source';
-import { erroredResult, problemResult, skippedResult } from '../compare/result';
-import type { Result } from '../compare/result';
+import { erroredResult, problemResult, skippedResult, type Result } from '../compare/result';
 import { driverOf } from '../drivers/drivers';
 import { limitGarbageFor } from '../os/v8-flags';
 import { secretsOf } from '../project/placeholders';

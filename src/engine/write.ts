@@ -16,16 +16,15 @@ import {
   statSync,
   unlinkSync,
   writeFileSync,
+  type Stats,
 } from 'node:fs';
-import type { Stats } from 'node:fs';
 import { mkdir, mkdtemp, readdir, rm, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { remember } from '../base/remember';
-import { encodeSource } from '../base/source';
-import type { Source } from '../base/source';
+import { encodeSource, type Source } from '../base/source';
 import { describeSystemError, errorCode } from '../os/disk';
 import { CAN_REPLACE_OPEN_FILE } from '../os/platform';
 

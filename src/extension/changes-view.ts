@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
-import { counted, leavesOf, rowsOf } from './changes-tree';
-import type { Row } from './changes-tree';
+import { counted, leavesOf, rowsOf, type Row } from './changes-tree';
 import { notify } from './notices';
 import type { Server } from './server';
 

@@ -1,6 +1,13 @@
 import * as vscode from 'vscode';
-import { AMEND_COMMAND, COMMANDS, HISTORY_COMMAND, UNDO_COMMAND } from '../server/protocol';
-import type { ChangeRef, Choice, Report } from '../server/protocol';
+import {
+  AMEND_COMMAND,
+  COMMANDS,
+  HISTORY_COMMAND,
+  UNDO_COMMAND,
+  type ChangeRef,
+  type Choice,
+  type Report,
+} from '../server/protocol';
 import { amend } from './amend';
 import { bless } from './bless';
 import type { ChangesView } from './changes-view';

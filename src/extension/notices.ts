@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
-import { UNDO_COMMAND } from '../server/protocol';
-import type { ChangeRef, Message, Refusal } from '../server/protocol';
+import { UNDO_COMMAND, type ChangeRef, type Message, type Refusal } from '../server/protocol';
 
 /** A notification turns "[text](target)" into a link, which can run a command. Names and output must stay text. */
 export function withoutLinks(message: string): string {

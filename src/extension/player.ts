@@ -1,7 +1,6 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { COMMANDS } from '../server/protocol';
-import type { Choice, PlayerRequest } from '../server/protocol';
+import { COMMANDS, type Choice, type PlayerRequest } from '../server/protocol';
 import { notifyFailure } from './notices';
 import type { Server } from './server';
 import { registerOnFixture, setPanelTarget } from './targets';

@@ -1,8 +1,7 @@
 import { sep } from 'node:path';
 import * as vscode from 'vscode';
 import { withoutIcons } from './notices';
-import { fixturesUnder, labelOf, outlineOf } from './outline';
-import type { Entry, Outline } from './outline';
+import { fixturesUnder, labelOf, outlineOf, type Entry, type Outline } from './outline';
 import type { Server } from './server';
 
 const FIRST_LINE = new vscode.Range(0, 0, 0, 0);

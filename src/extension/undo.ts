@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
-import { HISTORY_COMMAND } from '../server/protocol';
-import type { ChangeRef } from '../server/protocol';
+import { HISTORY_COMMAND, type ChangeRef } from '../server/protocol';
 import { mayExecute, nameOf, namesOf, notify, notifyRefusals, undoButton, withoutIcons } from './notices';
 import type { Runs } from './runs';
 import type { Server } from './server';

@@ -1,8 +1,6 @@
-import { findNodeAtLocation } from 'jsonc-parser';
-import type { Edit, JSONPath, Node } from 'jsonc-parser';
+import { findNodeAtLocation, type Edit, type JSONPath, type Node } from 'jsonc-parser';
 import type { JsonDocument } from './document';
-import { indentBefore, layoutOf, print, printProperty } from './layout';
-import type { Layout } from './layout';
+import { indentBefore, layoutOf, print, printProperty, type Layout } from './layout';
 import { replace, spliceItems } from './splice';
 
 /** Insertions that add to the list under `key` in the object at `holder`, and make the list if need be. */

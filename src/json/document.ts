@@ -1,8 +1,14 @@
-import { findNodeAtLocation, printParseErrorCode, visit } from 'jsonc-parser';
-import type { JSONPath, Node, NodeType, ParseOptions } from 'jsonc-parser';
+import {
+  findNodeAtLocation,
+  printParseErrorCode,
+  visit,
+  type JSONPath,
+  type Node,
+  type NodeType,
+  type ParseOptions,
+} from 'jsonc-parser';
 import { MAX_NESTING } from '../base/limits';
-import { errorAt, failure, placeOf } from '../base/source';
-import type { Parsed, Place, Source, Span } from '../base/source';
+import { errorAt, failure, placeOf, type Parsed, type Place, type Source, type Span } from '../base/source';
 
 /** A parsed file that still knows where each value stands. */
 export interface JsonDocument {

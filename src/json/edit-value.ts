@@ -1,13 +1,10 @@
 import type { Edit, Node } from 'jsonc-parser';
 import { pairInOrder } from '../base/in-order';
-import { printValue } from '../base/values';
-import type { Value } from '../base/values';
+import { printValue, type Value } from '../base/values';
 import { keysIn, rawText } from './document';
-import { indentBefore, print, printProperty } from './layout';
-import type { Layout } from './layout';
+import { indentBefore, print, printProperty, type Layout } from './layout';
 import { valueOfNode } from './parse-value';
-import { replaceNode, spliceItems } from './splice';
-import type { Fate } from './splice';
+import { replaceNode, spliceItems, type Fate } from './splice';
 
 /** The smallest edits that make the JSON at `node` read as `wanted`. */
 export function editsTowards(layout: Layout, node: Node, wanted: Value): Edit[] {

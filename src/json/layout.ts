@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { createScanner } from 'jsonc-parser';
-import type { Node } from 'jsonc-parser';
+import { createScanner, type Node } from 'jsonc-parser';
 import type { Span } from '../base/source';
 import { printValue } from '../base/values';
 import { rawText } from './document';

@@ -1,7 +1,6 @@
 import type { Node } from 'jsonc-parser';
 import { unlessThrown } from '../base/unless-thrown';
-import { Numeral, Verbatim } from '../base/values';
-import type { Value } from '../base/values';
+import { Numeral, Verbatim, type Value } from '../base/values';
 import { parseJson, rawText } from './document';
 
 type Tree<Scalar> = Scalar | Tree<Scalar>[] | Map<string, Tree<Scalar>>;

@@ -1,7 +1,6 @@
 import type { Edit, Node } from 'jsonc-parser';
 import type { Span } from '../base/source';
-import { indentBefore, isLineBreak, rescueComments, skipBlanks, tokensIn } from './layout';
-import type { Layout } from './layout';
+import { indentBefore, isLineBreak, rescueComments, skipBlanks, tokensIn, type Layout } from './layout';
 
 /** What becomes of one item of an array or object: it goes, or it stays with a new spelling and new neighbours. */
 export type Fate = 'removed' | { spelling?: string; before?: string[]; after?: string[] };

@@ -1,10 +1,7 @@
-import { findNodeAtLocation, getNodeValue } from 'jsonc-parser';
-import type { JSONPath } from 'jsonc-parser';
+import { findNodeAtLocation, getNodeValue, type JSONPath } from 'jsonc-parser';
 import * as v from 'valibot';
-import { errorAt, unless } from '../base/source';
-import type { Parsed, Problem } from '../base/source';
-import { placeAt, placeOfKey } from './document';
-import type { JsonDocument } from './document';
+import { errorAt, unless, type Parsed, type Problem } from '../base/source';
+import { placeAt, placeOfKey, type JsonDocument } from './document';
 
 export const MAX_PROBLEMS = 50;
 

@@ -1,8 +1,6 @@
 import type { Span } from '../base/source';
-import { isRegular, recordedShapes } from './file-shapes';
-import type { FileShape } from './file-shapes';
-import { eventsOf, firstStep, storedText } from './fixture';
-import type { EventOf, Fixture, FixtureEvent } from './fixture';
+import { isRegular, recordedShapes, type FileShape } from './file-shapes';
+import { eventsOf, firstStep, storedText, type EventOf, type Fixture, type FixtureEvent } from './fixture';
 import { keySequence } from './keys';
 import { contentOf } from './message';
 import type { EventData } from './schema';

@@ -1,11 +1,8 @@
 import { remember } from '../base/remember';
-import { errorAt, failure } from '../base/source';
-import type { Parsed } from '../base/source';
+import { errorAt, failure, type Parsed } from '../base/source';
 import { protocolOf } from '../peers/protocols';
-import { placeOfEvent } from './fixture';
-import type { Fixture } from './fixture';
-import { trafficOf } from './traffic';
-import type { TrafficEvent } from './traffic';
+import { placeOfEvent, type Fixture } from './fixture';
+import { trafficOf, type TrafficEvent } from './traffic';
 
 /** What an event does in its exchange. */
 export interface Role {

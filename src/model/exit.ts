@@ -1,7 +1,5 @@
-import { placeOf } from '../base/source';
-import type { Place } from '../base/source';
-import { eventsOf, firstStep, placeOfEvent } from './fixture';
-import type { Fixture } from './fixture';
+import { placeOf, type Place } from '../base/source';
+import { eventsOf, firstStep, placeOfEvent, type Fixture } from './fixture';
 import { signalName } from './signals';
 
 /** How a run ended. Loop's fixtures and harnesses give only `runError`; a process gives `code` or `signal`. */

@@ -1,5 +1,4 @@
-import { eventsOf } from './fixture';
-import type { Fixture } from './fixture';
+import { eventsOf, type Fixture } from './fixture';
 import { formatOf } from './schema';
 
 /** All of a file but its name and its text. With neither `link` nor `folder`, it is a regular file. */

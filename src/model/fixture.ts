@@ -1,5 +1,4 @@
-import { placeOf } from '../base/source';
-import type { Place, Source, Span } from '../base/source';
+import { placeOf, type Place, type Source, type Span } from '../base/source';
 import type { Value, ValuePath } from '../base/values';
 import type { EventData, KnownKind, Metadata } from './schema';
 

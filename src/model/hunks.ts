@@ -1,6 +1,5 @@
 import { findGaps } from '../base/align';
-import { splitLines } from '../base/lines';
-import type { LineKey } from '../base/lines';
+import { splitLines, type LineKey } from '../base/lines';
 import type { Channel } from './channels';
 
 /** A run of changed lines, with no context. Lines keep their newline. */

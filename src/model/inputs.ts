@@ -1,8 +1,6 @@
 import { createHash } from 'node:crypto';
-import { printValue, toValue, withSortedKeys } from '../base/values';
-import type { Value } from '../base/values';
-import { eventsIn } from './fixture';
-import type { Fixture, FixtureEvent } from './fixture';
+import { printValue, toValue, withSortedKeys, type Value } from '../base/values';
+import { eventsIn, type Fixture, type FixtureEvent } from './fixture';
 import { TEXT_KEYS } from './schema';
 import { finalScreen } from './terminal';
 

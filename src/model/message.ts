@@ -1,6 +1,5 @@
 import { decodeBytes } from '../base/bytes';
-import { printValue } from '../base/values';
-import type { Spacing, Value } from '../base/values';
+import { printValue, type Spacing, type Value } from '../base/values';
 import type { ProtocolName } from '../peers/protocols';
 import type { EventData } from './schema';
 

@@ -1,8 +1,6 @@
 import type { Difference } from './amendment';
-import { recordedOutput } from './channels';
-import type { Output } from './channels';
-import { recordedExit } from './exit';
-import type { Exit } from './exit';
+import { recordedOutput, type Output } from './channels';
+import { recordedExit, type Exit } from './exit';
 import type { Fixture } from './fixture';
 import type { TerminalState } from './terminal-schema';
 

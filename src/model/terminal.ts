@@ -1,6 +1,5 @@
 import { MAX_TERMINAL_CELLS } from '../base/limits';
-import { eventsIn, eventsOf, storedText } from './fixture';
-import type { EventOf, Fixture, FixtureEvent } from './fixture';
+import { eventsIn, eventsOf, storedText, type EventOf, type Fixture, type FixtureEvent } from './fixture';
 import type { EventData, Metadata } from './schema';
 import { mayContinue, readContinuation, withoutLastLines } from './terminal-screens';
 

@@ -1,12 +1,9 @@
 import { excerpt } from '../base/display';
 import { printValue, toValue } from '../base/values';
 import type { Description } from '../peers/protocol';
-import { protocolOf, PROTOCOLS } from '../peers/protocols';
-import type { ProtocolName } from '../peers/protocols';
-import { eventsIn } from './fixture';
-import type { EventOf, Fixture, FixtureEvent } from './fixture';
-import { contentOf } from './message';
-import type { Message } from './message';
+import { protocolOf, PROTOCOLS, type ProtocolName } from '../peers/protocols';
+import { eventsIn, type EventOf, type Fixture, type FixtureEvent } from './fixture';
+import { contentOf, type Message } from './message';
 import { CONTENT_KEYS } from './traffic-schema';
 
 export type TrafficEvent = EventOf<ProtocolName>;

@@ -1,16 +1,12 @@
 import { commandLine, NO_NEWLINE, visible } from '../base/display';
 import { splitLines, withoutNewline } from '../base/lines';
-import { inputOf, recordedOutput, STREAMS } from './channels';
-import type { Output } from './channels';
-import { hasFailed, recordedExit } from './exit';
-import type { Exit } from './exit';
+import { inputOf, recordedOutput, STREAMS, type Output } from './channels';
+import { hasFailed, recordedExit, type Exit } from './exit';
 import { describeFile, kindOf } from './file-shapes';
-import { eventsIn, eventsOf, firstStep } from './fixture';
-import type { Fixture } from './fixture';
+import { eventsIn, eventsOf, firstStep, type Fixture } from './fixture';
 import { describeKeys } from './keys';
 import { awaitedText } from './terminal';
-import { describeTraffic, readableContent, readMessage, trafficOf } from './traffic';
-import type { TrafficEvent } from './traffic';
+import { describeTraffic, readableContent, readMessage, trafficOf, type TrafficEvent } from './traffic';
 
 /**
  * A run as a person reads it: the fixture's inputs with the given output and exit. Recorded text is

@@ -2,8 +2,7 @@ import { readlinkSync } from 'node:fs';
 import { excerpt } from '../base/display';
 import { unlessThrown } from '../base/unless-thrown';
 import { readIfPresent } from './disk';
-import { entriesOf, threadsOf } from './process-table';
-import type { Thread } from './process-table';
+import { entriesOf, threadsOf, type Thread } from './process-table';
 import { awaitedDescriptors, awaitsTimer, wakesByItself } from './syscall';
 
 /** What a program is doing at one moment. `who` is the process in its tree that this is about. */

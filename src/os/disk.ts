@@ -1,10 +1,8 @@
-import { closeSync, openSync, readFileSync, readSync, realpathSync, statSync } from 'node:fs';
-import type { Stats } from 'node:fs';
+import { closeSync, openSync, readFileSync, readSync, realpathSync, statSync, type Stats } from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../base/display';
 import { MAX_FILE_BYTES, mebibytes } from '../base/limits';
-import { decodeSource, errorAt, failure, startOf } from '../base/source';
-import type { Parsed, Source } from '../base/source';
+import { decodeSource, errorAt, failure, startOf, type Parsed, type Source } from '../base/source';
 import { unlessThrown } from '../base/unless-thrown';
 
 /** Reads a fixture or config as its user sees it, which in an editor may be an unsaved buffer. */

@@ -3,10 +3,8 @@ import { Writable } from 'node:stream';
 import { getSystemErrorName } from 'node:util';
 import type { Stream } from '../model/channels';
 import type { Exit } from '../model/exit';
-import { takeForker } from './forker';
-import type { Forker } from './forker';
-import { signalGroup } from './launch';
-import type { Launched, Launcher } from './launch';
+import { takeForker, type Forker } from './forker';
+import { signalGroup, type Launched, type Launcher } from './launch';
 import { exitOf } from './signals';
 import { currentUmask } from './umask';
 

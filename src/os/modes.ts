@@ -1,8 +1,6 @@
-import { chmodSync, mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import type { Stats } from 'node:fs';
+import { chmodSync, mkdtempSync, rmSync, statSync, writeFileSync, type Stats } from 'node:fs';
 import path from 'node:path';
-import { USUAL_MODE } from '../model/file-shapes';
-import type { FileShape } from '../model/file-shapes';
+import { USUAL_MODE, type FileShape } from '../model/file-shapes';
 import { modeOf } from './tree';
 
 export const ALL_BITS = 0o7777;

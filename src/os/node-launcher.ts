@@ -3,14 +3,11 @@ import { once } from 'node:events';
 import { closeSync, fstatSync } from 'node:fs';
 import { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
-import { STREAMS } from '../model/channels';
-import type { Stream } from '../model/channels';
+import { STREAMS, type Stream } from '../model/channels';
 import type { Exit } from '../model/exit';
 import { checkBatchArguments, isBatchFile } from './batch-arguments';
-import { signalGroup } from './launch';
-import type { Command, Launched, Launcher } from './launch';
-import { takePipes } from './pipes';
-import type { Pipe } from './pipes';
+import { signalGroup, type Command, type Launched, type Launcher } from './launch';
+import { takePipes, type Pipe } from './pipes';
 import { spawnWithStatus } from './wait-status';
 
 type Child = Pick<Launched, 'pid' | 'stdin' | 'stdinId' | 'exit'> & Record<Stream, Readable>;

@@ -3,11 +3,9 @@ import type { IPty, spawn } from '@lydell/node-pty';
 import type { Exit } from '../model/exit';
 import type { Size } from '../model/terminal';
 import { errorCode } from './disk';
-import { signalGroup, unwrapped } from './launch';
-import type { Command } from './launch';
+import { signalGroup, unwrapped, type Command } from './launch';
 import { endLeftovers } from './leftovers';
-import { readLineMode } from './line-mode';
-import type { LineMode } from './line-mode';
+import { readLineMode, type LineMode } from './line-mode';
 import { exitOf } from './signals';
 
 /** What the library has besides its declared interface, except on Windows. */

@@ -4,14 +4,12 @@ import { lastLines } from '../base/display';
 import { DRAIN_MS, MAX_STREAM_BYTES, mebibytes } from '../base/limits';
 import type { Stream } from '../model/channels';
 import type { Exit } from '../model/exit';
-import { describeTimeout, readActivity } from './activity';
-import type { Activity } from './activity';
+import { describeTimeout, readActivity, type Activity } from './activity';
 import { describeSystemError, errorCode } from './disk';
 import type { ProcessContext } from './context';
 import { hasForker } from './forker';
 import { forkerLauncher } from './forker-launcher';
-import { signalGroup, unwrapped } from './launch';
-import type { Command, Launched } from './launch';
+import { signalGroup, unwrapped, type Command, type Launched } from './launch';
 import { endLeftovers } from './leftovers';
 
 /** A program while it runs. */

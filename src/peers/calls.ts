@@ -1,6 +1,5 @@
 import type { Parsed } from '../base/source';
-import { exchangesOf } from '../model/exchanges';
-import type { ExchangeEvent } from '../model/exchanges';
+import { exchangesOf, type ExchangeEvent } from '../model/exchanges';
 import type { Fixture } from '../model/fixture';
 import type { Message } from '../model/message';
 import { callName, readMessage } from '../model/traffic';

@@ -1,7 +1,6 @@
 import { decodeBytes } from '../base/bytes';
 import { contentOfFile } from '../model/channels';
-import { eventsIn, firstStep } from '../model/fixture';
-import type { Fixture } from '../model/fixture';
+import { eventsIn, firstStep, type Fixture } from '../model/fixture';
 import type { Message } from '../model/message';
 import { formatOf } from '../model/schema';
 import { isOutbound, trafficOf } from '../model/traffic';
@@ -10,8 +9,7 @@ import type { PeerConfig } from '../project/peer-config';
 import { secretsUsedBy } from '../project/placeholders';
 import type { Project } from '../project/project';
 import { Credentials, isSent, stringsOf } from '../secrets/credentials';
-import { Findings } from '../secrets/findings';
-import type { Passage } from '../secrets/findings';
+import { Findings, type Passage } from '../secrets/findings';
 import { describeFindings, describeUnchecked } from '../secrets/listing';
 import { mapMetadata } from '../secrets/metadata';
 import type { Redactor } from '../secrets/redactor';

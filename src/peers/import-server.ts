@@ -1,5 +1,4 @@
-import { errorAt, failure, startOf } from '../base/source';
-import type { Parsed, Source } from '../base/source';
+import { errorAt, failure, startOf, type Parsed, type Source } from '../base/source';
 import { CONFIG_NAME } from '../project/config';
 import { peersFor } from '../project/peer-config';
 import type { Project } from '../project/project';

@@ -1,14 +1,11 @@
 import { remember } from '../base/remember';
-import { toValue } from '../base/values';
-import type { Value } from '../base/values';
+import { toValue, type Value } from '../base/values';
 import { REPLAY_BUDGET_MS, withPatternBudget } from '../compare/budget';
-import { findDifferences, fingerprintOf, ignoring } from '../compare/fields';
-import type { FieldRules } from '../compare/fields';
+import { findDifferences, fingerprintOf, ignoring, type FieldRules } from '../compare/fields';
 import { carriesOperation, termsOf } from '../compare/headers';
 import { lineKey } from '../compare/masks';
 import type { Difference } from '../model/amendment';
-import { headerOf } from '../model/message';
-import type { Message } from '../model/message';
+import { headerOf, type Message } from '../model/message';
 import type { Mask } from '../model/schema';
 import type { PeerConfig } from '../project/peer-config';
 import { mayHideScheme } from '../secrets/credentials';

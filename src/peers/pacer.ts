@@ -1,7 +1,5 @@
-import { eventsIn } from '../model/fixture';
-import type { Fixture } from '../model/fixture';
-import { isPast } from './calls';
-import type { Call, ScriptedMessage } from './calls';
+import { eventsIn, type Fixture } from '../model/fixture';
+import { isPast, type Call, type ScriptedMessage } from './calls';
 
 const POLL_MS = 10;
 /** Added to the recorded time, which may be from a faster machine or made up. */

@@ -1,15 +1,13 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { describeSystemError } from '../os/disk';
-import { findUpstreamFault, upstreamOf } from '../project/peer-config';
-import type { PeerConfig } from '../project/peer-config';
+import { findUpstreamFault, upstreamOf, type PeerConfig } from '../project/peer-config';
 import { loopbackCertificate } from './certificate';
 import type { PeerContext, StandIn, StandInModule } from './line';
 import { ProgramSide } from './links/program-side';
 import { Route } from './links/routes';
 import { UpstreamSide } from './links/upstream-side';
-import { LOOPBACK } from './port';
-import type { Port } from './port';
+import { LOOPBACK, type Port } from './port';
 import { protocolOf } from './protocols';
 import type { TrafficSite } from './traffic';
 

@@ -2,11 +2,9 @@ import { counted, excerpt, visible } from '../base/display';
 import { splitLines } from '../base/lines';
 import { contentOfFile } from '../model/channels';
 import { exchangesOf } from '../model/exchanges';
-import { hasFailed, recordedExit } from '../model/exit';
-import type { Exit } from '../model/exit';
+import { hasFailed, recordedExit, type Exit } from '../model/exit';
 import { describeFile, shapeOf } from '../model/file-shapes';
-import { firstStep, placeOfCommand } from '../model/fixture';
-import type { Fixture } from '../model/fixture';
+import { firstStep, placeOfCommand, type Fixture } from '../model/fixture';
 import { awaitedText } from '../model/terminal';
 import {
   callName,
@@ -15,8 +13,8 @@ import {
   isTraffic,
   readableContent,
   readMessage,
+  type TrafficEvent,
 } from '../model/traffic';
-import type { TrafficEvent } from '../model/traffic';
 import { describeExit } from '../model/transcript';
 import type { SecretValues } from '../secrets/redactor';
 import { hidden } from '../secrets/shown';

@@ -1,16 +1,13 @@
 import { groupBy } from '../base/group-by';
 import { exactly } from '../base/lines';
-import { inputOf, piecesOf, screenChannel, STREAMS } from '../model/channels';
-import type { Channel, Output } from '../model/channels';
-import { storedText } from '../model/fixture';
-import type { Fixture } from '../model/fixture';
+import { inputOf, piecesOf, screenChannel, STREAMS, type Channel, type Output } from '../model/channels';
+import { storedText, type Fixture } from '../model/fixture';
 import { findHunks } from '../model/hunks';
 import { screensOf, terminalWidths } from '../model/terminal';
 import type { SecretValues } from '../secrets/redactor';
 import { hideAcross } from '../secrets/shown';
 import type { Span } from './model';
-import { revise } from './revise';
-import type { NumberedHunk } from './revise';
+import { revise, type NumberedHunk } from './revise';
 import { spansOf } from './spans';
 import type { TimedEvent } from './timed-events';
 

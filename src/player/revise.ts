@@ -2,8 +2,7 @@ import type { Gap } from '../base/align';
 import { offsetsOf, splitLines } from '../base/lines';
 import { lastAtOrBefore } from '../base/source';
 import { findWordGaps } from '../base/words';
-import { applyHunks } from '../model/hunks';
-import type { Hunk } from '../model/hunks';
+import { applyHunks, type Hunk } from '../model/hunks';
 import type { MarkedText } from './spans';
 
 export interface NumberedHunk extends Hunk {

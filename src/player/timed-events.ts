@@ -1,6 +1,12 @@
 import { placeOfExit } from '../model/exit';
-import { eventsIn, eventsOf, firstStep, placeOfEvent } from '../model/fixture';
-import type { Fixture, FixtureEvent } from '../model/fixture';
+import {
+  eventsIn,
+  eventsOf,
+  firstStep,
+  placeOfEvent,
+  type Fixture,
+  type FixtureEvent,
+} from '../model/fixture';
 import { shortDuration } from './durations';
 import type { Period } from './model';
 

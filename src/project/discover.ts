@@ -1,17 +1,21 @@
-import { readdirSync } from 'node:fs';
-import type { Dirent } from 'node:fs';
+import { readdirSync, type Dirent } from 'node:fs';
 import path from 'node:path';
 import { isRecord } from '../base/checks';
 import { remember } from '../base/remember';
-import { errorAt, startOf } from '../base/source';
-import type { Problem } from '../base/source';
+import { errorAt, startOf, type Problem } from '../base/source';
 import { parseJson } from '../json/document';
 import { valueAt } from '../json/validate';
 import { describeSystemError, relativePath, statOf } from '../os/disk';
 import { CONFIG_NAME, DEFAULT_FIXTURES } from './config';
 import { globMatcher } from './globs';
-import { admitFolder, enterFolder, inheritedRules, isIgnored, trackedDespiteRules } from './ignored';
-import type { IgnoreRules } from './ignored';
+import {
+  admitFolder,
+  enterFolder,
+  inheritedRules,
+  isIgnored,
+  trackedDespiteRules,
+  type IgnoreRules,
+} from './ignored';
 import type { Projects } from './projects';
 import { packageOfFixture } from './sessions-folder';
 

@@ -1,7 +1,6 @@
 import * as v from 'valibot';
 import * as is from '../base/checks';
-import { PROTOCOL_NAMES, protocolOf } from '../peers/protocols';
-import type { ProtocolName } from '../peers/protocols';
+import { PROTOCOL_NAMES, protocolOf, type ProtocolName } from '../peers/protocols';
 
 const protoFiles = is.list(is.name);
 const protosObject = is.closed({ files: protoFiles, importPaths: v.optional(is.list(is.name)) });

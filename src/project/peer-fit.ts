@@ -1,10 +1,8 @@
 import { excerpt } from '../base/display';
-import { errorAt } from '../base/source';
-import type { Problem } from '../base/source';
+import { errorAt, type Problem } from '../base/source';
 import { inputOf } from '../model/channels';
 import { exchangesOf } from '../model/exchanges';
-import { eventsOf, givenIn, placeOfCommand, placeOfEvent } from '../model/fixture';
-import type { Fixture } from '../model/fixture';
+import { eventsOf, givenIn, placeOfCommand, placeOfEvent, type Fixture } from '../model/fixture';
 import { CONFIG_NAME } from './config';
 import { peersFor } from './peer-config';
 import { placeholdersIn } from './placeholders';

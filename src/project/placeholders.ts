@@ -1,12 +1,9 @@
 import { decodeBytes } from '../base/bytes';
 import { escapeRegExp } from '../base/patterns';
 import { inputOf } from '../model/channels';
-import { eventsOf, givenIn } from '../model/fixture';
-import type { Fixture } from '../model/fixture';
-import { Redactor } from '../secrets/redactor';
-import type { Destination } from '../secrets/redactor';
-import { replaceSpans } from '../secrets/search';
-import type { Replacement } from '../secrets/search';
+import { eventsOf, givenIn, type Fixture } from '../model/fixture';
+import { Redactor, type Destination } from '../secrets/redactor';
+import { replaceSpans, type Replacement } from '../secrets/search';
 import { SHORTEST_SECRET } from '../secrets/spellings';
 import { Folders, foldersOf } from './path-spellings';
 import type { Project } from './project';

@@ -1,8 +1,7 @@
 import path from 'node:path';
 import { remember } from '../base/remember';
 import type { Parsed, Source } from '../base/source';
-import { isWithin, statOf, workTreeOf } from '../os/disk';
-import type { ReadSource } from '../os/disk';
+import { isWithin, statOf, workTreeOf, type ReadSource } from '../os/disk';
 import { CONFIG_NAME, parseConfig } from './config';
 import type { DriverChoice, Project, Setting } from './project';
 import { packageOfFixture } from './sessions-folder';

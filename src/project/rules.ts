@@ -1,8 +1,7 @@
 import type { Place } from '../base/source';
 import type { Rules } from '../compare/rules';
 import { parseJson, placeAt } from '../json/document';
-import { placeInMetadata } from '../model/fixture';
-import type { Fixture } from '../model/fixture';
+import { placeInMetadata, type Fixture } from '../model/fixture';
 import { maskOf } from '../model/mask-schema';
 import type { Mask, Metadata } from '../model/schema';
 import type { Guard } from '../secrets/guard';

@@ -4,8 +4,7 @@ import { isWithin, relativePath, workTreeOf } from '../os/disk';
 import { CONFIG_NAME } from './config';
 import { filesUnder, isSkipped } from './discover';
 import { globMatcher } from './globs';
-import { inheritedRules, isIgnored } from './ignored';
-import type { IgnoreRules } from './ignored';
+import { inheritedRules, isIgnored, type IgnoreRules } from './ignored';
 import type { Project, Setting } from './project';
 
 /** Editors and Retake write these while one types, and on the way to a save. */

@@ -14,8 +14,7 @@ import { modeBitsIn, modeWithin } from '../os/modes';
 import { destinationOf, targetOf } from '../os/tree';
 import type { Placeholders } from '../project/placeholders';
 import { ignoreTestFor } from './ignored';
-import { inputsAt } from './input-tree';
-import type { Input, Omission } from './input-tree';
+import { inputsAt, type Input, type Omission } from './input-tree';
 
 /** In the scratch folder, it stands for the project's root, for files that have no place of their own there. */
 export const ABOVE_FOLDER = '_root';

@@ -3,8 +3,14 @@ import { decodeBytes } from '../base/bytes';
 import { remember } from '../base/remember';
 import { foldersAbove } from '../model/file-names';
 import { realPathOf, relativePath, workTreeOf } from '../os/disk';
-import { admitFolder, enterFolder, git, inheritedRules, isIgnored } from '../project/ignored';
-import type { IgnoreRules } from '../project/ignored';
+import {
+  admitFolder,
+  enterFolder,
+  git,
+  inheritedRules,
+  isIgnored,
+  type IgnoreRules,
+} from '../project/ignored';
 
 export type IgnoreTest = (file: string, isFolder: boolean) => boolean;
 

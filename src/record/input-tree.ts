@@ -4,8 +4,7 @@ import { unlessThrown } from '../base/unless-thrown';
 import { statOf } from '../os/disk';
 import { entryAt, namesIn } from '../os/tree';
 import { SKIPPED_FOLDERS } from '../project/discover';
-import { ignoreTestFor } from './ignored';
-import type { IgnoreTest } from './ignored';
+import { ignoreTestFor, type IgnoreTest } from './ignored';
 
 export type Omission = 'ignored' | 'foreign' | 'special' | 'unreadable';
 

@@ -1,12 +1,10 @@
 import { exactly } from '../base/lines';
 import { toValue } from '../base/values';
-import { findDifferences } from '../compare/fields';
-import type { FieldRules } from '../compare/fields';
+import { findDifferences, type FieldRules } from '../compare/fields';
 import { isOfTheMoment } from '../compare/headers';
 import { lineKey } from '../compare/masks';
 import type { Difference } from '../model/amendment';
-import { contentOf, headerOf } from '../model/message';
-import type { Headers, Message } from '../model/message';
+import { contentOf, headerOf, type Headers, type Message } from '../model/message';
 import type { Matcher } from '../peers/matcher';
 import { protocolOf } from '../peers/protocols';
 

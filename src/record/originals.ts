@@ -1,17 +1,14 @@
 import path from 'node:path';
 import { excerpt } from '../base/display';
-import { warningAt } from '../base/source';
-import type { Problem } from '../base/source';
+import { warningAt, type Problem } from '../base/source';
 import { contentOfFile } from '../model/channels';
 import { isBelow, realName } from '../model/file-names';
 import { shapeOf } from '../model/file-shapes';
-import { placeInMetadata } from '../model/fixture';
-import type { Fixture } from '../model/fixture';
+import { placeInMetadata, type Fixture } from '../model/fixture';
 import type { InputFiles } from '../model/schema';
 import { realPathOf, statOf } from '../os/disk';
 import { EXECUTE_BIT } from '../os/modes';
-import { placeholdersIn } from '../project/placeholders';
-import type { Placeholders } from '../project/placeholders';
+import { placeholdersIn, type Placeholders } from '../project/placeholders';
 import type { Project } from '../project/project';
 import { copyOf } from './copies';
 

@@ -2,11 +2,9 @@ import { decodeBytes, encodeBytes } from '../base/bytes';
 import { visible } from '../base/display';
 import { compilePattern, escapeRegExp } from '../base/patterns';
 import { inputOf, recordedText, STREAMS } from '../model/channels';
-import { eventsOf } from '../model/fixture';
-import type { Fixture } from '../model/fixture';
+import { eventsOf, type Fixture } from '../model/fixture';
 import { CONFIG_NAME } from '../project/config';
-import { TYPED_SECRET } from '../project/placeholders';
-import type { Placeholders } from '../project/placeholders';
+import { TYPED_SECRET, type Placeholders } from '../project/placeholders';
 import { SHORTEST_SECRET } from '../secrets/spellings';
 import { asksForSecret } from './prompts';
 

@@ -2,8 +2,7 @@ import { listOf } from '../base/listing';
 import { findNewCrash } from '../compare/shape';
 import { recordedOutput, textsIn } from '../model/channels';
 import { recordedExit } from '../model/exit';
-import { eventsOf } from '../model/fixture';
-import type { Fixture } from '../model/fixture';
+import { eventsOf, type Fixture } from '../model/fixture';
 import { trafficOf } from '../model/traffic';
 import { CONFIG_NAME } from '../project/config';
 

@@ -1,15 +1,12 @@
 import { pairInOrder } from '../base/in-order';
-import { exactly } from '../base/lines';
-import type { LineKey } from '../base/lines';
-import { mapStrings, printValue } from '../base/values';
-import type { Value } from '../base/values';
+import { exactly, type LineKey } from '../base/lines';
+import { mapStrings, printValue, type Value } from '../base/values';
 import { compareReplays } from '../compare/judge';
 import { lineKey } from '../compare/masks';
 import type { Rules } from '../compare/rules';
 import { formatFor, readFixture } from '../formats/formats';
 import { STREAMS, TEXT_KINDS } from '../model/channels';
-import { eventsIn, eventsOf } from '../model/fixture';
-import type { Fixture, FixtureEvent } from '../model/fixture';
+import { eventsIn, eventsOf, type Fixture, type FixtureEvent } from '../model/fixture';
 import { dataOf, eventKey, kindNameOf } from '../model/inputs';
 import { recordedRun } from '../model/run';
 import type { Kept, RunEdit } from '../model/run-edit';
@@ -19,8 +16,7 @@ import type { Setting } from '../project/project';
 import { rulesFor } from '../project/rules';
 import { needsMetadataOf, newMetadata, prepared } from './renewed-metadata';
 import { isSameOutsideTraffic } from './run-changes';
-import { matchTraffic } from './same-traffic';
-import type { TrafficMatch } from './same-traffic';
+import { matchTraffic, type TrafficMatch } from './same-traffic';
 
 /** Whether a new run differs from the recording only by its moment, in what is masked or ignored, or by its format. */
 export function isSameRun(old: Fixture, fresh: Fixture, setting: Setting): boolean {

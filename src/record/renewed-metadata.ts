@@ -3,8 +3,7 @@ import { formatFor, readFixture } from '../formats/formats';
 import { applyEdits } from '../json/splice';
 import { recordedShapes, USUAL_MODE } from '../model/file-shapes';
 import type { Fixture } from '../model/fixture';
-import { formatOf } from '../model/schema';
-import type { Metadata } from '../model/schema';
+import { formatOf, type Metadata } from '../model/schema';
 import type { Setting } from '../project/project';
 import { rulesFor, timeoutFor } from '../project/rules';
 

@@ -9,14 +9,11 @@ import { endsAlike, screensLike } from '../compare/screens';
 import { describeExitChange } from '../compare/shape';
 import { inputOf, screenChannel, textsIn } from '../model/channels';
 import { hasFailed } from '../model/exit';
-import { eventsIn, eventsOf, firstStep } from '../model/fixture';
-import type { Fixture } from '../model/fixture';
+import { eventsIn, eventsOf, firstStep, type Fixture } from '../model/fixture';
 import { dataOf, eventKey } from '../model/inputs';
-import { recordedRun } from '../model/run';
-import type { Actual } from '../model/run';
+import { recordedRun, type Actual } from '../model/run';
 import { describeEmptiness, isEmptySession, wholeScreens } from '../model/terminal';
-import { isOutbound, isTraffic, trafficOf } from '../model/traffic';
-import type { TrafficEvent } from '../model/traffic';
+import { isOutbound, isTraffic, trafficOf, type TrafficEvent } from '../model/traffic';
 import { protocolOf } from '../peers/protocols';
 
 /* These compare a fixture that a live run has just produced with the recording that it would replace. */

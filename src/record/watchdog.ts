@@ -1,7 +1,5 @@
-import { describeActivity, describeTimeout } from '../os/activity';
-import type { Activity } from '../os/activity';
-import { looksLikeQuestion, safeAnswer } from './prompts';
-import type { Prompt } from './prompts';
+import { describeActivity, describeTimeout, type Activity } from '../os/activity';
+import { looksLikeQuestion, safeAnswer, type Prompt } from './prompts';
 import type { Notice, RecordingMode } from './user-link';
 
 /** How a recording stands at one look. */

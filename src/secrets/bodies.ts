@@ -1,8 +1,7 @@
 import { escapeRegExp } from '../base/patterns';
 import { unlessThrown } from '../base/unless-thrown';
 import type { Value } from '../base/values';
-import { NO_LEAD, urlDecoded } from './fields';
-import type { Field } from './fields';
+import { NO_LEAD, urlDecoded, type Field } from './fields';
 
 /** A longer value is no credential. A repeat with no bound would overflow the matcher's stack. */
 export const LONGEST_VALUE = 16_384;

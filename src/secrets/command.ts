@@ -1,7 +1,6 @@
 import type { StepCommand } from '../model/fixture';
 import { seemsSecret } from './names';
-import { replaceSpans } from './search';
-import type { Span } from './search';
+import { replaceSpans, type Span } from './search';
 import { SHORTEST_SECRET } from './spellings';
 
 /** Arguments are joined by this, which none can hold. */

@@ -3,11 +3,9 @@ import { mapStrings } from '../base/values';
 import type { Message } from '../model/message';
 import { protocolOf } from '../peers/protocols';
 import { fieldsInPayload, fieldsInText, jsonDecoded, LONGEST_VALUE } from './bodies';
-import { NO_LEAD, rewriteHead, rewriteHeader, urlDecoded } from './fields';
-import type { Field } from './fields';
+import { NO_LEAD, rewriteHead, rewriteHeader, urlDecoded, type Field } from './fields';
 import type { Finding, Findings } from './findings';
-import { bareName, likelihoodOf, mayNameCredential } from './names';
-import type { Likelihood } from './names';
+import { bareName, likelihoodOf, mayNameCredential, type Likelihood } from './names';
 import { findCredentials, startOfOpenCredential } from './well-known';
 
 /** Format 1 takes these headers and query keys for credentials whatever they hold, and nothing else. */

@@ -1,6 +1,5 @@
 import { escapeRegExp } from '../base/patterns';
-import { mapHeaders } from '../model/message';
-import type { Message } from '../model/message';
+import { mapHeaders, type Message } from '../model/message';
 
 /** A named value in traffic, which may be a credential. */
 export interface Field {

@@ -5,8 +5,7 @@ import type { Fixture, StepCommand } from '../model/fixture';
 import { secretsInCommand } from './command';
 import type { Finding, Findings } from './findings';
 import { likelihoodOf } from './names';
-import { Redactor } from './redactor';
-import type { Secret } from './redactor';
+import { Redactor, type Secret } from './redactor';
 import { SHORTEST_SOUGHT } from './spellings';
 
 const MOST_LISTED = 12;

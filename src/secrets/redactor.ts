@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto';
-import { replaceSpans, Search } from './search';
-import type { Replacement, Span } from './search';
+import { replaceSpans, Search, type Replacement, type Span } from './search';
 import { spellingsOf } from './spellings';
 
 /** The values of secrets, by name. */

@@ -1,5 +1,4 @@
-import { shortDigest } from './redactor';
-import type { SecretValues } from './redactor';
+import { shortDigest, type SecretValues } from './redactor';
 
 const CHECKED = /\$\{secret\.(\w+)#([\da-f]+)\}/;
 

@@ -1,7 +1,6 @@
 import type { SecretValues } from './redactor';
 import { findCredentials } from './well-known';
-import { credentialsIn, findWrapped, occurrences, secretsIn } from './wrapped';
-import type { Hidden } from './wrapped';
+import { credentialsIn, findWrapped, occurrences, secretsIn, type Hidden } from './wrapped';
 
 /* What is only shown gets a label and no placeholder, so that a diff between a value and its placeholder has two sides. */
 

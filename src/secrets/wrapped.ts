@@ -3,8 +3,7 @@ import { widthOf } from '../base/cells';
 import { offsetsOf, splitLines, withoutNewline } from '../base/lines';
 import { remember } from '../base/remember';
 import { lastAtOrBefore } from '../base/source';
-import { Redactor } from './redactor';
-import type { SecretValues } from './redactor';
+import { Redactor, type SecretValues } from './redactor';
 import type { Span } from './search';
 import { findCredentials, startOfOpenCredential } from './well-known';
 

@@ -1,7 +1,13 @@
 import path from 'node:path';
 import { visible } from '../base/display';
-import { AMEND_WARNING, applyAmendments, previewAmendments, proposeAmendments } from '../engine/amend';
-import type { Proposal, Refusal } from '../engine/amend';
+import {
+  AMEND_WARNING,
+  applyAmendments,
+  previewAmendments,
+  proposeAmendments,
+  type Proposal,
+  type Refusal,
+} from '../engine/amend';
 import type { Pool } from '../engine/pool';
 import type { Buffers } from '../engine/write';
 import type { Context } from './context';

@@ -1,12 +1,10 @@
 import { TextDocument } from 'vscode-languageserver-textdocument';
-import { TextDocuments } from 'vscode-languageserver/node';
-import type { Connection, TextEdit } from 'vscode-languageserver/node';
+import { TextDocuments, type Connection, type TextEdit } from 'vscode-languageserver/node';
 import { URI } from 'vscode-uri';
 import { findGaps } from '../base/align';
 import { offsetsOf, splitLines } from '../base/lines';
 import type { Buffers, Rewrite } from '../engine/write';
-import { readSource } from '../os/disk';
-import type { ReadSource } from '../os/disk';
+import { readSource, type ReadSource } from '../os/disk';
 
 export function pathOf(uri: string): string {
   return URI.parse(uri).fsPath;

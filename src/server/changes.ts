@@ -1,8 +1,7 @@
 import { basename } from 'node:path';
 import { counted, excerpt } from '../base/display';
 import { remember } from '../base/remember';
-import { errorAt, startOf } from '../base/source';
-import type { Place, Problem } from '../base/source';
+import { errorAt, startOf, type Place, type Problem } from '../base/source';
 import { groupHunks } from '../compare/groups';
 import type { Result } from '../compare/result';
 import type { Hunk } from '../model/hunks';

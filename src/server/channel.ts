@@ -1,5 +1,9 @@
-import { LSPErrorCodes, ResponseError } from 'vscode-languageserver/node';
-import type { CancellationToken, Connection } from 'vscode-languageserver/node';
+import {
+  LSPErrorCodes,
+  ResponseError,
+  type CancellationToken,
+  type Connection,
+} from 'vscode-languageserver/node';
 import { messageOf } from '../base/display';
 import type { Answer, Params, Requests, ToClient, ToServer } from './protocol';
 

@@ -1,10 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { DiagnosticSeverity } from 'vscode-languageserver/node';
-import type { Connection, Diagnostic } from 'vscode-languageserver/node';
+import { DiagnosticSeverity, type Connection, type Diagnostic } from 'vscode-languageserver/node';
 import { visible } from '../base/display';
 import { remember } from '../base/remember';
-import { isError } from '../base/source';
-import type { Problem } from '../base/source';
+import { isError, type Problem } from '../base/source';
 import { checkFile, distinctProblems } from '../engine/check';
 import { uriOf } from './buffers';
 import type { Change, Workspace } from './workspace';

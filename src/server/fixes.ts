@@ -1,8 +1,6 @@
 import type { Edit } from 'jsonc-parser';
-import { CodeActionKind } from 'vscode-languageserver/node';
-import type { CodeAction, WorkspaceEdit } from 'vscode-languageserver/node';
-import { placeOf } from '../base/source';
-import type { Source } from '../base/source';
+import { CodeActionKind, type CodeAction, type WorkspaceEdit } from 'vscode-languageserver/node';
+import { placeOf, type Source } from '../base/source';
 import { uriOf } from './buffers';
 import type { Context } from './context';
 import { AFTER_FIX_COMMAND } from './protocol';

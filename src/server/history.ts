@@ -3,8 +3,14 @@ import { relative } from 'node:path';
 import pLimit from 'p-limit';
 import { visible } from '../base/display';
 import { undoRewrites } from '../engine/bless/bless';
-import { createFixture, EDITED_SINCE, removeFixture } from '../engine/write';
-import type { Buffers, Rewrite, WriteOutcome } from '../engine/write';
+import {
+  createFixture,
+  EDITED_SINCE,
+  removeFixture,
+  type Buffers,
+  type Rewrite,
+  type WriteOutcome,
+} from '../engine/write';
 import { readFixture } from '../formats/formats';
 import { recordedTranscript } from '../model/transcript';
 import { isTaken } from '../record/naming';

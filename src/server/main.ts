@@ -5,8 +5,9 @@ import {
   DidChangeWatchedFilesNotification,
   FileChangeType,
   TextDocumentSyncKind,
+  type ClientCapabilities,
+  type Command,
 } from 'vscode-languageserver/node';
-import type { ClientCapabilities, Command } from 'vscode-languageserver/node';
 import { Pool, WORKER_SCRIPT } from '../engine/pool';
 import { Actions } from './actions';
 import { answerAmending } from './amending';

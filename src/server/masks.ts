@@ -1,8 +1,7 @@
 import { join } from 'node:path';
 import type { CodeAction, WorkspaceEdit } from 'vscode-languageserver/node';
 import { excerpt } from '../base/display';
-import { startOf } from '../base/source';
-import type { Range } from '../base/source';
+import { startOf, type Range } from '../base/source';
 import { SHORT_BUDGET_MS, unlessOutOfTime } from '../compare/budget';
 import { masksForResult } from '../compare/mask-advice';
 import { findSlowMasks, maskedRanges } from '../compare/masked-ranges';

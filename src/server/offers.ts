@@ -1,12 +1,16 @@
-import { CodeActionKind } from 'vscode-languageserver/node';
-import type { CodeAction, CodeLens, Command, Range } from 'vscode-languageserver/node';
+import {
+  CodeActionKind,
+  type CodeAction,
+  type CodeLens,
+  type Command,
+  type Range,
+} from 'vscode-languageserver/node';
 import { excerpt } from '../base/display';
 import { startOf } from '../base/source';
 import { changesOf } from '../compare/groups';
 import type { Result } from '../compare/result';
 import { uriOf } from './buffers';
-import { AMEND_COMMAND, COMMANDS } from './protocol';
-import type { Choice } from './protocol';
+import { AMEND_COMMAND, COMMANDS, type Choice } from './protocol';
 import { remedyOf } from './remedy';
 import { hasDiff } from './report';
 

@@ -1,7 +1,6 @@
 import { MessageType, ShowMessageNotification, ShowMessageRequest } from 'vscode-languageserver/node';
 import { counted, excerpt, messageOf } from '../base/display';
-import { errorAt } from '../base/source';
-import type { Problem } from '../base/source';
+import { errorAt, type Problem } from '../base/source';
 import type { Result, Verdict } from '../compare/result';
 import { isWithin } from '../os/disk';
 import type { Actions } from './actions';
@@ -9,8 +8,15 @@ import { pathOf } from './buffers';
 import { signalOf } from './channel';
 import type { Context } from './context';
 import type { History } from './history';
-import { COMMANDS, HISTORY_COMMAND, UNDO_COMMAND } from './protocol';
-import type { ChangeRef, Choice, Refusal, UndoSummary } from './protocol';
+import {
+  COMMANDS,
+  HISTORY_COMMAND,
+  UNDO_COMMAND,
+  type ChangeRef,
+  type Choice,
+  type Refusal,
+  type UndoSummary,
+} from './protocol';
 import { reportOf } from './report';
 
 /* An editor without Retake's extension gets by on standard LSP: commands that the server runs, and results as diagnostics. */

@@ -2,17 +2,14 @@ import path from 'node:path';
 import { visible } from '../base/display';
 import { restoreUnedited, splitVariables } from '../base/shell-words';
 import { type Pool, withPool } from '../engine/pool';
-import { describeUpstreams, planAgain, recordAgain } from '../engine/record/again';
-import type { Plan } from '../engine/record/again';
+import { describeUpstreams, planAgain, recordAgain, type Plan } from '../engine/record/again';
 import { draftFixture } from '../engine/record/draft';
 import { takeVariables, withGivenValues } from '../engine/record/given-secrets';
-import { requestOf } from '../engine/record/options';
-import type { AgainFlags } from '../engine/record/options';
+import { requestOf, type AgainFlags } from '../engine/record/options';
 import { findTargetFault, recordNew } from '../engine/record/record';
 import { echoOf, shownCommand } from '../engine/record/shown-command';
 import { verifyRecording } from '../engine/record/verify';
-import { fixtureWriter } from '../engine/write';
-import type { Buffers, Rewrite } from '../engine/write';
+import { fixtureWriter, type Buffers, type Rewrite } from '../engine/write';
 import { firstStep } from '../model/fixture';
 import { terminalSize, usableSize } from '../model/terminal';
 import { nameFixture } from '../record/naming';
@@ -20,8 +17,7 @@ import type { Context } from './context';
 import type { History } from './history';
 import type { AgainSummary, Answer, LiveCommand, Params, Refusal, TerminalEvent } from './protocol';
 import { TerminalPerson } from './terminal-person';
-import { readTypedLine } from './typed-line';
-import type { TypedLine } from './typed-line';
+import { readTypedLine, type TypedLine } from './typed-line';
 
 /** Recordings, each in one of the editor's terminals. */
 export class Recordings {

@@ -2,10 +2,8 @@ import { isDeepStrictEqual } from 'node:util';
 import { excerpt, visible } from '../base/display';
 import type { Keyboard, Person, WatchdogNotice } from '../engine/record/person';
 import type { Stream } from '../model/channels';
-import { usableSize } from '../model/terminal';
-import type { Size } from '../model/terminal';
-import { LineEditor } from './line-editor';
-import type { Typed } from './line-editor';
+import { usableSize, type Size } from '../model/terminal';
+import { LineEditor, type Typed } from './line-editor';
 import type { TerminalEvent } from './protocol';
 
 /** The person at one of the editor's terminals. */

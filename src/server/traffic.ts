@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { TextDocument } from 'vscode-languageserver-textdocument';
-import { CodeActionKind } from 'vscode-languageserver/node';
-import type { CodeAction, Range } from 'vscode-languageserver/node';
+import { CodeActionKind, type CodeAction, type Range } from 'vscode-languageserver/node';
 import { excerpt } from '../base/display';
 import { readFixture } from '../formats/formats';
 import { addToList } from '../json/add-to-list';

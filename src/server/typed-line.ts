@@ -1,7 +1,12 @@
 import { Command, CommanderError } from 'commander';
 import { splitCommandLine, splitVariables } from '../base/shell-words';
-import { addAgainOptions, addRecordOptions, findMisplacedFlag } from '../engine/record/options';
-import type { AgainFlags, RecordFlags } from '../engine/record/options';
+import {
+  addAgainOptions,
+  addRecordOptions,
+  findMisplacedFlag,
+  type AgainFlags,
+  type RecordFlags,
+} from '../engine/record/options';
 import type { LineOption, Purpose } from './protocol';
 
 /* What is typed in the editor's box: the flags of `retake record`, then variables, then the command. */

@@ -10,8 +10,7 @@ import { inheritedRules, isIgnored } from '../project/ignored';
 import type { Setting } from '../project/project';
 import { isWatched, mayHaveHeldSources, nothingWatched, unwatchedRoots } from '../project/watched';
 import type { Context } from './context';
-import { DiskChanges } from './disk-changes';
-import type { DiskChange } from './disk-changes';
+import { DiskChanges, type DiskChange } from './disk-changes';
 import type { OwnWrites } from './own-writes';
 
 type FileEvent = 'edited' | 'created' | 'deleted';

@@ -1,10 +1,8 @@
 import path from 'node:path';
 import { chooseDriver } from '../drivers/drivers';
-import { isWithin, statOf } from '../os/disk';
-import type { ReadSource } from '../os/disk';
+import { isWithin, statOf, type ReadSource } from '../os/disk';
 import { CONFIG_NAME } from '../project/config';
-import { discover, isSkipped, mayHoldFixtures } from '../project/discover';
-import type { Discovery } from '../project/discover';
+import { discover, isSkipped, mayHoldFixtures, type Discovery } from '../project/discover';
 import { Projects } from '../project/projects';
 
 export interface Change {

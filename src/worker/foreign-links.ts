@@ -1,10 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import { warningAt } from '../base/source';
-import type { Problem } from '../base/source';
+import { warningAt, type Problem } from '../base/source';
 import type { Replay, RunContext } from '../drivers/replay';
 import type { Amendment } from '../model/amendment';
-import { placeOfCommand } from '../model/fixture';
-import type { Fixture } from '../model/fixture';
+import { placeOfCommand, type Fixture } from '../model/fixture';
 import { isolatedNetwork } from '../os/isolation';
 import type { Setting } from '../project/project';
 import { resultOf } from './verdict';

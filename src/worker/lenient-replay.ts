@@ -1,6 +1,5 @@
 import { isOtherCall } from '../compare/fields';
-import { problemResult } from '../compare/result';
-import type { Result } from '../compare/result';
+import { problemResult, type Result } from '../compare/result';
 import { findObstacle } from '../drivers/check';
 import { DEFAULT_DRIVER } from '../drivers/drivers';
 import type { RunContext } from '../drivers/replay';

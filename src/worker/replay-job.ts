@@ -1,7 +1,6 @@
 import type { Problem, Source } from '../base/source';
 import { withoutLeaks } from '../compare/hidden-result';
-import { problemResult, skippedResult } from '../compare/result';
-import type { Result } from '../compare/result';
+import { problemResult, skippedResult, type Result } from '../compare/result';
 import { findObstacle, findProblems, loadFixture } from '../drivers/check';
 import { driverOf } from '../drivers/drivers';
 import type { RunContext } from '../drivers/replay';

@@ -5,8 +5,7 @@ import { isChangedRequest } from '../compare/harness-errors';
 import { compareReplays } from '../compare/judge';
 import { masksForResult } from '../compare/mask-advice';
 import type { Result } from '../compare/result';
-import { findVariation, mayBeTime } from '../compare/varying';
-import type { SentField, Variation } from '../compare/varying';
+import { findVariation, mayBeTime, type SentField, type Variation } from '../compare/varying';
 import type { Replay, RunContext } from '../drivers/replay';
 import type { Amendment } from '../model/amendment';
 import { exchangesOf } from '../model/exchanges';
@@ -17,8 +16,7 @@ import { peersFor } from '../project/peer-config';
 import type { Setting } from '../project/project';
 import { guardFor, rulesFor } from '../project/rules';
 import { findLeak } from '../secrets/guard';
-import { amendedBy, keptShape, replayLeniently } from './lenient-replay';
-import type { LenientReplay } from './lenient-replay';
+import { amendedBy, keptShape, replayLeniently, type LenientReplay } from './lenient-replay';
 
 /**
  * A replay ends at the first request that differs. Where only its fields do, two more replays go on past it, to tell

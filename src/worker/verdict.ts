@@ -1,13 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
-import { errorAt, startOf } from '../base/source';
-import type { Problem } from '../base/source';
+import { errorAt, startOf, type Problem } from '../base/source';
 import { OutOfTime } from '../compare/budget';
 import { findCopyDivergence } from '../drivers/harness-copy-shape';
 import { explainHarnessFailure, hasNewReplayError } from '../compare/harness-errors';
 import { compareReplays, judge } from '../compare/judge';
 import { adviceWithoutMasks, masksForResult } from '../compare/mask-advice';
-import { judgedResult, problemResult, skippedResult, unstableResult } from '../compare/result';
-import type { Evidence, Result } from '../compare/result';
+import {
+  judgedResult,
+  problemResult,
+  skippedResult,
+  unstableResult,
+  type Evidence,
+  type Result,
+} from '../compare/result';
 import { trafficDivergence } from '../compare/shape';
 import { clockMaskFor } from '../compare/suggest-masks';
 import { driverOf } from '../drivers/drivers';
@@ -19,8 +24,7 @@ import type { Hunk } from '../model/hunks';
 import { inputsDigest } from '../model/inputs';
 import { spellMasks } from '../model/mask-schema';
 import { CONFIG_NAME } from '../project/config';
-import { settingKey } from '../project/project';
-import type { Setting } from '../project/project';
+import { settingKey, type Setting } from '../project/project';
 import { placeOfMask, rulesFor } from '../project/rules';
 
 /** Longer masks than this would bury the reason. */

@@ -1,7 +1,6 @@
 import { TestProject } from '../support/project';
 import { seq, seqFixture } from './inputs';
-import { after, race, retake, shown, times } from './measure';
-import type { Row } from './measure';
+import { after, race, retake, shown, times, type Row } from './measure';
 
 export async function bulk(): Promise<Row[]> {
   const project = TestProject.create();

@@ -1,8 +1,7 @@
 import { runInExtensionHost } from '../editor/host';
 import { TestProject } from '../support/project';
 import { fixturesOf } from './inputs';
-import { command, median, race, shown } from './measure';
-import type { Row } from './measure';
+import { command, median, race, shown, type Row } from './measure';
 
 export interface EditorFigures {
   treeMs: number;

@@ -6,8 +6,7 @@ import { readSource, relativePath } from '../../src/os/disk';
 import { discover } from '../../src/project/discover';
 import { Projects } from '../../src/project/projects';
 import { TestProject } from '../support/project';
-import { command, race, retake, shown, times } from './measure';
-import type { Row } from './measure';
+import { command, race, retake, shown, times, type Row } from './measure';
 
 /** On the example, or on the project in the folder that RETAKE_BENCH_GO names. */
 export async function go(): Promise<Row[]> {

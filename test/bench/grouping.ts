@@ -3,8 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { exactly } from '../../src/base/lines';
 import { groupHunks } from '../../src/compare/groups';
 import { findHunks } from '../../src/model/hunks';
-import { race, shown } from './measure';
-import type { Row } from './measure';
+import { race, shown, type Row } from './measure';
 
 const FIXTURES = 1000;
 const ROWS = 20;

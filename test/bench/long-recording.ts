@@ -1,6 +1,5 @@
 import { TestProject } from '../support/project';
-import { retake, shown } from './measure';
-import type { Row } from './measure';
+import { retake, shown, type Row } from './measure';
 
 const TIMEOUT_MS = 1000;
 const PAUSE_MS = 250;

@@ -2,8 +2,7 @@ import { spawn } from 'node:child_process';
 import { availableParallelism } from 'node:os';
 import { exit, fixtureText, stdout } from '../support/fixtures';
 import { TestProject } from '../support/project';
-import { race, retake, shown, times } from './measure';
-import type { Row } from './measure';
+import { race, retake, shown, times, type Row } from './measure';
 import { peakMemory } from './memory';
 
 function projectOf(lines: number, line: (index: number, isNew: boolean) => string, masks?: string[]) {

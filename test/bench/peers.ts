@@ -1,9 +1,7 @@
 import { answer, get, http } from '../peers/support';
-import { fixtureText, stdout } from '../support/fixtures';
-import type { EventJson } from '../support/fixtures';
+import { fixtureText, stdout, type EventJson } from '../support/fixtures';
 import { TestProject } from '../support/project';
-import { race, retake, shown } from './measure';
-import type { Contender, Row } from './measure';
+import { race, retake, shown, type Contender, type Row } from './measure';
 
 const COPIES = 300;
 const PEERS = { peers: { api: { protocol: 'http' } } };

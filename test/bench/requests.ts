@@ -3,8 +3,7 @@ import { answer, get, serverOf, withUpstream } from '../peers/support';
 import { retake as retakeAsync } from '../support/cli';
 import { fixtureText } from '../support/fixtures';
 import { TestProject } from '../support/project';
-import { race, retake, shown, times } from './measure';
-import type { Contender, Row } from './measure';
+import { race, retake, shown, times, type Contender, type Row } from './measure';
 
 /** Ten times the requests may take this many times as long. */
 const NEAR_LINEAR = 12;

@@ -2,8 +2,7 @@ import path from 'node:path';
 import { findOnPath } from '../editor/paths';
 import { TestProject } from '../support/project';
 import { fixturesOf, seq, suiteOf } from './inputs';
-import { command, race, retake, shown, times } from './measure';
-import type { Contender, Row } from './measure';
+import { command, race, retake, shown, times, type Contender, type Row } from './measure';
 import { peakMemory } from './memory';
 
 const rival = (program: string, make: () => Contender): Contender =>

@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
 import { retake as call } from '../support/cli';
 import { TestProject } from '../support/project';
-import { race, retake, shown, times } from './measure';
-import type { Row } from './measure';
+import { race, retake, shown, times, type Row } from './measure';
 
 const FILE = 'a.session.json';
 const SCRIPT = `while printf '> '; read word; do seq 20 | sed "s/^/the answer to $word, line /"; done`;

@@ -1,10 +1,8 @@
 import assert from 'node:assert/strict';
 import { symlinkSync } from 'node:fs';
-import { errorAt, warningAt } from '../../src/base/source';
-import type { Place } from '../../src/base/source';
+import { errorAt, warningAt, type Place } from '../../src/base/source';
 import { annotationLines } from '../../src/cli/annotations';
-import { erroredResult, skippedResult } from '../../src/compare/result';
-import type { Result } from '../../src/compare/result';
+import { erroredResult, skippedResult, type Result } from '../../src/compare/result';
 import { TestProject } from '../support/project';
 
 describe('GitHub annotations', () => {

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { readFileSync, symlinkSync, truncateSync } from 'node:fs';
-import { resultFor, retake, retakeJson } from '../support/cli';
-import type { JsonReport } from '../support/cli';
+import { resultFor, retake, retakeJson, type JsonReport } from '../support/cli';
 import { event, fixtureText, shell, shellWith, stdout } from '../support/fixtures';
 import { TestProject } from '../support/project';
 

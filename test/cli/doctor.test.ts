@@ -1,15 +1,13 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { existsSync, readdirSync } from 'node:fs';
-import { createServer } from 'node:net';
-import type { AddressInfo } from 'node:net';
+import { createServer, type AddressInfo } from 'node:net';
 import path from 'node:path';
 import { Findings } from '../../src/engine/doctor/findings';
 import { checkNode } from '../../src/engine/doctor/machine';
 import { retake, retakeJson } from '../support/cli';
 import { fixtureText } from '../support/fixtures';
-import { TestProject } from '../support/project';
-import type { Files } from '../support/project';
+import { TestProject, type Files } from '../support/project';
 
 interface Case {
   config?: object;

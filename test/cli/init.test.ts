@@ -5,8 +5,7 @@ import path from 'node:path';
 import { resultFor, retake, retakeJson } from '../support/cli';
 import { fixtureText, stdout } from '../support/fixtures';
 import { needsProgram } from '../support/needs';
-import { TestProject } from '../support/project';
-import type { Files } from '../support/project';
+import { TestProject, type Files } from '../support/project';
 
 const FIXTURE = 'hello.session.json';
 const DECOY = '#!/bin/sh\necho decoy\n';

@@ -2,15 +2,15 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { pathToFileURL } from 'node:url';
-import { createProtocolConnection } from 'vscode-languageserver/node';
-import type {
-  ApplyWorkspaceEditParams,
-  CodeAction,
-  Command,
-  InitializeResult,
-  PublishDiagnosticsParams,
-  ShowMessageParams,
-  ShowMessageRequestParams,
+import {
+  createProtocolConnection,
+  type ApplyWorkspaceEditParams,
+  type CodeAction,
+  type Command,
+  type InitializeResult,
+  type PublishDiagnosticsParams,
+  type ShowMessageParams,
+  type ShowMessageRequestParams,
 } from 'vscode-languageserver/node';
 import type { UndoSummary } from '../../src/server/protocol';
 import { CLI } from '../support/cli';

@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { linkSync, symlinkSync, watch } from 'node:fs';
-import { retake, startRetake } from '../support/cli';
-import type { JsonReport } from '../support/cli';
+import { retake, startRetake, type JsonReport } from '../support/cli';
 import { shell, stdout } from '../support/fixtures';
 import { TestProject } from '../support/project';
 

@@ -2,8 +2,7 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { chmodSync, cpSync, rmSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
-import { CLI, resultFor, retake, retakeJson } from '../support/cli';
-import type { CallOptions } from '../support/cli';
+import { CLI, resultFor, retake, retakeJson, type CallOptions } from '../support/cli';
 import { TestProject } from '../support/project';
 
 const FILE = 'a.session.json';

@@ -3,10 +3,8 @@ import { once } from 'node:events';
 import { existsSync, readdirSync, renameSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { resultFor, retake, retakeJson, startRetake, verdicts } from '../support/cli';
-import type { CallOptions } from '../support/cli';
-import type { EventJson } from '../support/fixtures';
-import { shellWith, stdout } from '../support/fixtures';
+import { resultFor, retake, retakeJson, startRetake, verdicts, type CallOptions } from '../support/cli';
+import { shellWith, stdout, type EventJson } from '../support/fixtures';
 import { needsProgram } from '../support/needs';
 import { TestProject } from '../support/project';
 

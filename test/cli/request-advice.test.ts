@@ -1,10 +1,8 @@
 import assert from 'node:assert/strict';
 import type { Allowance } from '../../src/compare/result';
 import { answer, get, http, post, ws } from '../peers/support';
-import { resultFor, retake, retakeJson } from '../support/cli';
-import type { JsonReport, JsonResult } from '../support/cli';
-import { fixtureText, stdout } from '../support/fixtures';
-import type { EventJson } from '../support/fixtures';
+import { resultFor, retake, retakeJson, type JsonReport, type JsonResult } from '../support/cli';
+import { fixtureText, stdout, type EventJson } from '../support/fixtures';
 import { REPOSITORY, TestProject } from '../support/project';
 
 type Advised = JsonResult & { amendsTo?: string; varying?: Allowance; locked?: boolean };

@@ -9,8 +9,7 @@ import { retake, retakeJson, verdicts } from '../support/cli';
 import { fixtureText, shell, shellWith, stdin, stdout } from '../support/fixtures';
 import { needsProgram } from '../support/needs';
 import { parsed } from '../support/parsed';
-import { TestProject } from '../support/project';
-import type { Files } from '../support/project';
+import { TestProject, type Files } from '../support/project';
 
 const A = 'a.session.json';
 /** Each value ends in this, so that a part of one is noticed too. */

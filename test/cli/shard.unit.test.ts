@@ -5,8 +5,7 @@ import { inShard, parseShard } from '../../src/cli/shard';
 import { chooseDriver } from '../../src/drivers/drivers';
 import { readSource } from '../../src/os/disk';
 import { Projects } from '../../src/project/projects';
-import { TestProject } from '../support/project';
-import type { Files } from '../support/project';
+import { TestProject, type Files } from '../support/project';
 
 const NAMES = Array.from({ length: 1000 }, (_, index) => `sessions/${index % 7}/${index}.session.json`);
 

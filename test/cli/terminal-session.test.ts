@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { recordSession, SESSION_FILE, SESSIONS } from '../soak/terminal-sessions';
-import { CLI, retake, retakeJson, verdicts } from '../support/cli';
-import type { CallOptions } from '../support/cli';
+import { CLI, retake, retakeJson, verdicts, type CallOptions } from '../support/cli';
 import { shellWith, stdin } from '../support/fixtures';
 import { needsProgram } from '../support/needs';
 import { until } from '../support/processes';

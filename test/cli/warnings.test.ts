@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
-import { retake, retakeJson } from '../support/cli';
-import type { JsonReport } from '../support/cli';
+import { retake, retakeJson, type JsonReport } from '../support/cli';
 import { event, fixtureText } from '../support/fixtures';
 import { TestProject } from '../support/project';
 

@@ -3,8 +3,7 @@ import { renameSync, rmSync, symlinkSync } from 'node:fs';
 import { startRetake } from '../support/cli';
 import { shell, shellWith, stdout } from '../support/fixtures';
 import { hasEnded, pidsIn, until } from '../support/processes';
-import { TestProject } from '../support/project';
-import type { Files } from '../support/project';
+import { TestProject, type Files } from '../support/project';
 import { follow } from './follow';
 
 const IDLE = /Watching for changes/;

@@ -4,8 +4,7 @@ import { locateHunks } from '../../src/compare/locate';
 import type { Fixture } from '../../src/model/fixture';
 import { event, exit, stdout } from '../support/fixtures';
 import { fixtureOf, parsed, textIn } from '../support/parsed';
-import { actualOf, rulesOf } from './runs';
-import type { Run } from './runs';
+import { actualOf, rulesOf, type Run } from './runs';
 
 function locate(fixture: Fixture, run: Run) {
   return locateHunks(fixture, judge(fixture, actualOf(run), rulesOf()).hunks);

@@ -4,8 +4,7 @@ import type { Rules } from '../../src/compare/rules';
 import type { Fixture } from '../../src/model/fixture';
 import { event, exit, stderr, stdout } from '../support/fixtures';
 import { fixtureOf, textIn } from '../support/parsed';
-import { actualOf, masking, rulesOf } from './runs';
-import type { Run } from './runs';
+import { actualOf, masking, rulesOf, type Run } from './runs';
 
 /** `expected` is the reason, then "@" and the fixture's text that it points at; none if the shape holds. */
 function check(

@@ -3,8 +3,7 @@ import { cpSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { parseFixture } from '../../src/formats/json/read';
 import { readSource } from '../../src/os/disk';
-import { retake, retakeJson } from '../support/cli';
-import type { JsonReport } from '../support/cli';
+import { retake, retakeJson, type JsonReport } from '../support/cli';
 import { REPOSITORY, TestProject } from '../support/project';
 
 /* format-1/sessions was recorded by the release at commit a1820ee. Never bless it, or record it again. */

@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
 import { chmodSync, mkdirSync, readdirSync, statSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
-import { resultFor, retakeJson } from '../support/cli';
-import type { JsonReport } from '../support/cli';
+import { resultFor, retakeJson, type JsonReport } from '../support/cli';
 import { shellWith, stdout } from '../support/fixtures';
 import { TestProject } from '../support/project';
 

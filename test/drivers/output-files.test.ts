@@ -1,6 +1,5 @@
 import { checkCases } from '../support/cases';
-import { event, shellWith, stdout } from '../support/fixtures';
-import type { EventJson } from '../support/fixtures';
+import { event, shellWith, stdout, type EventJson } from '../support/fixtures';
 
 const file = (path: string, more: object = {}) => event('file', { path, text: '', ...more });
 const link = (path: string, target: string) => event('file', { path, link: target });

@@ -5,10 +5,8 @@ import { checkSuite } from '../../src/engine/suite/suite';
 import { readSource } from '../../src/os/disk';
 import { Projects } from '../../src/project/projects';
 import { retake } from '../support/cli';
-import { event, exit, fixtureText, stderr, stdin, stdout } from '../support/fixtures';
-import type { EventJson } from '../support/fixtures';
-import { TestProject } from '../support/project';
-import type { Files } from '../support/project';
+import { event, exit, fixtureText, stderr, stdin, stdout, type EventJson } from '../support/fixtures';
+import { TestProject, type Files } from '../support/project';
 
 const OK = stdout('ok\n');
 const ran = (line: string, metadata: object = {}, ...events: EventJson[]) =>

@@ -2,8 +2,7 @@ import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
 import { retake as commandLine } from '../support/cli';
 import { shell, stdout } from '../support/fixtures';
-import { TestProject } from '../support/project';
-import type { Files } from '../support/project';
+import { TestProject, type Files } from '../support/project';
 import {
   closeEditors,
   command,

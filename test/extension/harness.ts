@@ -5,8 +5,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Retake } from '../../src/extension/main';
 import type { Shown } from '../../src/extension/runs';
-import { TestProject } from '../support/project';
-import type { Files } from '../support/project';
+import { TestProject, type Files } from '../support/project';
 
 /* Helpers for the suites that run inside the extension host. */
 

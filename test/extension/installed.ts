@@ -1,8 +1,6 @@
 import path from 'node:path';
-import { openWindow } from '../editor/window';
-import type { EditorWindow } from '../editor/window';
-import { REPOSITORY } from '../support/project';
-import type { TestProject } from '../support/project';
+import { openWindow, type EditorWindow } from '../editor/window';
+import { REPOSITORY, type TestProject } from '../support/project';
 import { Workbench } from './workbench';
 
 const vsix = path.join(REPOSITORY, 'dist', 'retake.vsix');

@@ -6,8 +6,7 @@ import { formatFor, FORMATS } from '../../src/formats/formats';
 import { applyEdits } from '../../src/json/splice';
 import { piecesOf, recordedText } from '../../src/model/channels';
 import type { Draft } from '../../src/model/draft';
-import { eventsIn, firstStep } from '../../src/model/fixture';
-import type { Fixture } from '../../src/model/fixture';
+import { eventsIn, firstStep, type Fixture } from '../../src/model/fixture';
 import type { Hunk } from '../../src/model/hunks';
 import { trafficOf } from '../../src/model/traffic';
 

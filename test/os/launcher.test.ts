@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync } from 'node:fs';
 import { hasForker } from '../../src/os/forker';
-import { checkCases } from '../support/cases';
-import type { Case } from '../support/cases';
+import { checkCases, type Case } from '../support/cases';
 import { retakeJson, startRetake } from '../support/cli';
 import { event, exit, fixtureText, shell, shellWith, stderr, stdin, stdout } from '../support/fixtures';
 import { skipIfMissing } from '../support/needs';

@@ -1,18 +1,14 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import type { Server } from 'node:http';
-import { connect, createServer } from 'node:net';
-import type { AddressInfo } from 'node:net';
+import { connect, createServer, type AddressInfo } from 'node:net';
 import path from 'node:path';
 import { WebSocketServer } from 'ws';
-import { PROTOCOL_NAMES } from '../../src/peers/protocols';
-import type { ProtocolName } from '../../src/peers/protocols';
-import { resultFor, retakeJson } from '../support/cli';
-import type { JsonReport } from '../support/cli';
+import { PROTOCOL_NAMES, type ProtocolName } from '../../src/peers/protocols';
+import { resultFor, retakeJson, type JsonReport } from '../support/cli';
 import { TestProject } from '../support/project';
 import { startLab } from './grpc/server';
-import { record, serverOf } from './support';
-import type { Stored } from './support';
+import { record, serverOf, type Stored } from './support';
 import { CLIENT } from './ws-client';
 
 interface Upstream {

@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { createServer } from 'node:http';
-import type { IncomingMessage } from 'node:http';
+import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { deflateRawSync, gzipSync } from 'node:zlib';
@@ -12,8 +11,7 @@ import { retake } from '../support/cli';
 import { shell, shellWith, stdout } from '../support/fixtures';
 import { needsProgram } from '../support/needs';
 import { TestProject } from '../support/project';
-import { answer, assertAllPass, get, storedTraffic } from './support';
-import type { Handler } from './support';
+import { answer, assertAllPass, get, storedTraffic, type Handler } from './support';
 
 const sumOf = (algorithm: string, bytes: string | Buffer, as: 'hex' | 'base64' = 'base64') =>
   createHash(algorithm).update(bytes).digest(as);

@@ -6,8 +6,7 @@ import { loopbackCertificate } from '../../src/peers/certificate';
 import { resultFor, retake, retakeJson } from '../support/cli';
 import { needsProgram } from '../support/needs';
 import type { TestProject } from '../support/project';
-import { assertAllPass, record, serverOf, storedTraffic, withUpstream } from './support';
-import type { Handler } from './support';
+import { assertAllPass, record, serverOf, storedTraffic, withUpstream, type Handler } from './support';
 
 const BYTES = Buffer.from([0xff, 0x00, 0xfe, 0x0a]);
 const PRETTY = '{\n    "n": 9007199254740993,\n    "x": 1.50\n}\n';

@@ -1,7 +1,5 @@
-import { checkCases } from '../support/cases';
-import type { Case } from '../support/cases';
-import { event, exit, shell, shellWith, stdout } from '../support/fixtures';
-import type { EventJson } from '../support/fixtures';
+import { checkCases, type Case } from '../support/cases';
+import { event, exit, shell, shellWith, stdout, type EventJson } from '../support/fixtures';
 import { needsProgram } from '../support/needs';
 import { answer, get, http, post } from './support';
 

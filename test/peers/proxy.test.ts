@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { createServer } from 'node:net';
-import type { AddressInfo } from 'node:net';
+import { createServer, type AddressInfo } from 'node:net';
 import { checkCases } from '../support/cases';
 import { retake } from '../support/cli';
 import { shell } from '../support/fixtures';

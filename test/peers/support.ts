@@ -1,14 +1,11 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { createServer } from 'node:http';
-import type { IncomingMessage, Server, ServerResponse } from 'node:http';
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
-import { retake, retakeJson } from '../support/cli';
-import type { CallOptions } from '../support/cli';
+import { retake, retakeJson, type CallOptions } from '../support/cli';
 import { event } from '../support/fixtures';
-import { TestProject } from '../support/project';
-import type { Files } from '../support/project';
+import { TestProject, type Files } from '../support/project';
 
 export type Handler = (request: IncomingMessage, response: ServerResponse, body: Buffer) => void;
 

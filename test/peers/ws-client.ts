@@ -1,5 +1,4 @@
-import { fixtureText } from '../support/fixtures';
-import type { EventJson } from '../support/fixtures';
+import { fixtureText, type EventJson } from '../support/fixtures';
 
 /** Takes its steps from its arguments: `>text` and `#hex` send, `<` prints the next thing that happens, `x1000` closes. */
 export const CLIENT = `

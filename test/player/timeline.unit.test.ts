@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import type { Timeline } from '../../src/player/model';
-import { event, exit, fixtureText, stderr, stdin, stdout } from '../support/fixtures';
-import type { EventJson } from '../support/fixtures';
+import { event, exit, fixtureText, stderr, stdin, stdout, type EventJson } from '../support/fixtures';
 import { MENU, play, playFailed, screensOf, TOKEN } from './samples';
 
 const app = (...events: EventJson[]) => fixtureText({ format: 1, args: ['app'] }, ...events);

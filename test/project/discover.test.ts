@@ -8,8 +8,7 @@ import { Projects } from '../../src/project/projects';
 import { retakeJson, verdicts } from '../support/cli';
 import { shell, stdout } from '../support/fixtures';
 import { needsProgram } from '../support/needs';
-import { TestProject } from '../support/project';
-import type { Files } from '../support/project';
+import { TestProject, type Files } from '../support/project';
 
 function holding(names: string[], files: Files = {}): TestProject {
   return TestProject.create({ ...Object.fromEntries(names.map((name) => [name, shell('true')])), ...files });

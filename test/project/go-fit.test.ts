@@ -1,8 +1,6 @@
 import assert from 'node:assert/strict';
-import { retakeJson } from '../support/cli';
-import type { JsonReport } from '../support/cli';
-import { event, exit, fixtureText, stdout } from '../support/fixtures';
-import type { EventJson } from '../support/fixtures';
+import { retakeJson, type JsonReport } from '../support/cli';
+import { event, exit, fixtureText, stdout, type EventJson } from '../support/fixtures';
 import { TestProject } from '../support/project';
 
 const SESSIONS = 'cmd/stock/testdata/sessions';

@@ -1,11 +1,9 @@
 import assert from 'node:assert/strict';
 import { proposeConfig } from '../../src/engine/init';
 import { relativePath } from '../../src/os/disk';
-import { parseConfig } from '../../src/project/config';
-import type { Config } from '../../src/project/config';
+import { parseConfig, type Config } from '../../src/project/config';
 import { isBuilt } from '../../src/project/init/go-constraints';
-import { TestProject } from '../support/project';
-import type { Files } from '../support/project';
+import { TestProject, type Files } from '../support/project';
 
 const CRATE = '[package]\nname = "notes"\nedition = "2021"\n';
 const GO_MAIN = 'package main\n\nfunc main() {}\n';

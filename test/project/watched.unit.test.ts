@@ -3,8 +3,7 @@ import { chooseDriver } from '../../src/drivers/drivers';
 import { readSource } from '../../src/os/disk';
 import { Projects } from '../../src/project/projects';
 import { isWatched } from '../../src/project/watched';
-import { TestProject } from '../support/project';
-import type { Files } from '../support/project';
+import { TestProject, type Files } from '../support/project';
 
 const GIT = { '.git/HEAD': '', '.gitignore': 'out/\n' };
 

@@ -2,8 +2,7 @@ import assert from 'node:assert/strict';
 import { isSameRun } from '../../src/record/renewal';
 import { findLoss } from '../../src/record/run-changes';
 import { masking, rulesOf } from '../compare/runs';
-import { event, exit, stderr, stdin, stdout } from '../support/fixtures';
-import type { EventJson } from '../support/fixtures';
+import { event, exit, stderr, stdin, stdout, type EventJson } from '../support/fixtures';
 import { fixtureOf, parsed } from '../support/parsed';
 import { settingOf } from './settings';
 

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
-import { checkCases } from '../support/cases';
-import type { Case } from '../support/cases';
+import { checkCases, type Case } from '../support/cases';
 import { resultFor, retakeJson } from '../support/cli';
 import { event, shell, shellWith, stdout } from '../support/fixtures';
 import { TestProject } from '../support/project';

@@ -2,8 +2,7 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { readdirSync, truncateSync } from 'node:fs';
 import { parseJson } from '../../src/json/document';
-import { CLI, resultFor } from '../support/cli';
-import type { JsonReport } from '../support/cli';
+import { CLI, resultFor, type JsonReport } from '../support/cli';
 import { shell, shellWith } from '../support/fixtures';
 import { TestProject } from '../support/project';
 

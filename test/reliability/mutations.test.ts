@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
 import { serverOf, withUpstream } from '../peers/support';
 import { SEED } from '../soak/dice';
-import { resultFor, retake, retakeJson } from '../support/cli';
-import type { JsonReport } from '../support/cli';
+import { resultFor, retake, retakeJson, type JsonReport } from '../support/cli';
 import { needsProgram } from '../support/needs';
 import { TestProject } from '../support/project';
 import { generateProgram } from './generated-programs';

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { resultFor, retakeJson } from '../support/cli';
-import type { JsonReport } from '../support/cli';
+import { resultFor, retakeJson, type JsonReport } from '../support/cli';
 import { shell, stdout } from '../support/fixtures';
 import { TestProject } from '../support/project';
 

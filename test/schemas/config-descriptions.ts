@@ -1,5 +1,4 @@
-import { SHARED } from './descriptions';
-import type { Descriptions } from './descriptions';
+import { SHARED, type Descriptions } from './descriptions';
 
 export const CONFIG: Descriptions = {
   ...SHARED,

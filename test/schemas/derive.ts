@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { toJsonSchema } from '@valibot/to-json-schema';
-import type { JsonSchema } from '@valibot/to-json-schema';
+import { toJsonSchema, type JsonSchema } from '@valibot/to-json-schema';
 import type { GenericSchema, LazySchema } from 'valibot';
 import { PRESET_NAMES, PRESETS } from '../../src/model/presets';
 import { eventData, fixtureSchema } from '../../src/model/schema';

@@ -1,5 +1,4 @@
-import { BASE64, FOLDER, LINES, LINK, SHARED, TEXT } from './descriptions';
-import type { Descriptions } from './descriptions';
+import { BASE64, FOLDER, LINES, LINK, SHARED, TEXT, type Descriptions } from './descriptions';
 import { GRPC } from './grpc-descriptions';
 import { HTTP, WS } from './traffic-descriptions';
 

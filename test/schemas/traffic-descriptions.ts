@@ -1,5 +1,4 @@
-import { BASE64, LINES } from './descriptions';
-import type { Descriptions } from './descriptions';
+import { BASE64, LINES, type Descriptions } from './descriptions';
 
 export const OF_EXCHANGE: Descriptions = {
   peer: 'The peer that was called. Without it, the only peer of the protocol.',

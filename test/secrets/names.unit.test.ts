@@ -2,8 +2,7 @@ import assert from 'node:assert/strict';
 import path from 'node:path';
 import { nameFixture } from '../../src/record/naming';
 import { hideInCommand, secretsInCommand } from '../../src/secrets/command';
-import { likelihoodOf, seemsSecret } from '../../src/secrets/names';
-import type { Likelihood, Position } from '../../src/secrets/names';
+import { likelihoodOf, seemsSecret, type Likelihood, type Position } from '../../src/secrets/names';
 import { TestProject } from '../support/project';
 
 const RANDOM = '9f8e7d6c5b4a3928';

@@ -3,8 +3,15 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { TextDocument } from 'vscode-languageserver-textdocument';
-import { CancellationToken, createProtocolConnection, FileChangeType } from 'vscode-languageserver/node';
-import type { CodeAction, CodeLens, PublishDiagnosticsParams, TextEdit } from 'vscode-languageserver/node';
+import {
+  CancellationToken,
+  createProtocolConnection,
+  FileChangeType,
+  type CodeAction,
+  type CodeLens,
+  type PublishDiagnosticsParams,
+  type TextEdit,
+} from 'vscode-languageserver/node';
 import type {
   Report,
   Requests,
@@ -14,8 +21,7 @@ import type {
   ToServer,
 } from '../../src/server/protocol';
 import { UNSET } from '../support/cli';
-import { REPOSITORY } from '../support/project';
-import type { Files, TestProject } from '../support/project';
+import { REPOSITORY, type Files, type TestProject } from '../support/project';
 
 export const SERVER_ENV = { MADE_UP_TOKEN: 'made-up-value' };
 

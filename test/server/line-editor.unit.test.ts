@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
-import { LineEditor } from '../../src/server/line-editor';
-import type { Typed } from '../../src/server/line-editor';
+import { LineEditor, type Typed } from '../../src/server/line-editor';
 
 function check(title: string, keys: string, echo: string, typed: Typed[], hidden = false): void {
   it(title, () => {

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { shell, shellWith, stdout } from '../support/fixtures';
-import { TestProject } from '../support/project';
-import type { Files } from '../support/project';
+import { TestProject, type Files } from '../support/project';
 import { Client } from './client';
 
 const A = 'a.session.json';

@@ -2,18 +2,17 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { createProtocolConnection } from 'vscode-languageserver/node';
-import type {
-  ClientCapabilities,
-  Hover,
-  InitializeResult,
-  MarkupContent,
-  Registration,
-  RegistrationParams,
-  ServerCapabilities,
+import {
+  createProtocolConnection,
+  type ClientCapabilities,
+  type Hover,
+  type InitializeResult,
+  type MarkupContent,
+  type Registration,
+  type RegistrationParams,
+  type ServerCapabilities,
 } from 'vscode-languageserver/node';
-import { REPOSITORY } from '../support/project';
-import type { TestProject } from '../support/project';
+import { REPOSITORY, type TestProject } from '../support/project';
 
 export const LIKE_VS_CODE: ClientCapabilities = {
   general: { markdown: { parser: 'marked', allowedTags: ['pre', 'span'] } },

@@ -9,8 +9,7 @@ import type {
 import { Readings } from '../../src/server/reading/reading';
 import { readableDuration } from '../../src/server/reading/times';
 import { LEGEND } from '../../src/server/reading/tokens';
-import { event, exit, fixtureText, stderr, stdin, stdout } from '../support/fixtures';
-import type { EventJson } from '../support/fixtures';
+import { event, exit, fixtureText, stderr, stdin, stdout, type EventJson } from '../support/fixtures';
 import { TestProject } from '../support/project';
 import { LIKE_VS_CODE, Reader } from './reading-client';
 

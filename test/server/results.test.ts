@@ -2,8 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { exit, shell, stdout } from '../support/fixtures';
 import { until } from '../support/processes';
-import { TestProject } from '../support/project';
-import type { Files } from '../support/project';
+import { TestProject, type Files } from '../support/project';
 import { Client, SERVER_ENV } from './client';
 
 const A = 'a.session.json';

@@ -3,8 +3,7 @@ import { mkdirSync, renameSync } from 'node:fs';
 import { FileChangeType } from 'vscode-languageserver/node';
 import { shell } from '../support/fixtures';
 import { until } from '../support/processes';
-import { TestProject } from '../support/project';
-import type { Files } from '../support/project';
+import { TestProject, type Files } from '../support/project';
 import { Client } from './client';
 
 const { Created, Changed, Deleted } = FileChangeType;

@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
-import { decodeSource, encodeSource } from '../../src/base/source';
-import type { Parsed, Problem, Source } from '../../src/base/source';
+import { decodeSource, encodeSource, type Parsed, type Problem, type Source } from '../../src/base/source';
 import { printValue } from '../../src/base/values';
 import { checkFixture } from '../../src/drivers/check';
 import { DEFAULT_DRIVER } from '../../src/drivers/drivers';
@@ -12,8 +11,7 @@ import { openai } from '../../src/peers/http/models/openai';
 import { parseModelTurns } from '../../src/peers/http/models/turns';
 import { parseWireLog, printWireLog } from '../../src/peers/ws/wire-log';
 import { timelineOf } from '../../src/player/timeline';
-import { parseConfig } from '../../src/project/config';
-import type { Config } from '../../src/project/config';
+import { parseConfig, type Config } from '../../src/project/config';
 import { globMatcher } from '../../src/project/globs';
 import type { Setting } from '../../src/project/project';
 import { alteredValues, damagedBytes, inAnyLayout } from './damage';

@@ -5,8 +5,7 @@ import { client as grpcClient, grpc, LAB_PROTO, labConfig } from '../peers/grpc/
 import { answer, get, http, ws } from '../peers/support';
 import { CLIENT, client as wsClient } from '../peers/ws-client';
 import { event, exit, fixtureText, shell, shellWith, stderr, stdin, stdout } from '../support/fixtures';
-import { REPOSITORY, TestProject } from '../support/project';
-import type { Files } from '../support/project';
+import { REPOSITORY, TestProject, type Files } from '../support/project';
 import { onTty, screen } from '../support/screens';
 
 /** Fixtures that pass, chosen for the races that they invite. */

@@ -4,8 +4,7 @@ import { loadavg } from 'node:os';
 import { callRetake } from '../drivers/go-harness/stock';
 import { retakeJson } from '../support/cli';
 import { TestProject } from '../support/project';
-import { KINDS } from './replay-kinds';
-import type { Kind } from './replay-kinds';
+import { KINDS, type Kind } from './replay-kinds';
 
 /** More than a small machine has cores, so that replays compete with each other too. */
 const JOBS = '4';

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { retake } from '../support/cli';
-import { TestProject } from '../support/project';
-import type { Files } from '../support/project';
+import { TestProject, type Files } from '../support/project';
 
 export const SESSION_FILE = 'a.session.json';
 

@@ -1,11 +1,9 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { availableParallelism } from 'node:os';
-import { retakeJson } from '../support/cli';
-import type { JsonResult } from '../support/cli';
+import { retakeJson, type JsonResult } from '../support/cli';
 import type { TestProject } from '../support/project';
 import { serveModel } from './model-stream';
-import { piSession, recordSession, SESSION_FILE, SESSIONS } from './terminal-sessions';
-import type { Session } from './terminal-sessions';
+import { piSession, recordSession, SESSION_FILE, SESSIONS, type Session } from './terminal-sessions';
 
 /** Ends when its stdin does, so it cannot outlive a soak that is killed. */
 const BUSY_LOOP = `process.stdin.on('end', process.exit).resume();

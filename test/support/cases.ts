@@ -1,8 +1,6 @@
 import assert from 'node:assert/strict';
-import { resultFor, retakeJson } from './cli';
-import type { CallOptions, JsonReport } from './cli';
-import { TestProject } from './project';
-import type { Files } from './project';
+import { resultFor, retakeJson, type CallOptions, type JsonReport } from './cli';
+import { TestProject, type Files } from './project';
 
 /** A fixture, the verdict that it must get, and what its reason followed by its diff must match. */
 export type Case = [fixture: string | Buffer, verdict: string, says?: RegExp];

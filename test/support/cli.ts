@@ -1,10 +1,8 @@
-import { spawn } from 'node:child_process';
-import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
-import { REPOSITORY } from './project';
-import type { TestProject } from './project';
+import { REPOSITORY, type TestProject } from './project';
 
 export const CLI = path.join(REPOSITORY, 'dist', 'cli.js');
 

@@ -2,8 +2,7 @@ import assert from 'node:assert/strict';
 import type { Range } from '../../src/base/source';
 import { parseFixture } from '../../src/formats/json/read';
 import type { Fixture } from '../../src/model/fixture';
-import { fixtureText } from './fixtures';
-import type { EventJson } from './fixtures';
+import { fixtureText, type EventJson } from './fixtures';
 
 export function parsed(text: string): Fixture {
   const fixture = parseFixture({ path: 'a.session.json', text, bom: false });

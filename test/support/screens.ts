@@ -1,6 +1,5 @@
 import { splitLines } from '../../src/base/lines';
-import { event, fixtureText } from './fixtures';
-import type { EventJson } from './fixtures';
+import { event, fixtureText, type EventJson } from './fixtures';
 
 export const screen = (text: string) => event('screen', { lines: splitLines(text) });
 export const keys = (...names: string[]) => event('stdin', { keys: names });

@@ -1,19 +1,16 @@
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { placeOfCommand } from '../../model/fixture';
-import type { Fixture } from '../../model/fixture';
+import { placeOfCommand, type Fixture } from '../../model/fixture';
 import { formatOf } from '../../model/schema';
 import { relativePath } from '../../os/disk';
 import { withScratchFolder } from '../../os/scratch';
 import { describeEnding, succeeded, supervise } from '../../os/supervise';
 import { placeholdersFor, secretsOf, secretsUsedBy } from '../../project/placeholders';
-import { placeInConfig } from '../../project/project';
-import type { Setting } from '../../project/project';
+import { placeInConfig, type Setting } from '../../project/project';
 import { timeoutFor } from '../../project/rules';
 import { unfinished } from '../endings';
 import { markedCopy, readCopy } from '../harness-copy';
-import { errored } from '../replay';
-import type { Replay, RunContext } from '../replay';
+import { errored, type Replay, type RunContext } from '../replay';
 import { toolCommand, withoutSecrets } from '../tool';
 
 // The harness only replays.

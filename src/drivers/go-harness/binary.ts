@@ -5,14 +5,12 @@ import { describeEnding, succeeded, supervise } from '../../os/supervise';
 import { CONFIG_NAME, DEFAULT_TIMEOUT_MS } from '../../project/config';
 import type { Setting } from '../../project/project';
 import { SESSIONS_FOLDER } from '../../project/sessions-folder';
-import { runBuild } from '../build';
-import type { OnOutput } from '../build';
+import { runBuild, type OnOutput } from '../build';
 import type { Built, Purpose } from '../driver';
 import type { RunContext } from '../replay';
 import { toolCommand } from '../tool';
 import { binaryPath } from './cache';
-import { detectRecordVariable } from './detect';
-import type { GoHarness } from './detect';
+import { detectRecordVariable, type GoHarness } from './detect';
 import { withPackageMirror } from './mirror';
 import { testCommand } from './pass';
 

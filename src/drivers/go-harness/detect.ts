@@ -1,11 +1,8 @@
 import path from 'node:path';
-import { errorAt, failure, startOf } from '../../base/source';
-import type { Parsed, Place } from '../../base/source';
+import { errorAt, failure, startOf, type Parsed, type Place } from '../../base/source';
 import { statOf, upFrom } from '../../os/disk';
-import { CONFIG_NAME } from '../../project/config';
-import type { GoConfig } from '../../project/config';
-import { reachableCode, readDeclarations } from '../../project/init/go-source';
-import type { Declaration } from '../../project/init/go-source';
+import { CONFIG_NAME, type GoConfig } from '../../project/config';
+import { reachableCode, readDeclarations, type Declaration } from '../../project/init/go-source';
 import type { Setting } from '../../project/project';
 import { SESSIONS_FOLDER } from '../../project/sessions-folder';
 

@@ -5,8 +5,7 @@ import { goPackagesIn } from '../../project/init/go';
 import { placeInConfig } from '../../project/project';
 import { packageOfFixture, SESSIONS_FOLDER } from '../../project/sessions-folder';
 import type { Driver } from '../driver';
-import { detectGoHarness, moduleOf } from './detect';
-import type { GoHarness } from './detect';
+import { detectGoHarness, moduleOf, type GoHarness } from './detect';
 import { examine } from './examine';
 import { findProblems } from './problems';
 

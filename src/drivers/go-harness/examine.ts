@@ -1,9 +1,7 @@
-import { startOf } from '../../base/source';
-import type { Place } from '../../base/source';
+import { startOf, type Place } from '../../base/source';
 import { isAtLeast } from '../../base/versions';
 import { relativePath } from '../../os/disk';
-import { placeInConfig } from '../../project/project';
-import type { Project } from '../../project/project';
+import { placeInConfig, type Project } from '../../project/project';
 import type { Doctor } from '../driver';
 import { toolCommand } from '../tool';
 import type { GoHarness } from './detect';

@@ -4,8 +4,7 @@ import { isWithin, statOf, upFrom } from '../../os/disk';
 import { withScratchFolder } from '../../os/scratch';
 import { SESSIONS_FOLDER } from '../../project/sessions-folder';
 import type { RunContext } from '../replay';
-import { moduleOf } from './detect';
-import type { GoHarness } from './detect';
+import { moduleOf, type GoHarness } from './detect';
 
 export interface Copy {
   /** Its path under testdata/sessions, with `/`. */

@@ -1,13 +1,11 @@
 import path from 'node:path';
 import type { Command } from '../../os/launch';
-import { describeEnding, succeeded, supervise } from '../../os/supervise';
-import type { Finished } from '../../os/supervise';
+import { describeEnding, succeeded, supervise, type Finished } from '../../os/supervise';
 import { SESSIONS_FOLDER } from '../../project/sessions-folder';
 import { userEnvironment } from '../prepare/environment';
 import type { RunContext } from '../replay';
 import type { GoHarness } from './detect';
-import { withPackageMirror } from './mirror';
-import type { Copy } from './mirror';
+import { withPackageMirror, type Copy } from './mirror';
 import { cleanMessage, subtestName, TestLog } from './test-log';
 
 export interface Pass {

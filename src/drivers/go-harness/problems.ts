@@ -1,14 +1,10 @@
-import { findNodeAtLocation } from 'jsonc-parser';
-import type { JSONPath } from 'jsonc-parser';
-import { errorAt, startOf, warningAt } from '../../base/source';
-import type { Problem } from '../../base/source';
+import { findNodeAtLocation, type JSONPath } from 'jsonc-parser';
+import { errorAt, startOf, warningAt, type Problem } from '../../base/source';
 import { documentOf, treeOf } from '../../formats/json/nodes';
 import { keysIn, parseJson, placeOfKey } from '../../json/document';
-import { eventsIn } from '../../model/fixture';
-import type { Fixture } from '../../model/fixture';
+import { eventsIn, type Fixture } from '../../model/fixture';
 import { metadataEntries } from '../../model/schema';
-import { placeInConfig } from '../../project/project';
-import type { Project } from '../../project/project';
+import { placeInConfig, type Project } from '../../project/project';
 
 const READ_BY_GO = ['args', 'env', 'version', 'run_error', 'duration', 'clock_start_unix'];
 /** It is about what Retake may write, and no replay needs it. */

@@ -1,30 +1,25 @@
 import { mkdirSync, readdirSync } from 'node:fs';
 import path from 'node:path';
-import { visit } from 'jsonc-parser';
-import type { Edit } from 'jsonc-parser';
+import { visit, type Edit } from 'jsonc-parser';
 import { lastLines } from '../../base/display';
 import { exactly } from '../../base/lines';
 import { readFixture } from '../../formats/formats';
 import { takeInHunks } from '../../formats/json/text-edits';
 import { applyEdits } from '../../json/splice';
 import { recordedText, STREAMS } from '../../model/channels';
-import { firstStep, placeOfCommand } from '../../model/fixture';
-import type { Fixture, StepCommand } from '../../model/fixture';
+import { firstStep, placeOfCommand, type Fixture, type StepCommand } from '../../model/fixture';
 import { findHunks } from '../../model/hunks';
 import { isWithin, readSource, statOf } from '../../os/disk';
 import { withScratchFolder } from '../../os/scratch';
-import { placeholdersFor } from '../../project/placeholders';
-import type { Placeholders } from '../../project/placeholders';
+import { placeholdersFor, type Placeholders } from '../../project/placeholders';
 import { rulesFor, timeoutFor } from '../../project/rules';
 import { SESSIONS_FOLDER } from '../../project/sessions-folder';
 import type { Recorded, Recording } from '../driver';
 import { runLiveOnPipes } from '../pipes/record';
 import { userEnvironment } from '../prepare/environment';
 import { runLive } from '../prepare/record';
-import { builtFile, errored } from '../replay';
-import type { RunContext } from '../replay';
-import { detectRecordVariable, moduleOf } from './detect';
-import type { GoHarness } from './detect';
+import { builtFile, errored, type RunContext } from '../replay';
+import { detectRecordVariable, moduleOf, type GoHarness } from './detect';
 
 /** Only the program sees its traffic, so it records itself: in a scratch folder, where it finds an empty testdata/sessions. */
 export async function record(

@@ -1,7 +1,6 @@
 import { decodeBytes, encodeBytes } from '../../base/bytes';
 import type { Stream } from '../../model/channels';
-import { storedContent } from '../../model/draft';
-import type { NewEvent } from '../../model/draft';
+import { storedContent, type NewEvent } from '../../model/draft';
 import type { Entry } from '../../peers/log';
 import type { Placeholders } from '../../project/placeholders';
 

@@ -1,7 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { decodeBytes, encodeBytes } from '../../base/bytes';
-import { inputOf, piecesOf, STREAMS } from '../../model/channels';
-import type { Stream } from '../../model/channels';
+import { inputOf, piecesOf, STREAMS, type Stream } from '../../model/channels';
 import type { FixtureEvent } from '../../model/fixture';
 import { signalName } from '../../model/signals';
 import { readActivity } from '../../os/activity';
@@ -11,8 +10,7 @@ import { sleepToken, threadsOf } from '../../os/process-table';
 import type { Live } from '../../os/supervise';
 import { placeholdersIn } from '../../project/placeholders';
 import type { StepRun } from '../replay';
-import { outputProgress } from './output-progress';
-import type { Progress } from './output-progress';
+import { outputProgress, type Progress } from './output-progress';
 
 /** Where recorded input goes. */
 export interface Feed {

@@ -1,11 +1,8 @@
-import { placeOfCommand } from '../../model/fixture';
-import type { Fixture } from '../../model/fixture';
-import { supervise } from '../../os/supervise';
-import type { Live } from '../../os/supervise';
+import { placeOfCommand, type Fixture } from '../../model/fixture';
+import { supervise, type Live } from '../../os/supervise';
 import type { Setting } from '../../project/project';
 import { reportLeftovers, unfinished } from '../endings';
-import { replayProgram } from '../prepare/replay';
-import type { Played } from '../prepare/replay';
+import { replayProgram, type Played } from '../prepare/replay';
 import type { Replay, RunContext, StepRun, Stopped } from '../replay';
 import { withoutSecrets } from '../tool';
 import { playInput, replayFeed, wholeInput } from './input';

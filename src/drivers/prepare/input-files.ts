@@ -16,15 +16,13 @@ import { contentOfFile } from '../../model/channels';
 import { realName } from '../../model/file-names';
 import { shapeOf } from '../../model/file-shapes';
 import { placeInMetadata, placeOfCommand } from '../../model/fixture';
-import { formatOf } from '../../model/schema';
-import type { InputFiles } from '../../model/schema';
+import { formatOf, type InputFiles } from '../../model/schema';
 import { describeSystemError, isWithin, realPathOf } from '../../os/disk';
 import { destinationOf, entryAt, modeOf, namesIn, targetOf } from '../../os/tree';
 import { placeInConfig } from '../../project/project';
 import { ABOVE_FOLDER } from '../../record/copies';
 import { outdatedCopies } from '../../record/originals';
-import { errored } from '../replay';
-import type { Stopped } from '../replay';
+import { errored, type Stopped } from '../replay';
 import type { PreparedRun } from './prepare';
 
 /** Long past, since `ls -l` spells a date differently once it is six months old. */

@@ -1,7 +1,6 @@
 import { listOf } from '../../base/listing';
 import type { Written } from '../../model/channels';
-import { entriesIn, outputMatcher, ownFolders } from './output-files';
-import type { Entry } from './output-files';
+import { entriesIn, outputMatcher, ownFolders, type Entry } from './output-files';
 import type { PreparedRun } from './prepare';
 
 /**

@@ -1,13 +1,10 @@
 import { messageOf } from '../../base/display';
-import { placeOfCommand } from '../../model/fixture';
-import type { Fixture } from '../../model/fixture';
-import { isolatedNetwork } from '../../os/isolation';
-import type { Isolation } from '../../os/isolation';
+import { placeOfCommand, type Fixture } from '../../model/fixture';
+import { isolatedNetwork, type Isolation } from '../../os/isolation';
 import { sleepToken, threadsOf } from '../../os/process-table';
 import type { Traffic, TrafficMode, TrafficSite } from '../../peers/traffic';
 import { placeInConfig } from '../../project/project';
-import { errored } from '../replay';
-import type { RunContext, Stopped } from '../replay';
+import { errored, type RunContext, type Stopped } from '../replay';
 
 /** What the commands of one run can reach. */
 export interface Network {

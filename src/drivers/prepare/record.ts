@@ -1,14 +1,12 @@
 import { warningAt } from '../../base/source';
 import { firstStep, placeOfCommand } from '../../model/fixture';
 import { placeholdersFor } from '../../project/placeholders';
-import { printLiveRun } from '../../record/live-run';
-import type { LiveRun } from '../../record/live-run';
+import { printLiveRun, type LiveRun } from '../../record/live-run';
 import { refreshedFiles } from '../../record/originals';
 import type { Notice, UserLink } from '../../record/user-link';
 import { describeParts } from '../../secrets/listing';
 import type { Recorded, Recording } from '../driver';
-import { errored } from '../replay';
-import type { RunContext, StepRun, Stopped } from '../replay';
+import { errored, type RunContext, type StepRun, type Stopped } from '../replay';
 import { findLostLauncher } from './launchers';
 import { watchForLeftOut } from './left-out';
 import { collectOutputs } from './output-files';

@@ -1,13 +1,11 @@
 import type { Output, Written } from '../../model/channels';
-import { firstStep } from '../../model/fixture';
-import type { Fixture, Step } from '../../model/fixture';
+import { firstStep, type Fixture, type Step } from '../../model/fixture';
 import type { Actual } from '../../model/run';
 import { secretsOf } from '../../project/placeholders';
 import type { Setting } from '../../project/project';
 import type { Replay, RunContext, StepRun, Stopped } from '../replay';
 import { collectOutputs } from './output-files';
-import { resolveStep, withPreparedRun } from './prepare';
-import type { PreparedRun } from './prepare';
+import { resolveStep, withPreparedRun, type PreparedRun } from './prepare';
 
 /** What a driver saw of a step, less the files and traffic. */
 export type Played = {

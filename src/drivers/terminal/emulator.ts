@@ -5,8 +5,7 @@ import type { Size } from '../../model/terminal';
 import type { TerminalState } from '../../model/terminal-schema';
 import type { LineMode } from '../../os/line-mode';
 import { drawnText } from './drawn-text';
-import { render, Settled, textBeforeCursor } from './render';
-import type { Rendering, Screen } from './render';
+import { render, Settled, textBeforeCursor, type Rendering, type Screen } from './render';
 import { watchStates } from './states';
 import { WIDTHS } from './widths';
 

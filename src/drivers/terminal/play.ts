@@ -1,20 +1,17 @@
 import { screenLike } from '../../compare/screens';
 import { typedText } from '../../model/channels';
-import { storedText } from '../../model/fixture';
-import type { EventOf, FixtureEvent } from '../../model/fixture';
+import { storedText, type EventOf, type FixtureEvent } from '../../model/fixture';
 import { splitKeys } from '../../model/keys';
 import type { InputMismatch } from '../../model/run';
 import type { EventData } from '../../model/schema';
-import { finalScreen, isInput } from '../../model/terminal';
-import type { InputEvent } from '../../model/terminal';
+import { finalScreen, isInput, type InputEvent } from '../../model/terminal';
 import { mayContinue } from '../../model/terminal-screens';
 import type { Activity } from '../../os/activity';
 import { looksLikeQuestion, promptIn } from '../../record/prompts';
 import { longestRecordingMs } from '../../record/watchdog';
 import type { StepRun } from '../replay';
 import { Expectation, waitTest } from './expectation';
-import { hasArrived, isReading, Pacer, WaitLimit } from './pace';
-import type { Pace, ScriptedMessage } from './pace';
+import { hasArrived, isReading, Pacer, WaitLimit, type Pace, type ScriptedMessage } from './pace';
 import type { Screen } from './render';
 import type { Look, Tty } from './tty';
 

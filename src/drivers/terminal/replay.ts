@@ -1,16 +1,14 @@
 import { warningAt } from '../../base/source';
 import { screensLike } from '../../compare/screens';
 import { findNewErased } from '../../compare/terminal-shape';
-import { placeOfCommand } from '../../model/fixture';
-import type { Fixture } from '../../model/fixture';
+import { placeOfCommand, type Fixture } from '../../model/fixture';
 import type { Actual } from '../../model/run';
 import { formatOf } from '../../model/schema';
 import { screensOf } from '../../model/terminal';
 import { describeTimeout } from '../../os/activity';
 import type { Setting } from '../../project/project';
 import { rulesFor } from '../../project/rules';
-import { replayProgram } from '../prepare/replay';
-import type { Played } from '../prepare/replay';
+import { replayProgram, type Played } from '../prepare/replay';
 import type { Replay, RunContext, StepRun } from '../replay';
 import { Playback } from './play';
 import { onTerminal } from './start';

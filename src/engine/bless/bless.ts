@@ -5,11 +5,9 @@ import type { ReadSource } from '../../os/disk';
 import type { Projects } from '../../project/projects';
 import { guardFor } from '../../project/rules';
 import { currentFixture } from '../current';
-import { EDITED_SINCE, fixtureWriter } from '../write';
-import type { Buffers, Rewrite, WriteOutcome } from '../write';
+import { EDITED_SINCE, fixtureWriter, type Buffers, type Rewrite, type WriteOutcome } from '../write';
 import { blessFixture } from './edit';
-import { selectFrom } from './selection';
-import type { Selection } from './selection';
+import { selectFrom, type Selection } from './selection';
 
 export type BlessOutcome =
   | { kind: 'blessed'; rewrite: Rewrite }

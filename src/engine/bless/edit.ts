@@ -4,17 +4,13 @@ import { LOCKED } from '../../compare/advice';
 import { judge } from '../../compare/judge';
 import type { Rules } from '../../compare/rules';
 import { formatFor, readFixture } from '../../formats/formats';
-import { channelsOf, recordedText, STREAMS } from '../../model/channels';
-import type { Channel } from '../../model/channels';
-import { eventsIn, eventsOf, firstStep } from '../../model/fixture';
-import type { Fixture } from '../../model/fixture';
-import { applyHunks } from '../../model/hunks';
-import type { Hunk } from '../../model/hunks';
+import { channelsOf, recordedText, STREAMS, type Channel } from '../../model/channels';
+import { eventsIn, eventsOf, firstStep, type Fixture } from '../../model/fixture';
+import { applyHunks, type Hunk } from '../../model/hunks';
 import { essenceOf, inputsDigest } from '../../model/inputs';
 import type { Actual } from '../../model/run';
 import { finalScreen } from '../../model/terminal';
-import { findLeak } from '../../secrets/guard';
-import type { Guard } from '../../secrets/guard';
+import { findLeak, type Guard } from '../../secrets/guard';
 
 export type Blessing =
   { kind: 'edited'; text: string } | { kind: 'unchanged' } | { kind: 'refused'; reason: string };

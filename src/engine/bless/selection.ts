@@ -7,8 +7,7 @@ import { followRunError } from '../../compare/run-error';
 import { mapOutput, recordedOutput } from '../../model/channels';
 import { recordedExit } from '../../model/exit';
 import type { Fixture } from '../../model/fixture';
-import { applyHunks } from '../../model/hunks';
-import type { Hunk } from '../../model/hunks';
+import { applyHunks, type Hunk } from '../../model/hunks';
 import type { Actual } from '../../model/run';
 
 /** Part of what changed: the hunks of some groups, or the one hunk of them that is at `only`. */

@@ -1,6 +1,5 @@
 import { remember } from '../../base/remember';
-import { keyOf, MAX_SUBCOMMANDS } from './calls';
-import type { Call } from './calls';
+import { keyOf, MAX_SUBCOMMANDS, type Call } from './calls';
 
 const WORD = /^\p{Ll}[\p{L}\p{N}_:-]{0,29}$/u;
 

@@ -2,13 +2,10 @@ import path from 'node:path';
 import { commandLine } from '../../base/display';
 import { groupBy } from '../../base/group-by';
 import { splitCommandLine } from '../../base/shell-words';
-import { errorAt, startOf } from '../../base/source';
-import type { Problem } from '../../base/source';
+import { errorAt, startOf, type Problem } from '../../base/source';
 import { relativePath } from '../../os/disk';
-import { placeInConfig } from '../../project/project';
-import type { Project } from '../../project/project';
-import { callReader, keyOf } from './calls';
-import type { Call } from './calls';
+import { placeInConfig, type Project } from '../../project/project';
+import { callReader, keyOf, type Call } from './calls';
 
 export interface Recorded {
   path: string;

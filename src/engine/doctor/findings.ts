@@ -1,8 +1,6 @@
 import type { JSONPath } from 'jsonc-parser';
-import { errorAt, startOf, warningAt } from '../../base/source';
-import type { Place, Problem } from '../../base/source';
-import { placeInConfig } from '../../project/project';
-import type { Project } from '../../project/project';
+import { errorAt, startOf, warningAt, type Place, type Problem } from '../../base/source';
+import { placeInConfig, type Project } from '../../project/project';
 
 /** Something that is in order, such as where a program was found. */
 export interface Fact {

@@ -2,10 +2,14 @@ import path from 'node:path';
 import { excerpt } from '../../base/display';
 import type { Place } from '../../base/source';
 import { replayEnvironment } from '../../drivers/prepare/environment';
-import { resolveCommand } from '../../drivers/prepare/prepare';
-import type { PreparedRun } from '../../drivers/prepare/prepare';
-import { firstStep, placeInMetadata, placeOfCommand } from '../../model/fixture';
-import type { Fixture, StepCommand } from '../../model/fixture';
+import { resolveCommand, type PreparedRun } from '../../drivers/prepare/prepare';
+import {
+  firstStep,
+  placeInMetadata,
+  placeOfCommand,
+  type Fixture,
+  type StepCommand,
+} from '../../model/fixture';
 import type { Metadata } from '../../model/schema';
 import { isWithin, realPathOf, statOf } from '../../os/disk';
 import { findExecutable } from '../../os/executable';

@@ -2,8 +2,7 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import { excerpt } from '../../base/display';
 import { errorCode } from '../../os/disk';
-import { findUpstreamFault, upstreamOf } from '../../project/peer-config';
-import type { Upstream } from '../../project/peer-config';
+import { findUpstreamFault, upstreamOf, type Upstream } from '../../project/peer-config';
 import type { Examination } from './examination';
 import { configPlace } from './findings';
 

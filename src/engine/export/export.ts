@@ -1,6 +1,5 @@
 import { counted } from '../../base/display';
-import { errorAt, failure, startOf } from '../../base/source';
-import type { Parsed } from '../../base/source';
+import { errorAt, failure, startOf, type Parsed } from '../../base/source';
 import type { Fixture } from '../../model/fixture';
 import { printWireLog } from '../../peers/ws/wire-log';
 import { printCast } from '../../player/export/cast';

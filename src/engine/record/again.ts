@@ -1,11 +1,9 @@
 import pLimit from 'p-limit';
 import { messageOf } from '../../base/display';
-import { errorAt, failure } from '../../base/source';
-import type { Parsed } from '../../base/source';
+import { errorAt, failure, type Parsed } from '../../base/source';
 import { LOCKED } from '../../compare/advice';
 import { loadFixture } from '../../drivers/check';
-import { firstStep, placeInMetadata } from '../../model/fixture';
-import type { Fixture } from '../../model/fixture';
+import { firstStep, placeInMetadata, type Fixture } from '../../model/fixture';
 import { inputsDigest } from '../../model/inputs';
 import { descriptionOf, trafficOf } from '../../model/traffic';
 import type { Setting } from '../../project/project';
@@ -15,10 +13,8 @@ import { isSameRun, renewChanges, renewWhole } from '../../record/renewal';
 import { answersOf, findLoss } from '../../record/run-changes';
 import type { Pool } from '../pool';
 import { collectResults } from '../run';
-import { fixtureWriter } from '../write';
-import type { Buffers, Rewrite } from '../write';
-import { agrees } from './person';
-import type { Person } from './person';
+import { fixtureWriter, type Buffers, type Rewrite } from '../write';
+import { agrees, type Person } from './person';
 import { findUnfitness } from './record';
 import { CANCELLED, Recorder } from './recorder';
 

@@ -1,8 +1,7 @@
 import { escapeRegExp } from '../../base/patterns';
 import { remember } from '../../base/remember';
 import { splitVariables } from '../../base/shell-words';
-import { firstStep } from '../../model/fixture';
-import type { Fixture } from '../../model/fixture';
+import { firstStep, type Fixture } from '../../model/fixture';
 import { secretsOf, secretsUsedBy, TYPED_SECRET } from '../../project/placeholders';
 import type { Setting } from '../../project/project';
 import { seemsSecret } from '../../secrets/names';

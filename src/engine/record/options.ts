@@ -1,8 +1,6 @@
-import { InvalidArgumentError } from 'commander';
-import type { Command } from 'commander';
+import { InvalidArgumentError, type Command } from 'commander';
 import { MAX_TERMINAL_CELLS } from '../../base/limits';
-import { DEFAULT_SIZE } from '../../model/terminal';
-import type { Size } from '../../model/terminal';
+import { DEFAULT_SIZE, type Size } from '../../model/terminal';
 import type { NewRecording } from './record';
 
 /* The command line and the editor's box take the same flags, so advice that names one works in both. */

@@ -2,8 +2,7 @@ import { accessSync, constants } from 'node:fs';
 import path from 'node:path';
 import { MAX_FILE_BYTES, mebibytes } from '../../base/limits';
 import { encodeSource } from '../../base/source';
-import { firstStep } from '../../model/fixture';
-import type { Fixture } from '../../model/fixture';
+import { firstStep, type Fixture } from '../../model/fixture';
 import { describeEmptiness, isEmptySession } from '../../model/terminal';
 import { describeSystemError, statOf, upFrom } from '../../os/disk';
 import { CONFIG_NAME } from '../../project/config';
@@ -18,11 +17,9 @@ import { findLeak } from '../../secrets/guard';
 import { proposeConfig, writeConfig } from '../init';
 import type { Pool } from '../pool';
 import { createFixture } from '../write';
-import { draftFixture } from './draft';
-import type { Command } from './draft';
+import { draftFixture, type Command } from './draft';
 import { askForSecrets, takeVariables } from './given-secrets';
-import { agrees, describeProblem } from './person';
-import type { Person } from './person';
+import { agrees, describeProblem, type Person } from './person';
 import { CANCELLED, Recorder } from './recorder';
 
 export interface NewRecording extends Command {

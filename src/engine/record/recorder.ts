@@ -7,8 +7,7 @@ import { placeholdersFor, secretsOf, secretsUsedBy, TYPED_SECRET } from '../../p
 import type { Setting } from '../../project/project';
 import type { RecordingMode } from '../../record/user-link';
 import { SHORTEST_SECRET } from '../../secrets/spellings';
-import { builder } from '../builds';
-import type { Build } from '../builds';
+import { builder, type Build } from '../builds';
 import type { Pool } from '../pool';
 import type { Keyboard, Person } from './person';
 

@@ -18,8 +18,7 @@ import type { Projects } from '../../project/projects';
 import type { Pool } from '../pool';
 import { collectResults } from '../run';
 import { fixtureWriter } from '../write';
-import { agrees } from './person';
-import type { Person } from './person';
+import { agrees, type Person } from './person';
 
 const LINES_SHOWN = 10;
 const MAY_BE_CLOCK = /\d:\d\d:\d|\d{10}|\d{4}-?\d\d-?\d\d[-_T]\d\d/;

@@ -1,11 +1,9 @@
 import { createHash } from 'node:crypto';
 import path from 'node:path';
 import { remember } from '../../base/remember';
-import { warningAt } from '../../base/source';
-import type { Problem } from '../../base/source';
+import { warningAt, type Problem } from '../../base/source';
 import { inputOf, recordedOutput } from '../../model/channels';
-import { eventsIn, firstStep, placeOfCommand } from '../../model/fixture';
-import type { Fixture, FixtureEvent } from '../../model/fixture';
+import { eventsIn, firstStep, placeOfCommand, type Fixture, type FixtureEvent } from '../../model/fixture';
 import { eventKey } from '../../model/inputs';
 import { relativePath } from '../../os/disk';
 import type { Setting } from '../../project/project';

@@ -1,9 +1,7 @@
-import { warningAt } from '../../base/source';
-import type { Problem } from '../../base/source';
+import { warningAt, type Problem } from '../../base/source';
 import { recordedOutput, textsIn } from '../../model/channels';
 import { hasFailed, recordedExit } from '../../model/exit';
-import { eventsIn, placeOfCommand } from '../../model/fixture';
-import type { Fixture } from '../../model/fixture';
+import { eventsIn, placeOfCommand, type Fixture } from '../../model/fixture';
 import type { Setting } from '../../project/project';
 
 /** A warning if a program that does nothing at all would pass this fixture. */

@@ -1,19 +1,15 @@
 import { excerpt } from '../../base/display';
 import { splitLines } from '../../base/lines';
-import { startOf, warningAt } from '../../base/source';
-import type { Problem } from '../../base/source';
+import { startOf, warningAt, type Problem } from '../../base/source';
 import { SHORT_BUDGET_MS, unlessOutOfTime } from '../../compare/budget';
 import { shapesIn } from '../../compare/file-names';
 import { maskSpans, patternOf } from '../../compare/masks';
 import { recordedOutput, textsIn } from '../../model/channels';
 import { recordedExit } from '../../model/exit';
-import { placeInMetadata } from '../../model/fixture';
-import type { Fixture } from '../../model/fixture';
-import { maskOf } from '../../model/mask-schema';
-import type { MaskEntry } from '../../model/mask-schema';
+import { placeInMetadata, type Fixture } from '../../model/fixture';
+import { maskOf, type MaskEntry } from '../../model/mask-schema';
 import { formatOf } from '../../model/schema';
-import { placeInConfig } from '../../project/project';
-import type { Project } from '../../project/project';
+import { placeInConfig, type Project } from '../../project/project';
 
 interface Candidate {
   entry: MaskEntry;

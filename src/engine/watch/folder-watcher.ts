@@ -4,8 +4,7 @@ import type { FSWatcher } from 'chokidar';
 import { remember } from '../../base/remember';
 import { describeSystemError, errorCode, isWithin, realPathOf, statOf } from '../../os/disk';
 import { SKIPPED_FOLDERS } from '../../project/discover';
-import { admitFolder, enterFolder, inheritedRules, isIgnored } from '../../project/ignored';
-import type { IgnoreRules } from '../../project/ignored';
+import { admitFolder, enterFolder, inheritedRules, isIgnored, type IgnoreRules } from '../../project/ignored';
 
 /** Reports files that are written, made or removed. Each `add` resolves once changes there are heard. */
 export class FolderWatcher {

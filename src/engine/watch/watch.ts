@@ -2,8 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { Result, Verdict } from '../../compare/result';
 import { statOf } from '../../os/disk';
 import { FolderWatcher } from './folder-watcher';
-import { WatchScope } from './scope';
-import type { Effect, Found } from './scope';
+import { WatchScope, type Effect, type Found } from './scope';
 
 export interface Round<F extends Found> {
   found: F;

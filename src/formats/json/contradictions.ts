@@ -1,8 +1,13 @@
-import { errorAt, placeOf, warningAt } from '../../base/source';
-import type { Problem } from '../../base/source';
+import { errorAt, placeOf, warningAt, type Problem } from '../../base/source';
 import { placeAt } from '../../json/document';
-import { eventsIn, eventsOf, firstStep, placeOfEvent } from '../../model/fixture';
-import type { Fixture, FixtureEvent } from '../../model/fixture';
+import {
+  eventsIn,
+  eventsOf,
+  firstStep,
+  placeOfEvent,
+  type Fixture,
+  type FixtureEvent,
+} from '../../model/fixture';
 import { terminalData } from '../../model/terminal-schema';
 import { documentOf } from './nodes';
 import { unknownDataKeys } from './unknown-keys';

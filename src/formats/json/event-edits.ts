@@ -2,14 +2,11 @@ import type { Edit, Node } from 'jsonc-parser';
 import { encodeBytes } from '../../base/bytes';
 import { splitLines } from '../../base/lines';
 import { nameOfProperty, rawText } from '../../json/document';
-import { indentBefore, printProperty, rescueComments } from '../../json/layout';
-import type { Layout } from '../../json/layout';
-import { replaceNode, spliceItems } from '../../json/splice';
-import type { Fate } from '../../json/splice';
+import { indentBefore, printProperty, rescueComments, type Layout } from '../../json/layout';
+import { replaceNode, spliceItems, type Fate } from '../../json/splice';
 import type { TextEvent } from '../../model/channels';
 import type { Fixture } from '../../model/fixture';
-import { contentKey, contentNode } from './nodes';
-import type { JsonPiece } from './nodes';
+import { contentKey, contentNode, type JsonPiece } from './nodes';
 
 export interface NewPiece extends JsonPiece {
   newText: string;

@@ -1,7 +1,6 @@
 import { is as isValid } from 'valibot';
 import { isRecord } from '../../base/checks';
-import { eventData } from '../../model/schema';
-import type { KnownKind } from '../../model/schema';
+import { eventData, type KnownKind } from '../../model/schema';
 
 /** The keys of an event's data that format 1 passed over. */
 const ADDED_LATER: Partial<Record<KnownKind, readonly string[]>> = {

@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Source, Span } from '../../base/source';
-import { printValue } from '../../base/values';
-import type { Value } from '../../base/values';
+import { printValue, type Value } from '../../base/values';
 import { addToList } from '../../json/add-to-list';
 import { nameOfProperty } from '../../json/document';
 import { commentsIn } from '../../json/layout';

@@ -1,9 +1,7 @@
-import { findNodeAtLocation } from 'jsonc-parser';
-import type { Node } from 'jsonc-parser';
+import { findNodeAtLocation, type Node } from 'jsonc-parser';
 import { nameOfProperty } from '../../json/document';
 import { indentBefore, layoutOf, printProperty, rescueComments } from '../../json/layout';
-import { applyEdits, spliceItems } from '../../json/splice';
-import type { Fate } from '../../json/splice';
+import { applyEdits, spliceItems, type Fate } from '../../json/splice';
 import { contentOfFile } from '../../model/channels';
 import { shapeOf } from '../../model/file-shapes';
 import type { Fixture } from '../../model/fixture';

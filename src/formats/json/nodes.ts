@@ -1,10 +1,7 @@
-import { findNodeAtLocation } from 'jsonc-parser';
-import type { Node } from 'jsonc-parser';
+import { findNodeAtLocation, type Node } from 'jsonc-parser';
 import type { Parsed, Source } from '../../base/source';
-import { parseJson } from '../../json/document';
-import type { JsonDocument } from '../../json/document';
-import { piecesIn } from '../../model/channels';
-import type { Piece, TextEvent } from '../../model/channels';
+import { parseJson, type JsonDocument } from '../../json/document';
+import { piecesIn, type Piece, type TextEvent } from '../../model/channels';
 import type { Fixture } from '../../model/fixture';
 
 /** A tree is many times the size of its text, so it is kept only for as long as memory allows. */

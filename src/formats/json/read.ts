@@ -1,19 +1,24 @@
-import { findNodeAtLocation } from 'jsonc-parser';
-import type { Node } from 'jsonc-parser';
+import { findNodeAtLocation, type Node } from 'jsonc-parser';
 import type { GenericSchema } from 'valibot';
 import { decodeBytes, unfinishedTailLength } from '../../base/bytes';
 import { offsetsOf } from '../../base/lines';
-import { errorAt, failure, isError, unless } from '../../base/source';
-import type { Parsed, Problem, Source, Span } from '../../base/source';
+import {
+  errorAt,
+  failure,
+  isError,
+  unless,
+  type Parsed,
+  type Problem,
+  type Source,
+  type Span,
+} from '../../base/source';
 import type { ValuePath } from '../../base/values';
 import { keyOf, placeAt } from '../../json/document';
 import { valueOfNode } from '../../json/parse-value';
 import { MAX_PROBLEMS, validate, valueAt } from '../../json/validate';
-import { holdsText, TEXT_KINDS } from '../../model/channels';
-import type { TextEvent } from '../../model/channels';
+import { holdsText, TEXT_KINDS, type TextEvent } from '../../model/channels';
 import type { EventOf, Fixture, FixtureEvent, Spans, Step, StoredText } from '../../model/fixture';
-import { eventData, fixtureSchema, FORMAT, formatOf } from '../../model/schema';
-import type { KnownKind } from '../../model/schema';
+import { eventData, fixtureSchema, FORMAT, formatOf, type KnownKind } from '../../model/schema';
 import { contradictions } from './contradictions';
 import { dataInFormat1 } from './format-1';
 import { contentKey, parseDocument } from './nodes';

@@ -1,8 +1,6 @@
-import { findNodeAtLocation } from 'jsonc-parser';
-import type { Edit, Node } from 'jsonc-parser';
+import { findNodeAtLocation, type Edit, type Node } from 'jsonc-parser';
 import { remember } from '../../base/remember';
-import { Numeral, toValue } from '../../base/values';
-import type { Value } from '../../base/values';
+import { Numeral, toValue, type Value } from '../../base/values';
 import { editsTowards } from '../../json/edit-value';
 import {
   commentsIn,
@@ -13,11 +11,10 @@ import {
   print,
   printProperty,
   rescueComments,
+  type Layout,
 } from '../../json/layout';
-import type { Layout } from '../../json/layout';
 import { valueOfNode, verbatimOfNode } from '../../json/parse-value';
-import { applyEdits, replaceNode, spliceItems } from '../../json/splice';
-import type { Fate } from '../../json/splice';
+import { applyEdits, replaceNode, spliceItems, type Fate } from '../../json/splice';
 import type { Fixture } from '../../model/fixture';
 import type { Kept, RunEdit } from '../../model/run-edit';
 import { treeOf } from './nodes';

@@ -1,23 +1,30 @@
-import { findNodeAtLocation } from 'jsonc-parser';
-import type { Edit, Node } from 'jsonc-parser';
+import { findNodeAtLocation, type Edit, type Node } from 'jsonc-parser';
 import { groupBy } from '../../base/group-by';
 import { offsetsOf, splitLines } from '../../base/lines';
-import { indentBefore, indentLike, layoutOf, print, printProperty, rescueComments } from '../../json/layout';
-import type { Layout } from '../../json/layout';
+import {
+  indentBefore,
+  indentLike,
+  layoutOf,
+  print,
+  printProperty,
+  rescueComments,
+  type Layout,
+} from '../../json/layout';
 import { valueOfNode } from '../../json/parse-value';
-import { applyEdits, replaceNode, spliceItems } from '../../json/splice';
-import type { Fate } from '../../json/splice';
-import { eventsOfChannel, isScreenChannel, recordedText, STREAMS } from '../../model/channels';
-import type { Channel, TextEvent } from '../../model/channels';
-import { eventsOf, firstStep, storedText } from '../../model/fixture';
-import type { Fixture } from '../../model/fixture';
-import { applyHunks } from '../../model/hunks';
-import type { Hunk } from '../../model/hunks';
+import { applyEdits, replaceNode, spliceItems, type Fate } from '../../json/splice';
+import {
+  eventsOfChannel,
+  isScreenChannel,
+  recordedText,
+  STREAMS,
+  type Channel,
+  type TextEvent,
+} from '../../model/channels';
+import { eventsOf, firstStep, storedText, type Fixture } from '../../model/fixture';
+import { applyHunks, type Hunk } from '../../model/hunks';
 import { moveCuts } from './boundaries';
-import { contentOf, editEvent, replaceContent } from './event-edits';
-import type { NewPiece } from './event-edits';
-import { contentKey, contentNode, jsonPiecesIn, treeOf } from './nodes';
-import type { JsonPiece } from './nodes';
+import { contentOf, editEvent, replaceContent, type NewPiece } from './event-edits';
+import { contentKey, contentNode, jsonPiecesIn, treeOf, type JsonPiece } from './nodes';
 
 const MOST_LINES_EDITED = 10_000;
 

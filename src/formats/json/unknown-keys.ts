@@ -1,14 +1,11 @@
 import { closest } from 'fastest-levenshtein';
-import { findNodeAtLocation } from 'jsonc-parser';
-import type { JSONPath } from 'jsonc-parser';
+import { findNodeAtLocation, type JSONPath } from 'jsonc-parser';
 import { keysOf, likelyMeant } from '../../base/checks';
 import { excerpt } from '../../base/display';
-import { errorAt, warningAt } from '../../base/source';
-import type { Problem } from '../../base/source';
+import { errorAt, warningAt, type Problem } from '../../base/source';
 import { keysIn, placeOfKey } from '../../json/document';
 import { MAX_PROBLEMS } from '../../json/validate';
-import { eventsIn } from '../../model/fixture';
-import type { Fixture } from '../../model/fixture';
+import { eventsIn, type Fixture } from '../../model/fixture';
 import { eventData, formatOf, metadataEntries } from '../../model/schema';
 import { terminal } from '../../model/terminal-schema';
 import { documentOf, treeOf } from './nodes';

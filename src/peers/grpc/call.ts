@@ -1,7 +1,6 @@
 import type { ServerHttp2Stream } from 'node:http2';
 import { messageOf } from '../../base/display';
-import { headerOf } from '../../model/message';
-import type { Headers, Message } from '../../model/message';
+import { headerOf, type Headers, type Message } from '../../model/message';
 import type { Line, PeerContext } from '../line';
 import { FrameReader } from './frames';
 import type { Reply } from './reply';

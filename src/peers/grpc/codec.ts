@@ -1,5 +1,13 @@
-import { equals, fromBinary, fromJson, toBinary, toJson } from '@bufbuild/protobuf';
-import type { DescMessage, Message as Decoded, Registry } from '@bufbuild/protobuf';
+import {
+  equals,
+  fromBinary,
+  fromJson,
+  toBinary,
+  toJson,
+  type DescMessage,
+  type Message as Decoded,
+  type Registry,
+} from '@bufbuild/protobuf';
 import type { Value } from '../../base/values';
 import { lossyFields } from './losses';
 import { plainJson, spell } from './spelling';

@@ -1,8 +1,13 @@
 import { isUtf8 } from 'node:buffer';
-import { ScalarType } from '@bufbuild/protobuf';
-import type { DescEnum, DescExtension, DescField, DescMessage, Registry } from '@bufbuild/protobuf';
-import { contentsOf, MAX_DEPTH, varintAt, WIRE, wireFields } from './wire';
-import type { WireField } from './wire';
+import {
+  ScalarType,
+  type DescEnum,
+  type DescExtension,
+  type DescField,
+  type DescMessage,
+  type Registry,
+} from '@bufbuild/protobuf';
+import { contentsOf, MAX_DEPTH, varintAt, WIRE, wireFields, type WireField } from './wire';
 
 /*
  * A protobuf decoder is lenient: it sets unknown fields aside, cuts numbers to size and mends text.

@@ -1,5 +1,4 @@
-import { groupHeaders } from '../../model/message';
-import type { Headers } from '../../model/message';
+import { groupHeaders, type Headers } from '../../model/message';
 
 export const CONTENT_TYPE = 'application/grpc';
 

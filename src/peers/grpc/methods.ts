@@ -1,8 +1,7 @@
 import { excerpt, messageOf } from '../../base/display';
 import { printValue } from '../../base/values';
 import { exchangesOf } from '../../model/exchanges';
-import { placeOfEvent } from '../../model/fixture';
-import type { EventOf, Fixture } from '../../model/fixture';
+import { placeOfEvent, type EventOf, type Fixture } from '../../model/fixture';
 import type { Message } from '../../model/message';
 import { readMessage } from '../../model/traffic';
 import { CONFIG_NAME } from '../../project/config';
@@ -11,8 +10,7 @@ import { placeholdersIn } from '../../project/placeholders';
 import type { PeerContext } from '../line';
 import type { Codec } from './codec';
 import { reflectionMethod } from './reflection-schema';
-import { Schema } from './schema';
-import type { Method } from './schema';
+import { Schema, type Method } from './schema';
 
 const SCHEMAS_KEPT = 200;
 const unpacked = new Map<string, Schema>();

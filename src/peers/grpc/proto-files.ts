@@ -4,8 +4,7 @@ import type { FileDescriptorProto } from '@bufbuild/protobuf/wkt';
 import { messageOf } from '../../base/display';
 import { escapeRegExp } from '../../base/patterns';
 import { describeSystemError, realPathOf, relativePath, statOf } from '../../os/disk';
-import { linkProtos } from './proto-link';
-import type { Fault } from './proto-link';
+import { linkProtos, type Fault } from './proto-link';
 import { parseProto } from './proto-text';
 import { Schema, WELL_KNOWN } from './schema';
 

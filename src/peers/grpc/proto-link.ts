@@ -1,8 +1,10 @@
-import { FieldDescriptorProto_Type as FieldType } from '@bufbuild/protobuf/wkt';
-import type { FieldDescriptorProto, FileDescriptorProto } from '@bufbuild/protobuf/wkt';
+import {
+  FieldDescriptorProto_Type as FieldType,
+  type FieldDescriptorProto,
+  type FileDescriptorProto,
+} from '@bufbuild/protobuf/wkt';
 import { WELL_KNOWN } from './schema';
-import { scopeOf, symbolsOf } from './symbols';
-import type { TypeSymbol } from './symbols';
+import { scopeOf, symbolsOf, type TypeSymbol } from './symbols';
 
 export type Fault = { kind: 'unknown'; name: string } | { kind: 'twice'; name: string; other: string };
 

@@ -1,20 +1,26 @@
-import { create, fromJson } from '@bufbuild/protobuf';
-import type { JsonObject, MessageInitShape } from '@bufbuild/protobuf';
+import { create, fromJson, type JsonObject, type MessageInitShape } from '@bufbuild/protobuf';
 import {
   Edition,
   FeatureSetSchema,
   FieldDescriptorProto_Label as Label,
   FieldDescriptorProto_Type as FieldType,
   FileDescriptorProtoSchema,
+  type DescriptorProtoSchema,
+  type FeatureSet,
+  type FieldDescriptorProtoSchema,
+  type FileDescriptorProto,
 } from '@bufbuild/protobuf/wkt';
-import type {
-  DescriptorProtoSchema,
-  FeatureSet,
-  FieldDescriptorProtoSchema,
-  FileDescriptorProto,
-} from '@bufbuild/protobuf/wkt';
-import { Enum, Field, MapField, parse, Service, Type } from 'protobufjs';
-import type { FieldBase, NamespaceBase, ReflectionObject } from 'protobufjs';
+import {
+  Enum,
+  Field,
+  MapField,
+  parse,
+  Service,
+  Type,
+  type FieldBase,
+  type NamespaceBase,
+  type ReflectionObject,
+} from 'protobufjs';
 import { isRecord } from '../../base/checks';
 
 type MessageInit = MessageInitShape<typeof DescriptorProtoSchema>;

@@ -1,9 +1,11 @@
 import { clone, create, toBinary } from '@bufbuild/protobuf';
-import { FileDescriptorProtoSchema, FileDescriptorSetSchema } from '@bufbuild/protobuf/wkt';
-import type { FileDescriptorProto } from '@bufbuild/protobuf/wkt';
+import {
+  FileDescriptorProtoSchema,
+  FileDescriptorSetSchema,
+  type FileDescriptorProto,
+} from '@bufbuild/protobuf/wkt';
 import { partsOf, WELL_KNOWN } from './schema';
-import { scopeOf, symbolsOf } from './symbols';
-import type { TypeSymbol } from './symbols';
+import { scopeOf, symbolsOf, type TypeSymbol } from './symbols';
 
 /**
  * An event's `schema`: as little of `files` as describes one method and `moreTypes`, in base64.

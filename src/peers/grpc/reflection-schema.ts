@@ -3,10 +3,9 @@ import {
   FieldDescriptorProto_Label as Label,
   FieldDescriptorProto_Type as FieldType,
   FileDescriptorProtoSchema,
+  type FileDescriptorProto,
 } from '@bufbuild/protobuf/wkt';
-import type { FileDescriptorProto } from '@bufbuild/protobuf/wkt';
-import { Schema } from './schema';
-import type { Method } from './schema';
+import { Schema, type Method } from './schema';
 
 const PACKAGES = ['grpc.reflection.v1', 'grpc.reflection.v1alpha'];
 

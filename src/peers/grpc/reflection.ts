@@ -1,12 +1,10 @@
 import { fromBinary } from '@bufbuild/protobuf';
-import { FileDescriptorProtoSchema } from '@bufbuild/protobuf/wkt';
-import type { FileDescriptorProto } from '@bufbuild/protobuf/wkt';
+import { FileDescriptorProtoSchema, type FileDescriptorProto } from '@bufbuild/protobuf/wkt';
 import type { Headers, Message } from '../../model/message';
 import { without } from './metadata';
 import { packSchema } from './prune';
 import { REFLECTION_METHODS } from './reflection-schema';
-import { partsOf, Schema, WELL_KNOWN } from './schema';
-import type { Method } from './schema';
+import { partsOf, Schema, WELL_KNOWN, type Method } from './schema';
 import type { UpstreamChannel } from './upstream';
 import { contentsOf, encodeField } from './wire';
 

@@ -1,11 +1,9 @@
 import type { ServerHttp2Stream } from 'node:http2';
-import { headerOf } from '../../model/message';
-import type { Headers, Message } from '../../model/message';
+import { headerOf, type Headers, type Message } from '../../model/message';
 import type { Caller } from '../line';
 import { frameOf } from './frames';
 import { CONTENT_TYPE, sendable } from './metadata';
-import { failureOf, trailersFor } from './status';
-import type { Ending } from './status';
+import { failureOf, trailersFor, type Ending } from './status';
 
 /** Longer than any reason needs, and well within what clients take as a header. */
 const LONGEST_REASON = 1000;

@@ -1,5 +1,4 @@
-import { mapHeaders } from '../../model/message';
-import type { Message } from '../../model/message';
+import { mapHeaders, type Message } from '../../model/message';
 import type { Rewriting } from '../links/rewriter';
 import { mapTexts } from './texts';
 

@@ -1,6 +1,5 @@
 import type { Role } from '../../model/exchanges';
-import { eventsIn } from '../../model/fixture';
-import type { EventOf, Fixture, FixtureEvent } from '../../model/fixture';
+import { eventsIn, type EventOf, type Fixture, type FixtureEvent } from '../../model/fixture';
 
 /** The `error` of a stream that ended well, as a Go client sees it. */
 export const END_OF_STREAM = 'EOF';

@@ -1,5 +1,4 @@
-import { create, createFileRegistry, fromBinary } from '@bufbuild/protobuf';
-import type { FileRegistry } from '@bufbuild/protobuf';
+import { create, createFileRegistry, fromBinary, type FileRegistry } from '@bufbuild/protobuf';
 import * as wkt from '@bufbuild/protobuf/wkt';
 import type { FileDescriptorProto } from '@bufbuild/protobuf/wkt';
 import { Codec } from './codec';

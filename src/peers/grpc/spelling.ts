@@ -1,9 +1,13 @@
-import { ScalarType } from '@bufbuild/protobuf';
-import type { DescField, DescMessage, JsonValue, Registry } from '@bufbuild/protobuf';
+import {
+  ScalarType,
+  type DescField,
+  type DescMessage,
+  type JsonValue,
+  type Registry,
+} from '@bufbuild/protobuf';
 import { hasCustomJsonRepresentation } from '@bufbuild/protobuf/wkt';
 import { isRecord } from '../../base/checks';
-import { Numeral, toValue, withSortedKeys } from '../../base/values';
-import type { Value } from '../../base/values';
+import { Numeral, toValue, withSortedKeys, type Value } from '../../base/values';
 import { typeNameIn } from './losses';
 
 /** For these, null is a value and not the lack of one. */

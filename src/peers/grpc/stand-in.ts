@@ -1,8 +1,7 @@
 import type { IncomingHttpHeaders, ServerHttp2Stream } from 'node:http2';
 import { groupBy } from '../../base/group-by';
 import type { Message } from '../../model/message';
-import { DEAD_LINE } from '../line';
-import type { Caller, Line, Logged, PeerContext, StandIn } from '../line';
+import { DEAD_LINE, type Caller, type Line, type Logged, type PeerContext, type StandIn } from '../line';
 import { serveCall } from './call';
 import { grpcListener } from './listener';
 import { CONTENT_TYPE, metadataFrom } from './metadata';

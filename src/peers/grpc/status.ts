@@ -1,5 +1,4 @@
-import { headerOf } from '../../model/message';
-import type { Headers, Message } from '../../model/message';
+import { headerOf, type Headers, type Message } from '../../model/message';
 import { unlessEmpty, without } from './metadata';
 import { END_OF_STREAM } from './roles';
 import { contentsOf, encodeField } from './wire';

@@ -1,6 +1,5 @@
 import { decodeBytes, encodeBytes } from '../../base/bytes';
-import { mapStrings } from '../../base/values';
-import type { Value } from '../../base/values';
+import { mapStrings, type Value } from '../../base/values';
 import type { Message } from '../../model/message';
 import { encodeField, MAX_DEPTH, WIRE, wireFields } from './wire';
 

@@ -1,14 +1,11 @@
-import { connect, constants } from 'node:http2';
-import type { ClientHttp2Session, ClientHttp2Stream } from 'node:http2';
+import { connect, constants, type ClientHttp2Session, type ClientHttp2Stream } from 'node:http2';
 import { messageOf } from '../../base/display';
-import { headerOf } from '../../model/message';
-import type { Headers, Message } from '../../model/message';
+import { headerOf, type Headers, type Message } from '../../model/message';
 import { connectionFault } from '../certificate';
 import type { Line, PeerContext } from '../line';
 import { frameOf, FrameReader, isKnownEncoding } from './frames';
 import { CONTENT_TYPE, metadataFrom, sendable } from './metadata';
-import { endingFrom, failureOf } from './status';
-import type { CodeName, Ending } from './status';
+import { endingFrom, failureOf, type CodeName, type Ending } from './status';
 
 /* What a gRPC client makes of an HTTP status and of a reset. */
 const BY_HTTP_STATUS: Record<number, CodeName> = {

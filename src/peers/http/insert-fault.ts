@@ -3,8 +3,7 @@ import { splitLines } from '../../base/lines';
 import { formatFor } from '../../formats/formats';
 import { exchangesOf } from '../../model/exchanges';
 import type { Fixture } from '../../model/fixture';
-import type { Message } from '../../model/message';
-import { contentOf } from '../../model/message';
+import { contentOf, type Message } from '../../model/message';
 import { readMessage } from '../../model/traffic';
 
 interface FaultOffer {

@@ -1,9 +1,7 @@
-import { STATUS_CODES } from 'node:http';
-import type { IncomingMessage } from 'node:http';
+import { STATUS_CODES, type IncomingMessage } from 'node:http';
 import type { Transform } from 'node:stream';
 import { unlessThrown } from '../../base/unless-thrown';
-import { headerOf } from '../../model/message';
-import type { Message } from '../../model/message';
+import { headerOf, type Message } from '../../model/message';
 import type { Caller, PeerContext } from '../line';
 import { isChecksum, usualChecksums, validChecksums } from '../web/checksums';
 import { codingOf, decoded, isEncoded, isText, rawDeflateIn } from '../web/codings';

@@ -1,8 +1,7 @@
 import http from 'node:http';
 import https from 'node:https';
 import type { Socket } from 'node:net';
-import { headerOf } from '../../model/message';
-import type { Message } from '../../model/message';
+import { headerOf, type Message } from '../../model/message';
 import { connectionFault } from '../certificate';
 import type { Caller, Line, PeerContext } from '../line';
 import { withChecksums } from '../web/checksums';

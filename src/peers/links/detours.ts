@@ -1,6 +1,5 @@
 import type { Route } from './routes';
-import { COLON, LOGIN, SCHEME, SLASH } from './spelling';
-import type { Link, Replacement } from './spelling';
+import { COLON, LOGIN, SCHEME, SLASH, type Link, type Replacement } from './spelling';
 
 /*
  * A detour is an address of a peer that spells another address out: http://127.0.0.1:PORT/.retake/https/HOST/PATH.

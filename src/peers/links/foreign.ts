@@ -1,5 +1,4 @@
-import { isBare } from './spelling';
-import type { Link } from './spelling';
+import { isBare, type Link } from './spelling';
 
 /** They name XML namespaces and schemas, which no program fetches. */
 const OF_NAMES = /(?:^|\.)(?:w3\.org|json-schema\.org|schema\.org|purl\.org)$|^schemas\./;

@@ -1,21 +1,16 @@
 import { escapeRegExp } from '../../base/patterns';
-import { headerOf } from '../../model/message';
-import type { Message } from '../../model/message';
+import { headerOf, type Message } from '../../model/message';
 import { formatOf } from '../../model/schema';
 import { trafficOf } from '../../model/traffic';
-import { DEAD_LINE } from '../line';
-import type { Dial, PeerContext } from '../line';
+import { DEAD_LINE, type Dial, type PeerContext } from '../line';
 import { LOOPBACK } from '../port';
 import { unexpired, withoutAddedAge } from '../web/cookies';
 import { addressBehind, detour, withoutDetours } from './detours';
-import { MAY_HOLD_LINK, mayBeFollowed } from './foreign';
-import type { ForeignLinks } from './foreign';
+import { MAY_HOLD_LINK, mayBeFollowed, type ForeignLinks } from './foreign';
 import { mapReferences } from './references';
 import type { Rewriter } from './rewriter';
-import { routeFor, startOfOpenLink } from './routes';
-import type { Route } from './routes';
-import { COLON, replaceLinks } from './spelling';
-import type { Link } from './spelling';
+import { routeFor, startOfOpenLink, type Route } from './routes';
+import { COLON, replaceLinks, type Link } from './spelling';
 import { keptLinkWarning } from './upstream-side';
 
 /** A client passes over an alternative service whose protocol it does not know. */

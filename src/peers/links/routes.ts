@@ -1,9 +1,7 @@
 import { escapeRegExp } from '../../base/patterns';
-import { upstreamOf } from '../../project/peer-config';
-import type { PeerConfig, Upstream } from '../../project/peer-config';
+import { upstreamOf, type PeerConfig, type Upstream } from '../../project/peer-config';
 import { LOOPBACK } from '../port';
-import { hostnameOf, isBare, SLASH, unescaped } from './spelling';
-import type { Link, Replacement, Target } from './spelling';
+import { hostnameOf, isBare, SLASH, unescaped, type Link, type Replacement, type Target } from './spelling';
 
 /** A peer's path that starts with this segment leads to the upstream's root, and not to its base path. */
 const ROOT = '.retake-root';

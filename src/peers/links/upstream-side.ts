@@ -1,5 +1,4 @@
-import { headerOf } from '../../model/message';
-import type { Message } from '../../model/message';
+import { headerOf, type Message } from '../../model/message';
 import type { Dial, PeerContext } from '../line';
 import { LOOPBACK } from '../port';
 import { cookieForPeer, cookiesForUpstream } from '../web/cookies';
@@ -7,10 +6,8 @@ import { signatureOf } from '../web/signatures';
 import { MAY_HOLD_LINK, mayBeFollowed } from './foreign';
 import { mapReferences } from './references';
 import type { Rewriter } from './rewriter';
-import { routeFor, startOfOpenLink } from './routes';
-import type { Route } from './routes';
-import { originOf, replaceLinks } from './spelling';
-import type { Link } from './spelling';
+import { routeFor, startOfOpenLink, type Route } from './routes';
+import { originOf, replaceLinks, type Link } from './spelling';
 
 const HOSTS_NAMED = 3;
 

@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto';
-import { mapHeaders } from '../../model/message';
-import type { Headers, Message } from '../../model/message';
+import { mapHeaders, type Headers, type Message } from '../../model/message';
 
 /** Each is reflected, and starts and ends with all bits flipped. */
 const POLYNOMIALS: Record<string, bigint> = {

@@ -1,8 +1,7 @@
 import type { Transform } from 'node:stream';
 import zlib from 'node:zlib';
 import { MAX_STREAM_BYTES } from '../../base/limits';
-import { headerOf } from '../../model/message';
-import type { Headers, Message } from '../../model/message';
+import { headerOf, type Headers, type Message } from '../../model/message';
 
 /** A compressed body is stored decoded, and compressed again when it is served. */
 export interface Coding {

@@ -1,10 +1,8 @@
 import { splitLines } from '../../base/lines';
 import { unlessThrown } from '../../base/unless-thrown';
-import { toValue } from '../../base/values';
-import type { Value } from '../../base/values';
+import { toValue, type Value } from '../../base/values';
 import { parseValue } from '../../json/parse-value';
-import { contentOf, headerOf } from '../../model/message';
-import type { Message } from '../../model/message';
+import { contentOf, headerOf, type Message } from '../../model/message';
 import type { RequestRules } from '../protocol';
 import { BOUNDARY } from './stored';
 

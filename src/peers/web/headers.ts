@@ -1,5 +1,4 @@
-import { groupHeaders } from '../../model/message';
-import type { Headers } from '../../model/message';
+import { groupHeaders, type Headers } from '../../model/message';
 
 /** They are about one connection, and each side of a proxy has its own. */
 const OF_THE_HOP = ['connection', 'keep-alive', 'proxy-connection', 'upgrade', 'te', 'host'];

@@ -1,5 +1,4 @@
-import { headerOf, mapHeaders } from '../../model/message';
-import type { Message } from '../../model/message';
+import { headerOf, mapHeaders, type Message } from '../../model/message';
 import type { Rewriting } from '../links/rewriter';
 import { validChecksums } from './checksums';
 import { isEncoded, isText, requestBody } from './codings';

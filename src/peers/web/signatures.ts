@@ -1,5 +1,4 @@
-import { headerOf } from '../../model/message';
-import type { Message } from '../../model/message';
+import { headerOf, type Message } from '../../model/message';
 
 /** AWS's and Google's version 4, Azure's HMAC, HTTP message signatures and their draft, OAuth 1, and Hawk. */
 const COVERS_HOST =

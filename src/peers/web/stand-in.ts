@@ -4,8 +4,7 @@ import type { Socket } from 'node:net';
 import { messageOf } from '../../base/display';
 import { serveRequest } from '../http/serve';
 import { forwardRequest } from '../http/upstream';
-import { DEAD_LINE } from '../line';
-import type { PeerContext, StandIn } from '../line';
+import { DEAD_LINE, type PeerContext, type StandIn } from '../line';
 
 export { rewriter } from './rewriter';
 

@@ -2,8 +2,7 @@ import { decodeBytes, encodeBytes } from '../../base/bytes';
 import { mapStrings } from '../../base/values';
 import { parseValue } from '../../json/parse-value';
 import { storedContent } from '../../model/draft';
-import { contentOf, headerOf } from '../../model/message';
-import type { Content, Message } from '../../model/message';
+import { contentOf, headerOf, type Content, type Message } from '../../model/message';
 
 /** In a stored multipart body, in place of the random one. */
 export const BOUNDARY = 'retake-boundary';

@@ -1,11 +1,9 @@
-import { STATUS_CODES } from 'node:http';
-import type { IncomingMessage } from 'node:http';
+import { STATUS_CODES, type IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import WebSocket, { WebSocketServer } from 'ws';
 import { MAX_STREAM_BYTES } from '../../base/limits';
-import { headerOf } from '../../model/message';
-import type { Message } from '../../model/message';
+import { headerOf, type Message } from '../../model/message';
 import { connectionFault } from '../certificate';
 import type { Caller, Line, PeerContext } from '../line';
 import { headerPairs, headersFrom } from '../web/headers';

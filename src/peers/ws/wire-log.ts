@@ -1,11 +1,9 @@
 import * as v from 'valibot';
 import { encodeBytes } from '../../base/bytes';
 import * as is from '../../base/checks';
-import { errorAt, failure, placeOf } from '../../base/source';
-import type { Parsed, Source } from '../../base/source';
+import { errorAt, failure, placeOf, type Parsed, type Source } from '../../base/source';
 import { unlessThrown } from '../../base/unless-thrown';
-import { eventsOf, placeOfCommand, placeOfEvent } from '../../model/fixture';
-import type { Fixture } from '../../model/fixture';
+import { eventsOf, placeOfCommand, placeOfEvent, type Fixture } from '../../model/fixture';
 import { contentOf } from '../../model/message';
 import { readMessage } from '../../model/traffic';
 import type { SecretValues } from '../../secrets/redactor';

@@ -1,8 +1,7 @@
 import type { PlayerRequest, PageContent } from '../model';
 import { actionList } from './action-list';
 import { box, element, present } from './dom';
-import { header, verdictBar } from './header';
-import type { Ask } from './header';
+import { header, verdictBar, type Ask } from './header';
 import { Playhead } from './playhead';
 import { pressKey } from './shortcuts';
 import { stage } from './stage';

@@ -1,5 +1,4 @@
-import { SPEEDS } from './playhead';
-import type { Playhead } from './playhead';
+import { SPEEDS, type Playhead } from './playhead';
 
 const SCROLLING_KEYS = ['ArrowUp', 'ArrowDown', 'Home', 'End'];
 

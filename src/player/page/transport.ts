@@ -1,8 +1,7 @@
 import { shortDuration } from '../durations';
 import { box, button, element, inline } from './dom';
 import { icon } from './icons';
-import { SPEEDS } from './playhead';
-import type { Playhead } from './playhead';
+import { SPEEDS, type Playhead } from './playhead';
 
 /** The buttons, the clock and the speed. */
 export function transport(playhead: Playhead): HTMLElement {

@@ -14,8 +14,9 @@ import {
   programName,
   readToml,
   stringsOf,
+  type Recipe,
+  type Toml,
 } from './manifest';
-import type { Recipe, Toml } from './manifest';
 
 const MANIFEST = 'Cargo.toml';
 

@@ -8,8 +8,7 @@ import { packageOfFixture } from '../sessions-folder';
 import { foldersBelow, isFile, namesIn } from './folders';
 import { isBuilt } from './go-constraints';
 import { readDeclarations } from './go-source';
-import { fault, fromRoot, isPlainText, isProgramName, orFault } from './manifest';
-import type { Recipe } from './manifest';
+import { fault, fromRoot, isPlainText, isProgramName, orFault, type Recipe } from './manifest';
 
 const OUTPUT_FOLDER = '.retake/bin';
 const COMMAND_DEPTH = 3;

@@ -2,8 +2,15 @@ import path from 'node:path';
 import { parse, TomlError } from 'smol-toml';
 import { isRecord } from '../../base/checks';
 import { excerpt } from '../../base/display';
-import { errorAt, placeOf, startOf } from '../../base/source';
-import type { Parsed, Place, Problem, Source } from '../../base/source';
+import {
+  errorAt,
+  placeOf,
+  startOf,
+  type Parsed,
+  type Place,
+  type Problem,
+  type Source,
+} from '../../base/source';
 import { readSource, relativePath } from '../../os/disk';
 import { placeholdersIn } from '../placeholders';
 

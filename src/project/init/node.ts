@@ -4,8 +4,7 @@ import { parseJson, placeAt } from '../../json/document';
 import { valueAt } from '../../json/validate';
 import { readSource, upFrom, workTreeOf } from '../../os/disk';
 import { isFile } from './folders';
-import { fault, field, fromRoot, isPlainText, orFault, programName } from './manifest';
-import type { Recipe } from './manifest';
+import { fault, field, fromRoot, isPlainText, orFault, programName, type Recipe } from './manifest';
 import { interpreterOf } from './shebang';
 
 const LOCKFILES = {

@@ -13,8 +13,9 @@ import {
   programName,
   readToml,
   stringsOf,
+  type Recipe,
+  type Toml,
 } from './manifest';
-import type { Recipe, Toml } from './manifest';
 
 const NAME = String.raw`[\p{ID_Start}_]\p{ID_Continue}*`;
 const DOTTED = String.raw`${NAME}(?:\.${NAME})*`;

@@ -4,8 +4,7 @@ import type { Problem } from '../../base/source';
 import { statOf } from '../../os/disk';
 import { cargoRecipe } from './cargo';
 import { goRecipe } from './go';
-import { ManifestFault } from './manifest';
-import type { Recipe } from './manifest';
+import { ManifestFault, type Recipe } from './manifest';
 import { nodeRecipe } from './node';
 import { pythonRecipe } from './python';
 

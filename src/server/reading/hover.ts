@@ -1,15 +1,12 @@
-import { findNodeAtOffset, getNodePath } from 'jsonc-parser';
-import type { JSONPath, Node } from 'jsonc-parser';
+import { findNodeAtOffset, getNodePath, type JSONPath, type Node } from 'jsonc-parser';
 import type { Hover } from 'vscode-languageserver/node';
 import { commandLine } from '../../base/display';
 import type { Position } from '../../base/source';
 import { contentOfFile } from '../../model/channels';
 import { describeFile, isRegular, kindOf, printMode, shapeOf } from '../../model/file-shapes';
-import { eventsIn, firstStep } from '../../model/fixture';
-import type { FixtureEvent } from '../../model/fixture';
+import { eventsIn, firstStep, type FixtureEvent } from '../../model/fixture';
 import type { InputFiles } from '../../model/schema';
-import { printCard } from './markup';
-import type { Card, Markup } from './markup';
+import { printCard, type Card, type Markup } from './markup';
 import type { Reading } from './reading';
 import { runsOf } from './runs';
 import { textCard } from './text-card';

@@ -1,8 +1,7 @@
 import path from 'node:path';
 import { commandLine, excerpt } from '../../base/display';
 import { recordedExit } from '../../model/exit';
-import { firstStep } from '../../model/fixture';
-import type { Fixture } from '../../model/fixture';
+import { firstStep, type Fixture } from '../../model/fixture';
 import { describeExit } from '../../model/transcript';
 import { textOf } from '../../player/grid';
 import { runsOf } from './runs';

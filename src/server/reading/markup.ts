@@ -1,5 +1,4 @@
-import { MarkupKind } from 'vscode-languageserver/node';
-import type { ClientCapabilities, MarkupContent } from 'vscode-languageserver/node';
+import { MarkupKind, type ClientCapabilities, type MarkupContent } from 'vscode-languageserver/node';
 import { visible } from '../../base/display';
 import { textOf } from '../../player/grid';
 import type { Colour } from '../../player/model';

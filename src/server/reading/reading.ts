@@ -1,17 +1,13 @@
-import { findNodeAtLocation } from 'jsonc-parser';
-import type { JSONPath, Node } from 'jsonc-parser';
+import { findNodeAtLocation, type JSONPath, type Node } from 'jsonc-parser';
 import { remember } from '../../base/remember';
-import { placeOf } from '../../base/source';
-import type { Range, Span } from '../../base/source';
+import { placeOf, type Range, type Span } from '../../base/source';
 import { contentNode, jsonPiecesIn, treeOf } from '../../formats/json/nodes';
 import { parseFixture } from '../../formats/json/read';
 import { eventsOfChannel, fileChannel, inputOf } from '../../model/channels';
-import { eventsOf } from '../../model/fixture';
-import type { EventOf, Fixture } from '../../model/fixture';
+import { eventsOf, type EventOf, type Fixture } from '../../model/fixture';
 import { describeKeys } from '../../model/keys';
 import type { Workspace } from '../workspace';
-import { runsOf } from './runs';
-import type { Run } from './runs';
+import { runsOf, type Run } from './runs';
 
 export type EventWithText = EventOf<'stdout' | 'stderr' | 'stdin' | 'file' | 'screen'>;
 

@@ -1,6 +1,9 @@
 import path from 'node:path';
-import { RegistrationRequest } from 'vscode-languageserver/node';
-import type { ClientCapabilities, ServerCapabilities } from 'vscode-languageserver/node';
+import {
+  RegistrationRequest,
+  type ClientCapabilities,
+  type ServerCapabilities,
+} from 'vscode-languageserver/node';
 import { messageOf } from '../../base/display';
 import { firstStep } from '../../model/fixture';
 import { pathOf } from '../buffers';

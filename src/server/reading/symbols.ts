@@ -1,9 +1,7 @@
 import type { Node } from 'jsonc-parser';
-import { SymbolKind } from 'vscode-languageserver/node';
-import type { DocumentSymbol } from 'vscode-languageserver/node';
+import { SymbolKind, type DocumentSymbol } from 'vscode-languageserver/node';
 import { describeFile, kindOf, shapeOf } from '../../model/file-shapes';
-import { eventsIn } from '../../model/fixture';
-import type { FixtureEvent } from '../../model/fixture';
+import { eventsIn, type FixtureEvent } from '../../model/fixture';
 import { awaitedText } from '../../model/terminal';
 import { describeTraffic, descriptionOf, isTraffic } from '../../model/traffic';
 import { textOf } from '../../player/grid';

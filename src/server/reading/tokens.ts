@@ -1,6 +1,9 @@
 import type { Node } from 'jsonc-parser';
-import { SemanticTokensBuilder } from 'vscode-languageserver/node';
-import type { SemanticTokens, SemanticTokensLegend } from 'vscode-languageserver/node';
+import {
+  SemanticTokensBuilder,
+  type SemanticTokens,
+  type SemanticTokensLegend,
+} from 'vscode-languageserver/node';
 import { eventsIn } from '../../model/fixture';
 import { PROTOCOL_NAMES } from '../../peers/protocols';
 import type { Reading } from './reading';

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
-import { retakeJson, verdicts } from '../../support/cli';
-import type { JsonResult } from '../../support/cli';
+import { retakeJson, verdicts, type JsonResult } from '../../support/cli';
 import { event, exit, fixtureText, stdin, stdout } from '../../support/fixtures';
 import { TestProject } from '../../support/project';
 

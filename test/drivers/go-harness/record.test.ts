@@ -1,11 +1,9 @@
 import assert from 'node:assert/strict';
-import { execFileSync, spawn } from 'node:child_process';
-import type { ChildProcess } from 'node:child_process';
+import { execFileSync, spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { recordedOutput } from '../../../src/model/channels';
-import { retake } from '../../support/cli';
-import type { Call } from '../../support/cli';
+import { retake, type Call } from '../../support/cli';
 import { parsed } from '../../support/parsed';
 import { TestProject } from '../../support/project';
 import {

@@ -2,13 +2,10 @@ import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import path from 'node:path';
-import { retakeJson } from '../../support/cli';
-import type { JsonReport, JsonResult } from '../../support/cli';
-import { fixtureText } from '../../support/fixtures';
-import type { EventJson } from '../../support/fixtures';
+import { retakeJson, type JsonReport, type JsonResult } from '../../support/cli';
+import { fixtureText, type EventJson } from '../../support/fixtures';
 import { needsProgram } from '../../support/needs';
-import { TestProject } from '../../support/project';
-import type { Files } from '../../support/project';
+import { TestProject, type Files } from '../../support/project';
 
 export const SESSIONS = 'cmd/stock/testdata/sessions';
 export const COMMANDS = 'cmd/stock/commands.go';

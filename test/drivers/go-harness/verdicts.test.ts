@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import type { JsonReport } from '../../support/cli';
-import { event, exit, fixtureText, stderr, stdin, stdout } from '../../support/fixtures';
-import type { EventJson } from '../../support/fixtures';
+import { event, exit, fixtureText, stderr, stdin, stdout, type EventJson } from '../../support/fixtures';
 import type { TestProject } from '../../support/project';
 import {
   addCommands,

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { drawnText } from '../../../src/drivers/terminal/drawn-text';
-import { checkCases } from '../../support/cases';
-import type { Case } from '../../support/cases';
+import { checkCases, type Case } from '../../support/cases';
 import { retake, retakeJson, verdicts } from '../../support/cli';
 import { event, shellWith, stdin } from '../../support/fixtures';
 import { TestProject } from '../../support/project';

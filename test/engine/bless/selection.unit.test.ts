@@ -4,12 +4,10 @@ import { describeChange, groupHunks } from '../../../src/compare/groups';
 import { judge } from '../../../src/compare/judge';
 import { judgedResult } from '../../../src/compare/result';
 import { blessFixture } from '../../../src/engine/bless/edit';
-import { selectFrom } from '../../../src/engine/bless/selection';
-import type { Selection } from '../../../src/engine/bless/selection';
+import { selectFrom, type Selection } from '../../../src/engine/bless/selection';
 import { recordedOutput } from '../../../src/model/channels';
 import { recordedExit } from '../../../src/model/exit';
-import { actualOf, masking, rulesOf } from '../../compare/runs';
-import type { Run } from '../../compare/runs';
+import { actualOf, masking, rulesOf, type Run } from '../../compare/runs';
 import { event, exit, shell, shellWith, stderr, stdout } from '../../support/fixtures';
 import { parsed } from '../../support/parsed';
 

@@ -1,10 +1,8 @@
 import assert from 'node:assert/strict';
 import type { Rules } from '../../../src/compare/rules';
 import { blessFixture } from '../../../src/engine/bless/edit';
-import { actualOf, masking, rulesOf } from '../../compare/runs';
-import type { Run } from '../../compare/runs';
-import { event, exit, fixtureText, stderr, stdin, stdout } from '../../support/fixtures';
-import type { EventJson } from '../../support/fixtures';
+import { actualOf, masking, rulesOf, type Run } from '../../compare/runs';
+import { event, exit, fixtureText, stderr, stdin, stdout, type EventJson } from '../../support/fixtures';
 import { parsed } from '../../support/parsed';
 
 /** A bless turns `before` into exactly `after`, and a second one has nothing to do. */

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { blessFixture } from '../../../src/engine/bless/edit';
-import { actualOf, rulesOf } from '../../compare/runs';
-import type { Run } from '../../compare/runs';
+import { actualOf, rulesOf, type Run } from '../../compare/runs';
 import { checkCases } from '../../support/cases';
 import { event, shellWith } from '../../support/fixtures';
 import { parsed } from '../../support/parsed';

@@ -3,8 +3,7 @@ import type { Problem } from '../../../src/base/source';
 import { checkFixture } from '../../../src/drivers/check';
 import type { Config } from '../../../src/project/config';
 import { settingOf } from '../../record/settings';
-import { event, fixtureText } from '../../support/fixtures';
-import type { EventJson } from '../../support/fixtures';
+import { event, fixtureText, type EventJson } from '../../support/fixtures';
 import { marked } from '../../support/parsed';
 
 function problems(metadata: object, events: EventJson[] = [], config: Config = {}): string[] {

@@ -6,8 +6,7 @@ import { resultFor, retake, retakeJson, verdicts } from '../../support/cli';
 import { needsProgram } from '../../support/needs';
 import { TestProject } from '../../support/project';
 import { LAB_PROTO, labProject, record } from './lab';
-import { startLab } from './server';
-import type { LabServer } from './server';
+import { startLab, type LabServer } from './server';
 
 const TOKEN = 'made-up-token-for-a-test';
 const SAMPLE = {

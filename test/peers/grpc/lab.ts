@@ -1,10 +1,8 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { retake } from '../../support/cli';
-import type { CallOptions } from '../../support/cli';
-import { event } from '../../support/fixtures';
-import type { EventJson } from '../../support/fixtures';
+import { retake, type CallOptions } from '../../support/cli';
+import { event, type EventJson } from '../../support/fixtures';
 import { TestProject } from '../../support/project';
 
 export const LAB_PROTO = readFileSync(path.join(__dirname, 'lab.proto'), 'utf8');

@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
 import { printValue } from '../../../src/base/values';
 import { schemaOfProtos } from '../../../src/peers/grpc/proto-files';
-import { TestProject } from '../../support/project';
-import type { Files } from '../../support/project';
+import { TestProject, type Files } from '../../support/project';
 
 const proto = (...lines: string[]) => ['syntax = "proto3";', ...lines].join('\n');
 const SERVICE = proto(

@@ -1,10 +1,8 @@
 import assert from 'node:assert/strict';
-import { resultFor, retakeJson } from '../../support/cli';
-import type { JsonReport } from '../../support/cli';
+import { resultFor, retakeJson, type JsonReport } from '../../support/cli';
 import type { TestProject } from '../../support/project';
 import { client, labProject, record } from './lab';
-import { DETAIL, FAILURE, startLab } from './server';
-import type { LabServer } from './server';
+import { DETAIL, FAILURE, startLab, type LabServer } from './server';
 
 /* Notes with the text "a" and "b". */
 const [A, B] = ['0a0161', '0a0162'];

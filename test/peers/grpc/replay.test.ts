@@ -2,8 +2,7 @@ import assert from 'node:assert/strict';
 import path from 'node:path';
 import { checkCases } from '../../support/cases';
 import { resultFor, retakeJson, verdicts } from '../../support/cli';
-import { event, fixtureText, shellWith, stdin, stdout } from '../../support/fixtures';
-import type { EventJson } from '../../support/fixtures';
+import { event, fixtureText, shellWith, stdin, stdout, type EventJson } from '../../support/fixtures';
 import { REPOSITORY, TestProject } from '../../support/project';
 import { client, grpc, LAB_PROTO, labConfig, labProject } from './lab';
 

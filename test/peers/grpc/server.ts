@@ -1,6 +1,12 @@
 import { once } from 'node:events';
-import { createSecureServer, createServer } from 'node:http2';
-import type { Http2Session, IncomingHttpHeaders, OutgoingHttpHeaders, ServerHttp2Stream } from 'node:http2';
+import {
+  createSecureServer,
+  createServer,
+  type Http2Session,
+  type IncomingHttpHeaders,
+  type OutgoingHttpHeaders,
+  type ServerHttp2Stream,
+} from 'node:http2';
 import type { AddressInfo } from 'node:net';
 import { frameOf, FrameReader } from '../../../src/peers/grpc/frames';
 import { contentsOf, encodeField } from '../../../src/peers/grpc/wire';

@@ -5,13 +5,11 @@ import { createServer as createTlsServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { WebSocketServer } from 'ws';
 import { loopbackCertificate } from '../../../src/peers/certificate';
-import { resultFor, retake, retakeJson } from '../../support/cli';
-import type { JsonReport } from '../../support/cli';
+import { resultFor, retake, retakeJson, type JsonReport } from '../../support/cli';
 import { shell, stdout } from '../../support/fixtures';
 import { needsProgram } from '../../support/needs';
 import { TestProject } from '../../support/project';
-import { answer, assertAllPass, get, record, serverOf, storedTraffic, ws } from '../support';
-import type { Handler } from '../support';
+import { answer, assertAllPass, get, record, serverOf, storedTraffic, ws, type Handler } from '../support';
 import { CLIENT } from '../ws-client';
 
 /** Fetches a URL, decodes the first link in the answer as its argument says, and follows it. */

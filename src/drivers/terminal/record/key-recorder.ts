@@ -5,10 +5,17 @@ import type { Passwords } from '../../../record/passwords';
 import { promptIn } from '../../../record/prompts';
 import { SIGNAL_KEYS } from '../play';
 import type { Tty } from '../tty';
-import { effectOf, plainLines, wasCommand } from './effects';
-import type { View } from './effects';
-import { endsPassword, hidesLine, isText, passwordIn, retouchPrompt, secrecyOf, wasStarred } from './secrecy';
-import type { Secrecy } from './secrecy';
+import { effectOf, plainLines, wasCommand, type View } from './effects';
+import {
+  endsPassword,
+  hidesLine,
+  isText,
+  passwordIn,
+  retouchPrompt,
+  secrecyOf,
+  wasStarred,
+  type Secrecy,
+} from './secrecy';
 import type { TerminalLog, TypedKeys } from './terminal-log';
 
 interface OpenKeys {

@@ -1,8 +1,7 @@
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { counted, excerpt } from '../../../base/display';
-import { printValue } from '../../../base/values';
-import type { Value } from '../../../base/values';
+import { printValue, type Value } from '../../../base/values';
 import { parseValue } from '../../../json/parse-value';
 import type { ImportServer } from '../../import-server';
 import { listenOnLoopback, LOOPBACK, Port } from '../../port';

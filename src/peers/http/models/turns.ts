@@ -1,12 +1,9 @@
-import { findNodeAtLocation } from 'jsonc-parser';
-import type { JSONPath } from 'jsonc-parser';
+import { findNodeAtLocation, type JSONPath } from 'jsonc-parser';
 import * as v from 'valibot';
 import * as is from '../../../base/checks';
-import { errorAt, failure, unless } from '../../../base/source';
-import type { Parsed, Problem, Source } from '../../../base/source';
+import { errorAt, failure, unless, type Parsed, type Problem, type Source } from '../../../base/source';
 import type { Value } from '../../../base/values';
-import { parseJson, placeAt } from '../../../json/document';
-import type { JsonDocument } from '../../../json/document';
+import { parseJson, placeAt, type JsonDocument } from '../../../json/document';
 import { valueOfNode } from '../../../json/parse-value';
 import { validate, valueAt } from '../../../json/validate';
 import { headerName, headerValue } from '../../../model/traffic-schema';
