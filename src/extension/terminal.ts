@@ -1,7 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import type { Size } from '../model/terminal';
-import type { TerminalEvent } from '../server/protocol';
+import type { Size, TerminalEvent } from '../server/protocol';
 import { nameOf, notify, notifyFailure, undoButton, withoutLinks } from './notices';
 import type { Server } from './server';
 

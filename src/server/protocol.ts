@@ -5,6 +5,7 @@ import type { Channel } from '../model/channels';
 import type { Size } from '../model/terminal';
 
 export type { PlayerRequest } from '../player/model';
+export type { Size };
 
 /* What the extension and the server say to each other besides standard LSP. Paths are absolute file paths. */
 
