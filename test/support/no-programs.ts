@@ -7,8 +7,8 @@ function refuse(): never {
 
 for (const name of ['spawn', 'spawnSync', 'exec', 'execSync', 'execFile', 'execFileSync', 'fork'] as const) {
   const start: (...values: never[]) => unknown = childProcess[name];
-  // tsx compiles the tests with esbuild, which is a program too.
+  // tsx compiles the tests with esbuild, and mocha runs them in workers. Those are programs too.
   const guarded = (...values: never[]) =>
-    /esbuild(\.exe)?$/.test(String(values[0])) ? start(...values) : refuse();
+    /esbuild(\.exe)?$|mocha[\\/].*worker\.c?js$/.test(String(values[0])) ? start(...values) : refuse();
   Object.assign(childProcess, { [name]: guarded });
 }
