@@ -7,6 +7,7 @@ import { build } from 'esbuild';
 const HEAVY = [
   'ws',
   'chokidar',
+  'markdown-it',
   'selfsigned',
   'protobufjs',
   '@bufbuild/protobuf',

@@ -1,5 +1,6 @@
 import { hideCredentials } from '../secrets/well-known';
 import { splitLines } from './lines';
+import { inQuotes, needsQuotes } from './shell-words';
 
 /* Controls, lone surrogates (raw bytes), and the invisible characters that can hide or reorder a change. */
 const UNSEEN = /[^\P{Cc}\t\n]|[\p{Cs}\u00ad\u200b\u200e\u200f\u2028-\u202e\u2060\u2066-\u2069\ufeff]/gu;
@@ -36,12 +37,10 @@ export function lastLines(text: string, count: number): string {
   return lines.map((line) => `\n  ${excerpt(line, 300)}`).join('');
 }
 
-/** Arguments as one would type them in a POSIX shell. */
+/** Arguments as one would type them in a POSIX shell, on one visible line. */
 export function commandLine(args: readonly string[]): string {
-  const quote = (arg: string) => {
-    const bare = arg.replace(/\$\{(?:retake|peer|secret)\.[\w.-]+\}/g, 'x');
-    return /^[\p{L}\p{N}_@%+=:,./-]+$/u.test(bare) ? arg : `'${arg.replaceAll("'", "'\\''")}'`;
-  };
+  const quote = (arg: string) =>
+    needsQuotes(arg.replace(/\$\{(?:retake|peer|secret)\.[\w.-]+\}/g, 'x')) ? inQuotes(arg) : arg;
   return visible(args.map(quote).join(' ')).replaceAll('\n', '⏎');
 }
 

@@ -52,3 +52,22 @@ export function restoreUnedited(
     return index === -1 ? word : (left.splice(index, 1)[0]?.original ?? word);
   });
 }
+
+export function needsQuotes(word: string): boolean {
+  return !/^[\p{L}\p{N}_@%+=:,./-]+$/u.test(word);
+}
+
+export function inQuotes(word: string): string {
+  return `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/** The words of a script's first command, for a list or a name. They are not fit to be run. */
+export function leadingWords(script: string): string[] {
+  const pieces = Array.from(script.replaceAll('\\\n', ' ').matchAll(PIECE), ([piece]) => piece);
+  const end = pieces.findIndex(
+    (piece) => /^[^'"\\]/.test(piece) && (OPERATOR.test(piece) || piece.includes('\n')),
+  );
+  const last = (pieces[end] ?? '').replace(/(?:\d?[<>]|[|&;`\n]|\$\().*/s, '');
+  const words = splitCommandLine(end === -1 ? pieces.join('') : pieces.slice(0, end).join('') + last);
+  return typeof words === 'string' ? [script.trim().split(/\s/, 1)[0] ?? ''] : splitVariables(words).args;
+}

@@ -7,6 +7,20 @@ export interface Source {
   path: string;
   text: string;
   bom: boolean;
+  companions?: Companions;
+}
+
+/** What else a fixture's meaning depends on. It travels with the text, so that reading a fixture needs no I/O. */
+export interface Companions {
+  files: readonly Companion[];
+  folders: readonly string[];
+  variables: Readonly<Record<string, string>>;
+}
+
+/** Its text holds any bytes, as output does. */
+export interface Companion {
+  path: string;
+  text: string;
 }
 
 export interface Span {
@@ -108,4 +122,15 @@ export function lastAtOrBefore(offsets: readonly number[], offset: number): numb
     else high = middle - 1;
   }
   return low;
+}
+
+/** `source` with these files among its companions, in place of any of the same path. One with no text is taken out. */
+export function withCompanions(source: Source, changed: readonly { path: string; text?: string }[]): Source {
+  if (changed.length === 0) return source;
+  const { files = [], folders = [], variables = {} } = source.companions ?? {};
+  const texts = new Map<string, string | undefined>(
+    [...files, ...changed].map(({ path, text }) => [path, text]),
+  );
+  const kept = [...texts].flatMap(([path, text]) => (text === undefined ? [] : { path, text }));
+  return { ...source, companions: { files: kept, folders, variables } };
 }

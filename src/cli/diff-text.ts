@@ -3,6 +3,7 @@ import { splitLines, withoutNewline } from '../base/lines';
 import { findWordGaps } from '../base/words';
 import type { LocatedHunk, ShownHunk } from '../compare/locate';
 import type { Result } from '../compare/result';
+import { describeChannel } from '../model/hunks';
 import { plain, type Colours } from './output';
 
 type Paint = (text: string) => string;
@@ -16,11 +17,12 @@ export function* diffLines(hunks: readonly (ShownHunk | LocatedHunk)[], colours:
   for (const hunk of hunks) {
     const continues =
       previous?.channel === hunk.channel &&
+      previous.step === hunk.step &&
       previous.line + previous.removed.length + previous.after.length === hunk.line - hunk.before.length;
     if (!continues)
       yield colours.cyan(
         'range' in hunk
-          ? `@@ ${excerpt(hunk.channel)}, line ${hunk.range.start.line + 1} of the fixture @@`
+          ? `@@ ${excerpt(describeChannel(hunk))}, line ${hunk.range.start.line + 1} of the fixture @@`
           : '@@',
       );
     yield* context(hunk.before, colours);

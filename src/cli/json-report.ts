@@ -49,6 +49,12 @@ function describeResult(result: Result, blessing: BlessOutcome | undefined, bles
     reason: visible(reason + (result.detail === undefined ? '' : `\n${result.detail}`)),
     diff: Array.from(diffLines(result.hunks, plain), (line) => `${line}\n`).join(''),
     durationMs: result.durationMs,
+    steps: result.steps?.map((step) => ({
+      line: step.range.start.line + 1,
+      verdict: step.verdict,
+      reason: step.reason && visible(step.reason),
+      durationMs: step.durationMs,
+    })),
     blessed,
     refusal: blessing && 'reason' in blessing ? blessing.reason : undefined,
     location: place && { file: shownPath(place.path), line: place.range.start.line + 1 },

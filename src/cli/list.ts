@@ -130,6 +130,6 @@ function count(fixtures: readonly ListedFixture[], outcome: Outcome): number {
 }
 
 function summary(commands: readonly CommandCoverage[]): string {
-  const total = commands.reduce((sum, { fixtures }) => sum + fixtures.length, 0);
+  const total = new Set(commands.flatMap(({ fixtures }) => fixtures.map(({ path }) => path))).size;
   return `${counted(commands.length, 'command')} in ${counted(total, 'fixture')}`;
 }

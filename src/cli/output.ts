@@ -19,7 +19,9 @@ export function printError(message: string): void {
 
 const REDRAW_MS = 80;
 
-/** One line on stderr that is rewritten in place. It shows only on a terminal. */
+const LOG_MS = 30_000;
+
+/** One line on stderr that is rewritten in place. Where that is no terminal, as in CI, a long run prints it now and then. */
 export class ProgressLine {
   private readonly enabled = process.stderr.isTTY && process.env.TERM !== 'dumb';
   private text = '';
@@ -27,13 +29,15 @@ export class ProgressLine {
 
   show(text: string): void {
     this.text = text;
-    if (!this.enabled || this.timer) return;
-    this.draw();
-    this.timer = setInterval(() => this.draw(), REDRAW_MS);
+    if (this.timer) return;
+    if (this.enabled) this.draw();
+    this.timer = this.enabled
+      ? setInterval(() => this.draw(), REDRAW_MS)
+      : setInterval(() => printLines([this.text], process.stderr), LOG_MS);
   }
 
   clear(): void {
-    if (this.timer) process.stderr.write('\r\x1b[K');
+    if (this.timer && this.enabled) process.stderr.write('\r\x1b[K');
     clearInterval(this.timer);
     this.timer = undefined;
   }

@@ -4,7 +4,16 @@ import { restoreUnedited, splitCommandLine } from '../base/shell-words';
 import { withContext } from '../compare/locate';
 import { undoRewrites } from '../engine/bless/bless';
 import { withPool } from '../engine/pool';
-import { describeUpstreams, planAgain, recordAgain, type Plan, type Renewal } from '../engine/record/again';
+import {
+  describeUpstreams,
+  ONE_COMMAND,
+  planAgain,
+  recordAgain,
+  shownCommands,
+  takesCommand,
+  type Plan,
+  type Renewal,
+} from '../engine/record/again';
 import { withGivenValues, withTypedValues } from '../engine/record/given-secrets';
 import type { AgainFlags as SharedFlags } from '../engine/record/options';
 import { agrees, type Person } from '../engine/record/person';
@@ -12,7 +21,7 @@ import { shownCommand } from '../engine/record/shown-command';
 import type { Rewrite } from '../engine/write';
 import type { Fixture } from '../model/fixture';
 import { findHunks } from '../model/hunks';
-import { recordedTranscript } from '../model/transcript';
+import { recordedRunText } from '../model/run-text';
 import { readSource } from '../os/disk';
 import { secretsOf } from '../project/placeholders';
 import { hidden } from '../secrets/shown';
@@ -44,6 +53,10 @@ export async function recordAgainCommand(
   const plans = fixtures.flatMap((file) => {
     const plan = planAgain(file, projects);
     if (!plan.ok) status = person.refuse(`${shownPlace(plan.problems[0])}: ${plan.problems[0].message}`);
+    else if (args.length > 0 && !takesCommand(plan.value)) {
+      status = person.refuse(`${shownPath(file)}: ${ONE_COMMAND}`);
+      return [];
+    }
     return plan.ok ? [{ ...plan.value, args: args.length > 0 ? args : plan.value.args }] : [];
   });
   if (plans.length === 0) return status;
@@ -69,8 +82,8 @@ export async function recordAgainCommand(
       person.say(`Recorded ${shownPath(file)} again:`);
       // The old recording may be from before its secret was listed.
       const secrets = secretsByFile.get(file) ?? new Map<string, string>();
-      const transcriptOf = (fixture: Fixture) => hidden(recordedTranscript(fixture), secrets);
-      showDifference(transcriptOf(renewal.old), transcriptOf(renewal.renewed));
+      const runTextOf = (fixture: Fixture) => hidden(recordedRunText(fixture), secrets);
+      showDifference(runTextOf(renewal.old), runTextOf(renewal.renewed));
     }
   };
   await withPool(flags.jobs ?? 1, (pool) =>
@@ -82,8 +95,11 @@ export async function recordAgainCommand(
 
 function showPlans(plans: readonly Plan[], person: Person): void {
   person.say('To be run live:');
-  for (const plan of plans.map(withTypedValues))
-    person.say(`  ${shownPath(plan.fixture.source.path)}: ${shownCommand(plan.args, plan.setting.project)}`);
+  for (const plan of plans.map(withTypedValues)) {
+    const [name, commands] = [shownPath(plan.fixture.source.path), shownCommands(plan)];
+    person.say(`  ${name}:${commands.length === 1 ? ` ${commands.join('')}` : ''}`);
+    for (const command of commands.length === 1 ? [] : commands) person.say(`    ${command}`);
+  }
   person.say(`Upstreams: ${describeUpstreams(plans)}`);
 }
 
@@ -94,6 +110,10 @@ async function confirmPlans(plans: readonly Plan[], person: Person): Promise<boo
     );
     if (!/^e(dit)?$/i.test(answer?.trim() ?? '')) return /^y(es)?$/i.test(answer?.trim() ?? '');
     for (const plan of plans) {
+      if (!takesCommand(plan)) {
+        person.say(`${shownPath(plan.fixture.source.path)}: ${ONE_COMMAND}`);
+        continue;
+      }
       const shown = shownCommand(plan.args, plan.setting.project);
       const line = (await person.ask('$ ', shown)) ?? shown;
       const args = splitCommandLine(line);

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Command } from 'commander';
 import { withPool } from '../engine/pool';
+import { appendStep } from '../engine/record/append';
 import {
   addAgainOptions,
   addRecordOptions,
@@ -11,6 +12,7 @@ import {
 import { recordNew } from '../engine/record/record';
 import { verifyRecording } from '../engine/record/verify';
 import { DEFAULT_SIZE } from '../model/terminal';
+import { statOf } from '../os/disk';
 import { EXIT } from './exit-status';
 import { ConsolePerson } from './person';
 import { ownSize } from './raw-terminal';
@@ -19,9 +21,10 @@ import { openProjects, shownPath } from './targets';
 
 interface Flags extends RecordFlags, AgainFlags {
   again?: boolean;
+  append?: boolean;
 }
 
-const ONLY_NEW = ['file', 'from', 'output', 'env', 'verify', 'terminal'] as const;
+const ONLY_NEW = ['file', 'from', 'output', 'env', 'verify', 'terminal', 'append'] as const;
 const ONLY_AGAIN = { allowFailure: '--allow-failure', jobs: '--jobs' } as const;
 
 const HELP = `
@@ -33,6 +36,8 @@ Examples:
   retake record sessions/ -- ./notes add milk
   retake record export.session.json --file notes.txt --output '*.md' -- notes export
   retake record --terminal menu.session.json -- notes pick
+  retake record tests/story.t -- notes add milk
+  retake record tests/story.t --append -- notes list
   retake record --again sessions/add`;
 
 export function addCommand(program: Command): void {
@@ -40,11 +45,12 @@ export function addCommand(program: Command): void {
     .command('record')
     .summary('record a new fixture, or record fixtures again')
     .description(
-      'Run a command in a scratch folder, as a replay will, and save the run as a fixture. Given a folder, it names the file after the command. It never replaces a fixture without --again.',
+      'Run a command in a scratch folder, as a replay will, and save the run as a fixture. Given a folder, it names the file after the command. The ending of FILE gives the format: .t is cram, .md and .trycmd are Markdown, and any other is JSON. It never replaces a fixture without --again.',
     )
     .usage('FILE [options] -- COMMAND...\n       retake record --again PATHS... [options] [-- COMMAND...]')
     .argument('[words...]');
   addRecordOptions(command)
+    .option('--append', 'replay the steps of FILE, and record this command as one more')
     .option('--again', 'replace existing recordings from a live run')
     .option('-y, --yes', 'with --again: do not ask before running');
   addAgainOptions(command).addHelpText('after', HELP);
@@ -84,7 +90,14 @@ function record(target: string, args: string[], flags: Flags): Promise<number> {
     cwd: process.cwd(),
   };
   return withPool(1, async (pool) => {
-    const saved = await recordNew(request, openProjects, pool, person);
+    const appended =
+      flags.append && statOf(absolute)?.isFile()
+        ? await appendStep(request, openProjects(), pool, person)
+        : undefined;
+    const saved =
+      typeof appended === 'object'
+        ? appended.fixture
+        : (appended ?? (await recordNew(request, openProjects, pool, person)));
     if (typeof saved === 'string') return person.refuse(`${shownPath(absolute)}: not recorded: ${saved}`);
     if (verify || !unattended) await verifyRecording(saved, verify, openProjects(), pool, person);
     return EXIT.ok;

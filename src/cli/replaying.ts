@@ -6,7 +6,7 @@ import type { Pool } from '../engine/pool';
 import { runFixtures } from '../engine/run';
 import { EXIT, EXIT_BY_VERDICT } from './exit-status';
 import { ProgressLine } from './output';
-import type { Targets } from './targets';
+import { shownPath, type Targets } from './targets';
 
 export interface ReplayOptions {
   json?: boolean;
@@ -23,13 +23,23 @@ export async function replayWithProgress(
   const progress = new ProgressLine();
   const results = new Map<string, Result>();
   let failing = 0;
-  const showCount = () =>
-    progress.show(`Replaying ${results.size}/${fixtures.length}${failing > 0 ? `, ${failing} failing` : ''}`);
+  /** Those that take long, with the step that each has come to. */
+  const slow = new Map<string, string>();
+  const showCount = () => {
+    const [running] = slow.values();
+    progress.show(
+      `Replaying ${results.size}/${fixtures.length}${failing > 0 ? `, ${failing} failing` : ''}${running ? `; ${running}` : ''}`,
+    );
+  };
   try {
     await runFixtures(fixtures, projects, pool, {
       signal,
       lean: true,
       onStart: showCount,
+      onStep({ path, index, count }) {
+        slow.set(path, `${visible(shownPath(path))} is at step ${index + 1}/${count}`);
+        showCount();
+      },
       onBuildOutput(text) {
         if (verbose) {
           progress.clear();
@@ -39,6 +49,7 @@ export async function replayWithProgress(
         }
       },
       onResult(result) {
+        slow.delete(result.path);
         const keepsEvidence = toBless && result.verdict === 'changed';
         results.set(result.path, keepsEvidence ? result : { ...result, evidence: undefined });
         if (EXIT_BY_VERDICT[result.verdict] !== EXIT.ok) failing++;
@@ -51,6 +62,6 @@ export async function replayWithProgress(
   return fixtures.flatMap((file) => results.get(file) ?? []);
 }
 
-export function problemsOf({ problems }: Targets, results: readonly Result[]): Problem[] {
-  return distinctProblems([...problems, ...results.flatMap((result) => result.warnings ?? [])]);
+export function problemsOf({ problems, warnings }: Targets, results: readonly Result[]): Problem[] {
+  return distinctProblems([...problems, ...warnings, ...results.flatMap((result) => result.warnings ?? [])]);
 }

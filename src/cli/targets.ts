@@ -4,7 +4,7 @@ import { chooseDriver } from '../drivers/drivers';
 import { checkFile } from '../engine/check';
 import { readSource, relativePath, statOf } from '../os/disk';
 import { CONFIG_NAME, DEFAULT_FIXTURES } from '../project/config';
-import { discover } from '../project/discover';
+import { discover, transcriptsAmong, type Discovery } from '../project/discover';
 import { Projects } from '../project/projects';
 
 export interface Targets {
@@ -14,6 +14,8 @@ export interface Targets {
   problems: Problem[];
   /** Why the call cannot succeed, whatever the fixtures do. */
   complaint: string | undefined;
+  /** About files that were named, and are no fixtures. */
+  warnings: Problem[];
 }
 
 export function openProjects(): Projects {
@@ -23,15 +25,23 @@ export function openProjects(): Projects {
 export function findTargets(paths: readonly string[]): Targets {
   const projects = openProjects();
   const missing = describeMissingPath(paths);
-  if (missing) return { projects, fixtures: [], problems: [], complaint: missing };
+  if (missing) return { projects, fixtures: [], problems: [], complaint: missing, warnings: [] };
   const targets = paths.length > 0 ? paths : ['.'];
   const found = discover(absoluteTargets(paths), projects, true);
   const problems = found.problems.concat(found.configs.flatMap((config) => checkFile(config, projects)));
   const complaint =
     found.fixtures.length > 0
       ? undefined
-      : `no fixture found in ${targets.map((target) => `"${target}"`).join(', ')}. Fixtures match "fixtures" in ${CONFIG_NAME}, by default ${DEFAULT_FIXTURES.join(' or ')}, and are not ignored by git.`;
-  return { projects, fixtures: found.fixtures, problems, complaint };
+      : `no fixture found in ${targets.map((target) => `"${target}"`).join(', ')}. Fixtures match "fixtures" in ${CONFIG_NAME}, by default ${DEFAULT_FIXTURES.join(' or ')}, and are not ignored by git.${hintOfTranscripts(found, projects)}`;
+  return { projects, fixtures: found.fixtures, problems, complaint, warnings: found.passedOver };
+}
+
+function hintOfTranscripts({ unnamed, passedOver: [named] }: Discovery, projects: Projects): string {
+  if (named) return ` ${shownPath(named.path)}: ${named.message}`;
+  const found = transcriptsAmong(unnamed, projects).map(shownPath);
+  return found.length === 0
+    ? ''
+    : ` A transcript, such as ${found[0] ?? ''}, runs only if you name it there or on the command line. "retake init" offers to add them.`;
 }
 
 /** With no paths, a command is about the current folder. */

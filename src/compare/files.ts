@@ -3,7 +3,7 @@ import { escapeRegExp } from '../base/patterns';
 import { recordedOutput, type Output } from '../model/channels';
 import { foldersAbove } from '../model/file-names';
 import { isRegular, kindOf, printMode, USUAL_MODE, type FileShape } from '../model/file-shapes';
-import { eventsOf, placeInMetadata, placeOfCommand, placeOfEvent, type Fixture } from '../model/fixture';
+import { eventsOf, placeInMetadata, placeOfCommand, placeOfEvent, type OneStep } from '../model/fixture';
 import { formatOf, type Mask } from '../model/schema';
 import { shapesIn, withRecordedNames } from './file-names';
 import { lineKey } from './masks';
@@ -15,7 +15,7 @@ const MOST_CANDIDATES = 20;
 
 /** The first difference in which files there are, and in their kinds, modes and targets. */
 export function findFileChange(
-  fixture: Fixture,
+  fixture: OneStep,
   output: Output,
   masks: readonly Mask[] = [],
 ): Divergence | undefined {
@@ -63,7 +63,7 @@ export function findFileChange(
 }
 
 /** Whether a live run's files have the shape of those recorded, as far as the format of `old` sees them. */
-export function hasSameFiles(old: Fixture, newRun: Fixture, masks: readonly Mask[]): boolean {
+export function hasSameFiles(old: OneStep, newRun: OneStep, masks: readonly Mask[]): boolean {
   const output = recordedOutput(newRun);
   if (formatOf(old.metadata) >= 2) return !findFileChange(old, output, masks);
   const recorded = shapesIn(recordedOutput(old));

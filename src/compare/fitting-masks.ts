@@ -1,14 +1,15 @@
-import { splitLines } from '../base/lines';
-import { textsIn } from '../model/channels';
+import { splitLines, withoutNewline } from '../base/lines';
+import { escapeRegExp } from '../base/patterns';
+import type { Fixture } from '../model/fixture';
 import type { Hunk } from '../model/hunks';
 import { presetOf, PRESETS } from '../model/presets';
-import type { Actual } from '../model/run';
+import { textsOfRun, type Actual } from '../model/run';
 import type { Mask } from '../model/schema';
 import { compareReplays } from './judge';
 import { lineHider } from './locate';
 import { maskSpans } from './masks';
 import type { Rules } from './rules';
-import { clockMasksFor, suggestMasks } from './suggest-masks';
+import { clockMasksFor, isReordering, suggestMasks } from './suggest-masks';
 
 /** More masks than this for one preset are harder to read than they are narrow. */
 const MAX_LEADS = 3;
@@ -17,10 +18,16 @@ const MAX_LEADS = 3;
  * The narrowest masks under which two runs have the same text, or none if no masks do that. Only with
  * `guess` do they go beyond the presets: a difference that repeats is more likely a change than noise.
  */
-export function fittingMasks(one: Actual, other: Actual, rules: Rules, guess: boolean): Mask[] {
-  const hide = lineHider([...textsIn(one.output), ...textsIn(other.output)]);
+export function fittingMasks(
+  fixture: Fixture,
+  one: readonly Actual[],
+  other: readonly Actual[],
+  rules: Rules,
+  guess: boolean,
+): Mask[] {
+  const hide = lineHider(textsOfRun([...one, ...other]));
   const compare = (masks: readonly Mask[]) =>
-    compareReplays(one, other, { ...rules, masks: [...rules.masks, ...masks] });
+    compareReplays(fixture, one, other, { ...rules, masks: [...rules.masks, ...masks] });
   const fits = (masks: readonly Mask[]) => compare(masks).length === 0;
   const plain = compare([]);
   if (plain.length === 0) return [];
@@ -33,9 +40,12 @@ export function fittingMasks(one: Actual, other: Actual, rules: Rules, guess: bo
   const hunks = left.map((hunk) => ({ ...hunk, removed: hide(hunk.removed), added: hide(hunk.added) }));
   const clocks = clockMasksFor(hunks, rules.masks);
   let masks = [...base, ...clocks, ...suggestMasks(hunks, [...rules.masks, ...clocks], guess)];
-  if (!fits(masks)) return [];
+  if (!fits(masks)) {
+    const unordered = guess ? anyOrderMask(hunks, rules.masks) : [];
+    return unordered.length > 0 && fits(unordered) ? unordered : [];
+  }
 
-  const lines = textsIn(one.output).flatMap(splitLines);
+  const lines = textsOfRun(one).flatMap(splitLines);
   for (const mask of masks) {
     const narrower = narrowings(mask, hunks, lines)
       .map((instead) => masks.flatMap((each) => (each === mask ? instead : [each])))
@@ -43,6 +53,17 @@ export function fittingMasks(one: Actual, other: Actual, rules: Rules, guess: bo
     masks = narrower ?? masks;
   }
   return masks;
+}
+
+/** For lines that only move, if they all start with the same word. */
+function anyOrderMask(hunks: readonly Hunk[], masks: readonly Mask[]): Mask[] {
+  const starts = new Set(
+    hunks.flatMap(({ removed }) => removed.map((line) => /^ *\p{L}+\W/u.exec(withoutNewline(line))?.[0])),
+  );
+  const [start] = starts;
+  return start && starts.size === 1 && isReordering(hunks, masks)
+    ? [{ pattern: `^${escapeRegExp(start)}`, anyOrder: true }]
+    : [];
 }
 
 /** A preset that would hide steady values too is tied to its words, and one whose values repeat is numbered. */

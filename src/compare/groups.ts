@@ -35,7 +35,7 @@ export function originalsOf<H extends Hunk>(hunk: Hunk, hunks: readonly H[]): H[
     const text = lines.join('');
     return textsOf(copies).some((copy) => text.includes(copy));
   };
-  const ofStderr = hunks.filter(({ channel }) => channel === 'stderr');
+  const ofStderr = hunks.filter(({ channel, step }) => channel === 'stderr' && step === hunk.step);
   const originals = ofStderr.filter(
     ({ removed, added }) => repeats(hunk.removed, removed) || repeats(hunk.added, added),
   );

@@ -1,6 +1,6 @@
 import { excerpt } from '../base/display';
 import { placeOfExit } from '../model/exit';
-import { eventsOf, placeOfCommand, placeOfEvent, type Fixture } from '../model/fixture';
+import { eventsOf, placeOfCommand, placeOfEvent, type OneStep } from '../model/fixture';
 import type { Divergence } from './shape';
 
 /**
@@ -11,7 +11,7 @@ export const REPLAY_ERROR =
   /\bgrpc (?:(?<method>\S+) )?(?<event>event|request|response|send|recv)\[(?<index>\d+)\] (?<fault>missing|mismatch|type mismatch|unmarshal|unexpected event|unexpected method (?<first>[^\s,]+)(?:, want (?<second>[^\s,:]+))?|for \S+ was not consumed)/g;
 
 /** Says, in Retake's words and at the event concerned, which traffic a harness's replay error is about. */
-export function explainReplayError(fixture: Fixture, message: string): Divergence | undefined {
+export function explainReplayError(fixture: OneStep, message: string): Divergence | undefined {
   const found = [...message.matchAll(REPLAY_ERROR)][0]?.groups;
   if (!found) return undefined;
   const { method = '', event, index, fault = '' } = found;
@@ -50,12 +50,12 @@ export function isChangedRequest(reason: string): boolean {
 }
 
 /** A harness's message may quote the fixture, so a replay error that the fixture's own text holds is not new. */
-export function hasNewReplayError(fixture: Fixture, message: string): boolean {
+export function hasNewReplayError(fixture: OneStep, message: string): boolean {
   return Array.from(message.matchAll(REPLAY_ERROR)).some(([error]) => !fixture.source.text.includes(error));
 }
 
 /** What a harness's own failure message means for the fixture. */
-export function explainHarnessFailure(fixture: Fixture, message: string): Divergence {
+export function explainHarnessFailure(fixture: OneStep, message: string): Divergence {
   const traffic = explainReplayError(fixture, message);
   if (traffic) return traffic;
   const place = placeOfExit(fixture);

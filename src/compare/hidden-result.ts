@@ -1,5 +1,5 @@
 import { splitLines } from '../base/lines';
-import { textsIn } from '../model/channels';
+import { textsOfRun } from '../model/run';
 import type { SecretValues } from '../secrets/redactor';
 import { revealedSecrets } from '../secrets/revealed';
 import { hidden, markOtherValues } from '../secrets/shown';
@@ -16,14 +16,15 @@ export function withoutLeaks(result: Result, listed: SecretValues): Result {
   const revealed = hunks.flatMap(({ removed, added }) => [...revealedSecrets(removed, added)]);
   const secrets = revealed.length > 0 ? new Map([...listed, ...revealed]) : listed;
   const hide = (text: string) => hidden(text, secrets);
-  const outputs = evidence?.second ? [evidence.actual.output, evidence.second.output] : [];
-  const hideKeys = lineHider(outputs.flatMap(textsIn));
+  const hideKeys = lineHider(evidence?.second ? textsOfRun([...evidence.actual, ...evidence.second]) : []);
   // In the hunks of a single replay, wrapped credentials are hidden already.
   const find: Finder = (text) => [
     ...(evidence?.second ? credentialsIn(text) : []),
     ...secretsIn(text, secrets),
   ];
-  const screens = [evidence?.actual, evidence?.second].flatMap((run) => run?.output.screens ?? []);
+  const screens = [evidence?.actual ?? [], evidence?.second ?? []]
+    .flat()
+    .flatMap(({ output }) => output.screens ?? []);
   const hideRows = lineHider(hunks.length > 0 ? screens : [], (screen) =>
     hideWrapped(screen, undefined, find),
   );
@@ -35,6 +36,9 @@ export function withoutLeaks(result: Result, listed: SecretValues): Result {
     ...result,
     reason: hide(reason),
     detail: detail && hide(detail),
+    steps: result.steps?.map((step) =>
+      step.reason ? { ...step, reason: hide(step.reason), detail: step.detail && hide(step.detail) } : step,
+    ),
     hunks: hunks
       .map((hunk) => hideInHunk(hunk, hideLines))
       .map((hunk) => ({ ...hunk, added: markOtherValues(hunk.removed, hunk.added) })),

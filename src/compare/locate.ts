@@ -3,8 +3,8 @@ import { offsetsOf, splitLines } from '../base/lines';
 import { lastAtOrBefore, placeOf, type Range } from '../base/source';
 import { eventsOfChannel, isScreenChannel, recordedText, type Channel } from '../model/channels';
 import { placeOfExit } from '../model/exit';
-import { firstStep, type Fixture } from '../model/fixture';
-import { applyHunks, type Hunk } from '../model/hunks';
+import { firstStep, stepAt, type Fixture, type OneStep } from '../model/fixture';
+import { applyHunks, hunksByStep, type Hunk } from '../model/hunks';
 import { terminalWidths } from '../model/terminal';
 import { hideCredentials } from '../secrets/well-known';
 import { hideWrapped } from '../secrets/wrapped';
@@ -21,18 +21,22 @@ export interface LocatedHunk extends ShownHunk {
   range: Range;
   /** For each removed line that an editor would mark, the string in which it ends. */
   lineRanges: Range[];
+  /** Those ranges hold their lines as they are, with no quotes. */
+  isPlain?: boolean;
 }
 
 const CONTEXT_LINES = 2;
 const MAX_MARKED_LINES = 1000;
 
 export function locateHunks(fixture: Fixture, hunks: readonly Hunk[]): LocatedHunk[] {
-  return [...groupBy(hunks, (hunk) => hunk.channel)].flatMap(([channel, ofChannel]) =>
-    locateInChannel(fixture, channel, ofChannel),
+  return [...hunksByStep(hunks)].flatMap(([index, ofStep]) =>
+    [...groupBy(ofStep, (hunk) => hunk.channel)].flatMap(([channel, ofChannel]) =>
+      locateInChannel(stepAt(fixture, index), channel, ofChannel),
+    ),
   );
 }
 
-function locateInChannel(fixture: Fixture, channel: Channel, hunks: readonly Hunk[]): LocatedHunk[] {
+function locateInChannel(fixture: OneStep, channel: Channel, hunks: readonly Hunk[]): LocatedHunk[] {
   const expected = recordedText(fixture, channel);
   const events = eventsOfChannel(fixture, channel);
   const stored = events.flatMap((event) => (event.stored?.text ? event.stored : []));
@@ -57,6 +61,7 @@ function locateInChannel(fixture: Fixture, channel: Channel, hunks: readonly Hun
       ...hunk,
       range: { start: first.start, end: last.end },
       lineRanges: hunk.removed.slice(0, MAX_MARKED_LINES).map((_, offset) => endOfLine(hunk.line + offset)),
+      ...(fixture.transcript && { isPlain: true }),
     };
   });
 }

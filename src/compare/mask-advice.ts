@@ -15,11 +15,14 @@ import { clockMasksFor, isReordering } from './suggest-masks';
 export function masksForResult(fixture: Fixture, { actual, second, rules }: Evidence): Mask[] {
   const recorded = recordedRun(fixture);
   const find = () => {
-    if (!second) return fittingMasks(recorded, actual, rules, false);
-    const varying = fittingMasks(actual, second, rules, true);
+    if (!second) return fittingMasks(fixture, recorded, actual, rules, false);
+    const varying = fittingMasks(fixture, actual, second, rules, true);
     if (varying.length === 0) return [];
     const masks = [...rules.masks, ...varying];
-    return [...varying, ...clockMasksFor(compareReplays(recorded, actual, { ...rules, masks }), masks)];
+    return [
+      ...varying,
+      ...clockMasksFor(compareReplays(fixture, recorded, actual, { ...rules, masks }), masks),
+    ];
   };
   return unlessOutOfTime(REPLAY_BUDGET_MS, find) ?? [];
 }
@@ -27,7 +30,7 @@ export function masksForResult(fixture: Fixture, { actual, second, rules }: Evid
 /** What to do about the hunks between two runs when no mask fits them. */
 export function adviceWithoutMasks(hunks: readonly Hunk[], masks: readonly Mask[]): string {
   if (unlessOutOfTime(REPLAY_BUDGET_MS, () => isReordering(hunks, masks)))
-    return 'The same lines come in another order, and a mask would hide what they say. Have the program sort them.';
+    return 'The same lines come in another order, and a mask would hide what they say. Have the program sort them, or add a mask with "anyOrder": true and a "pattern" that matches them.';
   return hunks.every(({ removed, added }) => removed.length === added.length)
     ? 'No preset fits what varies. Make the output steady, or write a pattern for it under "masks".'
     : 'No mask fits that, since none hides a line that comes and goes. Make the output steady.';

@@ -1,7 +1,7 @@
 import { offsetsOf, splitLines } from '../base/lines';
 import { lastAtOrBefore, placeOf, type Range, type Span } from '../base/source';
 import { channelsOf, piecesOf, type Piece } from '../model/channels';
-import { firstStep, type Fixture } from '../model/fixture';
+import { eachStep, firstStep, type Fixture } from '../model/fixture';
 import type { Mask } from '../model/schema';
 import { SHORT_BUDGET_MS, unlessOutOfTime } from './budget';
 import { maskSpans, mergeSpans } from './masks';
@@ -61,10 +61,10 @@ export function findSlowMasks(fixture: Fixture, masks: readonly Mask[]): Mask[] 
 }
 
 function textsOf(fixture: Fixture): (readonly Piece[])[] {
-  return [
-    ...channelsOf(fixture).map((channel) => piecesOf(fixture, channel)),
-    ...firstStep(fixture).runErrors.map((copy) => [copy]),
-  ];
+  return eachStep(fixture).flatMap((step) => [
+    ...channelsOf(step).map((channel) => piecesOf(step, channel)),
+    ...firstStep(step).runErrors.map((copy) => [copy]),
+  ]);
 }
 
 function linesOf(pieces: readonly Piece[]): string[] {

@@ -15,7 +15,7 @@ export interface MaskedSpan {
 /* A lone high surrogate is in no output and no fixture, so text cannot imitate a masked span. */
 export const FENCE = '\ud800';
 
-/** Undefined for `json` and `instants`, which hide nothing and so have no spans. */
+/** Undefined for a preset such as `json`, which hides nothing and so has no spans. */
 export function patternOf(entry: MaskEntry): string | undefined {
   const mask = maskOf(entry);
   const preset = presetOf(mask);
@@ -29,7 +29,8 @@ export function hasPreset(masks: readonly Mask[], preset: PresetName): boolean {
 
 /** It sees one line, so `json` and the repeats of a numbered mask are beyond it. */
 export function lineKey(masks: readonly Mask[], instants: boolean): LineKey {
-  const finish = instants || hasPreset(masks, 'instants') ? normaliseInstants : exactly;
+  const inTime = instants || hasPreset(masks, 'instants') ? normaliseInstants : exactly;
+  const finish: LineKey = hasPreset(masks, 'spaces') ? (line) => inTime(line).replace(/ {2,}/g, ' ') : inTime;
   if (masks.length === 0) return finish;
   const spansIn = maskSpans(masks);
   return (line) => finish(replaceSpans(line, mergeSpans(spansIn(line)), ({ mask }) => `${FENCE}${mask};`));
@@ -68,7 +69,7 @@ export function namingMasks(masks: readonly Mask[]): (line: string) => string {
  */
 export function maskSpans(entries: readonly MaskEntry[]): (line: string) => MaskedSpan[] {
   const matchers = entries.flatMap((entry, index) => {
-    const source = patternOf(entry);
+    const source = maskOf(entry).anyOrder ? undefined : patternOf(entry);
     return source === undefined ? [] : [{ mask: maskOf(entry), index, pattern: compilePattern(source, 'g') }];
   });
   return (line) => {
@@ -110,6 +111,15 @@ export function replaceSpans<Span extends { start: number; end: number }>(
     done = span.end;
   }
   return text + line.slice(done);
+}
+
+/** Whether a mask's pattern is found in a line, whether or not it hides anything. */
+export function lineTest(entry: MaskEntry): (line: string) => boolean {
+  const [mask, pattern] = [maskOf(entry), compilePattern(patternOf(entry) ?? '(?!)', '')];
+  return (line) => {
+    const body = withoutNewline(line);
+    return isQuick(mask, body) ? pattern.test(body) : matchingPattern(mask, () => pattern.test(body));
+  };
 }
 
 const SHORT_LINE = 1000;

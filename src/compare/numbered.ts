@@ -9,6 +9,7 @@ import { FENCE, maskSpans, mergeSpans, replaceSpans, type MaskedSpan } from './m
 /** One channel of two runs, and what makes its lines equal. */
 export interface Texts {
   channel: Channel;
+  step?: number;
   before: string;
   after: string;
   key: LineKey;
@@ -35,14 +36,18 @@ interface Sides {
  * in `before`, and makes each key compare them. Any such renaming keeps what repeats and what differs,
  * so a poor one can only make a diff longer.
  */
-export function withRecordedValues(texts: readonly Texts[], masks: readonly Mask[]): readonly Texts[] {
+export function withRecordedValues(
+  texts: readonly Texts[],
+  masks: readonly Mask[],
+  renaming = new Renaming(),
+): readonly Texts[] {
   const numbered = masks.filter((mask) => mask.numbered);
   if (numbered.length === 0) return texts;
   const find = maskSpans(numbered);
   const spansIn = (line: string) => mergeSpans(find(line));
-  const valueOf = ({ mask }: MaskedSpan, text: string) => `${mask}:${text}`;
+
   const valuesIn = (line: string) =>
-    spansIn(line).map((span) => valueOf(span, line.slice(span.start, span.end)));
+    spansIn(line).map((span) => markedValue(span, line.slice(span.start, span.end)));
   const read = (whole: string, key: LineKey) =>
     splitLines(whole).map((text): Line => ({ text, key: key(text), values: valuesIn(text) }));
 
@@ -51,7 +56,6 @@ export function withRecordedValues(texts: readonly Texts[], masks: readonly Mask
     before: read(before, key),
     after: read(after, key),
   }));
-  const renaming = new Renaming();
   for (const rank of new Set(channels.map((each) => each.rank).sort())) {
     const ranked = channels.filter((each) => each.rank === rank);
     renaming.learn(ranked.flatMap(evenPairs));
@@ -63,7 +67,7 @@ export function withRecordedValues(texts: readonly Texts[], masks: readonly Mask
   const rename = (line: Line, key: LineKey): string | undefined => {
     if (line.values.length === 0) return line.text;
     const text = replaceSpans(line.text, spansIn(line.text), (span, value) =>
-      renaming.of(valueOf(span, value)).replace(/^\d+:/, ''),
+      textOfValue(renaming.of(markedValue(span, value))),
     );
     // A pattern may match a value in one place and not in another.
     const wanted = line.values.map((value) => renaming.of(value));
@@ -78,6 +82,14 @@ export function withRecordedValues(texts: readonly Texts[], masks: readonly Mask
     after: holds ? (renamed[index] ?? []).join('') : text.after,
     key: (line) => keyWith(text.key(line), valuesIn(line)),
   }));
+}
+
+export function markedValue({ mask }: MaskedSpan, text: string): string {
+  return `${mask}:${text}`;
+}
+
+export function textOfValue(value: string): string {
+  return value.slice(value.indexOf(':') + 1);
 }
 
 function keyWith(key: string, values: readonly string[]): string {
@@ -134,7 +146,7 @@ function zip<T>(left: readonly T[], right: readonly (T | undefined)[]): [T, T][]
   });
 }
 
-class Renaming {
+export class Renaming {
   readonly recordedOf = new Map<string, string>();
   readonly replayedOf = new Map<string, string>();
   private readonly spares = new Map<string, string>();

@@ -1,11 +1,11 @@
 import { counted } from '../base/display';
-import type { Place, Problem } from '../base/source';
-import { isScreenChannel } from '../model/channels';
-import type { Fixture } from '../model/fixture';
+import { errorAt, placeOf, type Place, type Problem, type Range } from '../base/source';
+import { eventsOfChannel, isScreenChannel, piecesIn } from '../model/channels';
+import { stepAt, type Fixture } from '../model/fixture';
 import type { Hunk } from '../model/hunks';
 import type { Actual } from '../model/run';
 import type { Mask } from '../model/schema';
-import type { Judgement } from './judge';
+import { divergenceIn, type Judgement } from './judge';
 import { locateHunks, type LocatedHunk } from './locate';
 import type { Rules } from './rules';
 
@@ -13,9 +13,9 @@ export type Verdict = 'passed' | 'changed' | 'unstable' | 'diverged' | 'errored'
 
 /** A replay, with what it belongs to. It is all that a bless needs, and lives only in memory. */
 export interface Evidence {
-  actual: Actual;
+  actual: readonly Actual[];
   /** What a second replay printed instead, if the result is `unstable`. */
-  second?: Actual;
+  second?: readonly Actual[];
   rules: Rules;
   inputsDigest: string;
   settingKey: string;
@@ -26,6 +26,18 @@ export interface Allowance {
   /** Entries of `ignore`, by peer. */
   ignore: Record<string, string[]>;
   masks: Mask[];
+}
+
+export interface StepResult {
+  /** A step that was not reached is `skipped`. */
+  verdict: Verdict;
+  /** Of its command. */
+  range: Range;
+  durationMs: number;
+  /** If it is `diverged`. */
+  reason?: string;
+  detail?: string;
+  place?: Place;
 }
 
 export interface Result {
@@ -50,6 +62,8 @@ export interface Result {
   /** The fixture is a specification, which bless, amend and record again refuse. */
   locked?: boolean;
   durationMs: number;
+  /** One for each step, of a transcript or of a fixture that has several. */
+  steps?: StepResult[];
   executable?: string;
   /** What `programs` put before the fixture's own arguments, such as an interpreter's script. */
   leadingArgs?: string[];
@@ -57,7 +71,10 @@ export interface Result {
   evidence?: Evidence;
 }
 
-export function judgedResult(fixture: Fixture, { divergence, hunks }: Judgement): Result {
+export function judgedResult(fixture: Fixture, judgement: Judgement): Result {
+  const [{ hunks }, divergence] = [judgement, divergenceIn(judgement)];
+  const unusable = findUnusablePattern(fixture, hunks);
+  if (unusable) return problemResult(fixture.source.path, unusable);
   const base = { path: fixture.source.path, hunks: locateHunks(fixture, hunks), durationMs: 0 };
   if (divergence) return { ...base, verdict: 'diverged', ...divergence };
   const [first] = base.hunks;
@@ -68,6 +85,19 @@ export function judgedResult(fixture: Fixture, { divergence, hunks }: Judgement)
     reason: `${describeHunks(hunks)} changed`,
     place: { path: base.path, range: first.range },
   };
+}
+
+/** A pattern that cannot be used matters only where its line was not printed as it stands. */
+export function findUnusablePattern(fixture: Fixture, hunks: readonly Hunk[]): Problem | undefined {
+  for (const { step, channel, line, removed } of fixture.transcript ? hunks : []) {
+    const [event] = eventsOfChannel(stepAt(fixture, step), channel);
+    for (const [index, message] of event?.stored?.faults ?? []) {
+      const span = event && piecesIn(event)[index]?.span;
+      if (span && line <= index && index < line + removed.length)
+        return errorAt(placeOf(fixture.source, span), message);
+    }
+  }
+  return undefined;
 }
 
 export function unstableResult(fixture: Fixture, hunks: readonly Hunk[], remedy: string): Result {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { splitLines } from '../base/lines';
-import { storedText, type Fixture } from '../model/fixture';
+import { storedText, type OneStep } from '../model/fixture';
 import { formatOf } from '../model/schema';
 import { finalScreen, screensOf } from '../model/terminal';
 import {
@@ -14,7 +14,7 @@ import { lineKey } from './masks';
 import type { Rules } from './rules';
 
 /** Whole screens, each divided as the fixture's screen of that number is, so that the two can be compared as text. */
-export function screensLike(fixture: Fixture, screens: readonly string[], rules: Rules): string[] {
+export function screensLike(fixture: OneStep, screens: readonly string[], rules: Rules): string[] {
   const events = screensOf(fixture);
   let before = '';
   return screens.map((screen, index) => {
@@ -53,9 +53,9 @@ function linesAfter(kept: string, screen: string, { masks }: Rules): string | un
 }
 
 /** Whether a new run left its terminal as `old` says, and erased the same. Before format 2, only erased text is news. */
-export function endsAlike(old: Fixture, newRun: Fixture, { masks }: Rules): boolean {
+export function endsAlike(old: OneStep, newRun: OneStep, { masks }: Rules): boolean {
   const key = lineKey(masks, false);
-  const endOf = (fixture: Fixture) => {
+  const endOf = (fixture: OneStep) => {
     const { leaves = [], erased = [] } = finalScreen(fixture)?.data ?? {};
     return [formatOf(old.metadata) >= 2 ? leaves.toSorted() : [], erased.map(key).sort()];
   };

@@ -5,14 +5,16 @@ import { exactly, type LineKey } from '../base/lines';
 import { compilePattern } from '../base/patterns';
 import type { Place } from '../base/source';
 import { inputOf, STREAMS, type Output } from '../model/channels';
-import { hasFailed, placeOfExit, recordedExit, type Exit } from '../model/exit';
+import { hasFailed, placeOfExit, type Exit } from '../model/exit';
 import {
-  eventsIn,
+  eventAt,
   eventsOf,
   placeInMetadata,
   placeOfEvent,
+  stepAt,
   type Fixture,
   type FixtureEvent,
+  type OneStep,
 } from '../model/fixture';
 import { describeKeys } from '../model/keys';
 import type { Actual, InputMismatch, TrafficFault } from '../model/run';
@@ -39,12 +41,11 @@ export interface Divergence {
 }
 
 export function findDivergence(
-  fixture: Fixture,
-  recorded: Output,
+  fixture: OneStep,
+  { output: recorded, exit }: Actual,
   actual: Actual,
   rules: Rules,
 ): Divergence | undefined {
-  const exit = recordedExit(fixture);
   const before = allText(fixture, recorded, exit);
   const after = allText(fixture, actual.output, actual.reportsRunError ? actual.exit : exit);
 
@@ -55,6 +56,7 @@ export function findDivergence(
 
   if (actual.traffic && !actual.traffic.missing) return trafficDivergence(fixture, actual.traffic);
 
+  if (actual.endsShell) return { reason: describeShellEnd(actual.exit), place: placeOfExit(fixture) };
   const { inputMismatch } = actual;
   const exitChange = inputMismatch?.ended === false ? undefined : describeExitChange(exit, actual.exit);
   const lastScreen = actual.output.screens && wholeScreens(fixture, actual.output.screens).at(-1);
@@ -84,18 +86,18 @@ export function findDivergence(
     return { reason: `now prints "${forbidden}", which "divergeOn" forbids`, place: placeOfExit(fixture) };
   return (
     findFileChange(fixture, actual.output, rules.masks) ??
-    brokenExpectation(fixture, actual.output, rules.expect) ??
+    brokenExpectation(fixture, [actual], 'absent', rules) ??
     findTerminalDivergence(fixture, actual, rules)
   );
 }
 
-export function trafficDivergence(fixture: Fixture, { reason, detail, ordinal }: TrafficFault): Divergence {
+export function trafficDivergence(fixture: OneStep, { reason, detail, ordinal }: TrafficFault): Divergence {
   const event = ordinal === undefined ? undefined : trafficOf(fixture)[ordinal];
   return { reason, detail, place: event ? placeOfEvent(fixture, event) : placeOfExit(fixture) };
 }
 
-function inputDivergence(fixture: Fixture, inputMismatch: InputMismatch): Divergence {
-  const event = inputMismatch.event === undefined ? undefined : eventsIn(fixture)[inputMismatch.event];
+function inputDivergence(fixture: OneStep, inputMismatch: InputMismatch): Divergence {
+  const event = inputMismatch.event === undefined ? undefined : eventAt(fixture, inputMismatch.event);
   return {
     reason: describeInputMismatch(inputMismatch, event),
     place: event ? placeOfEvent(fixture, event) : placeOfExit(fixture),
@@ -117,6 +119,10 @@ export function describeInputMismatch(
 export function showScreen(screen: string): string {
   const lines = lastLines(hideWrapped(stripVTControlCharacters(screen)), SCREEN_LINES_SHOWN);
   return lines === '' ? 'The screen is blank.' : `The screen:${lines}`;
+}
+
+export function describeShellEnd({ code, signal }: Exit): string {
+  return `the shell ends here (${signal ?? `exit ${code ?? 0}`}), so the transcript does not run to its end`;
 }
 
 export function describeExitChange(recorded: Exit, actual: Exit): string | undefined {
@@ -146,7 +152,7 @@ const READINGS = [asSeen, exactly];
 /** Keeps the channels of a run apart when they are searched as one text. No output contains it. */
 const SEPARATOR = '\n\ud800\n';
 
-function allText(fixture: Fixture, output: Output, exit: Exit): string {
+function allText(fixture: OneStep, output: Output, exit: Exit): string {
   const { stdout, stderr, files, screens = [] } = output;
   return [stdout, stderr, exit.runError ?? '', ...files.values(), ...ownLines(fixture, screens)].join(
     SEPARATOR,
@@ -196,25 +202,32 @@ function lineAround(text: string, offset: number): string {
   return excerpt(text.slice(start).split('\n', 1)[0] ?? '');
 }
 
+/** What must appear once may do so in any step. */
+export function findMiscount(fixture: Fixture, run: readonly Actual[], rules: Rules): Divergence | undefined {
+  return brokenExpectation(fixture, run, 'once', rules);
+}
+
 function brokenExpectation(
   fixture: Fixture,
-  output: Output,
-  expect: Rules['expect'],
+  run: readonly Actual[],
+  rule: 'absent' | 'once',
+  { expect }: Rules,
 ): Divergence | undefined {
-  for (const rule of ['absent', 'once'] as const) {
-    for (const [index, source] of (expect[rule] ?? []).entries()) {
-      const pattern = compilePattern(source, 'gm');
-      const countIn = (text: string) =>
-        Math.max(...READINGS.map((read) => usersMatches(read(text), pattern).length));
-      // What is printed once stays on many screens, so the one that has most of it counts.
-      const count = output.screens
-        ? Math.max(0, ...wholeScreens(fixture, output.screens).map(countIn))
-        : STREAMS.reduce((sum, stream) => sum + countIn(output[stream]), 0);
-      if (count === (rule === 'once' ? 1 : 0)) continue;
-      const found = ['is not printed', 'is printed'][count] ?? `is printed ${count} times`;
-      const reason = `"${excerpt(source)}" must ${rule === 'once' ? 'appear once' : 'be absent'}, and ${found}`;
-      return { reason, place: placeInMetadata(fixture, ['expect', rule, index]) };
-    }
+  for (const [index, source] of (expect[rule] ?? []).entries()) {
+    const pattern = compilePattern(source, 'gm');
+    const countIn = (text: string) =>
+      Math.max(...READINGS.map((read) => usersMatches(read(text), pattern).length));
+    // What is printed once stays on many screens, so the one that has most of it counts.
+    const counts = run.map(({ output }, step) =>
+      output.screens
+        ? Math.max(0, ...wholeScreens(stepAt(fixture, step), output.screens).map(countIn))
+        : STREAMS.reduce((sum, stream) => sum + countIn(output[stream]), 0),
+    );
+    const count = counts.reduce((sum, each) => sum + each, 0);
+    if (count === (rule === 'once' ? 1 : 0)) continue;
+    const found = ['is not printed', 'is printed'][count] ?? `is printed ${count} times`;
+    const reason = `"${excerpt(source)}" must ${rule === 'once' ? 'appear once' : 'be absent'}, and ${found}`;
+    return { reason, place: placeInMetadata(fixture, ['expect', rule, index]) };
   }
   return undefined;
 }

@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { excerpt, lastLines } from '../base/display';
 import { compilePattern } from '../base/patterns';
 import { placeOfExit } from '../model/exit';
-import { placeInMetadata, placeOfEvent, type Fixture } from '../model/fixture';
+import { placeInMetadata, placeOfEvent, type OneStep } from '../model/fixture';
 import type { Actual } from '../model/run';
 import { formatOf } from '../model/schema';
 import { finalScreen } from '../model/terminal';
@@ -71,7 +71,7 @@ export function findErased(drawn: string, screens: readonly string[], rules: Rul
 
 /** What a replay newly drew and erased. A fixture before format 2 does not say what its recording did. */
 export function findNewErased(
-  fixture: Fixture,
+  fixture: OneStep,
   { terminal, output }: Actual,
   rules: Rules,
 ): Erased | undefined {
@@ -83,7 +83,7 @@ export function findNewErased(
 
 /** The part of a terminal session's shape that its screens do not show. */
 export function findTerminalDivergence(
-  fixture: Fixture,
+  fixture: OneStep,
   actual: Actual,
   rules: Rules,
 ): Divergence | undefined {

@@ -68,6 +68,11 @@ export function findObstacle(fixture: Fixture, setting: Setting): Problem | unde
   if (refusal) return errorAt(placeInMetadata(fixture, [refusal.key], 'name'), refusal.message);
   const replayed = [...ALWAYS_REPLAYED, ...driverOf(setting, fixture.metadata).eventKinds];
   const event = eventsIn(fixture).find((candidate) => !replayed.includes(kindNameOf(candidate)));
+  if (event && kindNameOf(event) === 'run' && setting.driver.can.runsProgram)
+    return errorAt(
+      placeOfEvent(fixture, event),
+      'a fixture of several steps needs format 2. Put "format": 2 in "metadata".',
+    );
   if (event) {
     return errorAt(
       placeOfEvent(fixture, event),

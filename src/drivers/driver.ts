@@ -1,4 +1,4 @@
-import type { Parsed, Place, Problem } from '../base/source';
+import type { Parsed, Place, Problem, Source } from '../base/source';
 import type { Fixture } from '../model/fixture';
 import type { Metadata } from '../model/schema';
 import type { Command } from '../os/launch';
@@ -62,17 +62,20 @@ export interface Built {
   fingerprint: string;
 }
 
-/** A live run of `args`, with real secrets and the rest of what `fixture` says. */
+/** A live run of the steps of `fixture`, with real secrets. */
 export interface Recording<Options = unknown> {
   fixture: Fixture;
+  /** For a fixture of one step, the command of this run. */
   args: string[];
+  /** The steps before the one at this index are replayed first. */
+  from?: number;
   setting: Setting<Options>;
   secrets: Secrets;
   userLink: UserLink;
 }
 
-/** `newRun` is the text of a fixture that holds one live run. */
-export type Recorded = { kind: 'recorded'; newRun: string } | Stopped;
+/** `newRun` is a fixture that holds one live run. */
+export type Recorded = { kind: 'recorded'; newRun: Source } | Stopped;
 
 /** What `retake doctor` lends a driver. */
 export interface Doctor {

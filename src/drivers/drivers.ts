@@ -5,9 +5,10 @@ import { commandHarness } from './command-harness/driver';
 import type { Driver } from './driver';
 import { goHarness } from './go-harness/driver';
 import { pipes } from './pipes/driver';
+import { shell } from './shell/driver';
 import { terminal } from './terminal/driver';
 
-export const DRIVERS: readonly Driver[] = [pipes, terminal, commandHarness, goHarness];
+export const DRIVERS: readonly Driver[] = [pipes, terminal, shell, commandHarness, goHarness];
 
 /** For the fixtures that no driver claims: Retake starts the program itself. */
 export const DEFAULT_DRIVER: DriverChoice = {

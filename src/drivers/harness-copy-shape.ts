@@ -1,8 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Divergence } from '../compare/shape';
 import { inputOf } from '../model/channels';
 import { placeOfExit } from '../model/exit';
-import { eventsIn, placeOfCommand, placeOfEvent, type Fixture, type FixtureEvent } from '../model/fixture';
-import type { Divergence } from '../compare/shape';
+import {
+  eventsIn,
+  placeOfCommand,
+  placeOfEvent,
+  type Fixture,
+  type FixtureEvent,
+  type OneStep,
+} from '../model/fixture';
 
 const NOT_INPUT: readonly FixtureEvent['kind'][] = ['stdout', 'stderr', 'file', 'exit'];
 
@@ -10,7 +17,7 @@ const NOT_INPUT: readonly FixtureEvent['kind'][] = ['stdout', 'stderr', 'file', 
 const CALL_KEYS = ['method', 'event', 'message_type', 'payload', 'error', 'status'];
 
 /** An update mode may rewrite only text. If the copy's command, input or traffic changed, so did the run. */
-export function findCopyDivergence(fixture: Fixture, copy: Fixture): Divergence | undefined {
+export function findCopyDivergence(fixture: OneStep, copy: Fixture): Divergence | undefined {
   const commandOf = ({ steps }: Fixture) => steps.map(({ args, env }) => [args, { ...env }]);
   if (!isDeepStrictEqual(commandOf(fixture), commandOf(copy))) {
     return { reason: 'the harness rewrote the command or its environment', place: placeOfCommand(fixture) };

@@ -5,7 +5,7 @@ import { parseJson } from '../json/document';
 import { verbatimOfNode } from '../json/parse-value';
 import { recordedOutput } from '../model/channels';
 import { recordedExit, type Exit } from '../model/exit';
-import { eventsOf, placeOfCommand, type Fixture } from '../model/fixture';
+import { eventsOf, hasOneStep, onlyStep, placeOfCommand, type Fixture, type OneStep } from '../model/fixture';
 import { readSource } from '../os/disk';
 import { errored, type Replay } from './replay';
 
@@ -33,6 +33,8 @@ export function readCopy(
     const message = `the harness left an unreadable copy of the fixture. Fix its update mode.\n  ${copy.problems[0].message}`;
     return errored(placeOfCommand(fixture), message);
   }
+  if (!hasOneStep(copy.value))
+    return errored(placeOfCommand(fixture), 'the harness added a step to the fixture. Fix its update mode.');
   const { stdout, stderr, files, shapes } = recordedOutput(copy.value);
   const output = {
     stdout: hideSecrets(stdout),
@@ -46,14 +48,14 @@ export function readCopy(
   };
   // The decoded text, since stdout that is stored as base64 hides the marker.
   if ([output.stdout, output.stderr].some((text) => text.includes(MARKER))) return notReplayed(fixture);
-  const exit = rewrittenExit(fixture, copy.value);
+  const exit = rewrittenExit(onlyStep(fixture), copy.value);
   if (exit.runError !== undefined) exit.runError = hideSecrets(exit.runError);
   const actual = { output, exit, reportsRunError: true };
-  return { kind: 'ran', actual, executable, copy: copy.value };
+  return { kind: 'ran', run: [actual], executable, copy: copy.value };
 }
 
 /** `run_error` stands in two places, and a harness may rewrite only the one that is otherwise not read. */
-function rewrittenExit(fixture: Fixture, copy: Fixture): Exit {
+function rewrittenExit(fixture: OneStep, copy: OneStep): Exit {
   const exit = recordedExit(copy);
   const [before, after] = [fixture, copy].map(
     (each) => eventsOf(each, 'exit')[0]?.data.run_error ?? undefined,

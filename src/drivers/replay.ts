@@ -1,8 +1,8 @@
 import { errorAt, type Place, type Problem } from '../base/source';
-import type { Fixture } from '../model/fixture';
+import type { OneStep } from '../model/fixture';
 import type { Actual, TrafficFault } from '../model/run';
-import type { Command } from '../os/launch';
 import type { ProcessContext } from '../os/context';
+import type { Command } from '../os/launch';
 import type { ForeignLinks } from '../peers/links/foreign';
 import type { Amending } from '../peers/traffic';
 import type { Surroundings } from '../record/live-run';
@@ -11,21 +11,30 @@ import type { Surroundings } from '../record/live-run';
 export type Replay =
   | {
       kind: 'ran';
-      actual: Actual;
+      run: Actual[];
+      /** How long each step took. */
+      times?: number[];
       executable: string;
       leadingArgs?: string[];
       /** Under a harness with an idea of equal text of its own, what its plain test says of the same fixture. */
       plainTest?: { passed: boolean; message: string };
       /** Under a harness, the copy that it rewrote. */
-      copy?: Fixture;
+      copy?: OneStep;
     }
   /** The program made a request that was not recorded, and did not come to an end of its own. */
-  | { kind: 'strayed'; fault: TrafficFault }
+  | { kind: 'strayed'; fault: TrafficFault; progress?: StepsRun }
   | { kind: 'rejected'; message: string; executable: string }
-  | Stopped;
+  | (Stopped & { progress?: StepsRun });
+
+/** The steps that ran to their end, and the times of all that were started. */
+export interface StepsRun {
+  run: Actual[];
+  times: number[];
+}
 
 /** A run that gave nothing to compare or store. */
-export type Stopped = { kind: 'errored'; problem: Problem } | { kind: 'cancelled' };
+export type Stopped =
+  { kind: 'errored'; problem: Problem } | { kind: 'skipped'; reason: string } | { kind: 'cancelled' };
 
 /** What a driver is lent by the process that it runs in. */
 export interface RunContext extends ProcessContext {
@@ -34,6 +43,8 @@ export interface RunContext extends ProcessContext {
   /** The file that the driver's `build` made. */
   built?: string;
   amending?: Amending;
+  /** Told as each step begins. */
+  onStep?(index: number, count: number): void;
   foreignLinks?: ForeignLinks;
 }
 

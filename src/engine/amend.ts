@@ -10,7 +10,7 @@ import type { FieldChange } from '../worker/protocol';
 import type { Pool } from './pool';
 import { findUnfitness } from './record/record';
 import { collectResults } from './run';
-import { fixtureWriter, type Buffers, type Rewrite } from './write';
+import { fixtureWriter, rewriteTo, rewritten, type Buffers, type Rewrite } from './write';
 
 export const AMEND_WARNING =
   'The responses stay as recorded, though the server might answer the new requests differently. Record again to be sure.';
@@ -55,14 +55,14 @@ export async function proposeAmendments(
     const before = fixture.value.source;
     const end = await pool.perform({ kind: 'amend', setting: setting.value, source: before }, { signal });
     if (!end.ok) return [{ path, reason: end.why }];
-    const { newRun: text = '', fields = [] } = end;
+    const { newRun = before, fields = [] } = end;
     if (fields.length === 0)
       return [{ path, reason: `${reason}, but the peer sees no field that differs. Record it again.` }];
-    const amended = readFixture({ ...before, text });
+    const amended = readFixture(newRun);
     const unfit = amended.ok
       ? findUnfitness(amended.value, fixture.value, setting.value)
       : amended.problems[0].message;
-    return [unfit === undefined ? { before, text, fields } : { path, reason: unfit }];
+    return [unfit === undefined ? { ...rewriteTo(before, newRun), fields } : { path, reason: unfit }];
   };
   const results = await collectResults(paths, projects, pool, { signal, once: true });
   const outcomes = (await Promise.all(results.map(propose))).flat();
@@ -98,7 +98,7 @@ export async function applyAmendments(
   options: { signal: AbortSignal; allowChanged?: boolean; buffers?: Buffers },
 ): Promise<{ written: Rewrite[]; refused: Refusal[] }> {
   const byPath = new Map(proposals.map((proposal) => [proposal.before.path, proposal]));
-  const edited = projects.withSources(proposals.map(({ before, text }) => ({ ...before, text })));
+  const edited = projects.withSources(proposals.map(rewritten));
   const write = fixtureWriter(options.buffers);
   const [written, refused]: [Rewrite[], Refusal[]] = [[], []];
   for (const { path, verdict, reason } of await collectResults([...byPath.keys()], edited, pool, options)) {

@@ -1,7 +1,8 @@
 import { judge } from '../compare/judge';
 import { judgedResult, unstableResult, type Evidence, type Result } from '../compare/result';
+import { stepResults } from '../compare/step-results';
 import { loadFixture } from '../drivers/check';
-import type { Fixture } from '../model/fixture';
+import { placeOfCommand, stepAt, type Fixture } from '../model/fixture';
 import { inputsDigest } from '../model/inputs';
 import { settingKey, type Setting } from '../project/project';
 import type { Projects } from '../project/projects';
@@ -27,14 +28,33 @@ export function currentFixture(path: string, evidence: Evidence, projects: Proje
 export function refreshResult(result: Result, evidence: Evidence, fixture: Fixture): Result {
   if (result.verdict === 'unstable') {
     const { place, hunks } = unstableResult(fixture, result.hunks, '');
-    return { ...result, place: place ?? result.place, hunks };
+    const steps = result.steps?.map((step, index) => ({
+      ...step,
+      range: placeOfCommand(stepAt(fixture, index)).range,
+    }));
+    return { ...result, place: place ?? result.place, hunks, steps };
   }
-  const fresh = judgedResult(fixture, judge(fixture, evidence.actual, evidence.rules));
+  const judgement = judge(fixture, evidence.actual, evidence.rules);
+  const fresh = judgedResult(fixture, judgement);
+  const steps = stepResults(
+    fixture,
+    fresh,
+    judgement,
+    evidence.actual.map((_, index) => result.steps?.[index]?.durationMs ?? 0),
+  );
   if (result.verdict === 'diverged')
     return {
       ...result,
+      steps,
       hunks: fresh.hunks,
       place: fresh.reason === result.reason ? fresh.place : result.place,
     };
-  return { ...result, verdict: fresh.verdict, reason: fresh.reason, place: fresh.place, hunks: fresh.hunks };
+  return {
+    ...result,
+    steps,
+    verdict: fresh.verdict,
+    reason: fresh.reason,
+    place: fresh.place,
+    hunks: fresh.hunks,
+  };
 }

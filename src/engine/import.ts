@@ -33,7 +33,9 @@ export async function importTraffic(
   if (!configured.ok) return describeProblem(person, configured.problems[0]);
   const { name: driverName, can } = configured.value.driver;
   if (can.ownsProgram) return `a ${driverName} replays only what it recorded. Choose another folder.`;
-  const draft = draftFixture(target, request, configured.value);
+  const empty = projects.accompany({ path: target, text: '', bom: false });
+  if (!empty.ok) return empty.problems[0].message;
+  const draft = draftFixture(empty.value, request, configured.value);
   if (typeof draft === 'string') return draft;
   const obstacle =
     findUnwritability(path.dirname(target), person) ?? findUnfitness(draft, undefined, configured.value);

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
+import { remember } from '../base/remember';
 import type { Place, Source } from '../base/source';
 import { erroredResult, problemResult, skippedResult, type Result } from '../compare/result';
 import { driverOf } from '../drivers/drivers';
@@ -8,9 +9,11 @@ import { secretsOf } from '../project/placeholders';
 import type { Setting } from '../project/project';
 import type { Projects } from '../project/projects';
 import { hidden } from '../secrets/shown';
+import type { StepProgress } from '../worker/protocol';
 import { builder } from './builds';
 import { groupBySetting } from './by-setting';
 import type { Pool } from './pool';
+import { RememberedTimes } from './times';
 
 export interface RunListener {
   signal: AbortSignal;
@@ -21,6 +24,7 @@ export interface RunListener {
   /** Called exactly once for each fixture. */
   onResult(result: Result): void;
   onStart?(paths: string[]): void;
+  onStep?(step: StepProgress): void;
   onBuildOutput?(text: string): void;
   /** Results under this setting that have another stamp are from an older build. */
   onBuilt?(setting: Setting, stamp: string): void;
@@ -55,6 +59,10 @@ export async function runFixtures(
   const giveUp = (path: string, why: string, place?: Place) =>
     listener.onResult(signal.aborted ? skippedResult(path) : erroredResult(path, why, place));
 
+  const timesByRoot = new Map<string, RememberedTimes>();
+  const timesOf = ({ project: { root } }: Setting) =>
+    remember(timesByRoot, root, () => new RememberedTimes(root));
+
   const replay = async (batch: string[], setting: Setting, built: string | undefined): Promise<void> => {
     const sources: Source[] = [];
     for (const path of batch) {
@@ -67,11 +75,14 @@ export async function runFixtures(
     const held = new Set(sources.map((source) => source.path));
     listener.onStart?.([...held]);
     const onResult = (result: Result) => {
-      if (held.delete(result.path)) listener.onResult(result);
+      if (!held.delete(result.path)) return;
+      // Fixtures that share a process have no times of their own.
+      if (!driverOf(setting).largestBatch) timesOf(setting).note(result);
+      listener.onResult(result);
     };
     const end = await pool.perform(
       { kind: 'replay', setting, sources, built, once: listener.once, lean: listener.lean },
-      { signal, onResult },
+      { signal, onResult, onStep: (step) => listener.onStep?.(step) },
     );
     // Results may have died with the worker, so only a run of each alone tells which fixture is to blame.
     if (!end.ok && sources.length > 1 && !driverOf(setting).largestBatch) {
@@ -82,7 +93,8 @@ export async function runFixtures(
   };
 
   const build = builder(pool, { signal, onOutput: (text) => listener.onBuildOutput?.(text) });
-  const runSetting = async ([setting, ownPaths]: [Setting, string[]]) => {
+  const runSetting = async ([setting, given]: [Setting, string[]]) => {
+    const ownPaths = timesOf(setting).slowestFirst(given);
     const built = await build(setting);
     if (!built.ok) {
       // It may have replaced the program before it failed.
@@ -114,4 +126,5 @@ export async function runFixtures(
     listener.onResult(problemResult(path, fault)),
   );
   await Promise.all(Array.from(bySetting, runSetting));
+  for (const times of timesByRoot.values()) times.save();
 }

@@ -8,12 +8,13 @@ import { HAS_PROCESS_GROUPS } from '../os/platform';
 import { removeFolder } from '../os/scratch';
 import type { Setting } from '../project/project';
 import type { Input, Notice } from '../record/user-link';
-import type { FromWorker, Job, JobEnd, ToWorker } from '../worker/protocol';
+import type { FromWorker, Job, JobEnd, StepProgress, ToWorker } from '../worker/protocol';
 
 export interface JobListener {
   signal: AbortSignal;
   onOutput?(text: string): void;
   onResult?(result: Result): void;
+  onStep?(step: StepProgress): void;
   onNotice?(notice: Notice): void;
   /** The job has been handed over, and `send` now reaches its program. */
   onHandedOver?(send: (input: Input) => void): void;
@@ -134,6 +135,9 @@ export class WorkerProcess {
         break;
       case 'result':
         this.held?.listener.onResult?.(message.result);
+        break;
+      case 'step':
+        this.held?.listener.onStep?.(message.step);
         break;
       case 'notice':
         this.held?.listener.onNotice?.(message.notice);

@@ -23,14 +23,48 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { promisify } from 'node:util';
+import { encodeBytes } from '../base/bytes';
 import { remember } from '../base/remember';
-import { encodeSource, type Source } from '../base/source';
+import { encodeSource, withCompanions, type Source } from '../base/source';
 import { describeSystemError, errorCode } from '../os/disk';
 import { CAN_REPLACE_OPEN_FILE } from '../os/platform';
 
 export interface Rewrite {
   before: Source;
   text: string;
+  /** The companions that change with it. */
+  others?: readonly OtherChange[];
+}
+
+/** A side has no text where the file does not exist. */
+export interface OtherChange {
+  path: string;
+  before?: string;
+  after?: string;
+}
+
+export function rewriteTo(before: Source, after: Source): Rewrite {
+  const [was, is] = [before, after].map(
+    ({ companions }) => new Map(companions?.files.map(({ path, text }) => [path, text])),
+  );
+  const others = Array.from(new Set([...(was?.keys() ?? []), ...(is?.keys() ?? [])]), (path) => ({
+    path,
+    before: was?.get(path),
+    after: is?.get(path),
+  })).filter((change) => change.before !== change.after);
+  return { before, text: after.text, ...(others.length > 0 && { others }) };
+}
+
+/** The fixture as a rewrite leaves it. */
+export function rewritten({ before, text, others = [] }: Rewrite): Source {
+  return withCompanions(
+    { ...before, text },
+    others.map(({ path, after }) => ({ path, text: after })),
+  );
+}
+
+export function reversed(changes: readonly OtherChange[] = []): OtherChange[] {
+  return changes.map(({ path, before, after }) => ({ path, before: after, after: before }));
 }
 
 /** An editor's unsaved buffers. The command line has none. */
@@ -60,7 +94,7 @@ const tempsInUse = new Set<string>();
 /** The only writer of fixtures. Make one for each batch of writes. */
 export function fixtureWriter(buffers?: Buffers): (rewrite: Rewrite) => Promise<WriteOutcome> {
   const sweeps = new Map<string, Promise<void>>();
-  return async (rewrite) => {
+  const write = async (rewrite: Rewrite): Promise<WriteOutcome> => {
     if (buffers?.isUnsaved(rewrite.before.path))
       return (await buffers.replace(rewrite)) ? { kind: 'written' } : EDITED;
     try {
@@ -79,6 +113,46 @@ export function fixtureWriter(buffers?: Buffers): (rewrite: Rewrite) => Promise<
       };
     }
   };
+  return (rewrite) => withOthers(rewrite.others, buffers, () => write(rewrite));
+}
+
+/** Changes a fixture's companions, and then has `write` change the fixture. If any of that fails, it takes back the rest. */
+export async function withOthers<Outcome extends WriteOutcome>(
+  changes: readonly OtherChange[] = [],
+  buffers: Buffers | undefined,
+  write: () => Promise<Outcome>,
+): Promise<Outcome | Exclude<WriteOutcome, { kind: 'written' }>> {
+  const done: OtherChange[] = [];
+  let outcome: Outcome | Exclude<WriteOutcome, { kind: 'written' }> | undefined;
+  for (const change of changes) {
+    const own = buffers?.isUnsaved(change.path)
+      ? ({ kind: 'refused', reason: 'it has unsaved changes. Save it first.' } as const)
+      : await changeOther(change);
+    if (own.kind !== 'written') {
+      outcome = { ...own, reason: `${path.basename(change.path)}: ${own.reason}` };
+      break;
+    }
+    done.push(change);
+  }
+  outcome ??= await write();
+  if (outcome.kind !== 'written') for (const change of reversed(done)) await changeOther(change);
+  return outcome;
+}
+
+async function changeOther({ path: file, before, after }: OtherChange): Promise<WriteOutcome> {
+  if (before === undefined) return createFixture(file, after ?? '');
+  try {
+    if (after !== undefined)
+      return await replaceFile(realpathSync.native(file), encodeBytes(before), encodeBytes(after));
+    if (!readFileSync(file).equals(encodeBytes(before))) return EDITED;
+    unlinkSync(file);
+    return { kind: 'written' };
+  } catch (error) {
+    return {
+      kind: 'failed',
+      reason: `cannot write the file: ${describeSystemError(error)}. Fix that and try again.`,
+    };
+  }
 }
 
 /** Makes a new fixture, whole or not at all. It never replaces a file. */
@@ -86,7 +160,7 @@ export async function createFixture(file: string, text: string): Promise<WriteOu
   try {
     await mkdir(path.dirname(file), { recursive: true });
     await removeAbandonedTemps(path.dirname(file));
-    return await throughTemp(file, Buffer.from(text), undefined, (temp) => {
+    return await throughTemp(file, encodeBytes(text), undefined, (temp) => {
       try {
         linkSync(temp, file);
       } catch (error) {

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import type { Choice } from '../server/protocol';
 import { mayExecute, namesOf, notify, notifyError, notifyRefusals, undoButton } from './notices';
+import { closeDiffs, openDiff } from './run-texts';
 import type { Runs } from './runs';
 import type { Server } from './server';
-import { closeDiffs, openDiff } from './transcripts';
 
 export async function bless(server: Server, runs: Runs, choice: Choice): Promise<void> {
   if (!mayExecute()) return;

@@ -13,10 +13,10 @@ import { bless } from './bless';
 import type { ChangesView } from './changes-view';
 import { nameOf, notify, notifyError, notifyFailure } from './notices';
 import { recordAgain, recordSession } from './record';
+import { openDiff } from './run-texts';
 import type { Runs } from './runs';
 import type { Server } from './server';
 import { targetOf } from './targets';
-import { openDiff } from './transcripts';
 import type { Tree } from './tree';
 import { pickChange, undo } from './undo';
 

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
+import { transcriptUri } from './run-texts';
 import type { Server } from './server';
-import { transcriptUri } from './transcripts';
 import type { Tree } from './tree';
 
 /** Keeps the context keys that package.json's menus test. */

@@ -8,9 +8,9 @@ import { followFixes } from './fixes';
 import { showMarks } from './marks';
 import { registerPlayers } from './player';
 import { registerReadingCommands } from './reading';
+import { provideTranscripts } from './run-texts';
 import { Runs } from './runs';
 import { Server } from './server';
-import { provideTranscripts } from './transcripts';
 import { Tree } from './tree';
 
 /** For the extension's own tests. It is not a stable interface. */

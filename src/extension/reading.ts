@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { nameOf, notify } from './notices';
+import { transcriptUri } from './run-texts';
 import type { Server } from './server';
 import { registerOnFixture } from './targets';
-import { transcriptUri } from './transcripts';
 import type { Tree } from './tree';
 
 const STATUS_MS = 4000;

@@ -13,11 +13,11 @@ import {
   withoutIcons,
   withoutLinks,
 } from './notices';
+import { openDiff } from './run-texts';
 import type { Runs } from './runs';
 import type { Server } from './server';
 import { activeFile } from './targets';
 import { inTerminal } from './terminal';
-import { openDiff } from './transcripts';
 import type { Tree } from './tree';
 
 type Plan = Answer<'retake/planAgain'>;

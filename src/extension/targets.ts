@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Choice } from '../server/protocol';
 import { outputShownBy } from './messages';
 import { notify, notifyFailure } from './notices';
-import { fixtureOf } from './transcripts';
+import { fixtureOf } from './run-texts';
 import type { Tree } from './tree';
 
 const panels = new Map<vscode.WebviewPanel, string>();

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import { HISTORY_COMMAND, type ChangeRef } from '../server/protocol';
 import { mayExecute, nameOf, namesOf, notify, notifyRefusals, undoButton, withoutIcons } from './notices';
+import { closeDiffs } from './run-texts';
 import type { Runs } from './runs';
 import type { Server } from './server';
-import { closeDiffs } from './transcripts';
 
 const NAMES_SHOWN = 5;
 const HISTORY_BUTTON = { 'Show History': () => vscode.commands.executeCommand(HISTORY_COMMAND) };

@@ -1,11 +1,14 @@
 import type { Parsed, Source } from '../base/source';
 import type { Draft } from '../model/draft';
 import type { Fixture } from '../model/fixture';
-import type { Format } from './format';
+import { cram } from './cram/format';
+import type { Edited, Format } from './format';
 import { json } from './json/format';
+import { printFixture } from './json/print';
+import { markdown } from './markdown/format';
 
 /** The first that claims a file reads it. JSON claims all, so it comes last. */
-export const FORMATS: readonly Format[] = [json];
+export const FORMATS: readonly Format[] = [cram, markdown, json];
 
 export function formatFor({ path }: Pick<Source, 'path'>): Format {
   return FORMATS.find((format) => format.claims(path)) ?? json;
@@ -16,7 +19,19 @@ export function readFixture(source: Source | Parsed<Source>): Parsed<Fixture> {
   return source.ok ? readFixture(source.value) : source;
 }
 
-/** A new fixture, as it would be stored at `path`. */
+/** A fixture that is in no file. Messages about it name `path`. */
 export function fixtureFrom(path: string, draft: Draft): Parsed<Fixture> {
-  return readFixture({ path, text: formatFor({ path }).print(draft), bom: false });
+  return json.read({ path, text: printFixture(draft), bom: false });
+}
+
+/** The fixture that an edit gives, or what is wrong with it. That completes "the fixture". */
+export function readEdited(edited: Edited): Fixture | string {
+  if (typeof edited === 'string') return edited;
+  const fixture = readFixture(edited);
+  return fixture.ok ? fixture.value : `would be invalid (${fixture.problems[0].message})`;
+}
+
+/** Whether some transcript may depend on a file of this name. */
+export function isCompanion(path: string): boolean {
+  return FORMATS.some(({ transcripts }) => transcripts?.isCompanion(path));
 }

@@ -1,6 +1,6 @@
 import type { Span } from '../base/source';
 import { isRegular, recordedShapes, type FileShape } from './file-shapes';
-import { eventsOf, firstStep, storedText, type EventOf, type Fixture, type FixtureEvent } from './fixture';
+import { eventsOf, firstStep, storedText, type EventOf, type FixtureEvent, type OneStep } from './fixture';
 import { keySequence } from './keys';
 import { contentOf } from './message';
 import type { EventData } from './schema';
@@ -56,7 +56,7 @@ export function isScreenChannel(channel: Channel): channel is `screen ${number}`
 }
 
 /** Every channel of a fixture but `run_error`. */
-export function channelsOf(fixture: Fixture): Channel[] {
+export function channelsOf(fixture: OneStep): Channel[] {
   return [
     ...STREAMS,
     ...textFilesOf(fixture).map(({ data }) => fileChannel(data.path)),
@@ -65,7 +65,7 @@ export function channelsOf(fixture: Fixture): Channel[] {
 }
 
 /** The `file` events that hold text, which links and folders do not. */
-export function textFilesOf(fixture: Fixture): EventOf<'file'>[] {
+export function textFilesOf(fixture: OneStep): EventOf<'file'>[] {
   return eventsOf(fixture, 'file').filter(({ data }) => isRegular(data));
 }
 
@@ -84,7 +84,7 @@ export function mapOutput(output: Output, map: (channel: Channel, text: string) 
   };
 }
 
-export function eventsOfChannel(fixture: Fixture, channel: Channel): TextEvent[] {
+export function eventsOfChannel(fixture: OneStep, channel: Channel): TextEvent[] {
   if (channel === 'stdout' || channel === 'stderr') return eventsOf(fixture, channel);
   if (isScreenChannel(channel)) {
     const number = Number(channel.slice('screen '.length));
@@ -108,17 +108,17 @@ export function piecesIn(event: TextEvent): Piece[] {
   }));
 }
 
-export function piecesOf(fixture: Fixture, channel: Channel): Piece[] {
+export function piecesOf(fixture: OneStep, channel: Channel): Piece[] {
   if (channel === 'run_error') return firstStep(fixture).runErrors.slice(0, 1);
   return eventsOfChannel(fixture, channel).flatMap(piecesIn);
 }
 
-export function recordedText(fixture: Fixture, channel: Channel): string {
+export function recordedText(fixture: OneStep, channel: Channel): string {
   if (channel === 'run_error') return firstStep(fixture).runErrors[0]?.text ?? '';
   return eventsOfChannel(fixture, channel).map(storedText).join('');
 }
 
-export function recordedOutput(fixture: Fixture): Output {
+export function recordedOutput(fixture: OneStep): Output {
   const shapes = recordedShapes(fixture);
   return {
     stdout: recordedText(fixture, 'stdout'),
@@ -144,3 +144,5 @@ export function typedText(data: EventData<'stdin'>, applicationCursor: boolean):
 export function contentOfFile({ text, lines, base64 }: EventData<'stdout'>): string {
   return contentOf({ text, lines: lines ?? undefined, base64 });
 }
+
+export type Printed = Omit<Output, keyof Written>;

@@ -12,7 +12,14 @@ export interface NewEvent {
 /** A fixture that is in no file yet. */
 export interface Draft {
   metadata: Metadata;
-  steps: [StepCommand & { events: readonly NewEvent[]; runError?: string }];
+  steps: readonly [DraftStep, ...DraftStep[]];
+}
+
+export interface DraftStep extends StepCommand {
+  /** When it began, if it is not the first. */
+  startMs?: number;
+  events: readonly NewEvent[];
+  runError?: string;
 }
 
 export function storedContent(text: string): { lines: string[] } | { base64: string } {

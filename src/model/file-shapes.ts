@@ -1,4 +1,4 @@
-import { eventsOf, type Fixture } from './fixture';
+import { eventsOf, type OneStep } from './fixture';
 import { formatOf } from './schema';
 
 /** All of a file but its name and its text. With neither `link` nor `folder`, it is a regular file. */
@@ -36,7 +36,7 @@ export function isRegular({ link, folder }: Stored): boolean {
 }
 
 /** In format 1, a `mode` is a key that means nothing. */
-export function recordedShapes(fixture: Fixture): Map<string, FileShape> {
+export function recordedShapes(fixture: OneStep): Map<string, FileShape> {
   const hasModes = formatOf(fixture.metadata) >= 2;
   return new Map(
     eventsOf(fixture, 'file').map(({ data }) => [

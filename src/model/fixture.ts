@@ -1,6 +1,9 @@
-import { placeOf, type Place, type Source, type Span } from '../base/source';
+import { commandLine, visible } from '../base/display';
+import { remember } from '../base/remember';
+import { lastAtOrBefore, placeOf, type Place, type Source, type Span } from '../base/source';
 import type { Value, ValuePath } from '../base/values';
 import type { EventData, KnownKind, Metadata } from './schema';
+import type { Transcript } from './transcript';
 
 /** What a fixture means, whatever its syntax. Each part that can be shown or edited says where it is in the source. */
 export interface Fixture {
@@ -9,10 +12,17 @@ export interface Fixture {
   metadata: Metadata;
   metadataSpans: Spans;
   steps: [Step, ...Step[]];
+  transcript?: Transcript;
 }
 
+/** A fixture of one step, or one step of a longer fixture with all that it shares with the others. */
+export type OneStep = Fixture & { steps: [Step] };
+
 export interface StepCommand {
+  /** Of a script, these only name it. */
   args: string[];
+  /** What the shell of a transcript is given. */
+  script?: string;
   env?: Record<string, string>;
   /** Whether the recording closed stdin, if it says. */
   stdinClosed?: boolean;
@@ -25,6 +35,10 @@ export interface Step extends StepCommand {
   events: FixtureEvent[];
   /** The error that it ends with. The first is compared, and any others are copies. */
   runErrors: { text: string; span: Span }[];
+  /** It is not run. */
+  skipped?: boolean;
+  /** It must end with any status but 0, or by any signal. */
+  anyFailure?: 'status' | 'signal';
 }
 
 /** Where a value stands, with its name and its parts. */
@@ -47,6 +61,8 @@ export interface StoredText {
   encoded?: boolean;
   /** Its first character has its first bytes in the event before. */
   continues?: boolean;
+  /** By the index of its line, why a pattern cannot be used. Such a line matches only its own text. */
+  faults?: ReadonlyMap<number, string>;
 }
 
 interface EventBase {
@@ -74,9 +90,70 @@ export function firstStep({ steps }: Fixture): Step {
   return steps[0];
 }
 
+export function hasOneStep(fixture: Fixture): fixture is OneStep {
+  return fixture.steps.length === 1;
+}
+
+/** For code to which a fixture of several steps is never given. */
+export function onlyStep(fixture: Fixture): OneStep {
+  if (hasOneStep(fixture)) return fixture;
+  throw new Error(`${fixture.source.path} has several steps`);
+}
+
+const stepsByFixture = new WeakMap<Fixture, OneStep[]>();
+
+/** Each step by itself. The globs of `outputs` are the last one's. */
+export function eachStep(fixture: Fixture): OneStep[] {
+  if (hasOneStep(fixture)) return [fixture];
+  return remember(stepsByFixture, fixture, () => {
+    const { metadata, steps } = fixture;
+    const earlier = metadata.outputs ? { ...metadata, outputs: undefined } : metadata;
+    return steps.map((step): OneStep => ({
+      ...fixture,
+      metadata: step === steps.at(-1) ? metadata : earlier,
+      steps: [step],
+    }));
+  });
+}
+
+/** `index` counts from 0. */
+export function stepAt(fixture: Fixture, index = 0): OneStep {
+  const step = eachStep(fixture).at(index);
+  if (!step) throw new Error(`${fixture.source.path} has no step ${index + 1}`);
+  return step;
+}
+
+/** Whether results name its steps. A transcript's do, however few they are. */
+export function showsSteps(fixture: Fixture): boolean {
+  return fixture.steps.length > 1 || fixture.transcript !== undefined;
+}
+
+const eventsBySteps = new WeakMap<Step[], FixtureEvent[]>();
+
 /** Of all steps. */
 export function eventsIn({ steps }: Fixture): FixtureEvent[] {
-  return steps.length === 1 ? steps[0].events : steps.flatMap((step) => step.events);
+  return steps.length === 1
+    ? steps[0].events
+    : remember(eventsBySteps, steps, () => steps.flatMap((step) => step.events));
+}
+
+/** Where in `eventsIn` the event with this index is. A later step by itself does not start at 0. */
+export function positionOf(fixture: Fixture, index: number): number {
+  return index - (eventsIn(fixture)[0]?.index ?? 0);
+}
+
+export function eventAt(fixture: Fixture, index: number): FixtureEvent | undefined {
+  return eventsIn(fixture)[positionOf(fixture, index)];
+}
+
+/** When the step began, in the time of the fixture's events. */
+export function startMsOf({ events: [first] }: Step): number {
+  return first?.kind === 'run' ? first.timeMs : 0;
+}
+
+/** A step's command on one visible line. */
+export function shownStep({ script, args }: StepCommand): string {
+  return script === undefined ? commandLine(args) : visible(script).replaceAll('\n', '⏎');
 }
 
 export function eventsOf<Kind extends KnownKind>(fixture: Fixture, kind: Kind): EventOf<Kind>[] {
@@ -89,7 +166,7 @@ export function storedText(event: FixtureEvent | undefined): string {
 
 /** All that the program is given but its input and traffic, to be searched for placeholders or secrets. */
 export function givenIn({ metadata, steps }: Fixture): unknown {
-  return [metadata, steps.map(({ args, env }) => [args, env])];
+  return [metadata, steps.map(({ args, env, script }) => (script === undefined ? [args, env] : []))];
 }
 
 export function placeOfCommand(fixture: Fixture, step = firstStep(fixture)): Place {
@@ -110,4 +187,14 @@ export function placeInMetadata(fixture: Fixture, path: ValuePath, part: 'value'
     spans = inner;
   }
   return placeOf(fixture.source, spans[part] ?? spans.value);
+}
+
+const startsByFixture = new WeakMap<Fixture, number[]>();
+
+/** The step that holds this event. */
+export function stepOfEvent(fixture: Fixture, { index }: FixtureEvent): OneStep {
+  const starts = remember(startsByFixture, fixture, () =>
+    fixture.steps.map(({ events }, step) => (step === 0 ? 0 : (events[0]?.index ?? Infinity))),
+  );
+  return stepAt(fixture, lastAtOrBefore(starts, index));
 }

@@ -1,9 +1,12 @@
 import { findGaps } from '../base/align';
+import { groupBy } from '../base/group-by';
 import { splitLines, type LineKey } from '../base/lines';
 import type { Channel } from './channels';
 
 /** A run of changed lines, with no context. Lines keep their newline. */
 export interface Hunk {
+  /** Counted from 0. A fixture of one step has none. */
+  step?: number;
   channel: Channel;
   /** The index, among the channel's expected lines, of the first removed one, or of the one after an insertion. */
   line: number;
@@ -33,4 +36,14 @@ export function applyHunks(channel: Channel, expected: string, hunks: readonly H
     next = hunk.line + hunk.removed.length;
   }
   return text + lines.slice(next).join('');
+}
+
+/** The hunks of each step, by its index. */
+export function hunksByStep<H extends Hunk>(hunks: readonly H[]): Map<number, H[]> {
+  return groupBy(hunks, ({ step = 0 }) => step);
+}
+
+/** Such as "stdout", or "stdout of step 2". */
+export function describeChannel({ channel, step }: Pick<Hunk, 'channel' | 'step'>): string {
+  return step === undefined ? channel : `${channel} of step ${step + 1}`;
 }

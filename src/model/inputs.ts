@@ -1,21 +1,28 @@
 import { createHash } from 'node:crypto';
 import { printValue, toValue, withSortedKeys, type Value } from '../base/values';
-import { eventsIn, type Fixture, type FixtureEvent } from './fixture';
+import { eachStep, eventsIn, type Fixture, type FixtureEvent } from './fixture';
 import { TEXT_KEYS } from './schema';
 import { finalScreen } from './terminal';
 
 /** A digest of everything in a fixture but its text, comments and layout. */
 export function inputsDigest(fixture: Fixture): string {
-  const commands = fixture.steps.map(({ args, env, stdinClosed, runErrors }) => [
-    args,
+  const commands = fixture.steps.map(({ args, script, env, stdinClosed, runErrors, skipped, anyFailure }) => [
+    script ?? args,
     env,
     stdinClosed,
     runErrors.length,
+    skipped,
+    anyFailure,
   ]);
-  const hash = createHash('sha256').update(printValue([fixture.metadata, commands]));
-  const atExit = finalScreen(fixture);
-  for (const event of eventsIn(fixture))
-    if (event.kind !== 'stdout' && event.kind !== 'stderr' && event !== atExit) hash.update(essenceOf(event));
+  const hash = createHash('sha256').update(
+    printValue([fixture.metadata, commands, fixture.transcript?.shell]),
+  );
+  for (const step of eachStep(fixture)) {
+    const atExit = finalScreen(step);
+    for (const event of eventsIn(step))
+      if (event.kind !== 'stdout' && event.kind !== 'stderr' && event !== atExit)
+        hash.update(essenceOf(event));
+  }
   return hash.digest('hex');
 }
 

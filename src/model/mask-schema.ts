@@ -13,20 +13,13 @@ function nearestPreset(given: unknown): string {
 
 const preset = v.picklist(PRESET_NAMES, ({ input }) => `is not a preset. ${nearestPreset(input)}`);
 
-const pattern = v.pipe(
-  is.pattern,
-  v.check(
-    (source) => !matchesOnlyEmpty(source),
-    'can match nothing but the empty string, so it hides nothing. Make it match the text that varies.',
-  ),
-);
-
 const fields = is.closed({
   name: v.optional(is.text),
-  pattern: v.optional(pattern),
+  pattern: v.optional(is.pattern),
   preset: v.optional(preset),
   after: v.optional(is.name),
   numbered: v.optional(is.flag),
+  anyOrder: v.optional(is.flag),
 });
 
 export type Mask = v.InferOutput<typeof fields>;
@@ -35,6 +28,9 @@ export type Mask = v.InferOutput<typeof fields>;
 export type MaskEntry = string | Mask;
 
 function faultOf(mask: Mask): string | undefined {
+  if (mask.anyOrder && mask.pattern === undefined)
+    return 'has "anyOrder" and no "pattern". Add one for the lines whose order does not count.';
+  if (mask.anyOrder && mask.numbered) return 'has "anyOrder", so it hides no values. Remove "numbered".';
   if (mask.pattern !== undefined)
     return mask.preset === undefined ? undefined : 'has both "pattern" and "preset". Choose one.';
   const name = presetOf(mask);
@@ -54,6 +50,14 @@ const object = v.pipe(
     const message = dataset.typed && !dataset.issues ? faultOf(dataset.value) : undefined;
     if (message) addIssue({ message });
   }),
+  v.forward(
+    v.partialCheck(
+      [['pattern'], ['anyOrder']],
+      ({ pattern, anyOrder }) => pattern === undefined || anyOrder === true || !matchesOnlyEmpty(pattern),
+      'can match nothing but the empty string, so it hides nothing. Make it match the text that varies.',
+    ),
+    ['pattern'],
+  ),
 );
 
 const either = v.union([preset, object], 'must be a preset such as "uuid", or an object with a "pattern".');

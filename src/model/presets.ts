@@ -19,6 +19,22 @@ const TIMESTAMPS = [
   String.raw`${DAY}, \d\d? ${MONTH} \d{4} ${CLOCK}`,
   String.raw`${DAY} ${MONTH} [ \d]?\d ${CLOCK}(?: [A-Z]{3,4})? \d{4}`,
 ];
+const LONG_MONTH =
+  '(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)';
+const WEEKDAY = '(?:(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?,? )?';
+const [YEAR, MONTH_NUMBER, DAY_NUMBER] = [
+  String.raw`[12]\d{3}`,
+  '(?:0[1-9]|1[0-2])',
+  String.raw`(?:0?[1-9]|[12]\d|3[01])`,
+];
+const DATES = [
+  `${YEAR}-${MONTH_NUMBER}-${DAY_NUMBER}`,
+  `${YEAR}/${MONTH_NUMBER}/${DAY_NUMBER}`,
+  `${DAY_NUMBER}/${DAY_NUMBER}/${YEAR}`,
+  String.raw`${DAY_NUMBER}\.${MONTH_NUMBER}\.${YEAR}`,
+  `${WEEKDAY}${DAY_NUMBER}[ -]${LONG_MONTH}[ -]${YEAR}`,
+  `${WEEKDAY}${LONG_MONTH} {1,2}${DAY_NUMBER}(?:st|nd|rd|th)?,? ${YEAR}`,
+];
 const HOST = String.raw`(?:localhost|\d{1,3}(?:\.\d{1,3}){3}|\[[\da-f]{0,4}:[\da-f:]{1,39}\])`;
 const ASSIGNED = '"?[ =:#]{1,3}';
 
@@ -30,6 +46,10 @@ const TABLE = {
   },
   timestamp: { description: 'A date with a time of day.', pattern: TIMESTAMPS.join('|') },
   time: { description: 'A time of day, with seconds.', pattern: String.raw`${START}${CLOCK}\b` },
+  date: {
+    description: 'A day of the calendar, with its year.',
+    pattern: String.raw`(?:${START}|(?<=_))(?:${DATES.join('|')})(?!\d)`,
+  },
   duration: {
     description: 'A number of seconds, or of a smaller unit.',
     pattern: String.raw`${START}(?:\d+h)?(?:\d+m)?\d+(?:\.\d+)? ?(?:[nuµμm]?s|secs?|(?:milli)?seconds?)\b`,
@@ -59,6 +79,7 @@ const TABLE = {
     pattern: String.raw`${START}[12]\d{9}(?:\d{3}|\.\d+)?\b`,
   },
   instants: { description: 'Timestamps that name the same instant are equal.' },
+  spaces: { description: 'Runs of spaces are equal, whatever their length.' },
   json: { description: 'The spacing and key order of JSON do not matter.' },
 } satisfies Record<string, Preset>;
 

@@ -1,10 +1,10 @@
 import type { Difference } from './amendment';
-import { recordedOutput, type Output } from './channels';
+import { recordedOutput, textsIn, type Output } from './channels';
 import { recordedExit, type Exit } from './exit';
-import type { Fixture } from './fixture';
+import { eachStep, type Fixture, type OneStep } from './fixture';
 import type { TerminalState } from './terminal-schema';
 
-/** What happened in one replay. */
+/** What happened in one step of a replay. A replay is a list of these, which ends early if a step stopped it. */
 export interface Actual {
   output: Output;
   exit: Exit;
@@ -15,6 +15,17 @@ export interface Actual {
   traffic?: TrafficFault;
   inputMismatch?: InputMismatch;
   terminal?: TerminalRun;
+  /** The shell of a transcript ended in this step, with `exit`. */
+  endsShell?: boolean;
+  folders?: PrintedFolders;
+}
+
+/** Output has a placeholder for each of the run's folders, and a transcript's patterns are about the real paths. */
+export interface PrintedFolders {
+  /** The folder that the run started in, with placeholders. */
+  start: string;
+  /** For each line that names a folder, the line as it was printed. */
+  lines: ReadonlyMap<string, string>;
 }
 
 /** What the screens of a run on a terminal do not tell. */
@@ -50,7 +61,11 @@ export interface TrafficFault {
 }
 
 /** A recording, to be compared as a replay is. */
-export function recordedRun(fixture: Fixture): Actual {
+export function recordedRun(fixture: Fixture): Actual[] {
+  return eachStep(fixture).map(recordedStep);
+}
+
+export function recordedStep(fixture: OneStep): Actual {
   return { output: recordedOutput(fixture), exit: recordedExit(fixture), reportsRunError: true };
 }
 
@@ -61,4 +76,9 @@ export function runWith(output: Partial<Output>): Actual {
     exit: {},
     reportsRunError: false,
   };
+}
+
+/** Every text of every step. */
+export function textsOfRun(run: readonly Actual[]): string[] {
+  return run.flatMap(({ output }) => textsIn(output));
 }

@@ -135,6 +135,7 @@ export const eventData = {
     exactlyOne(['text', 'lines', 'keys', 'base64'], 'Put the input in "text".'),
   ),
   signal: is.open({ signal }),
+  run: is.open({ args: is.command, env: v.nullish(environment), stdin_closed: v.optional(is.flag) }),
   ...terminalData,
   ...trafficData,
   exit: is.open({ run_error: v.nullish(is.text), code: v.optional(is.integer), signal: v.optional(signal) }),

@@ -1,5 +1,13 @@
 import { MAX_TERMINAL_CELLS } from '../base/limits';
-import { eventsIn, eventsOf, storedText, type EventOf, type Fixture, type FixtureEvent } from './fixture';
+import {
+  eventsIn,
+  eventsOf,
+  storedText,
+  type EventOf,
+  type Fixture,
+  type FixtureEvent,
+  type OneStep,
+} from './fixture';
 import type { EventData, Metadata } from './schema';
 import { mayContinue, readContinuation, withoutLastLines } from './terminal-screens';
 
@@ -35,7 +43,7 @@ export function isInput(event: FixtureEvent): event is InputEvent {
 }
 
 /** The screen at exit: one that no input and no wait follows. */
-export function finalScreen(fixture: Fixture): EventOf<'screen'> | undefined {
+export function finalScreen(fixture: OneStep): EventOf<'screen'> | undefined {
   const last = eventsIn(fixture).findLast(
     (event) => isInput(event) || event.kind === 'wait' || event.kind === 'screen',
   );
@@ -46,7 +54,7 @@ export function finalScreen(fixture: Fixture): EventOf<'screen'> | undefined {
  * The screens that a replay compares. The last is always that at exit, and is undefined if the fixture has none.
  * It is then expected to be blank, as a stream with no events is, so a bless fills it in.
  */
-export function screensOf(fixture: Fixture): (EventOf<'screen'> | undefined)[] {
+export function screensOf(fixture: OneStep): (EventOf<'screen'> | undefined)[] {
   if (!fixture.metadata.terminal) return [];
   const screens = eventsIn(fixture).filter((event) => event.kind === 'screen');
   return finalScreen(fixture) ? screens : [...screens, undefined];
@@ -59,7 +67,7 @@ export function awaitedText({ text, lines, pattern }: EventData<'wait'>): string
 
 /** The screens as the terminal showed them, with their scrollback. `stored` are the fixture's, or a replay's of it. */
 export function wholeScreens(
-  fixture: Fixture,
+  fixture: OneStep,
   stored: readonly string[] = screensOf(fixture).map(storedText),
 ): string[] {
   const events = screensOf(fixture);
@@ -73,7 +81,7 @@ export function wholeScreens(
 }
 
 /** Whether the recording shows nothing: its input never moved the screen, or it has none and the screen is blank. */
-export function isEmptySession(fixture: Fixture): boolean {
+export function isEmptySession(fixture: OneStep): boolean {
   if (!fixture.metadata.terminal) return false;
   const screens = wholeScreens(fixture).values();
   let [shown, typed] = ['', false];
@@ -87,7 +95,7 @@ export function isEmptySession(fixture: Fixture): boolean {
   return typed || shown === '';
 }
 
-export function describeEmptiness(fixture: Fixture): string {
+export function describeEmptiness(fixture: OneStep): string {
   return eventsOf(fixture, 'stdin').length > 0
     ? 'its input never moved the screen'
     : 'it has no input, and the screen is blank';

@@ -1,93 +1,34 @@
-import { commandLine, NO_NEWLINE, visible } from '../base/display';
-import { splitLines, withoutNewline } from '../base/lines';
-import { inputOf, recordedOutput, STREAMS, type Output } from './channels';
-import { hasFailed, recordedExit, type Exit } from './exit';
-import { describeFile, kindOf } from './file-shapes';
-import { eventsIn, eventsOf, firstStep, type Fixture } from './fixture';
-import { describeKeys } from './keys';
-import { awaitedText } from './terminal';
-import { describeTraffic, readableContent, readMessage, trafficOf, type TrafficEvent } from './traffic';
+import type { LineKey } from '../base/lines';
+import type { OneStep } from './fixture';
+import type { Actual } from './run';
 
-/**
- * A run as a person reads it: the fixture's inputs with the given output and exit. Recorded text is
- * indented, so it can never pass for a heading. syntaxes/ holds the grammar.
- */
-export function printTranscript(fixture: Fixture, output: Output, exit: Exit): string {
-  const env = Object.entries(firstStep(fixture).env ?? {}).map(([name, value]) => `${name}=${value}`);
-  const stdin = eventsOf(fixture, 'stdin').map(inputOf);
-  const sections = [
-    `$ ${commandLine([...env, ...firstStep(fixture).args])}\n`,
-    ...(output.screens
-      ? steps(fixture, output.screens)
-      : [section('stdin', stdin.join('')), ...STREAMS.map((stream) => section(stream, output[stream]))]),
-    ...files(output),
-    ...(output.screens ? [] : eventsOf(fixture, 'signal')).map(({ data }) =>
-      heading(`signal ${data.signal}`),
-    ),
-    heading(describeExit(exit)) + (exit.runError === undefined ? '' : body(`${exit.runError}\n`)),
-    calls(fixture),
-  ];
-  return sections.filter(Boolean).join('\n');
+/** What a fixture has besides its steps, if one shell runs them all and their expected text may hold patterns. */
+export interface Transcript {
+  /** The shell, and its options. */
+  shell: readonly string[];
+  /** The shell gets the user's environment. Otherwise it gets the one that Retake builds for any fixture. */
+  inheritsEnvironment: boolean;
+  /** What is set besides. A variable with no value is removed. */
+  variables(paths: ShellPaths): NodeJS.ProcessEnv;
+  /** It says itself what its folder holds at the start, so the config's "cwd", "files" and "setup" do not apply. */
+  ownsFolder: boolean;
+  /** The name of the scratch folder, and how the name of the folder above it starts. */
+  folderNames?: { work: string; outerPrefix: string };
+  /** A shell that exits with this status has skipped the fixture. */
+  skipStatus?: number;
+  /** One of its patterns may take any time to match. */
+  mayRunLong: boolean;
+  /**
+   * What a step did, in the fixture's own terms. Each line that a pattern matches has become that pattern, and a
+   * status that the step allows has become the step's. What then differs is a real difference.
+   */
+  fit(step: OneStep, actual: Actual, key: LineKey): Actual;
 }
 
-export function recordedTranscript(fixture: Fixture): string {
-  return printTranscript(fixture, recordedOutput(fixture), recordedExit(fixture));
-}
+export type ShellPaths = Record<'root' | 'outer' | 'temp' | 'shell', string>;
 
-/** Screens have no numbers here, or one more step would change every heading after it. */
-function steps(fixture: Fixture, screens: readonly string[]): string[] {
-  const rest = screens.values();
-  const screen = (text: string | undefined) => (text === undefined ? '' : heading('screen') + body(text));
-  const printed = eventsIn(fixture).map((event) => {
-    switch (event.kind) {
-      case 'screen':
-        return screen(rest.next().value);
-      case 'stdin':
-        return section('stdin', `${describeKeys(inputOf(event)).replaceAll('\n', '⏎')}\n`);
-      case 'signal':
-        return heading(`signal ${event.data.signal}`);
-      case 'resize':
-        return heading(`resize to ${event.data.cols}×${event.data.rows}`);
-      case 'wait':
-        return heading(`wait for ${awaitedText(event.data)}`);
-      default:
-        return '';
-    }
-  });
-  return [...printed, ...Array.from(rest, screen)];
-}
+/** In a line that is to be written, it stands for any characters. Each format spells it as its own wildcard. */
+export const ANY_TEXT = '${any}';
 
-function files(output: Output): string[] {
-  return [...(output.shapes ?? output.files).keys()].sort().map((name) => {
-    const shape = output.shapes?.get(name) ?? {};
-    return heading(`${kindOf(shape)} ${describeFile(name, shape)}`) + body(output.files.get(name) ?? '');
-  });
-}
-
-function calls(fixture: Fixture): string {
-  const printCall = (event: TrafficEvent) => {
-    const detail = readableContent(readMessage(event));
-    return `${describeTraffic(event)}\n${detail ? body(`${withoutNewline(detail)}\n`) : ''}`;
-  };
-  const events = trafficOf(fixture);
-  return events.length === 0 ? '' : heading('calls') + events.map(printCall).join('');
-}
-
-export function describeExit(exit: Exit): string {
-  if (exit.signal !== undefined) return `exit by ${exit.signal}`;
-  if (exit.code !== undefined) return `exit ${exit.code}`;
-  return hasFailed(exit) ? 'exit with failure' : 'exit 0';
-}
-
-function section(title: string, text: string): string {
-  return text === '' ? '' : heading(title) + body(text);
-}
-
-function heading(title: string): string {
-  return `[${visible(title).replaceAll('\n', '⏎')}]\n`;
-}
-
-function body(text: string): string {
-  const lines = splitLines(visible(text)).map((line) => `  ${withoutNewline(line)}\n`);
-  return lines.join('') + (text === '' || text.endsWith('\n') ? '' : `${NO_NEWLINE}\n`);
-}
+/** As a whole line, it stands for any number of lines, in a format that can say so. */
+export const ANY_LINES = '${any lines}\n';

@@ -1,4 +1,5 @@
 import { closeSync, openSync, readFileSync, readSync, realpathSync, statSync, type Stats } from 'node:fs';
+import { homedir } from 'node:os';
 import path from 'node:path';
 import { messageOf } from '../base/display';
 import { MAX_FILE_BYTES, mebibytes } from '../base/limits';
@@ -87,4 +88,10 @@ export function relativePath(from: string, to: string): string {
 
 export function isWithin(folder: string, file: string): boolean {
   return file === folder || file.startsWith(folder.endsWith(path.sep) ? folder : folder + path.sep);
+}
+
+/** For what Retake can do without. The XDG specification says to ignore a value that is empty or relative. */
+export function cacheFolder(): string {
+  const chosen = process.env.XDG_CACHE_HOME ?? '';
+  return path.join(path.isAbsolute(chosen) ? chosen : path.join(homedir(), '.cache'), 'retake');
 }

@@ -18,6 +18,8 @@ export interface Layout {
   inner: readonly string[];
   /** Its name is as short as can be. Either way it is always of one length. */
   short: boolean;
+  /** How its name starts, if that matters to its run. */
+  prefix?: string;
   /** Fills the new folder. */
   make(folder: string): void;
 }
@@ -63,6 +65,20 @@ export async function withReusedFolder<T>(
   }
 }
 
+/** For a layout that no other run has. */
+export async function withFreshFolder<T>(
+  { scratch }: ProcessContext,
+  layout: Layout,
+  use: (folder: string) => Promise<T>,
+): Promise<T> {
+  const folder = makeFolder(scratch, layout);
+  try {
+    return await use(folder);
+  } finally {
+    removeTree({ folder, layout });
+  }
+}
+
 function takeSpare(waiting: Tree[]): Tree | undefined {
   while (waiting[0] && performance.now() - waiting[0].stampedMs >= YOUNGEST_MS) {
     const [spare] = waiting.splice(0, 1) as [Tree];
@@ -73,21 +89,25 @@ function takeSpare(waiting: Tree[]): Tree | undefined {
 }
 
 function makeTree(scratch: string, layout: Layout): Tree {
+  return stamped({ folder: makeFolder(scratch, layout), layout, madeMs: performance.now() });
+}
+
+function makeFolder(scratch: string, layout: Layout): string {
   const folder = unusedName(scratch, layout);
   mkdirSync(folder, 0o700);
   layout.make(folder);
-  return stamped({ folder, layout, madeMs: performance.now() });
+  return folder;
 }
 
 function stamped(tree: Omit<Tree, 'stamp' | 'stampedMs'>): Tree {
   return { ...tree, stamp: stampOf(tree.folder, tree.layout), stampedMs: performance.now() };
 }
 
-function unusedName(scratch: string, { short }: Layout): string {
+function unusedName(scratch: string, { short, prefix = 'w' }: Layout): string {
   for (let tries = 0; tries < 36 ** 2; tries++) {
     const name = short
       ? (serial++ % 36 ** 2).toString(36).padStart(2, '0')
-      : `w${Math.random().toString(36).slice(2, 8).padEnd(6, '0')}`;
+      : `${prefix}${Math.random().toString(36).slice(2, 8).padEnd(6, '0')}`;
     if (!entryAt(scratch + path.sep + name)) return scratch + path.sep + name;
   }
   throw new Error(`${scratch} is full of folders that could not be removed`);
@@ -103,7 +123,7 @@ function stampOf(folder: string, { inner }: Layout): string | undefined {
   return times.some((time) => time % 1000 === 0) ? undefined : times.join();
 }
 
-function removeTree({ folder, layout }: Tree): void {
+function removeTree({ folder, layout }: Pick<Tree, 'folder' | 'layout'>): void {
   try {
     // Mostly nothing is left in it, and this saves searching it.
     for (const name of layout.inner) rmdirSync(folder + path.sep + name);

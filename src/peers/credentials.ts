@@ -1,6 +1,6 @@
 import { decodeBytes } from '../base/bytes';
 import { contentOfFile } from '../model/channels';
-import { eventsIn, firstStep, type Fixture } from '../model/fixture';
+import type { Fixture } from '../model/fixture';
 import type { Message } from '../model/message';
 import { formatOf } from '../model/schema';
 import { isOutbound, trafficOf } from '../model/traffic';
@@ -23,6 +23,7 @@ interface Exchange {
 
 /** The credentials in the traffic of one run, across its peers. */
 export class TrafficCredentials {
+  private readonly recording: boolean;
   private readonly findings: Findings;
   private readonly peers = new Map<string, Credentials>();
   /** Only a recording keeps these. */
@@ -33,10 +34,12 @@ export class TrafficCredentials {
     private readonly fixture: Fixture,
     private readonly project: Project,
     private readonly redactor: Redactor,
-    private readonly recording: boolean,
+    /** The index of the first step that is recorded. */
+    from: number,
   ) {
+    this.recording = from < fixture.steps.length;
     this.findings = new Findings(redactor, formatOf(fixture.metadata));
-    if (recording) return;
+    if (from === 0) return;
     const [given, { issued, numbers }] = [secretsUsedBy(fixture, project), issuedIn(fixture)];
     redactor.reserve(
       [...given, ...issued],
@@ -81,9 +84,10 @@ export class TrafficCredentials {
   }
 
   private *passages(): Iterable<Passage> {
-    const { args, env } = firstStep(this.fixture);
     // Recording again leaves the command as it is, with any value that it holds.
-    const given = eventsIn(this.fixture).length === 0 ? [stringsOf([args, env])] : [];
+    const given = this.fixture.steps
+      .filter(({ events }) => events.every(({ kind }) => kind === 'run'))
+      .map(({ args, env }) => stringsOf([args, env]));
     mapMetadata(this.fixture.metadata, (text) => (given.push(text), text));
     yield { text: given.join('\n'), supplied: true };
     yield { text: this.redactor.inputSoFar(), supplied: true };

@@ -47,8 +47,8 @@ export interface PeerContext {
   name: string;
   config: PeerConfig;
   project: Project;
-  /** The one that is replayed. Undefined in a recording. */
-  fixture: Fixture | undefined;
+  /** The fixture whose answers are served. Undefined while a step is recorded. */
+  replayed: () => Fixture | undefined;
   /** A path in the config as an absolute one. */
   resolve: (given: string) => string;
   route: Route;

@@ -21,6 +21,8 @@ interface Exchange {
   logged: Logged[];
   /** How many exchanges had been opened at its latest message. */
   reach: number;
+  /** That of the step in which it was opened. */
+  listener?: (entry: Entry) => void;
 }
 
 /** The traffic of a recording, in the order in which it happened. */
@@ -57,7 +59,7 @@ export class Log {
     dial: (caller: Caller) => Line,
     redact: (message: Message) => Message,
   ): Line {
-    const exchange: Exchange = { peer, logged: [], reach: 0 };
+    const exchange: Exchange = { peer, logged: [], reach: 0, listener: this.listener };
     const state = { hungUp: false };
     this.exchanges.push(exchange);
     this.add(exchange, redact(opening));
@@ -91,7 +93,8 @@ export class Log {
     this.latest = exchange;
     exchange.reach = this.exchanges.length;
     const entry = { atMs: logged.atMs, opens, event: () => this.eventOf(exchange, logged) };
-    if (this.listener) this.listener(entry);
+    const listener = exchange.listener ?? this.listener;
+    if (listener) listener(entry);
     else this.early.push(entry);
   }
 

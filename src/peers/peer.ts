@@ -11,7 +11,9 @@ import { LOOPBACK, type Port } from './port';
 import { protocolOf } from './protocols';
 import type { TrafficSite } from './traffic';
 
-export interface PeerSite extends TrafficSite, Pick<PeerContext, 'fixture' | 'dial' | 'fail'> {
+export interface PeerSite extends TrafficSite, Pick<PeerContext, 'replayed' | 'dial' | 'fail'> {
+  /** Some step of the run is recorded. */
+  records: boolean;
   /** Of the run's peers that have started. This one's is added. */
   routes: Route[];
   warnLater: PeerContext['warn'];
@@ -24,7 +26,7 @@ export async function startPeer(
   port: Port,
   site: PeerSite,
 ): Promise<StandIn> {
-  const { project, placeholders, fixture, dial, fail, warnLater: warn } = site;
+  const { project, placeholders, replayed, dial, fail, warnLater: warn } = site;
   const address = `${LOOPBACK}:${port.number}`;
   const protocol = protocolOf(config.protocol);
   const url = `${protocol.schemes[0]}${config.tls ? 's' : ''}://${address}`;
@@ -34,7 +36,7 @@ export async function startPeer(
   placeholders.addPeer(name, { url, address, port: String(port.number), ...(certificate && { cert }) });
 
   const resolve = (given: string) => path.resolve(project.root, placeholders.expand(given));
-  const upstream = fixture ? undefined : upstreamFor(config, resolve);
+  const upstream = site.records ? upstreamFor(config, resolve) : undefined;
   // The bundler takes in every file that fits this pattern.
   const { start, rewriter } = (await import(`./${protocol.standIn}/stand-in.ts`)) as StandInModule;
   // Later peers have no address yet, but all have one before the program starts.
@@ -42,7 +44,7 @@ export async function startPeer(
   site.routes.push(route);
   const routes = () => [route, ...site.routes.filter((each) => each !== route)];
   const programSide = new ProgramSide(
-    { name, route, fixture, fail, warn },
+    { name, route, replayed, fail, warn },
     routes,
     rewriter,
     site.foreignLinks,
@@ -52,7 +54,7 @@ export async function startPeer(
     name,
     config,
     project,
-    fixture,
+    replayed,
     resolve,
     route,
     checksums: programSide.checksums,

@@ -3,7 +3,7 @@ import { messageOf } from '../base/display';
 import { errorAt, warningAt, type Place, type Problem } from '../base/source';
 import { mapStrings } from '../base/values';
 import type { Amendment } from '../model/amendment';
-import { placeOfCommand, type Fixture } from '../model/fixture';
+import { placeOfCommand, stepAt, type Fixture } from '../model/fixture';
 import type { Message } from '../model/message';
 import type { TrafficFault } from '../model/run';
 import { formatOf, type Mask } from '../model/schema';
@@ -14,7 +14,7 @@ import { mayBeCredential } from '../secrets/early';
 import { TrafficCredentials } from './credentials';
 import { DEAD_LINE, type Caller, type Line, type StandIn } from './line';
 import type { ForeignLinks } from './links/foreign';
-import { Route } from './links/routes';
+import type { Route } from './links/routes';
 import { Log, type Entry } from './log';
 import { Matcher } from './matcher';
 import { startPeer } from './peer';
@@ -23,8 +23,8 @@ import { Script } from './script';
 import { storedMessage } from './stored';
 import { describeUncalled } from './uncalled';
 
-/** What answers the program. */
-export type TrafficMode = { kind: 'replay'; amending?: Amending } | { kind: 'record' };
+/** What answers the program. A recording replays the steps before the one at `from`. */
+export type TrafficMode = { kind: 'replay'; amending?: Amending } | { kind: 'record'; from: number };
 
 /** A request whose fields differ is then answered all the same. */
 export interface Amending {
@@ -61,7 +61,12 @@ export class Traffic {
   private readonly ending = new AbortController();
   private readonly peers = new Map<string, Peer>();
   private readonly ports: Port[] = [];
-  private readonly script: Script | undefined;
+  /** Of the current step, unless that is recorded. */
+  private script: Script | undefined;
+  /** An exchange may outlast its step. */
+  private readonly scripts: Script[] = [];
+  private firstFault: TrafficFault | undefined;
+  private step = 0;
   private readonly log: Log | undefined;
   /** What each stored message of a replay was made from. */
   private readonly unstored = new WeakMap<Message, Message>();
@@ -81,7 +86,7 @@ export class Traffic {
       fixture,
       project,
       placeholders.redactor,
-      mode.kind === 'record',
+      mode.kind === 'record' ? mode.from : Infinity,
     );
     if (mode.kind === 'record')
       this.log = new Log(
@@ -90,25 +95,43 @@ export class Traffic {
         (peer, exchanges) => this.peerNamed(peer).standIn.tidy?.(exchanges),
         (peer) => this.peerNamed(peer).matcher,
       );
-    else {
-      const { amending } = mode;
-      this.script = new Script(fixture, project, {
-        onRequest:
-          amending &&
-          (({ call, event, message }, actual) => {
-            const differences = this.peerNamed(call.peer)
-              .matcher.differences(message, actual, amending.exact)
-              .filter((difference) => !mayBeCredential(difference));
-            if (differences.length > 0)
-              amending.note({ eventIndex: event.index, call: call.name, actual, differences });
-          }),
-        placeholders,
-        matcherOf: (peer) => this.peerNamed(peer).matcher,
-        storeAgain: (actual) => storedMessage(this.unstored.get(actual) ?? actual, placeholders),
-        isBusy: () => site.isBusy(),
-        onFault: () => (this.grace = setTimeout(() => this.ending.abort(), GRACE_MS)),
-      });
-    }
+    this.script = this.scriptFor(0);
+  }
+
+  /** From now on calls are that step's. The first has begun already, so that `setup` can make calls too. */
+  beginStep(index: number): void {
+    if (index === this.step) return;
+    this.step = index;
+    this.script = this.scriptFor(index);
+  }
+
+  private scriptFor(index: number): Script | undefined {
+    const [{ mode, site }, { project, placeholders }] = [this, this.site];
+    if (mode.kind === 'record' && index >= mode.from) return undefined;
+    const amending = mode.kind === 'replay' ? mode.amending : undefined;
+    const script: Script = new Script(stepAt(this.fixture, index), project, {
+      onRequest:
+        amending &&
+        (({ call, event, message }, actual) => {
+          const differences = this.peerNamed(call.peer)
+            .matcher.differences(message, actual, amending.exact)
+            .filter((difference) => !mayBeCredential(difference));
+          if (differences.length > 0)
+            amending.note({ eventIndex: event.index, call: call.name, actual, differences });
+        }),
+      placeholders,
+      matcherOf: (peer) => this.peerNamed(peer).matcher,
+      storeAgain: (actual) => storedMessage(this.unstored.get(actual) ?? actual, placeholders),
+      isBusy: () => site.isBusy(),
+      onFault: () => {
+        // Its ordinal counts the traffic of its own step.
+        this.firstFault ??=
+          script === this.script ? script.fault : script.fault && { ...script.fault, ordinal: undefined };
+        this.grace ??= setTimeout(() => this.ending.abort(), GRACE_MS);
+      },
+    });
+    this.scripts.push(script);
+    return script;
   }
 
   /** Aborts when there is no point in letting the program go on. */
@@ -118,7 +141,7 @@ export class Traffic {
 
   /** The first request that was not as recorded. */
   get fault(): TrafficFault | undefined {
-    return this.reported(this.script?.fault);
+    return this.reported(this.firstFault);
   }
 
   async start(): Promise<void> {
@@ -131,7 +154,8 @@ export class Traffic {
         const standIn = await startPeer(name, config, port, {
           ...site,
           routes,
-          fixture: this.script && this.fixture,
+          replayed: () => this.script && this.fixture,
+          records: this.mode.kind === 'record',
           dial: (opening, caller) => this.dial(name, opening, caller),
           fail: (why, place) => this.fail(name, why, place),
           warnLater: (why) => this.warnings.push(why),
@@ -168,24 +192,26 @@ export class Traffic {
     this.log?.listen(listener);
   }
 
-  /** To be awaited once the program has ended, and before anything of it is stored or judged. */
+  /** To be awaited once a step has ended, and before anything of it is stored or judged. */
   async drain(): Promise<void> {
     await Promise.all(this.ports.map((port) => port.drain()));
     for (const { standIn } of this.peers.values()) await standIn.settle?.();
+    if (this.step < this.fixture.steps.length - 1) return;
     this.warnings.push(
       ...this.credentials.conclude((peer) => this.peerNamed(peer).standIn),
       ...describeUncalled(this.fixture, this.site.project, this.called, this.mode.kind === 'record'),
     );
   }
 
-  /** After `drain`: how a replay with no `fault` differs all the same. */
-  conclude(): TrafficFault | undefined {
-    return this.reported(this.script?.conclude());
+  /** After `drain`, it returns what tells how the step differs though it has no `fault`. Later steps may show more credentials. */
+  conclusion(): () => TrafficFault | undefined {
+    const { script } = this;
+    return () => this.reported(script?.conclude());
   }
 
   close(): void {
     clearTimeout(this.grace);
-    this.script?.stop();
+    for (const script of this.scripts) script.stop();
     for (const port of this.ports) port.close();
     for (const { standIn } of this.peers.values()) standIn.close();
     const { fixture, site } = this;

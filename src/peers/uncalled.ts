@@ -9,12 +9,12 @@ import { protocolOf } from './protocols';
  * Many fixtures rightly call nobody, so a replay has one only if the fixture's command or variables name the server.
  */
 export function describeUncalled(
-  { steps: [{ args, env }] }: Fixture,
+  { steps }: Fixture,
   { config }: Project,
   called: ReadonlySet<string>,
   recording: boolean,
 ): string[] {
-  const given = JSON.stringify([args, env]);
+  const given = JSON.stringify(steps.map(({ args, env, script }) => [script ?? args, env]));
   const uncalled = Object.entries(config.peers ?? {}).filter(([name, peer]) => {
     const authority = upstreamOf(peer)?.authority;
     return !called.has(name) && (recording || (authority !== undefined && given.includes(authority)));

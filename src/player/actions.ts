@@ -4,7 +4,8 @@ import { contentOfFile } from '../model/channels';
 import { exchangesOf } from '../model/exchanges';
 import { hasFailed, recordedExit, type Exit } from '../model/exit';
 import { describeFile, shapeOf } from '../model/file-shapes';
-import { firstStep, placeOfCommand, type Fixture } from '../model/fixture';
+import { firstStep, placeOfCommand, shownStep, type Fixture } from '../model/fixture';
+import { describeExit } from '../model/run-text';
 import { awaitedText } from '../model/terminal';
 import {
   callName,
@@ -15,13 +16,12 @@ import {
   readMessage,
   type TrafficEvent,
 } from '../model/traffic';
-import { describeExit } from '../model/transcript';
 import type { SecretValues } from '../secrets/redactor';
 import { hidden } from '../secrets/shown';
 import { textOf } from './grid';
 import type { Action, Period, Timeline } from './model';
-import type { Printed } from './printed';
-import type { TimedEvent } from './timed-events';
+import type { PrintedSpans } from './printed';
+import { byEventIndex, type TimedEvent } from './timed-events';
 import { describeTyping, listKeys } from './typing';
 
 const LONGEST_DETAIL = 20_000;
@@ -33,7 +33,7 @@ export function actionsOf(
   fixture: Fixture,
   command: string,
   steps: readonly TimedEvent[],
-  printed: Printed,
+  printed: PrintedSpans,
   secrets: SecretValues,
 ): Action[] {
   const describe = (step: TimedEvent): Description | undefined => {
@@ -63,8 +63,12 @@ export function actionsOf(
           detail: contentOfFile(event.data),
         };
       case 'exit': {
-        const exit = recordedExit(fixture);
+        const exit = recordedExit(step.step);
         return { kind: 'exit', ...shownExit(exit), detail: exit.runError };
+      }
+      case 'run': {
+        const own = commandOf(step.step, secrets);
+        return { kind: 'start', label: own, detail: own };
       }
       case 'stdout':
       case 'screen':
@@ -85,9 +89,14 @@ export function actionsOf(
   ];
 }
 
-export function programAndArguments(fixture: Fixture): string[] {
-  const [program = '', ...args] = firstStep(fixture).args;
-  return [program.replace(/^.*[\\/]/s, ''), ...args];
+/** Of the first step, with no folder before its program. */
+export function commandOf(fixture: Fixture, secrets: SecretValues): string {
+  const {
+    script,
+    args: [program = '', ...rest],
+  } = firstStep(fixture);
+  const args = [program.replace(/^.*[\\/]/s, ''), ...rest].map((arg) => hidden(arg, secrets));
+  return shownStep({ args, script: script && hidden(script, secrets) });
 }
 
 export function shownExit(exit: Exit): Timeline['exit'] {
@@ -97,7 +106,8 @@ export function shownExit(exit: Exit): Timeline['exit'] {
 /** Each call or connection, from its first step to its last. */
 export function callsOf(fixture: Fixture, steps: readonly TimedEvent[], secrets: SecretValues): Period[] {
   const exchanges = exchangesOf(fixture);
-  const atOf = (event: TrafficEvent | undefined) => steps.at(event?.index ?? -1)?.at ?? 0;
+  const timed = byEventIndex(steps);
+  const atOf = (event: TrafficEvent | undefined) => (event ? timed.get(event.index) : steps.at(-1))?.at ?? 0;
   return (exchanges.ok ? exchanges.value : []).map(({ steps: own, ended }) => ({
     at: atOf(own[0].event),
     until: atOf(ended ? own.at(-1)?.event : undefined),

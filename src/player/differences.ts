@@ -3,6 +3,7 @@ import { splitLines, withoutNewline } from '../base/lines';
 import { compareReplays, judge } from '../compare/judge';
 import type { Evidence, Result } from '../compare/result';
 import type { Fixture } from '../model/fixture';
+import { describeChannel } from '../model/hunks';
 import type { SecretValues } from '../secrets/redactor';
 import { hidden } from '../secrets/shown';
 import { shortened } from './actions';
@@ -15,7 +16,7 @@ const MOST_LISTED = 500;
 
 /** A result's own hunks have credentials hidden in them, and no longer fit the text around. */
 export function exactHunks(fixture: Fixture, { actual, second, rules }: Evidence): NumberedHunk[] {
-  const hunks = second ? compareReplays(actual, second, rules) : judge(fixture, actual, rules).hunks;
+  const hunks = second ? compareReplays(fixture, actual, second, rules) : judge(fixture, actual, rules).hunks;
   return hunks.map((hunk, number) => ({ ...hunk, number }));
 }
 
@@ -40,7 +41,9 @@ export function differenceActions(
     return {
       ...when(seenAt.get(difference)),
       kind: 'difference',
-      label: excerpt(`${hidden(channel, secrets)}: ${first.split('\n', 1).join('').replace(/ +/g, ' ')}`),
+      label: excerpt(
+        `${hidden(describeChannel(hunk), secrets)}: ${first.split('\n', 1).join('').replace(/ +/g, ' ')}`,
+      ),
       detail: [...side('-', removed), ...side('+', added)].filter(Boolean).join('\n'),
       line: range.start.line + 1,
       difference,

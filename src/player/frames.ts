@@ -1,13 +1,15 @@
+import { groupBy } from '../base/group-by';
 import { splitLines } from '../base/lines';
-import type { Actual } from '../model/run';
+import type { OneStep } from '../model/fixture';
+import { runWith, type Actual } from '../model/run';
 import { readContinuation } from '../model/terminal-screens';
 import type { SecretValues } from '../secrets/redactor';
 import { textOf, wrap } from './grid';
 import type { Frame, Row, Size, Span } from './model';
-import type { Printed } from './printed';
+import type { PrintedSpans } from './printed';
 import { PrintedScreen } from './printed-screen';
 import { spansOf } from './spans';
-import type { TimedEvent } from './timed-events';
+import { byEventIndex, type TimedEvent } from './timed-events';
 
 interface ScreenContent {
   spans: readonly Span[];
@@ -22,20 +24,32 @@ interface Line {
 }
 
 /** A session on pipes as a terminal would have shown it: the command, then input and both streams as they came. */
-export function pipeFrames(command: string, steps: readonly TimedEvent[], printed: Printed): Frame[] {
+export function pipeFrames(
+  commandOf: (step: OneStep) => string,
+  steps: readonly TimedEvent[],
+  printed: PrintedSpans,
+): Frame[] {
   const printedScreen = new PrintedScreen();
-  printedScreen.write({ text: `$ ${command}\n`, source: 'command' });
+  const promptOf = (step: OneStep): Span => ({ text: `$ ${commandOf(step)}\n`, source: 'command' });
+  if (steps[0]) printedScreen.write(promptOf(steps[0].step));
+  let isInLine = false;
   const frames: Frame[] = [{ at: 0, ...printedScreen.take() }];
   for (const step of steps) {
-    const spans = printed.get(step) ?? [];
-    for (const span of spans) printedScreen.write(span);
+    const spans: Span[] =
+      step.event.kind === 'run'
+        ? [...(isInLine ? [{ text: '\n' }] : []), promptOf(step.step)]
+        : (printed.get(step) ?? []);
+    for (const span of spans) {
+      printedScreen.write(span);
+      if (span.text !== '') isInLine = !span.text.endsWith('\n');
+    }
     if (spans.length > 0) frames.push({ at: step.at, ...printedScreen.take() });
   }
   return frames;
 }
 
 /** The screens among what was printed. */
-export function recordedScreens(printed: Printed): Map<TimedEvent, ScreenContent> {
+export function recordedScreens(printed: PrintedSpans): Map<TimedEvent, ScreenContent> {
   const screens = new Map<TimedEvent, ScreenContent>();
   for (const [step, spans] of printed) {
     if (step.event.kind === 'screen') screens.set(step, { spans, cursor: step.event.data.cursor });
@@ -46,23 +60,24 @@ export function recordedScreens(printed: Printed): Map<TimedEvent, ScreenContent
 
 /** Only those that the replay came to, and then the one at which it stuck. A replay does not report its cursor. */
 export function replayedScreens(
-  printed: Printed,
+  printed: PrintedSpans,
   steps: readonly TimedEvent[],
-  { output, inputMismatch }: Actual,
+  run: readonly Actual[],
   secrets: SecretValues,
   widths: readonly number[],
 ): Map<TimedEvent, ScreenContent> {
-  const all = [...recordedScreens(printed)].map(([step, { spans }]): [TimedEvent, ScreenContent] => [
-    step,
-    { spans },
-  ]);
-  const count = output.screens?.length ?? all.length;
-  const screens = new Map(all.slice(0, count));
-  const stuckAt = steps[inputMismatch?.event ?? -1] ?? all[count]?.[0];
-  if (inputMismatch && stuckAt)
-    screens.set(stuckAt, {
-      spans: spansOf({ parts: [inputMismatch.screen], marks: [] }, secrets, { widths }).flat(),
-    });
+  const recorded = groupBy(recordedScreens(printed), ([{ step }]) => step);
+  const [screens, timed] = [new Map<TimedEvent, ScreenContent>(), byEventIndex(steps)];
+  for (const [index, step] of [...new Set(steps.map((each) => each.step))].slice(0, run.length).entries()) {
+    const [all = [], { output, inputMismatch } = runWith({})] = [recorded.get(step), run[index]];
+    const count = output.screens?.length ?? all.length;
+    for (const [event, { spans }] of all.slice(0, count)) screens.set(event, { spans });
+    const stuckAt = timed.get(inputMismatch?.event) ?? all[count]?.[0];
+    if (inputMismatch && stuckAt)
+      screens.set(stuckAt, {
+        spans: spansOf({ parts: [inputMismatch.screen], marks: [] }, secrets, { widths }).flat(),
+      });
+  }
   return screens;
 }
 

@@ -1,22 +1,23 @@
 import { groupBy } from '../base/group-by';
 import { exactly } from '../base/lines';
 import { inputOf, piecesOf, screenChannel, STREAMS, type Channel, type Output } from '../model/channels';
-import { storedText, type Fixture } from '../model/fixture';
-import { findHunks } from '../model/hunks';
+import { eachStep, storedText, type Fixture, type OneStep } from '../model/fixture';
+import { findHunks, hunksByStep } from '../model/hunks';
+import type { Actual } from '../model/run';
 import { screensOf, terminalWidths } from '../model/terminal';
 import type { SecretValues } from '../secrets/redactor';
 import { hideAcross } from '../secrets/shown';
 import type { Span } from './model';
 import { revise, type NumberedHunk } from './revise';
 import { spansOf } from './spans';
-import type { TimedEvent } from './timed-events';
+import { byEventIndex, type TimedEvent } from './timed-events';
 
 /** The text of each step that has any, with credentials hidden. */
-export type Printed = Map<TimedEvent, Span[]>;
+export type PrintedSpans = Map<TimedEvent, Span[]>;
 
 export interface Sides {
-  left: Printed;
-  right: Printed;
+  left: PrintedSpans;
+  right: PrintedSpans;
   /** By its number, the step at which a difference can be seen whole. Files and run_error have none. */
   seenAt: Map<number, TimedEvent>;
 }
@@ -34,10 +35,24 @@ export function sidesOf(
   steps: readonly TimedEvent[],
   secrets: SecretValues,
   hunks: readonly NumberedHunk[],
-  first?: Output,
+  first?: readonly Actual[],
 ): Sides {
   const typed = typedIn(steps, secrets);
   const sides: Sides = { left: new Map(typed), right: new Map(typed), seenAt: new Map() };
+  const [timed, byStep] = [groupBy(steps, ({ step }) => step), hunksByStep(hunks)];
+  for (const [index, step] of eachStep(fixture).entries())
+    addStep(sides, step, timed.get(step) ?? [], secrets, byStep.get(index) ?? [], first?.[index]?.output);
+  return sides;
+}
+
+function addStep(
+  sides: Sides,
+  fixture: OneStep,
+  steps: readonly TimedEvent[],
+  secrets: SecretValues,
+  hunks: readonly NumberedHunk[],
+  first: Output | undefined,
+): void {
   const widths = terminalWidths(fixture);
   const hunksByChannel = groupBy(hunks, (hunk) => hunk.channel);
   const channels = fixture.metadata.terminal
@@ -59,7 +74,6 @@ export function sidesOf(
       if (step) sides.seenAt.set(number, step);
     });
   }
-  return sides;
 }
 
 function partsOf({ channel, parts, textIn }: Stored, first: Output | undefined): string[] {
@@ -70,11 +84,12 @@ function partsOf({ channel, parts, textIn }: Stored, first: Output | undefined):
   return revise(recorded, hunks).after.parts;
 }
 
-function storedStreams(fixture: Fixture, steps: readonly TimedEvent[]): Stored[] {
+function storedStreams(fixture: OneStep, steps: readonly TimedEvent[]): Stored[] {
+  const timed = byEventIndex(steps);
   return STREAMS.map((channel) => {
     const parts = new Map<TimedEvent, string>();
     for (const { event, text } of piecesOf(fixture, channel)) {
-      const step = event && steps[event.index];
+      const step = timed.get(event?.index);
       if (step) parts.set(step, (parts.get(step) ?? '') + text);
     }
     // A stream that only the replay has is shown at the end.
@@ -86,13 +101,14 @@ function storedStreams(fixture: Fixture, steps: readonly TimedEvent[]): Stored[]
 
 /** A fixture with no screen at exit expects a blank one, which is shown only if a replay drew another. */
 function storedScreens(
-  fixture: Fixture,
+  fixture: OneStep,
   steps: readonly TimedEvent[],
   differs: (channel: Channel) => boolean,
 ): Stored[] {
+  const timed = byEventIndex(steps);
   return screensOf(fixture).flatMap((event, index): Stored[] => {
     const channel = screenChannel(index);
-    const step = event ? steps[event.index] : differs(channel) && exitOf(steps);
+    const step = event ? timed.get(event.index) : differs(channel) && exitOf(steps);
     if (!step) return [];
     return [
       { channel, parts: new Map([[step, storedText(event)]]), textIn: ({ screens }) => screens?.[index] },
@@ -104,8 +120,8 @@ function exitOf(steps: readonly TimedEvent[]): TimedEvent | undefined {
   return steps.findLast(({ event }) => event.kind === 'exit');
 }
 
-function typedIn(steps: readonly TimedEvent[], secrets: SecretValues): Printed {
-  const typed: Printed = new Map();
+function typedIn(steps: readonly TimedEvent[], secrets: SecretValues): PrintedSpans {
+  const typed: PrintedSpans = new Map();
   for (const step of steps)
     if (step.event.kind === 'stdin') typed.set(step, [{ text: inputOf(step.event), source: 'input' }]);
   hideAcross([...typed.values()].flat(), secrets);

@@ -1,19 +1,21 @@
 import path from 'node:path';
-import { commandLine, visible } from '../base/display';
+import { visible } from '../base/display';
+import { fitRun } from '../compare/judge';
 import type { Evidence, Result } from '../compare/result';
 import { recordedExit } from '../model/exit';
-import type { Fixture } from '../model/fixture';
+import { stepAt, type Fixture } from '../model/fixture';
+import { runWith } from '../model/run';
 import { terminalSize, terminalWidths } from '../model/terminal';
 import { mayContinue } from '../model/terminal-screens';
 import type { SecretValues } from '../secrets/redactor';
 import { hidden } from '../secrets/shown';
-import { actionsOf, callsOf, shownExit, programAndArguments } from './actions';
+import { actionsOf, callsOf, commandOf, shownExit } from './actions';
 import { differenceActions, exactHunks } from './differences';
 import { pipeFrames, recordedScreens, replayedScreens, terminalFrames } from './frames';
 import { keyFramesOf } from './key-frames';
 import type { Comparison, Timeline } from './model';
 import { sidesOf } from './printed';
-import { idlePeriods, stepsOf } from './timed-events';
+import { idlePeriods, timedEventsOf } from './timed-events';
 
 type Failure = Result & { verdict: Comparison['verdict']; evidence: Evidence };
 
@@ -21,18 +23,20 @@ type Failure = Result & { verdict: Comparison['verdict']; evidence: Evidence };
 export function timelineOf(fixture: Fixture, secrets: SecretValues, result?: Result): Timeline {
   const { metadata } = fixture;
   const failure = failureOf(result);
-  const steps = stepsOf(fixture);
+  const steps = timedEventsOf(fixture);
   const hunks = failure ? exactHunks(fixture, failure.evidence) : [];
-  const first = failure?.evidence.second && failure.evidence.actual;
-  const { left, right, seenAt } = sidesOf(fixture, steps, secrets, hunks, first?.output);
+  const first = failure?.evidence.second && fitRun(fixture, failure.evidence.actual, failure.evidence.rules);
+  const { left, right, seenAt } = sidesOf(fixture, steps, secrets, hunks, first);
 
-  const command = commandLine(programAndArguments(fixture).map((arg) => hidden(arg, secrets)));
+  const commandOfStep = (step: Fixture) => commandOf(step, secrets);
+  const command = commandOfStep(fixture);
   const size = terminalSize(metadata);
   const frames = size
     ? terminalFrames(size, steps, recordedScreens(left), mayContinue(fixture))
-    : pipeFrames(command, steps, left);
+    : pipeFrames(commandOfStep, steps, left);
   const compare = ({ verdict, reason, evidence }: Failure): Comparison => {
-    const actual = evidence.second ?? evidence.actual;
+    const run = evidence.second ?? evidence.actual;
+    const actual = run.at(-1) ?? runWith({});
     return {
       verdict,
       reason: visible(hidden(reason, secrets)),
@@ -40,10 +44,10 @@ export function timelineOf(fixture: Fixture, secrets: SecretValues, result?: Res
         ? terminalFrames(
             size,
             steps,
-            replayedScreens(right, steps, actual, secrets, terminalWidths(fixture)),
+            replayedScreens(right, steps, run, secrets, terminalWidths(fixture)),
             mayContinue(fixture),
           )
-        : pipeFrames(command, steps, right),
+        : pipeFrames(commandOfStep, steps, right),
       exit:
         actual.inputMismatch?.ended === false ? { label: 'stopped', failed: true } : shownExit(actual.exit),
     };
@@ -53,7 +57,7 @@ export function timelineOf(fixture: Fixture, secrets: SecretValues, result?: Res
     name: visible(path.basename(fixture.source.path)),
     command,
     description: metadata.description && visible(hidden(metadata.description, secrets)),
-    exit: shownExit(first?.exit ?? recordedExit(fixture)),
+    exit: shownExit(first?.at(-1)?.exit ?? recordedExit(stepAt(fixture, -1))),
     duration: steps.at(-1)?.at ?? 0,
     steps: steps.map(({ at, timeMs }) => [at, timeMs]),
     frames,

@@ -9,6 +9,8 @@ import { peers } from './peer-config';
 export const CONFIG_NAME = 'retake.jsonc';
 export const DEFAULT_FIXTURES = ['**/*.session.json', '**/testdata/sessions/**/*.json'];
 export const DEFAULT_TIMEOUT_MS = 30_000;
+/** cram has none. */
+export const TRANSCRIPT_TIMEOUT_MS = 600_000;
 export const DEFAULT_STALL_MS = 10_000;
 
 const goHarness = is.closed({

@@ -2,7 +2,8 @@ import { readdirSync, type Dirent } from 'node:fs';
 import path from 'node:path';
 import { isRecord } from '../base/checks';
 import { remember } from '../base/remember';
-import { errorAt, startOf, type Problem } from '../base/source';
+import { errorAt, startOf, warningAt, type Problem } from '../base/source';
+import { formatFor, isCompanion } from '../formats/formats';
 import { parseJson } from '../json/document';
 import { valueAt } from '../json/validate';
 import { describeSystemError, relativePath, statOf } from '../os/disk';
@@ -25,6 +26,10 @@ export interface Discovery {
   configs: string[];
   /** What kept the search from being complete. */
   problems: Problem[];
+  /** Files that were named, and are no fixtures. */
+  passedOver: Problem[];
+  /** The files that a search met which may be transcripts, and which the config does not name. */
+  unnamed: string[];
 }
 
 export const SKIPPED_FOLDERS: ReadonlySet<string> = new Set(['.git', 'node_modules']);
@@ -41,24 +46,26 @@ export function discover(targets: readonly string[], projects: Projects, mayRunG
   const fixtures = new Set<string>();
   const configs = new Set<string | undefined>();
   const problems: Problem[] = [];
+  const [passedOver, unnamed]: [Problem[], string[]] = [[], []];
   const isFixture = fixtureTest(projects);
 
   const consider = (file: string) => {
     if (path.basename(file) === CONFIG_NAME) configs.add(file);
     else if (isFixture(file)) fixtures.add(file);
+    else if (formatFor({ path: file }).transcripts) unnamed.push(file);
   };
   /** Returns whether anything was passed over as ignored. */
   const walk = (folder: string, inherited: IgnoreRules): boolean => {
     const rules = enterFolder(admitFolder(inherited, folder), folder);
-    let passedOver = false;
+    let hasIgnored = false;
     for (const entry of entriesOf(folder, problems)) {
       const file = path.join(folder, entry.name);
       if (SKIPPED_FOLDERS.has(entry.name)) continue;
-      if (isIgnored(rules, file, entry.isDirectory())) passedOver = true;
-      else if (entry.isDirectory()) passedOver = walk(file, rules) || passedOver;
+      if (isIgnored(rules, file, entry.isDirectory())) hasIgnored = true;
+      else if (entry.isDirectory()) hasIgnored = walk(file, rules) || hasIgnored;
       else if (entry.isFile() || !statOf(file)?.isDirectory()) consider(file);
     }
-    return passedOver;
+    return hasIgnored;
   };
 
   for (const target of targets) {
@@ -69,14 +76,32 @@ export function discover(targets: readonly string[], projects: Projects, mayRunG
     } else if (path.basename(target) === CONFIG_NAME) {
       configs.add(target);
     } else {
-      fixtures.add(target);
+      const why = findNoTranscript(target, projects);
+      if (why === undefined) fixtures.add(target);
+      else passedOver.push(warningAt(startOf(target), `this is no fixture, since ${why}`));
     }
   }
   return {
     fixtures: [...fixtures].sort(),
     configs: [...configs].filter((file) => file !== undefined),
     problems,
+    passedOver,
+    unnamed,
   };
+}
+
+/** Those that would be fixtures if the config named them. */
+export function transcriptsAmong(files: readonly string[], projects: Projects): string[] {
+  return files
+    .filter((file) => projects.read(file).ok && findNoTranscript(file, projects) === undefined)
+    .sort();
+}
+
+/** A file that cannot be read could be one, so it counts as one. */
+function findNoTranscript(file: string, projects: Projects): string | undefined {
+  const { transcripts } = formatFor({ path: file });
+  const source = transcripts && projects.read(file);
+  return source?.ok ? transcripts?.findNoFixture(source.value) : undefined;
 }
 
 /** Whether a search could find something new because of `file`. It is far cheaper than the search. */
@@ -121,7 +146,9 @@ export function fixtureTest(projects: Projects): (file: string) => boolean {
     );
     // With no config the whole path counts, so that a search can start inside testdata/sessions.
     const name = relativePath(config ? path.dirname(config) : path.parse(file).root, file);
-    return matches(name) && !isOtherJson(file, projects);
+    if (!matches(name)) return false;
+    if (formatFor({ path: file }).transcripts) return findNoTranscript(file, projects) === undefined;
+    return file.endsWith('.session.json') || !(isCompanion(file) || isOtherJson(file, projects));
   };
 }
 
@@ -137,7 +164,7 @@ function globsOf(config: string, projects: Projects): readonly string[] {
 
 /** testdata/sessions may hold other data. A file that does not parse could be a fixture, so it counts as one. */
 function isOtherJson(file: string, projects: Projects): boolean {
-  if (packageOfFixture(file) === undefined || file.endsWith('.session.json')) return false;
+  if (packageOfFixture(file) === undefined) return false;
   const source = projects.read(file);
   if (!source.ok || /^\s*\{\s*"(metadata|events)"/.test(source.value.text)) return false;
   const json = parseJson(source.value);

@@ -2,14 +2,28 @@ import { excerpt } from '../base/display';
 import { errorAt, type Problem } from '../base/source';
 import { inputOf } from '../model/channels';
 import { exchangesOf } from '../model/exchanges';
-import { eventsOf, givenIn, placeOfCommand, placeOfEvent, type Fixture } from '../model/fixture';
+import {
+  eachStep,
+  eventsOf,
+  givenIn,
+  placeOfCommand,
+  placeOfEvent,
+  type Fixture,
+  type OneStep,
+} from '../model/fixture';
 import { CONFIG_NAME } from './config';
 import { peersFor } from './peer-config';
 import { placeholdersIn } from './placeholders';
 import type { Project } from './project';
 
 /** Recorded traffic that the config's peers cannot serve. */
-export function findUnservedTraffic(fixture: Fixture, { config }: Project): Problem | undefined {
+export function findUnservedTraffic(fixture: Fixture, project: Project): Problem | undefined {
+  return eachStep(fixture)
+    .map((step) => findUnservedInStep(step, project))
+    .find(Boolean);
+}
+
+function findUnservedInStep(fixture: OneStep, { config }: Project): Problem | undefined {
   const exchanges = exchangesOf(fixture);
   if (!exchanges.ok) return exchanges.problems[0];
   for (const { steps } of exchanges.value) {

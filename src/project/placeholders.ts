@@ -82,9 +82,12 @@ export class Placeholders {
   }
 
   /** In one pass, since a path may hold a secret's value by chance, and the reverse. */
-  restore(live: string, to?: Destination): string {
+  restore(live: string, to?: Destination, keepsFolders = false): string {
     const text = this.reversals.reduce((sofar, reverse) => reverse(sofar), live);
-    return replaceSpans(text, [...this.redactor.replacementsIn(text, to), ...this.replacementsIn(text)]);
+    return replaceSpans(text, [
+      ...this.redactor.replacementsIn(text, to),
+      ...this.replacementsIn(text, keepsFolders),
+    ]);
   }
 
   /** For the parts of one flow. A value or character that a cut would split goes to the later part. */
@@ -101,8 +104,8 @@ export class Placeholders {
     });
   }
 
-  private replacementsIn(text: string): Replacement[] {
-    const present = this.folders.spellingsIn(text);
+  private replacementsIn(text: string, keepsFolders: boolean): Replacement[] {
+    const present = keepsFolders ? [] : this.folders.spellingsIn(text);
     for (const [name, spellings] of this.spellings) {
       // A bare port is just a number, which other text may hold by chance.
       if (/^peer\..*\.port$/.test(name)) continue;

@@ -1,7 +1,10 @@
 import path from 'node:path';
+import { messageOf } from '../base/display';
 import { remember } from '../base/remember';
-import type { Parsed, Source } from '../base/source';
+import { errorAt, failure, startOf, type Parsed, type Source } from '../base/source';
+import { formatFor } from '../formats/formats';
 import { isWithin, statOf, workTreeOf, type ReadSource } from '../os/disk';
+import { diskFor } from './companions';
 import { CONFIG_NAME, parseConfig } from './config';
 import type { DriverChoice, Project, Setting } from './project';
 import { packageOfFixture } from './sessions-folder';
@@ -13,17 +16,38 @@ export class Projects {
   private readonly projects = new Map<string, Parsed<Project>>();
   private readonly settings = new Map<string, Parsed<Setting>>();
 
+  private readonly disk = diskFor((folder) => workTreeOf(folder) ?? this.rootOf(folder));
+
   /** `workspaces` are the folders that stand in as root where there is neither a config nor a git work tree. */
   constructor(
-    readonly read: ReadSource,
+    private readonly readFile: ReadSource,
     private readonly workspaces: readonly string[],
     private readonly chooseDriver: (project: Project, fixture: string) => Parsed<DriverChoice>,
   ) {}
 
+  /** A transcript comes with the files that it depends on. */
+  readonly read: ReadSource = (file) => {
+    const source = this.readFile(file);
+    return source.ok && !source.value.companions ? this.accompany(source.value) : source;
+  };
+
+  accompany(source: Source): Parsed<Source> {
+    try {
+      const companions = formatFor(source).transcripts?.gather(source.path, this.disk);
+      return { ok: true, value: companions ? { ...source, companions } : source };
+    } catch (error) {
+      return failure(errorAt(startOf(source.path), messageOf(error)));
+    }
+  }
+
   /** The same, with `sources` in place of their files. */
   withSources(sources: readonly Source[]): Projects {
     const byPath = new Map(sources.map((value) => [value.path, { ok: true, value } as const]));
-    return new Projects((file) => byPath.get(file) ?? this.read(file), this.workspaces, this.chooseDriver);
+    return new Projects(
+      (file) => byPath.get(file) ?? this.readFile(file),
+      this.workspaces,
+      this.chooseDriver,
+    );
   }
 
   configAbove(folder: string): string | undefined {
@@ -36,9 +60,7 @@ export class Projects {
 
   projectOf(folder: string): Parsed<Project> {
     const file = this.configAbove(folder);
-    const root = file
-      ? path.dirname(file)
-      : remember(this.rootByFolder, folder, () => this.defaultRoot(folder));
+    const root = this.rootOf(folder);
     return remember(this.projects, file ?? root, () => {
       if (!file) return { ok: true, value: { root, config: {}, configSource: undefined } };
       const source = this.read(file);
@@ -53,10 +75,16 @@ export class Projects {
   settingOf(fixture: string): Parsed<Setting> {
     const project = this.projectOf(path.dirname(fixture));
     if (!project.ok) return project;
-    return remember(this.settings, JSON.stringify([project.value.root, packageOfFixture(fixture)]), () => {
+    const kind = formatFor({ path: fixture }).transcripts ? true : packageOfFixture(fixture);
+    return remember(this.settings, JSON.stringify([project.value.root, kind]), () => {
       const driver = this.chooseDriver(project.value, fixture);
       return driver.ok ? { ok: true, value: { project: project.value, driver: driver.value } } : driver;
     });
+  }
+
+  private rootOf(folder: string): string {
+    const file = this.configAbove(folder);
+    return file ? path.dirname(file) : remember(this.rootByFolder, folder, () => this.defaultRoot(folder));
   }
 
   private defaultRoot(folder: string): string {

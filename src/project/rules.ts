@@ -1,11 +1,12 @@
 import type { Place } from '../base/source';
 import type { Rules } from '../compare/rules';
+import { formatFor } from '../formats/formats';
 import { parseJson, placeAt } from '../json/document';
 import { placeInMetadata, type Fixture } from '../model/fixture';
 import { maskOf } from '../model/mask-schema';
 import type { Mask, Metadata } from '../model/schema';
 import type { Guard } from '../secrets/guard';
-import { DEFAULT_TIMEOUT_MS } from './config';
+import { CONFIG_NAME, DEFAULT_TIMEOUT_MS, TRANSCRIPT_TIMEOUT_MS } from './config';
 import { secretsOf } from './placeholders';
 import type { Project, Setting } from './project';
 
@@ -35,9 +36,14 @@ export function placeOfMask(fixture: Fixture, { project }: Setting, mask: Mask):
 }
 
 export function timeoutFor(fixture: Fixture, setting: Setting): number {
-  return additionsOf(fixture, setting).timeout_ms ?? setting.project.config.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+  const usual = fixture.transcript ? TRANSCRIPT_TIMEOUT_MS : DEFAULT_TIMEOUT_MS;
+  return additionsOf(fixture, setting).timeout_ms ?? setting.project.config.timeoutMs ?? usual;
 }
 
 export function guardFor(project: Project): Guard {
   return { secrets: secretsOf(project), allowed: project.config.allowCredentials ?? [] };
+}
+
+export function describeMaskPlaces({ source }: Fixture): string {
+  return `${formatFor(source).inline ? "in the fixture's metadata or " : ''}in ${CONFIG_NAME}`;
 }

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { remember } from '../base/remember';
+import { isCompanion } from '../formats/formats';
 import { isWithin, relativePath, workTreeOf } from '../os/disk';
 import { CONFIG_NAME } from './config';
 import { filesUnder, isSkipped } from './discover';
@@ -78,7 +79,8 @@ function watchTest({ project, driver: { sources } }: Setting): (file: string) =>
     if (file === project.configSource?.path) return true;
     const named =
       (sources !== undefined && isWithin(sources.folder, file) && sources.files.test(file)) ||
-      (isWithin(root, file) && matches(relativePath(root, file))) ||
+      (isWithin(root, file) &&
+        (matches(relativePath(root, file)) || isCompanion(relativePath(root, file)))) ||
       defaults.some((place) => isWithin(place, file) && !BY_PRODUCT.test(relativePath(place, file)));
     if (!named || isSkipped(root, file) || isTemporary(file)) return false;
     // What git ignores is usually what the build writes, by the thousand, and would start the next build.

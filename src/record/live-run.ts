@@ -1,21 +1,25 @@
 import { mapStrings } from '../base/values';
+import { judge } from '../compare/judge';
 import { lineKey } from '../compare/masks';
 import type { Rules } from '../compare/rules';
 import { followRunError } from '../compare/run-error';
+import type { Edited } from '../formats/format';
 import { formatFor } from '../formats/formats';
-import { recordedText, type Written } from '../model/channels';
-import { storedContent, type NewEvent } from '../model/draft';
+import { recordedText, type Printed, type Written } from '../model/channels';
+import { storedContent, type Draft, type DraftStep, type NewEvent } from '../model/draft';
 import { hasFailed, recordedExit, type Exit } from '../model/exit';
 import { storedShape } from '../model/file-shapes';
-import type { Fixture, Step } from '../model/fixture';
-import { Traffic } from '../peers/traffic';
-import { Placeholders } from '../project/placeholders';
+import { firstStep, startMsOf, type Fixture, type OneStep, type Step } from '../model/fixture';
+import { recordedRun, type Actual, type PrintedFolders } from '../model/run';
+import type { Traffic } from '../peers/traffic';
+import { CONFIG_NAME } from '../project/config';
+import type { Placeholders } from '../project/placeholders';
 import type { Project } from '../project/project';
 import { mapMetadata } from '../secrets/metadata';
 
 /** A step, and what it runs within. */
 export interface Surroundings {
-  fixture: Fixture;
+  fixture: OneStep;
   step: Step;
   project: Project;
   placeholders: Placeholders;
@@ -31,37 +35,111 @@ export interface LiveRun {
   kind: 'ran';
   exit: Exit;
   stderr: string;
-  eventLog: { events(placeholders: Placeholders): NewEvent[]; elapsedMs: number; waitedMs: number };
+  eventLog: {
+    events(placeholders: Placeholders): NewEvent[];
+    /** Unlike `events`, it can be asked before the later steps have run. */
+    printed(placeholders: Placeholders): Printed;
+    elapsedMs: number;
+    waitedMs: number;
+  };
   stdinClosed: boolean;
+  folders?: () => PrintedFolders;
+}
+
+export interface LiveStep {
+  /** The step as it is stored. */
+  fixture: OneStep;
+  run: LiveRun;
+  written: Written;
+}
+
+type Around = Omit<Surroundings, 'fixture' | 'step'> & { fixture: Fixture };
+
+interface Telling {
+  /** The index of the first of the steps. */
+  from: number;
+  /** Their commands are in no file yet. */
+  isNew: boolean;
+  asRecorded(event: NewEvent): NewEvent;
 }
 
 /** A replay on a slower machine gets this many times what the recording took. */
 const TIMEOUT_MARGIN = 3;
 
-/** The text of a fixture that holds this run of the step. */
-export function printLiveRun(around: Surroundings, run: LiveRun, written: Written): string {
-  const { fixture, step } = around;
+/** A fixture that holds this run of its steps, or why there is none. That completes "the fixture". */
+export function printLiveRun(
+  around: Around,
+  steps: readonly LiveStep[],
+  telling: Telling = { from: 0, isNew: true, asRecorded: (event) => event },
+): Edited {
+  const { fixture, placeholders, rules } = around;
+  // The command may hold a credential that only its traffic has shown to be one.
+  const hide = (text: string) => placeholders.redactor.hide(text);
+  let elapsedMs = steps[0] ? startMsOf(firstStep(steps[0].fixture)) : 0;
+  const [first, ...rest] = steps.map((step) => {
+    const draft = draftOf(around, step, Math.round(elapsedMs), hide);
+    elapsedMs += step.run.eventLog.elapsedMs;
+    return { ...draft, events: draft.events.map((event) => telling.asRecorded(event)) };
+  });
+  if (!first) return 'has no step to record';
+  if (
+    telling.isNew &&
+    steps.some(
+      ({
+        fixture: {
+          steps: [{ script = '' }],
+        },
+      }) => hide(script) !== script,
+    )
+  )
+    return `would hold a credential in its command. Put that in a variable, and list the variable under "secrets" in ${CONFIG_NAME}`;
+
+  const longestMs = steps.reduce(
+    (most, { run: { eventLog } }) => Math.max(most, eventLog.elapsedMs - eventLog.waitedMs),
+    0,
+  );
+  const neededMs = Math.ceil(longestMs * TIMEOUT_MARGIN);
+  const metadata = mapMetadata(fixture.metadata, hide);
+  const timeout_ms = neededMs > around.timeoutMs ? neededMs : metadata.timeout_ms;
+  const draft: Draft = {
+    metadata: { ...metadata, timeout_ms, duration: Math.round(elapsedMs * 1e6) },
+    steps: [first, ...rest],
+  };
+  const hunks = () => {
+    const live = steps.map(({ run, written }): Actual => ({
+      output: { ...run.eventLog.printed(placeholders), ...written },
+      exit: run.exit,
+      reportsRunError: false,
+      folders: run.folders?.(),
+    }));
+    return judge(fixture, [...recordedRun(fixture).slice(0, telling.from), ...live], rules).hunks;
+  };
+  return formatFor(fixture.source).printRun(fixture, { from: telling.from, draft, hunks });
+}
+
+function draftOf(
+  around: Around,
+  { fixture, run, written }: LiveStep,
+  startMs: number,
+  hide: (text: string) => string,
+): DraftStep {
   const { eventLog, exit, stdinClosed } = run;
-  const elapsedMs = eventLog.elapsedMs;
-  const time_ms = Math.round(elapsedMs);
-  const run_error = runErrorOf(around, run);
+  const { args, env } = firstStep(fixture);
+  const time_ms = Math.round(eventLog.elapsedMs);
+  const run_error = runErrorOf({ ...around, fixture }, run);
   const events: NewEvent[] = [
     ...eventLog.events(around.placeholders),
     ...storedFiles(written).map((data) => ({ time_ms, kind: 'file', data })),
     { time_ms, kind: 'exit', data: { ...exit, run_error } },
   ];
-  const neededMs = Math.ceil((elapsedMs - eventLog.waitedMs) * TIMEOUT_MARGIN);
-  // The command may hold a credential that only its traffic has shown to be one.
-  const hide = (text: string) => around.placeholders.redactor.hide(text);
-  const metadata = mapMetadata(fixture.metadata, hide);
-  const command = mapStrings({ args: step.args, env: step.env }, hide);
-  const timeout_ms = neededMs > around.timeoutMs ? neededMs : metadata.timeout_ms;
-  // That stdin stayed open matters only to a replay that has a signal to send.
-  const closed = stdinClosed || (events.some(({ kind }) => kind === 'signal') ? false : undefined);
-  return formatFor(fixture.source).print({
-    metadata: { ...metadata, timeout_ms, duration: Math.round(elapsedMs * 1e6) },
-    steps: [{ ...command, stdinClosed: closed, runError: run_error, events }],
-  });
+  return {
+    ...mapStrings({ args, env }, hide),
+    startMs,
+    // That stdin stayed open matters only to a replay that has a signal to send.
+    stdinClosed: stdinClosed || (events.some(({ kind }) => kind === 'signal') ? false : undefined),
+    runError: run_error,
+    events: events.map((event) => ({ ...event, time_ms: startMs + event.time_ms })),
+  };
 }
 
 function storedFiles({ files, shapes }: Written): object[] {
@@ -73,7 +151,7 @@ function storedFiles({ files, shapes }: Written): object[] {
 
 /** A process has none of its own, but where the old recording had one it follows stderr, as in a replay. */
 function runErrorOf(
-  { fixture, placeholders, rules }: Surroundings,
+  { fixture, placeholders, rules }: Omit<Surroundings, 'step'>,
   { exit, stderr }: LiveRun,
 ): string | undefined {
   const { runError } = recordedExit(fixture);

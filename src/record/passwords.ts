@@ -2,7 +2,7 @@ import { decodeBytes, encodeBytes } from '../base/bytes';
 import { visible } from '../base/display';
 import { compilePattern, escapeRegExp } from '../base/patterns';
 import { inputOf, recordedText, STREAMS } from '../model/channels';
-import { eventsOf, type Fixture } from '../model/fixture';
+import { eventsOf, type OneStep } from '../model/fixture';
 import { CONFIG_NAME } from '../project/config';
 import { TYPED_SECRET, type Placeholders } from '../project/placeholders';
 import { SHORTEST_SECRET } from '../secrets/spellings';
@@ -72,10 +72,10 @@ export class Passwords {
 }
 
 /** Input that came before its prompt was stored before anything showed it to be a password. */
-export function describeEarlyPassword(take: Fixture, plainPrompts: readonly string[] = []): string[] {
-  const input = eventsOf(take, 'stdin').map(inputOf).join('');
-  if (take.metadata.terminal || input.trim() === '' || input.includes('${secret.')) return [];
-  const output = STREAMS.map((stream) => recordedText(take, stream).slice(0, PROMPTS_WITHIN)).join('\n');
+export function describeEarlyPassword(newRun: OneStep, plainPrompts: readonly string[] = []): string[] {
+  const input = eventsOf(newRun, 'stdin').map(inputOf).join('');
+  if (newRun.metadata.terminal || input.trim() === '' || input.includes('${secret.')) return [];
+  const output = STREAMS.map((stream) => recordedText(newRun, stream).slice(0, PROMPTS_WITHIN)).join('\n');
   // With no echo of the answer, the next text goes on in the prompt's line.
   const prompt = (output.match(/[^\n:?]{1,100}[:?]/g) ?? [])
     .map((line) => line.trim())

@@ -1,12 +1,13 @@
 import { pairInOrder } from '../base/in-order';
 import { exactly, type LineKey } from '../base/lines';
 import { mapStrings, printValue, type Value } from '../base/values';
-import { compareReplays } from '../compare/judge';
+import { compareTexts } from '../compare/judge';
 import { lineKey } from '../compare/masks';
 import type { Rules } from '../compare/rules';
-import { formatFor, readFixture } from '../formats/formats';
+import { formatFor, readEdited, readFixture } from '../formats/formats';
 import { STREAMS, TEXT_KINDS } from '../model/channels';
-import { eventsIn, eventsOf, type Fixture, type FixtureEvent } from '../model/fixture';
+import { eventAt, eventsIn, eventsOf, type Fixture, type FixtureEvent, type OneStep } from '../model/fixture';
+import { hunksByStep } from '../model/hunks';
 import { dataOf, eventKey, kindNameOf } from '../model/inputs';
 import { recordedRun } from '../model/run';
 import type { Kept, RunEdit } from '../model/run-edit';
@@ -15,7 +16,7 @@ import { isOutbound, isTraffic, trafficOf } from '../model/traffic';
 import type { Setting } from '../project/project';
 import { rulesFor } from '../project/rules';
 import { needsMetadataOf, newMetadata, prepared } from './renewed-metadata';
-import { isSameOutsideTraffic } from './run-changes';
+import { isSameOutsideTraffic, stepPairs } from './run-changes';
 import { matchTraffic, type TrafficMatch } from './same-traffic';
 
 /** Whether a new run differs from the recording only by its moment, in what is masked or ignored, or by its format. */
@@ -23,7 +24,9 @@ export function isSameRun(old: Fixture, fresh: Fixture, setting: Setting): boole
   const newRun = formatOf(old.metadata) < 2 ? withoutChecks(fresh) : fresh;
   const keys = (fixture: Fixture) => trafficOf(fixture).map(eventKey).join();
   return (
-    (trafficMatch(old, newRun, setting)?.isSame ?? keys(old) === keys(newRun)) &&
+    stepPairs(old, newRun).every(
+      ([was, is]) => trafficMatch(was, is, setting)?.isSame ?? keys(was) === keys(is),
+    ) &&
     isSameOutsideTraffic(old, newRun, rulesFor(old, setting)) &&
     !needsMetadataOf(old, newRun, setting)
   );
@@ -31,16 +34,15 @@ export function isSameRun(old: Fixture, fresh: Fixture, setting: Setting): boole
 
 /** `old` with every event as in `newRun`. Only its times, comments, layout and the user's metadata stay. */
 export function renewWhole(old: Fixture, newRun: Fixture, setting: Setting): Fixture | string {
-  const counterparts = pairEvents(old, newRun, eventsIn(old), eventsIn(newRun), undefined, exactly);
-  if (trafficMatch(old, newRun, setting)?.isSlower) {
-    for (const [index, events] of counterparts)
-      for (const each of events) each.timeMs = eventsIn(newRun)[index]?.timeMs;
-  }
-  const renewed = formatFor(old.source).withRun(
-    prepared(old, newRun, setting),
-    newRun,
-    revisionOf(old, newRun, counterparts, [], setting),
-  );
+  const edits = stepPairs(old, newRun).map(([was, is]) => {
+    const counterparts = pairEvents(was, is, eventsIn(was), eventsIn(is), undefined, exactly);
+    if (trafficMatch(was, is, setting)?.isSlower) {
+      for (const [index, events] of counterparts)
+        for (const each of events) each.timeMs = eventAt(is, index)?.timeMs;
+    }
+    return revisionOf(was, is, counterparts, []);
+  });
+  const renewed = withRevisions(old, newRun, edits, setting);
   const keys = (fixture: Fixture) => eventsIn(fixture).map(eventKey).join();
   return typeof renewed === 'string' || keys(renewed) === keys(newRun)
     ? renewed
@@ -50,10 +52,43 @@ export function renewWhole(old: Fixture, newRun: Fixture, setting: Setting): Fix
 /** `old` with only what has really changed in `newRun`. Undefined if the two do not make one run. */
 export function renewChanges(old: Fixture, newRun: Fixture, setting: Setting): Fixture | undefined {
   const rules = rulesFor(old, setting);
+  const hunksIn = (fixture: Fixture) => streamHunks(fixture, newRun, rules);
+  const changed = hunksByStep(hunksIn(old));
+  const edits = stepPairs(old, newRun).map(([was, is], index) =>
+    changesOfStep(was, is, new Set(changed.get(index)?.map(({ channel }) => channel)), setting),
+  );
+  if (!edits.every((edit) => edit !== undefined)) return undefined;
+  const revised = withRevisions(old, newRun, edits, setting);
+  if (typeof revised === 'string') return undefined;
+  const renewed = readEdited(formatFor(old.source).withText(revised, hunksIn(revised)));
+  return typeof renewed !== 'string' && isSameRun(renewed, newRun, setting) ? renewed : undefined;
+}
+
+type Revision = Omit<RunEdit, 'metadata'>;
+
+function withRevisions(
+  old: Fixture,
+  newRun: Fixture,
+  revisions: readonly Revision[],
+  setting: Setting,
+): Fixture | string {
+  return formatFor(old.source).withRun(prepared(old, newRun, setting), newRun, {
+    metadata: newMetadata(old, newRun, setting),
+    kept: revisions.flatMap(({ kept }) => kept),
+    added: revisions.flatMap(({ added }) => added),
+  });
+}
+
+/** All but the text of the streams, of which those in `changed` differ. */
+function changesOfStep(
+  old: OneStep,
+  newRun: OneStep,
+  changed: ReadonlySet<string>,
+  setting: Setting,
+): Revision | undefined {
+  const rules = rulesFor(old, setting);
   const traffic = trafficMatch(old, newRun, setting);
   if (!traffic || traffic.isSlower) return undefined;
-  const hunksIn = (fixture: Fixture) => streamHunks(fixture, newRun, rules);
-  const changed = new Set<string>(hunksIn(old).map(({ channel }) => channel));
   // A signal is due after the output before it, so there the new run must say where new text goes.
   const keepsCuts =
     traffic.hasSameCalls &&
@@ -67,17 +102,7 @@ export function renewChanges(old: Fixture, newRun: Fixture, setting: Setting): F
   const counterparts = pairEvents(old, newRun, olds, news, traffic, lineKey(rules.masks, rules.instants));
   for (const { index } of eventsIn(newRun).filter(isBlessed)) counterparts.set(index, []);
 
-  const revised = formatFor(old.source).withRun(
-    prepared(old, newRun, setting),
-    newRun,
-    revisionOf(old, newRun, counterparts, eventsIn(old).filter(isBlessed), setting, traffic.follows),
-  );
-  if (typeof revised === 'string') return undefined;
-  const renewed = readFixture({
-    ...old.source,
-    text: formatFor(old.source).withText(revised, hunksIn(revised)),
-  });
-  return renewed.ok && isSameRun(renewed.value, newRun, setting) ? renewed.value : undefined;
+  return revisionOf(old, newRun, counterparts, eventsIn(old).filter(isBlessed), traffic.follows);
 }
 
 /**
@@ -102,7 +127,7 @@ function trafficMatch(old: Fixture, newRun: Fixture, setting: Setting): TrafficM
 }
 
 function streamHunks(old: Fixture, newRun: Fixture, rules: Rules) {
-  const hunks = compareReplays(recordedRun(old), recordedRun(newRun), rules);
+  const hunks = compareTexts(recordedRun(old), recordedRun(newRun), rules);
   return hunks.filter(({ channel }) => STREAMS.some((each) => each === channel));
 }
 
@@ -164,12 +189,11 @@ function revisionOf(
   newRun: Fixture,
   counterparts: ReadonlyMap<number, Kept[]>,
   untouched: readonly FixtureEvent[],
-  setting: Setting,
   follows?: TrafficMatch['follows'],
-): RunEdit {
+): Revision {
   const kept = [...untouched.map(({ index }): Kept => ({ index })), ...[...counterparts.values()].flat()];
   kept.sort((a, b) => a.index - b.index);
-  const timeOf = (each: Kept | undefined) => each && (each.timeMs ?? eventsIn(old)[each.index]?.timeMs);
+  const timeOf = (each: Kept | undefined) => each && (each.timeMs ?? eventAt(old, each.index)?.timeMs);
   const places = new Map(kept.map(({ index }, at) => [index, at]));
   let at = -1;
   const added = eventsIn(newRun).flatMap(({ index, timeMs }) => {
@@ -180,5 +204,5 @@ function revisionOf(
     const between = Math.max(timeOf(kept[after]) ?? 0, Math.min(timeMs, timeOf(kept[after + 1]) ?? Infinity));
     return own ? [] : [{ index, after: kept[after]?.index ?? -1, timeMs: between }];
   });
-  return { metadata: newMetadata(old, newRun, setting), kept, added };
+  return { kept, added };
 }

@@ -2,7 +2,7 @@ import { hasPreset } from '../compare/masks';
 import { formatFor, readFixture } from '../formats/formats';
 import { applyEdits } from '../json/splice';
 import { recordedShapes, USUAL_MODE } from '../model/file-shapes';
-import type { Fixture } from '../model/fixture';
+import { stepAt, type Fixture } from '../model/fixture';
 import { formatOf, type Metadata } from '../model/schema';
 import type { Setting } from '../project/project';
 import { rulesFor, timeoutFor } from '../project/rules';
@@ -13,7 +13,7 @@ const OF_THE_RUN = ['clock_start_unix', 'version'] as const;
 /** Whether the metadata alone is a reason to rewrite the fixture. */
 export function needsMetadataOf(old: Fixture, newRun: Fixture, setting: Setting): boolean {
   return (
-    formatFor(old.source).withInputFiles(old, newRun) !== old ||
+    (formatFor(old.source).inline?.withInputFiles(old, newRun) ?? old) !== old ||
     needsTime(old, newRun, setting) ||
     (raisesFormat(old, newRun, setting) && hasUncheckedFiles(old, newRun))
   );
@@ -30,13 +30,12 @@ export function newMetadata(old: Fixture, newRun: Fixture, setting: Setting): (k
 
 /** `old` with the new run's copies of its input files, and a mask for what it would lose with its old format. */
 export function prepared(old: Fixture, newRun: Fixture, setting: Setting): Fixture {
-  const fixture = formatFor(old.source).withInputFiles(old, newRun);
+  const { inline } = formatFor(old.source);
+  if (!inline) return old;
+  const fixture = inline.withInputFiles(old, newRun);
   const { instants, masks } = rulesFor(old, setting);
   if (!raisesFormat(old, newRun, setting) || !instants || hasPreset(masks, 'instants')) return fixture;
-  const text = applyEdits(
-    fixture.source.text,
-    formatFor(old.source).addMasks(fixture, [{ name: 'instants' }]),
-  );
+  const text = applyEdits(fixture.source.text, inline.addMasks(fixture, [{ name: 'instants' }]));
   const masked = readFixture({ ...fixture.source, text });
   if (!masked.ok) throw new Error(`the mask would be invalid (${masked.problems[0].message})`);
   return masked.value;
@@ -49,7 +48,7 @@ function raisesFormat(old: Fixture, newRun: Fixture, { driver }: Setting): boole
 
 /** Whether the run writes what format 1 passes over: a dot file, a link, an empty folder or an unusual mode. */
 function hasUncheckedFiles(old: Fixture, newRun: Fixture): boolean {
-  const [before, after] = [recordedShapes(old), recordedShapes(newRun)];
+  const [before, after] = [recordedShapes(stepAt(old, -1)), recordedShapes(stepAt(newRun, -1))];
   return (
     after.size > before.size ||
     [...after.values()].some(({ mode = USUAL_MODE.file }) => mode !== USUAL_MODE.file)

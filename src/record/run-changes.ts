@@ -2,16 +2,25 @@ import { isDeepStrictEqual } from 'node:util';
 import { excerpt } from '../base/display';
 import { printValue } from '../base/values';
 import { hasSameFiles } from '../compare/files';
-import { compareReplays } from '../compare/judge';
+import { compareTexts } from '../compare/judge';
 import { lineHider } from '../compare/locate';
 import type { Rules } from '../compare/rules';
 import { endsAlike, screensLike } from '../compare/screens';
 import { describeExitChange } from '../compare/shape';
 import { inputOf, screenChannel, textsIn } from '../model/channels';
-import { hasFailed } from '../model/exit';
-import { eventsIn, eventsOf, firstStep, type Fixture } from '../model/fixture';
+import { hasFailed, recordedExit } from '../model/exit';
+import {
+  eachStep,
+  eventsIn,
+  eventsOf,
+  firstStep,
+  showsSteps,
+  stepAt,
+  type Fixture,
+  type OneStep,
+} from '../model/fixture';
 import { dataOf, eventKey } from '../model/inputs';
-import { recordedRun, type Actual } from '../model/run';
+import { recordedRun, recordedStep, type Actual } from '../model/run';
 import { describeEmptiness, isEmptySession, wholeScreens } from '../model/terminal';
 import { isOutbound, isTraffic, trafficOf, type TrafficEvent } from '../model/traffic';
 import { protocolOf } from '../peers/protocols';
@@ -20,8 +29,27 @@ import { protocolOf } from '../peers/protocols';
 
 /** Whether all but the traffic differs only in timing, or in text under masks. */
 export function isSameOutsideTraffic(old: Fixture, newRun: Fixture, rules: Rules): boolean {
-  const [before, after] = [recordedRun(old), recordedRun(newRun)];
-  const screens = newRun.metadata.terminal && screensLike(old, wholeScreens(newRun), rules);
+  const steps = stepPairs(old, newRun);
+  const after = steps.map(([was, is]) => {
+    const run = recordedStep(is);
+    return {
+      ...run,
+      output: { ...run.output, screens: is.metadata.terminal && screensLike(was, wholeScreens(is), rules) },
+    };
+  });
+  return (
+    steps.every(([was, is]) => hasSameShape(was, is, rules)) &&
+    compareTexts(recordedRun(old), after, rules).length === 0
+  );
+}
+
+/** Each step of a recording, with the same step of a new run of it. */
+export function stepPairs(old: Fixture, newRun: Fixture): [OneStep, OneStep][] {
+  return eachStep(old).map((step, index) => [step, stepAt(newRun, index)]);
+}
+
+function hasSameShape(old: OneStep, newRun: OneStep, rules: Rules): boolean {
+  const [before, after] = [recordedExit(old), recordedExit(newRun)];
   const inputs = (fixture: Fixture) => [
     eventsOf(fixture, 'stdin').map(inputOf).join(''),
     eventsOf(fixture, 'signal').length,
@@ -30,25 +58,32 @@ export function isSameOutsideTraffic(old: Fixture, newRun: Fixture, rules: Rules
     eventsIn(fixture).flatMap((event) => (event.kind === 'other' ? eventKey(event) : [])),
   ];
   return (
-    describeExitChange(before.exit, after.exit) === undefined &&
-    (before.exit.runError === undefined) === (after.exit.runError === undefined) &&
+    describeExitChange(before, after) === undefined &&
+    (before.runError === undefined) === (after.runError === undefined) &&
     (firstStep(newRun).stdinClosed !== true || firstStep(old).stdinClosed === true) &&
     isDeepStrictEqual(inputs(old), inputs(newRun)) &&
     hasSameFiles(old, newRun, rules.masks) &&
-    endsAlike(old, newRun, rules) &&
-    compareReplays(before, { ...after, output: { ...after.output, screens } }, rules).length === 0
+    endsAlike(old, newRun, rules)
   );
 }
 
 /** A sign that the live run met a broken system, such as a daemon that is down, and not a changed program. */
 export function findLoss(old: Fixture, newRun: Fixture, rules: Rules): string | undefined {
-  const [before, after] = [recordedRun(old), recordedRun(newRun)];
+  for (const [index, [was, is]] of stepPairs(old, newRun).entries()) {
+    const loss = findLossInStep(was, is, rules);
+    if (loss !== undefined) return showsSteps(old) ? `in step ${index + 1}, ${loss}` : loss;
+  }
+  return undefined;
+}
+
+function findLossInStep(old: OneStep, newRun: OneStep, rules: Rules): string | undefined {
+  const [before, after] = [recordedStep(old), recordedStep(newRun)];
   if (hasFailed(after.exit)) {
     const change = describeExitChange(before.exit, after.exit);
     if (change) return `it ${change}`;
     // An interrupted run prints what it has come to, and that is not its way of failing.
     const interrupted = after.exit.signal !== undefined && eventsOf(newRun, 'signal').length > 0;
-    const changed = interrupted ? [] : compareReplays(withLastScreen(old), withLastScreen(newRun), rules);
+    const changed = interrupted ? [] : compareTexts([withLastScreen(old)], [withLastScreen(newRun)], rules);
     // The error itself may be on stdout, with the same last words on stderr whatever went wrong.
     const error = ['run_error', 'stderr', 'stdout', screenChannel(0)]
       .map((channel) => changed.findLast((hunk) => hunk.channel === channel))
@@ -88,8 +123,8 @@ function findLostTraffic(old: Fixture, newRun: Fixture): string | undefined {
 }
 
 /** Two runs may have other numbers of screens, and an error is on the last of each. */
-function withLastScreen(fixture: Fixture): Actual {
-  const run = recordedRun(fixture);
+function withLastScreen(fixture: OneStep): Actual {
+  const run = recordedStep(fixture);
   return {
     ...run,
     output: { ...run.output, screens: run.output.screens && wholeScreens(fixture).slice(-1) },

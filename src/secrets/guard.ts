@@ -8,7 +8,17 @@ import { compilePattern } from '../base/patterns';
 import { placeOf, type Span } from '../base/source';
 import { Numeral, toValue, type Value } from '../base/values';
 import { contentOfFile, inputOf, recordedOutput, recordedText } from '../model/channels';
-import { eventsIn, eventsOf, firstStep, storedText, type Fixture, type Spans } from '../model/fixture';
+import {
+  eachStep,
+  eventsIn,
+  eventsOf,
+  firstStep,
+  hasOneStep,
+  storedText,
+  type Fixture,
+  type OneStep,
+  type Spans,
+} from '../model/fixture';
 import { dataOf, withoutText } from '../model/inputs';
 import { screensOf, terminalWidths } from '../model/terminal';
 import { trafficOf } from '../model/traffic';
@@ -54,16 +64,20 @@ export function findLeak(fixture: Fixture, old: Fixture | undefined, guard: Guar
     return `${holder.lineAt(offsetIn(holder.text) ?? 0)} holds the value of the secret ${name}. Keep it out of that text.`;
   }
 
-  const broken = findBrokenSecret(fixture, guard);
-  if (broken && !(old && findBrokenSecret(old, guard))) return broken;
+  const brokenIn = (each: Fixture) =>
+    eachStep(each)
+      .map((step) => findBrokenSecret(step, guard))
+      .find(Boolean);
+  const broken = brokenIn(fixture);
+  if (broken && !(old && brokenIn(old))) return broken;
 
   const allowed = guard.allowed.map((pattern) => compilePattern(pattern, ''));
   let known: Set<string> | undefined;
-  for (const { text, lineAt } of [...texts, ...wrappedCredentials(fixture)]) {
+  for (const { text, lineAt } of [...texts, ...eachStep(fixture).flatMap(wrappedCredentials)]) {
     for (const { kind, value, offset } of findCredentials(text)) {
       known ??= new Set([
         ...textsBefore().flatMap((each) => findCredentials(each).map((found) => found.value)),
-        ...(old ? wrappedCredentials(old) : []).map((each) => each.text),
+        ...(old ? eachStep(old).flatMap(wrappedCredentials) : []).map((each) => each.text),
       ]);
       if (known.has(value) || allowed.some((pattern) => pattern.test(value))) continue;
       return `${lineAt(offset)} holds a credential (${kind}). If it comes from a variable, list that under "secrets" in retake.jsonc; if it is made up, add a pattern for it to "allowCredentials".`;
@@ -72,7 +86,7 @@ export function findLeak(fixture: Fixture, old: Fixture | undefined, guard: Guar
   return undefined;
 }
 
-function wrappedCredentials(fixture: Fixture): Text[] {
+function wrappedCredentials(fixture: OneStep): Text[] {
   return screensOf(fixture).flatMap((event, index) => {
     const screen = stripVTControlCharacters(storedText(event));
     return findWrapped(screen, terminalWidths(fixture)).map(({ value, parts }) => ({
@@ -83,7 +97,7 @@ function wrappedCredentials(fixture: Fixture): Text[] {
 }
 
 /** A program that lays out its own lines may break a value across them, where no placeholder can stand for it. */
-function findBrokenSecret(fixture: Fixture, { secrets }: Guard): string | undefined {
+function findBrokenSecret(fixture: OneStep, { secrets }: Guard): string | undefined {
   if (secrets.size === 0) return undefined;
   const redactor = new Redactor(new Map([...secrets].filter(([, value]) => value.length >= SHORTEST_BROKEN)));
   for (const [index, screen] of screensOf(fixture).entries()) {
@@ -109,26 +123,39 @@ function unpacked({ text, lineAt }: Text): Text[] {
 
 /** Decoded and joined, since the JSON can split or encode a value. */
 function textsOf(fixture: Fixture): Text[] {
-  const { stdout, stderr, files, screens = [] } = recordedOutput(fixture);
   const inputs = Object.entries(fixture.metadata.files ?? {});
-  const named = (where: string, text: string): Text => ({
-    text,
-    lineAt: (offset) => `line ${text.slice(0, offset).split('\n').length} of ${where}`,
-  });
   return [
-    named('stdout', stdout),
-    named('stderr', stderr),
-    ...screens.map((screen, index) => named(`screen ${index + 1}`, stripVTControlCharacters(screen))),
-    named('stdin', eventsOf(fixture, 'stdin').map(inputOf).join('')),
-    named('run_error', recordedText(fixture, 'run_error')),
-    named('the command', firstStep(fixture).args.join(' ')),
-    ...Array.from(files, ([path, text]) => named(`the output file "${excerpt(path)}"`, text)),
+    ...eachStep(fixture).flatMap((step, index) =>
+      textsOfStep(step, hasOneStep(fixture) ? '' : ` of step ${index + 1}`),
+    ),
     ...inputs.map(([path, file]) => named(`the file "${excerpt(path)}"`, contentOfFile(file))),
     ...trafficOf(fixture).flatMap(({ data }) =>
       data.base64 ? named('a binary message', contentOfFile(data)) : [],
     ),
     ...otherValues(fixture),
   ].flatMap((each) => [each, ...unpacked(each)]);
+}
+
+function textsOfStep(fixture: OneStep, ofStep: string): Text[] {
+  const { stdout, stderr, files, screens = [] } = recordedOutput(fixture);
+  const { script, args } = firstStep(fixture);
+  const texts: [where: string, text: string][] = [
+    ['stdout', stdout],
+    ['stderr', stderr],
+    ...screens.map((screen, index): [string, string] => [
+      `screen ${index + 1}`,
+      stripVTControlCharacters(screen),
+    ]),
+    ['stdin', eventsOf(fixture, 'stdin').map(inputOf).join('')],
+    ['run_error', recordedText(fixture, 'run_error')],
+    ['the command', script ?? args.join(' ')],
+    ...Array.from(files, ([path, text]): [string, string] => [`the output file "${excerpt(path)}"`, text]),
+  ];
+  return texts.flatMap(([where, text]) => (text === '' ? [] : named(where + ofStep, text)));
+}
+
+function named(where: string, text: string): Text {
+  return { text, lineAt: (offset) => `line ${text.slice(0, offset).split('\n').length} of ${where}` };
 }
 
 /** The fixture's remaining strings, and the numbers in its payloads. */
@@ -153,13 +180,13 @@ function otherValues(fixture: Fixture): Text[] {
   const files = Object.entries(metadata.files ?? {}).map(
     ([name, file]) => [name, withoutText(file)] as const,
   );
-  for (const { env, runErrors } of steps)
-    visit(
-      toValue({ ...metadata, files: new Map(files), env, run_error: runErrors.map(({ text }) => text) }),
-      metadataSpans,
-      metadataSpans.value,
-      false,
-    );
+  const [env, errors] = [steps.map((step) => step.env ?? {}), steps.flatMap(({ runErrors }) => runErrors)];
+  visit(
+    toValue({ ...metadata, files: new Map(files), env, run_error: errors.map(({ text }) => text) }),
+    metadataSpans,
+    metadataSpans.value,
+    false,
+  );
   for (const event of eventsIn(fixture))
     visit(
       event.stored || event.kind === 'stdin'

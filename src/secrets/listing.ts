@@ -1,7 +1,7 @@
 import { excerpt } from '../base/display';
 import { groupBy } from '../base/group-by';
-import { recordedOutput, textsIn } from '../model/channels';
 import type { Fixture, StepCommand } from '../model/fixture';
+import { recordedRun, textsOfRun } from '../model/run';
 import { secretsInCommand } from './command';
 import type { Finding, Findings } from './findings';
 import { likelihoodOf } from './names';
@@ -38,7 +38,7 @@ export function describeFindings(found: ReadonlyMap<Secret, Finding>, configName
 /** What a replay of a format 1 fixture hid without being able to compare it. */
 export function describeUnchecked(fixture: Fixture, { format, all }: Findings): string[] {
   if (format > 1 || all.size === 0) return [];
-  const outputs = textsIn(recordedOutput(fixture));
+  const outputs = textsOfRun(recordedRun(fixture));
   const names = [...all]
     .filter(([{ name }, { field }]) => {
       const isOrdinary =
@@ -62,9 +62,8 @@ export function describeStoredSecrets(stored: StepCommand, configName: string): 
 }
 
 /** A program may print a secret shortened or in base64, where no placeholder can stand for it. */
-export function describeParts(take: string, redactor: Redactor): string[] {
-  const { events } = JSON.parse(take) as { events: { kind: string }[] };
-  const output = JSON.stringify(events.filter(({ kind }) => /^(?:stdout|stderr|screen|file)$/.test(kind)));
+export function describeParts(outputs: readonly string[], redactor: Redactor): string[] {
+  const output = outputs.join('\n');
   const parts = new Redactor();
   for (const secret of redactor.secrets()) {
     const { value } = secret;

@@ -12,7 +12,7 @@ import {
   type WriteOutcome,
 } from '../engine/write';
 import { readFixture } from '../formats/formats';
-import { recordedTranscript } from '../model/transcript';
+import { recordedRunText } from '../model/run-text';
 import { isTaken } from '../record/naming';
 import type { HistoryEntry, UndoSummary } from './protocol';
 import type { Workspace } from './workspace';
@@ -98,7 +98,7 @@ export class History {
     const file = renewals.flatMap(({ files }) => files).find((each) => each.path === path);
     const text = side === 'old' ? file?.before : file?.after;
     const fixture = text === undefined ? undefined : readFixture({ path, text, bom: false });
-    return fixture?.ok ? recordedTranscript(fixture.value) : null;
+    return fixture?.ok ? recordedRunText(fixture.value) : null;
   }
 
   /** With no `id`, it is the latest change that is not itself an undo, so that repeating it goes further back. */

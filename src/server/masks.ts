@@ -44,12 +44,16 @@ export function maskActions(context: Context, path: string, range: Range): CodeA
   const { project } = current.setting;
   const what = `${masks.length > 1 ? 'masks' : 'mask'} ${excerpt(spellMasks(masks).slice(1, -1))}`;
   const { fixture } = current;
-  return [
+  const { inline } = formatFor(fixture.source);
+  const inFixture =
+    inline &&
     editingFix(context, path, {
       title: `Add the ${what} to this fixture`,
       isPreferred: wantsMask(result),
-      edit: editOf(fixture.source, formatFor(fixture.source).addMasks(fixture, masks)),
-    }),
+      edit: editOf(fixture.source, inline.addMasks(fixture, masks)),
+    });
+  return [
+    ...(inFixture ? [inFixture] : []),
     editingFix(context, path, {
       title: `Add the ${what} to ${project.configSource ? '' : 'a new '}${CONFIG_NAME}`,
       edit: configEdit(project, masks),

@@ -98,7 +98,7 @@ export function partialBlessActions(
   const changes = changesOf(result);
   const found = [...changes].find(([{ range }]) => overlap(range, at));
   if (!found) return [];
-  const [{ channel, line }, { id }] = found;
+  const [{ step, channel, line }, { id }] = found;
   const sharing = all().filter(
     (other) =>
       remedyOf(other) === 'bless' && [...changesOf(other).values()].some((change) => change.id === id),
@@ -113,7 +113,7 @@ export function partialBlessActions(
       ? [
           action('Bless only this hunk', {
             paths: [result.path],
-            selection: { groups: [id], only: { channel, line } },
+            selection: { groups: [id], only: { step, channel, line } },
           }),
         ]
       : []),

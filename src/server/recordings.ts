@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { visible } from '../base/display';
 import { restoreUnedited, splitVariables } from '../base/shell-words';
-import { type Pool, withPool } from '../engine/pool';
+import { withPool, type Pool } from '../engine/pool';
 import { describeUpstreams, planAgain, recordAgain, type Plan } from '../engine/record/again';
 import { draftFixture } from '../engine/record/draft';
 import { takeVariables, withGivenValues } from '../engine/record/given-secrets';
@@ -43,7 +43,7 @@ export class Recordings {
       { ...requestOf(typed.flags), args: typed.args, cwd },
       found.value,
     );
-    const draft = draftFixture(unnamed, command, setting);
+    const draft = draftFixture({ path: unnamed, text: '', bom: false }, command, setting);
     return typeof draft === 'string' ? null : nameFixture(folder, firstStep(draft).args);
   }
 

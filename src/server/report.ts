@@ -5,6 +5,7 @@ import { startOf } from '../base/source';
 import type { LocatedHunk } from '../compare/locate';
 import { namingMasks } from '../compare/masks';
 import type { Result } from '../compare/result';
+import { describeChannel } from '../model/hunks';
 import { marksOf } from './marks';
 import type { Message, Report } from './protocol';
 import { remedyOf, WHY_LOCKED } from './remedy';
@@ -39,7 +40,13 @@ export function hasDiff(result: Result | undefined): boolean {
 /** It leaves out what masks hide, so two replays that show the same diff have the same id. */
 export function outputIdOf({ verdict, hunks, masks = [] }: Result): string {
   const steady = namingMasks(masks);
-  const shown = hunks.map(({ channel, line, removed, added }) => [channel, line, removed, added.map(steady)]);
+  const shown = hunks.map(({ step, channel, line, removed, added }) => [
+    step,
+    channel,
+    line,
+    removed,
+    added.map(steady),
+  ]);
   return createHash('sha256')
     .update(JSON.stringify([verdict, shown]))
     .digest('hex')
@@ -78,7 +85,7 @@ function messagesOf(result: Result): Message[] {
     case 'changed':
     case 'unstable': {
       const messages = hunks.slice(0, MAX_MESSAGES).map((hunk): Message => ({
-        text: verdict === 'changed' ? `${excerpt(hunk.channel)} changed` : visible(reason),
+        text: verdict === 'changed' ? `${excerpt(describeChannel(hunk))} changed` : visible(reason),
         place: { path, range: hunk.range },
         diff: { expected: sideOf(hunk, hunk.removed), actual: sideOf(hunk, hunk.added) },
       }));

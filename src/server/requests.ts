@@ -13,7 +13,7 @@ import type { History } from './history';
 import type { Side } from './protocol';
 import type { Recordings } from './recordings';
 import { reportOf } from './report';
-import { recordedTranscriptOf, transcriptOf } from './transcripts';
+import { recordedRunTextOf, runTextOf } from './run-texts';
 import { optionsFor, readTypedLine } from './typed-line';
 
 interface Parts {
@@ -92,8 +92,8 @@ export function answerRequests(
 
   function transcript(file: string, side: Side): string | null {
     if (side === 'old' || side === 'new') return history.transcript(file, side);
-    if (side === 'recorded') return recordedTranscriptOf(workspace.read(file));
+    if (side === 'recorded') return recordedRunTextOf(workspace.read(file));
     const result = results.get(file)?.current;
-    return result ? transcriptOf(result, side, workspace.projects) : null;
+    return result ? runTextOf(result, side, workspace.projects) : null;
   }
 }

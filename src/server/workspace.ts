@@ -21,7 +21,7 @@ const SETTLE_MS = 100;
 export class Workspace {
   trusted = false;
   private folders: string[] = [];
-  private found: Discovery = { fixtures: [], configs: [], problems: [] };
+  private found: Discovery = { fixtures: [], configs: [], problems: [], passedOver: [], unnamed: [] };
   private known = new Set<string>();
   private remembered: Projects | undefined;
   private pending = { search: false, settingsChanged: false, edited: new Set<string>() };

@@ -22,5 +22,5 @@ export async function amendJob(
       return { call, field: fieldName(difference.path), before, after };
     }),
   );
-  return { ok: true, newRun: amended.source.text, fields };
+  return { ok: true, newRun: amended.source, fields };
 }

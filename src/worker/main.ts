@@ -89,7 +89,14 @@ async function perform(job: Job, inputBuffer: InputBuffer, context: RunContext):
       return recordJob(job, inputBuffer, (notice) => send({ type: 'notice', notice }), context);
     case 'replay':
       limitGarbageFor(job.sources);
-      await replayJob(job, { ...context, built: job.built }, (result) => send({ type: 'result', result }));
+      await replayJob(
+        job,
+        { ...context, built: job.built },
+        {
+          onResult: (result) => send({ type: 'result', result }),
+          onStep: (step) => send({ type: 'step', step }),
+        },
+      );
       return { ok: true };
   }
 }

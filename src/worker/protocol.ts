@@ -11,12 +11,13 @@ export type Job =
   /** With `once`, text that differs is `changed` without a second replay. Such a result is not to be blessed. With `lean`, a pass comes without its evidence. */
   | { kind: 'replay'; setting: Setting; sources: Source[]; built?: string; once?: boolean; lean?: boolean }
   | { kind: 'amend'; setting: Setting; source: Source }
-  /** Runs `args` live, with the rest of what the fixture in `source` says. */
+  /** Runs the fixture in `source` live, from the step at `from` on. If it has one step, `args` is its command for this run. */
   | {
       kind: 'record';
       setting: Setting;
       source: Source;
       args: string[];
+      from?: number;
       recordingMode: RecordingMode;
       built?: string;
     };
@@ -35,7 +36,7 @@ export interface FieldChange {
 
 /** How a job ended. A replay job's results have come before. */
 export type JobEnd =
-  | { ok: true; built?: Built; newRun?: string; warnings?: string[]; fields?: FieldChange[] }
+  | { ok: true; built?: Built; newRun?: Source; warnings?: string[]; fields?: FieldChange[] }
   | { ok: false; why: string };
 
 /** They are sent in lists. */
@@ -43,5 +44,13 @@ export type FromWorker =
   | { type: 'output'; text: string }
   | { type: 'result'; result: Result }
   | { type: 'notice'; notice: Notice }
+  | { type: 'step'; step: StepProgress }
   | { type: 'group'; pid: number; running: boolean }
   | { type: 'end'; end: JobEnd };
+
+/** The step that a fixture which takes long has come to. */
+export interface StepProgress {
+  path: string;
+  index: number;
+  count: number;
+}

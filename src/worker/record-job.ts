@@ -2,7 +2,7 @@ import type { Problem } from '../base/source';
 import { driverOf } from '../drivers/drivers';
 import type { RunContext } from '../drivers/replay';
 import { readFixture } from '../formats/formats';
-import { firstStep, type Fixture } from '../model/fixture';
+import { firstStep, showsSteps, stepAt, type Fixture } from '../model/fixture';
 import { FORMAT } from '../model/schema';
 import { CONFIG_NAME } from '../project/config';
 import { secretsOf, secretsUsedBy } from '../project/placeholders';
@@ -34,7 +34,7 @@ export async function recordJob(
   notify: (notice: Notice) => void,
   context: RunContext,
 ): Promise<JobEnd> {
-  const { setting, args, built } = job;
+  const { setting, args, from = 0, built } = job;
   const parsed = readFixture(job.source);
   if (!parsed.ok) return { ok: false, why: parsed.problems[0].message };
   const { metadata } = parsed.value;
@@ -50,17 +50,21 @@ export async function recordJob(
   const warnings = new Set<string>();
   const heard = { ...context, built, warn: ({ message }: Problem) => warnings.add(message) };
   const runs = await driverOf(setting, metadata).load();
-  const recorded = await runs.record({ fixture, args, setting, secrets, userLink }, heard);
+  const recorded = await runs.record({ fixture, args, from, setting, secrets, userLink }, heard);
   if (recorded.kind === 'recorded') {
     const { newRun } = recorded;
-    const mayHoldSecrets = !job.recordingMode.again && secretsInCommand(firstStep(fixture)).length > 0;
-    const saved = mayHoldSecrets ? readFixture({ ...job.source, text: newRun }) : undefined;
-    const stored = saved?.ok ? describeStoredSecrets(firstStep(saved.value), CONFIG_NAME) : [];
+    const mayHoldSecrets =
+      !job.recordingMode.again && secretsInCommand(firstStep(stepAt(fixture, -1))).length > 0;
+    const saved = mayHoldSecrets ? readFixture(newRun) : undefined;
+    const stored = saved?.ok ? describeStoredSecrets(firstStep(stepAt(saved.value, -1)), CONFIG_NAME) : [];
     return { ok: true, newRun, warnings: [...warnings, ...stored] };
   }
   if (recorded.kind === 'cancelled') return { ok: false, why: 'the recording was cancelled.' };
-  return {
-    ok: false,
-    why: new Redactor(secrets.values).hide(recorded.problem.message),
-  };
+  if (recorded.kind === 'skipped') return { ok: false, why: `it skips itself here: ${recorded.reason}.` };
+  const { range, path, message } = recorded.problem;
+  const line =
+    showsSteps(fixture) && job.recordingMode.again && path === job.source.path
+      ? `line ${range.start.line + 1}: `
+      : '';
+  return { ok: false, why: line + new Redactor(secrets.values).hide(message) };
 }

@@ -8,7 +8,7 @@ import type { Fixture } from '../model/fixture';
 import { secretsOf } from '../project/placeholders';
 import type { Setting } from '../project/project';
 import { additionsOf } from '../project/rules';
-import type { Job } from './protocol';
+import type { Job, StepProgress } from './protocol';
 import { examineRequests } from './request-verdict';
 import { runOnce } from './run-once';
 import { confirmChange, resultOf } from './verdict';
@@ -17,7 +17,7 @@ import { confirmChange, resultOf } from './verdict';
 export async function replayJob(
   { setting, sources, once, lean }: Extract<Job, { kind: 'replay' }>,
   context: RunContext,
-  onResult: (result: Result) => void,
+  { onResult, onStep }: { onResult: (result: Result) => void; onStep?: (step: StepProgress) => void },
 ): Promise<void> {
   const secrets = secretsOf(setting.project);
   const report = (result: Result) => onResult(withoutLeaks(result, secrets));
@@ -33,10 +33,12 @@ export async function replayJob(
     // Prepare and run. Fixtures that share a process share its time.
     const started = performance.now();
     const ofRun: Problem[] = [];
+    const progress = stepReporter(batch[0]?.path ?? '', onStep);
     const replays = await runOnce([...problems.keys()], setting, {
       ...context,
       warn: (each) => ofRun.push(each),
-    });
+      onStep: progress.note,
+    }).finally(progress.end);
     const durationMs = Math.round((performance.now() - started) / problems.size);
     const finish = (fixture: Fixture, result: Result) => {
       const warnings = [...(problems.get(fixture) ?? []), ...ofRun];
@@ -72,4 +74,26 @@ function readForReplay(source: Source, setting: Setting): { fixture: Fixture; wa
   if (skip !== undefined) return { ...skippedResult(source.path, skip), warnings };
   const obstacle = findObstacle(fixture, setting);
   return obstacle ? { ...problemResult(source.path, obstacle), warnings } : { fixture, warnings };
+}
+
+const PROGRESS_MS = 500;
+
+/** Most fixtures end before there is anything to tell. */
+function stepReporter(
+  path: string,
+  onStep?: (step: StepProgress) => void,
+): { note: (index: number, count: number) => void; end: () => void } {
+  let latest: StepProgress;
+  let timer: NodeJS.Timeout | undefined;
+  const tell = () => {
+    timer = undefined;
+    onStep?.(latest);
+  };
+  return {
+    note(index, count) {
+      latest = { path, index, count };
+      if (count > 1) timer ??= setTimeout(tell, PROGRESS_MS);
+    },
+    end: () => clearTimeout(timer),
+  };
 }

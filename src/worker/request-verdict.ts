@@ -9,7 +9,7 @@ import { findVariation, mayBeTime, type SentField, type Variation } from '../com
 import type { Replay, RunContext } from '../drivers/replay';
 import type { Amendment } from '../model/amendment';
 import { exchangesOf } from '../model/exchanges';
-import type { Fixture } from '../model/fixture';
+import { stepAt, type Fixture } from '../model/fixture';
 import type { TrafficFault } from '../model/run';
 import { trafficOf } from '../model/traffic';
 import { peersFor } from '../project/peer-config';
@@ -34,8 +34,16 @@ export async function examineRequests(
     project,
     driver: { can },
   } = setting;
-  const fault =
-    replay.kind === 'strayed' ? replay.fault : replay.kind === 'ran' ? replay.actual.traffic : undefined;
+  const ran =
+    replay.kind === 'ran' ? replay.run : replay.kind === 'strayed' ? (replay.progress?.run ?? []) : [];
+  const step =
+    replay.kind === 'strayed'
+      ? ran.length
+      : Math.max(
+          0,
+          ran.findIndex(({ traffic }) => traffic),
+        );
+  const fault = replay.kind === 'strayed' ? replay.fault : ran[step]?.traffic;
   const isInFields = fault?.differences !== undefined || isChangedRequest(result.reason);
   if (!isInFields && (can.explainsRequests || trafficOf(fixture).length === 0)) return result;
   if (!project.config.peers)
@@ -51,10 +59,11 @@ export async function examineRequests(
   // One that was cut short has not told its requests.
   if (other.result.verdict !== one.result.verdict && !(keptShape(one) && keptShape(other))) return result;
 
-  const variation = variationOf(fixture, setting, fault, [one, other]);
+  const variation = variationOf(fixture, setting, fault && { ...fault, step }, [one, other]);
   const { evidence } = one.result;
   const second = other.result.evidence?.actual;
-  const textVaries = evidence && second && compareReplays(evidence.actual, second, evidence.rules).length > 0;
+  const textVaries =
+    evidence && second && compareReplays(fixture, evidence.actual, second, evidence.rules).length > 0;
   if (variation.varying.length === 0) {
     const amended = one.amendments.length > 0 && !textVaries && amendedBy(fixture, one);
     const works = typeof amended === 'object' && findLeak(amended, fixture, guardFor(project)) === undefined;
@@ -89,7 +98,7 @@ export async function examineRequests(
 function variationOf(
   fixture: Fixture,
   setting: Setting,
-  fault: TrafficFault | undefined,
+  fault: (TrafficFault & { step: number }) | undefined,
   [one, other]: readonly [LenientReplay, LenientReplay],
 ): Variation {
   const exchanges = exchangesOf(fixture);
@@ -104,7 +113,7 @@ function variationOf(
     requests.flatMap(({ eventIndex, differences }) =>
       differences.map((each) => ({ ...each, eventIndex, peer: peers.get(eventIndex) ?? '' })),
     );
-  const first = trafficOf(fixture)[fault?.ordinal ?? -1];
+  const first = trafficOf(stepAt(fixture, fault?.step))[fault?.ordinal ?? -1];
   const earlier = first ? [{ eventIndex: first.index, differences: fault?.differences ?? [] }] : [];
   const { masks } = rulesFor(fixture, setting);
   return findVariation([sent(one.amendments), sent(other.amendments)], sent(earlier), masks);

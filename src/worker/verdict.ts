@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
+import { excerpt } from '../base/display';
 import { errorAt, startOf, type Problem } from '../base/source';
 import { OutOfTime } from '../compare/budget';
-import { findCopyDivergence } from '../drivers/harness-copy-shape';
 import { explainHarnessFailure, hasNewReplayError } from '../compare/harness-errors';
-import { compareReplays, judge } from '../compare/judge';
+import { compareReplays, divergenceIn, inStep, judge, type Judgement } from '../compare/judge';
 import { adviceWithoutMasks, masksForResult } from '../compare/mask-advice';
 import {
   judgedResult,
@@ -13,19 +13,23 @@ import {
   type Evidence,
   type Result,
 } from '../compare/result';
+import type { Rules } from '../compare/rules';
 import { trafficDivergence } from '../compare/shape';
+import { stepResults } from '../compare/step-results';
 import { clockMaskFor } from '../compare/suggest-masks';
 import { driverOf } from '../drivers/drivers';
-import type { Replay } from '../drivers/replay';
+import { findCopyDivergence } from '../drivers/harness-copy-shape';
+import type { Replay, StepsRun } from '../drivers/replay';
 import { recordedOutput } from '../model/channels';
 import { recordedExit } from '../model/exit';
-import type { Fixture } from '../model/fixture';
-import type { Hunk } from '../model/hunks';
+import { onlyStep, showsSteps, stepAt, type Fixture, type OneStep } from '../model/fixture';
+import { hunksByStep, type Hunk } from '../model/hunks';
 import { inputsDigest } from '../model/inputs';
 import { spellMasks } from '../model/mask-schema';
-import { CONFIG_NAME } from '../project/config';
+import type { Actual } from '../model/run';
 import { settingKey, type Setting } from '../project/project';
-import { placeOfMask, rulesFor } from '../project/rules';
+import { describeMaskPlaces, placeOfMask, rulesFor } from '../project/rules';
+import { findWildcards } from '../record/wildcards';
 
 /** Longer masks than this would bury the reason. */
 const MAX_QUOTED = 400;
@@ -35,13 +39,31 @@ export function resultOf(fixture: Fixture, replay: Replay, setting: Setting, lea
   switch (replay.kind) {
     case 'cancelled':
       return skippedResult(fixture.source.path);
+    case 'skipped':
+      return skippedResult(fixture.source.path, replay.reason);
     case 'errored':
-      return problemResult(fixture.source.path, replay.problem);
-    case 'strayed':
-      return judgedResult(fixture, { divergence: trafficDivergence(fixture, replay.fault), hunks: [] });
+      return stoppedResult(
+        fixture,
+        problemResult(fixture.source.path, replay.problem),
+        replay.progress,
+        setting,
+      );
+    case 'strayed': {
+      const index = replay.progress?.run.length ?? 0;
+      const divergences = new Map([
+        [index, inStep(fixture, index, trafficDivergence(stepAt(fixture, index), replay.fault))],
+      ]);
+      return stoppedResult(
+        fixture,
+        judgedResult(fixture, { divergences, hunks: [] }),
+        replay.progress,
+        setting,
+        divergences,
+      );
+    }
     case 'rejected': {
-      const divergence = explainHarnessFailure(fixture, replay.message);
-      return { ...judgedResult(fixture, { divergence, hunks: [] }), executable: replay.executable };
+      const divergences = new Map([[0, explainHarnessFailure(onlyStep(fixture), replay.message)]]);
+      return { ...judgedResult(fixture, { divergences, hunks: [] }), executable: replay.executable };
     }
     case 'ran': {
       const { executable, leadingArgs } = replay;
@@ -52,6 +74,29 @@ export function resultOf(fixture: Fixture, replay: Replay, setting: Setting, lea
       };
     }
   }
+}
+
+/** `result`, with a verdict for each step that ran before the one that stopped the replay. */
+function stoppedResult(
+  fixture: Fixture,
+  result: Result,
+  progress: StepsRun | undefined,
+  setting: Setting,
+  last: Judgement['divergences'] = new Map(),
+): Result {
+  if (!progress || !showsSteps(fixture)) return result;
+  return inTime(fixture, setting, () => {
+    const { divergences, hunks } = judge(fixture, progress.run, rulesFor(fixture, setting));
+    return {
+      ...result,
+      steps: stepResults(
+        fixture,
+        result,
+        { divergences: new Map([...divergences, ...last]), hunks },
+        progress.times,
+      ),
+    };
+  });
 }
 
 /** Any other error is thrown on. */
@@ -75,48 +120,67 @@ function judgeRun(
   setting: Setting,
   lean: boolean,
 ): Result {
-  let { actual } = replay;
-  let rules = rulesFor(fixture, setting);
-  let { divergence, hunks } = judge(fixture, actual, rules);
-  divergence = (replay.copy && findCopyDivergence(fixture, replay.copy)) ?? divergence;
-
-  // A harness with a plain test has its own idea of equal text, and the verdict must agree with it both ways.
-  if (!divergence && replay.plainTest?.passed && hunks.length > 0) {
-    actual = { ...actual, output: recordedOutput(fixture), exit: recordedExit(fixture) };
-    hunks = [];
-  } else if (!divergence && replay.plainTest?.passed === false) {
-    // The driver has already kept the recorded spelling of any timestamps that the harness takes as equal.
-    rules = { ...rules, instants: false };
-    hunks = judge(fixture, actual, rules).hunks;
-    // An update mode may check less than the plain one does.
-    const { message } = replay.plainTest;
-    if (hunks.length === 0 || hasNewReplayError(fixture, message))
-      divergence = explainHarnessFailure(fixture, message);
-  }
-  const result = { ...judgedResult(fixture, { divergence, hunks }), masks: rules.masks };
+  const plain = { actual: replay.run, rules: rulesFor(fixture, setting) };
+  const { actual, rules, judgement } =
+    (replay.copy ?? replay.plainTest)
+      ? judgeUnderHarness(onlyStep(fixture), replay, plain.rules)
+      : { ...plain, judgement: judge(fixture, plain.actual, plain.rules) };
+  const { hunks } = judgement;
+  const result = { ...judgedResult(fixture, judgement), masks: rules.masks };
+  if (showsSteps(fixture)) result.steps = stepResults(fixture, result, judgement, replay.times ?? []);
+  if (result.verdict === 'errored') return result;
   if (lean && result.verdict === 'passed') return result;
   const evidence = { actual, rules, inputsDigest: inputsDigest(fixture), settingKey: settingKey(setting) };
   const takesMasks = result.verdict === 'changed' && setting.driver.can.takesAdditions;
   return { ...result, evidence, clockMask: takesMasks ? clockMaskFor(hunks, rules.masks) : undefined };
 }
 
+function judgeUnderHarness(
+  fixture: OneStep,
+  { run, copy, plainTest }: Extract<Replay, { kind: 'ran' }>,
+  given: Rules,
+): { actual: Actual[]; rules: Rules; judgement: Judgement } {
+  let [actual, rules] = [run, given];
+  const first = judge(fixture, actual, rules);
+  let { hunks } = first;
+  let divergence = (copy && findCopyDivergence(fixture, copy)) ?? divergenceIn(first);
+  // A harness with a plain test has its own idea of equal text, and the verdict must agree with it both ways.
+  if (!divergence && plainTest?.passed && hunks.length > 0) {
+    actual = run.map((each) => ({ ...each, output: recordedOutput(fixture), exit: recordedExit(fixture) }));
+    hunks = [];
+  } else if (!divergence && plainTest?.passed === false) {
+    // The driver has already kept the recorded spelling of any timestamps that the harness takes as equal.
+    rules = { ...rules, instants: false };
+    hunks = judge(fixture, actual, rules).hunks;
+    // An update mode may check less than the plain one does.
+    if (hunks.length === 0 || hasNewReplayError(fixture, plainTest.message))
+      divergence = explainHarnessFailure(fixture, plainTest.message);
+  }
+  return { actual, rules, judgement: { divergences: new Map(divergence ? [[0, divergence]] : []), hunks } };
+}
+
 /** `changed` stands only if a second replay prints the same again. */
 export function confirmChange(fixture: Fixture, first: Result, replay: Replay, setting: Setting): Result {
   // Of a harness's run, more is judged than what it printed.
   const isOwnRun = replay.kind === 'ran' && setting.driver.can.runsProgram;
-  if (isOwnRun && isDeepStrictEqual(replay.actual, first.evidence?.actual)) return first;
+  if (isOwnRun && isDeepStrictEqual(replay.run, first.evidence?.actual)) return first;
   const second = resultOf(fixture, replay, setting);
   if (second.verdict !== 'changed' && second.verdict !== 'passed') return second;
   if (!first.evidence || !second.evidence) throw new Error('a replay that ran has no evidence');
   const evidence = { ...first.evidence, second: second.evidence.actual };
   return inTime(fixture, setting, () => {
-    const differences = compareReplays(evidence.actual, evidence.second, evidence.rules);
+    const differences = compareReplays(fixture, evidence.actual, evidence.second, evidence.rules);
     if (differences.length === 0) return first;
     const { executable, leadingArgs } = first;
+    const varying = hunksByStep(differences);
+    const steps = first.steps?.map((step, index) =>
+      varying.has(index) ? { ...step, verdict: 'unstable' as const } : step,
+    );
     return {
       ...unstableResult(fixture, differences, remedyFor(fixture, evidence, differences, setting)),
       executable,
       leadingArgs,
+      steps,
       evidence,
     };
   });
@@ -130,9 +194,12 @@ function remedyFor(
 ): string {
   const { remedyForVarying } = driverOf(setting);
   if (remedyForVarying !== undefined) return remedyForVarying;
+  const [wildcard] = findWildcards(fixture, evidence)?.lines ?? [];
+  if (wildcard !== undefined)
+    return `Put a wildcard in the place of what varies, as in: ${excerpt(wildcard)}`;
   const masks = masksForResult(fixture, evidence);
   if (masks.length === 0) return adviceWithoutMasks(differences, evidence.rules.masks);
-  const where = `in the fixture's metadata or in ${CONFIG_NAME}`;
+  const where = describeMaskPlaces(fixture);
   const spelt = spellMasks(masks);
   return spelt.length <= MAX_QUOTED
     ? `Add a mask ${where}: "masks": ${spelt}`

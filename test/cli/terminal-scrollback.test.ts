@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { onlyStep } from '../../src/model/fixture';
 import { wholeScreens } from '../../src/model/terminal';
 import { fixtureOf, play, screensOf } from '../player/samples';
 import { checkCases } from '../support/cases';
@@ -19,7 +20,7 @@ done`;
 const WORDS = ['one', 'page', 'two'];
 const LAST_SCREEN = `${WORDS.map((word) => `> ${word}\n${numbered(word, 30)}`).join('')}> end\n`;
 
-const wholeIn = (text: string) => wholeScreens(fixtureOf(text));
+const wholeIn = (text: string) => wholeScreens(onlyStep(fixtureOf(text)));
 
 describe('a terminal session with scrollback', () => {
   let recorded: string;

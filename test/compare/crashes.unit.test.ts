@@ -1,12 +1,13 @@
 import assert from 'node:assert/strict';
-import { judge } from '../../src/compare/judge';
+import { divergenceIn, judge } from '../../src/compare/judge';
 import { exit, stderr } from '../support/fixtures';
 import { fixtureOf } from '../support/parsed';
 import { actualOf, rulesOf } from './runs';
 
 function check(recorded: string, now: string, crash: string | undefined): void {
   const fixture = fixtureOf([stderr(recorded), exit({ code: 1 })]);
-  const { divergence, hunks } = judge(fixture, actualOf({ stderr: now, code: 1 }), rulesOf());
+  const judgement = judge(fixture, actualOf({ stderr: now, code: 1 }), rulesOf());
+  const [divergence, { hunks }] = [divergenceIn(judgement), judgement];
   assert.equal(divergence?.reason, crash && `now prints ${crash}`);
   assert.notDeepEqual(hunks, []);
 }
@@ -131,7 +132,7 @@ describe('a crash that exits as the recorded error did', () => {
 describe('a forbidden word in colour', () => {
   const fixture = fixtureOf([stderr('starting\n')]);
   const reasonFor = (now: string, rules: Parameters<typeof rulesOf>[0]) =>
-    judge(fixture, actualOf({ stderr: now }), rulesOf(rules)).divergence?.reason ?? '';
+    divergenceIn(judge(fixture, actualOf({ stderr: now }), rulesOf(rules)))?.reason ?? '';
 
   for (const now of ['\x1b[31mFATAL\x1b[0m no disk\n', 'FA\x1b[1mTAL\n', 'starting\r\x1b[KFATAL\n']) {
     it(`diverges in ${JSON.stringify(now)}`, () => {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { findFileChange } from '../../src/compare/files';
-import { recordedTranscript } from '../../src/model/transcript';
+import { recordedRunText } from '../../src/model/run-text';
 import { EXECUTE_BIT } from '../../src/os/modes';
 import { event, fixtureText } from '../support/fixtures';
 import { parsed } from '../support/parsed';
@@ -34,7 +34,7 @@ describe('a transcript', () => {
       { path: 'd', folder: true },
     );
     assert.equal(
-      recordedTranscript(fixture),
+      recordedRunText(fixture),
       '$ app\n\n[file a]\n  x\n\n[file b, mode 755]\n\n[link c → a]\n\n[folder d/]\n\n[exit 0]\n',
     );
   });

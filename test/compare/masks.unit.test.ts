@@ -28,7 +28,7 @@ function blessed(masks: Mask[], recorded: string, printed: string): string | und
   const blessing = blessFixture(fixtureOf([stdout(recorded)]), actual, rules);
   if (blessing.kind === 'refused') assert.fail(blessing.reason);
   if (blessing.kind === 'unchanged') return undefined;
-  const edited = parsed(blessing.text);
+  const edited = parsed(blessing.source.text);
   assert.deepEqual(judge(edited, actual, rules).hunks, []);
   return recordedOutput(edited).stdout;
 }
@@ -203,7 +203,7 @@ describe('the fitting mask', () => {
   function check(name: string, one: string, other: string, masks: Mask[], guess = false): void {
     it(name, () =>
       assert.deepEqual(
-        fittingMasks(actualOf({ stdout: one }), actualOf({ stdout: other }), rulesOf(), guess),
+        fittingMasks(fixtureOf([]), actualOf({ stdout: one }), actualOf({ stdout: other }), rulesOf(), guess),
         masks,
       ),
     );

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { judge } from '../../src/compare/judge';
+import { divergenceIn, judge } from '../../src/compare/judge';
 import { applyHunks } from '../../src/model/hunks';
 import { stderr } from '../support/fixtures';
 import { fixtureOf } from '../support/parsed';
@@ -9,11 +9,8 @@ import { actualOf, masking, rulesOf } from './runs';
 function check(name: string, recorded: string, now: string, expected: string, ...masks: string[]): void {
   it(name, () => {
     const fixture = fixtureOf([stderr(recorded)], { run_error: 'no list' });
-    const { divergence, hunks } = judge(
-      fixture,
-      actualOf({ stderr: now, code: 1 }),
-      rulesOf(masking(...masks)),
-    );
+    const judgement = judge(fixture, actualOf({ stderr: now, code: 1 }), rulesOf(masking(...masks)));
+    const [divergence, { hunks }] = [divergenceIn(judgement), judgement];
     assert.equal(divergence?.reason ?? applyHunks('run_error', 'no list', hunks), expected);
   });
 }

@@ -10,12 +10,10 @@ export interface Run extends Exit {
   harness?: boolean;
 }
 
-export function actualOf({ stdout = '', stderr = '', files = {}, harness = false, ...exit }: Run): Actual {
-  return {
-    output: { stdout, stderr, files: new Map(Object.entries(files)) },
-    exit: harness || exit.signal ? exit : { code: 0, ...exit },
-    reportsRunError: harness,
-  };
+/** A replay of one step. */
+export function actualOf({ stdout = '', stderr = '', files = {}, harness = false, ...exit }: Run): [Actual] {
+  const output = { stdout, stderr, files: new Map(Object.entries(files)) };
+  return [{ output, exit: harness || exit.signal ? exit : { code: 0, ...exit }, reportsRunError: harness }];
 }
 
 export function rulesOf(rules: Partial<Rules> = {}): Rules {

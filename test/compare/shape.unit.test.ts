@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { judge } from '../../src/compare/judge';
+import { divergenceIn, judge } from '../../src/compare/judge';
 import type { Rules } from '../../src/compare/rules';
 import type { Fixture } from '../../src/model/fixture';
 import { event, exit, stderr, stdout } from '../support/fixtures';
@@ -15,11 +15,12 @@ function check(
   rules: Partial<Rules> = {},
 ): void {
   it(name, () => {
-    const { divergence } = judge(
+    const judgement = judge(
       fixture,
       actualOf(run),
       rulesOf({ expect: fixture.metadata.expect ?? {}, ...rules }),
     );
+    const divergence = divergenceIn(judgement);
     assert.equal(
       divergence && `${divergence.reason} @ ${textIn(fixture.source.text, divergence.place.range)}`,
       expected,

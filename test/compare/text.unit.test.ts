@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { compareReplays, judge } from '../../src/compare/judge';
+import { compareTexts, judge } from '../../src/compare/judge';
 import { judgedResult } from '../../src/compare/result';
 import type { Rules } from '../../src/compare/rules';
 import { event, stderr, stdout } from '../support/fixtures';
@@ -24,7 +24,7 @@ function check(
       const actual = actualOf({ stdout: after });
       assert.equal(judgedResult(fixture, judge(fixture, actual, rules)).verdict, verdict);
       assert.equal(
-        compareReplays(actualOf({ stdout: before }), actual, rules).length === 0,
+        compareTexts(actualOf({ stdout: before }), actual, rules).length === 0,
         verdict === 'passed',
       );
     }

@@ -5,7 +5,7 @@ import { blessFixture } from '../../src/engine/bless/edit';
 import { fixtureWarnings } from '../../src/formats/json/contradictions';
 import { recordedOutput, STREAMS } from '../../src/model/channels';
 import { recordedExit } from '../../src/model/exit';
-import type { Fixture } from '../../src/model/fixture';
+import { onlyStep, type Fixture } from '../../src/model/fixture';
 import { actualOf, rulesOf, type Run } from '../compare/runs';
 import { retake } from '../support/cli';
 import { parsed } from '../support/parsed';
@@ -16,15 +16,15 @@ const NEW_WORD = 'Zyzzyva';
 const rules = rulesOf({ instants: true });
 
 function runOf(fixture: Fixture): Run {
-  const { stdout, stderr } = recordedOutput(fixture);
-  return { stdout, stderr, code: recordedExit(fixture).runError === undefined ? 0 : 1 };
+  const { stdout, stderr } = recordedOutput(onlyStep(fixture));
+  return { stdout, stderr, code: recordedExit(onlyStep(fixture)).runError === undefined ? 0 : 1 };
 }
 
 /** The bless changes `count` lines of the file, each by `word` alone. */
 function check(fixture: Fixture, run: Run, word: string, count: number, where: string): void {
   const blessing = blessFixture(fixture, actualOf(run), rules);
   assert.ok(blessing.kind === 'edited', `${where}: ${JSON.stringify(blessing)}`);
-  const [before, after] = [fixture.source.text.split('\n'), blessing.text.split('\n')];
+  const [before, after] = [fixture.source.text.split('\n'), blessing.source.text.split('\n')];
   assert.equal(after.length, before.length, where);
   const changed = before.flatMap((line, index) =>
     line === after[index] ? [] : [[line, after[index] ?? ''] as const],
@@ -66,7 +66,7 @@ describe("Loop's fixtures", () => {
     let [blessed, withCopies] = [0, 0];
     for (const [name, fixture] of fixtures) {
       const run = runOf(fixture);
-      const { runError } = recordedExit(fixture);
+      const { runError } = recordedExit(onlyStep(fixture));
       for (const stream of STREAMS) {
         const text = run[stream] ?? '';
         const follows = stream === 'stderr' && runError !== undefined && text.endsWith(`${runError}\n`);

@@ -1,12 +1,13 @@
 import assert from 'node:assert/strict';
 import { splitLines } from '../../src/base/lines';
 import type { Span } from '../../src/base/source';
-import type { Format } from '../../src/formats/format';
+import type { Edited, Format } from '../../src/formats/format';
 import { formatFor, FORMATS } from '../../src/formats/formats';
+import { printFixture } from '../../src/formats/json/print';
 import { applyEdits } from '../../src/json/splice';
 import { piecesOf, recordedText } from '../../src/model/channels';
 import type { Draft } from '../../src/model/draft';
-import { eventsIn, firstStep, type Fixture } from '../../src/model/fixture';
+import { eventsIn, firstStep, onlyStep, type Fixture, type OneStep } from '../../src/model/fixture';
 import type { Hunk } from '../../src/model/hunks';
 import { trafficOf } from '../../src/model/traffic';
 
@@ -68,14 +69,17 @@ function eventsOf(fixture: Fixture): Draft['steps'][0]['events'] {
 }
 
 function conforms(format: Format, { path, handWritten, faulty }: Sample): void {
-  const read = (text: string): Fixture => {
+  const { inline } = format;
+  assert.ok(inline);
+  const textOfEdit = (edited: Edited) => (typeof edited === 'string' ? assert.fail(edited) : edited.text);
+  const read = (text: string): OneStep => {
     const parsed = format.read({ path, text, bom: false });
     assert.ok(parsed.ok, JSON.stringify(parsed));
-    return parsed.value;
+    return onlyStep(parsed.value);
   };
 
   it('reads back what it prints, with no warning', () => {
-    const fixture = read(format.print(DRAFT));
+    const fixture = read(printFixture(DRAFT));
     const { args, env } = firstStep(fixture);
     assert.deepEqual(
       { metadata: { ...fixture.metadata }, steps: [{ args, env: { ...env }, events: eventsOf(fixture) }] },
@@ -88,7 +92,7 @@ function conforms(format: Format, { path, handWritten, faulty }: Sample): void {
   });
 
   for (const [title, textOf] of [
-    ['printed', () => format.print(DRAFT)],
+    ['printed', () => printFixture(DRAFT)],
     ['hand-written', () => handWritten],
   ] as const) {
     describe(`in a ${title} fixture`, () => {
@@ -105,13 +109,13 @@ function conforms(format: Format, { path, handWritten, faulty }: Sample): void {
       });
 
       it('changes no byte without hunks', () => {
-        assert.equal(format.withText(read(textOf()), []), textOf());
+        assert.equal(textOfEdit(format.withText(read(textOf()), [])), textOf());
       });
 
       it('changes only the lines of a hunk', () => {
         const before = read(textOf());
         const hunk: Hunk = { channel: 'stdout', line: 1, removed: STDOUT.slice(1, 2), added: ['new\n'] };
-        const after = read(format.withText(before, [hunk]));
+        const after = read(textOfEdit(format.withText(before, [hunk])));
         assert.equal(recordedText(after, 'stdout'), 'first\nnew\nthird\n');
         const line = splitLines(textOf()).findIndex((each) => each.includes('second'));
         assert.deepEqual(
@@ -124,7 +128,7 @@ function conforms(format: Format, { path, handWritten, faulty }: Sample): void {
       it('adds masks after those that are there', () => {
         let fixture = read(textOf());
         for (const name of ['uuid', 'pid'])
-          fixture = read(applyEdits(fixture.source.text, format.addMasks(fixture, [{ name }])));
+          fixture = read(applyEdits(fixture.source.text, inline.addMasks(fixture, [{ name }])));
         assert.deepEqual(fixture.metadata.masks, ['uuid', 'pid']);
         assert.deepEqual(eventsOf(fixture), eventsOf(read(textOf())));
       });
@@ -132,7 +136,7 @@ function conforms(format: Format, { path, handWritten, faulty }: Sample): void {
   }
 
   it('takes in a changed request, and nothing else', () => {
-    const fixture = read(format.print(DRAFT));
+    const fixture = read(printFixture(DRAFT));
     const [request] = trafficOf(fixture);
     assert.ok(request);
     const amended = format.withRequests(fixture, [
@@ -150,15 +154,15 @@ function conforms(format: Format, { path, handWritten, faulty }: Sample): void {
   });
 
   it('finds the event at an offset, and repeats it with others between', () => {
-    const fixture = read(format.print(DRAFT));
+    const fixture = read(printFixture(DRAFT));
     const { text } = fixture.source;
     assert.deepEqual(
-      ['greet', '/old', 'third'].map((each) => format.eventIndexAt(fixture, text.indexOf(each))),
+      ['greet', '/old', 'third'].map((each) => inline.eventIndexAt(fixture, text.indexOf(each))),
       [-1, 0, 2],
     );
     const reset = { time_ms: 1, kind: 'http', data: { event: 'reset' } };
     const [{ events }] = DRAFT.steps;
-    const repeated = read(applyEdits(text, format.repeatEvent(fixture, 0, [reset])));
+    const repeated = read(applyEdits(text, inline.repeatEvent(fixture, 0, [reset])));
     assert.deepEqual(eventsOf(repeated), [events[0], reset, ...events]);
   });
 

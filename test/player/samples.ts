@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
-import { compareReplays, judge } from '../../src/compare/judge';
+import { compareTexts, judge } from '../../src/compare/judge';
 import { judgedResult, unstableResult } from '../../src/compare/result';
 import type { Rules } from '../../src/compare/rules';
 import { parseFixture } from '../../src/formats/json/read';
 import { recordedOutput, type Output } from '../../src/model/channels';
-import type { Fixture } from '../../src/model/fixture';
+import { onlyStep, type Fixture } from '../../src/model/fixture';
 import type { Actual } from '../../src/model/run';
 import { rowsAt, textOf } from '../../src/player/grid';
 import type { Frame, Timeline } from '../../src/player/model';
@@ -72,17 +72,19 @@ export function playFailed(
   masks: Rules['masks'] = [],
 ): Timeline {
   const fixture = fixtureOf(text);
-  const actualOf = ({ code = 0, inputMismatch, ...output }: Replay): Actual => ({
-    output: { ...recordedOutput(fixture), ...output },
-    exit: { code },
-    inputMismatch,
-    reportsRunError: false,
-  });
+  const actualOf = ({ code = 0, inputMismatch, ...output }: Replay): Actual[] => [
+    {
+      output: { ...recordedOutput(onlyStep(fixture)), ...output },
+      exit: { code },
+      inputMismatch,
+      reportsRunError: false,
+    },
+  ];
   const rules: Rules = { masks, instants: false, divergeOn: [], expect: {} };
   const actual = actualOf(first);
   const evidence = { actual, second: second && actualOf(second), rules, inputsDigest: '', settingKey: '' };
   const result = evidence.second
-    ? unstableResult(fixture, compareReplays(actual, evidence.second, rules), 'Add a mask.')
+    ? unstableResult(fixture, compareTexts(actual, evidence.second, rules), 'Add a mask.')
     : judgedResult(fixture, judge(fixture, actual, rules));
   return timelineOf(fixture, new Map(), { ...result, evidence });
 }

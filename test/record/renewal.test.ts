@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { exactly } from '../../src/base/lines';
 import { recordedOutput } from '../../src/model/channels';
+import { onlyStep } from '../../src/model/fixture';
 import { findHunks } from '../../src/model/hunks';
 import { isSameRun, renewChanges, renewWhole } from '../../src/record/renewal';
 import { styles, write } from '../formats/json/layouts';
@@ -212,7 +213,7 @@ describe('a take against its recording', () => {
         { masks: ['uuid'] },
       );
       assert.deepEqual([after.metadata.format, after.metadata.masks], [2, ['uuid', 'instants']]);
-      assert.equal(recordedOutput(after).stdout, '2026-01-01T01:00:00+01:00\nb\n');
+      assert.equal(recordedOutput(onlyStep(after)).stdout, '2026-01-01T01:00:00+01:00\nb\n');
     });
 
     it('is not raised under a harness', () => {

@@ -24,5 +24,7 @@ export const SHARED: Descriptions = {
   'masks[].preset': 'A built-in mask, in place of "pattern".',
   'masks[].after': 'Literal text that must stand just before a match, such as "took ". It narrows the mask.',
   'masks[].numbered': 'True: a masked value must repeat where it repeated in the recording.',
+  'masks[].anyOrder':
+    'True: it hides nothing, and neighbouring lines that match "pattern" may come in any order.',
   'masks[].pattern': 'A JavaScript regular expression for the text to ignore. It applies within one line.',
 };

@@ -85,6 +85,13 @@ export const EVENTS: Record<string, Descriptions> = {
     pattern: 'A JavaScript regular expression to wait for.',
   },
   signal: { '': 'The program was sent a signal.', signal: `The signal to send: ${SIGNAL}` },
+  run: {
+    '': 'The next step starts, in the same scratch folder and with the same peers. It needs format 2.',
+    args: 'The program and its arguments.',
+    env: 'Variables for this step, besides those of the metadata.',
+    'env.*': 'The value of the variable. It may hold placeholders.',
+    stdin_closed: 'True: the recording closed stdin. False: stdin was still open when a signal came.',
+  },
   http: HTTP,
   ws: WS,
   grpc: GRPC,

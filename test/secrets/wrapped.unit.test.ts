@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { withoutLeaks } from '../../src/compare/hidden-result';
-import { compareReplays, judge } from '../../src/compare/judge';
+import { compareTexts, judge } from '../../src/compare/judge';
 import { judgedResult, unstableResult } from '../../src/compare/result';
 import { showScreen } from '../../src/compare/shape';
 import type { Actual } from '../../src/model/run';
@@ -18,9 +18,9 @@ const WRAPPED = rows(`key: ${TOKEN} end`);
 const HIDDEN = `key: ${LABEL}\n${LABEL}\n${LABEL} end\n`;
 
 const showing = (text: string) => fixtureOf([screen(text)], { terminal: { cols: 20 } });
-const drawing = (text: string): Actual => {
-  const actual = actualOf({});
-  return { ...actual, output: { ...actual.output, screens: [text] } };
+const drawing = (text: string): Actual[] => {
+  const [actual] = actualOf({});
+  return [{ ...actual, output: { ...actual.output, screens: [text] } }];
 };
 
 describe('a value that a screen breaks across rows', () => {
@@ -48,7 +48,7 @@ describe('a value that a screen breaks across rows', () => {
 
   it('is hidden between two replays, as is a secret', () => {
     const [actual, second] = [drawing(WRAPPED), drawing(rows('say correct-horse battery'.padStart(32, '-')))];
-    const result = unstableResult(showing(''), compareReplays(actual, second, rulesOf()), '');
+    const result = unstableResult(showing(''), compareTexts(actual, second, rulesOf()), '');
     const evidence = { actual, second, rules: rulesOf(), inputsDigest: '', settingKey: '' };
     const { hunks } = withoutLeaks({ ...result, evidence }, new Map([['PASS', 'correct-horse battery']]));
     assert.match(JSON.stringify(hunks), /value of PASS/);

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { decodeBytes, encodeBytes } from '../../src/base/bytes';
-import { judge } from '../../src/compare/judge';
+import { divergenceIn, judge } from '../../src/compare/judge';
 import { DEFAULT_DRIVER } from '../../src/drivers/drivers';
 import { blessFixture } from '../../src/engine/bless/edit';
 import { parseFixture } from '../../src/formats/json/read';
@@ -10,7 +10,7 @@ import { applyEdits } from '../../src/json/splice';
 import { recordedOutput } from '../../src/model/channels';
 import { exchangesOf } from '../../src/model/exchanges';
 import { recordedExit } from '../../src/model/exit';
-import { eventsIn, givenIn, type Fixture } from '../../src/model/fixture';
+import { eventsIn, givenIn, hasOneStep, type Fixture } from '../../src/model/fixture';
 import { inputsDigest } from '../../src/model/inputs';
 import { readMessage, trafficOf } from '../../src/model/traffic';
 import { faultOffers } from '../../src/peers/http/insert-fault';
@@ -75,6 +75,7 @@ const bless = fuzzer(
     if (!read.ok) return 'invalid';
     const fixture = read.value;
     if (fixture.metadata.terminal) return 'on a terminal';
+    if (!hasOneStep(fixture)) return 'of several steps';
     const { stdout, stderr, files } = recordedOutput(fixture);
     const output = {
       stdout: spliced(stdout, changes.stdout),
@@ -83,19 +84,19 @@ const bless = fuzzer(
     };
     const { code, signal, runError } = recordedExit(fixture);
     const exit = signal ? { signal } : { code: code ?? (runError === undefined ? 0 : 1) };
-    const actual = { output, exit, reportsRunError: false };
+    const actual = [{ output, exit, reportsRunError: false }];
     const project = { root: '/project', config: {}, configSource: undefined };
     const rules = rulesFor(fixture, { project, driver: DEFAULT_DRIVER });
 
     const blessing = blessFixture(fixture, actual, rules);
     if (blessing.kind === 'unchanged') return 'unchanged';
     if (blessing.kind === 'refused') {
-      assert.ok(judge(fixture, actual, rules).divergence, blessing.reason);
+      assert.ok(divergenceIn(judge(fixture, actual, rules)), blessing.reason);
       return 'diverged';
     }
     // As it comes back from the disk.
-    const edited = parsed(Buffer.from(blessing.text).toString());
-    assert.deepEqual(judge(edited, actual, rules), { divergence: undefined, hunks: [] });
+    const edited = parsed(Buffer.from(blessing.source.text).toString());
+    assert.deepEqual(judge(edited, actual, rules), { divergences: new Map(), hunks: [] });
     assert.equal(inputsDigest(edited), inputsDigest(fixture));
     if (rules.masks.length === 0 && !rules.instants) assert.deepEqual(recordedOutput(edited), output);
     return 'blessed';

@@ -5,7 +5,7 @@ import { checkFixture } from '../../src/drivers/check';
 import { DEFAULT_DRIVER } from '../../src/drivers/drivers';
 import { parseFixture } from '../../src/formats/json/read';
 import { parseValue } from '../../src/json/parse-value';
-import { recordedTranscript } from '../../src/model/transcript';
+import { recordedRunText } from '../../src/model/run-text';
 import { anthropic } from '../../src/peers/http/models/anthropic';
 import { openai } from '../../src/peers/http/models/openai';
 import { parseModelTurns } from '../../src/peers/http/models/turns';
@@ -63,7 +63,7 @@ export const READER_FUZZERS = [
     'read',
     reading(parseFixture, (fixture, source) => {
       checkFixture({ ok: true, value: source }, settingOf(PEERS));
-      recordedTranscript(fixture);
+      recordedRunText(fixture);
       timelineOf(fixture, new Map());
       const log = printWireLog(fixture, new Map());
       const frames = log.ok && parseWireLog({ ...source, text: log.value });

@@ -1,16 +1,16 @@
 import assert from 'node:assert/strict';
 import type { Range } from '../../src/base/source';
 import { parseFixture } from '../../src/formats/json/read';
-import type { Fixture } from '../../src/model/fixture';
+import { onlyStep, type OneStep } from '../../src/model/fixture';
 import { fixtureText, type EventJson } from './fixtures';
 
-export function parsed(text: string): Fixture {
+export function parsed(text: string): OneStep {
   const fixture = parseFixture({ path: 'a.session.json', text, bom: false });
   if (!fixture.ok) assert.fail(`${fixture.problems[0].message}\n${text}`);
-  return fixture.value;
+  return onlyStep(fixture.value);
 }
 
-export function fixtureOf(events: EventJson[], metadata: Record<string, unknown> = {}): Fixture {
+export function fixtureOf(events: EventJson[], metadata: Record<string, unknown> = {}): OneStep {
   return parsed(fixtureText({ args: ['app'], ...metadata }, ...events));
 }
 

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync, statSync } from 'node:fs';
-import { homedir, tmpdir } from 'node:os';
+import { tmpdir } from 'node:os';
 import path from 'node:path';
+import { cacheFolder } from '../../os/disk';
 import { EXECUTABLE_ENDING, USER_ID } from '../../os/platform';
 import type { GoHarness } from './detect';
 
@@ -11,12 +12,8 @@ export function binaryPath(harness: GoHarness, ending: '.test' | ''): string {
     .update(JSON.stringify([harness.folder, harness.tags]))
     .digest('hex')
     .slice(0, 16);
-  // The XDG specification says to ignore a value that is empty or relative.
-  const chosen = process.env.XDG_CACHE_HOME ?? '';
-  const caches = [
-    path.join(path.isAbsolute(chosen) ? chosen : path.join(homedir(), '.cache'), 'retake'),
-    path.join(tmpdir(), `retake-cache-${USER_ID ?? 0}`),
-  ];
+
+  const caches = [cacheFolder(), path.join(tmpdir(), `retake-cache-${USER_ID ?? 0}`)];
   const cache = caches.find(isOwnFolder);
   if (!cache) throw new Error('cannot create a cache folder. Set XDG_CACHE_HOME to a writable one.');
   const file = `${path.basename(harness.folder)}${ending}${EXECUTABLE_ENDING}`;

@@ -7,7 +7,7 @@ import { readFixture } from '../../formats/formats';
 import { takeInHunks } from '../../formats/json/text-edits';
 import { applyEdits } from '../../json/splice';
 import { recordedText, STREAMS } from '../../model/channels';
-import { firstStep, placeOfCommand, type Fixture, type StepCommand } from '../../model/fixture';
+import { firstStep, onlyStep, placeOfCommand, type OneStep, type StepCommand } from '../../model/fixture';
 import { findHunks } from '../../model/hunks';
 import { isWithin, readSource, statOf } from '../../os/disk';
 import { withScratchFolder } from '../../os/scratch';
@@ -17,15 +17,16 @@ import { SESSIONS_FOLDER } from '../../project/sessions-folder';
 import type { Recorded, Recording } from '../driver';
 import { runLiveOnPipes } from '../pipes/record';
 import { userEnvironment } from '../prepare/environment';
-import { runLive } from '../prepare/record';
+import { runLive } from '../prepare/steps';
 import { builtFile, errored, type RunContext } from '../replay';
 import { detectRecordVariable, moduleOf, type GoHarness } from './detect';
 
 /** Only the program sees its traffic, so it records itself: in a scratch folder, where it finds an empty testdata/sessions. */
 export async function record(
-  { fixture, args, setting, secrets, userLink }: Recording<GoHarness>,
+  { fixture: given, args, setting, secrets, userLink }: Recording<GoHarness>,
   context: RunContext,
 ): Promise<Recorded> {
+  const fixture = onlyStep(given);
   const [{ project }, harness, step] = [setting, setting.driver.options, firstStep(fixture)];
   const variable = detectRecordVariable(setting);
   if (typeof variable === 'string') return errored(placeOfCommand(fixture), variable);
@@ -67,7 +68,10 @@ export async function record(
     const newRun = readFixture(source);
     if (!newRun.ok)
       return refuse(`wrote an unreadable fixture. Fix its recorder.\n  ${newRun.problems[0].message}`);
-    return { kind: 'recorded', newRun: withoutSecrets(newRun.value, placeholders) };
+    return {
+      kind: 'recorded',
+      newRun: { ...fixture.source, text: withoutSecrets(onlyStep(newRun.value), placeholders), bom: false },
+    };
   });
 }
 
@@ -78,7 +82,7 @@ function recordedEnvironment({ env }: StepCommand, placeholders: Placeholders): 
 }
 
 /** The streams come first and whole, since the program's recorder may have split a secret between events. */
-function withoutSecrets(newRun: Fixture, placeholders: Placeholders): string {
+function withoutSecrets(newRun: OneStep, placeholders: Placeholders): string {
   const hunks = STREAMS.flatMap((stream) => {
     const text = recordedText(newRun, stream);
     return findHunks(stream, text, placeholders.redactor.hide(text), exactly);

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import path from 'node:path';
 import { recordedExit } from '../../model/exit';
-import { placeOfCommand, type Fixture } from '../../model/fixture';
+import { onlyStep, placeOfCommand, type Fixture } from '../../model/fixture';
 import { readIfPresent, relativePath } from '../../os/disk';
 import { DEFAULT_TIMEOUT_MS } from '../../project/config';
 import type { Setting } from '../../project/project';
@@ -87,8 +87,11 @@ export async function replayBatch(
 /** `go test` ignores a recorded code or signal, and a harness may drop them from its copy. */
 function withRecordedEnding(fixture: Fixture, replay: Replay): Replay {
   if (replay.kind !== 'ran') return replay;
-  const exit = { ...recordedExit(fixture), runError: replay.actual.exit.runError };
-  return { ...replay, actual: { ...replay.actual, exit } };
+  const exit = recordedExit(onlyStep(fixture));
+  return {
+    ...replay,
+    run: replay.run.map((actual) => ({ ...actual, exit: { ...exit, runError: actual.exit.runError } })),
+  };
 }
 
 function plainTestOf(text: string, outcome: Outcome): PlainTest {

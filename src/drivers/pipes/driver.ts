@@ -4,6 +4,6 @@ import type { Driver } from '../driver';
 /** Starts the program with pipes for its streams. */
 export const pipes: Driver = {
   name: 'pipes',
-  eventKinds: ['file', 'screen', 'resize', 'wait', ...PROTOCOL_NAMES],
+  eventKinds: ['run', 'file', 'screen', 'resize', 'wait', ...PROTOCOL_NAMES],
   load: async () => ({ ...(await import('./replay')), ...(await import('./record')) }),
 };

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { decodeBytes, encodeBytes } from '../../base/bytes';
 import { inputOf, piecesOf, STREAMS, type Stream } from '../../model/channels';
-import type { FixtureEvent } from '../../model/fixture';
+import { startMsOf, type FixtureEvent } from '../../model/fixture';
 import { signalName } from '../../model/signals';
 import { readActivity } from '../../os/activity';
 import { signalGroup } from '../../os/launch';
@@ -58,7 +58,7 @@ export async function playInput(run: StepRun, live: Live, feed: Feed): Promise<n
   const lastInput = events.findLast(({ kind }) => kind === 'stdin');
   if (!lastInput && closesAfterInput) feed.end();
 
-  let [previousMs, unsent] = [0, signals];
+  let [previousMs, unsent] = [startMsOf(step), signals];
   for (const event of events) {
     if (event.kind === 'stdin') {
       // What was typed at a password prompt is not stored, so from there on a live run needs its person.

@@ -1,5 +1,5 @@
 import { splitLines } from '../../base/lines';
-import { compareReplays } from '../../compare/judge';
+import { compareTexts } from '../../compare/judge';
 import type { Rules } from '../../compare/rules';
 import { runWith } from '../../model/run';
 
@@ -31,5 +31,5 @@ function streamProgress(awaited: string, seen: string, rules: Rules): Progress {
 /** Under masks, or a line with a time in it would bring the signal early in every replay. */
 function isSameText(first: string, second: string, rules: Rules): boolean {
   const printing = (stdout: string) => runWith({ stdout });
-  return first === second || compareReplays(printing(first), printing(second), rules).length === 0;
+  return first === second || compareTexts([printing(first)], [printing(second)], rules).length === 0;
 }

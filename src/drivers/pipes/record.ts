@@ -9,6 +9,7 @@ import { readActivity } from '../../os/activity';
 import { signalGroup } from '../../os/launch';
 import { supervise, type Live } from '../../os/supervise';
 import { DEFAULT_STALL_MS } from '../../project/config';
+import { EventLog } from '../../record/event-log';
 import type { LiveRun } from '../../record/live-run';
 import { Passwords } from '../../record/passwords';
 import { asksForSecret, promptIn } from '../../record/prompts';
@@ -20,8 +21,8 @@ import { reportLeftovers, unfinished } from '../endings';
 import { recordProgram } from '../prepare/record';
 import { errored, type RunContext, type StepRun, type Stopped } from '../replay';
 import { withoutSecrets } from '../tool';
-import { EventLog } from './event-log';
 import { playInput, type Feed } from './input';
+import { playStep } from './replay';
 import { SignalMoment } from './signal-moment';
 
 const LOOK_MS = 100;
@@ -29,7 +30,7 @@ const LOOK_MS = 100;
 const MOST_TYPED_BYTES = 4096;
 
 export function record(recording: Recording, context: RunContext): Promise<Recorded> {
-  return recordProgram(recording, context, runLiveOnPipes);
+  return recordProgram(recording, context, playStep, runLiveOnPipes);
 }
 
 /** Runs a program for a recording: it gets the person's input and the watchdog's, and all that passes is logged. */

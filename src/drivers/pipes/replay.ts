@@ -2,7 +2,8 @@ import { placeOfCommand, type Fixture } from '../../model/fixture';
 import { supervise, type Live } from '../../os/supervise';
 import type { Setting } from '../../project/project';
 import { reportLeftovers, unfinished } from '../endings';
-import { replayProgram, type Played } from '../prepare/replay';
+import { replayProgram } from '../prepare/replay';
+import type { Played } from '../prepare/steps';
 import type { Replay, RunContext, StepRun, Stopped } from '../replay';
 import { withoutSecrets } from '../tool';
 import { playInput, replayFeed, wholeInput } from './input';
@@ -11,7 +12,7 @@ export function replay(fixture: Fixture, setting: Setting, context: RunContext):
   return replayProgram(fixture, setting, context, playStep);
 }
 
-async function playStep(run: StepRun): Promise<Played | Stopped> {
+export async function playStep(run: StepRun): Promise<Played | Stopped> {
   const { fixture, step, command, context, placeholders, timeoutMs, timeoutSetBy, work } = run;
   let signalsMissed = 0;
   const drive = async (live: Live) => {
@@ -27,9 +28,10 @@ async function playStep(run: StepRun): Promise<Played | Stopped> {
   if (finished.ending.kind !== 'exited')
     return unfinished(withoutSecrets(finished, placeholders), placeOfCommand(fixture, step), 'the program');
   reportLeftovers(finished.leftovers, fixture, context);
-  const printed = {
+  const { exit } = finished.ending;
+  const printed = () => ({
     stdout: placeholders.restore(finished.stdout),
     stderr: placeholders.restore(finished.stderr),
-  };
-  return { kind: 'played', actual: { exit: finished.ending.exit, signalsMissed }, printed };
+  });
+  return { kind: 'played', command, seen: () => ({ exit, signalsMissed, printed: printed() }) };
 }

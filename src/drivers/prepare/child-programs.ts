@@ -1,6 +1,7 @@
 import { chmodSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { remember } from '../../base/remember';
+import { inQuotes } from '../../base/shell-words';
 import { realPathOf } from '../../os/disk';
 import { findExecutable } from '../../os/executable';
 import { RUNS_SHELL_SCRIPTS } from '../../os/platform';
@@ -91,8 +92,8 @@ function shimText(name: string, command: readonly string[], own: string | undefi
   const files = folders.map((folder) => path.resolve(site.project.root, folder, given));
   // In a shell's words, which no bless accepts.
   const fail = (why: string, code: number) =>
-    `printf '%s\\n' ${quoted(`sh: ${name}: command not found\nretake: ${why}`)} >&2; exit ${code}`;
-  const entry = quoted(`${own ?? ''}:`);
+    `printf '%s\\n' ${inQuotes(`sh: ${name}: command not found\nretake: ${why}`)} >&2; exit ${code}`;
+  const entry = inQuotes(`${own ?? ''}:`);
   return [
     '#!/bin/sh',
     'export RETAKE_DEPTH=$((RETAKE_DEPTH + 1))',
@@ -100,7 +101,7 @@ function shimText(name: string, command: readonly string[], own: string | undefi
     ...(own ? [`case $PATH in *${entry}*) PATH=\${PATH%%${entry}*}\${PATH#*${entry}};; esac`] : []),
     ...files.map(
       (file) =>
-        `[ -f ${quoted(file)} ] && [ -x ${quoted(file)} ] && exec ${[file, ...leading].map(quoted).join(' ')} "$@"`,
+        `[ -f ${inQuotes(file)} ] && [ -x ${inQuotes(file)} ] && exec ${[file, ...leading].map(inQuotes).join(' ')} "$@"`,
     ),
     fail(
       `"${given}" is missing or not executable. Build it, or correct "${name}" under "programs" in ${CONFIG_NAME}.`,
@@ -108,8 +109,4 @@ function shimText(name: string, command: readonly string[], own: string | undefi
     ),
     '',
   ].join('\n');
-}
-
-function quoted(word: string): string {
-  return `'${word.replaceAll("'", "'\\''")}'`;
 }

@@ -1,12 +1,15 @@
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { remember } from '../../base/remember';
-import type { StepCommand } from '../../model/fixture';
+import type { Fixture, StepCommand } from '../../model/fixture';
 import { formatOf, type Metadata } from '../../model/schema';
+import type { Transcript } from '../../model/transcript';
 import { readIfPresent, statOf, upFrom } from '../../os/disk';
+import { findExecutable } from '../../os/executable';
 import { otherFolderVariables, SYSTEM_VARIABLES, UTF8_LOCALE } from '../../os/platform';
 import type { Placeholders } from '../../project/placeholders';
 import type { Project } from '../../project/project';
+import type { RunFolders } from './run-folders';
 
 export const HOME_FOLDER = '.home';
 export const TEMP_FOLDER = '.tmp';
@@ -33,12 +36,15 @@ const variablesByProject = new WeakMap<Project, NodeJS.ProcessEnv>();
 export function replayEnvironment(
   project: Project,
   metadata: Metadata,
-  step: StepCommand,
+  step: Pick<StepCommand, 'env'>,
   work: string,
   placeholders: Placeholders,
   temp = work + path.sep + TEMP_FOLDER,
 ): NodeJS.ProcessEnv {
-  const { passEnv = [], secrets = [], env, overrideEnv, path: folders = [] } = project.config;
+  return withChosenVariables(builtVariables(project, metadata, work, temp), project, step, placeholders);
+}
+
+function builtVariables(project: Project, metadata: Metadata, work: string, temp: string): NodeJS.ProcessEnv {
   const home = work + path.sep + HOME_FOLDER;
   const built = { ...remember(variablesByProject, project, () => sharedVariables(project)) };
   Object.assign(built, otherFolderVariables(home, temp));
@@ -47,6 +53,17 @@ export function replayEnvironment(
   built.SOURCE_DATE_EPOCH = metadata.clock_start_unix?.toString();
   // On pipes Python holds its output back, and then none shows when a signal or an answer is due.
   if (formatOf(metadata) >= 2) built.PYTHONUNBUFFERED = '1';
+  return built;
+}
+
+/** `built` with the variables that the config and the step set. */
+export function withChosenVariables(
+  built: NodeJS.ProcessEnv,
+  project: Project,
+  step: Pick<StepCommand, 'env'>,
+  placeholders: Placeholders,
+): NodeJS.ProcessEnv {
+  const { passEnv = [], secrets = [], env, overrideEnv, path: folders = [] } = project.config;
   // Merging objects for each run costs a suite of short fixtures a few percent.
   if (passEnv.length + secrets.length + folders.length === 0 && !(env ?? step.env ?? overrideEnv))
     return built;
@@ -62,6 +79,37 @@ export function replayEnvironment(
     ...Object.fromEntries(Object.entries(chosen).map(([name, value]) => [name, placeholders.expand(value)])),
   };
   return withFirstOnPath(merged, foldersOnPath(project, placeholders));
+}
+
+let usersOwn: NodeJS.ProcessEnv | undefined;
+
+/** The environment of a transcript's shell, and of its `setup`. */
+export function transcriptEnvironment(
+  project: Project,
+  { metadata }: Fixture,
+  transcript: Transcript,
+  paths: RunFolders & { cwd: string },
+  placeholders: Placeholders,
+): NodeJS.ProcessEnv {
+  const { folder: outer, temp, work, cwd } = paths;
+  const base: NodeJS.ProcessEnv = transcript.inheritsEnvironment
+    ? { ...(usersOwn ??= userEnvironment(cwd)), PWD: cwd }
+    : builtVariables(project, metadata, work, temp);
+  const [name = ''] = transcript.shell;
+  const shell = path.isAbsolute(name) ? name : (findExecutable(name, project.root, base) ?? name);
+  // The user's proxy must not come between a program and its peers.
+  const direct = project.config.peers && transcript.inheritsEnvironment ? ['no_proxy', 'NO_PROXY'] : [];
+  const exceptions = direct.map((key): [string, string] => [
+    key,
+    [base[key], '127.0.0.1'].filter(Boolean).join(),
+  ]);
+  const own = transcript.variables({ root: project.root, outer, temp, shell });
+  return withChosenVariables(
+    { ...base, ...Object.fromEntries(exceptions), ...own },
+    project,
+    {},
+    placeholders,
+  );
 }
 
 /** The config's `path`. */

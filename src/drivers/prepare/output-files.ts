@@ -8,7 +8,7 @@ import { lineKey } from '../../compare/masks';
 import type { Written } from '../../model/channels';
 import { foldersAbove, realName, storedName, storedTarget } from '../../model/file-names';
 import { recordedShapes, USUAL_MODE, type FileShape } from '../../model/file-shapes';
-import { eventsOf, placeInMetadata, placeOfCommand } from '../../model/fixture';
+import { eventsOf, placeInMetadata, placeOfCommand, type OneStep } from '../../model/fixture';
 import { formatOf } from '../../model/schema';
 import { describeSystemError, errorCode } from '../../os/disk';
 import { ALL_BITS, modeBitsIn, modeWithin } from '../../os/modes';
@@ -36,7 +36,7 @@ export interface Entry {
 const ANY_NAME = { dot: true, flags: 's' };
 
 /** What `outputs` takes, and what the fixture records. */
-export function collectOutputs(prepared: PreparedRun): Written | Stopped {
+export function collectOutputs(prepared: PreparedRun & { fixture: OneStep }): Written | Stopped {
   const { fixture, context } = prepared;
   const { outputs } = fixture.metadata;
   const recorded = recordedShapes(fixture);

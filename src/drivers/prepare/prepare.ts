@@ -3,7 +3,7 @@ import path from 'node:path';
 import { commandLine } from '../../base/display';
 import { compilePattern } from '../../base/patterns';
 import type { ValuePath } from '../../base/values';
-import { firstStep, placeInMetadata, placeOfCommand, type Fixture, type Step } from '../../model/fixture';
+import { firstStep, placeInMetadata, placeOfCommand, type Fixture, type OneStep } from '../../model/fixture';
 import { formatOf } from '../../model/schema';
 import { isWithin, statOf } from '../../os/disk';
 import { describeMissing, findExecutable } from '../../os/executable';
@@ -18,14 +18,16 @@ import { leftoverWarning, unfinished } from '../endings';
 import { errored, type RunContext, type StepRun, type Stopped } from '../replay';
 import { withoutSecrets } from '../tool';
 import { shimsFor, withShims, type Shims } from './child-programs';
-import { replayEnvironment } from './environment';
+import { replayEnvironment, transcriptEnvironment } from './environment';
 import { writeInputFiles } from './input-files';
 import { warnOfInstalledPrograms } from './installed-programs';
 import { withNetwork, type Network } from './network';
 import { nameRunFolders, withRunFolders, type RunFolders } from './run-folders';
 
 /** The scratch folder and environment that a fixture's commands share. */
-export interface PreparedRun extends Omit<StepRun, 'step' | 'command'> {
+export interface PreparedRun extends Omit<StepRun, 'fixture' | 'step' | 'command'> {
+  fixture: Fixture;
+  temp: string;
   wrapper: string[] | undefined;
   work: string;
   cwd: string;
@@ -38,14 +40,14 @@ export interface PreparedRun extends Omit<StepRun, 'step' | 'command'> {
 export function withPreparedRun<T>(
   fixture: Fixture,
   setting: Setting,
-  secrets: Secrets,
+  secrets: Secrets & { from?: number },
   outer: RunContext,
   play: (prepared: PreparedRun) => Promise<T>,
   onSetupFailure?: (stopped: Stopped, prepared: PreparedRun) => T,
 ): Promise<T | Stopped> {
   const { project } = setting;
   const traffic: TrafficMode = secrets.live
-    ? { kind: 'record' }
+    ? { kind: 'record', from: secrets.from ?? 0 }
     : { kind: 'replay', amending: outer.amending };
   const format = formatOf(fixture.metadata);
   return withRunFolders(fixture, project, secrets.values.size > 0, outer, (paths) => {
@@ -81,11 +83,25 @@ function describeRun(
   const chosen = project.config.cwd;
   const cwd = chosen === undefined ? work : path.resolve(project.root, placeholders.expand(chosen));
   if (cwd !== work && isWithin(work, cwd)) mkdirSync(cwd, { recursive: true });
-  const env = replayEnvironment(project, metadata, firstStep(fixture), work, placeholders, paths.temp);
+  const env = fixture.transcript
+    ? transcriptEnvironment(project, fixture, fixture.transcript, { ...paths, cwd }, placeholders)
+    : replayEnvironment(project, metadata, firstStep(fixture), work, placeholders, paths.temp);
   const shims = formatOf(metadata) >= 2 ? shimsFor({ project, placeholders, env }, paths) : undefined;
   const [rules, timeoutMs] = [rulesFor(fixture, setting), timeoutFor(fixture, setting)];
   const timeoutSetBy = metadata.timeout_ms === undefined ? undefined : '"timeout_ms" in the fixture';
-  return { fixture, project, work, cwd, env, shims, placeholders, rules, timeoutMs, timeoutSetBy };
+  return {
+    fixture,
+    project,
+    work,
+    temp: paths.temp,
+    cwd,
+    env,
+    shims,
+    placeholders,
+    rules,
+    timeoutMs,
+    timeoutSetBy,
+  };
 }
 
 /** Lays out `files` and runs `setup`, the config's before the fixture's. Returns what went wrong. */
@@ -121,19 +137,32 @@ async function runSetup(prepared: PreparedRun): Promise<Stopped | undefined> {
   return undefined;
 }
 
-/** Finds the program of a step, after the config's `rewriteArgs`. */
-export function resolveStep(step: Step, prepared: PreparedRun, args = step.args): StepRun | Stopped {
-  const { rewriteArgs = [] } = prepared.project.config;
-  const rewritten = args.flatMap((arg) => {
+/** Finds the program of a step, after the config's `rewriteArgs`. The first step's variables hold for all. */
+export function resolveStep(fixture: OneStep, prepared: PreparedRun): StepRun | Stopped {
+  const { project, work, temp, placeholders } = prepared;
+  const [[step], first] = [fixture.steps, firstStep(prepared.fixture)];
+  const env =
+    step.env === undefined || step.env === first.env
+      ? prepared.env
+      : replayEnvironment(
+          project,
+          fixture.metadata,
+          { env: { ...first.env, ...step.env } },
+          work,
+          placeholders,
+          temp,
+        );
+  const { rewriteArgs = [] } = project.config;
+  const rewritten = step.args.flatMap((arg) => {
     const result = rewriteArgs.reduce(
       (text, { pattern, to }) => text.replace(compilePattern(pattern, ''), to),
       arg,
     );
     return result === '' && arg !== '' ? [] : [result];
   });
-  const command = resolveCommand(rewritten, prepared);
+  const command = resolveCommand(rewritten, { ...prepared, env });
   if (typeof command === 'string') return errored(placeOfCommand(prepared.fixture, step), command);
-  return { ...prepared, step, command };
+  return { ...prepared, fixture, step, command };
 }
 
 /** The command to start, or why there is none. */

@@ -4,7 +4,7 @@ import type { Fixture } from '../../model/fixture';
 import { formatOf } from '../../model/schema';
 import type { ProcessContext } from '../../os/context';
 import { USER_ID } from '../../os/platform';
-import { withReusedFolder } from '../../os/reused-folders';
+import { withFreshFolder, withReusedFolder } from '../../os/reused-folders';
 import { fixUmask } from '../../os/umask';
 import type { Folders } from '../../project/path-spellings';
 import type { Project } from '../../project/project';
@@ -44,21 +44,33 @@ export function withRunFolders<T>(
   use: (folders: RunFolders) => Promise<T>,
 ): Promise<T> {
   const { scratch } = context;
-  const [home, temp] = [WORK_FOLDER + path.sep + HOME_FOLDER, tempFolderOf(fixture, project)];
+  const { folderNames, inheritsEnvironment } = fixture.transcript ?? {};
+  const [work, temp] = [
+    folderNames?.work ?? WORK_FOLDER,
+    folderNames ? 'tmp' : tempFolderOf(fixture, project),
+  ];
+  const homes = inheritsEnvironment ? [] : [work + path.sep + HOME_FOLDER];
   const short = formatOf(fixture.metadata) >= 2;
   // A program that root starts may become another user, as servers do, who can use the system's temporary folder too.
   const isOpen = short && USER_ID === 0 && !holdSecrets;
   const make = (folder: string) => {
-    for (const name of [WORK_FOLDER, home, temp]) mkdirSync(folder + path.sep + name);
+    for (const name of [work, ...homes, temp]) mkdirSync(folder + path.sep + name);
     if (!isOpen) return;
     for (const each of [scratch, folder]) chmodSync(each, 0o711);
     chmodSync(folder + path.sep + temp, 0o1777);
-    chmodSync(folder + path.sep + home, 0o700);
+    for (const home of homes) chmodSync(folder + path.sep + home, 0o700);
   };
-  const layout = { key: [temp, short, isOpen].join(), inner: [home, temp, WORK_FOLDER], short, make };
+  const prefix = folderNames?.outerPrefix;
+  const layout = {
+    key: [temp, short, isOpen].join(),
+    inner: [...homes, temp, work],
+    short: short && !prefix,
+    prefix,
+    make,
+  };
   const restoreUmask = fixUmask();
-  return withReusedFolder(context, layout, (folder) =>
-    use({ scratch, folder, work: folder + path.sep + WORK_FOLDER, temp: folder + path.sep + temp }),
+  return (folderNames ? withFreshFolder : withReusedFolder)(context, layout, (folder) =>
+    use({ scratch, folder, work: folder + path.sep + work, temp: folder + path.sep + temp }),
   ).finally(restoreUmask);
 }
 

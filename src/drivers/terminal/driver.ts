@@ -5,6 +5,6 @@ import type { Driver } from '../driver';
 export const terminal: Driver = {
   name: 'terminal',
   marker: { key: 'terminal', fixtures: 'terminal sessions' },
-  eventKinds: ['file', 'screen', 'resize', 'wait', ...PROTOCOL_NAMES],
+  eventKinds: ['run', 'file', 'screen', 'resize', 'wait', ...PROTOCOL_NAMES],
   load: async () => ({ ...(await import('./replay')), ...(await import('./record/run')) }),
 };

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { compilePattern } from '../../base/patterns';
 import { REPLAY_BUDGET_MS, withinBudget } from '../../compare/budget';
-import { compareReplays } from '../../compare/judge';
+import { compareTexts } from '../../compare/judge';
 import type { Rules } from '../../compare/rules';
 import { runWith } from '../../model/run';
 import type { EventData } from '../../model/schema';
@@ -51,7 +51,7 @@ export class Expectation {
   /** How many characters differ, roughly. */
   private distanceTo({ text }: Screen): number {
     const showing = (screen: string) => runWith({ screens: [screen] });
-    const hunks = compareReplays(showing(this.expected), showing(this.stored(text)), this.rules);
+    const hunks = compareTexts([showing(this.expected)], [showing(this.stored(text))], this.rules);
     return hunks.reduce(
       (sum, { removed, added }) => sum + 1 + differing(removed.join(''), added.join('')),
       0,

@@ -5,7 +5,15 @@ import type { ReadSource } from '../../os/disk';
 import type { Projects } from '../../project/projects';
 import { guardFor } from '../../project/rules';
 import { currentFixture } from '../current';
-import { EDITED_SINCE, fixtureWriter, type Buffers, type Rewrite, type WriteOutcome } from '../write';
+import {
+  EDITED_SINCE,
+  fixtureWriter,
+  reversed,
+  rewriteTo,
+  type Buffers,
+  type Rewrite,
+  type WriteOutcome,
+} from '../write';
 import { blessFixture } from './edit';
 import { selectFrom, type Selection } from './selection';
 
@@ -65,7 +73,7 @@ async function blessResult(
     guardFor(current.setting.project),
   );
   if (blessing.kind !== 'edited') return blessing;
-  const rewrite = { before: current.fixture.source, text: blessing.text };
+  const rewrite = rewriteTo(current.fixture.source, blessing.source);
   const outcome = await write(rewrite);
   return outcome.kind === 'written' ? { kind: 'blessed', rewrite } : outcome;
 }
@@ -78,10 +86,11 @@ export async function undoRewrites(
 ): Promise<Map<string, WriteOutcome>> {
   const write = fixtureWriter(buffers);
   const outcomes = new Map<string, WriteOutcome>();
-  for (const { before, text } of rewrites) {
+  for (const { before, text, others } of rewrites) {
     const now = read(before.path);
     const untouched = now.ok && now.value.text === text;
-    const outcome = untouched && (await write({ before: now.value, text: before.text }));
+    const outcome =
+      untouched && (await write({ before: now.value, text: before.text, others: reversed(others) }));
     outcomes.set(before.path, outcome || EDITED_SINCE);
   }
   return outcomes;

@@ -1,19 +1,19 @@
 import { exactly } from '../../base/lines';
 import { changesOf, originalsOf } from '../../compare/groups';
-import { judge } from '../../compare/judge';
+import { fitRun, judge } from '../../compare/judge';
 import { locateHunks } from '../../compare/locate';
 import type { Rules } from '../../compare/rules';
 import { followRunError } from '../../compare/run-error';
 import { mapOutput, recordedOutput } from '../../model/channels';
 import { recordedExit } from '../../model/exit';
-import type { Fixture } from '../../model/fixture';
-import { applyHunks, type Hunk } from '../../model/hunks';
+import { stepAt, type Fixture, type OneStep } from '../../model/fixture';
+import { applyHunks, hunksByStep, type Hunk } from '../../model/hunks';
 import type { Actual } from '../../model/run';
 
 /** Part of what changed: the hunks of some groups, or the one hunk of them that is at `only`. */
 export interface Selection {
   groups: readonly string[];
-  only?: Pick<Hunk, 'channel' | 'line'>;
+  only?: Pick<Hunk, 'step' | 'channel' | 'line'>;
 }
 
 /**
@@ -22,22 +22,35 @@ export interface Selection {
  */
 export function selectFrom(
   fixture: Fixture,
-  actual: Actual,
+  run: readonly Actual[],
   rules: Rules,
   { groups, only }: Selection,
-): Actual {
-  const { divergence, hunks } = judge(fixture, actual, rules);
-  if (divergence) return actual;
+): readonly Actual[] {
+  const { divergences, hunks } = judge(fixture, run, rules);
+  if (divergences.size > 0) return run;
   // Groups are made of hunks as they are shown.
   const shown = locateHunks(fixture, hunks);
   const changes = changesOf({ hunks: shown, masks: rules.masks });
-  const keyOf = ({ channel, line }: Pick<Hunk, 'channel' | 'line'>) => `${line} ${channel}`;
+
   const wanted = new Set(
     [...changes].filter(([, { id }]) => groups.includes(id)).map(([hunk]) => keyOf(hunk)),
   );
   const isSelected = (hunk: Hunk) => wanted.has(keyOf(hunk)) && (!only || keyOf(only) === keyOf(hunk));
+  if (hunks.filter(isSelected).length === changes.size) return run;
+  const [all, located] = [hunksByStep(hunks), hunksByStep(shown)];
+  return fitRun(fixture, run, rules).map((actual, index) =>
+    selectInStep(stepAt(fixture, index), actual, all.get(index) ?? [], located.get(index) ?? [], isSelected),
+  );
+}
+
+function selectInStep(
+  fixture: OneStep,
+  actual: Actual,
+  hunks: readonly Hunk[],
+  shown: readonly Hunk[],
+  isSelected: (hunk: Hunk) => boolean,
+): Actual {
   const selected = hunks.filter(isSelected);
-  if (selected.length === changes.size) return actual;
 
   const recorded = recordedOutput(fixture);
   const output = mapOutput(recorded, (channel, text) => applyHunks(channel, text, selected));
@@ -59,4 +72,8 @@ function partOfError(before: string, after: string, recorded: string, stderr: st
   if (stderr.endsWith(`${after}\n`)) return after;
   const followed = followRunError(before, recorded, stderr, exactly);
   return 'runError' in followed ? followed.runError : before;
+}
+
+function keyOf({ step = 0, channel, line }: Pick<Hunk, 'step' | 'channel' | 'line'>): string {
+  return `${step} ${line} ${channel}`;
 }

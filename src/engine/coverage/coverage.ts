@@ -3,7 +3,7 @@ import { remember } from '../../base/remember';
 import type { Problem } from '../../base/source';
 import { readFixture } from '../../formats/formats';
 import { hasFailed, recordedExit } from '../../model/exit';
-import { eventsOf, firstStep, type Fixture } from '../../model/fixture';
+import { eachStep, eventsOf, firstStep, type OneStep } from '../../model/fixture';
 import type { Project } from '../../project/project';
 import type { Projects } from '../../project/projects';
 import { callReader, keyOf } from './calls';
@@ -13,6 +13,7 @@ import { requiredArgs } from './required';
 export const OUTCOMES = ['succeeds', 'fails', 'signal', 'skipped'] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
+/** One step of a fixture. */
 export interface ListedFixture {
   path: string;
   args: string[];
@@ -40,7 +41,9 @@ export function findCoverage(files: readonly string[], projects: Projects): Cove
   for (const file of files) {
     const fixture = readFixture(projects.read(file));
     if (!fixture.ok) problems.push(fixture.problems[0]);
-    else listed.push({ path: file, args: firstStep(fixture.value).args, outcome: outcomeOf(fixture.value) });
+    else
+      for (const step of eachStep(fixture.value))
+        listed.push({ path: file, args: firstStep(step).args, outcome: outcomeOf(step) });
     const project = projects.projectOf(path.dirname(file));
     if (project.ok) governing.add(project.value);
   }
@@ -50,8 +53,8 @@ export function findCoverage(files: readonly string[], projects: Projects): Cove
   return { commands: byCommand(listed, required), problems };
 }
 
-function outcomeOf(fixture: Fixture): Outcome {
-  if (fixture.metadata.skip !== undefined) return 'skipped';
+function outcomeOf(fixture: OneStep): Outcome {
+  if (fixture.metadata.skip !== undefined || firstStep(fixture).skipped) return 'skipped';
   const exit = recordedExit(fixture);
   if (!hasFailed(exit)) return 'succeeds';
   // Under a harness, and in a program that catches it, an interrupt ends as an ordinary failure.

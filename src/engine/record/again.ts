@@ -3,26 +3,29 @@ import { messageOf } from '../../base/display';
 import { errorAt, failure, type Parsed } from '../../base/source';
 import { LOCKED } from '../../compare/advice';
 import { loadFixture } from '../../drivers/check';
-import { firstStep, placeInMetadata, type Fixture } from '../../model/fixture';
+import { firstStep, placeInMetadata, shownStep, showsSteps, type Fixture } from '../../model/fixture';
 import { inputsDigest } from '../../model/inputs';
 import { descriptionOf, trafficOf } from '../../model/traffic';
+import { secretsOf } from '../../project/placeholders';
 import type { Setting } from '../../project/project';
 import type { Projects } from '../../project/projects';
 import { rulesFor } from '../../project/rules';
 import { isSameRun, renewChanges, renewWhole } from '../../record/renewal';
 import { answersOf, findLoss } from '../../record/run-changes';
+import { hidden } from '../../secrets/shown';
 import type { Pool } from '../pool';
 import { collectResults } from '../run';
-import { fixtureWriter, type Buffers, type Rewrite } from '../write';
+import { fixtureWriter, rewriteTo, type Buffers, type Rewrite } from '../write';
 import { agrees, type Person } from './person';
 import { findUnfitness } from './record';
 import { CANCELLED, Recorder } from './recorder';
+import { shownCommand } from './shown-command';
 
 /** What recording a fixture again would do, to be shown before it is done. */
 export interface Plan {
   fixture: Fixture;
   setting: Setting;
-  /** The command for this run. The fixture keeps its own. */
+  /** The command for this run, of a fixture that `takesCommand`. The fixture keeps its own. */
   args: string[];
   /** The live systems that it is known to act on. */
   upstreams: string[];
@@ -60,6 +63,27 @@ export function planAgain(path: string, projects: Projects): Parsed<Plan> {
     ok: true,
     value: { fixture: fixture.value, setting: setting.value, args: firstStep(fixture.value).args, upstreams },
   };
+}
+
+/** Whether another command can be given for one run. */
+export function takesCommand({ fixture }: Plan): boolean {
+  return !showsSteps(fixture);
+}
+
+export const ONE_COMMAND =
+  'its commands cannot be changed for one run, since it is a transcript or has several. Edit them in the file.';
+
+/** What will be run, a line for each step. */
+export function shownCommands({ fixture, args, setting: { project } }: Plan): string[] {
+  if (!showsSteps(fixture)) return [shownCommand(args, project)];
+  const hide = (text: string) => hidden(text, secretsOf(project));
+  return fixture.steps.flatMap((step) =>
+    step.skipped
+      ? []
+      : step.script === undefined
+        ? shownCommand(step.args, project)
+        : shownStep({ args: [], script: hide(step.script) }),
+  );
 }
 
 export function describeUpstreams(plans: readonly Plan[]): string {
@@ -134,7 +158,7 @@ export async function recordAgain(
     if (typeof renewed === 'string') return refused(`the new recording ${renewed}, so it was not written.`);
     const unfit = findUnfitness(renewed, old.value, setting);
     if (unfit !== undefined) return refused(unfit);
-    const rewrite = { before: old.value.source, text: renewed.source.text };
+    const rewrite = rewriteTo(old.value.source, renewed.source);
     const outcome = await write(rewrite);
     return outcome.kind === 'written'
       ? { kind: 'replaced', old: old.value, renewed, rewrite }

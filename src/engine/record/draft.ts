@@ -1,8 +1,9 @@
 import path from 'node:path';
 import { listOf } from '../../base/listing';
+import type { Source } from '../../base/source';
 import { findHarnessRefusal } from '../../drivers/check';
 import { driverOf } from '../../drivers/drivers';
-import { fixtureFrom } from '../../formats/formats';
+import { formatFor, readEdited } from '../../formats/formats';
 import type { Fixture, StepCommand } from '../../model/fixture';
 import { FORMAT, type Metadata } from '../../model/schema';
 import type { Size } from '../../model/terminal';
@@ -25,9 +26,9 @@ export interface Command {
   terminal?: Size & { styles?: boolean };
 }
 
-/** A fixture of the command that has no events yet; or why there can be none. */
+/** The fixture in `source`, which may be empty, with the command as a last step that has not run; or why there can be none. */
 export function draftFixture(
-  file: string,
+  source: Source,
   command: Command,
   setting: Setting,
   say?: (remark: string) => void,
@@ -75,6 +76,8 @@ export function draftFixture(
       clock_start_unix: Math.floor(Date.now() / 1000),
     };
   }
-  const draft = fixtureFrom(file, { metadata, steps: [{ ...step, events: [] }] });
-  return draft.ok ? draft.value : draft.problems[0].message;
+  const draft = readEdited(
+    formatFor(source).withSteps(source, { metadata, steps: [{ ...step, events: [] }] }, project.root),
+  );
+  return typeof draft === 'string' ? `the fixture ${draft}.` : draft;
 }

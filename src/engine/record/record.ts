@@ -1,8 +1,9 @@
 import { accessSync, constants } from 'node:fs';
 import path from 'node:path';
 import { MAX_FILE_BYTES, mebibytes } from '../../base/limits';
-import { encodeSource } from '../../base/source';
-import { firstStep, type Fixture } from '../../model/fixture';
+import { encodeSource, type Source } from '../../base/source';
+import { formatFor } from '../../formats/formats';
+import { firstStep, stepAt, type Fixture } from '../../model/fixture';
 import { describeEmptiness, isEmptySession } from '../../model/terminal';
 import { describeSystemError, statOf, upFrom } from '../../os/disk';
 import { CONFIG_NAME } from '../../project/config';
@@ -16,7 +17,7 @@ import { remarksOn } from '../../record/remarks';
 import { findLeak } from '../../secrets/guard';
 import { proposeConfig, writeConfig } from '../init';
 import type { Pool } from '../pool';
-import { createFixture } from '../write';
+import { createFixture, rewriteTo, withOthers } from '../write';
 import { draftFixture, type Command } from './draft';
 import { askForSecrets, takeVariables } from './given-secrets';
 import { agrees, describeProblem, type Person } from './person';
@@ -50,25 +51,72 @@ export async function recordNew(
   const projects = openProjects();
   const found = projects.settingOf(unnamed);
   if (!found.ok) return describeProblem(person, found.problems[0]);
-  const { command, setting: hiding } = takeVariables(request, found.value);
-  for (const name of hiding.project.givenSecrets?.keys() ?? [])
+  const empty = projects.accompany({ path: unnamed, text: '', bom: false });
+  const planned = empty.ok
+    ? await planStep(empty.value, undefined, request, found.value, person)
+    : describeProblem(person, empty.problems[0]);
+  if (typeof planned === 'string') return planned;
+  const { draft: drafted, setting } = planned;
+
+  const name = (fixture: Fixture) => (inFolder ? nameFixture(target, firstStep(fixture).args) : target);
+  const draft = { ...drafted, source: { ...drafted.source, path: name(drafted) } };
+  const newRun = await recordStep(draft, undefined, request, setting, pool, person);
+  if (typeof newRun === 'string') return newRun;
+
+  for (;;) {
+    const file = name(newRun);
+    const outcome = await withOthers(rewriteTo(drafted.source, newRun.source).others, undefined, () =>
+      createFixture(file, newRun.source.text),
+    );
+    // Another recording may have taken the name in the same instant.
+    if (outcome.kind === 'refused' && inFolder && file !== name(newRun)) continue;
+    if (outcome.kind !== 'written') return outcome.reason;
+    person.say(`Saved ${person.nameOf(file)}`);
+    for (const warning of describeEarlyPassword(stepAt(newRun, -1), setting.project.config.plainPrompts))
+      person.say(`Warning: ${warning}`);
+    for (const remark of remarksOn(stepAt(newRun, -1), fixtureTest(projects)(file))) person.say(remark);
+    return { ...newRun, source: { ...newRun.source, path: file } };
+  }
+}
+
+/** The fixture in `source` with the command as its last step, and the setting with the secrets that it needs; or why there is none. */
+export async function planStep(
+  source: Source,
+  old: Fixture | undefined,
+  request: NewRecording,
+  given: Setting,
+  person: Person,
+): Promise<{ draft: Fixture; setting: Setting } | string> {
+  const { command, setting: hiding } = takeVariables(request, given);
+  const taken = [...(hiding.project.givenSecrets?.keys() ?? [])];
+  const unlisted = taken.find((name) => !given.project.config.secrets?.includes(name));
+  if (unlisted !== undefined && !formatFor(source).inline)
+    return `${unlisted} is taken for a secret, and a transcript gets only those that the config lists. Put it under "secrets" in ${CONFIG_NAME}, or under "env" if it is none.`;
+  for (const name of taken)
     person.say(
       `${name} is taken for a secret: its value is not stored, and a replay gets a stand-in. If it is none, set it under "env" in ${CONFIG_NAME}.`,
     );
-  const outline = draftFixture(unnamed, command, hiding);
+  const outline = draftFixture(source, command, hiding);
   if (typeof outline === 'string') return outline;
   const setting = await askForSecrets(outline, hiding, person);
   if (person.signal.aborted) return CANCELLED;
   // Drafted anew, since the command may hold a value that has only now been given.
-  const drafted = draftFixture(unnamed, command, setting, (remark) => person.say(remark));
-  if (typeof drafted === 'string') return drafted;
+  const draft = draftFixture(source, command, setting, (remark) => person.say(remark));
+  if (typeof draft === 'string') return draft;
   // What is known to be unfit is refused before the command acts on anything.
-  const unfit = findUnfitness(drafted, undefined, setting);
-  if (unfit !== undefined) return unfit;
+  return findUnfitness(draft, old, setting) ?? { draft, setting };
+}
 
-  const name = (fixture: Fixture) => (inFolder ? nameFixture(target, firstStep(fixture).args) : target);
-  const draft = { ...drafted, source: { ...drafted.source, path: name(drafted) } };
-  const recordingMode = {
+/** `draft` with a live run of the steps that `old` lacks; or why that is not to be saved. */
+export async function recordStep(
+  draft: Fixture,
+  old: Fixture | undefined,
+  request: NewRecording,
+  setting: Setting,
+  pool: Pool,
+  person: Person,
+): Promise<Fixture | string> {
+  const mode = {
     again: false,
     answers: request.unattended,
     attended: person.attends,
@@ -78,39 +126,24 @@ export async function recordNew(
     draft,
     firstStep(draft).args,
     setting,
-    recordingMode,
+    mode,
+    old?.steps.length,
   );
   if (typeof newRun === 'string') return newRun;
-  const fault = findUnfitness(newRun, undefined, setting);
-  if (fault !== undefined) return fault;
-  if (isEmptySession(newRun) && request.allowEmpty !== true) {
-    const empty = `the recording is empty: ${describeEmptiness(newRun)}.`;
-    if (request.allowEmpty !== 'ask') return `${empty} To keep it all the same, pass --allow-empty.`;
-    if (
-      !(await agrees(person, `The recording is empty: ${describeEmptiness(newRun)}. Keep it all the same?`))
-    )
-      return empty;
-  }
-
-  for (;;) {
-    const file = name(newRun);
-    const outcome = await createFixture(file, newRun.source.text);
-    // Another recording may have taken the name in the same instant.
-    if (outcome.kind === 'refused' && inFolder && file !== name(newRun)) continue;
-    if (outcome.kind !== 'written') return outcome.reason;
-    person.say(`Saved ${person.nameOf(file)}`);
-    for (const warning of describeEarlyPassword(newRun, setting.project.config.plainPrompts))
-      person.say(`Warning: ${warning}`);
-    for (const remark of remarksOn(newRun, fixtureTest(projects)(file))) person.say(remark);
-    return { ...newRun, source: { ...newRun.source, path: file } };
-  }
+  const [fault, step] = [findUnfitness(newRun, old, setting), stepAt(newRun, -1)];
+  if (fault !== undefined || !isEmptySession(step) || request.allowEmpty === true) return fault ?? newRun;
+  const empty = `the recording is empty: ${describeEmptiness(step)}.`;
+  if (request.allowEmpty !== 'ask') return `${empty} To keep it all the same, pass --allow-empty.`;
+  return (await agrees(person, `The recording is empty: ${describeEmptiness(step)}. Keep it all the same?`))
+    ? newRun
+    : empty;
 }
 
 /** Why a new recording cannot go to `target`. */
 export function findTargetFault(target: string, person: Pick<Person, 'nameOf'>): string | undefined {
   if (isFolder(target)) return findUnwritability(path.resolve(target), person);
   return isTaken(target)
-    ? 'it exists already. Choose another name, or record that fixture again.'
+    ? 'it exists already. Choose another name, or record that fixture again. To add a step to it, use --append.'
     : findUnwritability(path.dirname(target), person);
 }
 

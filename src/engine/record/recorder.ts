@@ -33,12 +33,13 @@ export class Recorder {
     this.build = builder(pool, { signal: person.signal, onOutput }, 'record');
   }
 
-  /** Runs `args` with the rest of what `fixture` says. Returns the new run, or why there is none. */
+  /** Runs `fixture` live, from the step at `from` on. If it has one step, `args` is the command. Returns the new run, or why there is none. */
   async record(
     fixture: Fixture,
     args: string[],
     setting: Setting,
     recordingMode: RecordingMode,
+    from = 0,
   ): Promise<Fixture | string> {
     const [{ person }, { project }, { source }] = [this, setting, fixture];
     const obstacle = findUnknownPeer(fixture, project)?.message ?? missingSecret(fixture, setting);
@@ -57,7 +58,7 @@ export class Recorder {
       disconnect: (): void => undefined,
     };
     const end = await this.pool.perform(
-      { kind: 'record', setting, source, args, recordingMode, built: built.file },
+      { kind: 'record', setting, source, args, from, recordingMode, built: built.file },
       {
         signal: person.signal,
         onHandedOver(send) {
@@ -92,7 +93,7 @@ export class Recorder {
     if (person.signal.aborted) return CANCELLED;
     if (!end.ok) return end.why;
     for (const warning of end.warnings ?? []) person.say(`Warning: ${warning}`);
-    const newRun = readFixture({ path: source.path, text: end.newRun ?? '', bom: false });
+    const newRun = readFixture(end.newRun ?? { ...source, text: '' });
     return newRun.ok ? newRun.value : `the run cannot be stored: ${newRun.problems[0].message}`;
   }
 }

@@ -7,17 +7,18 @@ import type { Result } from '../../compare/result';
 import { masksSettle, suggestMasks } from '../../compare/suggest-masks';
 import { formatFor } from '../../formats/formats';
 import { applyEdits } from '../../json/splice';
-import { recordedOutput, textsIn } from '../../model/channels';
 import type { Fixture } from '../../model/fixture';
+import { describeChannel } from '../../model/hunks';
 import { spellMasks } from '../../model/mask-schema';
-import { recordedRun } from '../../model/run';
+import { recordedRun, textsOfRun } from '../../model/run';
 import type { Mask } from '../../model/schema';
 import { isOutbound, trafficOf } from '../../model/traffic';
-import { CONFIG_NAME } from '../../project/config';
 import type { Projects } from '../../project/projects';
+import { describeMaskPlaces } from '../../project/rules';
+import { findWildcards } from '../../record/wildcards';
 import type { Pool } from '../pool';
 import { collectResults } from '../run';
-import { fixtureWriter } from '../write';
+import { fixtureWriter, rewriteTo } from '../write';
 import { agrees, type Person } from './person';
 
 const LINES_SHOWN = 10;
@@ -47,9 +48,9 @@ export async function verifyRecording(
   const requests = trafficOf(fixture)
     .filter(isOutbound)
     .map(({ data }) => JSON.stringify(data));
-  const output = recordedOutput(fixture);
-  const shapes = JSON.stringify([...(output.shapes ?? [])]);
-  if ([...textsIn(output), shapes, ...requests].some((text) => MAY_BE_CLOCK.test(text))) await delay(1000);
+  const run = recordedRun(fixture);
+  const shapes = JSON.stringify(run.map(({ output }) => [...(output.shapes ?? [])]));
+  if ([...textsOfRun(run), shapes, ...requests].some((text) => MAY_BE_CLOCK.test(text))) await delay(1000);
   const { path } = fixture.source;
   const [result] = await collectResults([path], projects, pool, { signal: person.signal, once: true });
   for (const { message } of result?.warnings ?? []) person.say(`Warning, of the replay: ${message}`);
@@ -59,6 +60,7 @@ export async function verifyRecording(
     for (const line of result?.detail?.split('\n') ?? []) person.say(`  ${line}`);
   } else {
     showVariation(result, person);
+    if (await offerWildcards(fixture, result, person, write)) return;
     const setting = projects.settingOf(path);
     const takesMasks = setting.ok && setting.value.driver.can.takesAdditions;
     const proposal = takesMasks ? proposalFor(fixture, result) : undefined;
@@ -81,7 +83,7 @@ function proposalFor(fixture: Fixture, { evidence, hunks, masks: existing = [] }
   const fitting =
     evidence &&
     unlessOutOfTime(REPLAY_BUDGET_MS, () =>
-      fittingMasks(recordedRun(fixture), evidence.actual, evidence.rules, true),
+      fittingMasks(fixture, recordedRun(fixture), evidence.actual, evidence.rules, true),
     );
   if (fitting?.length) return { masks: fitting, suffice: true };
   const masks = suggestMasks(hunks, existing);
@@ -90,8 +92,9 @@ function proposalFor(fixture: Fixture, { evidence, hunks, masks: existing = [] }
 
 function showVariation({ path, hunks }: Result, person: Person): void {
   person.say('The output varies from run to run:');
-  for (const { channel, range, removed, added } of hunks.slice(0, LINES_SHOWN)) {
-    person.say(`${person.nameOf(path)}:${range.start.line + 1}: ${channel}`);
+  for (const hunk of hunks.slice(0, LINES_SHOWN)) {
+    const { range, removed, added } = hunk;
+    person.say(`${person.nameOf(path)}:${range.start.line + 1}: ${describeChannel(hunk)}`);
     for (const line of removed.slice(0, LINES_SHOWN)) person.say(`  recorded: ${line.trimEnd()}`);
     for (const line of added.slice(0, LINES_SHOWN)) person.say(`  replayed: ${line.trimEnd()}`);
   }
@@ -105,12 +108,32 @@ async function offerMasks(
   write: ReturnType<typeof fixtureWriter>,
 ): Promise<void> {
   person.say(
-    `These masks would ignore ${suffice ? 'it' : 'only part of it'}, in the fixture's metadata or in ${CONFIG_NAME}:`,
+    `These masks would ignore ${suffice ? 'it' : 'only part of it'}, ${describeMaskPlaces(fixture)}:`,
   );
   person.say(`  "masks": ${spellMasks(masks)}`);
-  if (!(await agrees(person, 'Add them to the fixture?', true))) return;
   const { source } = fixture;
-  const text = applyEdits(source.text, formatFor(source).addMasks(fixture, masks));
+  const { inline } = formatFor(source);
+  if (!inline || !(await agrees(person, 'Add them to the fixture?', true))) return;
+  const text = applyEdits(source.text, inline.addMasks(fixture, masks));
   const outcome = await write({ before: source, text });
   person.say(outcome.kind === 'written' ? 'Added.' : `Not added: ${outcome.reason}`);
+}
+
+/** Returns whether there were any to offer. */
+async function offerWildcards(
+  fixture: Fixture,
+  { evidence }: Result,
+  person: Person,
+  write: ReturnType<typeof fixtureWriter>,
+): Promise<boolean> {
+  const wildcards =
+    evidence &&
+    findWildcards(fixture, { ...evidence, actual: recordedRun(fixture), second: evidence.actual });
+  if (!wildcards) return false;
+  person.say('With wildcards, it would be:');
+  for (const line of wildcards.lines.slice(0, LINES_SHOWN)) person.say(`  ${line}`);
+  if (!(await agrees(person, 'Write them into the fixture?', true))) return true;
+  const outcome = await write(rewriteTo(fixture.source, wildcards.edited.source));
+  person.say(outcome.kind === 'written' ? 'Written.' : `Not written: ${outcome.reason}`);
+  return true;
 }

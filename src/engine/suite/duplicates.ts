@@ -2,9 +2,10 @@ import { createHash } from 'node:crypto';
 import path from 'node:path';
 import { remember } from '../../base/remember';
 import { warningAt, type Problem } from '../../base/source';
-import { inputOf, recordedOutput } from '../../model/channels';
+import { inputOf } from '../../model/channels';
 import { eventsIn, firstStep, placeOfCommand, type Fixture, type FixtureEvent } from '../../model/fixture';
 import { eventKey } from '../../model/inputs';
+import { recordedRun } from '../../model/run';
 import { relativePath } from '../../os/disk';
 import type { Setting } from '../../project/project';
 
@@ -14,12 +15,14 @@ export function duplicateCheck(): (fixture: Fixture, setting: Setting) => Proble
   return (fixture, setting) => {
     const firsts = remember(firstsBySetting, setting, () => new Map<string, string>());
     const inputs = digest(inputsOf(fixture, setting));
-    const { stdout, stderr, files, screens } = recordedOutput(fixture);
+    const texts = recordedRun(fixture).map(({ output: { stdout, stderr, files, screens } }) => [
+      stdout,
+      stderr,
+      [...files],
+      screens,
+    ]);
     // Any two recordings have other clocks, so the clock counts only where it may explain other text.
-    const keys = [
-      digest([inputs, fixture.metadata.clock_start_unix]),
-      digest([inputs, stdout, stderr, [...files], screens]),
-    ];
+    const keys = [digest([inputs, fixture.metadata.clock_start_unix]), digest([inputs, texts])];
     const own = fixture.source.path;
     const first = keys.map((key) => remember(firsts, key, () => own)).find((file) => file !== own);
     if (first === undefined) return [];
@@ -45,6 +48,12 @@ function inputsOf(fixture: Fixture, { project, driver }: Setting): unknown[] {
     terminal,
     closed,
     eventsIn(fixture).flatMap(inputsIn),
+    // A transcript's commands may name files by its own place.
+    fixture.transcript && [
+      path.dirname(fixture.source.path),
+      fixture.steps.map(({ script }) => script),
+      /TESTFILE/.test(fixture.source.text) && fixture.source.path,
+    ],
   ];
 }
 

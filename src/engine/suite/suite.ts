@@ -2,7 +2,7 @@ import path from 'node:path';
 import { remember } from '../../base/remember';
 import type { Problem } from '../../base/source';
 import { readFixture } from '../../formats/formats';
-import { firstStep, type Fixture } from '../../model/fixture';
+import type { Fixture } from '../../model/fixture';
 import { CONFIG_NAME } from '../../project/config';
 import { discover } from '../../project/discover';
 import type { Project, Setting } from '../../project/project';
@@ -44,7 +44,8 @@ function checkProject(project: Project, checked: ReadonlySet<string>, projects: 
     const skipped = fixture.metadata.skip !== undefined;
     // A mask that the driver ignores has a diagnostic of its own.
     const masksApply = setting.driver.can.takesAdditions;
-    recorded.push({ path: file, args: firstStep(fixture).args, skipped });
+    for (const step of fixture.steps)
+      recorded.push({ path: file, args: step.args, skipped: skipped || step.skipped === true });
     if (masksApply) masks.countTowardsConfig(fixture);
     if (skipped || !checked.has(file)) return;
     problems.push(duplicates(fixture, setting), uneventfulRecording(fixture, setting));

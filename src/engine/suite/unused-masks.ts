@@ -3,11 +3,11 @@ import { splitLines } from '../../base/lines';
 import { startOf, warningAt, type Problem } from '../../base/source';
 import { SHORT_BUDGET_MS, unlessOutOfTime } from '../../compare/budget';
 import { shapesIn } from '../../compare/file-names';
-import { maskSpans, patternOf } from '../../compare/masks';
-import { recordedOutput, textsIn } from '../../model/channels';
-import { recordedExit } from '../../model/exit';
+import { lineTest, maskSpans, patternOf } from '../../compare/masks';
+import { textsIn } from '../../model/channels';
 import { placeInMetadata, type Fixture } from '../../model/fixture';
 import { maskOf, type MaskEntry } from '../../model/mask-schema';
+import { recordedRun } from '../../model/run';
 import { formatOf } from '../../model/schema';
 import { placeInConfig, type Project } from '../../project/project';
 
@@ -56,16 +56,18 @@ export class MaskUse {
   /** One that runs out of time might have matched, so it is not among them. */
   private unmatchedIn(fixture: Fixture, candidates: readonly Candidate[]): Candidate[] {
     if (candidates.length === 0) return [];
-    const output = recordedOutput(fixture);
-    const names =
-      formatOf(fixture.metadata) >= 2
-        ? [...shapesIn(output)].flatMap(([name, { link = '' }]) => [name, link])
-        : [];
-    const lines = [...textsIn(output), ...names, recordedExit(fixture).runError ?? ''].flatMap(splitLines);
+    const lines = recordedRun(fixture).flatMap(({ output, exit }) => {
+      const names =
+        formatOf(fixture.metadata) >= 2
+          ? [...shapesIn(output)].flatMap(([name, { link = '' }]) => [name, link])
+          : [];
+      return [...textsIn(output), ...names, exit.runError ?? ''].flatMap(splitLines);
+    });
     return candidates.filter(({ entry, pattern }) => {
       if (this.tooSlow.has(pattern)) return false;
       const spansIn = maskSpans([entry]);
-      const matches = unlessOutOfTime(SHORT_BUDGET_MS, () => lines.some((line) => spansIn(line).length > 0));
+      const isUsedIn = maskOf(entry).anyOrder ? lineTest(entry) : (line: string) => spansIn(line).length > 0;
+      const matches = unlessOutOfTime(SHORT_BUDGET_MS, () => lines.some(isUsedIn));
       if (matches === undefined) this.tooSlow.add(pattern);
       return matches === false;
     });

@@ -1,18 +1,24 @@
 import { errorAt, placeOf, warningAt, type Problem } from '../../base/source';
 import { placeAt } from '../../json/document';
 import {
+  eachStep,
   eventsIn,
   eventsOf,
   firstStep,
   placeOfEvent,
   type Fixture,
   type FixtureEvent,
+  type OneStep,
 } from '../../model/fixture';
 import { terminalData } from '../../model/terminal-schema';
 import { documentOf } from './nodes';
 import { unknownDataKeys } from './unknown-keys';
 
 export function contradictions(fixture: Fixture): Problem[] {
+  return [...eachStep(fixture).flatMap(contradictionsInStep), ...misplacedEvents(fixture)];
+}
+
+function contradictionsInStep(fixture: OneStep): Problem[] {
   const [exit, ...moreExits] = eventsOf(fixture, 'exit');
   const problems = moreExits.map((event) =>
     errorAt(placeOfEvent(fixture, event), 'a run has only one exit. Remove this "exit" event or the first.'),
@@ -39,7 +45,7 @@ export function contradictions(fixture: Fixture): Problem[] {
     }
     paths.add(event.data.path);
   }
-  return [...problems, ...misplacedEvents(fixture)];
+  return problems;
 }
 
 /** A terminal has screens in place of streams, and only a terminal has keys. */

@@ -8,6 +8,7 @@ import { isPlainJson, valueOfNode } from '../../json/parse-value';
 import type { Fixture } from '../../model/fixture';
 import { entryOf } from '../../model/mask-schema';
 import type { Format } from '../format';
+import { appendSteps, fillLastStep } from './append';
 import { fixtureWarnings } from './contradictions';
 import { withCopiesOf } from './input-files';
 import { documentOf, eventNodes, treeOf } from './nodes';
@@ -21,20 +22,26 @@ import { ignoredKeyWarnings } from './unknown-keys';
 
 /** Lightning Loop's session JSON, and Retake's additions to it. */
 export const json: Format = {
+  name: 'JSON',
   claims: () => true,
   read: parseFixture,
   warningsOf: (fixture, explain) => [...ignoredKeyWarnings(fixture, explain), ...fixtureWarnings(fixture)],
-  print: printFixture,
-  withText: takeInHunks,
+  withSteps: (source, draft) =>
+    source.text === '' ? { ...source, text: printFixture(draft) } : appendSteps(source, draft),
+  printRun: (fixture, { from, draft }) =>
+    from === 0 ? { ...fixture.source, text: printFixture(draft), bom: false } : fillLastStep(fixture, draft),
+  withText: (fixture, hunks) => ({ ...fixture.source, text: takeInHunks(fixture, hunks) }),
   findLoss,
-  addMasks: (fixture, masks) => addToList(documentOf(fixture), ['metadata'], 'masks', masks.map(entryOf)),
-  repeatEvent,
   withRequests: amendFixture,
   withRun,
-  withInputFiles: withCopiesOf,
-  eventIndexAt: (fixture, at) =>
-    eventNodes(fixture).findIndex(({ offset, length }) => offset <= at && at <= offset + length),
   offsetFinder,
+  inline: {
+    addMasks: (fixture, masks) => addToList(documentOf(fixture), ['metadata'], 'masks', masks.map(entryOf)),
+    repeatEvent,
+    withInputFiles: withCopiesOf,
+    eventIndexAt: (fixture, at) =>
+      eventNodes(fixture).findIndex(({ offset, length }) => offset <= at && at <= offset + length),
+  },
 };
 
 function findLoss(before: Fixture, after: Fixture): string | undefined {

@@ -54,7 +54,8 @@ export function parseFixture(source: Source): Parsed<Fixture> {
         span: spanOf(nodeAt('events', index, 'kind')),
         ...(isData && { exact: valueOfNode(source.text, node), spans: spansOf(node, 1) }),
       };
-      if (!Object.hasOwn(eventData, kind)) return { ...base, kind: 'other', name: kind, data };
+      if (!Object.hasOwn(eventData, kind) || (kind === 'run' && formatOf(metadata) < 2))
+        return { ...base, kind: 'other', name: kind, data };
       const schema: GenericSchema<Record<string, unknown>, unknown> = eventData[kind as KnownKind];
       const known = formatOf(metadata) < 2 ? dataInFormat1(kind as KnownKind, data ?? {}) : (data ?? {});
       const result = validate(document, ['events', index, 'data'], schema, known);
@@ -65,17 +66,35 @@ export function parseFixture(source: Source): Parsed<Fixture> {
   const [problem, ...others] = problems;
   if (problem) return failure(problem, ...others);
 
-  addTexts(events, (event) => nodeAt('events', event.index, 'data', contentKey(event)));
-  const exits = events.flatMap(({ kind, index }) => (kind === 'exit' ? nodeAt('events', index, 'data') : []));
-  const runErrors = [nodeAt('metadata'), ...exits].flatMap((holder) => {
-    const node = findNodeAtLocation(holder, ['run_error']);
-    return node?.type === 'string' ? { text: node.value as string, span: spanOf(node) } : [];
-  });
   const metadataSpans = spansOf(nodeAt('metadata'), METADATA_DEPTH);
   const span = metadataSpans.parts?.get('args')?.name ?? metadataSpans.value;
-  const step: Step = { args, env: env ?? undefined, stdinClosed, span, events, runErrors };
-  const fixture: Fixture = { source, metadata, metadataSpans, steps: [step] };
+  const steps = divide({ args, env: env ?? undefined, stdinClosed, span, events: [], runErrors: [] }, events);
+  for (const step of steps) {
+    addTexts(step.events, (event) => nodeAt('events', event.index, 'data', contentKey(event)));
+    const exits = step.events.flatMap(({ kind, index }) =>
+      kind === 'exit' ? nodeAt('events', index, 'data') : [],
+    );
+    step.runErrors = [...(step === steps[0] ? [nodeAt('metadata')] : []), ...exits].flatMap((holder) => {
+      const node = findNodeAtLocation(holder, ['run_error']);
+      return node?.type === 'string' ? { text: node.value as string, span: spanOf(node) } : [];
+    });
+  }
+  const fixture: Fixture = { source, metadata, metadataSpans, steps };
   return unless([...unknownDataKeys(fixture).filter(isError), ...contradictions(fixture)], fixture);
+}
+
+/** Each `run` event starts a step, and is its first event. */
+function divide(first: Step, events: readonly FixtureEvent[]): Fixture['steps'] {
+  const steps: Fixture['steps'] = [first];
+  for (const event of events) {
+    if (event.kind === 'run') {
+      const { args, env, stdin_closed: stdinClosed } = event.data;
+      const span = event.spans?.parts?.get('args')?.name ?? event.span;
+      steps.push({ args, env: env ?? undefined, stdinClosed, span, events: [], runErrors: [] });
+    }
+    steps.at(-1)?.events.push(event);
+  }
+  return steps;
 }
 
 /** A character whose bytes span two events of a stream goes to the later. */

@@ -20,8 +20,16 @@ import {
   type Channel,
   type TextEvent,
 } from '../../model/channels';
-import { eventsOf, firstStep, storedText, type Fixture } from '../../model/fixture';
-import { applyHunks, type Hunk } from '../../model/hunks';
+import {
+  eventsIn,
+  eventsOf,
+  firstStep,
+  stepAt,
+  storedText,
+  type Fixture,
+  type OneStep,
+} from '../../model/fixture';
+import { applyHunks, hunksByStep, type Hunk } from '../../model/hunks';
 import { moveCuts } from './boundaries';
 import { contentOf, editEvent, replaceContent, type NewPiece } from './event-edits';
 import { contentKey, contentNode, jsonPiecesIn, treeOf, type JsonPiece } from './nodes';
@@ -31,15 +39,17 @@ const MOST_LINES_EDITED = 10_000;
 interface Plan {
   edits: Edit[];
   emptied: TextEvent[];
-  newStreams: { kind: string; text: string }[];
+  newStreams: { step: OneStep; kind: string; text: string }[];
 }
 
 /** The text of the fixture with the hunks taken in, and every other byte as it was. */
 export function takeInHunks(fixture: Fixture, hunks: readonly Hunk[]): string {
   const layout = layoutOf(fixture.source.text, treeOf(fixture));
-  const plans = Array.from(
-    groupBy(hunks, (hunk) => hunk.channel),
-    ([channel, ofChannel]) => planChannel(layout, fixture, channel, ofChannel),
+  const plans = [...hunksByStep(hunks)].flatMap(([index, ofStep]) =>
+    Array.from(
+      groupBy(ofStep, (hunk) => hunk.channel),
+      ([channel, ofChannel]) => planChannel(layout, stepAt(fixture, index), channel, ofChannel),
+    ),
   );
   const edits = plans.flatMap((plan) => plan.edits);
   const emptied = plans.flatMap((plan) => plan.emptied);
@@ -47,7 +57,7 @@ export function takeInHunks(fixture: Fixture, hunks: readonly Hunk[]): string {
   return applyEdits(layout.text, edits.concat(editEventList(layout, fixture, emptied, newStreams)));
 }
 
-function planChannel(layout: Layout, fixture: Fixture, channel: Channel, hunks: readonly Hunk[]): Plan {
+function planChannel(layout: Layout, fixture: OneStep, channel: Channel, hunks: readonly Hunk[]): Plan {
   const plan: Plan = { edits: [], emptied: [], newStreams: [] };
   const expected = recordedText(fixture, channel);
   const blessed = applyHunks(channel, expected, hunks);
@@ -59,7 +69,12 @@ function planChannel(layout: Layout, fixture: Fixture, channel: Channel, hunks: 
   if (expected === '') {
     const [event] = eventsOfChannel(fixture, channel);
     if (event) plan.edits.push(replaceContent(layout, contentNode(fixture, event), blessed));
-    else plan.newStreams.push({ kind: isScreenChannel(channel) ? 'screen' : channel, text: blessed });
+    else
+      plan.newStreams.push({
+        step: fixture,
+        kind: isScreenChannel(channel) ? 'screen' : channel,
+        text: blessed,
+      });
     return plan;
   }
 
@@ -83,7 +98,7 @@ function planChannel(layout: Layout, fixture: Fixture, channel: Channel, hunks: 
 }
 
 /** A long event in which every line changes is one piece, since to edit it line by line costs much and keeps nothing. */
-function piecesToEdit(fixture: Fixture, channel: Channel, hunks: readonly Hunk[]): JsonPiece[] {
+function piecesToEdit(fixture: OneStep, channel: Channel, hunks: readonly Hunk[]): JsonPiece[] {
   const long = hunks.filter(({ removed }) => removed.length > MOST_LINES_EDITED);
   const lineOffsets = long.length === 0 ? [] : offsetsOf(splitLines(recordedText(fixture, channel)));
   const isReplaced = (start: number, end: number) =>
@@ -111,7 +126,7 @@ function touchedEvents(pieces: readonly NewPiece[]): Set<TextEvent | undefined> 
   return new Set(changed.flat().map((piece) => piece.event));
 }
 
-/** Removes emptied events, and gives each new stream an event before the exit, or last. */
+/** Removes emptied events, and gives each new stream an event before its step's exit, or last in its step. */
 function editEventList(
   layout: Layout,
   fixture: Fixture,
@@ -121,28 +136,38 @@ function editEventList(
   if (emptied.length + newStreams.length === 0) return [];
   const list = findNodeAtLocation(treeOf(fixture), ['events']);
   const nodes = list?.children ?? [];
-  const [exit] = eventsOf(fixture, 'exit');
-  const neighbour = exit ? nodes[exit.index] : nodes.at(-1);
-  const time = neighbour && findNodeAtLocation(neighbour, ['time_ms']);
   // A new event is written as the fixture's others are.
   const [model] = [...STREAMS, 'screen' as const].flatMap((kind) => eventsOf(fixture, kind));
-  const added = newStreams.map(({ kind, text }) => ({
-    ...((time ?? !neighbour) && { time_ms: time ? valueOfNode(layout.text, time) : 0 }),
-    kind,
-    data: new Map([contentOf(text, model && contentKey(model))]),
-  }));
-  if (!list || !neighbour) return createEventList(layout, treeOf(fixture), list, added);
+  const newEvent = ({ kind, text }: Plan['newStreams'][number], neighbour?: Node) => {
+    const time = neighbour && findNodeAtLocation(neighbour, ['time_ms']);
+    return {
+      ...((time ?? !neighbour) && { time_ms: time ? valueOfNode(layout.text, time) : 0 }),
+      kind,
+      data: new Map([contentOf(text, model && contentKey(model))]),
+    };
+  };
+  if (!list || nodes.length === 0)
+    return createEventList(
+      layout,
+      treeOf(fixture),
+      list,
+      newStreams.map((each) => newEvent(each)),
+    );
 
   const fates = new Map<Node, Fate>();
   for (const event of emptied) fates.set(nodes[event.index] ?? list, 'removed');
-  if (added.length === 0) return spliceItems(layout, list, fates);
-
-  const printed = added.map((event) => print(layout, event, indentLike(layout.text, neighbour)));
-  const [first = '', ...rest] = printed;
-  if (exit) fates.set(neighbour, { before: printed });
-  else if (fates.has(neighbour))
-    fates.set(neighbour, { spelling: rescueComments(layout, neighbour) + first, after: rest });
-  else fates.set(neighbour, { after: printed });
+  for (const [step, streams] of groupBy(newStreams, (each) => each.step)) {
+    const [[exit], last] = [eventsOf(step, 'exit'), eventsIn(step).at(-1)];
+    // A first step with no events goes before the second.
+    const neighbour = nodes[(exit ?? last)?.index ?? 0] ?? list;
+    const printed = streams.map((each) =>
+      print(layout, newEvent(each, neighbour), indentLike(layout.text, neighbour)),
+    );
+    const [[first = '', ...rest], fate] = [printed, fates.get(neighbour)];
+    if (fate === 'removed')
+      fates.set(neighbour, { spelling: rescueComments(layout, neighbour) + first, after: rest });
+    else fates.set(neighbour, { ...fate, [(exit ?? !last) ? 'before' : 'after']: printed });
+  }
   return spliceItems(layout, list, fates);
 }
 

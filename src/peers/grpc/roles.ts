@@ -1,5 +1,5 @@
 import type { Role } from '../../model/exchanges';
-import { eventsIn, type EventOf, type Fixture, type FixtureEvent } from '../../model/fixture';
+import { eventsIn, positionOf, type EventOf, type Fixture, type FixtureEvent } from '../../model/fixture';
 
 /** The `error` of a stream that ended well, as a Go client sees it. */
 export const END_OF_STREAM = 'EOF';
@@ -14,8 +14,8 @@ export function isEndOfStream({ event, error, status }: Pick<Data, 'event' | 'er
   return event === 'error' && error === END_OF_STREAM && !status;
 }
 
-export function grpcRole({ data, index }: EventOf<'grpc'>, fixture: Fixture): Role {
-  const events = eventsIn(fixture);
+export function grpcRole({ data, index: own }: EventOf<'grpc'>, fixture: Fixture): Role {
+  const [events, index] = [eventsIn(fixture), positionOf(fixture, own)];
   switch (data.event) {
     case 'open':
     case 'request':

@@ -22,10 +22,10 @@ export { rewriter } from './rewriter';
 
 /** gRPC over HTTP/2. */
 export async function start(peerContext: PeerContext): Promise<StandIn> {
-  const { fixture } = peerContext;
+  const recorded = peerContext.replayed();
   const protos = protoPathsOf(peerContext);
   const methods = new Methods(peerContext, protos && (await import('./proto-files')).schemaOfProtos(protos));
-  if (fixture) methods.study(fixture);
+  if (recorded) methods.study(recorded);
   const channel = peerContext.upstream && new UpstreamChannel(peerContext, peerContext.upstream);
   const reflector = channel && peerContext.config.reflection !== false ? new Reflector(channel) : undefined;
 
@@ -34,7 +34,7 @@ export async function start(peerContext: PeerContext): Promise<StandIn> {
     type === CONTENT_TYPE || type === `${CONTENT_TYPE}+proto`;
 
   function take(stream: ServerHttp2Stream, head: IncomingHttpHeaders, raw: string[]): void {
-    const path = head[':path'] ?? '';
+    const [path, fixture] = [head[':path'] ?? '', peerContext.replayed()];
     // A recording passes bytes, and reads them once it is over.
     const method = fixture && isProtobuf(head['content-type']) ? methods.find(path) : undefined;
     const endsAfterOne = !!method && !method.serverStreams;

@@ -13,7 +13,8 @@ interface FaultOffer {
 
 /** For the HTTP exchange at `offset`: its request once more, before it, met by a fault. So it tests a retry. */
 export function faultOffers(fixture: Fixture, offset: number): FaultOffer[] {
-  const format = formatFor(fixture.source);
+  const format = formatFor(fixture.source).inline;
+  if (!format) return [];
   const index = format.eventIndexAt(fixture, offset);
   const exchanges = exchangesOf(fixture);
   const exchange =

@@ -1,6 +1,6 @@
 import { escapeRegExp } from '../../base/patterns';
 import { headerOf, type Message } from '../../model/message';
-import { formatOf } from '../../model/schema';
+import { FORMAT, formatOf } from '../../model/schema';
 import { trafficOf } from '../../model/traffic';
 import { DEAD_LINE, type Dial, type PeerContext } from '../line';
 import { LOOPBACK } from '../port';
@@ -26,11 +26,11 @@ export class ProgramSide {
   private readonly escapedAddress: RegExp;
 
   constructor(
-    private readonly peer: Pick<PeerContext, 'name' | 'route' | 'fixture' | 'fail' | 'warn'>,
+    private readonly peer: Pick<PeerContext, 'name' | 'route' | 'replayed' | 'fail' | 'warn'>,
     /** Of all peers, this one first. */
     private readonly routes: () => readonly Route[],
     private readonly rewriter: Rewriter,
-    private readonly foreign: ForeignLinks = { asRecorded: peer.fixture === undefined },
+    private readonly foreign: ForeignLinks = { asRecorded: peer.replayed() === undefined },
   ) {
     const port = peer.route.address.slice(LOOPBACK.length + 1);
     this.escapedAddress = new RegExp(`(${escapeRegExp(LOOPBACK)}(?!:)${COLON})${port}(?!\\d)`, 'g');
@@ -65,7 +65,7 @@ export class ProgramSide {
   /** The path of a call by a detour. Undefined if a recording cannot keep the call. */
   private follow(address: string): string | undefined {
     const { peer } = this;
-    const { fixture } = peer;
+    const fixture = peer.replayed();
     const rest = address.replace(/^[^/]*\/\/[^/?]*\/?/, '/');
     const link = firstLink(address);
     const own = link && peer.route.isUpstream(link) ? peer.route.peerPath(rest) : undefined;
@@ -84,7 +84,8 @@ export class ProgramSide {
 
   private wasAsked(path: string): boolean {
     const bare = (each: string | undefined) => each?.split('?', 1)[0];
-    const events = this.peer.fixture ? trafficOf(this.peer.fixture) : [];
+    const fixture = this.peer.replayed();
+    const events = fixture ? trafficOf(fixture) : [];
     return events.some(
       ({ data }) =>
         'path' in data && bare(data.path) === bare(path) && (data.peer ?? this.peer.name) === this.peer.name,
@@ -129,7 +130,7 @@ export class ProgramSide {
         onKept(what, content) {
           if (mayNameUpstream(content)) peer.warn(keptLinkWarning(peer.name, what));
         },
-        checksums: peer.fixture && formatOf(peer.fixture.metadata) < 2 ? 'format-1' : undefined,
+        checksums: formatOf(peer.replayed()?.metadata ?? { format: FORMAT }) < 2 ? 'format-1' : undefined,
       },
       pass,
     );
@@ -139,7 +140,7 @@ export class ProgramSide {
   /** When an answer was first given, in milliseconds. */
   private timeOf({ headers }: Message): number {
     const date = Date.parse(headerOf(headers, 'date') ?? '');
-    const start = this.peer.fixture?.metadata.clock_start_unix;
+    const start = this.peer.replayed()?.metadata.clock_start_unix;
     if (!Number.isNaN(date)) return date;
     return start === undefined ? Date.now() : start * 1000;
   }

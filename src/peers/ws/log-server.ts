@@ -60,7 +60,7 @@ export async function serveFrames(
     async finish() {
       await traffic.drain();
       traffic.close();
-      const fault = traffic.fault ?? traffic.conclude();
+      const fault = traffic.fault ?? traffic.conclusion()();
       return fault ? explain(fault) : traffic.problem && { why: traffic.problem.message };
     },
   };

@@ -1,6 +1,6 @@
 import type { InlayHint } from 'vscode-languageserver/node';
 import type { Range } from '../../base/source';
-import { eventsOf } from '../../model/fixture';
+import { eachStep, eventsOf, stepAt } from '../../model/fixture';
 import { commandLabel, exitLabel } from './labels';
 import type { Reading } from './reading';
 
@@ -13,13 +13,16 @@ export function hintsOf(reading: Reading, within: Range): InlayHint[] {
     const position = start.line === end.line ? end : { ...start, character: start.character + 1 };
     hints.push({ position, label: commandLabel(fixture), paddingLeft: true });
   }
-  const [exit] = eventsOf(fixture, 'exit');
-  const ending = exit ? reading.nodeAt('events', exit.index, 'kind') : reading.nodeAt('events');
-  if (ending) {
+  for (const step of eachStep(fixture)) {
+    const [exit] = eventsOf(step, 'exit');
+    const ending = exit
+      ? reading.nodeAt('events', exit.index, 'kind')
+      : step === stepAt(fixture, -1) && reading.nodeAt('events');
+    if (!ending) continue;
     const { end } = reading.rangeOf(ending);
     const comma = fixture.source.text[ending.offset + ending.length] === ',' ? 1 : 0;
     const position = { ...end, character: end.character + comma };
-    hints.push({ position, label: exitLabel(fixture), paddingLeft: true });
+    hints.push({ position, label: exitLabel(step), paddingLeft: true });
   }
   return hints.filter(
     ({ position }) => position.line >= within.start.line && position.line <= within.end.line,

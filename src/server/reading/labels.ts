@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { commandLine, excerpt } from '../../base/display';
 import { recordedExit } from '../../model/exit';
-import { firstStep, type Fixture } from '../../model/fixture';
-import { describeExit } from '../../model/transcript';
+import { firstStep, type Fixture, type OneStep } from '../../model/fixture';
+import { describeExit } from '../../model/run-text';
 import { textOf } from '../../player/grid';
 import { runsOf } from './runs';
 
@@ -17,7 +17,7 @@ export function commandLabel(fixture: Fixture): string {
   return excerpt(`$ ${commandLine([path.win32.basename(program), ...args])}`, LONGEST);
 }
 
-export function exitLabel(fixture: Fixture): string {
+export function exitLabel(fixture: OneStep): string {
   const exit = recordedExit(fixture);
   return describeExit(exit) + (exit.runError ? `: ${label(exit.runError)}` : '');
 }

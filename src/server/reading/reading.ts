@@ -4,7 +4,7 @@ import { placeOf, type Range, type Span } from '../../base/source';
 import { contentNode, jsonPiecesIn, treeOf } from '../../formats/json/nodes';
 import { parseFixture } from '../../formats/json/read';
 import { eventsOfChannel, fileChannel, inputOf } from '../../model/channels';
-import { eventsOf, type EventOf, type Fixture } from '../../model/fixture';
+import { eventsOf, firstStep, stepOfEvent, type EventOf, type Fixture } from '../../model/fixture';
 import { describeKeys } from '../../model/keys';
 import type { Workspace } from '../workspace';
 import { runsOf, type Run } from './runs';
@@ -40,7 +40,7 @@ export class Reading {
   }
 
   passagesOf(event: EventWithText): DecodedString[] {
-    const { fixture } = this;
+    const fixture = stepOfEvent(this.fixture, event);
     if (event.kind === 'screen') {
       const content = contentNode(fixture, event);
       const nodes = content.children ?? [content];
@@ -51,7 +51,7 @@ export class Reading {
     }
     const channel = event.kind === 'file' ? fileChannel(event.data.path) : event.kind;
     const spell = fixture.metadata.terminal ? describeKeys : (text: string) => text;
-    const byEvent = remember(this.streams, channel, () => {
+    const byEvent = remember(this.streams, `${firstStep(fixture).span.offset} ${channel}`, () => {
       const pieces =
         channel === 'stdin'
           ? eventsOf(fixture, 'stdin').map((each) => ({

@@ -1,7 +1,7 @@
 import type { Node } from 'jsonc-parser';
 import { SymbolKind, type DocumentSymbol } from 'vscode-languageserver/node';
 import { describeFile, kindOf, shapeOf } from '../../model/file-shapes';
-import { eventsIn, type FixtureEvent } from '../../model/fixture';
+import { eventsIn, stepOfEvent, type FixtureEvent } from '../../model/fixture';
 import { awaitedText } from '../../model/terminal';
 import { describeTraffic, descriptionOf, isTraffic } from '../../model/traffic';
 import { textOf } from '../../player/grid';
@@ -61,7 +61,9 @@ function describe(reading: Reading, event: FixtureEvent): [string, SymbolKind] {
     case 'signal':
       return [`signal ${event.data.signal}`, SymbolKind.Operator];
     case 'exit':
-      return [exitLabel(reading.fixture), SymbolKind.Constant];
+      return [exitLabel(stepOfEvent(reading.fixture, event)), SymbolKind.Constant];
+    case 'run':
+      return [commandLabel(stepOfEvent(reading.fixture, event)), SymbolKind.Module];
     case 'other':
       return [label(event.name) || 'event', SymbolKind.Object];
   }

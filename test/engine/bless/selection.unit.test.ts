@@ -28,7 +28,7 @@ function blessed(text: string, run: Run, selection?: Selection): string {
     rules,
   );
   assert.notEqual(blessing.kind, 'refused', JSON.stringify(blessing));
-  return blessing.kind === 'edited' ? blessing.text : text;
+  return blessing.kind === 'edited' ? blessing.source.text : text;
 }
 
 /** Blessing `change` gives `partly`, leaves `pending`, and then the rest gives what one whole bless does. */

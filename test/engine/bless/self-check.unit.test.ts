@@ -30,7 +30,7 @@ function check(name: string, from: string, to: string, fault: string | undefined
     assert.ok(right.includes(from));
     const edited = readEdit(
       fixture,
-      right.replace(from, to),
+      { ...fixture.source, text: right.replace(from, to) },
       judge(fixture, actual, rules).hunks,
       actual,
       rules,
@@ -81,6 +81,9 @@ describe("bless's check of its own edit", () => {
 
   it('refuses an edit after which the run would not pass', () => {
     const text = textWith('old', '');
-    assert.equal(readEdit(parsed(text), text, [], actualOf({}), rulesOf()), 'would still not pass');
+    assert.equal(
+      readEdit(parsed(text), parsed(text).source, [], actualOf({}), rulesOf()),
+      'would still not pass',
+    );
   });
 });

@@ -9,7 +9,10 @@ import { parsed } from '../../support/parsed';
 function check(name: string, [before, after]: [string, string], run: Run, given?: Partial<Rules>): void {
   it(name, () => {
     const [actual, rules] = [actualOf(run), rulesOf(given)];
-    assert.deepEqual(blessFixture(parsed(before), actual, rules), { kind: 'edited', text: after });
+    assert.deepEqual(blessFixture(parsed(before), actual, rules), {
+      kind: 'edited',
+      source: parsed(after).source,
+    });
     assert.deepEqual(blessFixture(parsed(after), actual, rules), { kind: 'unchanged' });
   });
 }

@@ -14,6 +14,6 @@ describe('a bless of a long event', () => {
       actualOf({ stdout: texts('new').join('') }),
       rulesOf(),
     );
-    assert.ok(blessing.kind === 'edited' && blessing.text === fixture('new'));
+    assert.ok(blessing.kind === 'edited' && blessing.source.text === fixture('new'));
   });
 });

@@ -115,12 +115,12 @@ describe('bless, on random fixtures in random layouts', () => {
       const [actual, rules] = [actualOf(run), rulesOf(masked ? masking('[7b]+') : {})];
       const blessing = blessFixture(parsed(text), actual, rules);
       if (blessing.kind === 'refused') assert.fail(blessing.reason);
-      const after = blessing.kind === 'edited' ? blessing.text : text;
+      const after = blessing.kind === 'edited' ? blessing.source.text : text;
       const edited = parsed(after);
 
-      assert.deepEqual(judge(edited, actual, rules), { divergence: undefined, hunks: [] });
+      assert.deepEqual(judge(edited, actual, rules), { divergences: new Map(), hunks: [] });
       assert.deepEqual(blessFixture(edited, actual, rules), { kind: 'unchanged' });
-      if (!masked) assert.deepEqual(recordedOutput(edited), actual.output);
+      if (!masked) assert.deepEqual(recordedOutput(edited), actual[0].output);
       if (!style.relaxed) assert.doesNotThrow(() => JSON.parse(after));
       if (text.includes('\r\n')) assert.doesNotMatch(after, /(?<!\r)\n/);
       else assert.doesNotMatch(after, /\r/);
@@ -156,7 +156,7 @@ describe('bless, on random fixtures in random layouts', () => {
         rulesOf(masking('\\d+ms')),
       );
       if (blessing.kind === 'refused') assert.fail(blessing.reason);
-      const after = blessing.kind === 'edited' ? blessing.text : text;
+      const after = blessing.kind === 'edited' ? blessing.source.text : text;
 
       const edited = parsed(after).steps[0].events;
       for (const line of lines.flat().filter(({ fate }) => fate !== 'replaced' && fate !== 'removed')) {

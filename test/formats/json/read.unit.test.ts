@@ -2,11 +2,10 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { fixtureWarnings } from '../../../src/formats/json/contradictions';
 import { parseFixture } from '../../../src/formats/json/read';
-import { recordedOutput } from '../../../src/model/channels';
-import { recordedExit } from '../../../src/model/exit';
 import { eventsIn } from '../../../src/model/fixture';
 import { inputsDigest, kindNameOf } from '../../../src/model/inputs';
-import { printTranscript } from '../../../src/model/transcript';
+import { recordedRun } from '../../../src/model/run';
+import { printRunText } from '../../../src/model/run-text';
 import { event, exit, fixtureText, stdin, stdout } from '../../support/fixtures';
 import { marked, parsed } from '../../support/parsed';
 import { forAll } from '../../support/property';
@@ -226,10 +225,7 @@ describe('parsing a fixture', () => {
         const fixture = parseFixture({ path: 'a.json', text, bom: false });
         if (fixture.ok) {
           assert.match(inputsDigest(fixture.value), /^[\da-f]{64}$/);
-          assert.match(
-            printTranscript(fixture.value, recordedOutput(fixture.value), recordedExit(fixture.value)),
-            /^\$ /,
-          );
+          assert.match(printRunText(fixture.value, recordedRun(fixture.value)), /^\$ /);
         }
         for (const { message, range } of problemsOf(text)) {
           assert.match(message, /[.?]$/);

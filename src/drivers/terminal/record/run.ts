@@ -19,6 +19,7 @@ import { recordProgram } from '../../prepare/record';
 import { errored, type RunContext, type StepRun, type Stopped } from '../../replay';
 import { hasArrived, isReading } from '../pace';
 import { Playback } from '../play';
+import { playStep } from '../replay';
 import { onTerminal } from '../start';
 import type { Look, Tty } from '../tty';
 import { KeyQueue } from './key-queue';
@@ -36,7 +37,7 @@ const NO_STTY =
   '"stty" is missing or fails, and without it a password cannot be told from other input on a terminal. Put one on the PATH: it is part of coreutils and of busybox.';
 
 export function record(recording: Recording, context: RunContext): Promise<Recorded> {
-  return recordProgram(recording, context, runLiveOnTerminal);
+  return recordProgram(recording, context, playStep, runLiveOnTerminal);
 }
 
 /** Runs a program on a terminal for a recording: it gets the person's keys and the watchdog's, and all is logged. */

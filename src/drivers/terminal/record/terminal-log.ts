@@ -3,6 +3,7 @@ import { encodeBytes } from '../../../base/bytes';
 import { splitLines } from '../../../base/lines';
 import type { Rules } from '../../../compare/rules';
 import { findErased } from '../../../compare/terminal-shape';
+import type { Printed } from '../../../model/channels';
 import { storedContent, type NewEvent } from '../../../model/draft';
 import { readContinuation, storeScreen } from '../../../model/terminal-screens';
 import type { Entry } from '../../../peers/log';
@@ -120,6 +121,14 @@ export class TerminalLog {
     );
   }
 
+  printed(placeholders: Placeholders): Printed {
+    return {
+      stdout: '',
+      stderr: '',
+      screens: this.storedScreens(placeholders).map(({ lines = [] }) => lines.join('')),
+    };
+  }
+
   /** Values become placeholders only now, since a password or a credential may be known only after it was shown. */
   events(placeholders: Placeholders): NewEvent[] {
     const typed = placeholders
@@ -144,7 +153,7 @@ export class TerminalLog {
   }
 
   /** The last also tells what the screens do not. */
-  private storedScreens(placeholders: Placeholders): object[] {
+  private storedScreens(placeholders: Placeholders): { lines?: string[] }[] {
     let before = '';
     const screens = this.items.flatMap((item) => {
       if (item.kind !== 'screen') return [];

@@ -1,13 +1,12 @@
 import assert from 'node:assert/strict';
-import { recordedOutput } from '../../src/model/channels';
-import { recordedExit } from '../../src/model/exit';
 import type { Fixture } from '../../src/model/fixture';
-import { printTranscript } from '../../src/model/transcript';
+import { recordedRun } from '../../src/model/run';
+import { printRunText } from '../../src/model/run-text';
 import { event, exit, stderr, stdin, stdout } from '../support/fixtures';
 import { fixtureOf, parsed } from '../support/parsed';
 
 function check(fixture: Fixture, expected: string): void {
-  assert.equal(printTranscript(fixture, recordedOutput(fixture), recordedExit(fixture)), expected);
+  assert.equal(printRunText(fixture, recordedRun(fixture)), expected);
 }
 
 describe('a transcript', () => {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { EventLog } from '../../../src/drivers/pipes/event-log';
-import { Placeholders } from '../../../src/project/placeholders';
-import { Passwords } from '../../../src/record/passwords';
+import { Placeholders } from '../../src/project/placeholders';
+import { EventLog } from '../../src/record/event-log';
+import { Passwords } from '../../src/record/passwords';
 
 const VALUE = 'made-up-QQQQQQQQ';
 

@@ -2,21 +2,22 @@ import { visible } from '../base/display';
 import type { Parsed, Source } from '../base/source';
 import { shapesIn, withRecordedNames } from '../compare/file-names';
 import { isSameShape } from '../compare/files';
+import { fitRun } from '../compare/judge';
 import type { Result } from '../compare/result';
 import { currentFixture } from '../engine/current';
 import { readFixture } from '../formats/formats';
-import { fileChannel, recordedOutput, screenChannel, type Output } from '../model/channels';
-import { hasFailed, recordedExit, type Exit } from '../model/exit';
+import { fileChannel, screenChannel, type Output } from '../model/channels';
+import { hasFailed, type Exit } from '../model/exit';
 import type { FileShape } from '../model/file-shapes';
-import { applyHunks, type Hunk } from '../model/hunks';
-import type { Actual } from '../model/run';
+import { applyHunks, hunksByStep, type Hunk } from '../model/hunks';
+import { recordedRun, type Actual } from '../model/run';
+import { printRunText, recordedRunText } from '../model/run-text';
 import { formatOf } from '../model/schema';
-import { printTranscript, recordedTranscript } from '../model/transcript';
 import type { Projects } from '../project/projects';
 import type { Side } from './protocol';
 
 /** One side of a result's diff. Lines that are equal under masks read the same on both. */
-export function transcriptOf(
+export function runTextOf(
   result: Result,
   side: Extract<Side, 'expected' | 'actual'>,
   projects: Projects,
@@ -25,23 +26,26 @@ export function transcriptOf(
   const current = evidence && currentFixture(result.path, evidence, projects);
   if (!current || current.stale) return null;
   const { fixture } = current;
-  const left = evidence.second
-    ? evidence.actual
-    : { output: recordedOutput(fixture), exit: recordedExit(fixture) };
-  if (side === 'expected') return printTranscript(fixture, left.output, left.exit);
-  const right = evidence.second ?? evidence.actual;
+  const replayed = fitRun(fixture, evidence.actual, evidence.rules);
+  const left = evidence.second ? replayed : recordedRun(fixture);
+  if (side === 'expected') return printRunText(fixture, left);
+  const right = evidence.second ? fitRun(fixture, evidence.second, evidence.rules) : replayed;
   const masks = formatOf(fixture.metadata) >= 2 ? evidence.rules.masks : [];
-  return printTranscript(
-    fixture,
-    shownOutput(left.output, withRecordedNames(left.output, right.output, masks), hunks),
-    shownExit(left.exit, right, hunks),
-  );
+  const byStep = hunksByStep(hunks);
+  const shown = right.map((actual, index) => {
+    const [{ output, exit } = actual, own = []] = [left[index], byStep.get(index)];
+    return {
+      output: shownOutput(output, withRecordedNames(output, actual.output, masks), own),
+      exit: shownExit(exit, actual, own),
+    };
+  });
+  return printRunText(fixture, shown);
 }
 
-export function recordedTranscriptOf(source: Parsed<Source>): string {
+export function recordedRunTextOf(source: Parsed<Source>): string {
   const fixture = readFixture(source);
   return fixture.ok
-    ? recordedTranscript(fixture.value)
+    ? recordedRunText(fixture.value)
     : `The fixture is invalid: ${visible(fixture.problems[0].message)}\n`;
 }
 

@@ -1,8 +1,8 @@
-import { decodeBytes, encodeBytes } from '../../base/bytes';
-import type { Stream } from '../../model/channels';
-import { storedContent, type NewEvent } from '../../model/draft';
-import type { Entry } from '../../peers/log';
-import type { Placeholders } from '../../project/placeholders';
+import { decodeBytes, encodeBytes } from '../base/bytes';
+import type { Printed, Stream } from '../model/channels';
+import { storedContent, type NewEvent } from '../model/draft';
+import type { Entry } from '../peers/log';
+import type { Placeholders } from '../project/placeholders';
 
 type Flow = Stream | 'stdin';
 
@@ -92,6 +92,16 @@ export class EventLog {
     if (last?.kind !== 'signal') return;
     this.open = [];
     this.segments.push({ timeMs: Math.round(this.elapsedMs), kind: 'end' });
+  }
+
+  printed(placeholders: Placeholders): Printed {
+    const textOf = (stream: Stream) =>
+      placeholders.restore(
+        decodeBytes(
+          Buffer.concat(this.segments.flatMap((each) => (each.kind === stream ? each.chunks : []))),
+        ),
+      );
+    return { stdout: textOf('stdout'), stderr: textOf('stderr') };
   }
 
   events(placeholders: Placeholders): NewEvent[] {

@@ -1,0 +1,92 @@
+import { withoutNewline } from '../base/lines';
+import { findWordGaps } from '../base/words';
+import { stepAt, type Fixture } from '../model/fixture';
+import { applyHunks, findHunks, hunksByStep, type Hunk } from '../model/hunks';
+import { maskOf } from '../model/mask-schema';
+import { recordedRun, recordedStep, runWith } from '../model/run';
+import { ANY_LINES, ANY_TEXT } from '../model/transcript';
+import { compareReplays, fitRun, judge, textsToCompare } from './judge';
+import { lineKey, maskSpans, mergeSpans, replaceSpans, type MaskedSpan } from './masks';
+import type { Evidence } from './result';
+
+/** What a preset covers varies as a whole, though two runs may differ only in its last digit. */
+const WHOLE_VALUES = ['uuid', 'timestamp', 'time', 'duration', 'temp-path', 'hash'];
+
+/** Those that change too slowly for two replays to show it. */
+const CLOCKS = ['timestamp', 'time'];
+
+/**
+ * For a transcript, the hunks that put a wildcard wherever its text varies: between the two replays, or with one
+ * replay in a time since the recording. With `anyLines`, also where lines come and go.
+ */
+export function wildcardHunks(
+  fixture: Fixture,
+  { actual, second, rules }: Pick<Evidence, 'actual' | 'second' | 'rules'>,
+  anyLines: boolean,
+): Hunk[] {
+  const run = second ? fitRun(fixture, actual, rules) : recordedRun(fixture);
+  const varying = second
+    ? compareReplays(fixture, actual, second, rules)
+    : judge(fixture, actual, rules).hunks;
+  // Lines that only change places would be left with nothing to check.
+  const sorted = (side: 'removed' | 'added') =>
+    varying
+      .flatMap((hunk) => hunk[side])
+      .sort()
+      .join('');
+  if (sorted('removed') === sorted('added')) return [];
+  const widened = varying.flatMap((hunk): Hunk[] => {
+    const added = second ? withWildcards(hunk, anyLines) : withoutClocks(hunk);
+    return added ? [{ ...hunk, added }] : [];
+  });
+
+  return [...hunksByStep(widened)].flatMap(([index, own]) => {
+    const texts = textsToCompare(recordedStep(stepAt(fixture, index)), run[index] ?? runWith({}), rules);
+    return texts
+      .flatMap(({ channel, before, after, key }) =>
+        findHunks(channel, before, applyHunks(channel, after, own), key),
+      )
+      .filter(({ added }) => added.some((line) => line === ANY_LINES || line.includes(ANY_TEXT)))
+      .map((hunk) => ({ ...hunk, step: own[0]?.step }));
+  });
+}
+
+function withWildcards({ removed, added }: Hunk, anyLines: boolean): string[] | undefined {
+  if (removed.length !== added.length) return anyLines ? [ANY_LINES] : undefined;
+  return removed.map((line, index) => {
+    const changed = varyingParts(line, added[index] ?? '');
+    const values = maskSpans(WHOLE_VALUES)(line).filter(({ start, end }) =>
+      changed.some((part) => part.start < end && start < part.end),
+    );
+    return withAnyText(line, [...changed, ...values, ...maskSpans(CLOCKS)(line)]);
+  });
+}
+
+function withoutClocks({ removed, added }: Hunk): string[] | undefined {
+  const clocks = [...CLOCKS, 'date', 'unix-time'];
+  const key = lineKey(clocks.map(maskOf), false);
+  return removed.map(key).join('') === added.map(key).join('')
+    ? added.map((line) => withAnyText(line, maskSpans(clocks)(line)))
+    : undefined;
+}
+
+/** Whole words, less a name that both start with, such as "pid=". */
+function varyingParts(line: string, other: string): MaskedSpan[] {
+  return findWordGaps(withoutNewline(line), withoutNewline(other)).map(({ from, removed, to, added }) => {
+    const [word, instead] = [line.slice(from, from + removed), other.slice(to, to + added)];
+    const lead =
+      Array.from(word.matchAll(/[=:/#("'[]/g), ({ index }) => word.slice(0, index + 1)).findLast(
+        (each) => !/\d/.test(each) && instead.startsWith(each),
+      ) ?? '';
+    const tail = /[)\]"',;.:]*$/.exec(word.slice(lead.length))?.[0] ?? '';
+    return {
+      mask: 0,
+      start: from + lead.length,
+      end: from + removed - (instead.endsWith(tail) ? tail.length : 0),
+    };
+  });
+}
+
+function withAnyText(line: string, spans: readonly MaskedSpan[]): string {
+  return replaceSpans(line, mergeSpans(spans.toSorted((a, b) => a.start - b.start)), () => ANY_TEXT);
+}

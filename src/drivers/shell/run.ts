@@ -1,0 +1,203 @@
+import { decodeBytes } from '../../base/bytes';
+import { excerpt, lastLines } from '../../base/display';
+import { remember } from '../../base/remember';
+import { warningAt } from '../../base/source';
+import { describeShellEnd } from '../../compare/shape';
+import type { Exit } from '../../model/exit';
+import { placeOfCommand, stepAt, type Fixture, type OneStep, type Step } from '../../model/fixture';
+import type { PrintedFolders } from '../../model/run';
+import { describeTimeout } from '../../os/activity';
+import { findExecutable } from '../../os/executable';
+import { CONFIG_NAME } from '../../project/config';
+import type { Setting } from '../../project/project';
+import { EventLog } from '../../record/event-log';
+import type { LiveRun } from '../../record/live-run';
+import type { UserLink } from '../../record/user-link';
+import { Echo } from '../../secrets/echo';
+import type { Recorded, Recording } from '../driver';
+import { leftoverWarning, unfinished } from '../endings';
+import { withShims } from '../prepare/child-programs';
+import { resolveCommand, type PreparedRun } from '../prepare/prepare';
+import { recordSteps } from '../prepare/record';
+import { replaySteps } from '../prepare/replay';
+import type { LiveRunner, Played } from '../prepare/steps';
+import { errored, type Replay, type RunContext, type StepRun, type Stopped } from '../replay';
+import { withoutSecrets } from '../tool';
+import { Shell } from './shell';
+
+const LINES_SHOWN = 10;
+
+export function replay(fixture: Fixture, setting: Setting, context: RunContext): Promise<Replay> {
+  return replaySteps(fixture, settingFor(fixture, setting), context, (prepared) => new ShellRunner(prepared));
+}
+
+export function record(recording: Recording, context: RunContext): Promise<Recorded> {
+  const setting = settingFor(recording.fixture, recording.setting);
+  return recordSteps({ ...recording, setting }, context, (prepared) => new ShellRunner(prepared));
+}
+
+const withoutFolder = new WeakMap<Setting, Setting>();
+
+/** A test that counts on an empty folder must never start in the project. */
+function settingFor({ transcript }: Fixture, setting: Setting): Setting {
+  if (!transcript?.ownsFolder) return setting;
+  return remember(withoutFolder, setting, () => {
+    const config = { ...setting.project.config, cwd: undefined, files: undefined, setup: undefined };
+    return { ...setting, project: { ...setting.project, config } };
+  });
+}
+
+interface Ran {
+  kind: 'ran';
+  exit: Exit;
+  endsShell: boolean;
+}
+
+/** Runs the steps of a transcript in one shell. */
+class ShellRunner implements LiveRunner {
+  private readonly command: StepRun['command'] | Stopped;
+  private shell: Shell | undefined;
+  /** The last that is not skipped. */
+  private readonly last: Step | undefined;
+
+  constructor(private readonly prepared: PreparedRun) {
+    const { fixture, project, env } = prepared;
+    const [name = '', ...options] = fixture.transcript?.shell ?? [];
+    const found = findExecutable(name, project.root, env);
+    const command = resolveCommand([found ?? name, ...options], {
+      ...prepared,
+      project: { ...project, config: {} },
+    });
+    // Its name is in its messages, and cram starts it by its path. Every program under "programs" is for its commands.
+    this.command =
+      typeof command === 'string'
+        ? errored(
+            placeOfCommand(fixture),
+            `the shell "${excerpt(name)}" was not found. Install it, or name another with the option "shell" of cram.`,
+          )
+        : { ...command, env: prepared.shims ? withShims(env, prepared.shims, '') : env };
+    this.last = fixture.steps.findLast(({ skipped }) => !skipped);
+  }
+
+  async play(step: OneStep): Promise<Played | Stopped> {
+    const { command } = this;
+    if ('kind' in command) return command;
+    const chunks: Buffer[] = [];
+    const ran = await this.run(step, chunks);
+    if (ran.kind !== 'ran') return ran;
+    const { exit, endsShell } = ran;
+    const seen = () => {
+      const { text, folders } = this.restore(chunks);
+      return { exit, endsShell, folders, printed: { stdout: text, stderr: '' } };
+    };
+    return { kind: 'played', command, isLast: endsShell, seen };
+  }
+
+  async record(step: OneStep, userLink: UserLink): Promise<LiveRun | Stopped> {
+    const { placeholders, traffic, context } = this.prepared;
+    const [eventLog, chunks] = [new EventLog(), [] as Buffer[]];
+    const echo = new Echo(placeholders.redactor, (text) =>
+      userLink.notify({ kind: 'printed', stream: 'stdout', text }),
+    );
+    traffic?.listen((entry) => eventLog.addTraffic(entry));
+    // It does not say that it has started, so an interrupt cancels the recording. A transcript holds no signal.
+    userLink.listen((input) => {
+      if (input.kind === 'bytes')
+        context.warn?.(
+          warningAt(
+            placeOfCommand(step),
+            'The command got none of your input, since a transcript holds none. Give it input with a pipe or a here-document.',
+          ),
+        );
+    });
+    const ran = await this.run(step, chunks, (chunk) => {
+      eventLog.add('stdout', chunk);
+      echo.write(chunk);
+    });
+    echo.end();
+    if (ran.kind !== 'ran') return ran;
+    if (ran.endsShell)
+      return errored(
+        placeOfCommand(step),
+        `${describeShellEnd(ran.exit)}. No file can expect that. If it is meant, put the command in parentheses.`,
+      );
+    return {
+      kind: 'ran',
+      exit: ran.exit,
+      stderr: '',
+      eventLog,
+      stdinClosed: false,
+      folders: () => this.restore(chunks).folders,
+    };
+  }
+
+  async close(): Promise<void> {
+    await this.shell?.close();
+    const { fixture, context } = this.prepared;
+    if (this.shell?.leftovers?.length)
+      context.warn?.(leftoverWarning(placeOfCommand(stepAt(fixture, -1)), 'the shell', this.shell.leftovers));
+  }
+
+  private async run(
+    fixture: OneStep,
+    chunks: Buffer[],
+    onOutput?: (chunk: Buffer) => void,
+  ): Promise<Ran | Stopped> {
+    const { prepared, command } = this;
+    const { timeoutMs, traffic, placeholders } = prepared;
+    const [{ script = '', skipped, span }] = fixture.steps;
+    if ('kind' in command) return command;
+    const ran = (exit: Exit, endsShell = false): Ran => ({ kind: 'ran', exit, endsShell });
+    const isLast = span === this.last?.span;
+    const shell = skipped ? undefined : (this.shell ??= new Shell(command, prepared.work, prepared.context));
+    const end = await shell?.run(script, { isLast, timeoutMs }, (chunk) => {
+      chunks.push(chunk);
+      onOutput?.(chunk);
+    });
+    await traffic?.drain();
+    if (!end || end.kind === 'done') return ran({ code: end?.code ?? 0 });
+
+    const printed = Buffer.concat(chunks);
+    const refuse = (message: string) =>
+      errored(
+        placeOfCommand(fixture),
+        message +
+          lastLines(placeholders.redactor.hide(shell?.unwrap(decodeBytes(printed)) ?? ''), LINES_SHOWN),
+      );
+    if (end.kind === 'timeout')
+      return refuse(
+        `the command ${describeTimeout(timeoutMs, end.activity)}. Fix the hang, or raise "timeoutMs" in ${CONFIG_NAME}.`,
+      );
+    if (end.kind === 'lost')
+      return refuse(
+        'the shell did not report the end of this command. If it redirects the output of the shell itself, as "exec >file" does, undo that in the same command.',
+      );
+    const { ending } = end.finished;
+    if (ending.kind !== 'exited')
+      return unfinished(withoutSecrets(end.finished, placeholders), placeOfCommand(fixture), 'the shell');
+    if (!end.started)
+      return refuse(
+        'the shell cannot read this as a whole command. Close each quote, here-document and block, and start each further line of a command with "> ".',
+      );
+    const { skipStatus } = fixture.transcript ?? {};
+    if (skipStatus !== undefined && ending.exit.code === skipStatus)
+      return {
+        kind: 'skipped',
+        reason: `the shell exited ${skipStatus}, at line ${placeOfCommand(fixture).range.start.line + 1}`,
+      };
+    // A last command "exit" has reached the end.
+    return ran(ending.exit, !isLast || ending.exit.code !== 0 || printed.length > 0);
+  }
+
+  private restore(chunks: readonly Buffer[]): { text: string; folders: PrintedFolders } {
+    const { placeholders, cwd } = this.prepared;
+    const live = decodeBytes(Buffer.concat(chunks));
+    const text = placeholders.restore(live);
+    const lines = new Map<string, string>();
+    if (!text.includes('${retake.')) return { text, folders: { start: '', lines } };
+    const real = placeholders.restore(live, undefined, true).split('\n');
+    for (const [index, line] of text.split('\n').entries())
+      if (line !== real[index]) lines.set(line, real[index] ?? line);
+    return { text, folders: { start: placeholders.restore(cwd), lines } };
+  }
+}

@@ -1,0 +1,63 @@
+import { LOCKED } from '../../compare/advice';
+import { findObstacle, loadFixture } from '../../drivers/check';
+import { formatFor } from '../../formats/formats';
+import { stepAt, type Fixture } from '../../model/fixture';
+import { terminalSize } from '../../model/terminal';
+import { CONFIG_NAME } from '../../project/config';
+import { fixtureTest } from '../../project/discover';
+import type { Projects } from '../../project/projects';
+import { describeEarlyPassword } from '../../record/passwords';
+import { remarksOn } from '../../record/remarks';
+import type { Pool } from '../pool';
+import { fixtureWriter, rewriteTo, type Buffers, type Rewrite } from '../write';
+import { describeProblem, type Person } from './person';
+import { planStep, recordStep, type NewRecording } from './record';
+
+export interface Appended {
+  fixture: Fixture;
+  rewrite: Rewrite;
+}
+
+/** Replays the steps of the fixture at `request.target`, and records one more. Whatever goes wrong, the file stays as it was. */
+export async function appendStep(
+  request: NewRecording,
+  projects: Projects,
+  pool: Pool,
+  person: Person,
+  buffers?: Buffers,
+): Promise<Appended | string> {
+  const [source, found] = [projects.read(request.target), projects.settingOf(request.target)];
+  if (!source.ok) return source.problems[0].message;
+  if (!found.ok) return describeProblem(person, found.problems[0]);
+  if (!found.value.driver.can.runsProgram)
+    return `a harness replays no fixture of several steps. Keep those in a folder whose ${CONFIG_NAME} has "harness": false.`;
+
+  // A page of prose becomes a transcript with its first command.
+  const loaded = formatFor(source.value).transcripts?.findNoFixture(source.value)
+    ? undefined
+    : loadFixture(source, found.value);
+  if (loaded && !loaded.ok) return describeProblem(person, loaded.problems[0]);
+  const old = loaded?.value;
+  const obstacle = old && findObstacle(old, found.value);
+  if (obstacle) return describeProblem(person, obstacle);
+  if (old?.metadata.locked) return LOCKED;
+  if (request.terminal && old && !old.metadata.terminal)
+    return 'its steps run without a terminal, and all steps of a fixture run alike. Record a new fixture.';
+
+  const size = old && terminalSize(old.metadata);
+  const asOthers = size ? { ...request, terminal: size, fixedSize: true } : request;
+  const planned = await planStep(source.value, old, asOthers, found.value, person);
+  if (typeof planned === 'string') return planned;
+  const fixture = await recordStep(planned.draft, old, asOthers, planned.setting, pool, person);
+  if (typeof fixture === 'string') return fixture;
+
+  const rewrite = rewriteTo(source.value, fixture.source);
+  const outcome = await fixtureWriter(buffers)(rewrite);
+  if (outcome.kind !== 'written') return outcome.reason;
+  person.say(`Added step ${fixture.steps.length} to ${person.nameOf(request.target)}`);
+  for (const warning of describeEarlyPassword(stepAt(fixture, -1), found.value.project.config.plainPrompts))
+    person.say(`Warning: ${warning}`);
+  for (const remark of remarksOn(stepAt(fixture, -1), fixtureTest(projects)(request.target), false))
+    person.say(remark);
+  return { fixture, rewrite };
+}

@@ -1,0 +1,175 @@
+import { splitLines, withoutNewline, type LineKey } from '../../base/lines';
+import { escapeRegExp } from '../../base/patterns';
+import type { Exit } from '../../model/exit';
+import type { Actual } from '../../model/run';
+import { ANY_TEXT } from '../../model/transcript';
+import { fitLines, wildcardPattern, withoutFolders } from '../transcript/patterns';
+import type { ExpectedLine, Status } from '../transcript/syntax';
+import {
+  asBytes,
+  ESC,
+  escapeByte,
+  escapeBytes,
+  inAscii,
+  inUtf8,
+  isPrintable,
+  NO_EOL,
+  unescaped,
+} from './escapes';
+import type { Options } from './options';
+import { pythonPattern } from './python-pattern';
+
+const [RE, GLOB] = [' (re)', ' (glob)'];
+const TEMP = '${retake.tmp}';
+
+export const STATUS = /^\[([1-9]\d{0,2})\]$/;
+
+/** An expected line, which can also be asked about the line as the shell printed it. */
+export interface CramLine extends ExpectedLine {
+  /** `line` has no newline, and ends in ` (no-eol)` if it had none. */
+  takes(line: string): boolean;
+}
+
+/** `spelt` is what follows the indent. */
+export function readLine(
+  spelt: string,
+  isLast: boolean,
+  options: Options,
+): Pick<CramLine, 'text' | 'takes' | 'fault'> {
+  const meant = unescaped(spelt);
+  // cram ends a line at a carriage return too, so no line that it compares has one inside.
+  const isPossible = !/\n|\r(?!$| \(no-eol\)$)/.test(meant);
+  const plain = isPossible ? meant : inAscii(spelt);
+  const text =
+    isLast && plain.endsWith(NO_EOL) && plain !== NO_EOL ? plain.slice(0, -NO_EOL.length) : `${plain}\n`;
+  const pattern = patternIn(spelt);
+  const [fault, matches] =
+    typeof pattern === 'string'
+      ? [`this pattern ${pattern}. Write it more simply, or as a (glob).`, undefined]
+      : [undefined, pattern];
+
+  // A line that only prysk could pass is prysk's.
+  const isPrysks =
+    options.tool === 'prysk' || (options.tool === undefined && /\$TMPDIR|[^\0-\x7f]|\\[uU]/.test(spelt));
+  const spellings = [
+    ...(options.tool !== 'prysk' || options.escape7bit ? [inAscii] : []),
+    ...(isPrysks && !options.escape7bit ? [inUtf8] : []),
+  ];
+  const takes = (line: string) =>
+    spellings.some((spell) => {
+      const printed = spell(line);
+      return (
+        printed === spelt ||
+        printed === meant ||
+        unescaped(printed) === meant ||
+        (matches?.(asBytes(printed)) ?? false)
+      );
+    });
+  return { text, takes, fault };
+}
+
+function patternIn(spelt: string): ((bytes: string) => boolean) | string | undefined {
+  if (spelt.endsWith(RE)) return pythonPattern(asBytes(spelt.slice(0, -RE.length)));
+  if (!spelt.endsWith(GLOB)) return undefined;
+  const parts = [''];
+  for (const [token] of asBytes(spelt.slice(0, -GLOB.length)).matchAll(/\\[*?\\]|./gs)) {
+    if (token === '*') parts.push('');
+    else parts.push((parts.pop() ?? '') + (token === '?' ? '.' : escapeRegExp(token.slice(-1))));
+  }
+  const pattern = wildcardPattern(parts);
+  return (bytes) => pattern.test(bytes);
+}
+
+export function mayRunLong({ written }: ExpectedLine): boolean {
+  return written.endsWith(RE);
+}
+
+/** As cram compares a step's output and status with what the file says. */
+export function fitOutput(
+  lines: readonly CramLine[],
+  status: Status,
+  actual: Actual,
+  key: LineKey,
+  options: Options,
+): { text: string; exit: Exit } {
+  const { output, folders } = actual;
+  const real = new Map<string, string>();
+  const printed = splitLines(output.stdout).flatMap((line) => {
+    const [pieces, asPrinted] = [
+      piecesOf(line, options),
+      piecesOf(folders?.lines.get(withoutNewline(line)) ?? '', options),
+    ];
+    const ending = line.endsWith('\n') ? '\n' : '';
+    for (const [index, piece] of pieces.entries()) {
+      const other = asPrinted[index];
+      if (other !== undefined && piece.includes('${retake.'))
+        real.set(piece, index === pieces.length - 1 ? other + ending : other);
+    }
+    return pieces;
+  });
+  // The last line may say in its own words that it has no newline.
+  const last = printed.at(-1);
+  if (last?.endsWith(`${NO_EOL}\n`) && last !== `${NO_EOL}\n`)
+    printed.splice(-1, 1, last.slice(0, -NO_EOL.length - 1));
+
+  const withTemp = (line: string) =>
+    options.tool === 'cram' ? line : line.replaceAll(TEMP, () => '$TMPDIR');
+  const expected = lines.map((each) => ({
+    text: each.text,
+    matches: (line: string) =>
+      each.takes(inCramTerms(real.get(line) ?? line)) ||
+      (real.has(line) && each.takes(inCramTerms(withTemp(line)))),
+  }));
+  const rewrite = (line: string) =>
+    real.has(line) ? withoutFolders(options.tool === 'prysk' ? withTemp(line) : line) : line;
+  const fit = (some: readonly string[]) => fitLines(expected, some, key, rewrite);
+
+  // To cram a status is a line like any other, so a last line such as "[1]" may be either.
+  const { code = 0 } = actual.exit;
+  if (code === 0 && status.code !== undefined && printed.at(-1) === `[${status.code}]\n`)
+    return { text: fit(printed.slice(0, -1)).text, exit: { code: status.code } };
+  const isStatusPattern = /^\\?\[.*\] \((?:re|glob)\)\n$/.test(lines.at(-1)?.text ?? '');
+  const withStatus =
+    code !== 0 && status.code === undefined && isStatusPattern
+      ? fit([...printed.map(asWholeLine), `[${code}]\n`])
+      : undefined;
+  return withStatus?.fits
+    ? { text: withStatus.text, exit: { code: 0 } }
+    : { text: fit(printed).text, exit: actual.exit };
+}
+
+/** cram ends a line at a carriage return that no newline follows, and notes that it has none. */
+function piecesOf(line: string, { dos2unix }: Options): string[] {
+  const text = dos2unix ? line.replace(/\r\n$/, '\n') : line;
+  if (!text.includes('\r')) return text === '' ? [] : [text];
+  return splitLines(text.replace(/\r(?!\n|$| \(no-eol\)\n)/g, `\r${NO_EOL}\n`));
+}
+
+function inCramTerms(line: string): string {
+  return line.endsWith('\n') ? line.slice(0, -1) : line + NO_EOL;
+}
+
+function asWholeLine(line: string): string {
+  return `${inCramTerms(line)}\n`;
+}
+
+/** What follows the indent. With `keepsUtf8`, printable text is not escaped, which both tools accept. */
+export function spellLine(text: string, keepsUtf8: boolean, options: Options): string {
+  const line = inCramTerms(text);
+  const asTool = options.tool === 'prysk' && !options.escape7bit ? inUtf8 : inAscii;
+  if (line.includes(ANY_TEXT)) {
+    const glob = asTool(line)
+      .replace(/[*?\\]/g, '\\$&')
+      .replaceAll(ANY_TEXT, '*');
+    return glob.replace(/^[$>] /, '? ') + GLOB;
+  }
+  const spelt = keepsUtf8 && isPrintable(line) ? line : asTool(line);
+  const isSyntax =
+    /^[$>] /.test(spelt) || (spelt === line && [RE, GLOB, ESC].some((suffix) => line.endsWith(suffix)));
+  return isSyntax ? asLiteral(line) : spelt;
+}
+
+/** A line that would be read as a command, a pattern or a status. */
+export function asLiteral(line: string): string {
+  return escapeBytes(line).replace(/^[$>](?= )/, escapeByte) + ESC;
+}
