@@ -45,9 +45,10 @@ export class Matcher {
   }
 
   /** Nearly always equal for requests that match, so that one is found without a look at all the others. */
-  fingerprint(message: Message): string {
+  fingerprint(message: Message, withHeaders: boolean): string {
     // A request that was written by hand seldom has these two.
-    const names = this.byRule(headerNames(message)).filter((name) => !/^(?:accept|content-type)$/.test(name));
+    const all = withHeaders ? headerNames(message) : [];
+    const names = this.byRule(all).filter((name) => !/^(?:accept|content-type)$/.test(name));
     const fields = this.withHeaders(this.meant(message), message, names);
     const print = () => fingerprintOf(fields, this.rules);
     // Every value meets every mask here, and one guard for all costs less than one for each.

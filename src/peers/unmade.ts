@@ -36,16 +36,21 @@ export class UnmadeCalls {
   *likely(peer: string, actual: Message, matcher: Matcher): Generator<Call> {
     const [next] = this.of(peer);
     if (next) yield next;
+    // A request that was written by hand has no `checked`, and lacks most of the headers that the program sends.
+    const fingerprintOf = (recorded: Message) =>
+      matcher.fingerprint(recorded, recorded.checked !== undefined);
     const index = remember(this.byFingerprint, peer, () => {
       const calls = new Map<string, Set<Call>>();
       for (const call of this.of(peer))
-        remember(calls, matcher.fingerprint(call.opening.message), () => new Set<Call>()).add(call);
+        remember(calls, fingerprintOf(call.opening.message), () => new Set<Call>()).add(call);
       return calls;
     });
-    const alike = index.get(matcher.fingerprint(actual));
-    for (const call of alike ?? []) {
-      if (this.of(peer).has(call)) yield call;
-      else alike?.delete(call);
+    for (const withHeaders of [true, false]) {
+      const alike = index.get(matcher.fingerprint(actual, withHeaders));
+      for (const call of alike ?? []) {
+        if (this.of(peer).has(call)) yield call;
+        else alike?.delete(call);
+      }
     }
   }
 

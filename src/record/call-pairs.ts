@@ -8,7 +8,8 @@ export function pairCalls(
   news: Call[],
   matcherOf: (peer: string) => Matcher,
 ): (readonly [Call, Call])[] {
-  const byRequest = ({ peer, opening }: Call) => `${peer} ${matcherOf(peer).fingerprint(opening.message)}`;
+  const byRequest = ({ peer, opening }: Call) =>
+    `${peer} ${matcherOf(peer).fingerprint(opening.message, true)}`;
   const byName = ({ peer, name }: Call) => `${peer} ${name}`;
   // Equal requests pair in their order, as a replay answers them.
   const partners = pairInAnyOrder(olds, news, [byRequest, byRequest], [byName, byName]);

@@ -10,10 +10,13 @@ import { peers } from './peers';
 import { requests } from './requests';
 import { base, single, suites } from './suites';
 import { terminal } from './terminal';
+import { cram, steps } from './transcripts';
 
 const BENCHMARKS: Record<string, Benchmark> = {
   suites,
   base,
+  cram,
+  steps,
   single,
   editor,
   bulk,

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
+import { findOnPath } from '../editor/paths';
 import { CLI } from '../support/cli';
 
 /** One line of the report. `holds` is absent where there is no target. */
@@ -49,6 +50,21 @@ export function command(cwd: string, [program = '', ...args]: string[], says = /
 
 export function retake(cwd: string, args: string[], says: RegExp, status = 0): Contender {
   return command(cwd, [process.execPath, CLI, ...args], says, status);
+}
+
+/** Another tool, which need not be installed. */
+export function rival(program: string, make: () => Contender): Contender {
+  return findOnPath(program) ? make() : () => NaN;
+}
+
+/** `least` is how many times as fast Retake is to be. */
+export function against(name: string, own: number, other: number, least?: number): Row {
+  if (Number.isNaN(other)) return { work: `… ${name}`, figure: 'not installed' };
+  return {
+    work: `… ${name}`,
+    figure: `${shown(other)}; Retake is ${times(other / own)} as fast`,
+    ...(least !== undefined && { target: `${least}× as fast`, holds: other >= least * own }),
+  };
 }
 
 export function after(prepare: () => unknown, contender: Contender): Contender {

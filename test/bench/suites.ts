@@ -1,12 +1,9 @@
 import path from 'node:path';
-import { findOnPath } from '../editor/paths';
+
 import { TestProject } from '../support/project';
 import { fixturesOf, seq, suiteOf } from './inputs';
-import { command, race, retake, shown, times, type Contender, type Row } from './measure';
+import { against, command, race, retake, rival, shown, times, type Row } from './measure';
 import { peakMemory } from './memory';
-
-const rival = (program: string, make: () => Contender): Contender =>
-  findOnPath(program) ? make() : () => NaN;
 
 export async function suites(): Promise<Row[]> {
   const [small, large] = [fixturesOf(1000), fixturesOf(10_000)];
@@ -22,28 +19,15 @@ export async function suites(): Promise<Row[]> {
         /Passed +1000/,
       ),
     ),
-    cram: rival('cram', () =>
-      command(
-        suiteOf(1000, '.t', (last) => `$ seq ${last}\n${seq(last)}`.replace(/^(?=.)/gm, '  ')).root,
-        ['cram', '.'],
-        /1000 tests, 0 skipped, 0 failed/,
-      ),
-    ),
     xargs: command(numbers.root, ['sh', '-c', 'xargs -P2 -n1 seq <lasts']),
   });
   const { tenfold } = await race(3, { tenfold: retake(large.root, ['run'], /10000 passed/) });
   const megabytes = await peakMemory(large.root, ['run']);
-  const against = (name: string, other: number): Row => ({
-    work: `… ${name}`,
-    figure: Number.isNaN(other)
-      ? 'not installed'
-      : `${shown(other)}; Retake is ${times(other / ms.retake)} as fast`,
-  });
+
   return [
     { work: '1,000 fixtures of `seq`', figure: shown(ms.retake) },
-    against('shelltestrunner `-j2`', ms.shelltest),
-    against('cram', ms.cram),
-    against('`xargs -P2`, the bare commands', ms.xargs),
+    against('shelltestrunner `-j2`', ms.retake, ms.shelltest),
+    against('`xargs -P2`, the bare commands', ms.retake, ms.xargs),
     {
       work: '10,000 fixtures',
       figure: `${shown(tenfold)}, ${times(tenfold / ms.retake)} the time`,
