@@ -2,13 +2,14 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { chooseDriver, driverOf, DRIVERS } from '../../src/drivers/drivers';
+import { readFixture } from '../../src/formats/formats';
 import { recordedOutput, textsIn } from '../../src/model/channels';
+import { onlyStep } from '../../src/model/fixture';
 import { readSource } from '../../src/os/disk';
 import { Projects } from '../../src/project/projects';
 import { retake, retakeJson, startRetake } from '../support/cli';
 import { fixtureText, stdout } from '../support/fixtures';
 import { needsProgram } from '../support/needs';
-import { parsed } from '../support/parsed';
 import { hasEnded, pidsIn, until } from '../support/processes';
 import { TestProject } from '../support/project';
 import { screen } from '../support/screens';
@@ -53,6 +54,17 @@ const SAMPLES: Partial<Record<string, Sample>> = {
     recordArgs: ['--terminal', '--', 'greet'],
     program: 'greet',
   },
+  shell: {
+    create: () =>
+      mapped(ON_PIPES).write({
+        'greet.t': '  $ greet\n  hello\n',
+        '.cramrc': '[cram]\nshell = ./shell\n',
+        shell: '#!/bin/sh\nexec /bin/sh "$@"\n',
+      }),
+    fixture: 'greet.t',
+    recordArgs: ['--', 'greet'],
+    program: 'shell',
+  },
   'command harness': {
     create: () =>
       mapped(ON_PIPES, { harness: { command: ['./harness', '${retake.fixture}'] } }).write({
@@ -89,6 +101,10 @@ for (const { name } of DRIVERS) {
     let project: TestProject;
     let env: NodeJS.ProcessEnv | undefined;
     const greetWith = (script: string) => project.write({ greet: `#!/bin/sh\n${script}\n` });
+    const fixtureAt = (file: string) => {
+      const fixture = readFixture(readSource(project.path(file)));
+      return fixture.ok ? onlyStep(fixture.value) : assert.fail(fixture.problems[0].message);
+    };
     const replay = async (fixture = sample.fixture) => {
       const { status, results } = await retakeJson(project, ['run', fixture], { env });
       assert.ok(results[0], 'there is no result');
@@ -106,7 +122,7 @@ for (const { name } of DRIVERS) {
         project.path(sample.fixture),
       );
       assert.ok(setting.ok);
-      const { metadata } = parsed(project.read(sample.fixture));
+      const { metadata } = fixtureAt(sample.fixture);
       assert.equal(driverOf(structuredClone(setting.value), metadata).name, name);
     });
 
@@ -144,7 +160,7 @@ for (const { name } of DRIVERS) {
       const fixture = sample.fixture.replace('greet', 'new');
       const call = await retake(project, ['record', fixture, ...sample.recordArgs], { env });
       assert.equal(call.status, 0, call.stderr);
-      assert.ok(textsIn(recordedOutput(parsed(project.read(fixture)))).includes('welcome\n'));
+      assert.ok(textsIn(recordedOutput(fixtureAt(fixture))).includes('welcome\n'));
       const { verdict, reason } = await replay(fixture);
       assert.equal(verdict, 'passed', reason);
     });

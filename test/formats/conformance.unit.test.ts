@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { splitLines } from '../../src/base/lines';
-import type { Span } from '../../src/base/source';
+import type { Source, Span } from '../../src/base/source';
 import type { Edited, Format } from '../../src/formats/format';
 import { formatFor, FORMATS } from '../../src/formats/formats';
-import { printFixture } from '../../src/formats/json/print';
 import { applyEdits } from '../../src/json/splice';
 import { piecesOf, recordedText } from '../../src/model/channels';
 import type { Draft } from '../../src/model/draft';
+import { recordedExit } from '../../src/model/exit';
 import { eventsIn, firstStep, onlyStep, type Fixture, type OneStep } from '../../src/model/fixture';
 import type { Hunk } from '../../src/model/hunks';
 import { trafficOf } from '../../src/model/traffic';
@@ -14,7 +14,7 @@ import { trafficOf } from '../../src/model/traffic';
 interface Sample {
   /** A name that the format claims. */
   path: string;
-  /** Written by hand, with a comment. Its stdout is the lines of `STDOUT`. */
+  /** Written by hand, with a comment or prose. Its stdout is the lines of `STDOUT`. */
   handWritten: string;
   /** Texts that it cannot read, each with « where the fault is. */
   faulty: string[];
@@ -40,6 +40,32 @@ const SAMPLES: Sample[] = [
       '{\n  "metadata": {}\n  «"events": []\n}',
       '{\n  "metadata": { "args": «7 },\n  "events": []\n}',
     ],
+  },
+  {
+    path: '/project/a.t',
+    handWritten: [
+      'Why:',
+      '',
+      '  $ greet \\',
+      '  > all',
+      ...STDOUT.map((line) => `  ${line.trimEnd()}`),
+      '',
+      'End',
+    ].join('\n'),
+    faulty: ['«', '  $ greet\n\n«  hello\n', '  $ greet\n  hello\n«  > all\n'],
+  },
+  {
+    path: '/project/a.md',
+    handWritten: [
+      '- Why:',
+      '',
+      '  ```console',
+      '  $ greet',
+      ...STDOUT.map((line) => `  ${line.trimEnd()}`),
+      '  ```',
+      'End',
+    ].join('\r\n'),
+    faulty: ['«', '```console\n$ greet\n«? maybe\n```\n'],
   },
 ];
 
@@ -68,36 +94,46 @@ function eventsOf(fixture: Fixture): Draft['steps'][0]['events'] {
   }));
 }
 
+function sourceOf(edited: Edited): Source {
+  return typeof edited === 'string' ? assert.fail(edited) : edited;
+}
+
 function conforms(format: Format, { path, handWritten, faulty }: Sample): void {
   const { inline } = format;
-  assert.ok(inline);
-  const textOfEdit = (edited: Edited) => (typeof edited === 'string' ? assert.fail(edited) : edited.text);
-  const read = (text: string): OneStep => {
-    const parsed = format.read({ path, text, bom: false });
+  const sourceWith = (text: string): Source => ({ path, text, bom: false });
+  const read = (source: Source): OneStep => {
+    const parsed = format.read(source);
     assert.ok(parsed.ok, JSON.stringify(parsed));
     return onlyStep(parsed.value);
   };
+  /** As a recording does it: first the commands, and then what they did. */
+  const print = (): Source => {
+    const commands: Draft = { ...DRAFT, steps: [{ ...DRAFT.steps[0], events: [] }] };
+    const bare = read(sourceOf(format.withSteps(sourceWith(''), commands, '/project')));
+    const hunks = (): Hunk[] => [{ channel: 'stdout', line: 0, removed: [], added: STDOUT }];
+    return sourceOf(format.printRun(bare, { from: 0, draft: DRAFT, hunks }));
+  };
 
   it('reads back what it prints, with no warning', () => {
-    const fixture = read(printFixture(DRAFT));
-    const { args, env } = firstStep(fixture);
+    const fixture = read(print());
     assert.deepEqual(
-      { metadata: { ...fixture.metadata }, steps: [{ args, env: { ...env }, events: eventsOf(fixture) }] },
-      DRAFT,
+      [firstStep(fixture).args, recordedText(fixture, 'stdout'), recordedExit(fixture).code],
+      [DRAFT.steps[0].args, STDOUT.join(''), 3],
     );
+    assert.deepEqual(eventsOf(fixture).slice(0, 2), DRAFT.steps[0].events.slice(0, 2));
     assert.deepEqual(
       format.warningsOf(fixture, (key) => key),
       [],
     );
   });
 
-  for (const [title, textOf] of [
-    ['printed', () => printFixture(DRAFT)],
-    ['hand-written', () => handWritten],
+  for (const [title, original] of [
+    ['printed', print],
+    ['hand-written', () => sourceWith(handWritten)],
   ] as const) {
     describe(`in a ${title} fixture`, () => {
       it('has ranges that point at their text', () => {
-        const fixture = read(textOf());
+        const fixture = read(original());
         const { text } = fixture.source;
         const at = ({ offset, length }: Span) => text.slice(offset, offset + length);
         const piece = piecesOf(fixture, 'stdout').find((each) => each.text.includes('second'));
@@ -109,34 +145,35 @@ function conforms(format: Format, { path, handWritten, faulty }: Sample): void {
       });
 
       it('changes no byte without hunks', () => {
-        assert.equal(textOfEdit(format.withText(read(textOf()), [])), textOf());
+        assert.equal(sourceOf(format.withText(read(original()), [])).text, original().text);
       });
 
       it('changes only the lines of a hunk', () => {
-        const before = read(textOf());
+        const before = read(original());
         const hunk: Hunk = { channel: 'stdout', line: 1, removed: STDOUT.slice(1, 2), added: ['new\n'] };
-        const after = read(textOfEdit(format.withText(before, [hunk])));
+        const after = read(sourceOf(format.withText(before, [hunk])));
         assert.equal(recordedText(after, 'stdout'), 'first\nnew\nthird\n');
-        const line = splitLines(textOf()).findIndex((each) => each.includes('second'));
+        const line = splitLines(original().text).findIndex((each) => each.includes('second'));
         assert.deepEqual(
           splitLines(after.source.text).toSpliced(line, 1),
-          splitLines(textOf()).toSpliced(line, 1),
+          splitLines(original().text).toSpliced(line, 1),
         );
         assert.equal(format.findLoss(before, after), undefined);
       });
 
+      if (!inline) return;
       it('adds masks after those that are there', () => {
-        let fixture = read(textOf());
+        let fixture = read(original());
         for (const name of ['uuid', 'pid'])
-          fixture = read(applyEdits(fixture.source.text, inline.addMasks(fixture, [{ name }])));
+          fixture = read(sourceWith(applyEdits(fixture.source.text, inline.addMasks(fixture, [{ name }]))));
         assert.deepEqual(fixture.metadata.masks, ['uuid', 'pid']);
-        assert.deepEqual(eventsOf(fixture), eventsOf(read(textOf())));
+        assert.deepEqual(eventsOf(fixture), eventsOf(read(original())));
       });
     });
   }
 
   it('takes in a changed request, and nothing else', () => {
-    const fixture = read(printFixture(DRAFT));
+    const fixture = read(print());
     const [request] = trafficOf(fixture);
     assert.ok(request);
     const amended = format.withRequests(fixture, [
@@ -147,23 +184,13 @@ function conforms(format: Format, { path, handWritten, faulty }: Sample): void {
         differences: [{ path: ['path'], before: '/old', after: '/new' }],
       },
     ]);
-    assert.equal(
-      typeof amended === 'string' ? amended : amended.source.text,
-      fixture.source.text.replace('/old', '/new'),
-    );
-  });
-
-  it('finds the event at an offset, and repeats it with others between', () => {
-    const fixture = read(printFixture(DRAFT));
-    const { text } = fixture.source;
+    const textsOf = ({ source }: Fixture) =>
+      [source, ...(source.companions?.files ?? [])].map(({ text }) => text);
     assert.deepEqual(
-      ['greet', '/old', 'third'].map((each) => inline.eventIndexAt(fixture, text.indexOf(each))),
-      [-1, 0, 2],
+      typeof amended === 'string' ? amended : textsOf(amended),
+      textsOf(fixture).map((text) => text.replace('/old', '/new')),
     );
-    const reset = { time_ms: 1, kind: 'http', data: { event: 'reset' } };
-    const [{ events }] = DRAFT.steps;
-    const repeated = read(applyEdits(text, inline.repeatEvent(fixture, 0, [reset])));
-    assert.deepEqual(eventsOf(repeated), [events[0], reset, ...events]);
+    assert.match(textsOf(fixture).join(), /\/old/);
   });
 
   it('says where bad input is at fault', () => {
@@ -178,6 +205,29 @@ function conforms(format: Format, { path, handWritten, faulty }: Sample): void {
         ['error', path, { line: lines.length - 1, character: lines.at(-1)?.length }],
       );
     }
+  });
+
+  if (!inline) return;
+  it('holds the whole of a draft', () => {
+    const fixture = read(print());
+    const { args, env } = firstStep(fixture);
+    assert.deepEqual(
+      { metadata: { ...fixture.metadata }, steps: [{ args, env: { ...env }, events: eventsOf(fixture) }] },
+      DRAFT,
+    );
+  });
+
+  it('finds the event at an offset, and repeats it with others between', () => {
+    const fixture = read(print());
+    const { text } = fixture.source;
+    assert.deepEqual(
+      ['greet', '/old', 'third'].map((each) => inline.eventIndexAt(fixture, text.indexOf(each))),
+      [-1, 0, 2],
+    );
+    const reset = { time_ms: 1, kind: 'http', data: { event: 'reset' } };
+    const [{ events }] = DRAFT.steps;
+    const repeated = read(sourceWith(applyEdits(text, inline.repeatEvent(fixture, 0, [reset]))));
+    assert.deepEqual(eventsOf(repeated), [events[0], reset, ...events]);
   });
 }
 

@@ -141,9 +141,10 @@ function storedLines({ lines, span }: WrittenStep): StoredText {
   const faults = new Map(
     lines.flatMap(({ fault }, index) => (fault === undefined ? [] : [[index, fault] as const])),
   );
+  const [first = span, last = span] = [lines[0]?.span, lines.at(-1)?.span];
   return {
     text: texts.join(''),
-    span,
+    span: { offset: first.offset, length: last.offset + last.length - first.offset },
     starts: offsetsOf(texts).slice(0, -1),
     offsets: lines.map((line) => line.span.offset),
     lengths: lines.map((line) => line.span.length),
