@@ -1,13 +1,17 @@
 import { closeSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import type { Problem } from '../base/source';
+import type { Parsed, Problem, Source } from '../base/source';
 import { chooseDriver, DRIVERS } from '../drivers/drivers';
 import { describeSystemError, errorCode, readSource, relativePath, statOf, upFrom } from '../os/disk';
 import { CONFIG_NAME } from '../project/config';
-import { discover } from '../project/discover';
+import { discover, fixtureTest, transcriptsAmong } from '../project/discover';
 import { configText } from '../project/init/config-text';
 import { surveyManifests } from '../project/init/survey';
 import { Projects } from '../project/projects';
+import { globsFor, withFixtureGlobs } from './name-transcripts';
+import { fixtureWriter } from './write';
+
+export const CONFIG_EXISTS = `${CONFIG_NAME} already exists. Edit it, or remove it to start again.`;
 
 export interface Proposal {
   /** Always a valid config. */
@@ -64,9 +68,33 @@ export function writeConfig(root: string, text: string): string | undefined {
     // Half a config would fail every run, and stand in the way of the next try.
     if (descriptor !== undefined) rmSync(file, { force: true });
     return errorCode(error) === 'EEXIST'
-      ? `${CONFIG_NAME} already exists. Edit it, or remove it to start again.`
+      ? CONFIG_EXISTS
       : `cannot write ${CONFIG_NAME}: ${describeSystemError(error)}. Check the folder and its permissions.`;
   } finally {
     if (descriptor !== undefined) closeSync(descriptor);
   }
+}
+
+export interface UnnamedTranscripts {
+  config: Source;
+  files: string[];
+}
+
+/** The transcripts under the config in `root`, less those that it names or excludes. It only reads. */
+export function findUnnamedTranscripts(root: string): Parsed<UnnamedTranscripts> {
+  const projects = new Projects(readSource, [root], chooseDriver);
+  const [project, source] = [projects.projectOf(root), projects.read(path.join(root, CONFIG_NAME))];
+  if (!project.ok) return project;
+  if (!source.ok) return source;
+  const config = source.value;
+  const found = transcriptsAmong(discover([root], projects, true).unnamed, projects);
+  const text = withFixtureGlobs(config, globsFor(root, found));
+  const files = found.filter(fixtureTest(projects.withSources([{ ...config, text }])));
+  return { ok: true, value: { config, files } };
+}
+
+/** Adds to the config's "fixtures". Returns why it did not. */
+export async function addFixtureGlobs(config: Source, globs: readonly string[]): Promise<string | undefined> {
+  const outcome = await fixtureWriter()({ before: config, text: withFixtureGlobs(config, globs) });
+  return outcome.kind === 'written' ? undefined : `${CONFIG_NAME}: ${outcome.reason}`;
 }

@@ -20,6 +20,7 @@ const FURTHER = [
     '// Variables that reach the program while recording, and whose values stay out of fixtures.',
     '// "secrets": ["NOTES_TOKEN"],',
   ],
+  ['// A cram or Markdown transcript runs only if "fixtures" names it. "retake init" offers to add them.'],
 ];
 
 /** Every setting ends in a comma, so that any commented one can be turned on as it stands. */
