@@ -42,7 +42,7 @@ export function findCoverage(files: readonly string[], projects: Projects): Cove
     const fixture = readFixture(projects.read(file));
     if (!fixture.ok) problems.push(fixture.problems[0]);
     else
-      for (const step of eachStep(fixture.value))
+      for (const step of eachStep(fixture.value).filter(namesProgram))
         listed.push({ path: file, args: firstStep(step).args, outcome: outcomeOf(step) });
     const project = projects.projectOf(path.dirname(file));
     if (project.ok) governing.add(project.value);
@@ -51,6 +51,12 @@ export function findCoverage(files: readonly string[], projects: Projects): Cove
     .flatMap(({ config }) => (config.require ?? []).map(requiredArgs))
     .filter((args) => typeof args !== 'string');
   return { commands: byCommand(listed, required), problems };
+}
+
+/** A transcript's step may only set a variable, or open a block of the shell's. */
+function namesProgram(step: OneStep): boolean {
+  const { script, args } = firstStep(step);
+  return script === undefined || !/^(?:\w+=|[({]|(?:if|for|while|until|case)?$)/.test(args[0] ?? '');
 }
 
 function outcomeOf(fixture: OneStep): Outcome {
