@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { encodeBytes } from '../base/bytes';
 import { commandLine, visible } from '../base/display';
 import type { Result } from '../compare/result';
 import { withPool } from '../engine/pool';
@@ -64,7 +65,7 @@ async function bless(paths: readonly string[], flags: BlessFlags): Promise<numbe
   if (flags.json) {
     printJson(results, problems, blessings?.outcomes, { groups, patch });
   } else {
-    if (patch) process.stdout.write(process.stdout.isTTY ? visible(patch) : patch);
+    if (patch) process.stdout.write(process.stdout.isTTY ? visible(patch) : encodeBytes(patch));
     printText({ paths, results, problems, blessings, seconds: process.uptime(), verbose }, stream);
   }
 

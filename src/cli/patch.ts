@@ -1,9 +1,10 @@
 import path from 'node:path';
 import { formatPatch, type StructuredPatchHunk } from 'diff';
 import { findGaps, type Gap } from '../base/align';
+import { decodeBytes } from '../base/bytes';
 import { splitLines } from '../base/lines';
 import { encodeSource } from '../base/source';
-import type { Rewrite } from '../engine/write';
+import type { OtherChange, Rewrite } from '../engine/write';
 import { isWithin, realPathOf, relativePath, upFrom, workTreeOf } from '../os/disk';
 
 export interface Patch {
@@ -18,25 +19,31 @@ const CONTEXT_LINES = 3;
 
 /** As `git diff` would print it after the rewrites: paths start at the top of the work tree. */
 export function patchOf(rewrites: readonly Rewrite[], cwd: string): Patch {
-  const byFile = new Map<string, Rewrite>();
+  const byFile = new Map<string, OtherChange>();
   const conflicts: string[] = [];
   for (const rewrite of rewrites) {
     // Git would patch a link itself, and refuses a path that leads through one.
-    const file = realPathOf(rewrite.before.path);
-    const first = byFile.get(file);
-    if (!first) byFile.set(file, rewrite);
-    else if (first.text !== rewrite.text) conflicts.push(rewrite.before.path);
+    const changes = changesIn(rewrite).map((change) => ({ ...change, path: realPathOf(change.path) }));
+    if (changes.some(({ path: file, after }) => (byFile.get(file)?.after ?? after) !== after))
+      conflicts.push(rewrite.before.path);
+    else for (const change of changes) byFile.set(change.path, change);
   }
   const files = [...byFile.keys()];
   const common = upFrom(cwd).find((folder) => files.every((file) => isWithin(folder, file))) ?? cwd;
   const top = workTreeOf(common) ?? common;
-  const text = Array.from(byFile, ([file, rewrite]) => filePatch(relativePath(top, file), rewrite)).join('');
+  const text = Array.from(byFile, ([file, change]) => filePatch(relativePath(top, file), change)).join('');
   return { text, applyIn: common === cwd ? undefined : path.relative(cwd, top), conflicts };
 }
 
-function filePatch(name: string, { before, text }: Rewrite): string {
-  const linesOf = (content: string) => splitLines(encodeSource({ ...before, text: content }).toString());
-  const [old, fresh] = [linesOf(before.text), linesOf(text)];
+/** The fixture and its companions, of which a bless makes and removes none. */
+function changesIn({ before, text, others = [] }: Rewrite): OtherChange[] {
+  const stored = (content: string) => decodeBytes(encodeSource({ ...before, text: content }));
+  const own = { path: before.path, before: stored(before.text), after: stored(text) };
+  return text === before.text ? [...others] : [own, ...others];
+}
+
+function filePatch(name: string, { before = '', after = '' }: OtherChange): string {
+  const [old, fresh] = [splitLines(before), splitLines(after)];
   // The library's own `structuredPatch` has no budget, and takes quadratic time where many lines change.
   const hunks = neighbouring(findGaps(old, fresh)).map((gaps) => hunkOf(gaps, old, fresh));
   const names = { oldFileName: `a/${name}`, newFileName: `b/${name}` };

@@ -66,13 +66,10 @@ export function findObstacle(fixture: Fixture, setting: Setting): Problem | unde
   const { project } = setting;
   const refusal = findHarnessRefusal(fixture.metadata, setting);
   if (refusal) return errorAt(placeInMetadata(fixture, [refusal.key], 'name'), refusal.message);
+  const ofSteps = findUnrunnableSteps(fixture, setting);
+  if (ofSteps) return ofSteps;
   const replayed = [...ALWAYS_REPLAYED, ...driverOf(setting, fixture.metadata).eventKinds];
   const event = eventsIn(fixture).find((candidate) => !replayed.includes(kindNameOf(candidate)));
-  if (event && kindNameOf(event) === 'run' && setting.driver.can.runsProgram)
-    return errorAt(
-      placeOfEvent(fixture, event),
-      'a fixture of several steps needs format 2. Put "format": 2 in "metadata".',
-    );
   if (event) {
     return errorAt(
       placeOfEvent(fixture, event),
@@ -85,6 +82,20 @@ export function findObstacle(fixture: Fixture, setting: Setting): Problem | unde
   return errorAt(
     placeInConfig(project, ['network']) ?? placeOfCommand(fixture),
     `a harness runs with your own network. Remove "network", or set "harness": false in ${CONFIG_NAME}.`,
+  );
+}
+
+export const NO_STEPS_IN_HARNESS = `a harness replays no fixture of several steps. Keep those in a folder whose ${CONFIG_NAME} has "harness": false.`;
+
+/** Format 1 takes a `run` event for one of an unknown kind, and a harness runs one command. */
+export function findUnrunnableSteps(fixture: Fixture, { driver }: Setting): Problem | undefined {
+  const event = eventsIn(fixture).find((candidate) => kindNameOf(candidate) === 'run');
+  if (!event || (driver.can.runsProgram && event.kind === 'run')) return undefined;
+  return errorAt(
+    placeOfEvent(fixture, event),
+    driver.can.runsProgram
+      ? 'a fixture of several steps needs format 2. Put "format": 2 in "metadata".'
+      : NO_STEPS_IN_HARNESS,
   );
 }
 

@@ -27,8 +27,11 @@ export interface Transcript {
 
 export type ShellPaths = Record<'root' | 'outer' | 'temp' | 'shell', string>;
 
-/** In a line that is to be written, it stands for any characters. Each format spells it as its own wildcard. */
-export const ANY_TEXT = '${any}';
+/**
+ * In a line that is to be written, it stands for any characters. Each format spells it as its own wildcard. The name
+ * is Retake's own, so that a program which prints a template is not taken to mean it.
+ */
+export const ANY_TEXT = '${retake:any-text}';
 
 /** As a whole line, it stands for any number of lines, in a format that can say so. */
-export const ANY_LINES = '${any lines}\n';
+export const ANY_LINES = '${retake:any-lines}\n';

@@ -76,7 +76,9 @@ export function discover(targets: readonly string[], projects: Projects, mayRunG
     } else if (path.basename(target) === CONFIG_NAME) {
       configs.add(target);
     } else {
-      const why = findNoTranscript(target, projects);
+      const why = isCompanionJson(target)
+        ? 'it belongs to the transcript beside it. Name that.'
+        : findNoTranscript(target, projects);
       if (why === undefined) fixtures.add(target);
       else passedOver.push(warningAt(startOf(target), `this is no fixture, since ${why}`));
     }
@@ -88,6 +90,12 @@ export function discover(targets: readonly string[], projects: Projects, mayRunG
     passedOver,
     unnamed,
   };
+}
+
+/** It has the look of a fixture, and is only a part of the transcript that it is named after. */
+function isCompanionJson(file: string): boolean {
+  const [, owner] = /^(.+)\.\w+\.json$/s.exec(path.basename(file)) ?? [];
+  return owner !== undefined && !!formatFor({ path: owner }).transcripts && isCompanion(path.basename(file));
 }
 
 /** Those that would be fixtures if the config named them. */
@@ -148,7 +156,7 @@ export function fixtureTest(projects: Projects): (file: string) => boolean {
     const name = relativePath(config ? path.dirname(config) : path.parse(file).root, file);
     if (!matches(name)) return false;
     if (formatFor({ path: file }).transcripts) return findNoTranscript(file, projects) === undefined;
-    return file.endsWith('.session.json') || !(isCompanion(file) || isOtherJson(file, projects));
+    return file.endsWith('.session.json') || !(isCompanionJson(file) || isOtherJson(file, projects));
   };
 }
 

@@ -10,7 +10,7 @@ import { storedContent, type Draft, type DraftStep, type NewEvent } from '../mod
 import { hasFailed, recordedExit, type Exit } from '../model/exit';
 import { storedShape } from '../model/file-shapes';
 import { firstStep, startMsOf, type Fixture, type OneStep, type Step } from '../model/fixture';
-import { recordedRun, type Actual, type PrintedFolders } from '../model/run';
+import type { Actual, PrintedFolders } from '../model/run';
 import type { Traffic } from '../peers/traffic';
 import { CONFIG_NAME } from '../project/config';
 import type { Placeholders } from '../project/placeholders';
@@ -56,8 +56,8 @@ export interface LiveStep {
 type Around = Omit<Surroundings, 'fixture' | 'step'> & { fixture: Fixture };
 
 interface Telling {
-  /** The index of the first of the steps. */
-  from: number;
+  /** The steps before these, which were replayed. They stay as they are recorded. */
+  earlier: readonly Actual[];
   /** Their commands are in no file yet. */
   isNew: boolean;
   asRecorded(event: NewEvent): NewEvent;
@@ -70,7 +70,7 @@ const TIMEOUT_MARGIN = 3;
 export function printLiveRun(
   around: Around,
   steps: readonly LiveStep[],
-  telling: Telling = { from: 0, isNew: true, asRecorded: (event) => event },
+  telling: Telling = { earlier: [], isNew: true, asRecorded: (event) => event },
 ): Edited {
   const { fixture, placeholders, rules } = around;
   // The command may hold a credential that only its traffic has shown to be one.
@@ -82,16 +82,8 @@ export function printLiveRun(
     return { ...draft, events: draft.events.map((event) => telling.asRecorded(event)) };
   });
   if (!first) return 'has no step to record';
-  if (
-    telling.isNew &&
-    steps.some(
-      ({
-        fixture: {
-          steps: [{ script = '' }],
-        },
-      }) => hide(script) !== script,
-    )
-  )
+  const scripts = steps.flatMap((step) => firstStep(step.fixture).script ?? []);
+  if (telling.isNew && scripts.some((script) => hide(script) !== script))
     return `would hold a credential in its command. Put that in a variable, and list the variable under "secrets" in ${CONFIG_NAME}`;
 
   const longestMs = steps.reduce(
@@ -105,6 +97,7 @@ export function printLiveRun(
     metadata: { ...metadata, timeout_ms, duration: Math.round(elapsedMs * 1e6) },
     steps: [first, ...rest],
   };
+  const from = telling.earlier.length;
   const hunks = () => {
     const live = steps.map(({ run, written }): Actual => ({
       output: { ...run.eventLog.printed(placeholders), ...written },
@@ -112,9 +105,9 @@ export function printLiveRun(
       reportsRunError: false,
       folders: run.folders?.(),
     }));
-    return judge(fixture, [...recordedRun(fixture).slice(0, telling.from), ...live], rules).hunks;
+    return judge(fixture, [...telling.earlier, ...live], rules).hunks.filter(({ step = 0 }) => step >= from);
   };
-  return formatFor(fixture.source).printRun(fixture, { from: telling.from, draft, hunks });
+  return formatFor(fixture.source).printRun(fixture, { from, draft, hunks });
 }
 
 function draftOf(

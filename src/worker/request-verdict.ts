@@ -80,6 +80,9 @@ export async function examineRequests(
     verdict: 'unstable',
     reason: `${finding} ${remedy}`,
     hunks: [],
+    steps: result.steps?.map((each, index) =>
+      index === step ? { verdict: 'unstable', range: each.range, durationMs: each.durationMs } : each,
+    ),
     evidence: undefined,
   });
   const isAll = variation.isAll && keptShape(one);

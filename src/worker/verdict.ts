@@ -86,16 +86,11 @@ function stoppedResult(
 ): Result {
   if (!progress || !showsSteps(fixture)) return result;
   return inTime(fixture, setting, () => {
-    const { divergences, hunks } = judge(fixture, progress.run, rulesFor(fixture, setting));
-    return {
-      ...result,
-      steps: stepResults(
-        fixture,
-        result,
-        { divergences: new Map([...divergences, ...last]), hunks },
-        progress.times,
-      ),
-    };
+    const earlier = judge(fixture, progress.run, rulesFor(fixture, setting));
+    const judgement = { ...earlier, divergences: new Map([...earlier.divergences, ...last]) };
+    // An earlier step that diverged is the likely cause of a stray call.
+    const whole = last.size > 0 ? judgedResult(fixture, judgement) : result;
+    return { ...whole, steps: stepResults(fixture, whole, judgement, progress.times) };
   });
 }
 

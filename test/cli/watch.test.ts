@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { renameSync, rmSync, symlinkSync } from 'node:fs';
 import { startRetake } from '../support/cli';
-import { shell, shellWith, stdout } from '../support/fixtures';
+import { cramFile, markdownFile, shell, shellWith, stdout } from '../support/fixtures';
 import { hasEnded, pidsIn, until } from '../support/processes';
 import { TestProject, type Files } from '../support/project';
 import { follow } from './follow';
@@ -45,6 +45,21 @@ describe('retake run --watch', () => {
       ...files,
     });
   }
+
+  it('replays a transcript when it or a file that belongs to it is saved', async () => {
+    const project = TestProject.create({
+      'retake.jsonc': JSON.stringify({ fixtures: ['*.t', '*.md'], watch: ['src/**'] }),
+      'a.t': cramFile('$ true'),
+      'b.md': markdownFile('$ echo one >f'),
+      'b.out/f': 'one\n',
+    });
+    const next = start(project);
+    assert.match(await next(IDLE), /2 fixtures: 2 passed/);
+    save(project, 'a.t', cramFile('$ true', '$ false'));
+    assert.match(await next(IDLE), /In step 2: \$ false.*1 fixture: 1 diverged/s);
+    save(project, 'b.out/f', 'two\n');
+    assert.match(await next(IDLE), /two → one/);
+  });
 
   it('replays only a fixture that is saved, new or linked, and recalls the other failures', async () => {
     const project = TestProject.create({ 'a.session.json': PASSING, 'real/b.json': shell('false') });

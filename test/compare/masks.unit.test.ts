@@ -55,6 +55,12 @@ describe('presets', () => {
     '«Fri, 02 Jan 2026 03:04:05» GMT, «Fri Jan  2 03:04:05 UTC 2026»',
     'due 2026-01-02',
   );
+  check(
+    'date',
+    '«2026-01-02»T03:04 log_«2026/01/02» «2/1/2026» «02.01.2026»',
+    '«Fri, 2 Jan 2026», «January 2nd, 2026»',
+    '2026-13-02 v1.2.3 12026-01-02, May 2026',
+  );
   check('time', '[«03:04:05.1»] 3:04');
   check(
     'duration',
@@ -144,6 +150,41 @@ describe('numbered masks', () => {
           assert.equal(inOrder(blessed([id], one, printed) ?? one), inOrder(printed));
       },
     );
+  });
+});
+
+describe('the spaces preset', () => {
+  const check = checker({ preset: 'spaces' });
+  check('a table with other padding', 'a  1\nbb 2\n', 'a     1\nbb    2\n');
+  check('only the line whose words changed', 'a  1\nb  2\n', 'a    1\nb    3\n', 'a  1\nb    3\n');
+  check('a space that is gone, and a tab', 'a b\nc d\n', 'ab\nc\td\n', 'ab\nc\td\n');
+});
+
+describe('a mask with anyOrder', () => {
+  const OK = { pattern: '^ok ', anyOrder: true };
+  const check = checker(OK, { preset: 'duration' });
+  check('neighbours in another order', 'ok a 1s\nok b 2s\nend\n', 'ok b 3s\nok a 4s\nend\n');
+  check('a last line with no newline that moves', 'ok a\nok b', 'ok b\nok a');
+  check(
+    'a changed line in its recorded place',
+    'ok a\nok b\nok c\n',
+    'ok c\nok x\nok a\n',
+    'ok a\nok x\nok c\n',
+  );
+  check('a line that comes twice', 'ok a\nok b\n', 'ok b\nok a\nok b\n', 'ok a\nok b\nok b\n');
+  check('a line that leaves its neighbours', 'ok a\n-\nok b\n', 'ok b\n-\nok a\n', 'ok b\n-\nok a\n');
+  check('other lines in another order', 'a\nb\n', 'b\na\n', 'b\na\n');
+
+  it('passes exactly if each run of its lines holds the same ones', () => {
+    const lines = fc.array(fc.constantFrom('ok a\n', 'ok b\n', '-\n'), { maxLength: 5 });
+    const sorted = (text: string) => text.replace(/(?:ok .\n)+/g, (run) => run.split('\n').sort().join());
+    const pairs = lines.chain((one) =>
+      fc.tuple(fc.constant(one), fc.oneof(lines, fc.shuffledSubarray(one, { minLength: one.length }))),
+    );
+    forAll(pairs, 200, ([one, other]) => {
+      const [recorded, printed] = [one.join(''), other.join('')];
+      assert.equal(hunksOf([OK], recorded, printed).length === 0, sorted(recorded) === sorted(printed));
+    });
   });
 });
 

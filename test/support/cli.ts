@@ -30,6 +30,7 @@ export interface JsonResult {
   reason: string;
   diff: string;
   durationMs: number;
+  steps?: { line: number; verdict: string; reason?: string; durationMs: number }[];
   blessed: boolean;
   refusal?: string;
   location?: { file: string; line: number };
@@ -86,4 +87,14 @@ export function resultFor({ results }: JsonReport, fixture: string): JsonResult 
   const result = results.find((candidate) => candidate.fixture === fixture);
   if (!result) throw new Error(`the report has no result for ${fixture}`);
   return result;
+}
+
+/** For each fixture, its verdict and those of its steps, as in "diverged: passed diverged passed". */
+export function stepVerdicts({ results }: JsonReport): Record<string, string> {
+  return Object.fromEntries(
+    results.map(({ fixture, verdict, steps = [] }) => [
+      fixture,
+      [`${verdict}:`, ...steps.map((step) => step.verdict)].join(' '),
+    ]),
+  );
 }

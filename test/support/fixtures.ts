@@ -29,3 +29,22 @@ export function shell(script: string, ...events: EventJson[]): string {
 export function shellWith(metadata: Record<string, unknown>, script: string, ...events: EventJson[]): string {
   return fixtureText({ args: ['sh', '-c', script], ...metadata }, ...events);
 }
+
+/** Starts a further step, which is a shell script. */
+export const run = (script: string, more: object = {}) =>
+  event('run', { args: ['sh', '-c', script], ...more });
+
+/** A fixture in format 2 whose first step is a shell script. */
+export function story(script: string, ...events: EventJson[]): string {
+  return shellWith({ format: 2 }, script, ...events);
+}
+
+/** The lines of a session at a shell, such as "$ echo a" and "a", as a cram file. */
+export function cramFile(...lines: string[]): string {
+  return lines.map((line) => `  ${line}\n`).join('');
+}
+
+/** The same in Markdown. */
+export function markdownFile(...lines: string[]): string {
+  return ['```console', ...lines, '```\n'].join('\n');
+}

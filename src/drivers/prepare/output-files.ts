@@ -15,6 +15,7 @@ import { ALL_BITS, modeBitsIn, modeWithin } from '../../os/modes';
 import { USER_ID } from '../../os/platform';
 import { entryAt, modeOf, namesIn, targetOf } from '../../os/tree';
 import { globMatcher } from '../../project/globs';
+import type { Placeholders } from '../../project/placeholders';
 import { errored, type Stopped } from '../replay';
 import { HOME_FOLDER, TEMP_FOLDER } from './environment';
 import type { PreparedRun } from './prepare';
@@ -57,6 +58,14 @@ export function collectOutputs(prepared: PreparedRun & { fixture: OneStep }): Wr
     const message = `cannot read the output files: ${describeSystemError(error)}. Narrow "outputs", or fix the program.`;
     return errored(place, message);
   }
+}
+
+/** A later step may have shown that something in them is a credential. */
+export function hideAgain(written: Written, { redactor }: Placeholders): Written {
+  return {
+    ...written,
+    files: new Map(Array.from(written.files, ([name, text]) => [name, redactor.hide(text)])),
+  };
 }
 
 /** Each folder comes before what it holds. Only with `opens` does it alter a mode to look inside one. */

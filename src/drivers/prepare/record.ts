@@ -3,6 +3,7 @@ import { judge } from '../../compare/judge';
 import { LearntValues } from '../../compare/learnt-values';
 import { textsIn } from '../../model/channels';
 import { firstStep, hasOneStep, placeOfCommand, stepAt } from '../../model/fixture';
+import type { Actual } from '../../model/run';
 import { placeholdersFor } from '../../project/placeholders';
 import { printLiveRun, type LiveStep } from '../../record/live-run';
 import { refreshedFiles } from '../../record/originals';
@@ -10,10 +11,9 @@ import { describeParts } from '../../secrets/listing';
 import type { Recorded, Recording } from '../driver';
 import { errored, type RunContext, type Stopped } from '../replay';
 import { watchForLeftOut } from './left-out';
-import { collectOutputs } from './output-files';
+import { collectOutputs, hideAgain } from './output-files';
 import { withPreparedRun, type PreparedRun } from './prepare';
 import { playSteps } from './replay';
-import { hideAgain } from './step-files';
 import { beginStep, liveProgramRunner, type LiveRunner, type PlayProgram, type RecordProgram } from './steps';
 
 /** For a driver that starts a program for each step. */
@@ -42,9 +42,11 @@ export function recordSteps(
     const runner = start(prepared);
     try {
       const values = new LearntValues(prepared.rules);
-      const stopped =
-        from > 0 ? await replayEarlierSteps(from, prepared, runner, values, outer.signal, warn) : undefined;
-      return stopped ?? (await recordRest(recording, prepared, runner, values, warn));
+      const earlier =
+        from > 0 ? await replayEarlierSteps(from, prepared, runner, values, outer.signal, warn) : [];
+      return 'kind' in earlier
+        ? earlier
+        : await recordRest(recording, earlier, prepared, runner, values, warn);
     } finally {
       await runner.close?.();
     }
@@ -59,7 +61,7 @@ async function replayEarlierSteps(
   values: LearntValues,
   cancelled: AbortSignal,
   warn: (message: string) => void,
-): Promise<Stopped | undefined> {
+): Promise<readonly Actual[] | Stopped> {
   const { fixture, rules } = prepared;
   const replay = await playSteps(count, prepared, runner, values, cancelled);
   const refuse = (step: number, reason: string) =>
@@ -79,11 +81,12 @@ async function replayEarlierSteps(
     warn(
       `The text of step ${(hunks[0].step ?? 0) + 1} is not as recorded. That was left as it is, for "retake run" to show.`,
     );
-  return undefined;
+  return replay.run;
 }
 
 async function recordRest(
-  { args, userLink, from = 0 }: Recording,
+  { args, userLink }: Recording,
+  earlier: readonly Actual[],
   prepared: PreparedRun,
   runner: LiveRunner,
   values: LearntValues,
@@ -92,7 +95,7 @@ async function recordRest(
   const { fixture, placeholders } = prepared;
   const findLeftOut = fixture.transcript ? undefined : watchForLeftOut(prepared);
   const steps: LiveStep[] = [];
-  for (let index = from; index < fixture.steps.length; index++) {
+  for (let index = earlier.length; index < fixture.steps.length; index++) {
     const [recorded, step] = [stepAt(fixture, index), beginStep(index, prepared, values)];
     if ('kind' in step) return step;
     const run = await runner.record(
@@ -112,7 +115,7 @@ async function recordRest(
   }
   for (const step of steps.slice(0, -1)) step.written = hideAgain(step.written, placeholders);
   const newRun = printLiveRun(prepared, steps, {
-    from,
+    earlier,
     isNew: !userLink.again,
     asRecorded: (event) => values.asRecorded(event),
   });

@@ -4,8 +4,8 @@ import type { Actual } from '../../model/run';
 import { secretsOf } from '../../project/placeholders';
 import type { Setting } from '../../project/project';
 import type { Replay, RunContext, StepsRun, Stopped } from '../replay';
+import { collectOutputs, hideAgain } from './output-files';
 import { withPreparedRun, type PreparedRun } from './prepare';
-import { hideAgain, outputCollector } from './step-files';
 import { beginStep, programRunner, type Played, type PlayProgram, type StepRunner } from './steps';
 
 /** Prepares a fresh scratch folder, has a runner play the steps there, and collects the rest. */
@@ -54,7 +54,6 @@ export async function playSteps(
   cancelled: AbortSignal,
 ): Promise<Replay> {
   const { traffic, placeholders, work } = prepared;
-  const collect = outputCollector(prepared);
   const steps: (() => Actual)[] = [];
   const times: number[] = [];
   const progress = (): StepsRun => ({ run: steps.map((actual) => actual()), times });
@@ -68,7 +67,7 @@ export async function playSteps(
     const fault = cancelled.aborted ? undefined : traffic?.fault;
     if (played.kind !== 'played')
       return { ...(fault ? { kind: 'strayed', fault } : played), progress: progress() };
-    const written = collect(index);
+    const written = collectOutputs({ ...prepared, fixture: stepAt(prepared.fixture, index) });
     if ('kind' in written) return { ...(fault ? { kind: 'strayed', fault } : written), progress: progress() };
 
     command ??= played.command;

@@ -26,6 +26,8 @@ import { isBuildOutput, placesSearched, reportMissing, scriptOf } from './missin
 interface ImaginedRun extends Examination, Pick<PreparedRun, 'cwd' | 'env' | 'placeholders'> {
   /** Whether a replay would have something at this path that is not there yet. */
   provides(file: string): boolean;
+  /** What would have put it there, if more could than "files" and "setup". */
+  providers?: string;
 }
 
 /** Checks what the config, and these fixtures, would start. */
@@ -36,7 +38,7 @@ export async function checkPrograms(fixtures: readonly Fixture[], examination: E
     fixture,
     prepared: imaginedRun(fixture.metadata, firstStep(fixture), examination),
   }));
-  const bare = imaginedRun({}, { args: [] }, examination);
+  const bare = imaginedRun({}, {}, examination);
   if (!isWithin(work, bare.cwd) && !statOf(bare.cwd)?.isDirectory()) {
     findings.error(
       configPlace(project, 'cwd'),
@@ -57,14 +59,29 @@ export async function checkPrograms(fixtures: readonly Fixture[], examination: E
     for (const [index, args] of (fixture.metadata.setup ?? []).entries()) {
       await check(args, placeInMetadata(fixture, ['setup', index]), prepared);
     }
-    await check(firstStep(fixture).args, placeOfCommand(fixture), prepared);
+    // Only its shell can tell what a transcript's commands would start.
+    const [first, ...later] = fixture.steps;
+    await check(fixture.transcript?.shell ?? first.args, placeOfCommand(fixture), prepared);
+    for (const step of fixture.transcript ? [] : later) {
+      const run = imaginedRun(fixture.metadata, { env: { ...first.env, ...step.env } }, examination);
+      const provides = (file: string) => isWithin(work, file);
+      await check(step.args, placeOfCommand(fixture, step), {
+        ...run,
+        provides,
+        providers: '"files", "setup" or an earlier step',
+      });
+    }
   }
   for (const name of Object.keys(programs).filter((each) => !used.has(each))) {
     await check([name], configPlace(project, 'programs', name), bare);
   }
 }
 
-function imaginedRun(metadata: Metadata, step: StepCommand, examination: Examination): ImaginedRun {
+function imaginedRun(
+  metadata: Metadata,
+  step: Pick<StepCommand, 'env'>,
+  examination: Examination,
+): ImaginedRun {
   const { project, work } = examination;
   const { config } = project;
   const placeholders = placeholdersFor(project, work, { values: new Map(), live: false });
@@ -95,7 +112,7 @@ async function checkCommand(args: readonly string[], where: Place, prepared: Ima
   const command = resolveCommand(args, prepared);
   if (typeof command === 'string') {
     if (searched.some((file) => prepared.provides(file)))
-      findings.fact(name, 'comes from "files" or "setup"');
+      findings.fact(name, `comes from ${prepared.providers ?? '"files" or "setup"'}`);
     else reportMissing(name, searched, place, placeholders.restore(command), prepared);
     return name;
   }

@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import { messageOf } from '../../base/display';
 import { errorAt, failure, type Parsed } from '../../base/source';
 import { LOCKED } from '../../compare/advice';
-import { loadFixture } from '../../drivers/check';
+import { findUnrunnableSteps, loadFixture } from '../../drivers/check';
 import { firstStep, placeInMetadata, shownStep, showsSteps, type Fixture } from '../../model/fixture';
 import { inputsDigest } from '../../model/inputs';
 import { descriptionOf, trafficOf } from '../../model/traffic';
@@ -50,6 +50,8 @@ export function planAgain(path: string, projects: Projects): Parsed<Plan> {
   if (!fixture.ok) return fixture;
   if (fixture.value.metadata.locked)
     return failure(errorAt(placeInMetadata(fixture.value, ['locked'], 'name'), LOCKED));
+  const unrunnable = findUnrunnableSteps(fixture.value, setting.value);
+  if (unrunnable) return failure(unrunnable);
   const peers = Object.entries(setting.value.project.config.peers ?? {});
   const calls = peers.some(([, { upstream }]) => upstream) ? [] : trafficOf(fixture.value);
   const services = calls.flatMap((event) => descriptionOf(event).service ?? []);

@@ -1,9 +1,8 @@
 import { LOCKED } from '../../compare/advice';
-import { findObstacle, loadFixture } from '../../drivers/check';
+import { findObstacle, loadFixture, NO_STEPS_IN_HARNESS } from '../../drivers/check';
 import { formatFor } from '../../formats/formats';
 import { stepAt, type Fixture } from '../../model/fixture';
 import { terminalSize } from '../../model/terminal';
-import { CONFIG_NAME } from '../../project/config';
 import { fixtureTest } from '../../project/discover';
 import type { Projects } from '../../project/projects';
 import { describeEarlyPassword } from '../../record/passwords';
@@ -29,8 +28,7 @@ export async function appendStep(
   const [source, found] = [projects.read(request.target), projects.settingOf(request.target)];
   if (!source.ok) return source.problems[0].message;
   if (!found.ok) return describeProblem(person, found.problems[0]);
-  if (!found.value.driver.can.runsProgram)
-    return `a harness replays no fixture of several steps. Keep those in a folder whose ${CONFIG_NAME} has "harness": false.`;
+  if (!found.value.driver.can.runsProgram) return NO_STEPS_IN_HARNESS;
 
   // A page of prose becomes a transcript with its first command.
   const loaded = formatFor(source.value).transcripts?.findNoFixture(source.value)

@@ -5,10 +5,22 @@ import { judge } from '../../../src/compare/judge';
 import { judgedResult } from '../../../src/compare/result';
 import { blessFixture } from '../../../src/engine/bless/edit';
 import { selectFrom, type Selection } from '../../../src/engine/bless/selection';
+import { readFixture } from '../../../src/formats/formats';
 import { recordedOutput } from '../../../src/model/channels';
 import { recordedExit } from '../../../src/model/exit';
 import { actualOf, masking, rulesOf, type Run } from '../../compare/runs';
-import { event, exit, shell, shellWith, stderr, stdout } from '../../support/fixtures';
+import {
+  cramFile,
+  event,
+  exit,
+  markdownFile,
+  run as nextStep,
+  shell,
+  shellWith,
+  stderr,
+  stdout,
+  story,
+} from '../../support/fixtures';
 import { parsed } from '../../support/parsed';
 
 const rules = rulesOf(masking('\\d+ms'));
@@ -167,4 +179,25 @@ describe('a bless of a selection', () => {
       }),
     );
   });
+});
+
+describe('blessing one hunk of several steps', () => {
+  const formats = {
+    'a.json': (first: string, second: string) =>
+      story('a', stdout(`${first}\n`), nextStep('b'), stdout(`${second}\n`)),
+    'a.t': (first: string, second: string) => cramFile('$ a', first, '$ b', second),
+    'a.md': (first: string, second: string) => markdownFile('$ a', first, '$ b', second),
+  };
+  for (const [path, textWith] of Object.entries(formats)) {
+    it(`leaves the same change in another step of ${path}`, () => {
+      const fixture = readFixture({ path: `/${path}`, text: textWith('old', 'old'), bom: false });
+      assert.ok(fixture.ok);
+      const actual = [...actualOf({ stdout: 'new\n' }), ...actualOf({ stdout: 'new\n' })];
+      const result = judgedResult(fixture.value, judge(fixture.value, actual, rules));
+      const groups = groupHunks([{ ...result, masks: rules.masks }]).map(({ id }) => id);
+      const selected = selectFrom(fixture.value, actual, rules, { groups, only: result.hunks[1] });
+      const blessing = blessFixture(fixture.value, selected, rules);
+      assert.equal(blessing.kind === 'edited' && blessing.source.text, textWith('old', 'new'));
+    });
+  }
 });
