@@ -29,6 +29,9 @@ jobs:
         with:
           go-version-file: examples/stock/go.mod
           cache: false
+      # The judges of cram files. They need a POSIX shell.
+      - if: runner.os != 'Windows'
+        run: pipx install cram==0.7 && pipx install prysk==0.20.0
       - run: npm ci
       # With CI unset, a test that needs Loop's fixtures or a missing program is skipped with its reason.
       - run: env -u CI ${{ runner.os == 'Linux' && 'xvfb-run --auto-servernum' || '' }} npm test
