@@ -20,7 +20,7 @@ const ADVICE = 'nested repeats such as (a+)+ can run without end.';
 /** `mask` is the one that was being matched when the time ran out. */
 export class OutOfTime extends Error {
   constructor(
-    budgetMs: number,
+    private readonly budgetMs: number,
     readonly mask: Mask | undefined,
   ) {
     const took = `took over ${budgetMs / 1000} s`;
@@ -29,6 +29,11 @@ export class OutOfTime extends Error {
         ? `matching this mask ${took}. Simplify its pattern: ${ADVICE}`
         : `matching ${took}. Simplify the patterns in "masks", "expect" and "divergeOn": ${ADVICE}`,
     );
+  }
+
+  /** For a caller that knows which pattern of a transcript it was. */
+  aboutPattern(): string {
+    return `matching this pattern took over ${this.budgetMs / 1000} s. Simplify it: ${ADVICE}`;
   }
 }
 

@@ -4,7 +4,7 @@ import { stepAt, type Fixture } from '../model/fixture';
 import { applyHunks, findHunks, hunksByStep, type Hunk } from '../model/hunks';
 import { maskOf } from '../model/mask-schema';
 import { recordedRun, recordedStep, runWith } from '../model/run';
-import { ANY_LINES, ANY_TEXT } from '../model/transcript';
+import { ANY_IN_LINE, ANY_LINES, ANY_NUMBER, ANY_TEXT, ANY_WORD } from '../model/transcript';
 import { compareReplays, fitRun, judge, textsToCompare } from './judge';
 import { lineKey, maskSpans, mergeSpans, replaceSpans, type MaskedSpan } from './masks';
 import type { Evidence } from './result';
@@ -46,7 +46,7 @@ export function wildcardHunks(
       .flatMap(({ channel, before, after, key }) =>
         findHunks(channel, before, applyHunks(channel, after, own), key),
       )
-      .filter(({ added }) => added.some((line) => line === ANY_LINES || line.includes(ANY_TEXT)))
+      .filter(({ added }) => added.some((line) => line === ANY_LINES || line.match(ANY_IN_LINE)))
       .map((hunk) => ({ ...hunk, step: own[0]?.step }));
   });
 }
@@ -58,15 +58,23 @@ function withWildcards({ removed, added }: Hunk, anyLines: boolean): string[] | 
     const values = maskSpans(WHOLE_VALUES)(line).filter(({ start, end }) =>
       changed.some((part) => part.start < end && start < part.end),
     );
-    return withAnyText(line, [...changed, ...values, ...maskSpans(CLOCKS)(line)]);
+    const widened = withAnyText(line, [...changed, ...values, ...maskSpans(CLOCKS)(line)]);
+    return narrowed(widened, [line, added[index] ?? '']);
   });
+}
+
+/** A line that is nothing but a wildcard still says what all its `samples` have in common. */
+function narrowed(line: string, samples: readonly string[]): string {
+  if (withoutNewline(line) !== ANY_TEXT) return line;
+  const all = (pattern: RegExp) => samples.every((sample) => pattern.test(withoutNewline(sample)));
+  return line.replace(ANY_TEXT, all(/^\d+$/) ? ANY_NUMBER : all(/^[!-~]+$/) ? ANY_WORD : ANY_TEXT);
 }
 
 function withoutClocks({ removed, added }: Hunk): string[] | undefined {
   const clocks = [...CLOCKS, 'date', 'unix-time'];
   const key = lineKey(clocks.map(maskOf), false);
   return removed.map(key).join('') === added.map(key).join('')
-    ? added.map((line) => withAnyText(line, maskSpans(clocks)(line)))
+    ? added.map((line) => narrowed(withAnyText(line, maskSpans(clocks)(line)), [line]))
     : undefined;
 }
 

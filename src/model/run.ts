@@ -24,6 +24,8 @@ export interface Actual {
 export interface PrintedFolders {
   /** The folder that the run started in, with placeholders. */
   start: string;
+  /** The real path of TMPDIR. */
+  temp?: string;
   /** For each line that names a folder, the line as it was printed. */
   lines: ReadonlyMap<string, string>;
 }

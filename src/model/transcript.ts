@@ -1,4 +1,5 @@
 import type { LineKey } from '../base/lines';
+import type { Span } from '../base/source';
 import type { OneStep } from './fixture';
 import type { Actual } from './run';
 
@@ -18,6 +19,8 @@ export interface Transcript {
   skipStatus?: number;
   /** One of its patterns may take any time to match. */
   mayRunLong: boolean;
+  /** After `fit` was interrupted, the pattern that it was matching. */
+  interruptedPattern?(): Span | undefined;
   /**
    * What a step did, in the fixture's own terms. Each line that a pattern matches has become that pattern, and a
    * status that the step allows has become the step's. What then differs is a real difference.
@@ -32,6 +35,12 @@ export type ShellPaths = Record<'root' | 'outer' | 'temp' | 'shell', string>;
  * is Retake's own, so that a program which prints a template is not taken to mean it.
  */
 export const ANY_TEXT = '${retake:any-text}';
+
+/** These stand for all of a line, of which `ANY_TEXT` would check nothing. A format that cannot say so spells them as that. */
+export const ANY_NUMBER = '${any number}';
+export const ANY_WORD = '${any word}';
+
+export const ANY_IN_LINE = /\$\{any(?: number| word)?\}/g;
 
 /** As a whole line, it stands for any number of lines, in a format that can say so. */
 export const ANY_LINES = '${retake:any-lines}\n';

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { excerpt } from '../base/display';
-import { errorAt, startOf, type Problem } from '../base/source';
+import { errorAt, placeOf, startOf, type Problem } from '../base/source';
 import { OutOfTime } from '../compare/budget';
 import { explainHarnessFailure, hasNewReplayError } from '../compare/harness-errors';
 import { compareReplays, divergenceIn, inStep, judge, type Judgement } from '../compare/judge';
@@ -97,6 +97,8 @@ function stoppedResult(
 /** Any other error is thrown on. */
 export function slowPatternProblem(error: unknown, fixture: Fixture, setting: Setting): Problem {
   if (!(error instanceof OutOfTime)) throw error;
+  const pattern = fixture.transcript?.interruptedPattern?.();
+  if (pattern) return errorAt(placeOf(fixture.source, pattern), error.aboutPattern());
   const place = error.mask ? placeOfMask(fixture, setting, error.mask) : startOf(fixture.source.path);
   return errorAt(place, error.message);
 }

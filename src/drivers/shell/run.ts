@@ -190,7 +190,7 @@ class ShellRunner implements LiveRunner {
   }
 
   private restore(chunks: readonly Buffer[]): { text: string; folders: PrintedFolders } {
-    const { placeholders, cwd } = this.prepared;
+    const { placeholders, cwd, temp } = this.prepared;
     const live = decodeBytes(Buffer.concat(chunks));
     const text = placeholders.restore(live);
     const lines = new Map<string, string>();
@@ -198,6 +198,6 @@ class ShellRunner implements LiveRunner {
     const real = placeholders.restore(live, undefined, true).split('\n');
     for (const [index, line] of text.split('\n').entries())
       if (line !== real[index]) lines.set(line, real[index] ?? line);
-    return { text, folders: { start: placeholders.restore(cwd), lines } };
+    return { text, folders: { start: placeholders.restore(cwd), temp, lines } };
   }
 }

@@ -44,7 +44,10 @@ export class Shell {
   constructor(command: Command, work: string, context: ProcessContext) {
     let onLive: (live: Live | undefined) => void;
     this.live = new Promise((resolve) => (onLive = resolve));
-    const drive = (live: Live) => Promise.resolve(onLive(live));
+    const drive = (live: Live) => {
+      onLive(live);
+      return Promise.resolve();
+    };
     const onOutput = (stream: Stream, chunk: Buffer) => {
       if (stream === 'stdout') this.take(chunk);
     };
@@ -110,14 +113,10 @@ export class Shell {
   /** Ends the shell, if a step has not. Its traps run. */
   async close(): Promise<void> {
     const live = await this.live;
-    if (!live || live.ended.aborted) return void (await this.finished);
-    live.stdin.end();
-    const timer = setTimeout(() => signalGroup(live.pid, 'SIGKILL'), LONGEST_START_MS);
+    const running = live?.ended.aborted ? undefined : live;
+    running?.stdin.end();
+    const timer = running && setTimeout(() => signalGroup(running.pid, 'SIGKILL'), LONGEST_START_MS);
     await this.finished.finally(() => clearTimeout(timer));
-  }
-
-  signal(signal: string): void {
-    void this.live.then((live) => live && signalGroup(live.pid, signal));
   }
 
   unwrap(text: string): string {

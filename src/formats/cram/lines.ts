@@ -2,8 +2,8 @@ import { splitLines, withoutNewline, type LineKey } from '../../base/lines';
 import { escapeRegExp } from '../../base/patterns';
 import type { Exit } from '../../model/exit';
 import type { Actual } from '../../model/run';
-import { ANY_TEXT } from '../../model/transcript';
-import { fitLines, wildcardPattern, withoutFolders } from '../transcript/patterns';
+import { ANY_NUMBER, ANY_TEXT, ANY_WORD } from '../../model/transcript';
+import { fitLines, wildcardPattern } from '../transcript/patterns';
 import type { ExpectedLine, Status } from '../transcript/syntax';
 import {
   asBytes,
@@ -16,11 +16,16 @@ import {
   NO_EOL,
   unescaped,
 } from './escapes';
+import { spellingsOfFolders } from './folders';
 import type { Options } from './options';
 import { pythonPattern } from './python-pattern';
 
 const [RE, GLOB] = [' (re)', ' (glob)'];
-const TEMP = '${retake.tmp}';
+const COMMAND_SIGN = /^[$>](?= )/;
+const WHOLE_LINES = new Map([
+  [ANY_NUMBER, String.raw`\d+`],
+  [ANY_WORD, String.raw`\S+`],
+]);
 
 export const STATUS = /^\[([1-9]\d{0,2})\]$/;
 
@@ -37,11 +42,6 @@ export function readLine(
   options: Options,
 ): Pick<CramLine, 'text' | 'takes' | 'fault'> {
   const meant = unescaped(spelt);
-  // cram ends a line at a carriage return too, so no line that it compares has one inside.
-  const isPossible = !/\n|\r(?!$| \(no-eol\)$)/.test(meant);
-  const plain = isPossible ? meant : inAscii(spelt);
-  const text =
-    isLast && plain.endsWith(NO_EOL) && plain !== NO_EOL ? plain.slice(0, -NO_EOL.length) : `${plain}\n`;
   const pattern = patternIn(spelt);
   const [fault, matches] =
     typeof pattern === 'string'
@@ -55,16 +55,19 @@ export function readLine(
     ...(options.tool !== 'prysk' || options.escape7bit ? [inAscii] : []),
     ...(isPrysks && !options.escape7bit ? [inUtf8] : []),
   ];
+  const isLiterally = (printed: string) =>
+    printed === spelt || printed === meant || unescaped(printed) === meant;
   const takes = (line: string) =>
-    spellings.some((spell) => {
-      const printed = spell(line);
-      return (
-        printed === spelt ||
-        printed === meant ||
-        unescaped(printed) === meant ||
-        (matches?.(asBytes(printed)) ?? false)
-      );
-    });
+    spellings
+      .map((spell) => spell(line))
+      .some((printed) => isLiterally(printed) || matches?.(asBytes(printed)));
+
+  // cram ends a line at a carriage return too, and prysk spells some characters in a way of its own.
+  const isPossible =
+    !/\n|\r(?!$| \(no-eol\)$)/.test(meant) && spellings.some((spell) => isLiterally(spell(meant)));
+  const plain = isPossible ? meant : inAscii(spelt);
+  const text =
+    isLast && plain.endsWith(NO_EOL) && plain !== NO_EOL ? plain.slice(0, -NO_EOL.length) : `${plain}\n`;
   return { text, takes, fault };
 }
 
@@ -90,6 +93,7 @@ export function fitOutput(
   status: Status,
   actual: Actual,
   key: LineKey,
+  testName: string,
   options: Options,
 ): { text: string; exit: Exit } {
   const { output, folders } = actual;
@@ -112,16 +116,17 @@ export function fitOutput(
   if (last?.endsWith(`${NO_EOL}\n`) && last !== `${NO_EOL}\n`)
     printed.splice(-1, 1, last.slice(0, -NO_EOL.length - 1));
 
-  const withTemp = (line: string) =>
-    options.tool === 'cram' ? line : line.replaceAll(TEMP, () => '$TMPDIR');
-  const expected = lines.map((each) => ({
-    text: each.text,
-    matches: (line: string) =>
-      each.takes(inCramTerms(real.get(line) ?? line)) ||
-      (real.has(line) && each.takes(inCramTerms(withTemp(line)))),
-  }));
-  const rewrite = (line: string) =>
-    real.has(line) ? withoutFolders(options.tool === 'prysk' ? withTemp(line) : line) : line;
+  const isTaken = (line: string, by: Pick<CramLine, 'takes'>) => {
+    const [asPrinted, temp] = [inCramTerms(real.get(line) ?? line), folders?.temp];
+    if (temp === undefined || options.tool === 'cram') return by.takes(asPrinted);
+    return by.takes(asPrinted.replaceAll(temp, () => '$TMPDIR')) || (!options.tool && by.takes(asPrinted));
+  };
+  const expected = lines.map((each) => ({ text: each.text, matches: (line: string) => isTaken(line, each) }));
+  const rewrite = (line: string) => {
+    const spellings = real.has(line) ? spellingsOfFolders(line, testName, options) : [];
+    const holds = (each: string) => isTaken(line, readLine(spellLine(each, false, options), false, options));
+    return spellings.find(holds) ?? spellings.at(-1) ?? line;
+  };
   const fit = (some: readonly string[]) => fitLines(expected, some, key, rewrite);
 
   // To cram a status is a line like any other, so a last line such as "[1]" may be either.
@@ -157,19 +162,21 @@ function asWholeLine(line: string): string {
 export function spellLine(text: string, keepsUtf8: boolean, options: Options): string {
   const line = inCramTerms(text);
   const asTool = options.tool === 'prysk' && !options.escape7bit ? inUtf8 : inAscii;
+  const whole = WHOLE_LINES.get(withoutNewline(text));
+  if (whole !== undefined) return whole + (text.endsWith('\n') ? '' : escapeRegExp(NO_EOL)) + RE;
   if (line.includes(ANY_TEXT)) {
     const glob = asTool(line)
       .replace(/[*?\\]/g, '\\$&')
       .replaceAll(ANY_TEXT, '*');
-    return glob.replace(/^[$>] /, '? ') + GLOB;
+    return glob.replace(COMMAND_SIGN, '?') + GLOB;
   }
   const spelt = keepsUtf8 && isPrintable(line) ? line : asTool(line);
-  const isSyntax =
-    /^[$>] /.test(spelt) || (spelt === line && [RE, GLOB, ESC].some((suffix) => line.endsWith(suffix)));
-  return isSyntax ? asLiteral(line) : spelt;
+  if (spelt !== line) return spelt.replace(COMMAND_SIGN, escapeByte);
+  const isSyntax = COMMAND_SIGN.test(line) || [RE, GLOB, ESC].some((suffix) => line.endsWith(suffix));
+  return isSyntax ? asLiteral(line) : line;
 }
 
 /** A line that would be read as a command, a pattern or a status. */
 export function asLiteral(line: string): string {
-  return escapeBytes(line).replace(/^[$>](?= )/, escapeByte) + ESC;
+  return escapeBytes(line).replace(COMMAND_SIGN, escapeByte) + ESC;
 }

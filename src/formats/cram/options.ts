@@ -1,20 +1,10 @@
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { splitCommandLine } from '../../base/shell-words';
-import {
-  errorAt,
-  failure,
-  placeOf,
-  startOf,
-  type Companion,
-  type Companions,
-  type Parsed,
-  type Place,
-  type Source,
-} from '../../base/source';
+import { errorAt, failure, startOf, type Companions, type Parsed, type Source } from '../../base/source';
 import type { Disk } from '../format';
-import { linesOf, spanIn } from '../transcript/syntax';
 import { isTrafficFile } from '../transcript/traffic-file';
+import { readSections, type Sections } from './options-file';
 
 /** Those of cram's and prysk's options that decide a result. */
 export interface Options {
@@ -59,9 +49,14 @@ export function gatherOptions(file: string, disk: Disk): Companions {
 }
 
 export function optionsOf({ path: file, companions }: Source): Parsed<Options> {
-  const files = companions?.files.filter((each) => !isTrafficFile(each.path)) ?? [];
+  const files: { name: string; sections: Sections }[] = [];
+  for (const each of companions?.files.filter((one) => !isTrafficFile(one.path)) ?? []) {
+    const sections = readSections(each);
+    if (!sections.ok) return sections;
+    files.push({ name: path.basename(each.path), sections: sections.value });
+  }
   const found = TOOLS.flatMap((tool) => {
-    const holder = files.find((each) => sectionOf(each, tool) ?? path.basename(each.path) === `.${tool}rc`);
+    const holder = files.find(({ name, sections }) => sections.has(tool) || name === `.${tool}rc`);
     const variable = companions?.variables[tool.toUpperCase()];
     return holder || variable ? { tool, holder, variable } : [];
   });
@@ -70,7 +65,7 @@ export function optionsOf({ path: file, companions }: Source): Parsed<Options> {
   if (typeof words === 'string')
     return failure(errorAt(startOf(file), `cannot read the variable ${tool?.toUpperCase() ?? ''}: ${words}`));
   const { values } = parseArgs({ args: words, options: FLAGS, strict: false });
-  const section = holder && tool && sectionOf(holder, tool);
+  const section = tool && holder?.sections.get(tool);
 
   const valueOf = (key: keyof typeof FLAGS) => values[key]?.toString() ?? section?.get(key)?.value;
   const refuse = (key: keyof typeof FLAGS, why: string) =>
@@ -99,20 +94,4 @@ export function optionsOf({ path: file, companions }: Source): Parsed<Options> {
     escape7bit: isOn('escape7bit'),
   };
   return { ok: true, value: options };
-}
-
-/** As Python's configparser reads it: a key ends at "=" or ":", and `[DEFAULT]` counts for every section. */
-function sectionOf(file: Companion, name: string): Map<string, { value: string; place: Place }> | undefined {
-  const source = { path: file.path, text: file.text.replace(/^\ufeff/, ''), bom: false };
-  const entries = new Map<string, { value: string; place: Place }>();
-  let [section, isFound] = ['', false];
-  for (const line of linesOf(source, true)) {
-    section = /^\s*\[(.+)\]/.exec(line.text)?.[1] ?? section;
-    isFound ||= section === name;
-    const [, given, value = ''] = /^\s*([\w-]+)\s*[=:](.*)/.exec(line.text) ?? [];
-    const key = given?.toLowerCase().replaceAll('_', '-');
-    if (key && (section === name || (section === 'DEFAULT' && !entries.has(key))))
-      entries.set(key, { value: value.trim(), place: placeOf(source, spanIn(line)) });
-  }
-  return isFound ? entries : undefined;
 }

@@ -1,5 +1,14 @@
 import path from 'node:path';
-import { errorAt, failure, placeOf, startOf, warningAt, type Parsed, type Source } from '../../base/source';
+import {
+  errorAt,
+  failure,
+  placeOf,
+  startOf,
+  warningAt,
+  type Parsed,
+  type Source,
+  type Span,
+} from '../../base/source';
 import {
   endOf,
   linesOf,
@@ -31,6 +40,11 @@ interface Paragraph {
   output: SourceLine[];
 }
 
+/** The line that is being matched. A pattern that runs away is interrupted, and leaves its place here. */
+interface Matching {
+  span?: Span;
+}
+
 export function parseCram(source: Source): Parsed<Written> {
   const given = optionsOf(source);
   if (!given.ok) return given;
@@ -40,7 +54,9 @@ export function parseCram(source: Source): Parsed<Written> {
   const paragraphs = paragraphsOf(source, linesOf(source, isCrlf), margin);
   if (!paragraphs.ok) return paragraphs;
 
-  const steps = paragraphs.value.map((paragraph) => stepOf(paragraph, margin, options));
+  const matching: Matching = {};
+  const steps = paragraphs.value.map((paragraph) => stepOf(paragraph, margin, options, matching));
+  const testName = path.basename(source.path);
   const linesByStep = new Map<WrittenStep, CramLine[]>(steps.map((step) => [step, step.lines]));
   const lines = steps.flatMap((step) => step.lines);
   const keepsUtf8 = !options.escape7bit && !/\\x[c-f][\da-f]\\x[89ab][\da-f].* \(esc\)/.test(source.text);
@@ -53,7 +69,7 @@ export function parseCram(source: Source): Parsed<Written> {
       variables: ({ outer, temp, shell }) => ({
         ...(!options.preserveEnv && PLAIN_VARIABLES),
         TESTDIR: path.dirname(source.path),
-        TESTFILE: path.basename(source.path),
+        TESTFILE: testName,
         TESTSHELL: shell,
         ...(options.tool !== 'prysk' && { CRAMTMP: outer }),
         ...(options.tool !== 'cram' && { PRYSK_TEMP: outer }),
@@ -63,11 +79,12 @@ export function parseCram(source: Source): Parsed<Written> {
       }),
       ownsFolder: true,
       folderNames: {
-        work: path.basename(source.path),
+        work: testName,
         outerPrefix: options.tool === 'prysk' ? 'prysk-tests-' : 'cramtests-',
       },
       skipStatus: SKIP_STATUS,
       mayRunLong: lines.some(mayRunLong),
+      interruptedPattern: () => matching.span,
     },
     warnings: [
       ...(isCrlf && !options.dos2unix
@@ -89,7 +106,8 @@ export function parseCram(source: Source): Parsed<Written> {
       ),
     ],
     spell: (_, output, status) => spellStep(output, status, margin, keepsUtf8, options),
-    fit: (step, actual, key) => fitOutput(linesByStep.get(step) ?? [], step.status, actual, key, options),
+    fit: (step, actual, key) =>
+      fitOutput(linesByStep.get(step) ?? [], step.status, actual, key, testName, options),
   };
   return { ok: true, value: written };
 }
@@ -99,7 +117,7 @@ function paragraphsOf(source: Source, lines: readonly SourceLine[], margin: stri
   const paragraphs: Paragraph[] = [];
   let current: Paragraph | undefined;
   for (const line of lines) {
-    const refuse = (message: string) => failure(errorAt(placeOf(source, spanIn(line)), message));
+    const refuse = (message: string, at = line) => failure(errorAt(placeOf(source, spanIn(at)), message));
     if (line.text.startsWith(`${margin}$ `)) paragraphs.push((current = { command: [line], output: [] }));
     else if (!line.text.startsWith(margin)) current = undefined;
     else if (!current)
@@ -109,7 +127,12 @@ function paragraphsOf(source: Source, lines: readonly SourceLine[], margin: stri
           : 'this line is indented, so it is expected output, but it does not follow a command. If it is prose, unindent it. If an empty line above it is output, indent that too: an editor may have trimmed it.',
       );
     else if (!line.text.startsWith(`${margin}> `)) current.output.push(line);
-    else if (current.output.length === 0) current.command.push(line);
+    else if (!current.output[0]) current.command.push(line);
+    else if (current.output[0].text === `${margin}>`)
+      return refuse(
+        'an empty line of a command needs a space after its ">". Add one: an editor may have trimmed it.',
+        current.output[0],
+      );
     else
       return refuse(
         String.raw`this line continues a command, but output comes before it. If it is output, write "\x3e" for its ">" and end it in " (esc)".`,
@@ -122,6 +145,7 @@ function stepOf(
   { command, output }: Paragraph,
   margin: string,
   options: Options,
+  matching: Matching,
 ): WrittenStep & { lines: CramLine[] } {
   const [start, last] = [endOf(command.at(-1) ?? command[0]), output.at(-1)];
   const code = Number(STATUS.exec(last?.text.slice(margin.length) ?? '')?.[1]);
@@ -131,11 +155,17 @@ function stepOf(
     script: command.map(({ text }) => text.slice(margin.length + 2)).join('\n'),
     span: spanIn(command[0], margin.length),
     margin,
-    lines: printed.map((line, index) => ({
-      ...readLine(line.text.slice(margin.length), index === printed.length - 1, options),
-      span: spanIn(line, margin.length),
-      written: line.text,
-    })),
+    lines: printed.map((line, index) => {
+      const read = readLine(line.text.slice(margin.length), index === printed.length - 1, options);
+      const span = spanIn(line, margin.length);
+      const takes = (text: string) => {
+        matching.span = span;
+        const isTaken = read.takes(text);
+        matching.span = undefined;
+        return isTaken;
+      };
+      return { ...read, takes, span, written: line.text };
+    }),
     status,
     expectation: { offset: start, length: last ? endOf(last) - start : 0 },
   };

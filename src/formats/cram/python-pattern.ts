@@ -73,8 +73,10 @@ function translate(source: string): string {
     if (token.startsWith('(?P=')) return reference(names.get(token.slice(4, -1)), token);
     if (/^\\[1-9]\d?$/.test(token)) return reference(Number(token.slice(1)), token);
     if (token === '(' || token.startsWith('(?P<')) {
+      const name = token.slice(4, -1);
+      if (name !== '' && (names.has(name) || /^\d/.test(name))) throw new Refusal('is not valid');
       open.push({ token, number: ++count });
-      names.set(token.slice(4, -1), count);
+      names.set(name, count);
       return '(';
     }
     if (token.startsWith('(?')) {

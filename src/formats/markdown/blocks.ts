@@ -23,10 +23,18 @@ const OPENING = /(?:```|~~~)[ \t]*(?:console|trycmd)/;
 
 let parser: MarkdownIt | undefined;
 
-/** With `hidden`, the lines at which such a block seems to open inside HTML, where Markdown sees none. */
-export function blocksOf(source: Source): { blocks: Block[]; hidden: SourceLine[] } {
-  const [blocks, hidden]: [Block[], SourceLine[]] = [[], []];
-  if (!OPENING.test(source.text)) return { blocks, hidden };
+/** With the lines at which other blocks open that may be meant to run. */
+export interface Blocks {
+  blocks: Block[];
+  /** They are inside HTML, where Markdown sees none. */
+  hidden: SourceLine[];
+  /** They start with a command, and name no language. */
+  unmarked: SourceLine[];
+}
+
+export function blocksOf(source: Source): Blocks {
+  const { blocks, hidden, unmarked }: Blocks = { blocks: [], hidden: [], unmarked: [] };
+  if (!OPENING.test(source.text)) return { blocks, hidden, unmarked };
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- Reading is synchronous, and most runs read no Markdown.
   parser ??= new (require('markdown-it') as typeof MarkdownIt)('commonmark').disable('inline');
   const lines = linesOf(source, true);
@@ -41,6 +49,8 @@ export function blocksOf(source: Source): { blocks: Block[]; hidden: SourceLine[
         ...lines.slice(start, end).filter(({ text }) => OPENING.test(text) && !text.includes('ignore')),
       );
     const [language, ...attributes] = info.trim().split(/[\s,]+/);
+    if (type === 'fence' && language === '' && content.startsWith('$ '))
+      unmarked.push(...lines.slice(start, start + 1));
     if (
       type !== 'fence' ||
       (language !== 'console' && language !== 'trycmd') ||
@@ -61,5 +71,5 @@ export function blocksOf(source: Source): { blocks: Block[]; hidden: SourceLine[
       end,
     });
   }
-  return { blocks, hidden };
+  return { blocks, hidden, unmarked };
 }

@@ -1,8 +1,8 @@
 import { splitLines, withoutNewline, type LineKey } from '../../base/lines';
 import { escapeRegExp } from '../../base/patterns';
 import type { Actual } from '../../model/run';
-import { ANY_LINES, ANY_TEXT } from '../../model/transcript';
-import { fitLines, wildcardPattern, withoutFolders, type Pattern } from '../transcript/patterns';
+import { ANY_IN_LINE, ANY_LINES, ANY_TEXT } from '../../model/transcript';
+import { anyFolder, fitLines, FOLDER, wildcardPattern, type Pattern } from '../transcript/patterns';
 
 const ELLIPSIS = '...';
 const ANY = '[..]';
@@ -41,8 +41,10 @@ export function fitText(
     matches: (line: string) =>
       [line, real.get(line) ?? line].some((each) => each === pattern.text || pattern.matches?.(each)),
   }));
+  // trycmd's files are run on Windows too, where no path starts with a slash.
+  const spellFolder = (_: string, name: string) => (slashes ? ANY_TEXT : anyFolder(name));
   return fitLines(patterns, printed, key, (line) => {
-    const placed = real.has(line) ? withWildcards(withoutFolders(line)) : line;
+    const placed = real.has(line) ? withWildcards(line.replace(FOLDER, spellFolder)) : line;
     // Written as it is, it would match any lines.
     const safe = withoutNewline(placed) === ELLIPSIS ? ANY + placed : placed;
     return slashes ? safe.replaceAll('\\', '/') : safe;
@@ -50,7 +52,7 @@ export function fitText(
 }
 
 export function withWildcards(text: string): string {
-  return text.replaceAll(ANY_LINES, `${ELLIPSIS}\n`).replaceAll(ANY_TEXT, ANY);
+  return text.replaceAll(ANY_LINES, `${ELLIPSIS}\n`).replace(ANY_IN_LINE, ANY);
 }
 
 /** The format has no escapes. A line that would be read as something else gets a wildcard that takes nothing. */

@@ -45,7 +45,7 @@ interface Step extends WrittenStep {
 }
 
 export function parseMarkdown(source: Source): Parsed<Written> {
-  const { blocks, hidden } = blocksOf(source);
+  const { blocks, hidden, unmarked } = blocksOf(source);
   const paragraphs = blocks.flatMap(paragraphsOf);
   const placeOfLine = (line: BlockLine) => placeOf(source, contentSpan(line));
   const odd = paragraphs.find(({ status }) => !statusOf(status))?.status;
@@ -88,6 +88,12 @@ export function parseMarkdown(source: Source): Parsed<Written> {
           'this line follows no command, so it is not checked. Start a command with "$ ", or mark the block "console,ignore".',
         ),
       ),
+      ...(isTrycmds ? unmarked : []).map((line) =>
+        warningAt(
+          placeOf(source, spanIn(line)),
+          'trycmd runs a block that names no language, and Retake does not. Mark it "console", or "console,ignore".',
+        ),
+      ),
       ...hidden.map((line) =>
         warningAt(
           placeOf(source, spanIn(line)),
@@ -105,8 +111,9 @@ export function parseMarkdown(source: Source): Parsed<Written> {
 /** An empty line before another command may only set the two apart, so the ends of blocks tell best. */
 function hasTrycmdHabit(file: string, paragraphs: readonly Paragraph[]): boolean {
   const printing = paragraphs.filter(({ output }) => output.some(({ content }) => content !== ''));
-  const closing = printing.filter(({ block, output }) => output.at(-1) === block.lines.at(-1));
-  const telling = closing.length > 0 ? closing : printing;
+  const closes = ({ block, output }: Paragraph) => output.at(-1) === block.lines.at(-1);
+  const telling =
+    [printing.filter(closes), printing].find((some) => some.length > 0) ?? paragraphs.filter(closes);
   const ended = telling.filter(({ output }) => output.at(-1)?.content === '').length;
   return ended === 0 ? file.endsWith('.trycmd') : 2 * ended >= telling.length;
 }
@@ -147,10 +154,11 @@ function fitStep(
   const { code = 0 } = actual.exit;
   const ending =
     code === 0 ? undefined : code >= SIGNALLED.from && code <= SIGNALLED.to ? 'signal' : 'status';
-  const isAllowed = ending !== undefined && ending === status.anyFailure;
-  const allowed: Exit = ending === 'signal' ? { signal: 'a signal' } : { failed: true };
+  const failure: Exit = ending === 'signal' ? { signal: 'a signal' } : { failed: true };
+  const exit = ending && status.anyFailure ? failure : actual.exit;
+  const { stdout } = actual.output;
   const printed =
-    isAllowed && ending === 'signal' ? actual.output.stdout.replace(SHELLS_WORD, '') : actual.output.stdout;
+    ending === 'signal' && status.anyFailure === ending ? stdout.replace(SHELLS_WORD, '') : stdout;
 
   const isEnded = printed === '' || printed.endsWith('\n');
   const usual = isTrycmds || isEnded ? printed : `${printed}\n`;
@@ -162,7 +170,7 @@ function fitStep(
     !first.fits && mayLackNewline && (isTrycmds || shorter === '' || shorter.endsWith('\n'))
       ? fit(shorter)
       : undefined;
-  return { text: (other?.fits ? other : first).text, exit: isAllowed ? allowed : actual.exit };
+  return { text: (other?.fits ? other : first).text, exit };
 }
 
 function spellStep(

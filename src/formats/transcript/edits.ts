@@ -32,7 +32,6 @@ export function withOutcomes(
   statuses: ReadonlyMap<number, Status> = new Map(),
 ): Edited {
   const printed = hunksByStep(hunks.filter(({ channel }) => channel === 'stdout'));
-  const lineEnd = lineEndOf(source);
   const edits: Edit[] = [];
   for (const [index, step] of written.steps.entries()) {
     if (!printed.has(index) && !statuses.has(index)) continue;
@@ -42,6 +41,7 @@ export function withOutcomes(
       statuses.get(index) ?? step.status,
     );
     if (typeof lines === 'string') return `cannot hold the output of step ${index + 1}: ${lines}`;
+    const lineEnd = lineEndOf(source, step.expectation.offset);
     edits.push(replaceNode(step.expectation, lines.map((line) => lineEnd + line).join('')));
   }
   const files = (written.outputFiles ?? []).flatMap((file) => {
@@ -73,6 +73,8 @@ function takeIn(lines: readonly ExpectedLine[], hunks: readonly Hunk[]): (Expect
 /** The transcript with the output, statuses, files and traffic of a live run. */
 export function withLiveRun(reading: Reading, run: NewRun): Edited {
   const { fixture, written } = reading;
+  // First, since only this comparison has a time limit for the patterns.
+  const hunks = run.hunks();
   const statuses = new Map<number, Status>();
   const traffic = eachStep(fixture).map((step, index) => {
     const [own, live] = [written.steps[index], run.draft.steps[index - run.from]];
@@ -85,7 +87,7 @@ export function withLiveRun(reading: Reading, run: NewRun): Edited {
       statuses.set(index, { code: actual.exit.code });
     return { script, events: live.events.filter(({ kind }) => PROTOCOL_NAMES.some((name) => name === kind)) };
   });
-  const edited = withOutcomes(reading, run.hunks(), statuses);
+  const edited = withOutcomes(reading, hunks, statuses);
   if (typeof edited === 'string') return edited;
   const left = new Set(
     run.draft.steps

@@ -14,8 +14,8 @@ export interface Pattern {
 /** Beyond so many pairs of lines, what differs is compared from the top down. */
 const MAX_PAIRS = 1_000_000;
 
-/** A folder of the run, as output names it. */
-const FOLDER = /\$\{retake\.\w+\}(?:\/\.\.(?![^/\s]))*/g;
+/** A folder of the run, as output names it: a placeholder, and any steps up from there. */
+export const FOLDER = /(\$\{retake\.\w+\})((?:\/\.\.(?![^/\s]))*)/g;
 
 /** Whole lines that hold these regular expressions in turn, with any characters between them. It never backtracks far. */
 export function wildcardPattern([first = '', ...rest]: readonly string[]): RegExp {
@@ -24,9 +24,9 @@ export function wildcardPattern([first = '', ...rest]: readonly string[]): RegEx
   return new RegExp(last === undefined ? `^${first}$` : `^${first}${middle}.*${last}$`, 's');
 }
 
-/** A printed line as it can be written: a path that is another in each run, or on each machine, becomes a wildcard. */
-export function withoutFolders(line: string): string {
-  return line.replace(FOLDER, () => ANY_TEXT);
+/** For a folder that is another in each run, or on each machine. A name such as `root_json` is no plain absolute path. */
+export function anyFolder(placeholder: string): string {
+  return placeholder.includes('_') ? ANY_TEXT : `/${ANY_TEXT}`;
 }
 
 /**

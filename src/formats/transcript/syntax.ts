@@ -95,7 +95,8 @@ export function endOf({ text, offset }: SourceLine): number {
   return offset + text.length;
 }
 
-/** That of the file's first line. */
-export function lineEndOf({ text }: Source): string {
-  return /\r?\n/.exec(text)?.[0] ?? '\n';
+/** That of the line at `offset`, or of the line before if it has none. */
+export function lineEndOf({ text }: Source, offset = text.length): string {
+  const next = text.indexOf('\n', offset);
+  return text[(next === -1 ? text.lastIndexOf('\n') : next) - 1] === '\r' ? '\r\n' : '\n';
 }
