@@ -70,6 +70,8 @@ export function addCommand(program: Command): void {
     if (misplaced[0]) wrongCall(`${misplaced[0]} goes only ${flags.again ? 'without' : 'with'} --again.`);
     else if (stray) wrongCall(stray);
     else if (flags.again) process.exitCode = await recordAgainCommand(paths, args, flags);
+    else if (flags.append && target && statOf(target)?.isDirectory())
+      wrongCall('--append adds a step to one fixture. Name its file, not a folder.');
     else if (target && paths.length === 1 && args.length > 0)
       process.exitCode = await record(target, args, flags);
     else

@@ -78,8 +78,18 @@ describe('record, with --append', () => {
       /step 2 has diverged/,
     );
     assert.match((await retake(project, ['record', 'a.t', ...touch])).stderr, /exists already.*--append/);
+    assert.match((await retake(project, ['record', '.', '--append', ...touch])).stderr, /not a folder/);
     assert.equal(project.read('a.t'), text);
     assert.ok(!existsSync(project.path('ran')));
+  });
+
+  it('copies a project file once, so that a later step sees what an earlier one did to it', async () => {
+    const project = TestProject.create({ 'retake.jsonc': '{}', list: 'milk\n' });
+    await appendToAll(project, [
+      ['sh', '-c', 'echo $0 | tr a-z A-Z >>$0', 'list'],
+      ['cat', 'list'],
+    ]);
+    for (const name of NAMES) assert.match(project.read(name), /LIST/, name);
   });
 
   it('adds a step to a terminal session', async () => {

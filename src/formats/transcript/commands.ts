@@ -8,9 +8,14 @@ const PLACEHOLDER = /(\$\{(?:retake|secret|peer)\.[\w.#-]+\})/;
 
 /**
  * The commands of a draft, as a shell takes them, or why it has none. A transcript holds no files, so commands that
- * copy them from the project come first. `root` is how a command names the project's root.
+ * copy them from the project come first. `root` is how a command names the project's root. A copy that is among the
+ * `earlier` commands is not made again, which would undo what has been done to it since.
  */
-export function scriptsOf({ metadata, steps }: Draft, root: string): string[] | string {
+export function scriptsOf(
+  { metadata, steps }: Draft,
+  root: string,
+  earlier: readonly string[],
+): string[] | string {
   if (metadata.terminal) return 'cannot hold a terminal session. Record that as a .session.json file';
   if (metadata.outputs)
     return 'cannot hold output files. Add a step that prints them, such as "cat", or record a .session.json file';
@@ -54,6 +59,6 @@ export function scriptsOf({ metadata, steps }: Draft, root: string): string[] | 
     [...Object.entries(env).map(([name, value]) => `${name}=${quote(value)}`), ...args.map(quote)].join(' '),
   );
   return unknown[0] === undefined
-    ? [...copies, ...commands]
+    ? [...copies.filter((copy) => !earlier.includes(copy)), ...commands]
     : `cannot have ${unknown[0]} in a command. Set a variable to it under "env" in retake.jsonc, and use that`;
 }

@@ -47,7 +47,9 @@ export function transcriptFormat(syntax: Syntax): Format {
     },
     warningsOf: (fixture) => readingOf(fixture).warnings,
     withSteps(source, draft, root) {
-      const scripts = scriptsOf(draft, syntax.rootIn(source.path, root));
+      const reading = read(source);
+      const earlier = reading.ok ? reading.value.written.steps.map(({ script }) => script) : [];
+      const scripts = scriptsOf(draft, syntax.rootIn(source.path, root), earlier);
       return typeof scripts === 'string' ? scripts : syntax.append(source, scripts);
     },
     printRun: (fixture, run) => withLiveRun(readingOf(fixture), run),
