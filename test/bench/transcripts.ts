@@ -10,7 +10,7 @@ const cramStep = (script: string, printed: string) => `$ ${script}\n${printed}`.
 
 export async function cram(): Promise<Row[]> {
   const project = suiteOf(1000, '.t', (last) => cramStep(`seq ${last}`, seq(last)));
-  project.write('retake.jsonc', JSON.stringify({ fixtures: ['**/*.t'] }));
+  project.write({ 'retake.jsonc': JSON.stringify({ fixtures: ['**/*.t'] }) });
   const { root } = project;
   const name = findOnPath('cram') ? 'cram' : 'cram3';
   const passed = (count: number) => `${count} tests, 0 skipped, 0 failed`;
@@ -39,7 +39,10 @@ export async function steps(): Promise<Row[]> {
     Array.from({ length: count }, (_, at) => cramStep(`echo new ${at}`, `${word} ${at}\n`)).join('');
   const contender = (count: number, verb: string, word: string, says: RegExp) => {
     const project = TestProject.create({});
-    return after(() => project.write('a.t', textOf(count, word)), retake(project.root, [verb, 'a.t'], says));
+    return after(
+      () => project.write({ 'a.t': textOf(count, word) }),
+      retake(project.root, [verb, 'a.t'], says),
+    );
   };
   const rows: Row[] = [];
   for (const [work, verb, word, says] of [
