@@ -12,7 +12,7 @@ const PERL = /^#!.*\b(?:perl|raku)|^use +(?:v?[56][\d._]*|strict|warnings|lib\b.
 /** The tests of cram and prysk. */
 export const cram = transcriptFormat({
   name: 'cram',
-  claims: (file) => file.endsWith('.t'),
+  claims: (file) => /\.t$/i.test(file),
   findNoFixture(source) {
     if (PERL.test(source.text)) return 'it is a Perl test, not a cram file.';
     const margin = marginOf(source);

@@ -9,7 +9,7 @@ import { paragraphsOf } from './steps';
 /** The `console` blocks of a Markdown file, with trycmd's conventions. */
 export const markdown = transcriptFormat({
   name: 'Markdown',
-  claims: (file) => file.endsWith('.md') || file.endsWith('.trycmd'),
+  claims: (file) => /\.(?:md|trycmd)$/i.test(file),
   findNoFixture: (source) =>
     blocksOf(source).blocks.some((block) => paragraphsOf(block).length > 0)
       ? undefined

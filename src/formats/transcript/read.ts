@@ -114,8 +114,20 @@ export function readTranscript(source: Source, syntax: Syntax): Parsed<Reading> 
   );
   return {
     ok: true,
-    value: { fixture, written, trafficFile, storedIndexes, warnings: [...written.warnings, ...warnings] },
+    value: { fixture, written, trafficFile, storedIndexes, warnings: [...written.warnings, ...findPastedCommands(source), ...warnings] },
   };
+}
+
+/** A command that was copied from a web page may have no-break spaces, and is then output or prose. */
+function findPastedCommands(source: Source): Problem[] {
+  return Array.from(source.text.matchAll(/^[ \u00a0]*\$[ \u00a0]/gm))
+    .filter(([start]) => start.includes('\u00a0'))
+    .map(({ index, 0: start }) =>
+      warningAt(
+        placeOf(source, { offset: index, length: start.length }),
+        'this line is not run, since it has a no-break space. If it is a command, type plain spaces around its "$".',
+      ),
+    );
 }
 
 function fitStep(written: Written, own: WrittenStep, step: OneStep, actual: Actual, key: LineKey): Actual {

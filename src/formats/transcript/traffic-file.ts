@@ -2,6 +2,7 @@ import { encodeBytes } from '../../base/bytes';
 import { groupBy } from '../../base/group-by';
 import { decodeSource, withCompanions, type Parsed, type Source } from '../../base/source';
 import type { NewEvent } from '../../model/draft';
+import { exchangesOf } from '../../model/exchanges';
 import type { Fixture, FixtureEvent, Step } from '../../model/fixture';
 import { dataOf, kindNameOf } from '../../model/inputs';
 import { FORMAT } from '../../model/schema';
@@ -28,7 +29,10 @@ export function isTrafficFile(path: string): boolean {
 export function readTrafficFile({ path, companions }: Source): Parsed<Fixture> | undefined {
   const file = companions?.files.find((each) => each.path === trafficPathOf(path));
   const source = file && decodeSource(file.path, encodeBytes(file.text));
-  return source?.ok ? parseFixture(source.value) : source;
+  const fixture = source?.ok ? parseFixture(source.value) : source;
+  // Among the transcript's events, a fault would be shown at a command and not in this file.
+  const exchanges = fixture?.ok ? exchangesOf(fixture.value) : undefined;
+  return exchanges?.ok === false ? exchanges : fixture;
 }
 
 /** The step of the traffic file for each of the commands, and the steps that are left over. */

@@ -29,6 +29,12 @@ describe('reading a cram file', () => {
       text: step('> a', '>', '> b'),
       error: /^3: .*needs a space after its ">"/,
     },
+    'warns of a command with a no-break space': { text: `${step()}\u00a0 $ y\n`, warning: /^2: .*no-break space/ },
+    'shows a fault of the traffic in its own file': {
+      text: step(),
+      files: { 'a.t.traffic.json': '{ "metadata": { "format": 2, "args": ["x"] }, "events": [\n\n{ "kind": "http", "data": { "event": "response", "status": 200 } }] }' },
+      error: /^3: this "response" belongs to no request/,
+    },
     'reads CRLF as LF, and says what cram would do': {
       text: '  $ x\r\n  a\r\n',
       scripts: ['x'],
@@ -42,6 +48,7 @@ describe('reading a cram file', () => {
     ['use Test::More tests => 1;\n\n  $ x = 1;\n', /Perl test/],
     ['Only prose\n    $ x\n', /no line starts with 2 spaces/],
     ['', /no cram file/],
+    ['Title\r  $ x\r', /CR alone/],
     ['Use warnings well;\n  $ perl -e "use strict;"\n', /^$/],
   ] as const)
     it(`tells whether ${JSON.stringify(text)} is a fixture`, () =>
@@ -117,6 +124,8 @@ describe('comparing with a cram file', () => {
       line('a\\r (esc)', 'a\r\n', true),
       line('a', 'a\r\n', false),
       line('é', 'é\n', true, CRAM),
+    line('\\xc2\\xa0 (esc)', '\u00a0\n', true, CRAM),
+    line('\\xc2\\xa0 (esc)', '\u00a0\n', false, PRYSK),
       line('\\xc3\\xa9 (esc)', 'é\n', true, PRYSK),
       line('é* (glob)', 'éa\n', false, CRAM),
       line('é* (glob)', 'éa\n', true, PRYSK),

@@ -31,6 +31,7 @@ describe('reading Markdown', () => {
       text: block('console', 'x', '$ a'),
       warning: /^2: .*not checked/,
     },
+    'warns of a command with a no-break space': { text: step('$\u00a0y'), warning: /^3: .*no-break space/ },
     'warns of a block inside HTML': { text: `${step()}\n<details>\n${step()}`, warning: /^6: .*inside HTML/ },
     'warns of a block that only trycmd would run': {
       text: step('a', '') + block('', '$ y'),
@@ -131,6 +132,7 @@ describe('blessing Markdown', () => {
       varies: [['a\nz\n'], step('a', '...', 'z')],
     },
   });
+  check('README.MD', { 'takes its ending in capitals': { text: step(), run: ['a\n'], blessed: step('a') } });
   check('a.trycmd', {
     "writes trycmd's empty line in a file of its own": { text: step(), run: ['a\n'], blessed: step('a', '') },
   });
