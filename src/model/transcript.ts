@@ -37,10 +37,10 @@ export type ShellPaths = Record<'root' | 'outer' | 'temp' | 'shell', string>;
 export const ANY_TEXT = '${retake:any-text}';
 
 /** These stand for all of a line, of which `ANY_TEXT` would check nothing. A format that cannot say so spells them as that. */
-export const ANY_NUMBER = '${any number}';
-export const ANY_WORD = '${any word}';
+export const ANY_NUMBER = '${retake:any-number}';
+export const ANY_WORD = '${retake:any-word}';
 
-export const ANY_IN_LINE = /\$\{any(?: number| word)?\}/g;
+export const ANY_IN_LINE = /\$\{retake:any-(?:text|number|word)\}/g;
 
 /** As a whole line, it stands for any number of lines, in a format that can say so. */
 export const ANY_LINES = '${retake:any-lines}\n';

@@ -1,7 +1,8 @@
 import { decodeBytes } from '../../base/bytes';
 import { excerpt, lastLines } from '../../base/display';
 import { remember } from '../../base/remember';
-import { warningAt } from '../../base/source';
+import { placeOf, warningAt } from '../../base/source';
+import { OutOfTime } from '../../compare/budget';
 import { describeShellEnd } from '../../compare/shape';
 import type { Exit } from '../../model/exit';
 import { placeOfCommand, stepAt, type Fixture, type OneStep, type Step } from '../../model/fixture';
@@ -31,9 +32,16 @@ export function replay(fixture: Fixture, setting: Setting, context: RunContext):
   return replaySteps(fixture, settingFor(fixture, setting), context, (prepared) => new ShellRunner(prepared));
 }
 
-export function record(recording: Recording, context: RunContext): Promise<Recorded> {
-  const setting = settingFor(recording.fixture, recording.setting);
-  return recordSteps({ ...recording, setting }, context, (prepared) => new ShellRunner(prepared));
+export async function record(recording: Recording, context: RunContext): Promise<Recorded> {
+  const { fixture } = recording;
+  const setting = settingFor(fixture, recording.setting);
+  try {
+    return await recordSteps({ ...recording, setting }, context, (prepared) => new ShellRunner(prepared));
+  } catch (error) {
+    const pattern = fixture.transcript?.interruptedPattern?.();
+    if (!pattern || !(error instanceof OutOfTime)) throw error;
+    return errored(placeOf(fixture.source, pattern), error.aboutPattern());
+  }
 }
 
 const withoutFolder = new WeakMap<Setting, Setting>();

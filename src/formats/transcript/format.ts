@@ -37,7 +37,9 @@ export function transcriptFormat(syntax: Syntax): Format {
       ...syntax,
       findNoFixture(source) {
         const why = syntax.findNoFixture(source);
-        return why && /^[^\n\r]*\r[^\n]*$/.test(source.text) ? 'its lines end in CR alone. Save it with LF.' : why;
+        return why && /^[^\n\r]*\r[^\n]*$/.test(source.text)
+          ? 'its lines end in CR alone. Save it with LF.'
+          : why;
       },
       gather(path, disk) {
         const [companions, traffic] = [syntax.gather(path, disk), disk.file(trafficPathOf(path))];

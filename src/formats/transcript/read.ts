@@ -114,7 +114,13 @@ export function readTranscript(source: Source, syntax: Syntax): Parsed<Reading> 
   );
   return {
     ok: true,
-    value: { fixture, written, trafficFile, storedIndexes, warnings: [...written.warnings, ...findPastedCommands(source), ...warnings] },
+    value: {
+      fixture,
+      written,
+      trafficFile,
+      storedIndexes,
+      warnings: [...written.warnings, ...findPastedCommands(source), ...warnings],
+    },
   };
 }
 

@@ -29,10 +29,16 @@ describe('reading a cram file', () => {
       text: step('> a', '>', '> b'),
       error: /^3: .*needs a space after its ">"/,
     },
-    'warns of a command with a no-break space': { text: `${step()}\u00a0 $ y\n`, warning: /^2: .*no-break space/ },
+    'warns of a command with a no-break space': {
+      text: `${step()}\u00a0 $ y\n`,
+      warning: /^2: .*no-break space/,
+    },
     'shows a fault of the traffic in its own file': {
       text: step(),
-      files: { 'a.t.traffic.json': '{ "metadata": { "format": 2, "args": ["x"] }, "events": [\n\n{ "kind": "http", "data": { "event": "response", "status": 200 } }] }' },
+      files: {
+        'a.t.traffic.json':
+          '{ "metadata": { "format": 2, "args": ["x"] }, "events": [\n\n{ "kind": "http", "data": { "event": "response", "status": 200 } }] }',
+      },
       error: /^3: this "response" belongs to no request/,
     },
     'reads CRLF as LF, and says what cram would do': {
@@ -124,8 +130,8 @@ describe('comparing with a cram file', () => {
       line('a\\r (esc)', 'a\r\n', true),
       line('a', 'a\r\n', false),
       line('é', 'é\n', true, CRAM),
-    line('\\xc2\\xa0 (esc)', '\u00a0\n', true, CRAM),
-    line('\\xc2\\xa0 (esc)', '\u00a0\n', false, PRYSK),
+      line('\\xc2\\xa0 (esc)', '\u00a0\n', true, CRAM),
+      line('\\xc2\\xa0 (esc)', '\u00a0\n', false, PRYSK),
       line('\\xc3\\xa9 (esc)', 'é\n', true, PRYSK),
       line('é* (glob)', 'éa\n', false, CRAM),
       line('é* (glob)', 'éa\n', true, PRYSK),
