@@ -179,10 +179,11 @@ export async function createFixture(file: string, text: string): Promise<WriteOu
   }
 }
 
-/** Deletes a fixture that was just made, unless it has been edited. A live run is dear, so a copy is kept first. */
+/** Deletes a fixture that was just made, unless it has been edited. A live run is dear, so a copy is kept first, with the companions that were made for it. */
 export async function removeFixture(
   source: Source,
   buffers?: Buffers,
+  companions: readonly OtherChange[] = [],
 ): Promise<Exclude<WriteOutcome, { kind: 'written' }> | { kind: 'written'; copy: string }> {
   const content = encodeSource(source);
   const isUntouched = () => !buffers?.isUnsaved(source.path) && readFileSync(source.path).equals(content);
@@ -195,6 +196,8 @@ export async function removeFixture(
     const day = new Date().toISOString().slice(0, 10);
     const copy = path.join(await mkdtemp(path.join(folder, `${day}-`)), path.basename(source.path));
     await writeFile(copy, content, { flush: true });
+    for (const { path: file, after = '' } of companions)
+      await writeFile(path.join(path.dirname(copy), path.basename(file)), encodeBytes(after), { flush: true });
     step = 'delete the file';
     if (!isUntouched()) return EDITED_SINCE;
     unlinkSync(source.path);

@@ -101,10 +101,10 @@ function fixtureRow(id: string, kind: Kind, place: Place, choice: Choice, childr
 }
 
 function hunkRow(id: string, hunk: PendingHunk): Row {
-  const { path, channel, line, range, text } = hunk;
-  const row = leafRow(`${id} ${path} ${channel} ${line}`, 'changed', hunk, {
+  const { path, step, channel, line, range, text } = hunk;
+  const row = leafRow(`${id} ${path} ${step ?? 0} ${channel} ${line}`, 'changed', hunk, {
     paths: [path],
-    selection: { groups: [id], only: { channel, line } },
+    selection: { groups: [id], only: { step, channel, line } },
   });
   Object.assign(row.item, { label: `Line ${range.start.line + 1}`, description: text });
   return row;

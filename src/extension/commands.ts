@@ -12,13 +12,14 @@ import { amend } from './amend';
 import { bless } from './bless';
 import type { ChangesView } from './changes-view';
 import { nameOf, notify, notifyError, notifyFailure } from './notices';
-import { recordAgain, recordSession } from './record';
+import { addStep, recordAgain, recordSession } from './record';
 import { openDiff } from './run-texts';
 import type { Runs } from './runs';
 import type { Server } from './server';
 import { targetOf } from './targets';
 import type { Tree } from './tree';
 import { pickChange, undo } from './undo';
+import { addTranscripts, offerTranscript } from './unnamed';
 
 export function registerCommands(
   server: Server,
@@ -64,9 +65,10 @@ export function registerCommands(
         return;
       }
       // A config that cannot be read names no fixtures.
-      const fault = await server.ask('retake/configFault', { path: choice.paths[0] });
+      const [path] = choice.paths;
+      const fault = await server.ask('retake/configFault', { path });
       if (fault) notifyError('The config is invalid', fault);
-      else notify('info', 'This is not a fixture. Open one, or choose one in the Testing view.');
+      else if (path === undefined || !(await offerTranscript(server, path))) notify('info', 'This is not a fixture. Open one, or choose one in the Testing view.');
     };
 
   const handlers: Record<string, (...args: unknown[]) => Promise<void>> = {
@@ -85,6 +87,8 @@ export function registerCommands(
       }),
     'retake.record': () => recordSession(server, tree, 'new'),
     'retake.recordTerminal': () => recordSession(server, tree, 'terminal'),
+    [COMMANDS.addStep]: (...args) => addStep(server, targetOf(args).paths[0]),
+    'retake.addTranscripts': () => addTranscripts(server),
     [COMMANDS.recordAgain]: onTarget((paths) => recordAgain(server, runs, paths)),
     [AMEND_COMMAND]: onTarget((paths) => amend(server, runs, paths)),
     [UNDO_COMMAND]: (named) => undoOnce((named as ChangeRef | undefined) ?? {}),

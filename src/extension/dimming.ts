@@ -8,7 +8,7 @@ export function dimMaskedSpans(server: Server): vscode.Disposable {
 
   const decorate = async (editor: vscode.TextEditor) => {
     const { document } = editor;
-    if (document.uri.scheme !== 'file' || !/\.jsonc?$/.test(document.uri.path)) return;
+    if (document.uri.scheme !== 'file') return;
     const { version } = document;
     const ranges = await server.ask('retake/maskedRanges', { path: document.uri.fsPath }).catch(() => []);
     // The edit that overtook this answer asks again.

@@ -5,13 +5,15 @@ import type { Runs } from './runs';
 
 /** The editor leaves a quick fix unsaved, and `retake run` would go on failing with a config that is so. */
 export function followFixes(runs: Runs): vscode.Disposable {
-  return vscode.commands.registerCommand(AFTER_FIX_COMMAND, async (fixture: string, config?: string) => {
-    const document = config && (await vscode.workspace.openTextDocument(vscode.Uri.parse(config)));
-    if (document && document.isDirty && !(await document.save()))
-      notify(
-        'warning',
-        `${nameOf(document.uri.fsPath)} has the fix, but could not be saved. Save it yourself.`,
-      );
+  return vscode.commands.registerCommand(AFTER_FIX_COMMAND, async (fixture: string, ...others: string[]) => {
+    for (const uri of others) {
+      const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(uri));
+      if (document.isDirty && !(await document.save()))
+        notify(
+          'warning',
+          `${nameOf(document.uri.fsPath)} has the fix, but could not be saved. Save it yourself.`,
+        );
+    }
     await runs.replay([vscode.Uri.parse(fixture).fsPath]);
   });
 }

@@ -5,17 +5,20 @@ import { registerCommands } from './commands';
 import { keepContextKeys } from './context-keys';
 import { dimMaskedSpans } from './dimming';
 import { followFixes } from './fixes';
+import { setLanguages } from './languages';
 import { showMarks } from './marks';
+import { notifyFailure } from './notices';
 import { registerPlayers } from './player';
 import { registerReadingCommands } from './reading';
 import { provideTranscripts } from './run-texts';
 import { Runs } from './runs';
 import { Server } from './server';
 import { Tree } from './tree';
+import { offerTranscriptsOnce } from './unnamed';
 
 /** For the extension's own tests. It is not a stable interface. */
 export interface Retake {
-  controller: vscode.TestController;
+  readonly controller: vscode.TestController;
   runs: Runs;
   changes: ChangesView;
 }
@@ -28,15 +31,21 @@ export async function activate(context: vscode.ExtensionContext): Promise<Retake
   const library = await loadClientLibrary();
   await nextTurn();
   const server = (running = new Server(library, context.asAbsolutePath('dist/server.js')));
-  const controller = vscode.tests.createTestController('retake', 'Retake');
-  const tree = new Tree(controller, server);
-  const runs = new Runs(controller, tree, server);
+  const tree = new Tree(server);
+  const runs = new Runs(tree, server);
   const changes = new ChangesView(server);
+  const offer = () => void offerTranscriptsOnce(server, context.workspaceState).catch(notifyFailure);
   context.subscriptions.push(
     server,
-    controller,
     tree,
     changes,
+    // A workspace may have started the extension with nothing but Perl's tests.
+    server.on('retake/inUse', () => {
+      runs.profile();
+      void vscode.commands.executeCommand('setContext', 'retake.active', true);
+    }),
+    vscode.workspace.onDidGrantWorkspaceTrust(offer),
+    setLanguages(server, tree),
     showMarks(server),
     dimMaskedSpans(server),
     registerReadingCommands(server, tree),
@@ -48,9 +57,15 @@ export async function activate(context: vscode.ExtensionContext): Promise<Retake
   );
   await server.start();
   // Answered after the first search, so a command that activated the extension finds the fixtures listed.
-  await server.ask('retake/commandLines', { paths: [] });
-  await vscode.commands.executeCommand('setContext', 'retake.active', true);
-  return { controller, runs, changes };
+  await server.ask('retake/summaries', { paths: [] });
+  offer();
+  return {
+    get controller() {
+      return tree.controller;
+    },
+    runs,
+    changes,
+  };
 }
 
 export function deactivate(): Promise<void> | undefined {

@@ -9,7 +9,6 @@ export class OutdatedResults {
   private readonly running = new Set<ReadonlySet<string>>();
 
   constructor(
-    private readonly controller: vscode.TestController,
     private readonly tree: Tree,
     server: Server,
   ) {
@@ -34,7 +33,7 @@ export class OutdatedResults {
     const runs = [...this.running];
     const due = this.outdated.filter((path) => !runs.some((run) => run.has(path)));
     const items = due.flatMap((path) => (this.dimmed.has(path) ? [] : (this.tree.existingItem(path) ?? [])));
-    if (items.length > 0) this.controller.invalidateTestResults(items);
+    if (items.length > 0) this.tree.controller.invalidateTestResults(items);
     this.dimmed = new Set(due);
   }
 }

@@ -29,7 +29,7 @@ const MAX_DIFFS = 10;
 export async function recordSession(
   server: Server,
   tree: Tree,
-  purpose: Exclude<Purpose, 'again'>,
+  purpose: Extract<Purpose, 'new' | 'terminal'>,
   typed = '',
 ): Promise<void> {
   const cwd = mayExecute() ? await chooseFolder() : undefined;
@@ -48,7 +48,7 @@ export async function recordSession(
   const targetOf = (file: string) => path.resolve(cwd, file) + (/[\\/]$/.test(file) ? path.sep : '');
   const file = await vscode.window.showInputBox({
     title,
-    prompt: 'Where to save the fixture.',
+    prompt: 'Where to save the fixture. A name that ends in .t makes a cram file, and one in .md makes Markdown.',
     value:
       suggested === null ? (path.relative(cwd, folder) || '.') + path.sep : path.relative(cwd, suggested),
     ignoreFocusOut: true,
@@ -69,6 +69,36 @@ export async function recordSession(
   if (refusal === undefined) return;
   notify('warning', `Not recorded, because ${refusal}`, {
     'Edit the Command': () => recordSession(server, tree, purpose, commandLine).catch(notifyFailure),
+  });
+}
+
+/** `typed` is what the box starts with. */
+export async function addStep(server: Server, target: string | undefined, typed = ''): Promise<void> {
+  if (!mayExecute()) return;
+  if (target === undefined) {
+    notify('info', 'This needs one fixture. Open one, or choose one in the Testing view.');
+    return;
+  }
+  const [title, purpose] = ['Add a Step', 'step'] as const;
+  const reason = await server.ask('retake/targetFault', { target, purpose });
+  if (reason !== null) {
+    notifyRefusals('No step can be added', [{ path: target, reason }]);
+    return;
+  }
+  const commandLine = await askForCommand(server, {
+    title,
+    prompt: `The command to add to ${nameOf(target)}. The steps that are there run first.`,
+    value: typed,
+    purpose,
+  });
+  if (commandLine === undefined) return;
+  const cwd = vscode.workspace.getWorkspaceFolder(vscode.Uri.file(target))?.uri.fsPath ?? path.dirname(target);
+  const { refusal } = await inTerminal(server, title, (terminalId, closed, size) =>
+    server.ask('retake/record', { terminalId, commandLine, purpose, cwd, target, size }, closed),
+  );
+  if (refusal === undefined) return;
+  notify('warning', `No step was added, because ${refusal}`, {
+    'Edit the Command': () => addStep(server, target, commandLine).catch(notifyFailure),
   });
 }
 
@@ -99,37 +129,43 @@ export async function recordAgain(server: Server, runs: Runs, paths: string[]): 
 /** Shows what would run, and against what. Undefined unless the user agrees. */
 async function confirmCommands(server: Server, plan: Plan, options = ''): Promise<LiveCommand[] | undefined> {
   const { commands, upstreams } = plan;
-  if (commands.length > 1) {
+  if (commands.length > 1 || commands[0]?.isFixed) {
     const title = 'Record Again';
     const all = {
-      label: `Record ${commands.length} fixtures again`,
+      label: `Record ${withoutIcons(namesOf(commands.map((command) => command.path)))} again`,
       description: options ? `live, with ${options}` : 'live, one after another',
       detail: `Upstreams: ${upstreams}`,
     };
     const editing = { label: 'Edit the commands first', detail: 'For this run only' };
     const adding = { label: 'Add an option' };
-    const rows = commands.map(({ path: file, shown }) => ({
-      label: withoutIcons(shown),
-      description: nameOf(file),
-    }));
-    const choice = await vscode.window.showQuickPick<vscode.QuickPickItem>(
-      [all, editing, adding, { label: 'Commands', kind: vscode.QuickPickItemKind.Separator }, ...rows],
+    const rows = commands.flatMap((command) =>
+      command.shown
+        .split('\n')
+        .map((line) => ({ label: withoutIcons(line), description: withoutIcons(nameOf(command.path)), command })),
+    );
+    const choice = await vscode.window.showQuickPick<vscode.QuickPickItem & { command?: LiveCommand }>(
+      [
+        all,
+        ...(commands.every(({ isFixed }) => isFixed) ? [] : [editing]),
+        adding,
+        { label: 'Commands', kind: vscode.QuickPickItemKind.Separator },
+        ...rows,
+      ],
       { title, ignoreFocusOut: true },
     );
     if (!choice) return undefined;
-    if (choice === all) return commands.map((command) => ({ ...command, edited: options + command.shown }));
+    if (choice === all) return commands.map((command) => ({ ...command, options }));
     if (choice === adding)
       return confirmCommands(server, plan, options + (await pickOption(server, { title, purpose: 'again' })));
-    // Choosing one command narrows the run to it.
-    if (choice !== editing)
-      return confirmCommands(
-        server,
-        { ...plan, commands: commands.filter((_, index) => choice === rows[index]) },
-        options,
-      );
+    // Choosing one command narrows the run to its fixture.
+    if (choice.command) return confirmCommands(server, { ...plan, commands: [choice.command] }, options);
   }
   const agreed: LiveCommand[] = [];
   for (const command of commands) {
+    if (command.isFixed) {
+      agreed.push({ ...command, options });
+      continue;
+    }
     const edited = await askForCommand(server, {
       title: `Record ${nameOf(command.path)} again`,
       prompt: `This runs live. Upstreams: ${upstreams}. An edit holds for this run only.`,

@@ -1,20 +1,23 @@
 import * as vscode from 'vscode';
-import type { Report, RunEvent } from '../server/protocol';
+import type { Report, RunEvent, StepOutcome } from '../server/protocol';
 import { runContinuously } from './continuous';
 import { serverStoppedReport, testMessages } from './messages';
 import { mayExecute, nameOf, notifyFailure } from './notices';
 import { OutdatedResults } from './outdated';
 import type { Server } from './server';
+import { isStep, pathOfItem } from './step-items';
+import { StepProgress } from './step-progress';
 import type { Tree } from './tree';
 
 export type Shown =
   | { kind: 'queued'; items: vscode.TestItem[] }
   | { kind: 'output'; text: string }
+  | { kind: 'step'; item: vscode.TestItem; outcome: StepOutcome; messages: vscode.TestMessage[] }
   | { kind: 'result'; item: vscode.TestItem; report: Report; messages: vscode.TestMessage[] };
 
 /** Turns a request to run tests into a run on the server, and its events into test results. */
 export class Runs {
-  readonly profile: vscode.TestRunProfile;
+  private made: vscode.TestRunProfile | undefined;
   private readonly shown = new vscode.EventEmitter<Shown>();
   /** What has been handed to a test run, which VS Code gives no way to read back. */
   readonly onDidShow = this.shown.event;
@@ -22,13 +25,17 @@ export class Runs {
   private lastRunId = 0;
 
   constructor(
-    private readonly controller: vscode.TestController,
     private readonly tree: Tree,
     private readonly server: Server,
   ) {
-    this.outdated = new OutdatedResults(controller, tree, server);
+    this.outdated = new OutdatedResults(tree, server);
+  }
+
+  /** It is made when it is first needed, like the tree's controller. */
+  profile(): vscode.TestRunProfile {
+    const { tree, server } = this;
     const handler = async (request: vscode.TestRunRequest, token: vscode.CancellationToken) => {
-      if (request.include?.some((item) => item.canResolveChildren) ?? true) await tree.search();
+      if (request.include?.some((item) => tree.isFolder(item.id)) ?? true) await tree.search();
       if (!request.continuous) await this.run(request, token);
       else if (mayExecute())
         await runContinuously(
@@ -38,7 +45,7 @@ export class Runs {
           token,
         );
     };
-    this.profile = controller.createRunProfile(
+    this.made ??= tree.controller.createRunProfile(
       'Replay',
       vscode.TestRunProfileKind.Run,
       handler,
@@ -46,6 +53,7 @@ export class Runs {
       undefined,
       true,
     );
+    return this.made;
   }
 
   replay(paths: readonly string[]): Promise<Report[]> {
@@ -53,31 +61,34 @@ export class Runs {
   }
 
   private requestFor(paths: readonly string[], continuous: boolean): vscode.TestRunRequest {
-    return new vscode.TestRunRequest(this.itemsOf(paths), undefined, this.profile, continuous, true);
+    return new vscode.TestRunRequest(this.itemsOf(paths), undefined, this.profile(), continuous, true);
   }
 
+  /** A step needs those before it, so its whole fixture runs, and none can be left out. */
   private fixturesOf({ include, exclude = [] }: vscode.TestRunRequest): string[] {
-    const excluded = new Set(this.tree.fixturesAt(exclude.map((item) => item.id)));
-    return this.tree.fixturesAt(include?.map((item) => item.id)).filter((path) => !excluded.has(path));
+    const excluded = new Set(this.tree.fixturesAt(exclude.filter((item) => !isStep(item)).map(pathOfItem)));
+    return this.tree.fixturesAt(include?.map(pathOfItem)).filter((path) => !excluded.has(path));
   }
 
   private async run(request: vscode.TestRunRequest, token?: vscode.CancellationToken): Promise<Report[]> {
     const paths = this.fixturesOf(request);
     if (paths.length === 0 || !mayExecute()) return [];
 
-    const run = this.controller.createTestRun(request);
+    const run = this.tree.controller.createTestRun(request);
     const runId = ++this.lastRunId;
     const reports = new Map<string, Report>();
     const programs = new Set<string>();
+    const progress = new StepProgress(this.tree);
     const cancel = new vscode.CancellationTokenSource();
     const listeners = vscode.Disposable.from(
       cancel,
+      progress,
       this.outdated.spare(paths),
       ...[run.token, token ?? run.token].map((each) => each.onCancellationRequested(() => cancel.cancel())),
       this.server.on('retake/runEvent', (notice) => {
         if (notice.runId !== runId) return;
         if (notice.event.kind === 'result') reports.set(notice.event.report.path, notice.event.report);
-        this.show(run, notice.event, programs);
+        this.show(run, notice.event, programs, progress);
       }),
     );
     try {
@@ -105,7 +116,7 @@ export class Runs {
     return paths.flatMap((path) => this.tree.item(path) ?? []);
   }
 
-  private show(run: vscode.TestRun, event: RunEvent, programs: Set<string>): void {
+  private show(run: vscode.TestRun, event: RunEvent, programs: Set<string>, progress: StepProgress): void {
     switch (event.kind) {
       case 'output':
         this.print(run, event.text);
@@ -113,22 +124,34 @@ export class Runs {
       case 'started':
         for (const item of this.itemsOf(event.paths)) run.started(item);
         break;
+      case 'step':
+        progress.show(event.path, event.index, event.count);
+        break;
       case 'result': {
-        const { report } = event;
+        const { report, steps } = event;
+        progress.end(report.path);
         if (report.ran !== undefined && !programs.has(report.ran)) this.print(run, `Ran ${report.ran}\n`);
         programs.add(report.ran ?? '');
-        for (const item of this.itemsOf([report.path])) this.showResult(run, item, report);
+        for (const item of this.itemsOf([report.path])) this.showResult(run, item, report, steps);
       }
     }
   }
 
-  private showResult(run: vscode.TestRun, item: vscode.TestItem, report: Report): void {
-    const { verdict, reason, durationMs } = report;
+  private showResult(run: vscode.TestRun, item: vscode.TestItem, report: Report, steps: readonly StepOutcome[] = []): void {
+    const { verdict, reason } = report;
     const messages = testMessages(report);
-    if (verdict === 'passed') run.passed(item, durationMs);
-    else if (verdict === 'skipped') run.skipped(item);
-    else if (verdict === 'errored') run.errored(item, messages, durationMs);
-    else run.failed(item, messages, durationMs);
+    // The last row stands for any steps after it, and the row -1 is the fixture's own.
+    const rows = report.messages.map(({ step = -1 }) => Math.min(step, steps.length - 1));
+    const messagesAt = (row: number) => messages.filter((_, index) => rows[index] === row);
+    // What an earlier run said of its steps would count towards this result.
+    if (steps.length === 0) item.children.forEach((step) => run.skipped(step));
+    const items = steps.length > 0 ? this.tree.showSteps(item, steps) : [];
+    for (const [row, outcome] of steps.entries()) {
+      const [step = item, own] = [items[row], messagesAt(row)];
+      setState(run, step, outcome, own);
+      this.shown.fire({ kind: 'step', item: step, outcome, messages: own });
+    }
+    setState(run, item, report, messagesAt(-1));
     this.print(
       run,
       `${verdict.padEnd(8)} ${nameOf(item.id)}${reason && `: ${reason.split('\n', 1)[0] ?? ''}`}\n`,
@@ -142,4 +165,16 @@ export class Runs {
     run.appendOutput(text.replace(/\r?\n/g, '\r\n'), undefined, item);
     this.shown.fire({ kind: 'output', text });
   }
+}
+
+function setState(
+  run: vscode.TestRun,
+  item: vscode.TestItem,
+  { verdict, durationMs }: Pick<Report, 'verdict' | 'durationMs'>,
+  messages: vscode.TestMessage[],
+): void {
+  if (verdict === 'passed') run.passed(item, durationMs);
+  else if (verdict === 'skipped') run.skipped(item);
+  else if (verdict === 'errored') run.errored(item, messages, durationMs);
+  else run.failed(item, messages, durationMs);
 }

@@ -3,6 +3,7 @@ import type { Choice } from '../server/protocol';
 import { outputShownBy } from './messages';
 import { notify, notifyFailure } from './notices';
 import { fixtureOf } from './run-texts';
+import { pathOfItem } from './step-items';
 import type { Tree } from './tree';
 
 const panels = new Map<vscode.WebviewPanel, string>();
@@ -21,13 +22,13 @@ export function targetOf(args: readonly unknown[]): Choice {
   }
   if (typeof first === 'object' && first !== null && 'message' in first) {
     const { test, message } = first as { test?: vscode.TestItem; message: vscode.TestMessage };
-    const path = test?.id ?? message.location?.uri.fsPath;
+    const path = test ? pathOfItem(test) : message.location?.uri.fsPath;
     return { paths: path === undefined ? [] : [path], shown: outputShownBy(message) };
   }
   const items = args.filter(
     (arg): arg is vscode.TestItem => typeof arg === 'object' && arg !== null && 'id' in arg,
   );
-  if (items.length > 0) return { paths: items.map((item) => item.id) };
+  if (items.length > 0) return { paths: items.map(pathOfItem) };
   const active = activeFile();
   return { paths: active === undefined ? [] : [active] };
 }

@@ -1,8 +1,10 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Size, TerminalEvent } from '../server/protocol';
+import { toRange } from './messages';
 import { nameOf, notify, notifyFailure, undoButton, withoutLinks } from './notices';
 import type { Server } from './server';
+import { offerTranscript } from './unnamed';
 
 /** The editor says nothing when a terminal's size stays as it is. */
 const RESIZE_MS = 2000;
@@ -95,13 +97,18 @@ export async function inTerminal<T>(
       case 'needs':
         await fit(event.size);
         break;
-      case 'saved':
+      case 'saved': {
+        const { path, step } = event;
         overridden.fire(undefined);
-        notify('info', `Recorded ${nameOf(event.path)}.`, undoButton(event));
-        await vscode.window.showTextDocument(vscode.Uri.file(event.path), {
+        const what = step ? `Added step ${step.number} to` : 'Recorded';
+        notify('info', `${what} ${nameOf(path)}.`, undoButton(event));
+        await vscode.window.showTextDocument(vscode.Uri.file(path), {
           preserveFocus: true,
           preview: false,
+          selection: step && toRange({ start: step.range.start, end: step.range.start }),
         });
+        await offerTranscript(server, path);
+      }
     }
   }
 

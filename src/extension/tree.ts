@@ -1,40 +1,45 @@
 import { sep } from 'node:path';
 import * as vscode from 'vscode';
+import type { StepRow } from '../server/protocol';
 import { withoutIcons } from './notices';
 import { fixturesUnder, labelOf, outlineOf, type Entry, type Outline } from './outline';
 import type { Server } from './server';
+import { showSteps } from './step-items';
 
 const FIRST_LINE = new vscode.Range(0, 0, 0, 0);
 
-/** The test items. A folder gets its children only when it is expanded, or one of them is opened or run. */
+/** The test items. A folder or a fixture gets its children only when it is expanded, opened or run. */
 export class Tree implements vscode.Disposable {
   private fixtures: readonly string[] = [];
   private outline: Outline = { top: [], byPath: new Map() };
   private readonly filled = new WeakSet<vscode.TestItem>();
   private readonly subscriptions: vscode.Disposable;
 
-  constructor(
-    private readonly controller: vscode.TestController,
-    private readonly server: Server,
-  ) {
-    controller.resolveHandler = (item) => item && this.fill(item);
-    controller.refreshHandler = async () => {
-      await server.ask('retake/refresh', {});
-    };
+  private made: vscode.TestController | undefined;
+
+  constructor(private readonly server: Server) {
     this.subscriptions = vscode.Disposable.from(
       server.on('retake/fixturesChanged', ({ paths }) => this.show(paths)),
-      server.on(
-        'retake/edited',
-        ({ paths }) => void this.describe(paths.flatMap((path) => this.existingItem(path) ?? [])),
-      ),
-      vscode.workspace.onDidChangeWorkspaceFolders(() => this.show(this.fixtures)),
-      // The gutter shows a run button only for an item that exists.
-      vscode.workspace.onDidOpenTextDocument(({ uri }) => this.item(uri.fsPath)),
+      server.on('retake/edited', ({ paths }) => this.update(paths)),
+      vscode.workspace.onDidChangeWorkspaceFolders(() => this.made && this.show(this.fixtures)),
+      vscode.workspace.onDidOpenTextDocument(({ uri }) => this.open(uri.fsPath)),
     );
+  }
+
+  /** It is made when it is first needed, since it brings up the Testing view. */
+  get controller(): vscode.TestController {
+    if (this.made) return this.made;
+    this.made = vscode.tests.createTestController('retake', 'Retake');
+    this.made.resolveHandler = (item) => item && this.fill(item);
+    this.made.refreshHandler = async () => {
+      await this.server.ask('retake/refresh', {});
+    };
+    return this.made;
   }
 
   dispose(): void {
     this.subscriptions.dispose();
+    this.made?.dispose();
   }
 
   /** File events can be lost, so whatever is about a whole folder starts with this. */
@@ -52,6 +57,10 @@ export class Tree implements vscode.Disposable {
     return [...new Set(fixturesUnder(entries ?? this.outline.top))];
   }
 
+  isFolder(path: string): boolean {
+    return this.outline.byPath.get(path)?.children !== undefined;
+  }
+
   /** `paths`, and the folders above them. */
   withFolders(paths: readonly string[]): string[] {
     const all = new Set<string>();
@@ -66,12 +75,31 @@ export class Tree implements vscode.Disposable {
     const parent = this.outline.byPath.get(path)?.parent;
     const folder = parent && this.item(parent.path);
     if (folder) void this.fill(folder);
-    return (folder?.children ?? this.controller.items).get(path);
+    return (folder?.children ?? this.made?.items)?.get(path);
   }
 
   existingItem(path: string): vscode.TestItem | undefined {
     const parent = this.outline.byPath.get(path)?.parent;
-    return (parent ? this.existingItem(parent.path)?.children : this.controller.items)?.get(path);
+    return (parent ? this.existingItem(parent.path)?.children : this.made?.items)?.get(path);
+  }
+
+  /** Returns their items. */
+  showSteps(fixture: vscode.TestItem, rows: readonly StepRow[]): vscode.TestItem[] {
+    this.filled.add(fixture);
+    return showSteps(this.controller, fixture, rows);
+  }
+
+  /** Brings the descriptions and steps of fixtures up to date. */
+  update(paths: readonly string[]): void {
+    const items = paths.flatMap((path) => this.existingItem(path) ?? []);
+    void this.describe(items);
+    for (const item of items) if (this.filled.has(item)) void this.loadSteps(item);
+  }
+
+  /** The gutter shows a run button only for an item that exists. */
+  private open(path: string): void {
+    const item = this.item(path);
+    if (item) void this.fill(item);
   }
 
   private show(fixtures: readonly string[]): void {
@@ -84,13 +112,19 @@ export class Tree implements vscode.Disposable {
     setImmediate(() => void vscode.commands.executeCommand('setContext', 'retake.fixtures', fixtures));
     this.outline = outlineOf(fixtures, roots);
     void this.reconcile(this.controller.items, this.outline.top);
-    for (const { uri } of vscode.workspace.textDocuments) this.item(uri.fsPath);
+    for (const { uri } of vscode.workspace.textDocuments) this.open(uri.fsPath);
   }
 
-  private fill(folder: vscode.TestItem): Promise<void> | undefined {
-    if (this.filled.has(folder)) return undefined;
-    this.filled.add(folder);
-    return this.reconcile(folder.children, this.outline.byPath.get(folder.id)?.children ?? []);
+  private fill(item: vscode.TestItem): Promise<void> | undefined {
+    if (this.filled.has(item)) return undefined;
+    this.filled.add(item);
+    const entries = this.outline.byPath.get(item.id)?.children;
+    return entries ? this.reconcile(item.children, entries) : this.loadSteps(item);
+  }
+
+  private async loadSteps(fixture: vscode.TestItem): Promise<void> {
+    const rows = await this.server.ask('retake/steps', { path: fixture.id }).catch(() => undefined);
+    if (rows) this.showSteps(fixture, rows);
   }
 
   /** In place, so that items keep their results. The items are there at once; their command lines follow. */
@@ -117,9 +151,12 @@ export class Tree implements vscode.Disposable {
   private async describe(items: readonly vscode.TestItem[]): Promise<void> {
     if (items.length === 0) return;
     // If the server has just died, its successor reports every fixture as edited, and they are described then.
-    const lines = await this.server
-      .ask('retake/commandLines', { paths: items.map((item) => item.id) })
+    const summaries = await this.server
+      .ask('retake/summaries', { paths: items.map((item) => item.id) })
       .catch(() => []);
-    items.forEach((item, index) => (item.description = lines[index]));
+    items.forEach((item, index) => {
+      item.description = summaries[index]?.description;
+      item.canResolveChildren = summaries[index]?.hasSteps ?? false;
+    });
   }
 }

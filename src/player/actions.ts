@@ -4,7 +4,7 @@ import { contentOfFile } from '../model/channels';
 import { exchangesOf } from '../model/exchanges';
 import { hasFailed, recordedExit, type Exit } from '../model/exit';
 import { describeFile, shapeOf } from '../model/file-shapes';
-import { firstStep, placeOfCommand, shownStep, type Fixture } from '../model/fixture';
+import { firstStep, placeOfCommand, shownStep, stepAt, type Fixture } from '../model/fixture';
 import { describeExit } from '../model/run-text';
 import { awaitedText } from '../model/terminal';
 import {
@@ -64,6 +64,8 @@ export function actionsOf(
         };
       case 'exit': {
         const exit = recordedExit(step.step);
+        // Between two commands a success goes without saying.
+        if (!hasFailed(exit) && step.step !== stepAt(fixture, -1)) return undefined;
         return { kind: 'exit', ...shownExit(exit), detail: exit.runError };
       }
       case 'run': {

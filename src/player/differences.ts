@@ -53,7 +53,7 @@ export function differenceActions(
   const line = result.place?.path === result.path ? result.place.range.start.line + 1 : 1;
   const reason = hidden(result.reason, secrets);
   const divergence: Action = {
-    ...when(steps.find((step) => step.line === line)),
+    ...when(steps.findLast((step) => step.line === line)),
     kind: 'difference',
     label: excerpt(reason),
     detail: visible([reason, hidden(result.detail ?? '', secrets)].filter(Boolean).join('\n\n')),

@@ -81,7 +81,10 @@ export interface KeyFrame {
 
 export interface Timeline {
   name: string;
+  /** Of the first step. */
   command: string;
+  /** How many steps follow that, if any do. */
+  laterCommands?: number;
   description?: string;
   exit: { label: string; failed: boolean };
   duration: number;

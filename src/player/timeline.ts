@@ -3,7 +3,7 @@ import { visible } from '../base/display';
 import { fitRun } from '../compare/judge';
 import type { Evidence, Result } from '../compare/result';
 import { recordedExit } from '../model/exit';
-import { stepAt, type Fixture } from '../model/fixture';
+import { eachStep, stepAt, type Fixture } from '../model/fixture';
 import { runWith } from '../model/run';
 import { terminalSize, terminalWidths } from '../model/terminal';
 import { mayContinue } from '../model/terminal-screens';
@@ -37,6 +37,7 @@ export function timelineOf(fixture: Fixture, secrets: SecretValues, result?: Res
   const compare = ({ verdict, reason, evidence }: Failure): Comparison => {
     const run = evidence.second ?? evidence.actual;
     const actual = run.at(-1) ?? runWith({});
+    const reached = new Set(eachStep(fixture).slice(0, run.length));
     return {
       verdict,
       reason: visible(hidden(reason, secrets)),
@@ -47,7 +48,7 @@ export function timelineOf(fixture: Fixture, secrets: SecretValues, result?: Res
             replayedScreens(right, steps, run, secrets, terminalWidths(fixture)),
             mayContinue(fixture),
           )
-        : pipeFrames(commandOfStep, steps, right),
+        : pipeFrames(commandOfStep, steps.filter(({ step }) => reached.has(step)), right),
       exit:
         actual.inputMismatch?.ended === false ? { label: 'stopped', failed: true } : shownExit(actual.exit),
     };
@@ -56,6 +57,7 @@ export function timelineOf(fixture: Fixture, secrets: SecretValues, result?: Res
   return {
     name: visible(path.basename(fixture.source.path)),
     command,
+    laterCommands: fixture.steps.length - 1 || undefined,
     description: metadata.description && visible(hidden(metadata.description, secrets)),
     exit: shownExit(first?.at(-1)?.exit ?? recordedExit(stepAt(fixture, -1))),
     duration: steps.at(-1)?.at ?? 0,

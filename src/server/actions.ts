@@ -10,6 +10,7 @@ import type { OwnWrites } from './own-writes';
 import type { BlessSummary, Choice, RunEvent } from './protocol';
 import { outputIdOf, reportOf } from './report';
 import type { Results, Run } from './results';
+import { stepOutcomesOf } from './steps';
 import type { Workspace } from './workspace';
 
 /** Replays and blesses, for the editor. */
@@ -39,7 +40,9 @@ export class Actions {
         return;
       }
       this.results.add(result, run);
-      emit({ kind: 'result', report: reportOf(this.results.get(result.path)?.current ?? result) });
+      const current = this.results.get(result.path)?.current;
+      const steps = current?.steps && stepOutcomesOf(result.path, current.steps, this.workspace.projects);
+      emit({ kind: 'result', report: reportOf(current ?? result), steps });
     });
   }
 
@@ -104,6 +107,7 @@ export class Actions {
     const listener: RunListener = {
       signal,
       onStart: (started) => emit({ kind: 'started', paths: started }),
+      onStep: (step) => emit({ kind: 'step', ...step }),
       onBuildOutput: (text) => emit({ kind: 'output', text }),
       onBuilt: (setting, stamp) => {
         run.builds.set(settingKey(setting), stamp);

@@ -83,7 +83,7 @@ export class OpenBuffers implements Buffers {
 }
 
 /** Only the lines that differ, so that the cursor and folds stay where they are. */
-function lineEdits(document: TextDocument, text: string): TextEdit[] {
+export function lineEdits(document: TextDocument, text: string): TextEdit[] {
   const [before, after] = [splitLines(document.getText()), splitLines(text)];
   const offsets = offsetsOf(before);
   const startOfLine = (line: number) => document.positionAt(offsets[line] ?? 0);

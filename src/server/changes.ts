@@ -62,9 +62,10 @@ function groupsOf(changed: readonly Result[]): ChangeGroup[] {
     id: group.id,
     title: sentenceFor(group),
     example: group.members[0] ? exampleOf(group.members[0].hunk) : '',
-    hunks: group.members.map(({ path, hunk: { channel, line, range, removed, added } }) => ({
+    hunks: group.members.map(({ path, hunk: { step, channel, line, range, removed, added } }) => ({
       path,
       range,
+      step,
       channel,
       line,
       text: excerpt((added[0] ?? removed[0] ?? '').trim()),

@@ -9,13 +9,13 @@ interface Fix {
   title: string;
   isPreferred?: boolean;
   edit: WorkspaceEdit;
-  /** The config, if that is what it edits. */
-  config?: string;
+  /** What it edits besides the fixture, such as the config. */
+  others?: string[];
 }
 
-/** A quick fix that edits a file. The extension then saves a config, which may not be in view, and replays. */
-export function editingFix({ channel }: Context, fixture: string, { config, ...fix }: Fix): CodeAction {
-  const uris = (config ? [fixture, config] : [fixture]).map(uriOf);
+/** A quick fix that edits a file. The extension then saves the other files, which may not be in view, and replays. */
+export function editingFix({ channel }: Context, fixture: string, { others = [], ...fix }: Fix): CodeAction {
+  const uris = [fixture, ...others].map(uriOf);
   const command = { title: 'Replay', command: AFTER_FIX_COMMAND, arguments: uris };
   return { ...fix, kind: CodeActionKind.QuickFix, ...(channel.hasExtension && { command }) };
 }

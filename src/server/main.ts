@@ -28,6 +28,7 @@ import { Recordings } from './recordings';
 import { isLocked } from './remedy';
 import { answerRequests } from './requests';
 import { Results } from './results';
+import { answerUnnamed } from './unnamed';
 import { Watching } from './watching';
 import { Workspace } from './workspace';
 
@@ -45,6 +46,7 @@ const pool = new Pool(WORKER_SCRIPT);
 
 let client: ClientCapabilities = {};
 let folders: string[] = [];
+let isInUse = false;
 let statesTimer: NodeJS.Timeout | undefined;
 
 const buffers = new OpenBuffers(connection, (paths) =>
@@ -54,7 +56,12 @@ const buffers = new OpenBuffers(connection, (paths) =>
   }),
 );
 const workspace: Workspace = new Workspace(buffers.read, (change) => {
-  if (change.listChanged) channel.tell('retake/fixturesChanged', { paths: workspace.discovery.fixtures });
+  const { fixtures, configs } = workspace.discovery;
+  if (!isInUse && fixtures.length + configs.length > 0) {
+    isInUse = true;
+    channel.tell('retake/inUse', {});
+  }
+  if (change.listChanged) channel.tell('retake/fixturesChanged', { paths: fixtures });
   if (change.edited.length > 0) channel.tell('retake/edited', { paths: change.edited });
   results.update(change);
   diagnostics.update(change);
@@ -134,9 +141,12 @@ function isAvailable({ command }: { command?: Command }): boolean {
 
 connection.onCodeLens(({ textDocument }) => {
   const file = pathOf(textDocument.uri);
-  return workspace.isFixture(file)
-    ? codeLenses(file, results.get(file)?.current, isLocked(workspace.read(file))).filter(isAvailable)
-    : [];
+  if (!workspace.isFixture(file)) return [];
+  const setting = workspace.projects.settingOf(file);
+  return codeLenses(file, results.get(file)?.current, {
+    locked: isLocked(workspace.projects.read(file)),
+    takesSteps: setting.ok && setting.value.driver.can.runsProgram,
+  }).filter(isAvailable);
 });
 connection.onCodeAction(({ textDocument, range }) => {
   const file = pathOf(textDocument.uri);
@@ -152,6 +162,7 @@ channel.listen('retake/trusted', () => {
   workspace.refresh();
 });
 answerRequests(context, { actions, recordings, history, diagnostics, sendStates });
+answerUnnamed(context, buffers);
 answerAmending(context, pool, buffers, history);
 servePlainCommands(context, actions, history);
 registerMaskedRanges(context);

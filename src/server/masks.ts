@@ -57,7 +57,7 @@ export function maskActions(context: Context, path: string, range: Range): CodeA
     editingFix(context, path, {
       title: `Add the ${what} to ${project.configSource ? '' : 'a new '}${CONFIG_NAME}`,
       edit: configEdit(project, masks),
-      config: join(project.root, CONFIG_NAME),
+      others: [join(project.root, CONFIG_NAME)],
     }),
   ];
 }
@@ -81,7 +81,7 @@ export function registerMaskedRanges({ channel, workspace }: Context): void {
   const known = new Map<string, { text: string; masks: string; ranges: Range[] }>();
   channel.answer('retake/maskedRanges', ({ path }) => {
     if (!workspace.isFixture(path)) return [];
-    const [source, setting] = [workspace.read(path), workspace.projects.settingOf(path)];
+    const [source, setting] = [workspace.projects.read(path), workspace.projects.settingOf(path)];
     const parsed = readFixture(source);
     if (!parsed.ok || !setting.ok) return [];
     const fixture = parsed.value;

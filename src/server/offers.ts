@@ -20,6 +20,7 @@ const OFFERS = {
   replay: { command: COMMANDS.replay, title: 'Replay', action: 'Replay this fixture' },
   amend: { command: AMEND_COMMAND, title: 'Update Recorded Requests', action: 'Update Recorded Requests' },
   recordAgain: { command: COMMANDS.recordAgain, title: 'Record again', action: 'Record again' },
+  addStep: { command: COMMANDS.addStep, title: 'Add a Step', action: 'Add a Step' },
   bless: { command: COMMANDS.bless, title: 'Bless', action: 'Bless the new text of this fixture' },
   showDiff: { command: COMMANDS.showDiff, title: 'Show Diff', action: 'Show the diff of this fixture' },
   play: { command: COMMANDS.play, title: 'Play', action: 'Play' },
@@ -48,14 +49,14 @@ export function wantsMask(result: Result | undefined): boolean {
   return result?.verdict === 'unstable' || (result?.verdict === 'changed' && result.clockMask !== undefined);
 }
 
-export function codeLenses(path: string, result: Result | undefined, locked: boolean): CodeLens[] {
+export function codeLenses(path: string, result: Result | undefined, { locked, takesSteps }: { locked: boolean; takesSteps: boolean }): CodeLens[] {
   const top = startOf(path).range;
   const { start } = result?.place?.path === path ? result.place.range : top;
   // VS Code drops a test's inline message as soon as any other test runs, and this stays.
   const verdict = result && ['diverged', 'unstable'].includes(result.verdict) ? [verdictLabel(result)] : [];
-  const always = locked
-    ? [commandOf('replay', path), commandOf('play', path), LOCKED_LABEL]
-    : [commandOf('replay', path), commandOf('recordAgain', path), commandOf('play', path)];
+  const offers: Offer[] = locked ? ['replay', 'play'] : ['replay', 'recordAgain', 'play'];
+  if (takesSteps && !locked) offers.push('addStep');
+  const always = [...offers.map((offer) => commandOf(offer, path)), ...(locked ? [LOCKED_LABEL] : [])];
   const remedies = offersFor(result).map((offer) => commandOf(offer, path));
   return [
     ...always.map((command) => ({ range: top, command })),
@@ -71,9 +72,10 @@ function verdictLabel({ verdict, reason }: Result): Command {
 }
 
 /** Whether a message of the result stands at `at`. An unstable one has its remedy on the first line. */
-export function isAbout({ path, verdict, hunks, place }: Result, at: Range): boolean {
+export function isAbout({ path, verdict, hunks, place, steps = [] }: Result, at: Range): boolean {
   const own = place?.path === path ? place : startOf(path);
-  return [...hunks, own, ...(verdict === 'unstable' ? [startOf(path)] : [])].some(({ range }) =>
+  const diverged = steps.flatMap((step) => (step.place?.path === path ? step.place : []));
+  return [...hunks, own, ...diverged, ...(verdict === 'unstable' ? [startOf(path)] : [])].some(({ range }) =>
     overlap(range, at),
   );
 }

@@ -18,7 +18,7 @@ export function registerPlayer(context: Context): void {
 }
 
 function showOf(file: string, { workspace, results }: Context): PageContent {
-  const fixture = readFixture(workspace.read(file));
+  const fixture = readFixture(workspace.projects.read(file));
   if (!fixture.ok) return unplayable(fixture.problems[0]);
   // Only the config knows which secrets to hide.
   const project = workspace.projects.projectOf(path.dirname(file));

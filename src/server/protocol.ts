@@ -25,7 +25,13 @@ export interface Requests {
   'retake/search': { params: NoParams; answer: null };
   /** The roots of those projects of these fixtures in which no source is watched. */
   'retake/unwatched': { params: { paths: string[] }; answer: string[] };
-  'retake/commandLines': { params: { paths: string[] }; answer: string[] };
+  'retake/summaries': { params: { paths: string[] }; answer: Summary[] };
+  /** None for a fixture that is invalid, or is not shown by its steps. */
+  'retake/steps': { params: { path: string }; answer: StepRow[] };
+  /** The transcripts that are no fixtures, since no config names them. With `path`, only that one. */
+  'retake/unnamed': { params: { path?: string; search?: boolean }; answer: FixtureGlob[] };
+  /** Adds globs to "fixtures". It answers with the configs that it wrote. */
+  'retake/name': { params: { globs: FixtureGlob[] }; answer: { configs: string[]; refused: Refusal[] } };
   /** Answers when the last result has been sent. Cancelling the request cancels the run. */
   'retake/run': { params: { runId: number; paths: string[] }; answer: null };
   'retake/changes': { params: NoParams; answer: Changes };
@@ -38,9 +44,9 @@ export interface Requests {
     params: { commandLine: string; purpose?: Purpose; cwd: string; folder: string };
     answer: string | null;
   };
-  /** Why a new recording cannot be saved there. */
-  'retake/targetFault': { params: { target: string }; answer: string | null };
-  /** Cancelling a request that has a terminal cancels its recording. */
+  /** Why a new recording cannot be saved there, or a step cannot be added. */
+  'retake/targetFault': { params: { target: string; purpose?: Purpose }; answer: string | null };
+  /** Cancelling a request that has a terminal cancels its recording. A step is added to `target`. */
   'retake/record': {
     params: {
       terminalId: number;
@@ -78,7 +84,7 @@ export interface Requests {
   'retake/report': { params: { path: string }; answer: Report | null };
   /** The spans of a fixture's text that its masks hide. */
   'retake/maskedRanges': { params: { path: string }; answer: Range[] };
-  /** The fixture's command as a line to paste into a shell. */
+  /** The fixture's commands, to paste into a shell. */
   'retake/shellCommand': { params: { path: string }; answer: string | null };
   'retake/playerPage': { params: NoParams; answer: string };
   /** The JSON that the player's page takes. */
@@ -102,6 +108,8 @@ export interface ToServer {
 }
 
 export interface ToClient {
+  /** The workspace has a fixture or a config. Until then the extension shows nothing of itself. */
+  'retake/inUse': NoParams;
   'retake/fixturesChanged': { paths: string[] };
   /** The content of these fixtures may have changed. */
   'retake/edited': { paths: string[] };
@@ -117,7 +125,40 @@ export interface ToClient {
 export type RunEvent =
   | { kind: 'output'; text: string }
   | { kind: 'started'; paths: string[] }
-  | { kind: 'result'; report: Report };
+  /** A fixture that takes long has come to the step at `index`. */
+  | { kind: 'step'; path: string; index: number; count: number }
+  | { kind: 'result'; report: Report; steps?: StepOutcome[] };
+
+export interface Summary {
+  /** Its command, or how many it has. */
+  description: string;
+  hasSteps: boolean;
+  /** The name of its format, in lower case. */
+  format: string;
+}
+
+/** A step in the test tree. The last row of a very long fixture stands for all the steps that are left. */
+export interface StepRow {
+  /** It stays the same when other steps come and go. */
+  id: string;
+  label: string;
+  range: Range;
+}
+
+export interface StepOutcome extends StepRow {
+  verdict: Verdict;
+  durationMs: number;
+}
+
+/** An entry for "fixtures" in the config at `root`. */
+export interface FixtureGlob {
+  root: string;
+  glob: string;
+  /** The transcripts that it would name. */
+  paths: string[];
+  /** Its files are tests, and not pages that may show any command. */
+  isSuggested: boolean;
+}
 
 export type TerminalEvent =
   | { kind: 'text'; text: string }
@@ -127,10 +168,11 @@ export type TerminalEvent =
   | { kind: 'secret'; question: string }
   /** It waits for the terminal to take this size, as far as that can be done. */
   | { kind: 'needs'; size: Size }
-  | { kind: 'saved'; path: string; change?: string };
+  /** `step` is set if one was added: its number, and where it stands. */
+  | { kind: 'saved'; path: string; change?: string; step?: { number: number; range: Range } };
 
-/** What a command is typed for: a new recording, one on a terminal, or recording again. */
-export type Purpose = 'new' | 'terminal' | 'again';
+/** What a command is typed for: a new recording, one on a terminal, one more step, or recording again. */
+export type Purpose = 'new' | 'terminal' | 'step' | 'again';
 
 export interface LineOption {
   flag: string;
@@ -164,7 +206,7 @@ export interface Report {
   ran?: string;
   /** Equal for two reports when they show the same output. */
   outputId: string;
-  /** Whether there are transcripts to compare. */
+  /** Whether there are run texts to compare. */
   hasDiff: boolean;
   messages: Message[];
   marks: Mark[];
@@ -177,6 +219,8 @@ export interface Message {
   text: string;
   place: Place;
   diff?: { expected: string; actual: string };
+  /** The index of the step that it is about. */
+  step?: number;
 }
 
 /** Text of the fixture that was not printed, and what was printed in its place. Either may be empty. */
@@ -208,6 +252,7 @@ export interface ChangeGroup {
 }
 
 export interface PendingHunk extends Place {
+  step?: number;
   channel: Channel;
   line: number;
   /** Its first line. */
@@ -242,8 +287,13 @@ export interface BlessSummary extends ChangeRef {
 /** The command of a fixture as the user was shown it, and what they made of it for this run. */
 export interface LiveCommand {
   path: string;
+  /** A line for each step. */
   shown: string;
+  /** Its commands cannot be edited for one run. */
+  isFixed?: boolean;
   edited?: string;
+  /** The flags for a command that is not edited. */
+  options?: string;
 }
 
 export interface AgainSummary extends ChangeRef {
@@ -273,12 +323,13 @@ export const COMMANDS = {
   replay: 'retake.replay',
   bless: 'retake.bless',
   recordAgain: 'retake.recordAgain',
+  addStep: 'retake.addStep',
   showDiff: 'retake.showDiff',
   play: 'retake.play',
 } as const;
 
 export const AMEND_COMMAND = 'retake.amend';
-/** Follows a quick fix. It takes the fixture's URI, and that of the config if the fix edited it. */
+/** Follows a quick fix. It takes the fixture's URI, and those of the other files that the fix edited. */
 export const AFTER_FIX_COMMAND = 'retake.afterFix';
 /** It takes a `ChangeRef`. With none it is about the latest change. */
 export const UNDO_COMMAND = 'retake.undo';

@@ -3,6 +3,7 @@ import type { Context } from './context';
 import { maskActions } from './masks';
 import { codeActions, partialBlessActions, wantsMask } from './offers';
 import { ignoreActions, trafficActions } from './traffic';
+import { wildcardActions } from './wildcards';
 
 /** The code actions at a place in a fixture, the best first. */
 export function actionsAt(context: Context, file: string, at: Range): CodeAction[] {
@@ -12,7 +13,7 @@ export function actionsAt(context: Context, file: string, at: Range): CodeAction
     ...codeActions(file, result, at),
     ...partialBlessActions(result, at, () => results.current()),
   ];
-  const masks = [...ignoreActions(context, file, at), ...maskActions(context, file, at)];
+  const masks = [ignoreActions, wildcardActions, maskActions].flatMap((actions) => actions(context, file, at));
   return [
     ...(wantsMask(result) ? [...masks, ...usual] : [...usual, ...masks]),
     ...trafficActions(context, file, at),

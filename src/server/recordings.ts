@@ -2,22 +2,31 @@ import path from 'node:path';
 import { visible } from '../base/display';
 import { restoreUnedited, splitVariables } from '../base/shell-words';
 import { withPool, type Pool } from '../engine/pool';
-import { describeUpstreams, planAgain, recordAgain, type Plan } from '../engine/record/again';
+import { describeUpstreams, ONE_COMMAND, planAgain, recordAgain, shownCommands, takesCommand, type Plan } from '../engine/record/again';
+import { appendStep } from '../engine/record/append';
 import { draftFixture } from '../engine/record/draft';
 import { takeVariables, withGivenValues } from '../engine/record/given-secrets';
 import { requestOf, type AgainFlags } from '../engine/record/options';
-import { findTargetFault, recordNew } from '../engine/record/record';
-import { echoOf, shownCommand } from '../engine/record/shown-command';
+import { findTargetFault, recordNew, type NewRecording } from '../engine/record/record';
+import { echoOf } from '../engine/record/shown-command';
 import { verifyRecording } from '../engine/record/verify';
-import { fixtureWriter, type Buffers, type Rewrite } from '../engine/write';
-import { firstStep } from '../model/fixture';
+import { fixtureWriter, rewriteTo, type Buffers, type Rewrite } from '../engine/write';
+import { formatFor } from '../formats/formats';
+import { firstStep, placeOfCommand, stepAt, type Fixture } from '../model/fixture';
 import { terminalSize, usableSize } from '../model/terminal';
+import { statOf } from '../os/disk';
 import { nameFixture } from '../record/naming';
 import type { Context } from './context';
 import type { History } from './history';
-import type { AgainSummary, Answer, LiveCommand, Params, Refusal, TerminalEvent } from './protocol';
+import type { AgainSummary, Answer, LiveCommand, Params, Purpose, Refusal, TerminalEvent } from './protocol';
 import { TerminalPerson } from './terminal-person';
 import { readTypedLine, type TypedLine } from './typed-line';
+
+interface Saved {
+  fixture: Fixture;
+  /** Its id in the history. */
+  change: string | undefined;
+}
 
 /** Recordings, each in one of the editor's terminals. */
 export class Recordings {
@@ -47,8 +56,15 @@ export class Recordings {
     return typeof draft === 'string' ? null : nameFixture(folder, firstStep(draft).args);
   }
 
-  findTargetFault(target: string): string | undefined {
-    return findTargetFault(target, { nameOf: (file) => this.nameOf(file) || '.' });
+  findTargetFault(target: string, purpose?: Purpose): string | undefined {
+    const isFile = statOf(target)?.isFile() === true;
+    if (purpose === 'step')
+      return this.context.workspace.isFixture(target) || (isFile && formatFor({ path: target }).transcripts)
+        ? undefined
+        : 'it is neither a fixture nor a cram or Markdown file. Open one, or use "Retake: Record Session".';
+    return isFile
+      ? 'it exists already. Choose another name, or use "Record again" or "Add a Step" on that fixture.'
+      : findTargetFault(target, { nameOf: (file) => this.nameOf(file) || '.' });
   }
 
   async record(params: Params<'retake/record'>, closed: AbortSignal): Promise<Answer<'retake/record'>> {
@@ -61,7 +77,7 @@ export class Recordings {
     return this.inTerminal(terminalId, closed, 1, async (person, pool) => {
       const folder = params.target.endsWith(path.sep) ? params.target : path.dirname(params.target);
       // A suggested name is made anew after the run, which may show that a word of it is a credential.
-      const isSuggested = params.target === this.suggestFile({ ...params, folder });
+      const isSuggested = purpose !== 'step' && params.target === this.suggestFile({ ...params, folder });
       const request = {
         ...requestOf(flags, flags.followPanel ? usableSize(size?.cols, size?.rows) : undefined),
         target: isSuggested ? folder + path.sep : params.target,
@@ -70,17 +86,23 @@ export class Recordings {
         allowEmpty: flags.allowEmpty ?? ('ask' as const),
       };
       if (request.terminal && request.fixedSize) await person.fit(request.terminal);
-      const found = workspace.freshProjects().settingOf(path.join(folder, 'new.json'));
+      const found = workspace.freshProjects().settingOf(isSuggested || folder === params.target ? path.join(folder, 'new.json') : params.target);
       const shown = found.ok && takeVariables(request, found.value);
       if (shown) person.say(echoOf(shown.command.args, shown.setting.project));
-      const saved = await recordNew(request, () => workspace.freshProjects(), pool, person);
+      const saved = await (purpose === 'step'
+        ? this.saveStep(request, pool, person)
+        : this.saveNew(request, pool, person));
       if (typeof saved === 'string') {
         person.say(`Not recorded: ${saved}`);
         return person.signal.aborted ? {} : { refusal: visible(saved) };
       }
-      const { path: file, text } = saved.source;
-      const change = history.note('record', [{ path: file, after: text }]);
-      channel.tell('retake/terminal', { terminalId, event: { kind: 'saved', path: file, change } });
+      const { fixture, change } = saved;
+      const step =
+        purpose === 'step'
+          ? { number: fixture.steps.length, range: placeOfCommand(stepAt(fixture, -1)).range }
+          : undefined;
+      const event = { kind: 'saved', path: fixture.source.path, change, step } as const;
+      channel.tell('retake/terminal', { terminalId, event });
       const addMasks = (rewrite: Rewrite) =>
         history.inTurn(async () => {
           const outcome = await fixtureWriter(buffers)(rewrite);
@@ -89,16 +111,17 @@ export class Recordings {
         });
       const { verify = false } = flags;
       if (verify || !request.unattended)
-        await verifyRecording(saved, verify, workspace.freshProjects(), pool, person, addMasks);
+        await verifyRecording(fixture, verify, workspace.freshProjects(), pool, person, addMasks);
       return {};
     });
   }
 
   plan(paths: readonly string[]): Answer<'retake/planAgain'> {
     const { plans, refused } = this.plansFor(paths);
-    const commands = plans.map(({ fixture, args, setting }) => ({
-      path: fixture.source.path,
-      shown: shownCommand(args, setting.project),
+    const commands = plans.map((plan) => ({
+      path: plan.fixture.source.path,
+      shown: shownCommands(plan).join('\n'),
+      ...(!takesCommand(plan) && { isFixed: true }),
     }));
     return { commands, upstreams: visible(describeUpstreams(plans)), refused };
   }
@@ -129,8 +152,12 @@ export class Recordings {
       const most = (extent: 'cols' | 'rows') => Math.max(...sizes.map((size) => size[extent]));
       if (sizes.length > 0) await person.fit({ cols: most('cols'), rows: most('rows') });
       // After a cancel the command may hold a secret that was never given, and so cannot be hidden.
-      for (const { args, setting } of person.signal.aborted ? [] : agreed)
-        person.say(echoOf(args, setting.project));
+      for (const plan of person.signal.aborted ? [] : agreed)
+        person.say(
+          takesCommand(plan)
+            ? echoOf(plan.args, plan.setting.project)
+            : `Running the steps of ${person.nameOf(plan.fixture.source.path)}`,
+        );
       await recordAgain(agreed, workspace.freshProjects(), pool, person, {
         allowFailure: flags.allowFailure ?? false,
         buffers,
@@ -157,6 +184,23 @@ export class Recordings {
       );
       return { ...summary, offline: summary.replaced.filter((file) => harnessed.has(file)) };
     });
+  }
+
+  private async saveNew(request: NewRecording, pool: Pool, person: TerminalPerson): Promise<Saved | string> {
+    const { workspace } = this.context;
+    const before = workspace.freshProjects().accompany({ path: request.target, text: '', bom: false });
+    const fixture = await recordNew(request, () => workspace.freshProjects(), pool, person);
+    if (typeof fixture === 'string') return fixture;
+    const { source } = fixture;
+    const others = before.ok ? rewriteTo(before.value, source).others : undefined;
+    return { fixture, change: this.history.note('record', [{ path: source.path, after: source.text, others }]) };
+  }
+
+  private async saveStep(request: NewRecording, pool: Pool, person: TerminalPerson): Promise<Saved | string> {
+    const projects = this.context.workspace.freshProjects();
+    const appended = await appendStep(request, projects, pool, person, this.buffers);
+    if (typeof appended === 'string') return appended;
+    return { fixture: appended.fixture, change: this.history.noteRewrites([appended.rewrite], 'step') };
   }
 
   private plansFor(paths: readonly string[]): { plans: Plan[]; refused: Refusal[] } {
@@ -192,10 +236,15 @@ export class Recordings {
 }
 
 /** Only the command that the user saw, or made of it, is run. */
-function agreedLine({ args, setting }: Plan, command: LiveCommand | undefined): TypedLine | string {
-  if (command?.shown !== shownCommand(args, setting.project))
+function agreedLine(plan: Plan, command: LiveCommand | undefined): TypedLine | string {
+  const { args, setting } = plan;
+  if (command?.shown !== shownCommands(plan).join('\n'))
     return 'its command changed after it was shown. Record it again.';
-  if (command.edited === undefined || command.edited === command.shown) return { flags: {}, args };
+  if (command.edited === undefined || command.edited === command.shown) {
+    const typed = readTypedLine(`${command.options ?? ''} program`, 'again');
+    return typeof typed === 'string' ? typed : { flags: typed.flags, args };
+  }
+  if (!takesCommand(plan)) return ONE_COMMAND;
   const typed = readTypedLine(command.edited, 'again');
   if (typeof typed === 'string') return typed;
   if (setting.driver.can.ownsProgram && splitVariables(typed.args).args.length < typed.args.length)

@@ -4,8 +4,8 @@ import { withoutNewline } from '../base/lines';
 import { startOf } from '../base/source';
 import type { LocatedHunk } from '../compare/locate';
 import { namingMasks } from '../compare/masks';
-import type { Result } from '../compare/result';
-import { describeChannel } from '../model/hunks';
+import type { Result, StepResult } from '../compare/result';
+import { describeChannel, hunksByStep } from '../model/hunks';
 import { marksOf } from './marks';
 import type { Message, Report } from './protocol';
 import { remedyOf, WHY_LOCKED } from './remedy';
@@ -62,41 +62,66 @@ function adviceOnDivergence(result: Result): string {
 }
 
 function messagesOf(result: Result): Message[] {
-  const { path, verdict, reason, detail, hunks, place = startOf(path) } = result;
+  const { path, verdict, reason, hunks, steps = [], place = startOf(path) } = result;
   switch (verdict) {
     case 'passed':
     case 'skipped':
       return [];
-    case 'errored':
-      return [{ text: visible(reason), place }];
+    case 'errored': {
+      const step = steps.findIndex((each) => each.verdict === 'errored');
+      return [{ text: visible(reason), place, ...(step !== -1 && { step }) }];
+    }
     case 'diverged': {
-      const printed = hunks
-        .filter((hunk) => hunk.channel !== 'run_error')
-        .flatMap((hunk) => hunk.added)
-        .join('');
-      const paragraphs = [
-        reason,
-        detail,
-        printed && `Newly printed:${lastLines(printed, PRINTED_LINES)}`,
-        adviceOnDivergence(result),
-      ];
-      return [{ text: visible(paragraphs.filter(Boolean).join('\n\n')), place }];
+      const changed = hunks.filter(({ step = 0 }) => steps[step]?.verdict === 'changed');
+      return [...divergenceMessages(result), ...hunkMessages(result, changed)];
     }
     case 'changed':
     case 'unstable': {
-      const messages = hunks.slice(0, MAX_MESSAGES).map((hunk): Message => ({
-        text: verdict === 'changed' ? `${excerpt(describeChannel(hunk))} changed` : visible(reason),
-        place: { path, range: hunk.range },
-        diff: { expected: sideOf(hunk, hunk.removed), actual: sideOf(hunk, hunk.added) },
-      }));
-      const next = hunks[MAX_MESSAGES];
-      const text = `${counted(hunks.length - MAX_MESSAGES, 'more change')} from here on. "Retake: Show Diff" shows them all.`;
       // In the editor a diff's badge hides its text, and here the text is the remedy.
       const advice = verdict === 'unstable' ? visible(reason) : result.locked && WHY_LOCKED;
       const remedy = advice ? [{ text: advice, place: hunks.length > 0 ? startOf(path) : place }] : [];
-      return [...messages, ...(next ? [{ text, place: { path, range: next.range } }] : []), ...remedy];
+      return [...hunkMessages(result, hunks), ...remedy];
     }
   }
+}
+
+/** One for each step that diverged. The result's own reason is that of the first. */
+function divergenceMessages(result: Result): Message[] {
+  const { path, hunks, steps = [] } = result;
+  const byStep = hunksByStep(hunks);
+  const [first, ...later] = [...steps.keys()].filter((index) => steps[index]?.verdict === 'diverged');
+  const message = (
+    { reason, detail, place = startOf(path) }: Pick<StepResult, 'reason' | 'detail' | 'place'>,
+    step: number | undefined,
+  ): Message => {
+    const printed = (step === undefined ? hunks : (byStep.get(step) ?? []))
+      .filter((hunk) => hunk.channel !== 'run_error')
+      .flatMap((hunk) => hunk.added)
+      .join('');
+    const paragraphs = [
+      reason,
+      detail,
+      printed && `Newly printed:${lastLines(printed, PRINTED_LINES)}`,
+      adviceOnDivergence(result),
+    ];
+    return { text: visible(paragraphs.filter(Boolean).join('\n\n')), place, step };
+  };
+  return [
+    message(result, first),
+    ...later.slice(0, MAX_MESSAGES).map((step) => message(steps[step] ?? {}, step)),
+  ];
+}
+
+function hunkMessages({ path, verdict, reason, steps }: Result, hunks: readonly LocatedHunk[]): Message[] {
+  const at = ({ range, step = 0 }: LocatedHunk) => ({ place: { path, range }, step: steps && step });
+  const messages = hunks.slice(0, MAX_MESSAGES).map((hunk): Message => ({
+    text: verdict === 'unstable' ? visible(reason) : `${excerpt(describeChannel(hunk))} changed`,
+    ...at(hunk),
+    diff: { expected: sideOf(hunk, hunk.removed), actual: sideOf(hunk, hunk.added) },
+  }));
+  const next = hunks[MAX_MESSAGES];
+  const text = `${counted(hunks.length - MAX_MESSAGES, 'more change')} from here on. "Retake: Show Diff" shows them all.`;
+  return next ? [...messages, { text, ...at(next) }] : messages;
 }
 
 function sideOf(hunk: LocatedHunk, lines: readonly string[]): string {

@@ -1,8 +1,5 @@
 import path from 'node:path';
-import { commandLine, visible } from '../base/display';
-import { shownCommand } from '../engine/record/shown-command';
-import { readFixture } from '../formats/formats';
-import { firstStep } from '../model/fixture';
+import { visible } from '../base/display';
 import { secretsOf } from '../project/placeholders';
 import { hidden } from '../secrets/shown';
 import type { Actions } from './actions';
@@ -14,6 +11,7 @@ import type { Side } from './protocol';
 import type { Recordings } from './recordings';
 import { reportOf } from './report';
 import { recordedRunTextOf, runTextOf } from './run-texts';
+import { stepRowsOf, summaryOf } from './steps';
 import { optionsFor, readTypedLine } from './typed-line';
 
 interface Parts {
@@ -33,16 +31,8 @@ export function answerRequests(
     workspace.refresh();
     return null;
   });
-  channel.answer('retake/commandLines', ({ paths }) =>
-    paths.map((file) => {
-      const fixture = readFixture(workspace.read(file));
-      if (!fixture.ok) return '';
-      const [program = '', ...args] = firstStep(fixture.value).args;
-      const shortened = [path.win32.basename(program), ...args];
-      const project = workspace.projects.projectOf(path.dirname(file));
-      return project.ok ? shownCommand(shortened, project.value) : commandLine(shortened);
-    }),
-  );
+  channel.answer('retake/summaries', ({ paths }) => paths.map((file) => summaryOf(file, workspace.projects)));
+  channel.answer('retake/steps', ({ path: file }) => stepRowsOf(file, workspace.projects));
   channel.answer('retake/run', async ({ runId, paths }, signal) => {
     await actions.run(paths, signal, (event) => channel.tell('retake/runEvent', { runId, event }));
     sendStates();
@@ -66,7 +56,7 @@ export function answerRequests(
     const typed = readTypedLine(line, purpose);
     return typeof typed === 'string' ? typed : null;
   });
-  channel.answer('retake/targetFault', ({ target }) => recordings.findTargetFault(target) ?? null);
+  channel.answer('retake/targetFault', ({ target, purpose }) => recordings.findTargetFault(target, purpose) ?? null);
   channel.answer('retake/suggestFile', (params) => recordings.suggestFile(params));
   channel.answer('retake/record', (params, signal) => recordings.record(params, signal));
   channel.answer('retake/planAgain', ({ paths }) => recordings.plan(paths));
@@ -85,14 +75,14 @@ export function answerRequests(
     return result ? reportOf(result) : null;
   });
   channel.answer('retake/transcript', ({ path: file, side }) => {
-    const text = transcript(file, side);
+    const text = runText(file, side);
     const project = workspace.projects.projectOf(path.dirname(file));
     return text !== null && project.ok ? hidden(text, secretsOf(project.value)) : text;
   });
 
-  function transcript(file: string, side: Side): string | null {
-    if (side === 'old' || side === 'new') return history.transcript(file, side);
-    if (side === 'recorded') return recordedRunTextOf(workspace.read(file));
+  function runText(file: string, side: Side): string | null {
+    if (side === 'old' || side === 'new') return history.runText(file, side);
+    if (side === 'recorded') return recordedRunTextOf(workspace.projects.read(file));
     const result = results.get(file)?.current;
     return result ? runTextOf(result, side, workspace.projects) : null;
   }

@@ -40,13 +40,13 @@ export function ignoreActions(context: Context, file: string, at: Range): CodeAc
   if (parts.length === 0) return [];
   const title = `Add ${parts.join(' and ')} in ${CONFIG_NAME}`;
   return [
-    editingFix(context, file, { title, isPreferred: true, edit: editOf(source, edits), config: source.path }),
+    editingFix(context, file, { title, isPreferred: true, edit: editOf(source, edits), others: [source.path] }),
   ];
 }
 
 /** Faults to insert at any HTTP exchange. */
 export function trafficActions({ workspace }: Context, file: string, at: Range): CodeAction[] {
-  const [source, setting] = [workspace.read(file), workspace.projects.settingOf(file)];
+  const [source, setting] = [workspace.projects.read(file), workspace.projects.settingOf(file)];
   if (!source.ok || !setting.ok || !setting.value.project.config.peers) return [];
   const fixture = readFixture(source.value);
   if (!fixture.ok) return [];

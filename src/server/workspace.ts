@@ -1,8 +1,9 @@
 import path from 'node:path';
 import { chooseDriver } from '../drivers/drivers';
+import { formatFor, isCompanion } from '../formats/formats';
 import { isWithin, statOf, type ReadSource } from '../os/disk';
 import { CONFIG_NAME } from '../project/config';
-import { discover, isSkipped, mayHoldFixtures, type Discovery } from '../project/discover';
+import { discover, fixtureTest, isSkipped, mayHoldFixtures, type Discovery } from '../project/discover';
 import { Projects } from '../project/projects';
 
 export interface Change {
@@ -24,7 +25,7 @@ export class Workspace {
   private found: Discovery = { fixtures: [], configs: [], problems: [], passedOver: [], unnamed: [] };
   private known = new Set<string>();
   private remembered: Projects | undefined;
-  private pending = { search: false, settingsChanged: false, edited: new Set<string>() };
+  private pending = { search: false, settingsChanged: false, companions: false, edited: new Set<string>() };
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -95,24 +96,31 @@ export class Workspace {
     const holdsKnown = () => this.known.has(file) || [...this.known].some((each) => isWithin(file, each));
     // An edit counts too: under testdata/sessions the content of a file decides whether it is a fixture.
     const isNews = () => !this.known.has(file) && mayHoldFixtures(file, how === 'created', this.projects);
+    // A transcript's options can decide whether it is one.
+    const accompanies = isCompanion(path.relative(folder ?? '', file)) && this.hasTranscripts();
     const search =
-      name === CONFIG_NAME || name === '.gitignore' || (how === 'deleted' ? holdsKnown() : isNews());
+      accompanies || name === CONFIG_NAME || name === '.gitignore' || (how === 'deleted' ? holdsKnown() : isNews());
     if (!search && !governs && !this.known.has(file)) return;
 
     this.pending.search ||= search;
     this.pending.settingsChanged ||= governs;
+    this.pending.companions ||= accompanies;
     this.pending.edited.add(file);
     this.timer ??= setTimeout(() => this.settle(), SETTLE_MS);
   }
 
   /** Acts on what has been noted, without waiting any longer. */
   settle(): void {
-    const { search, edited } = this.pending;
-    let { settingsChanged } = this.pending;
+    const { companions, edited } = this.pending;
+    let { search, settingsChanged } = this.pending;
     if (!search && !settingsChanged && edited.size === 0) return;
     clearTimeout(this.timer);
     this.timer = undefined;
-    this.pending = { search: false, settingsChanged: false, edited: new Set() };
+    this.pending = { search: false, settingsChanged: false, companions: false, edited: new Set() };
+    // A file whose last command is deleted is no longer a transcript.
+    search ||= [...edited].some(
+      (file) => this.known.has(file) && isTranscript(file) && !fixtureTest(this.projects)(file),
+    );
     if (search || settingsChanged) this.remembered = undefined;
 
     const before = this.found;
@@ -123,7 +131,7 @@ export class Workspace {
         this.trusted,
       );
       const known = new Set([...this.found.fixtures, ...this.found.configs]);
-      for (const file of known) if (!this.known.has(file)) edited.add(file);
+      for (const file of known) if (!this.known.has(file) || (companions && isTranscript(file))) edited.add(file);
       this.known = known;
       settingsChanged ||= before.configs.join('\0') !== this.found.configs.join('\0');
     }
@@ -134,4 +142,12 @@ export class Workspace {
       edited: [...edited].filter((file) => this.known.has(file)),
     });
   }
+
+  private hasTranscripts(): boolean {
+    return this.found.unnamed.length > 0 || this.found.fixtures.some(isTranscript);
+  }
+}
+
+function isTranscript(file: string): boolean {
+  return formatFor({ path: file }).transcripts !== undefined;
 }

@@ -39,7 +39,7 @@ describe('bless', () => {
     assert.deepEqual(await lensesOf(file), [
       '1: Replay',
       '1: Record again',
-      '1: Play',
+      '1: Play', '1: Add a Step',
       `${LINE}: Bless`,
       `${LINE}: Show Diff`,
     ]);
@@ -151,7 +151,7 @@ describe('bless', () => {
     await replay(file);
     await type(editor, '"old', '"new');
     await eventually(async () =>
-      assert.deepEqual(await lensesOf(file), ['1: Replay', '1: Record again', '1: Play']),
+      assert.deepEqual(await lensesOf(file), ['1: Replay', '1: Record again', '1: Play', '1: Add a Step']),
     );
     await type(editor, '"new', '"other');
     await eventually(async () => assert.ok((await lensesOf(file)).includes(`${LINE}: Bless`)));

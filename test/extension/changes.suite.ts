@@ -115,7 +115,7 @@ describe('a continuous run', () => {
       'a.session.json': reads('one\n'),
       'z.session.json': reads('one\n'),
     });
-    const { profile } = retake().runs;
+    const profile = retake().runs.profile();
     const stop = new vscode.CancellationTokenSource();
     const due: string[][] = [];
     const listener = retake().runs.onDidShow(

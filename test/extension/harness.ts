@@ -102,7 +102,7 @@ export async function startRun(
   token = new vscode.CancellationTokenSource().token,
 ): Promise<void> {
   const itemsAt = (files: string[]) => Promise.all(files.map((file) => itemAt(file)));
-  const { profile } = retake().runs;
+  const profile = retake().runs.profile();
   await profile.runHandler(
     new vscode.TestRunRequest(await itemsAt(include), await itemsAt(exclude), profile),
     token,

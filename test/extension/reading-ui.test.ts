@@ -70,7 +70,7 @@ describe('reading a fixture in the installed extension', function () {
     assert.equal(await page.locator('.squiggly-error, .squiggly-warning').count(), 0);
     await page.keyboard.press('Escape');
 
-    await bench.runCommand('Retake: Open Transcript');
+    await bench.runCommand('Retake: Open Run Text');
     await page.locator('.view-line', { hasText: '[stderr]' }).waitFor();
     await bench.runCommand('Retake: Copy Command');
     await page.locator('.statusbar', { hasText: 'Copied the command' }).waitFor();

@@ -72,7 +72,7 @@ describe('results', () => {
     assert.deepEqual(await lensesOf(file), [
       '1: Replay',
       '1: Record again',
-      '1: Play',
+      '1: Play', '1: Add a Step',
       `${line}: diverged: succeeded when recorded, now exits 2`,
       `${line}: Record again`,
       `${line}: Show Diff`,
@@ -169,7 +169,7 @@ describe('results', () => {
       await run;
     });
     assert.deepEqual(verdictsOf(results), ['a skipped']);
-    assert.deepEqual(await lensesOf(file), ['1: Replay', '1: Record again', '1: Play']);
+    assert.deepEqual(await lensesOf(file), ['1: Replay', '1: Record again', '1: Play', '1: Add a Step']);
   });
 
   for (const [what, from, to, renamed] of [
@@ -192,7 +192,7 @@ describe('results', () => {
       assert.deepEqual(results, []);
       await assert.rejects(itemAt(project.path('old/a.session.json')));
       await open(project.path(renamed));
-      assert.deepEqual(await lensesOf(project.path(renamed)), ['1: Replay', '1: Record again', '1: Play']);
+      assert.deepEqual(await lensesOf(project.path(renamed)), ['1: Replay', '1: Record again', '1: Play', '1: Add a Step']);
     });
   }
 

@@ -2,6 +2,7 @@ import './bless.suite';
 import './changes.suite';
 import { extension } from './harness';
 import './results.suite';
+import './steps.suite';
 
 /* One editor serves these suites, since starting it takes about as long as any of them. */
 before(async () => {

@@ -7,6 +7,7 @@ import {
   CancellationToken,
   createProtocolConnection,
   FileChangeType,
+  type ApplyWorkspaceEditParams,
   type CodeAction,
   type CodeLens,
   type PublishDiagnosticsParams,
@@ -15,6 +16,7 @@ import {
 import type {
   Report,
   Requests,
+  RunEvent,
   FixtureStates,
   TerminalEvent,
   ToClient,
@@ -39,6 +41,14 @@ export class Client {
   readonly diagnostics = new Map<string, string[]>();
   /** All that has happened in its recording terminals. */
   readonly events: TerminalEvent[] = [];
+  /** All that its runs have told. */
+  readonly runEvents: RunEvent[] = [];
+  /** The text of each file with unsaved edits. */
+  readonly buffers = new Map<string, string>();
+  /** The fixtures that it last listed, by their names in the project. */
+  fixtures: string[] = [];
+  isInUse = false;
+  private version = 0;
   private readonly child;
   private readonly connection;
   private readonly reports = new Map<number, Report[]>();
@@ -60,6 +70,7 @@ export class Client {
       client.fixtureStates = fixtureStates;
     });
     connection.onNotification('retake/runEvent', ({ runId, event }: ToClient['retake/runEvent']) => {
+      client.runEvents.push(event);
       if (event.kind === 'result') client.reports.get(runId)?.push(event.report);
     });
     connection.onNotification('retake/terminal', ({ event }: ToClient['retake/terminal']) => {
@@ -82,6 +93,20 @@ export class Client {
         );
       },
     );
+    connection.onNotification('retake/fixturesChanged', ({ paths }: ToClient['retake/fixturesChanged']) => {
+      client.fixtures = paths.map((file) => path.relative(project.root, file));
+    });
+    connection.onNotification('retake/inUse', () => {
+      client.isInUse = true;
+    });
+    connection.onRequest('workspace/applyEdit', async ({ edit }: ApplyWorkspaceEditParams) => {
+      for (const [uri, edits] of Object.entries(edit.changes ?? {})) {
+        const name = path.relative(project.root, fileURLToPath(uri));
+        const document = TextDocument.create(uri, '', 0, client.buffers.get(name) ?? '');
+        await client.type(name, TextDocument.applyEdits(document, edits));
+      }
+      return { applied: true };
+    });
     connection.listen();
     await connection.sendRequest('initialize', {
       processId: process.pid,
@@ -122,6 +147,14 @@ export class Client {
   async write(files: Files): Promise<void> {
     this.project.write(files);
     await this.tellOfChanges(...Object.keys(files));
+  }
+
+  /** Gives a file this text in the editor, and does not save it. */
+  async type(name: string, text: string): Promise<void> {
+    const textDocument = { uri: this.uriOf(name), languageId: '', version: ++this.version, text };
+    this.buffers.set(name, text);
+    await this.connection.sendNotification('textDocument/didOpen', { textDocument });
+    await this.tell('retake/unsaved', { paths: [...this.buffers.keys()].map((each) => this.project.path(each)) });
   }
 
   async tellOfChanges(...names: string[]): Promise<void> {

@@ -1,6 +1,6 @@
 import { counted } from '../../base/display';
 import { errorAt, failure, startOf, type Parsed } from '../../base/source';
-import type { Fixture } from '../../model/fixture';
+import type { Fixture, Step } from '../../model/fixture';
 import { printWireLog } from '../../peers/ws/wire-log';
 import { printCast } from '../../player/export/cast';
 import { printSummary } from '../../player/export/summary';
@@ -66,17 +66,26 @@ export async function exportFixture(
 
 /** An export travels further than its fixture, so it also hides what only the command calls a secret. */
 function timelineToShare(fixture: Fixture, secrets: SecretValues): ReturnType<typeof timelineOf> {
-  const [{ source }, [step, ...later]] = [fixture, fixture.steps];
+  const [{ source }, [first, ...later]] = [fixture, fixture.steps];
   const all = new Map(secrets);
-  for (const { name, value } of secretsInCommand(step))
+  for (const { name, value } of fixture.steps.flatMap((step) => secretsInCommand({ ...step, args: wordsOf(step) })))
     if (value.length >= SHORTEST_SOUGHT) all.set(all.has(name) ? `${name}_${all.size}` : name, value);
   // An older release named a fixture after every word of its command.
   const path = [...all.values()].reduce(
     (name, value) => name.replaceAll(slugOf(value), 'hidden'),
     source.path,
   );
-  const args = hideInCommand(step.args);
-  return timelineOf({ ...fixture, steps: [{ ...step, args }, ...later], source: { ...source, path } }, all);
+  const hide = (step: Step): Step => ({
+    ...step,
+    args: hideInCommand(step.args),
+    script: step.script && hideInCommand(wordsOf(step)).join('').slice(1),
+  });
+  return timelineOf({ ...fixture, steps: [hide(first), ...later.map(hide)], source: { ...source, path } }, all);
+}
+
+/** With the space, a script that starts by setting a variable is not all taken for its value. */
+function wordsOf({ args, script }: Step): string[] {
+  return script === undefined ? args : [` ${script}`];
 }
 
 function slugOf(value: string): string {

@@ -2,6 +2,7 @@ import { advance } from '../grid';
 import type { Colour, Row, Span, Timeline } from '../model';
 import { styleOf } from '../palette';
 import { ATTRIBUTE_CODES } from '../styles';
+import { captionsOf } from './captions';
 import { onTerminal, sizeOf } from './viewport';
 
 const CSI = '\x1b[';
@@ -33,8 +34,7 @@ export function printCast(timeline: Timeline): string {
     const parked = cursor ? `${move(cursorRow - last, cursor[1])}${CSI}?25h` : `${CSI}?25l`;
     events.push([frame.at, 'o', clear + drawn.join('\r\n') + parked]);
   }
-  for (const { at, kind, label } of timeline.actions)
-    if (kind !== 'start' && kind !== 'stderr') events.push([at, 'm', label]);
+  for (const { at, label } of captionsOf(timeline)) events.push([at, 'm', label]);
   // A player leaves its terminal as the cast does.
   events.push([timeline.duration, 'o', `${CSI}?25h`]);
 

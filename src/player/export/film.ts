@@ -1,5 +1,6 @@
 import { advance } from '../grid';
 import type { Row, Timeline } from '../model';
+import { captionsOf } from './captions';
 import { printPicture } from './svg';
 import { onTerminal, sizeOf } from './viewport';
 
@@ -10,7 +11,7 @@ const LAST_PICTURE_MS = 2000;
 export function* videoFramesOf(timeline: Timeline): Generator<string> {
   const frames = onTerminal(timeline);
   const canvas = sizeOf(timeline);
-  const actions = timeline.actions.filter(({ kind }) => kind !== 'start' && kind !== 'stderr');
+  const actions = captionsOf(timeline);
   const title = timeline.frames[0]?.size ? timeline.command : timeline.name;
   const rows: Row[] = [];
   let [nextFrame, nextAction] = [0, 0];

@@ -7,14 +7,14 @@ export type Ask = (request: PlayerRequest) => void;
 
 /** Without an editor to `ask`, there is nothing to offer. */
 export function header({ timeline }: Playhead, ask: Ask | undefined): HTMLElement {
-  const { name, command, description } = timeline;
+  const { name, command, laterCommands, description } = timeline;
   return element(
     'header',
     {},
     box(
       'naming',
       element('h1', {}, name),
-      element('code', { title: command }, inline('prompt', '$ '), command),
+      element('code', { title: command }, inline('prompt', '$ '), command, laterCommands !== undefined && inline('prompt', ` and ${laterCommands} more`)),
       description !== undefined && element('p', {}, description),
     ),
     ask &&

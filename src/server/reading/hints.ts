@@ -7,13 +7,14 @@ import type { Reading } from './reading';
 export function hintsOf(reading: Reading, within: Range): InlayHint[] {
   const { fixture } = reading;
   const hints: InlayHint[] = [];
-  const args = reading.nodeAt('metadata', 'args');
-  if (args) {
-    const { start, end } = reading.rangeOf(args);
-    const position = start.line === end.line ? end : { ...start, character: start.character + 1 };
-    hints.push({ position, label: commandLabel(fixture), paddingLeft: true });
-  }
   for (const step of eachStep(fixture)) {
+    const [run] = eventsOf(step, 'run');
+    const args = run ? reading.nodeAt('events', run.index, 'data', 'args') : reading.nodeAt('metadata', 'args');
+    if (args) {
+      const { start, end } = reading.rangeOf(args);
+      const position = start.line === end.line ? end : { ...start, character: start.character + 1 };
+      hints.push({ position, label: commandLabel(step), paddingLeft: true });
+    }
     const [exit] = eventsOf(step, 'exit');
     const ending = exit
       ? reading.nodeAt('events', exit.index, 'kind')

@@ -5,7 +5,7 @@ import {
   type ServerCapabilities,
 } from 'vscode-languageserver/node';
 import { messageOf } from '../../base/display';
-import { firstStep } from '../../model/fixture';
+import { readFixture } from '../../formats/formats';
 import { pathOf } from '../buffers';
 import type { Context } from '../context';
 import { hintsOf } from './hints';
@@ -79,14 +79,15 @@ export function registerReading({ connection, channel, workspace }: Context): vo
   });
 
   channel.answer('retake/shellCommand', ({ path: file }) => {
-    const reading = readings.of(file);
-    if (!reading) return null;
+    const fixture = workspace.isFixture(file) ? readFixture(workspace.projects.read(file)) : undefined;
+    if (!fixture?.ok) return null;
     const folder = path.dirname(file);
     const project = workspace.projects.projectOf(folder);
     // A faulty config still marks the root.
     const root = project.ok
       ? project.value.root
       : path.dirname(workspace.projects.configAbove(folder) ?? file);
-    return shellCommand(firstStep(reading.fixture), root);
+    const steps = fixture.value.steps.filter(({ skipped }) => !skipped);
+    return steps.map((step) => step.script ?? shellCommand(step, root)).join('\n');
   });
 }

@@ -33,7 +33,7 @@ export function textCard(title: string, parts: readonly Run[][], focus = 0): Car
     if (isCut) break;
   }
   const lastShown = skipped + lines + (runs.at(-1)?.text.endsWith('\n') ? 0 : 1);
-  const note = `Shortened to lines ${skipped + 1} to ${lastShown}. Open Transcript shows all output.`;
+  const note = `Shortened to lines ${skipped + 1} to ${lastShown}. Open Run Text shows all output.`;
   return { title: `${title}, ${counted(total, 'line')}`, runs, note: isCut || first > 0 ? note : undefined };
 }
 
