@@ -197,7 +197,9 @@ export async function removeFixture(
     const copy = path.join(await mkdtemp(path.join(folder, `${day}-`)), path.basename(source.path));
     await writeFile(copy, content, { flush: true });
     for (const { path: file, after = '' } of companions)
-      await writeFile(path.join(path.dirname(copy), path.basename(file)), encodeBytes(after), { flush: true });
+      await writeFile(path.join(path.dirname(copy), path.basename(file)), encodeBytes(after), {
+        flush: true,
+      });
     step = 'delete the file';
     if (!isUntouched()) return EDITED_SINCE;
     unlinkSync(source.path);

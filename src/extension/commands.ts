@@ -68,7 +68,8 @@ export function registerCommands(
       const [path] = choice.paths;
       const fault = await server.ask('retake/configFault', { path });
       if (fault) notifyError('The config is invalid', fault);
-      else if (path === undefined || !(await offerTranscript(server, path))) notify('info', 'This is not a fixture. Open one, or choose one in the Testing view.');
+      else if (path === undefined || !(await offerTranscript(server, path)))
+        notify('info', 'This is not a fixture. Open one, or choose one in the Testing view.');
     };
 
   const handlers: Record<string, (...args: unknown[]) => Promise<void>> = {

@@ -16,7 +16,10 @@ export function registerReadingCommands(server: Server, tree: Tree): vscode.Disp
       return;
     }
     await vscode.env.clipboard.writeText(line);
-    vscode.window.setStatusBarMessage(line.includes('\n') ? 'Copied the commands' : 'Copied the command', STATUS_MS);
+    vscode.window.setStatusBarMessage(
+      line.includes('\n') ? 'Copied the commands' : 'Copied the command',
+      STATUS_MS,
+    );
   }
 
   async function openTranscript(path: string): Promise<void> {

@@ -48,7 +48,8 @@ export async function recordSession(
   const targetOf = (file: string) => path.resolve(cwd, file) + (/[\\/]$/.test(file) ? path.sep : '');
   const file = await vscode.window.showInputBox({
     title,
-    prompt: 'Where to save the fixture. A name that ends in .t makes a cram file, and one in .md makes Markdown.',
+    prompt:
+      'Where to save the fixture. A name that ends in .t makes a cram file, and one in .md makes Markdown.',
     value:
       suggested === null ? (path.relative(cwd, folder) || '.') + path.sep : path.relative(cwd, suggested),
     ignoreFocusOut: true,
@@ -92,7 +93,8 @@ export async function addStep(server: Server, target: string | undefined, typed 
     purpose,
   });
   if (commandLine === undefined) return;
-  const cwd = vscode.workspace.getWorkspaceFolder(vscode.Uri.file(target))?.uri.fsPath ?? path.dirname(target);
+  const cwd =
+    vscode.workspace.getWorkspaceFolder(vscode.Uri.file(target))?.uri.fsPath ?? path.dirname(target);
   const { refusal } = await inTerminal(server, title, (terminalId, closed, size) =>
     server.ask('retake/record', { terminalId, commandLine, purpose, cwd, target, size }, closed),
   );
@@ -141,7 +143,11 @@ async function confirmCommands(server: Server, plan: Plan, options = ''): Promis
     const rows = commands.flatMap((command) =>
       command.shown
         .split('\n')
-        .map((line) => ({ label: withoutIcons(line), description: withoutIcons(nameOf(command.path)), command })),
+        .map((line) => ({
+          label: withoutIcons(line),
+          description: withoutIcons(nameOf(command.path)),
+          command,
+        })),
     );
     const choice = await vscode.window.showQuickPick<vscode.QuickPickItem & { command?: LiveCommand }>(
       [

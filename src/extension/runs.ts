@@ -137,7 +137,12 @@ export class Runs {
     }
   }
 
-  private showResult(run: vscode.TestRun, item: vscode.TestItem, report: Report, steps: readonly StepOutcome[] = []): void {
+  private showResult(
+    run: vscode.TestRun,
+    item: vscode.TestItem,
+    report: Report,
+    steps: readonly StepOutcome[] = [],
+  ): void {
     const { verdict, reason } = report;
     const messages = testMessages(report);
     // The last row stands for any steps after it, and the row -1 is the fixture's own.

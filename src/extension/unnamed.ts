@@ -42,12 +42,13 @@ export async function addTranscripts(server: Server): Promise<void> {
     globs.map((each) => ({
       ...each,
       label: withoutIcons(each.glob),
-      description: counted(each.paths.length, 'file') + (isOneProject ? '' : ` in ${withoutIcons(nameOf(each.root))}`),
+      description:
+        counted(each.paths.length, 'file') + (isOneProject ? '' : ` in ${withoutIcons(nameOf(each.root))}`),
       picked: each.isSuggested,
     })),
     {
       title: 'Add to "fixtures" in retake.jsonc',
-      placeHolder: 'A replay runs every command in these files. Read a page before you add it.',
+      placeHolder: 'A replay runs every command in these files',
       canPickMany: true,
       ignoreFocusOut: true,
     },

@@ -48,7 +48,11 @@ export function timelineOf(fixture: Fixture, secrets: SecretValues, result?: Res
             replayedScreens(right, steps, run, secrets, terminalWidths(fixture)),
             mayContinue(fixture),
           )
-        : pipeFrames(commandOfStep, steps.filter(({ step }) => reached.has(step)), right),
+        : pipeFrames(
+            commandOfStep,
+            steps.filter(({ step }) => reached.has(step)),
+            right,
+          ),
       exit:
         actual.inputMismatch?.ended === false ? { label: 'stopped', failed: true } : shownExit(actual.exit),
     };

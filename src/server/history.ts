@@ -82,7 +82,9 @@ export class History {
     const change = this.changes.find(({ id }) => id === partOf) ?? fresh;
     change.files = merged(change.files, files);
     this.changes = [change, ...this.changes.filter((other) => other !== change)].slice(0, MAX_CHANGES);
-    this.workspace.noteWritten(files.flatMap((file) => [file, ...(file.others ?? [])]).map(({ path }) => path));
+    this.workspace.noteWritten(
+      files.flatMap((file) => [file, ...(file.others ?? [])]).map(({ path }) => path),
+    );
     return change.id;
   }
 
@@ -101,7 +103,8 @@ export class History {
     const file = renewals.flatMap(({ files }) => files).find((each) => each.path === path);
     const key = side === 'old' ? 'before' : 'after';
     const text = file?.[key];
-    const source = text === undefined ? undefined : this.workspace.projects.accompany({ path, text, bom: false });
+    const source =
+      text === undefined ? undefined : this.workspace.projects.accompany({ path, text, bom: false });
     if (!source?.ok) return null;
     const others = (file?.others ?? []).map((other) => ({ path: other.path, text: other[key] }));
     const fixture = readFixture(withCompanions(source.value, others));
@@ -126,7 +129,11 @@ export class History {
           (file.before === undefined ? summary.removed : summary.restored).push(file.path);
           summary.copy ??= outcome.copy;
         } else {
-          const reason = (outcome.kind === 'refused' && outcome.reason.endsWith(EDITED_SINCE.reason) && this.laterChangeTo(file, change)) || outcome.reason;
+          const reason =
+            (outcome.kind === 'refused' &&
+              outcome.reason.endsWith(EDITED_SINCE.reason) &&
+              this.laterChangeTo(file, change)) ||
+            outcome.reason;
           summary.refused.push({ path: file.path, reason: visible(reason) });
         }
       }
@@ -148,7 +155,8 @@ export class History {
     const [{ workspace, buffers }, { path, before, after, others = [] }] = [this, file];
     const edited = others.find((other) => textOf(other) !== other.after);
     if (edited) return { ...EDITED_SINCE, reason: `${basename(edited.path)}: ${EDITED_SINCE.reason}` };
-    if (after === undefined) return withOthers(reversed(others), buffers, () => createFixture(path, before ?? ''));
+    if (after === undefined)
+      return withOthers(reversed(others), buffers, () => createFixture(path, before ?? ''));
     const source = { path, text: before ?? after, bom: false };
     if (before === undefined)
       return withOthers(reversed(others), buffers, () => removeFixture(source, buffers, others));

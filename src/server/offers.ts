@@ -49,7 +49,11 @@ export function wantsMask(result: Result | undefined): boolean {
   return result?.verdict === 'unstable' || (result?.verdict === 'changed' && result.clockMask !== undefined);
 }
 
-export function codeLenses(path: string, result: Result | undefined, { locked, takesSteps }: { locked: boolean; takesSteps: boolean }): CodeLens[] {
+export function codeLenses(
+  path: string,
+  result: Result | undefined,
+  { locked, takesSteps }: { locked: boolean; takesSteps: boolean },
+): CodeLens[] {
   const top = startOf(path).range;
   const { start } = result?.place?.path === path ? result.place.range : top;
   // VS Code drops a test's inline message as soon as any other test runs, and this stays.

@@ -13,7 +13,9 @@ export function actionsAt(context: Context, file: string, at: Range): CodeAction
     ...codeActions(file, result, at),
     ...partialBlessActions(result, at, () => results.current()),
   ];
-  const masks = [ignoreActions, wildcardActions, maskActions].flatMap((actions) => actions(context, file, at));
+  const masks = [ignoreActions, wildcardActions, maskActions].flatMap((actions) =>
+    actions(context, file, at),
+  );
   return [
     ...(wantsMask(result) ? [...masks, ...usual] : [...usual, ...masks]),
     ...trafficActions(context, file, at),

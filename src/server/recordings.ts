@@ -2,7 +2,15 @@ import path from 'node:path';
 import { visible } from '../base/display';
 import { restoreUnedited, splitVariables } from '../base/shell-words';
 import { withPool, type Pool } from '../engine/pool';
-import { describeUpstreams, ONE_COMMAND, planAgain, recordAgain, shownCommands, takesCommand, type Plan } from '../engine/record/again';
+import {
+  describeUpstreams,
+  ONE_COMMAND,
+  planAgain,
+  recordAgain,
+  shownCommands,
+  takesCommand,
+  type Plan,
+} from '../engine/record/again';
 import { appendStep } from '../engine/record/append';
 import { draftFixture } from '../engine/record/draft';
 import { takeVariables, withGivenValues } from '../engine/record/given-secrets';
@@ -86,7 +94,9 @@ export class Recordings {
         allowEmpty: flags.allowEmpty ?? ('ask' as const),
       };
       if (request.terminal && request.fixedSize) await person.fit(request.terminal);
-      const found = workspace.freshProjects().settingOf(isSuggested || folder === params.target ? path.join(folder, 'new.json') : params.target);
+      const found = workspace
+        .freshProjects()
+        .settingOf(isSuggested || folder === params.target ? path.join(folder, 'new.json') : params.target);
       const shown = found.ok && takeVariables(request, found.value);
       if (shown) person.say(echoOf(shown.command.args, shown.setting.project));
       const saved = await (purpose === 'step'
@@ -193,7 +203,10 @@ export class Recordings {
     if (typeof fixture === 'string') return fixture;
     const { source } = fixture;
     const others = before.ok ? rewriteTo(before.value, source).others : undefined;
-    return { fixture, change: this.history.note('record', [{ path: source.path, after: source.text, others }]) };
+    return {
+      fixture,
+      change: this.history.note('record', [{ path: source.path, after: source.text, others }]),
+    };
   }
 
   private async saveStep(request: NewRecording, pool: Pool, person: TerminalPerson): Promise<Saved | string> {

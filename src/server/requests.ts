@@ -56,7 +56,10 @@ export function answerRequests(
     const typed = readTypedLine(line, purpose);
     return typeof typed === 'string' ? typed : null;
   });
-  channel.answer('retake/targetFault', ({ target, purpose }) => recordings.findTargetFault(target, purpose) ?? null);
+  channel.answer(
+    'retake/targetFault',
+    ({ target, purpose }) => recordings.findTargetFault(target, purpose) ?? null,
+  );
   channel.answer('retake/suggestFile', (params) => recordings.suggestFile(params));
   channel.answer('retake/record', (params, signal) => recordings.record(params, signal));
   channel.answer('retake/planAgain', ({ paths }) => recordings.plan(paths));

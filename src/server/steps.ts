@@ -41,7 +41,11 @@ export function stepRowsOf(file: string, projects: Projects): StepRow[] {
 }
 
 /** `results` must be those of the fixture as it stands. */
-export function stepOutcomesOf(file: string, results: readonly StepResult[], projects: Projects): StepOutcome[] {
+export function stepOutcomesOf(
+  file: string,
+  results: readonly StepResult[],
+  projects: Projects,
+): StepOutcome[] {
   return stepRowsOf(file, projects).map((row, index, { length }) => {
     const own = results.slice(index, index === length - 1 ? undefined : index + 1);
     return {

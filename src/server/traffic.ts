@@ -40,7 +40,12 @@ export function ignoreActions(context: Context, file: string, at: Range): CodeAc
   if (parts.length === 0) return [];
   const title = `Add ${parts.join(' and ')} in ${CONFIG_NAME}`;
   return [
-    editingFix(context, file, { title, isPreferred: true, edit: editOf(source, edits), others: [source.path] }),
+    editingFix(context, file, {
+      title,
+      isPreferred: true,
+      edit: editOf(source, edits),
+      others: [source.path],
+    }),
   ];
 }
 

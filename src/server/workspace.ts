@@ -99,7 +99,10 @@ export class Workspace {
     // A transcript's options can decide whether it is one.
     const accompanies = isCompanion(path.relative(folder ?? '', file)) && this.hasTranscripts();
     const search =
-      accompanies || name === CONFIG_NAME || name === '.gitignore' || (how === 'deleted' ? holdsKnown() : isNews());
+      accompanies ||
+      name === CONFIG_NAME ||
+      name === '.gitignore' ||
+      (how === 'deleted' ? holdsKnown() : isNews());
     if (!search && !governs && !this.known.has(file)) return;
 
     this.pending.search ||= search;
@@ -131,7 +134,8 @@ export class Workspace {
         this.trusted,
       );
       const known = new Set([...this.found.fixtures, ...this.found.configs]);
-      for (const file of known) if (!this.known.has(file) || (companions && isTranscript(file))) edited.add(file);
+      for (const file of known)
+        if (!this.known.has(file) || (companions && isTranscript(file))) edited.add(file);
       this.known = known;
       settingsChanged ||= before.configs.join('\0') !== this.found.configs.join('\0');
     }

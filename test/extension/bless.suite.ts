@@ -39,7 +39,8 @@ describe('bless', () => {
     assert.deepEqual(await lensesOf(file), [
       '1: Replay',
       '1: Record again',
-      '1: Play', '1: Add a Step',
+      '1: Play',
+      '1: Add a Step',
       `${LINE}: Bless`,
       `${LINE}: Show Diff`,
     ]);

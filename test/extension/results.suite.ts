@@ -72,7 +72,8 @@ describe('results', () => {
     assert.deepEqual(await lensesOf(file), [
       '1: Replay',
       '1: Record again',
-      '1: Play', '1: Add a Step',
+      '1: Play',
+      '1: Add a Step',
       `${line}: diverged: succeeded when recorded, now exits 2`,
       `${line}: Record again`,
       `${line}: Show Diff`,
@@ -192,7 +193,12 @@ describe('results', () => {
       assert.deepEqual(results, []);
       await assert.rejects(itemAt(project.path('old/a.session.json')));
       await open(project.path(renamed));
-      assert.deepEqual(await lensesOf(project.path(renamed)), ['1: Replay', '1: Record again', '1: Play', '1: Add a Step']);
+      assert.deepEqual(await lensesOf(project.path(renamed)), [
+        '1: Replay',
+        '1: Record again',
+        '1: Play',
+        '1: Add a Step',
+      ]);
     });
   }
 

@@ -46,10 +46,20 @@ describe('a fixture of several steps', () => {
     assert.deepEqual(
       events.flatMap((each) =>
         each.kind === 'step'
-          ? [[each.item.range?.start.line, each.outcome.verdict, ...each.messages.map(({ actualOutput }) => actualOutput)]]
+          ? [
+              [
+                each.item.range?.start.line,
+                each.outcome.verdict,
+                ...each.messages.map(({ actualOutput }) => actualOutput),
+              ],
+            ]
           : [],
       ),
-      [[0, 'passed'], [1, 'changed', 'milk'], [3, 'passed']],
+      [
+        [0, 'passed'],
+        [1, 'changed', 'milk'],
+        [3, 'passed'],
+      ],
     );
 
     assert.deepEqual(await command('retake.bless', second), ['story.t passed']);
@@ -65,7 +75,12 @@ describe('a fixture of several steps', () => {
     await eventually(() => assert.equal(item.children.size, 4));
     assert.deepEqual(
       childrenOf(item.children).map((step) => [before.indexOf(step), step.range?.start.line]),
-      [[0, 0], [-1, 1], [1, 2], [2, 4]],
+      [
+        [0, 0],
+        [-1, 1],
+        [1, 2],
+        [2, 4],
+      ],
     );
   });
 
@@ -78,7 +93,17 @@ describe('a fixture of several steps', () => {
   });
 
   it('is coloured by the grammar for cram', async () => {
-    const lines = ['A $ story', '  $ cat "a" |', '  > sort', '    $ deeper', '  a* (glob)', '  b (no-eol)', '  [1]', '  $ true', 'End'];
+    const lines = [
+      'A $ story',
+      '  $ cat "a" |',
+      '  > sort',
+      '    $ deeper',
+      '  a* (glob)',
+      '  b (no-eol)',
+      '  [1]',
+      '  $ true',
+      'End',
+    ];
     // The editor's command takes the language from the name, and host.test.ts associates this one.
     const project = await projectWith({ 'sample.cram': `${lines.join('\n')}\n` });
     const tokens = await vscode.commands.executeCommand<{ c: string; t: string }[]>(

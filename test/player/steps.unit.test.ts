@@ -34,9 +34,15 @@ function fixtureOf(name: string, text: string): Fixture {
 
 function compared(fixture: Fixture, ...steps: [printed: string, code: number][]) {
   const rules: Rules = { masks: [], instants: false, divergeOn: [], expect: {} };
-  const actual = steps.map(([printed, code]): Actual => ({ ...runWith({ stdout: printed }), exit: { code } }));
+  const actual = steps.map(([printed, code]): Actual => ({
+    ...runWith({ stdout: printed }),
+    exit: { code },
+  }));
   const evidence = { actual, rules, inputsDigest: '', settingKey: '' };
-  return timelineOf(fixture, new Map(), { ...judgedResult(fixture, judge(fixture, actual, rules)), evidence });
+  return timelineOf(fixture, new Map(), {
+    ...judgedResult(fixture, judge(fixture, actual, rules)),
+    evidence,
+  });
 }
 
 describe('the timeline of several steps', () => {
@@ -45,19 +51,31 @@ describe('the timeline of several steps', () => {
 
     it(`shows each command of ${name} and then its output`, () => {
       const timeline = timelineOf(fixture(), new Map());
-      assert.equal(screensOf(timeline.frames).at(-1), '$ notes add\nadded\n$ notes drop\n$ notes list\n1 milk\n');
+      assert.equal(
+        screensOf(timeline.frames).at(-1),
+        '$ notes add\nadded\n$ notes drop\n$ notes list\n1 milk\n',
+      );
       assert.deepEqual(
         timeline.actions.map(({ label }) => label),
         ['notes add', 'notes drop', 'exit 2', 'notes list', 'exit 0'],
       );
       const [, , , listing] = timeline.actions;
-      assert.match(text.split('\n').slice((listing?.line ?? 0) - 1).join(''), /^(?!.*drop).*list/);
+      assert.match(
+        text
+          .split('\n')
+          .slice((listing?.line ?? 0) - 1)
+          .join(''),
+        /^(?!.*drop).*list/,
+      );
       assert.match(printCast(timeline), /"m","notes list"/);
     });
 
     it(`shows a change of ${name} in its own step`, () => {
       const { comparison } = compared(fixture(), ['added\n', 0], ['oops\n', 2], ['1 eggs\n', 0]);
-      assert.match(screensOf(comparison?.frames).at(-1) ?? '', /^\$ notes add\nadded\n\$ notes drop\n«oops»\n\$ notes list\n1 «eggs»\n$/);
+      assert.match(
+        screensOf(comparison?.frames).at(-1) ?? '',
+        /^\$ notes add\nadded\n\$ notes drop\n«oops»\n\$ notes list\n1 «eggs»\n$/,
+      );
     });
 
     it(`shows nothing of the steps of ${name} that a replay did not reach`, () => {

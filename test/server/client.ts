@@ -154,7 +154,9 @@ export class Client {
     const textDocument = { uri: this.uriOf(name), languageId: '', version: ++this.version, text };
     this.buffers.set(name, text);
     await this.connection.sendNotification('textDocument/didOpen', { textDocument });
-    await this.tell('retake/unsaved', { paths: [...this.buffers.keys()].map((each) => this.project.path(each)) });
+    await this.tell('retake/unsaved', {
+      paths: [...this.buffers.keys()].map((each) => this.project.path(each)),
+    });
   }
 
   async tellOfChanges(...names: string[]): Promise<void> {

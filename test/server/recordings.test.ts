@@ -39,7 +39,9 @@ describe("the server's recordings", () => {
     const shown = 'echo token ${secret.MADE_UP_TOKEN}';
     const { commands } = await client.ask('retake/planAgain', { paths });
     assert.deepEqual(commands, [{ path: paths[0], shown }]);
-    assert.deepEqual(await client.ask('retake/summaries', { paths }), [{ description: shown, hasSteps: false, format: 'json' }]);
+    assert.deepEqual(await client.ask('retake/summaries', { paths }), [
+      { description: shown, hasSteps: false, format: 'json' },
+    ]);
     const { replaced } = await client.ask('retake/recordAgain', { terminalId: 1, commands });
     assert.deepEqual(replaced, paths);
     assert.ok(client.terminal.includes(`$ ${shown}`) && !client.terminal.includes(SECRET), client.terminal);

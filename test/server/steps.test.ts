@@ -50,7 +50,8 @@ describe('fixtures of several steps, in the server', () => {
   const lastSteps = () => client.runEvents.findLast((each) => each.kind === 'result')?.steps ?? [];
   const verdicts = () => lastSteps().map(({ verdict }) => verdict);
   const lineAt = (name: string, line = -1) => project.read(name).split('\n')[line] ?? '';
-  const bless = (...names: string[]) => client.ask('retake/bless', { paths: names.map((name) => project.path(name)) });
+  const bless = (...names: string[]) =>
+    client.ask('retake/bless', { paths: names.map((name) => project.path(name)) });
   const undo = () => client.ask('retake/undo', {});
   /** Each mark as the text that it strikes out, and what it shows. */
   const marksOf = (name: string, { marks }: Report) =>
@@ -87,8 +88,14 @@ describe('fixtures of several steps, in the server', () => {
         const { verdict, messages } = await run(name);
         assert.equal(verdict, 'diverged');
         assert.deepEqual(verdicts(), ['passed', 'changed', 'diverged', 'passed', 'diverged']);
-        assert.deepEqual(lastSteps().map(({ id }) => id), rows.map(({ id }) => id));
-        assert.deepEqual(messages.map(({ step }) => step), [2, 4, 1]);
+        assert.deepEqual(
+          lastSteps().map(({ id }) => id),
+          rows.map(({ id }) => id),
+        );
+        assert.deepEqual(
+          messages.map(({ step }) => step),
+          [2, 4, 1],
+        );
         for (const { step = -1, place } of messages) {
           const above = rows.findLastIndex(({ range }) => range.start.line <= place.range.start.line);
           assert.equal(above, step);
@@ -99,11 +106,21 @@ describe('fixtures of several steps, in the server', () => {
       });
 
       it('marks changed words, blesses one hunk of a change that two steps share, and undoes', async () => {
-        const story = (second: string) => print([['echo a new word', 'a old word'], ['echo a new word', second]]);
+        const story = (second: string) =>
+          print([
+            ['echo a new word', 'a old word'],
+            ['echo a new word', second],
+          ]);
         await start({ [name]: story('a old word') });
-        assert.deepEqual(marksOf(name, await run(name)), [['old', 'new'], ['old', 'new']]);
+        assert.deepEqual(marksOf(name, await run(name)), [
+          ['old', 'new'],
+          ['old', 'new'],
+        ]);
         const [group] = (await client.ask('retake/changes', {})).groups;
-        assert.deepEqual(group?.hunks.map(({ step }) => step), [0, 1]);
+        assert.deepEqual(
+          group?.hunks.map(({ step }) => step),
+          [0, 1],
+        );
 
         const selection = { groups: [group.id], only: group.hunks[1] };
         await client.ask('retake/bless', { paths: [project.path(name)], selection });
@@ -115,22 +132,33 @@ describe('fixtures of several steps, in the server', () => {
       });
 
       it('records again only the commands that were shown, and takes no edit of them', async () => {
-        const text = print([['echo one', 'one'], ['echo two; (exit 3)', 'two']]);
+        const text = print([
+          ['echo one', 'one'],
+          ['echo two; (exit 3)', 'two'],
+        ]);
         await start({ [name]: text });
         const path = project.path(name);
-        const { commands: [command] } = await client.ask('retake/planAgain', { paths: [path] });
+        const {
+          commands: [command],
+        } = await client.ask('retake/planAgain', { paths: [path] });
         assert.ok(command?.isFixed);
         assert.match(command.shown, /^.*echo one.*\n.*echo two.*$/);
         const again = (more: object) =>
           client.ask('retake/recordAgain', { terminalId: 1, commands: [{ ...command, ...more }] });
         assert.match((await again({ edited: 'echo other' })).refused[0]?.reason ?? '', /cannot be changed/);
         const firstOnly = command.shown.split('\n')[0];
-        assert.match((await again({ shown: firstOnly })).refused[0]?.reason ?? '', /changed after it was shown/);
+        assert.match(
+          (await again({ shown: firstOnly })).refused[0]?.reason ?? '',
+          /changed after it was shown/,
+        );
         assert.equal(project.read(name), text);
 
         assert.deepEqual((await again({ options: '--allow-failure ' })).replaced, [path]);
         assert.equal((await run(name)).verdict, 'passed');
-        assert.doesNotMatch((await client.ask('retake/transcript', { path, side: 'old' })) ?? '[exit 3]', /\[exit 3]/);
+        assert.doesNotMatch(
+          (await client.ask('retake/transcript', { path, side: 'old' })) ?? '[exit 3]',
+          /\[exit 3]/,
+        );
         assert.match((await client.ask('retake/transcript', { path, side: 'new' })) ?? '', /\[exit 3]/);
         await undo();
         assert.equal(project.read(name), text);
@@ -145,7 +173,10 @@ describe('fixtures of several steps, in the server', () => {
         assert.equal((await run(name)).verdict, 'passed');
         assert.deepEqual(lastSteps()[1]?.range, step.range);
         const path = project.path(name);
-        assert.match((await client.ask('retake/transcript', { path, side: 'recorded' })) ?? '', /\$ cat list\n\n\[stdout]\n {2}milk\n/);
+        assert.match(
+          (await client.ask('retake/transcript', { path, side: 'recorded' })) ?? '',
+          /\$ cat list\n\n\[stdout]\n {2}milk\n/,
+        );
         assert.match((await client.ask('retake/shellCommand', { path })) ?? '', /^.*tee list'?\ncat list$/);
         assert.equal((await undo()).title, `New step of ${name}`);
         assert.equal(project.read(name), text);
@@ -156,13 +187,21 @@ describe('fixtures of several steps, in the server', () => {
   it('blesses one change across the formats, and one undo takes it back', async () => {
     const files = (word: string) =>
       Object.fromEntries(
-        Object.entries(FORMATS).map(([name, print]) => [name, print([['echo x', 'y'], ['echo Total: 3', `${word} 3`]])]),
+        Object.entries(FORMATS).map(([name, print]) => [
+          name,
+          print([
+            ['echo x', 'y'],
+            ['echo Total: 3', `${word} 3`],
+          ]),
+        ]),
       );
     const names = Object.keys(FORMATS);
     const texts = () => Object.fromEntries(names.map((name) => [name, project.read(name)]));
     await start(files('Sum:'));
     await client.run(names);
-    const action = (await client.actions('a.t', 'Sum:')).find(({ title }) => title.includes('all 3 fixtures'));
+    const action = (await client.actions('a.t', 'Sum:')).find(({ title }) =>
+      title.includes('all 3 fixtures'),
+    );
     await client.ask('retake/bless', action?.command?.arguments?.[0] as Choice);
     assert.deepEqual(texts(), files('Total:'));
     await undo();
@@ -209,7 +248,11 @@ describe('fixtures of several steps, in the server', () => {
     ['a.md', markdown, 'took [..]'],
   ] as const) {
     it(`offers the wildcard of ${name} first where its text varies, and then a mask`, async () => {
-      const story = (line: string) => print([['echo steady', 'steady'], ['echo "took $$ms"', line]]);
+      const story = (line: string) =>
+        print([
+          ['echo steady', 'steady'],
+          ['echo "took $$ms"', line],
+        ]);
       await start({ [name]: story('took 1ms') });
       assert.equal((await run(name)).verdict, 'unstable');
       assert.deepEqual(verdicts(), ['passed', 'unstable']);
@@ -227,7 +270,10 @@ describe('fixtures of several steps, in the server', () => {
       await client.apply(second);
       assert.equal((await run(name)).verdict, 'passed');
       const [range] = await client.ask('retake/maskedRanges', { path: project.path(name) });
-      assert.equal(lineAt(name, range?.start.line).slice(range?.start.character, range?.end.character), '1ms');
+      assert.equal(
+        lineAt(name, range?.start.line).slice(range?.start.character, range?.end.character),
+        '1ms',
+      );
     });
   }
 
@@ -248,7 +294,11 @@ describe('fixtures of several steps, in the server', () => {
   });
 
   it("follows a transcript's companions", async () => {
-    await start({ 'a.md': markdown([['echo new | tee list', 'new']]), 'a.out/list': 'old\n', 'a.t': '    $ true\n' });
+    await start({
+      'a.md': markdown([['echo new | tee list', 'new']]),
+      'a.out/list': 'old\n',
+      'a.t': '    $ true\n',
+    });
     await run('a.md');
     assert.deepEqual(client.fixtureStates.blessable, [project.path('a.md')]);
     project.write({ 'a.out/list': 'new\n' });
@@ -276,7 +326,8 @@ describe('fixtures of several steps, in the server', () => {
         env: { API: '${peer.api.url}' },
         peers: { api: { protocol: 'http', upstream } },
       }),
-      'weather.mjs': 'process.stdout.write(await (await fetch(`${process.env.API}/${process.argv[2]}`)).text());',
+      'weather.mjs':
+        'process.stdout.write(await (await fetch(`${process.env.API}/${process.argv[2]}`)).text());',
     });
     const TRAFFIC = 'a.t.traffic.json';
     try {
@@ -288,24 +339,37 @@ describe('fixtures of several steps, in the server', () => {
       await addStep('a.t', 'weather tomorrow');
       assert.match(project.read(TRAFFIC), /tomorrow/);
       await undo();
-      assert.deepEqual([project.read('a.t'), project.read(TRAFFIC)], ['  $ weather today\n  sunny\n', recorded]);
+      assert.deepEqual(
+        [project.read('a.t'), project.read(TRAFFIC)],
+        ['  $ weather today\n  sunny\n', recorded],
+      );
 
       const { change, copy = '' } = await undo();
-      assert.deepEqual(['a.t', TRAFFIC].filter((name) => existsSync(project.path(name))), []);
+      assert.deepEqual(
+        ['a.t', TRAFFIC].filter((name) => existsSync(project.path(name))),
+        [],
+      );
       assert.equal(readFileSync(`${copy}.traffic.json`, 'utf8'), recorded);
       await client.ask('retake/undo', { change });
     } finally {
       server.close();
     }
     assert.equal((await run('a.t')).verdict, 'passed');
-    const show = JSON.parse(await client.ask('retake/playerShow', { path: project.path('a.t') })) as PageContent;
-    assert.deepEqual(show.timeline?.calls.map(({ label }) => label), ['GET /today']);
+    const show = JSON.parse(
+      await client.ask('retake/playerShow', { path: project.path('a.t') }),
+    ) as PageContent;
+    assert.deepEqual(
+      show.timeline?.calls.map(({ label }) => label),
+      ['GET /today'],
+    );
   });
 
   it('tells which step a long fixture has come to', async () => {
     await start({ 'a.t': '  $ true\n  $ until test -e "$TESTDIR/go"; do sleep 0.05; done\n  $ true\n' });
     const running = run('a.t');
-    await until(() => client.runEvents.some((each) => each.kind === 'step' && each.index === 1 && each.count === 3));
+    await until(() =>
+      client.runEvents.some((each) => each.kind === 'step' && each.index === 1 && each.count === 3),
+    );
     project.write({ go: '' });
     assert.equal((await running).verdict, 'passed');
     assert.ok((lastSteps()[1]?.durationMs ?? 0) > 0);

@@ -26,18 +26,29 @@ describe('transcripts that no config names', () => {
   });
 
   it('are offered, and become fixtures only when they are chosen', async () => {
-    await start({ ...OTHERS, 'tests/a.t': CRAM, 'tests/b.t': CRAM, 'README.md': '```console\n$ true\n```\n' });
+    await start({
+      ...OTHERS,
+      'tests/a.t': CRAM,
+      'tests/b.t': CRAM,
+      'README.md': '```console\n$ true\n```\n',
+    });
     const globs = await unnamed();
     assert.deepEqual(
       globs.map(({ glob, paths, isSuggested }) => [glob, paths.length, isSuggested]),
-      [['README.md', 1, false], ['tests/*.t', 2, true]],
+      [
+        ['README.md', 1, false],
+        ['tests/*.t', 2, true],
+      ],
     );
     assert.deepEqual([client.isInUse, client.fixtures], [false, []]);
 
     const { configs } = await client.ask('retake/name', { globs: globs.slice(1) });
     assert.deepEqual(configs, [project.path('retake.jsonc')]);
     assert.deepEqual([client.isInUse, client.fixtures], [true, ['tests/a.t', 'tests/b.t']]);
-    assert.deepEqual((await unnamed()).map(({ glob }) => glob), ['README.md']);
+    assert.deepEqual(
+      (await unnamed()).map(({ glob }) => glob),
+      ['README.md'],
+    );
     assert.equal(existsSync(project.path('tests/ran')), false);
   });
 

@@ -68,7 +68,9 @@ export async function exportFixture(
 function timelineToShare(fixture: Fixture, secrets: SecretValues): ReturnType<typeof timelineOf> {
   const [{ source }, [first, ...later]] = [fixture, fixture.steps];
   const all = new Map(secrets);
-  for (const { name, value } of fixture.steps.flatMap((step) => secretsInCommand({ ...step, args: wordsOf(step) })))
+  for (const { name, value } of fixture.steps.flatMap((step) =>
+    secretsInCommand({ ...step, args: wordsOf(step) }),
+  ))
     if (value.length >= SHORTEST_SOUGHT) all.set(all.has(name) ? `${name}_${all.size}` : name, value);
   // An older release named a fixture after every word of its command.
   const path = [...all.values()].reduce(
@@ -80,7 +82,10 @@ function timelineToShare(fixture: Fixture, secrets: SecretValues): ReturnType<ty
     args: hideInCommand(step.args),
     script: step.script && hideInCommand(wordsOf(step)).join('').slice(1),
   });
-  return timelineOf({ ...fixture, steps: [hide(first), ...later.map(hide)], source: { ...source, path } }, all);
+  return timelineOf(
+    { ...fixture, steps: [hide(first), ...later.map(hide)], source: { ...source, path } },
+    all,
+  );
 }
 
 /** With the space, a script that starts by setting a variable is not all taken for its value. */

@@ -14,7 +14,13 @@ export function header({ timeline }: Playhead, ask: Ask | undefined): HTMLElemen
     box(
       'naming',
       element('h1', {}, name),
-      element('code', { title: command }, inline('prompt', '$ '), command, laterCommands !== undefined && inline('prompt', ` and ${laterCommands} more`)),
+      element(
+        'code',
+        { title: command },
+        inline('prompt', '$ '),
+        command,
+        laterCommands !== undefined && inline('prompt', ` and ${laterCommands} more`),
+      ),
       description !== undefined && element('p', {}, description),
     ),
     ask &&

@@ -9,7 +9,9 @@ export function hintsOf(reading: Reading, within: Range): InlayHint[] {
   const hints: InlayHint[] = [];
   for (const step of eachStep(fixture)) {
     const [run] = eventsOf(step, 'run');
-    const args = run ? reading.nodeAt('events', run.index, 'data', 'args') : reading.nodeAt('metadata', 'args');
+    const args = run
+      ? reading.nodeAt('events', run.index, 'data', 'args')
+      : reading.nodeAt('metadata', 'args');
     if (args) {
       const { start, end } = reading.rangeOf(args);
       const position = start.line === end.line ? end : { ...start, character: start.character + 1 };

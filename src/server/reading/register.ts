@@ -87,7 +87,12 @@ export function registerReading({ connection, channel, workspace }: Context): vo
     const root = project.ok
       ? project.value.root
       : path.dirname(workspace.projects.configAbove(folder) ?? file);
-    const steps = fixture.value.steps.filter(({ skipped }) => !skipped);
-    return steps.map((step) => step.script ?? shellCommand(step, root)).join('\n');
+    const { steps } = fixture.value;
+    return steps
+      .filter(({ skipped }) => !skipped)
+      .map(
+        ({ script, args, env }) => script ?? shellCommand({ args, env: { ...steps[0].env, ...env } }, root),
+      )
+      .join('\n');
   });
 }
