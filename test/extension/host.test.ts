@@ -31,7 +31,7 @@ describe('in the extension host', function () {
     return runInExtensionHost({
       suite: suite('work'),
       folders: [project.root],
-      settings: { 'editor.formatOnSave': true, 'files.associations': { '*.cram': 'retake-cram' } },
+      settings: { 'editor.formatOnSave': true },
     });
   });
 

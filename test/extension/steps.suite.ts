@@ -15,6 +15,7 @@ import {
   type,
   watching,
 } from './harness';
+import { tokensOf } from './tokens';
 
 const STORY = '  $ echo milk > list\n  $ cat list\n  eggs\n  $ echo "$(echo done)"\n  done\n';
 
@@ -104,32 +105,23 @@ describe('a fixture of several steps', () => {
       '  $ true',
       'End',
     ];
-    // The editor's command takes the language from the name, and host.test.ts associates this one.
-    const project = await projectWith({ 'sample.cram': `${lines.join('\n')}\n` });
-    const tokens = await vscode.commands.executeCommand<{ c: string; t: string }[]>(
-      '_workbench.captureSyntaxTokens',
-      vscode.Uri.file(project.path('sample.cram')),
-    );
-    assert.deepEqual(
-      tokens.filter(({ c }) => c.trim()).map(({ c, t }) => `${c.trim()}: ${t.split(' ').at(-1) ?? ''}`),
-      [
-        'A $ story: comment.line.prose.cram',
-        '$: keyword.control.prompt.cram',
-        'cat: entity.name.function.command.cram',
-        '"a": string.quoted.cram',
-        '|: keyword.operator.cram',
-        '>: keyword.control.prompt.cram',
-        'sort: entity.name.function.command.cram',
-        '$ deeper: meta.output.cram',
-        'a*: string.regexp.cram',
-        '(glob): storage.modifier.cram',
-        'b: meta.output.cram',
-        '(no-eol): storage.modifier.cram',
-        '[1]: constant.numeric.status.cram',
-        '$: keyword.control.prompt.cram',
-        'true: entity.name.function.command.cram',
-        'End: comment.line.prose.cram',
-      ],
-    );
+    assert.deepEqual(await tokensOf('retake-cram', lines), [
+      'A $ story: comment.line.prose.cram',
+      '$: keyword.control.prompt.cram',
+      'cat: entity.name.function.command.cram',
+      '"a": string.quoted.cram',
+      '|: keyword.operator.cram',
+      '>: keyword.control.prompt.cram',
+      'sort: entity.name.function.command.cram',
+      '$ deeper: meta.output.cram',
+      'a*: string.regexp.cram',
+      '(glob): storage.modifier.cram',
+      'b: meta.output.cram',
+      '(no-eol): storage.modifier.cram',
+      '[1]: constant.numeric.status.cram',
+      '$: keyword.control.prompt.cram',
+      'true: entity.name.function.command.cram',
+      'End: comment.line.prose.cram',
+    ]);
   });
 });
