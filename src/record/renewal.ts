@@ -28,8 +28,15 @@ export function isSameRun(old: Fixture, fresh: Fixture, setting: Setting): boole
       ([was, is]) => trafficMatch(was, is, setting)?.isSame ?? keys(was) === keys(is),
     ) &&
     isSameOutsideTraffic(old, newRun, rulesFor(old, setting)) &&
-    !needsMetadataOf(old, newRun, setting)
+    !needsMetadataOf(old, newRun, setting) &&
+    !losesWarning(old, newRun)
   );
+}
+
+/** A transcript may keep what belongs to no step, such as the calls of a command that is gone. A new run drops that. */
+function losesWarning(old: Fixture, newRun: Fixture): boolean {
+  const count = (fixture: Fixture) => formatFor(fixture.source).warningsOf(fixture, () => undefined).length;
+  return old.transcript !== undefined && count(newRun) < count(old);
 }
 
 /** `old` with every event as in `newRun`. Only its times, comments, layout and the user's metadata stay. */

@@ -72,7 +72,7 @@ describe('record, with --append', () => {
   it('runs nothing after a step that diverged, and replaces no file without the flag', async () => {
     const text = cramFile('$ true', '$ false');
     const project = TestProject.create({ 'a.t': text });
-    const touch = ['--', 'touch', project.path('ran')];
+    const touch = ['--', 'touch', '${retake.root}/ran'];
     assert.match(
       (await retake(project, ['record', 'a.t', '--append', ...touch])).stderr,
       /step 2 has diverged/,
@@ -81,6 +81,8 @@ describe('record, with --append', () => {
     assert.match((await retake(project, ['record', '.', '--append', ...touch])).stderr, /not a folder/);
     assert.equal(project.read('a.t'), text);
     assert.ok(!existsSync(project.path('ran')));
+    await retake(project.write({ 'a.t': cramFile('$ true') }), ['record', 'a.t', '--append', ...touch]);
+    assert.ok(existsSync(project.path('ran')));
   });
 
   it('copies a project file once, so that a later step sees what an earlier one did to it', async () => {
@@ -209,6 +211,14 @@ esac
       [...NAMES, 'api.traffic.json'],
     );
     assert.match(problems[0]?.message ?? '', /belongs to the transcript beside it/);
+  });
+
+  it('warn of the calls of a command that is gone, until it is recorded again', async () => {
+    const project = copy().write({ 'a.t': cramFile('$ true') });
+    const { problems } = await retakeJson(project, ['run', 'a.t']);
+    assert.match(problems[0]?.message ?? '', /the traffic file has calls of "app .*Record it again/);
+    await retake(project, ['record', '--again', '-y', 'a.t'], WITH_TOKEN);
+    assert.ok(!existsSync(project.path('a.t.traffic.json')));
   });
 
   it('keep a credential out of the command of a transcript', async () => {

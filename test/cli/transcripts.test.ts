@@ -101,6 +101,17 @@ describe('transcripts on the command line', () => {
     for (const [name, text] of Object.entries(filesWith('Hi'))) assert.equal(project.read(name), text);
   });
 
+  it('are recorded again with new statuses, and keep their prose and the patterns that match', async () => {
+    const filesWith = (word: string, inCram: string[], inMarkdown: string[]) => ({
+      'a.t': `Prose\n${cramFile('$ echo $$; echo new', '\\d+ (re)', word, '$ (exit 2)', ...inCram)}End\n`,
+      'a.md': `Prose\n${markdownFile('$ echo $$; echo new', '[..]', word, '$ (exit 2)', ...inMarkdown)}End\n`,
+    });
+    const project = projectWith(filesWith('old', [], []));
+    assert.equal((await retake(project, ['record', '--again', '-y', '--allow-failure', '.'])).status, 0);
+    for (const [name, text] of Object.entries(filesWith('new', ['[2]'], ['? 2'])))
+      assert.equal(project.read(name), text);
+  });
+
   it('get no wildcard from output that looks like a template', async () => {
     const project = projectWith(inBothFormats({ a: ["$ echo '${any}'"] }));
     await retake(project, ['bless']);
@@ -108,7 +119,7 @@ describe('transcripts on the command line', () => {
     assert.equal(project.read('a.md'), markdownFile("$ echo '${any}'", '${any}'));
   });
 
-  it('have their output files and their bytes in the patch of --dry-run', async function () {
+  it('have their output files and their bytes in the patch of --dry-run', function () {
     needsProgram(this, 'git', '--version');
     const latin1 = (word: string) => Buffer.from(`caf\xe9\n${word}\n`, 'latin1');
     const project = projectWith({
