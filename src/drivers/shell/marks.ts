@@ -22,15 +22,11 @@ export class Marks {
     return `${step === 0 ? 'exec 2>&1\n' : ''}{ ${print('')}; ${script}\n} </dev/null; ${print(' $?')}\n`;
   }
 
-  /** A shell's message may quote the wrapping. */
+  /** A shell's message may quote the wrapping, and under "set -v" it prints all that it reads. */
   unwrap(text: string): string {
-    return text.replace(
-      new RegExp(
-        `(?:\\{ |\\} </dev/null; )?\\{ command echo '${LEAD}'"${this.secret}[^}]*\\} 2>/dev/null(?:; )?`,
-        'g',
-      ),
-      '',
-    );
+    if (!text.includes(this.secret)) return text;
+    const print = String.raw`\{ command echo '${LEAD}'"${this.secret}[^}]*\} 2>/dev/null`;
+    return text.replace(new RegExp(String.raw`\} </dev/null; ${print}\n?|(?:\{ )?${print}(?:; )?`, 'g'), '');
   }
 
   *read(chunk: Buffer): Generator<Buffer | Mark> {

@@ -165,13 +165,9 @@ class ShellRunner implements LiveRunner {
     await traffic?.drain();
     if (!end || end.kind === 'done') return ran({ code: end?.code ?? 0 });
 
-    const printed = Buffer.concat(chunks);
+    const printed = this.textOf(chunks);
     const refuse = (message: string) =>
-      errored(
-        placeOfCommand(fixture),
-        message +
-          lastLines(placeholders.redactor.hide(shell?.unwrap(decodeBytes(printed)) ?? ''), LINES_SHOWN),
-      );
+      errored(placeOfCommand(fixture), message + lastLines(placeholders.redactor.hide(printed), LINES_SHOWN));
     if (end.kind === 'timeout')
       return refuse(
         `the command ${describeTimeout(timeoutMs, end.activity)}. Fix the hang, or raise "timeoutMs" in ${CONFIG_NAME}.`,
@@ -197,9 +193,14 @@ class ShellRunner implements LiveRunner {
     return ran(ending.exit, !isLast || ending.exit.code !== 0 || printed.length > 0);
   }
 
+  private textOf(chunks: readonly Buffer[]): string {
+    const text = decodeBytes(Buffer.concat(chunks));
+    return this.shell?.unwrap(text) ?? text;
+  }
+
   private restore(chunks: readonly Buffer[]): { text: string; folders: PrintedFolders } {
     const { placeholders, cwd, temp } = this.prepared;
-    const live = decodeBytes(Buffer.concat(chunks));
+    const live = this.textOf(chunks);
     const text = placeholders.restore(live);
     const lines = new Map<string, string>();
     if (!text.includes('${retake.')) return { text, folders: { start: '', lines } };

@@ -40,7 +40,7 @@ export function readLine(
   spelt: string,
   isLast: boolean,
   options: Options,
-): Pick<CramLine, 'text' | 'takes' | 'fault'> {
+): Pick<CramLine, 'text' | 'followed' | 'takes' | 'fault'> {
   const meant = unescaped(spelt);
   const pattern = patternIn(spelt);
   const [fault, matches] =
@@ -68,7 +68,7 @@ export function readLine(
   const plain = isPossible ? meant : inAscii(spelt);
   const text =
     isLast && plain.endsWith(NO_EOL) && plain !== NO_EOL ? plain.slice(0, -NO_EOL.length) : `${plain}\n`;
-  return { text, takes, fault };
+  return { text, followed: `${plain}\n`, takes, fault };
 }
 
 function patternIn(spelt: string): ((bytes: string) => boolean) | string | undefined {
@@ -121,7 +121,11 @@ export function fitOutput(
     if (temp === undefined || options.tool === 'cram') return by.takes(asPrinted);
     return by.takes(asPrinted.replaceAll(temp, () => '$TMPDIR')) || (!options.tool && by.takes(asPrinted));
   };
-  const expected = lines.map((each) => ({ text: each.text, matches: (line: string) => isTaken(line, each) }));
+  const expected = lines.map((each) => ({
+    text: each.text,
+    followed: each.followed,
+    matches: (line: string) => isTaken(line, each),
+  }));
   const rewrite = (line: string) => {
     const spellings = real.has(line) ? spellingsOfFolders(line, testName, options) : [];
     const holds = (each: string) => isTaken(line, readLine(spellLine(each, false, options), false, options));

@@ -38,6 +38,7 @@ export function fitText(
   });
   const patterns = expected.map((pattern) => ({
     ...pattern,
+    followed: `${withoutNewline(pattern.text)}\n`,
     matches: (line: string) =>
       [line, real.get(line) ?? line].some((each) => each === pattern.text || pattern.matches?.(each)),
   }));

@@ -5,6 +5,8 @@ import { ANY_TEXT } from '../../model/transcript';
 export interface Pattern {
   /** What it says, with its newline. Of a pattern, that is the pattern as it is written. */
   text: string;
+  /** If `text` has no newline, what it says once another line follows. */
+  followed?: string;
   /** Whether it takes a printed line that is not its own text. */
   matches?(line: string): boolean;
   /** It takes any number of lines. */
@@ -57,7 +59,9 @@ export function fitLines(
     for (const line of open === -1 ? lines : lines.splice(0, open)) parts.push(rewrite(line));
     for (const { anyLines, text } of between) if (anyLines) parts.push(text);
     for (const line of lost > 0 ? lines.slice(-lost) : []) parts.push(rewrite(line));
-    parts.push((isEqual(nextRow, nextColumn) ? printed[nextColumn] : expected[nextRow]?.text) ?? '');
+    const { text, followed = text } = expected[nextRow] ?? {};
+    const said = nextColumn < printed.length - 1 ? followed : text;
+    parts.push((isEqual(nextRow, nextColumn) ? printed[nextColumn] : said) ?? '');
     [row, column] = [nextRow + 1, nextColumn + 1];
   }
   return { text: parts.join(''), fits: whole !== undefined };

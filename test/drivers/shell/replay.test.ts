@@ -73,6 +73,7 @@ const IN_ANY_SHELL: Record<string, Case> = {
     cram('$ set -x', '$ echo a', '+ echo a', 'a', '$ set +x', '+ set +x'),
     'passed',
   ],
+  'echoes only the commands under "set -v"': [cram('$ set -v', '$ echo a', 'echo a', 'a'), 'passed'],
   'refuses output that stays redirected': [cram('$ exec >file', '$ true'), 'errored', /^1: .*"exec >file"/],
   'keeps other redirections': [
     cram('$ exec 3>file 2>/dev/null', '$ echo a >&3; echo b >&2', '$ cat file', 'a'),

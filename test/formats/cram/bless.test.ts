@@ -53,6 +53,7 @@ describe('recording a transcript again', () => {
         '```',
       ].join('\n');
     const project = TestProject.create({
+      'b.t': file('$ pwd'),
       'a.t': cram(['old'], ['[1]']),
       'a.md': markdown(['id [..]', 'old'], ['? failed']),
     });
@@ -62,10 +63,12 @@ describe('recording a transcript again', () => {
       '--yes',
       '--allow-failure',
       'a.t',
+      'b.t',
       'a.md',
     ]);
     assert.equal(status, 0, stderr);
     assert.equal(project.read('a.t'), cram(['new', '[2]'], []));
+    assert.equal(project.read('b.t'), file('$ pwd', '/*tests-*/b.t (glob)'));
     assert.equal(project.read('a.md'), markdown(['? 2', 'id [..]', 'new'], []));
   });
 });

@@ -193,6 +193,11 @@ describe('blessing a cram file', () => {
       '\\x1b\\\\\\t\\xff (esc)',
     ]),
     'parts a line at a carriage return': prints('a\rb\n', ['a\\r (no-eol) (esc)', 'b']),
+    'adds a line after one that had no newline': {
+      text: step('a\\r (no-eol) (esc)'),
+      run: ['a\rb\n'],
+      blessed: step('a\\r (no-eol) (esc)', 'b'),
+    },
     'escapes what looks like syntax': prints('$ x\n> x\nx (re)\n[1]\n', [
       '\\x24 x (esc)',
       '\\x3e x (esc)',

@@ -110,6 +110,11 @@ describe('blessing Markdown', () => {
       run: ['a\\b\n'],
       blessed: step('a/b', ''),
     },
+    'adds a line after a wildcard that had no newline': {
+      text: step('a', '') + step('b[..]'),
+      run: ['a\n', 'b1\nc\n'],
+      blessed: step('a', '') + step('b[..]', 'c', ''),
+    },
     'keeps the margin and CRLF': {
       text: `> ${FENCE}console\r\n> $ x\r\n> ${FENCE}\r\n`,
       run: ['a\n\nb\n'],
