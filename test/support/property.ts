@@ -16,5 +16,5 @@ export function forAll<T>(cases: fc.Arbitrary<T>, runs: number, holds: (value: T
 
 /** For cases that are checked together, since another program judges them. */
 export function samplesOf<T>(cases: fc.Arbitrary<T>, count: number): T[] {
-  return fc.sample(cases, { ...parametersFor(count), unbiased: true });
+  return fc.sample(cases, parametersFor(count));
 }
