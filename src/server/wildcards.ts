@@ -37,6 +37,12 @@ export function wildcardActions(context: Context, path: string, at: Range): Code
 
   const rewrite = rewriteTo(fixture.source, wildcards.edited.source);
   const files = [{ path, before: text, after: rewrite.text }, ...(rewrite.others ?? [])];
+  const isAsRead = files.every(({ path: file, before }) => {
+    const shown = context.workspace.read(file);
+    return shown.ok && shown.value.text === before;
+  });
+  // A companion is read from the disk, and may have unsaved edits.
+  if (!isAsRead) return [];
   const changes = files.flatMap(({ path: file, before = '', after = '' }) =>
     before === after
       ? []

@@ -110,6 +110,8 @@ describe("the server's recordings", () => {
     const flags = Array.from(help.matchAll(/^ {2}(?:-\w, )?(--[\w-]+)/gm), ([, flag]) => flag);
     assert.deepEqual(flags.filter((flag) => !offered.flat().some((option) => option.flag === flag)).sort(), [
       '--again',
+      // The editor has a command for this: Add a Step.
+      '--append',
       '--help',
       '--yes',
     ]);

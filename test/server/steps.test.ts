@@ -293,6 +293,17 @@ describe('fixtures of several steps, in the server', () => {
     assert.equal(project.read('a.out/list'), 'mine\n');
   });
 
+  it('offers a wildcard for an expected file, unless that has unsaved edits', async () => {
+    await start({ 'a.md': markdown([['echo "pid $$" > log; echo ok', 'ok']]), 'a.out/log': 'pid 1\n' });
+    await run('a.md');
+    const [fix] = await client.actions('a.md', '$ echo');
+    assert.ok(fix);
+    await client.type('a.out/log', 'mine\npid 1\n');
+    assert.ok(!(await client.actions('a.md', '$ echo')).some(({ title }) => title === fix.title));
+    await client.apply(fix);
+    assert.equal(project.read('a.out/log'), 'pid [..]\n');
+  });
+
   it("follows a transcript's companions", async () => {
     await start({
       'a.md': markdown([['echo new | tee list', 'new']]),
