@@ -2,6 +2,7 @@ import type { Socket } from 'node:net';
 import type { Place } from '../base/source';
 import type { Fixture } from '../model/fixture';
 import type { Message } from '../model/message';
+import type { Additions } from '../os/additions';
 import type { PeerConfig, Upstream } from '../project/peer-config';
 import type { Project } from '../project/project';
 import type { Rewriter } from './links/rewriter';
@@ -77,6 +78,8 @@ export interface StandInModule {
 /** One peer's protocol, for one run. */
 export interface StandIn {
   accept(socket: Socket): void;
+  /** What leads the program to it, if the user need not. */
+  additions?: Additions;
   /** Takes an exchange to `post.upstream`. */
   forward: Dial;
   /** A stored message from the program in a form that is the same for all that mean the same. */

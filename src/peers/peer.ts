@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { describeSystemError } from '../os/disk';
+import { CONFIG_NAME } from '../project/config';
 import { findUpstreamFault, upstreamOf, type PeerConfig } from '../project/peer-config';
 import { loopbackCertificate } from './certificate';
 import type { PeerContext, StandIn, StandInModule } from './line';
@@ -68,9 +69,15 @@ export async function startPeer(
   const standIn = await start(peerContext);
   port.serve((socket) => standIn.accept(socket));
   const upstreamSide = new UpstreamSide(peerContext, routes, rewriter, programSide.reverse);
+  const forward = upstreamSide.wrap(standIn.forward);
   return {
     ...standIn,
-    forward: upstreamSide.wrap(standIn.forward),
+    forward(opening, caller) {
+      if (config.upstream !== undefined) return forward(opening, caller);
+      throw new Error(
+        `the program called peer "${name}", which has no "upstream" to record from. Give it one in ${CONFIG_NAME}.`,
+      );
+    },
     async settle() {
       await standIn.settle?.();
       upstreamSide.warnOfForeignLinks();

@@ -7,7 +7,7 @@ import { placeOfCommand, stepAt, type Fixture } from '../model/fixture';
 import type { Message } from '../model/message';
 import type { TrafficFault } from '../model/run';
 import { formatOf, type Mask } from '../model/schema';
-import { CONFIG_NAME } from '../project/config';
+import type { Additions } from '../os/additions';
 import type { Placeholders } from '../project/placeholders';
 import { placeInConfig, type Project } from '../project/project';
 import { mayBeCredential } from '../secrets/early';
@@ -139,6 +139,11 @@ export class Traffic {
     return this.ending.signal;
   }
 
+  /** Once the peers have started. */
+  get additions(): Additions[] {
+    return [...this.peers.values()].flatMap(({ standIn }) => standIn.additions ?? []);
+  }
+
   /** The first request that was not as recorded. */
   get fault(): TrafficFault | undefined {
     return this.reported(this.firstFault);
@@ -246,16 +251,11 @@ export class Traffic {
 
   private connect(name: string, opening: Message, caller: Caller): Line {
     const { standIn } = this.peerNamed(name);
-    const { project, placeholders } = this.site;
+    const { placeholders } = this.site;
     const redact = this.credentials.watch(name, opening);
     this.called.add(name);
     if (!this.script) {
-      const forward = (each: Caller) => {
-        if (project.config.peers?.[name]?.upstream !== undefined) return standIn.forward(opening, each);
-        throw new Error(
-          `the program called peer "${name}", which has no "upstream" to record from. Give it one in ${CONFIG_NAME}.`,
-        );
-      };
+      const forward = (each: Caller) => standIn.forward(opening, each);
       return this.log?.tap(name, opening, caller, forward, redact) ?? DEAD_LINE;
     }
     const stored = (message: Message) => {

@@ -5,6 +5,7 @@ import { compilePattern } from '../../base/patterns';
 import type { ValuePath } from '../../base/values';
 import { firstStep, placeInMetadata, placeOfCommand, type Fixture, type OneStep } from '../../model/fixture';
 import { formatOf } from '../../model/schema';
+import { withAdditions, type Additions } from '../../os/additions';
 import { isWithin, statOf } from '../../os/disk';
 import { describeMissing, findExecutable } from '../../os/executable';
 import { endLeftovers } from '../../os/leftovers';
@@ -31,9 +32,10 @@ export interface PreparedRun extends Omit<StepRun, 'fixture' | 'step' | 'command
   wrapper: string[] | undefined;
   work: string;
   cwd: string;
-  /** Without the `shims`, which each command gets as it starts. */
+  /** Without the `shims` and `additions`, which each command gets as it starts. */
   env: NodeJS.ProcessEnv;
   shims: Shims | undefined;
+  additions: Additions[];
 }
 
 /** Prepares a fixture's folders, files and peers, in the same way for a replay and a recording, and has `play` use it. */
@@ -55,7 +57,9 @@ export function withPreparedRun<T>(
     const site = { project, placeholders, folder: paths.folder, masks: rulesFor(fixture, setting).masks };
     if (format >= 2) nameRunFolders(paths, placeholders.folders);
     return withNetwork(fixture, traffic, site, outer, async (network, context) => {
-      const prepared = { ...describeRun(fixture, setting, paths, placeholders), ...network, context };
+      const additions = network.traffic?.additions ?? [];
+      const described = describeRun(fixture, setting, paths, placeholders);
+      const prepared = { ...described, ...network, additions, context };
       warnOfInstalledPrograms(prepared);
       const setups: number[] = [];
       const onGroup: RunContext['onGroup'] = (pid, ...rest) => {
@@ -78,7 +82,7 @@ function describeRun(
   setting: Setting,
   paths: RunFolders,
   placeholders: Placeholders,
-): Omit<PreparedRun, keyof Network | 'context'> {
+): Omit<PreparedRun, keyof Network | 'additions' | 'context'> {
   const [{ project }, { metadata }, { work }] = [setting, fixture, paths];
   const chosen = project.config.cwd;
   const cwd = chosen === undefined ? work : path.resolve(project.root, placeholders.expand(chosen));
@@ -170,7 +174,7 @@ export function resolveCommand(
   recorded: readonly string[],
   site: Pick<PreparedRun, 'project' | 'cwd' | 'env' | 'placeholders'> & Partial<PreparedRun>,
 ): StepRun['command'] | string {
-  const { project, cwd, env, placeholders, wrapper, shims } = site;
+  const { project, cwd, env, placeholders, wrapper, shims, additions = [] } = site;
   const [program = '', ...rest] = recorded.map((arg) => placeholders.expand(arg));
   const name = path.win32.basename(program);
   const { programs = {} } = project.config;
@@ -191,7 +195,7 @@ export function resolveCommand(
       argv0,
       args: [...leading, ...rest],
       cwd,
-      env: shims ? withShims(env, shims, name) : env,
+      env: withAdditions(shims ? withShims(env, shims, name) : env, additions),
       leadingArgs,
       wrapper,
     };

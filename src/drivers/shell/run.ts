@@ -8,6 +8,7 @@ import type { Exit } from '../../model/exit';
 import { placeOfCommand, stepAt, type Fixture, type OneStep, type Step } from '../../model/fixture';
 import type { PrintedFolders } from '../../model/run';
 import { describeTimeout } from '../../os/activity';
+import { withAdditions } from '../../os/additions';
 import { findExecutable } from '../../os/executable';
 import { CONFIG_NAME } from '../../project/config';
 import type { Setting } from '../../project/project';
@@ -69,7 +70,7 @@ class ShellRunner implements LiveRunner {
   private readonly last: Step | undefined;
 
   constructor(private readonly prepared: PreparedRun) {
-    const { fixture, project, env } = prepared;
+    const { fixture, project, env, shims, additions } = prepared;
     const [name = '', ...options] = fixture.transcript?.shell ?? [];
     const found = findExecutable(name, project.root, env);
     const command = resolveCommand([found ?? name, ...options], {
@@ -83,7 +84,7 @@ class ShellRunner implements LiveRunner {
             placeOfCommand(fixture),
             `the shell "${excerpt(name)}" was not found. Install it, or name another with the option "shell" of cram.`,
           )
-        : { ...command, env: prepared.shims ? withShims(env, prepared.shims, '') : env };
+        : { ...command, env: withAdditions(shims ? withShims(env, shims, '') : env, additions) };
     this.last = fixture.steps.findLast(({ skipped }) => !skipped);
   }
 

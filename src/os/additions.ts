@@ -1,0 +1,27 @@
+import path from 'node:path';
+
+/** What a peer or the clock needs in the environment of every command of a run. */
+export interface Additions {
+  /** They replace the command's own. One with no value is removed. */
+  variables?: NodeJS.ProcessEnv;
+  firstOnPath?: readonly string[];
+  /** Scripts for every Node process to run before its own. */
+  nodeScripts?: readonly string[];
+  /** Shared libraries for every dynamically linked process to load first. */
+  libraries?: readonly string[];
+}
+
+export function withAdditions(env: NodeJS.ProcessEnv, all: readonly Additions[]): NodeJS.ProcessEnv {
+  return all.reduce((sofar, { variables, firstOnPath = [], nodeScripts = [], libraries = [] }) => {
+    const before = (name: string, values: readonly string[], separator: string) =>
+      values.length > 0 && { [name]: [...values, sofar[name]].filter(Boolean).join(separator) };
+    const options = nodeScripts.map((script) => `--require "${script.replace(/["\\]/g, '\\$&')}"`);
+    return {
+      ...sofar,
+      ...variables,
+      ...before('PATH', firstOnPath, path.delimiter),
+      ...before('NODE_OPTIONS', options, ' '),
+      ...before('LD_PRELOAD', libraries, ':'),
+    };
+  }, env);
+}
