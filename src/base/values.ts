@@ -71,7 +71,8 @@ export function mapStrings<T>(value: T, change: (text: string) => string): T {
   return (value instanceof Map ? new Map(entries) : Object.fromEntries(entries)) as T;
 }
 
-function entriesOf(value: object): [string, unknown][] {
+/** Of an object or a Map, without those that are undefined. */
+export function entriesOf(value: object): [string, unknown][] {
   const entries = value instanceof Map ? [...(value as Map<string, unknown>)] : Object.entries(value);
   return entries.filter(([, item]) => item !== undefined);
 }

@@ -1,11 +1,12 @@
-import { findNodeAtLocation, type Node } from 'jsonc-parser';
+import { findNodeAtLocation } from 'jsonc-parser';
 import type { Source } from '../../base/source';
-import { haveSameComments, indentLike, layoutOf, print, type Layout } from '../../json/layout';
+import { haveSameComments, layoutOf } from '../../json/layout';
 import { applyEdits, spliceItems } from '../../json/splice';
-import type { Draft, NewEvent } from '../../model/draft';
+import type { Draft } from '../../model/draft';
 import { eventsIn, type Fixture } from '../../model/fixture';
 import { FORMAT, formatOf } from '../../model/schema';
 import type { Edited } from '../format';
+import { printEventLike } from './event-layout';
 import { eventNodes, treeOf } from './nodes';
 import { laterStepEvents } from './print';
 import { parseFixture } from './read';
@@ -37,7 +38,11 @@ export function appendSteps(source: Source, { metadata, steps }: Draft): Edited 
   const last = list?.children?.at(-1);
   const added =
     list && last
-      ? spliceItems(layout, list, new Map([[last, { after: printLike(layout, last, events) }]]))
+      ? spliceItems(
+          layout,
+          list,
+          new Map([[last, { after: events.map((event) => printEventLike(layout, old, last, event)) }]]),
+        )
       : createEventList(layout, treeOf(old), list, events);
   const text = applyEdits(source.text, [...setMetadata(layout, old, values), ...added]);
   return haveSameComments(source.text, text) ? { ...source, text } : 'would lose a comment';
@@ -49,7 +54,9 @@ export function fillLastStep(fixture: Fixture, { metadata, steps: [step] }: Draf
   const layout = layoutOf(source.text, treeOf(fixture));
   const last = eventNodes(fixture).at(-1);
   if (!last?.parent) throw new Error(`${source.path} has no step to fill`);
-  const [spelling, ...after] = printLike(layout, last, laterStepEvents(step));
+  const [spelling, ...after] = laterStepEvents(step).map((event) =>
+    printEventLike(layout, fixture, last, event),
+  );
   const timeout =
     metadata.timeout_ms === fixture.metadata.timeout_ms ? [] : [['timeout_ms', metadata.timeout_ms] as const];
   const edits = [
@@ -57,8 +64,4 @@ export function fillLastStep(fixture: Fixture, { metadata, steps: [step] }: Draf
     ...spliceItems(layout, last.parent, new Map([[last, { spelling, after }]])),
   ];
   return { ...source, text: applyEdits(source.text, edits) };
-}
-
-function printLike(layout: Layout, neighbour: Node, events: readonly NewEvent[]): string[] {
-  return events.map((event) => print(layout, event, indentLike(layout.text, neighbour)));
 }

@@ -38,7 +38,11 @@ export function editEvent(
 export function replaceContent(layout: Layout, content: Node, text: string): Edit {
   const property = content.parent ?? content;
   const stored = contentOf(text, nameOfProperty(property));
-  const printed = printProperty(layout, ...stored, indentBefore(layout.text, property.offset));
+  // A list that opens in the middle of a line closes at that line's indentation.
+  const indent =
+    indentBefore(layout.text, property.offset) ??
+    indentBefore(layout.text, content.offset + content.length - 1);
+  const printed = printProperty(layout, ...stored, indent);
   return replaceNode(property, rescueComments(layout, property) + printed);
 }
 

@@ -1,7 +1,10 @@
 import { printValue } from '../../base/values';
+import { enclose, printSpread } from '../../json/fit';
 import type { Draft, DraftStep, NewEvent } from '../../model/draft';
+import { formatOf } from '../../model/schema';
+import { fittingOf, printEvent } from './event-layout';
 
-/** A new fixture in Loop's layout: two spaces, and each line of output on a line of its own. */
+/** A new fixture, with each line of output on a line of its own. Format 1 has Loop's layout. */
 export function printFixture({
   metadata: { format, duration, ...rest },
   steps: [first, ...later],
@@ -9,7 +12,15 @@ export function printFixture({
   const { args, env, runError, stdinClosed } = first;
   const metadata = { format, args, env, ...rest, run_error: runError, stdin_closed: stdinClosed, duration };
   const events = [...first.events, ...later.flatMap(laterStepEvents)];
-  return `${printValue({ metadata, events }, { indent: '  ' })}\n`;
+  const step = '  ';
+  if (formatOf(metadata) < 2) return `${printValue({ metadata, events }, { indent: step })}\n`;
+  const fitting = fittingOf({ eol: '\n', step });
+  const printed = events.map((event) => printEvent(fitting, event, step + step));
+  const parts = [
+    `"metadata": ${printSpread(fitting, 'metadata', metadata, step)}`,
+    `"events": ${enclose(fitting, '[]', printed, step)}`,
+  ];
+  return `${enclose(fitting, '{}', parts, '')}\n`;
 }
 
 /** A step that is not the first has its command in an event. */

@@ -8,7 +8,8 @@ import { applyEdits } from '../../json/splice';
 import type { Amendment, Difference } from '../../model/amendment';
 import { copyDifferences, valueAt, type Fields } from '../../model/copy-differences';
 import type { Fixture } from '../../model/fixture';
-import { documentOf, treeOf } from './nodes';
+import { keepingLayout } from './event-layout';
+import { documentOf, eventNodes, treeOf } from './nodes';
 import { parseFixture } from './read';
 
 /** The fixture with the fields that differ, and no others, as the program now sends them; or why there is none. */
@@ -22,7 +23,7 @@ export function amendFixture(fixture: Fixture, amendments: readonly Amendment[])
     if (!node || !(data instanceof Map)) throw new Error(`event ${eventIndex} has no data`);
     copyDifferences(differences, toValue(actual) as Fields, data);
     noteChecked(differences, data);
-    return editsTowards(layout, node, data);
+    return keepingLayout(layout, fixture, eventNodes(fixture)[eventIndex], editsTowards(layout, node, data));
   });
 
   const amended = parseFixture({ ...fixture.source, text: applyEdits(text, edits) });

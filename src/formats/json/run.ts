@@ -6,7 +6,6 @@ import {
   commentsIn,
   haveSameComments,
   indentBefore,
-  indentLike,
   layoutOf,
   print,
   printProperty,
@@ -17,6 +16,7 @@ import { valueOfNode, verbatimOfNode } from '../../json/parse-value';
 import { applyEdits, replaceNode, spliceItems, type Fate } from '../../json/splice';
 import type { Fixture } from '../../model/fixture';
 import type { Kept, RunEdit } from '../../model/run-edit';
+import { keepingLayout, printEventLike } from './event-layout';
 import { treeOf } from './nodes';
 import { parseFixture } from './read';
 import { createEventList } from './text-edits';
@@ -86,10 +86,9 @@ function reviseEvents(layout: Layout, old: Fixture, newRun: Fixture, { kept, add
   if (!list || !model)
     return added.length === 0 ? [] : createEventList(layout, treeOf(old), list, added.map(fresh));
 
-  const indent = indentLike(layout.text, model);
   const following = new Map<number, string[]>();
   for (const event of added)
-    remember(following, event.after, () => []).push(print(layout, fresh(event), indent));
+    remember(following, event.after, () => []).push(printEventLike(layout, old, model, fresh(event)));
   const staying = new Map(kept.map((each) => [each.index, each]));
   const fates = new Map<Node, Fate>();
   const edits: Edit[][] = [];
@@ -104,7 +103,8 @@ function reviseEvents(layout: Layout, old: Fixture, newRun: Fixture, { kept, add
     const event = staying.get(index);
     if (event) {
       attach(node);
-      edits.push(editKeepingComments(layout, node, revisedEvent(layout, node, event)));
+      const own = editKeepingComments(layout, node, revisedEvent(layout, node, event));
+      edits.push(keepingLayout(layout, old, node, own));
       [last, waiting] = [node, following.get(index) ?? []];
       continue;
     }

@@ -1,15 +1,7 @@
 import { findNodeAtLocation, type Edit, type Node } from 'jsonc-parser';
 import { groupBy } from '../../base/group-by';
 import { offsetsOf, splitLines } from '../../base/lines';
-import {
-  indentBefore,
-  indentLike,
-  layoutOf,
-  print,
-  printProperty,
-  rescueComments,
-  type Layout,
-} from '../../json/layout';
+import { indentBefore, layoutOf, print, printProperty, rescueComments, type Layout } from '../../json/layout';
 import { valueOfNode } from '../../json/parse-value';
 import { applyEdits, replaceNode, spliceItems, type Fate } from '../../json/splice';
 import {
@@ -32,7 +24,8 @@ import {
 import { applyHunks, hunksByStep, type Hunk } from '../../model/hunks';
 import { moveCuts } from './boundaries';
 import { contentOf, editEvent, replaceContent, type NewPiece } from './event-edits';
-import { contentKey, contentNode, jsonPiecesIn, treeOf, type JsonPiece } from './nodes';
+import { keepingLayout, printEventLike } from './event-layout';
+import { contentKey, contentNode, eventNodes, jsonPiecesIn, treeOf, type JsonPiece } from './nodes';
 
 const MOST_LINES_EDITED = 10_000;
 
@@ -66,9 +59,11 @@ function planChannel(layout: Layout, fixture: OneStep, channel: Channel, hunks: 
     plan.edits = firstStep(fixture).runErrors.map(({ span }) => replaceNode(span, JSON.stringify(blessed)));
     return plan;
   }
+  const within = ({ index }: TextEvent, edits: Edit[]) =>
+    keepingLayout(layout, fixture, eventNodes(fixture)[index], edits);
   if (expected === '') {
     const [event] = eventsOfChannel(fixture, channel);
-    if (event) plan.edits.push(replaceContent(layout, contentNode(fixture, event), blessed));
+    if (event) plan.edits = within(event, [replaceContent(layout, contentNode(fixture, event), blessed)]);
     else
       plan.newStreams.push({
         step: fixture,
@@ -92,7 +87,7 @@ function planChannel(layout: Layout, fixture: OneStep, channel: Channel, hunks: 
     // An empty file is still a file, and a blank screen a screen: their events are shape.
     if (event.kind !== 'file' && event.kind !== 'screen' && own.every((piece) => piece.newText === ''))
       plan.emptied.push(event);
-    else edits.push(editEvent(layout, fixture, event, own));
+    else edits.push(within(event, editEvent(layout, fixture, event, own)));
   }
   return { ...plan, edits: edits.flat() };
 }
@@ -161,7 +156,7 @@ function editEventList(
     // A first step with no events goes before the second.
     const neighbour = nodes[(exit ?? last)?.index ?? 0] ?? list;
     const printed = streams.map((each) =>
-      print(layout, newEvent(each, neighbour), indentLike(layout.text, neighbour)),
+      printEventLike(layout, fixture, neighbour, newEvent(each, neighbour)),
     );
     const [[first = '', ...rest], fate] = [printed, fates.get(neighbour)];
     if (fate === 'removed')
