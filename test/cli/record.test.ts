@@ -70,7 +70,27 @@ describe('retake record', () => {
       [{ lines: ['b\n'] }],
       [{ code: 3 }],
     ]);
-    assert.equal(project.read(FILE), `${JSON.stringify(JSON.parse(project.read(FILE)), undefined, 2)}\n`);
+    assert.equal(
+      project.read(FILE).replace(/(?<="(?:time_ms|clock_start_unix|duration)": )\d+/g, '0'),
+      String.raw`{
+  "metadata": {
+    "format": 2,
+    "args": ["sh", "-c", "echo a; echo b >&2; echo c; exit 3"],
+    "clock_start_unix": 0,
+    "stdin_closed": true,
+    "duration": 0
+  },
+  "events": [
+    {"time_ms": 0, "kind": "stdout", "data": {"lines": [
+      "a\n",
+      "c\n"
+    ]}},
+    {"time_ms": 0, "kind": "stderr", "data": {"lines": ["b\n"]}},
+    {"time_ms": 0, "kind": "exit", "data": {"code": 3}}
+  ]
+}
+`,
+    );
     await assertPasses(project);
   });
 

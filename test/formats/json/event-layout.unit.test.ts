@@ -11,7 +11,7 @@ import { forAll } from '../../support/property';
 
 const DONE = exit({ code: 0 });
 
-function printed(events: EventJson[], format = 2): string {
+function printed(events: EventJson[], format: 1 | 2 = 2): string {
   return printFixture({
     metadata: { format },
     steps: [{ args: ['app', 'a'], events: events as NewEvent[] }],

@@ -181,7 +181,9 @@ describe('bless, on random fixtures in random layouts', () => {
       const actual = actualOf({ stdout: lines('new').flat().join('') });
       assert.deepEqual(
         blessFixture(parsed(textWith('old')), actual, rulesOf()),
-        plan.flat().includes('replaced') ? { kind: 'edited', text: textWith('new') } : { kind: 'unchanged' },
+        plan.flat().includes('replaced')
+          ? { kind: 'edited', source: parsed(textWith('new')).source }
+          : { kind: 'unchanged' },
       );
     });
   });

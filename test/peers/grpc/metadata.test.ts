@@ -31,7 +31,7 @@ describe('repeated gRPC metadata', () => {
     const project = labProject({ upstream, protos: ['lab.proto'] });
     const { printed } = await record(project, 'a', ['sh', '-c', CALL]).finally(() => server.close());
     assert.deepEqual([seen, printed], [['from=c,d', 'x-tag=a', 'x-tag=b'], 'x-tag: e\r\nx-tag: f\r\n']);
-    project.replace('a.session.json', '"x-tag": [\n            "e"', '"etag": ["1", "2"], "x-tag": ["e"');
+    project.replace('a.session.json', '"x-tag": ["e"', '"etag": ["1", "2"], "x-tag": ["e"');
     await assertAllPass(project, 1);
   });
 });
