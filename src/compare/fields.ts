@@ -78,11 +78,15 @@ function isSameScalar(
   return spellingsOf(path, old).some((text, index) => keyOf(text, key) === keyOf(others[index] ?? '', key));
 }
 
-/** A mask may name the field along with its value, in any of the ways in which a program would print the two. */
+/** A mask may name the field before its value, in any of the ways in which a program would print the two. */
+export function leadsOf(name: string): string[] {
+  return ['', `${name}=`, `${name}: `, `"${name}":`, `"${name}": `];
+}
+
 function spellingsOf(path: ValuePath, value: Value | undefined): string[] {
-  const [name, json] = [String(path.at(-1)), printValue(value)];
+  const json = printValue(value);
   const bare = typeof value === 'string' ? value : json;
-  return [bare, `${name}=${bare}`, `${name}: ${bare}`, `"${name}":${json}`, `"${name}": ${json}`];
+  return leadsOf(String(path.at(-1))).map((lead) => lead + (lead.startsWith('"') ? json : bare));
 }
 
 function keyOf(text: string, key: LineKey): string {

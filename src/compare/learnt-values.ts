@@ -68,7 +68,11 @@ export class LearntValues {
 }
 
 /** Wherever a value stands that is no part of a longer word, since a mask's pattern may be about what is printed around it. */
-function replaceValues(text: string, others: ReadonlyMap<string, string>, used: string[] = []): string {
+export function replaceValues(
+  text: string,
+  others: ReadonlyMap<string, string>,
+  used: string[] = [],
+): string {
   const pairs = Array.from(others, ([value, other]) => [textOfValue(value), textOfValue(other)] as const);
   const present = new Map(pairs.filter(([value, other]) => value !== other && text.includes(value)));
   if (present.size === 0) return text;

@@ -101,6 +101,7 @@ export const metadataEntries = {
   locked: v.optional(is.flag),
   timeout_ms: v.optional(is.milliseconds),
   masks: v.optional(masks),
+  ignore: v.optional(is.list(is.name)),
   files: v.optional(files),
   copied: v.optional(is.map(innerPath, innerPath)),
   setup: v.optional(setup),

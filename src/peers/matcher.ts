@@ -6,7 +6,7 @@ import { carriesOperation, termsOf } from '../compare/headers';
 import { lineKey } from '../compare/masks';
 import type { Difference } from '../model/amendment';
 import { headerOf, type Message } from '../model/message';
-import type { Mask } from '../model/schema';
+import { formatOf, type Mask, type Metadata } from '../model/schema';
 import type { PeerConfig } from '../project/peer-config';
 import { mayHideScheme } from '../secrets/credentials';
 import type { RequestRules } from './protocol';
@@ -18,18 +18,21 @@ export class Matcher {
   private readonly fields = new WeakMap<Message, Map<string, Value>>();
   /** The config's `matchHeaders`, in lower case. An exemption starts with "!". */
   private readonly listed: string[];
+  private readonly format: number;
 
   constructor(
     config: Pick<PeerConfig, 'ignore' | 'matchHeaders'>,
     private readonly masks: readonly Mask[],
     private readonly credentials: RequestRules,
     private readonly normalise: (message: Message) => Message,
-    private readonly format: number,
+    metadata: Pick<Metadata, 'format' | 'ignore'>,
   ) {
+    this.format = formatOf(metadata);
     // A user's pattern is dear to guard, and most lines of a run's requests repeat.
     const [key, keys] = [lineKey(masks, false), new Map<string, string>()];
     const known = (line: string) => remember(keys, line, () => key(line));
-    this.rules = { ignore: config.ignore ?? [], key: masks.length > 0 ? known : key };
+    const ignore = [...(config.ignore ?? []), ...(metadata.ignore ?? [])];
+    this.rules = { ignore, key: masks.length > 0 ? known : key };
     this.listed = (config.matchHeaders ?? []).map((name) => name.toLowerCase());
   }
 
@@ -53,6 +56,14 @@ export class Matcher {
     const print = () => fingerprintOf(fields, this.rules);
     // Every value meets every mask here, and one guard for all costs less than one for each.
     return this.masks.some(({ pattern }) => pattern) ? withPatternBudget(REPLAY_BUDGET_MS, print) : print();
+  }
+
+  /** All that a message from the program says, whether or not it is compared. */
+  fieldsOf(message: Message): Value {
+    const headers = headerNames(message).map(
+      (name) => [name, headerOf(message.headers, name) ?? ''] as const,
+    );
+    return new Map(this.meant(message)).set('headers', new Map(headers));
   }
 
   /** The `checked` of a request that is being recorded. */

@@ -1,4 +1,5 @@
 import { isOtherCall } from '../compare/fields';
+import type { SentValues } from '../compare/sent-values';
 import type { Difference } from '../model/amendment';
 import type { Fixture } from '../model/fixture';
 import type { Message } from '../model/message';
@@ -19,6 +20,8 @@ import { UnmadeCalls } from './unmade';
 
 export interface ScriptContext {
   placeholders: Placeholders;
+  /** Of all steps. */
+  sentValues: SentValues;
   matcherOf(peer: string): Matcher;
   /** A message from the program as it would be stored now, when more credentials are known. */
   storeAgain(actual: Message): Message;
@@ -198,14 +201,17 @@ export class Script {
     if (this.scriptContext.onRequest || this.differences(scripted, actual).length > 0)
       this.unsettled.push({ scripted, actual });
     const { message, call } = scripted;
+    const matcher = this.scriptContext.matcherOf(call.peer);
+    this.scriptContext.sentValues.learn(() => [matcher.fieldsOf(message), matcher.fieldsOf(actual)]);
     const implied = protocolOf(message.kind).impliedAnswer?.(message, call.scriptedMessages[1]?.message);
     if (implied) call.caller?.deliver(implied);
     this.pacer.heard(call);
   }
 
   private serve({ call, message }: ScriptedMessage): void {
-    const expand = (text: string) => this.scriptContext.placeholders.expand(text);
-    const served = protocolOf(message.kind).serve(message, expand, call.answers.length > 0);
+    const { answer, inBytes } = this.scriptContext.sentValues.applyTo(message);
+    const expand = (text: string) => this.scriptContext.placeholders.expand(inBytes(text));
+    const served = protocolOf(message.kind).serve(answer, expand, call.answers.length > 0);
     call.caller?.deliver(served);
   }
 

@@ -2,11 +2,12 @@ import type { Server } from 'node:net';
 import { messageOf } from '../base/display';
 import { errorAt, warningAt, type Place, type Problem } from '../base/source';
 import { mapStrings } from '../base/values';
+import { SentValues } from '../compare/sent-values';
 import type { Amendment } from '../model/amendment';
 import { placeOfCommand, stepAt, type Fixture } from '../model/fixture';
 import type { Message } from '../model/message';
 import type { TrafficFault } from '../model/run';
-import { formatOf, type Mask } from '../model/schema';
+import type { Mask } from '../model/schema';
 import type { Additions } from '../os/additions';
 import type { Placeholders } from '../project/placeholders';
 import { placeInConfig, type Project } from '../project/project';
@@ -72,6 +73,7 @@ export class Traffic {
   private readonly unstored = new WeakMap<Message, Message>();
   private readonly called = new Set<string>();
   private readonly credentials: TrafficCredentials;
+  private readonly sentValues: SentValues;
   /** They wait for the end, when every credential that they may quote is known. */
   private readonly warnings: string[] = [];
   private grace: NodeJS.Timeout | undefined;
@@ -95,6 +97,7 @@ export class Traffic {
         (peer, exchanges) => this.peerNamed(peer).standIn.tidy?.(exchanges),
         (peer) => this.peerNamed(peer).matcher,
       );
+    this.sentValues = new SentValues(site.masks);
     this.script = this.scriptFor(0);
   }
 
@@ -120,6 +123,7 @@ export class Traffic {
             amending.note({ eventIndex: event.index, call: call.name, actual, differences });
         }),
       placeholders,
+      sentValues: this.sentValues,
       matcherOf: (peer) => this.peerNamed(peer).matcher,
       storeAgain: (actual) => storedMessage(this.unstored.get(actual) ?? actual, placeholders),
       isBusy: () => site.isBusy(),
@@ -171,7 +175,7 @@ export class Traffic {
           site.masks,
           credentials,
           (each) => standIn.normalise?.(each) ?? each,
-          formatOf(this.fixture.metadata),
+          this.fixture.metadata,
         );
         this.peers.set(name, { standIn, matcher });
       } catch (error) {

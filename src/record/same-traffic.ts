@@ -6,7 +6,7 @@ import type { Fixture } from '../model/fixture';
 import { dataOf } from '../model/inputs';
 import { contentOf, type Message } from '../model/message';
 import type { Kept } from '../model/run-edit';
-import { formatOf, type Mask } from '../model/schema';
+import type { Mask } from '../model/schema';
 import { trafficOf } from '../model/traffic';
 import { CONTENT_KEYS } from '../model/traffic-schema';
 import { callsOf, type ScriptedMessage } from '../peers/calls';
@@ -47,13 +47,10 @@ export function matchTraffic(
       matchers,
       peer,
       () =>
-        new Matcher(
-          peers[peer] ?? {},
-          masks,
-          { comparable: (_, value) => value },
-          (each) => each,
-          formatOf(newRun.metadata),
-        ),
+        new Matcher(peers[peer] ?? {}, masks, { comparable: (_, value) => value }, (each) => each, {
+          format: newRun.metadata.format,
+          ignore: old.metadata.ignore,
+        }),
     );
   const pairs = pairCalls(olds, news, matcherOf);
 

@@ -94,7 +94,7 @@ export async function examineRequests(
   if (isAll) return { ...unstable(`Add ${spellAllowance(allowance)}`), varying: allowance };
   const advice = keptShape(one)
     ? `But ${describeVarying(allowance)}`
-    : `${finding} With the recorded answers, it ${one.result.reason}. If the program expects an answer to repeat that value, make the value steady. Otherwise, first add ${spellAllowance(allowance)}`;
+    : `${finding} With the recorded answers, it ${one.result.reason}. If the program expects an answer to repeat that value, add a mask for it with "numbered": true, or make the value steady. Otherwise, first add ${spellAllowance(allowance)}`;
   return { ...noting(result, advice), varying: allowance };
 }
 

@@ -30,7 +30,7 @@ describe('the headers of a request', () => {
   const request = (headers: Headers, kind = 'http') =>
     ({ kind, event: 'request', method: 'GET', path: '/', headers }) as Message;
   const matcherOf = (format: number, config = {}) =>
-    new Matcher(config, [], { comparable: (_, value) => value }, (each) => each, format);
+    new Matcher(config, [], { comparable: (_, value) => value }, (each) => each, { format: format as 1 | 2 });
 
   function differing(
     before: Headers,

@@ -15,6 +15,8 @@ const METADATA: Descriptions = {
   format: 'The version of the fixture format. A higher one than Retake knows is refused.',
   description: 'What the fixture shows. Free text.',
   skip: 'A reason not to replay the fixture.',
+  ignore:
+    'Fields of requests that are not compared in this fixture, in addition to the "ignore" of each peer.',
   locked: 'True: the fixture is a specification written by hand. Bless, amend and record again refuse it.',
   copied: 'The entries of "files" that are copies of project files. Record again copies them anew.',
   'copied.*': "The path of the original, from the project's root.",

@@ -146,7 +146,7 @@ function differencesOf(recorded: Fixture, actual: Fixture) {
     [],
     { comparable: (_, value) => value },
     (each) => each,
-    1,
+    { format: 1 },
   );
   return matcher.differences(requestIn(recorded), requestIn(actual));
 }

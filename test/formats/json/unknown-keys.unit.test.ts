@@ -45,7 +45,7 @@ describe('a key that Retake does not know', () => {
     ]));
 
   for (const [metadata, remedy] of [
-    [{ ignore: ['id'] }, /"ignore" .* belongs to a peer in retake\.jsonc/],
+    [{ order: 'any' }, /"order" .* belongs to a peer in retake\.jsonc/],
     [{ peers: {} }, /"peers" .* belongs in retake\.jsonc/],
     [{ owner: 'billing' }, /"owner" .* It is ignored/],
     [{ terminal: { colls: 90 } }, /"colls" .* Did you mean "cols"/],
