@@ -8,7 +8,7 @@ const HEAVY = [
   'ws',
   'chokidar',
   'markdown-it',
-  'selfsigned',
+  '@peculiar/x509',
   'protobufjs',
   '@bufbuild/protobuf',
   '@bufbuild/protobuf/wkt',
@@ -85,6 +85,7 @@ await Promise.all([
     entryPoints: { 'lib/language-client': 'src/extension/language-client.ts' },
     minifyIdentifiers: true,
   }),
+  build({ ...common, entryPoints: { 'lib/proxy-hook': 'src/peers/proxy/node-hook.ts' } }),
   build({
     ...common,
     entryPoints: HEAVY.map((library) => ({ in: resolve(library), out: fileOf(library) })),

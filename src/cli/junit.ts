@@ -66,14 +66,16 @@ function testCase(result: Result): string {
   const identity = { name, classname: path.posix.dirname(name), file: name };
   const start = `    <testcase${attributes({ ...identity, time: seconds(result.durationMs) })}`;
   const element = ELEMENT_BY_VERDICT[result.verdict];
-  if (!element) return `${start}/>`;
+  const warnings = result.warnings?.map(({ message }) => `warning: ${message}\n`).join('');
+  const log = warnings ? `\n      <system-err>${escaped(warnings)}</system-err>` : '';
+  if (!element) return log ? `${start}>${log}\n    </testcase>` : `${start}/>`;
   const { reason: message, place } = result;
   const text = `${place ? `${shownPlace(place)}: ` : ''}${failureText(result, MAX_TEXT_LENGTH)}\n`;
   const outcome =
     element === 'skipped'
       ? `<skipped${attributes({ message })}/>`
       : `<${element}${attributes({ type: result.verdict, message })}>${escaped(text)}</${element}>`;
-  return `${start}>\n      ${outcome}\n    </testcase>`;
+  return `${start}>\n      ${outcome}${log}\n    </testcase>`;
 }
 
 function attributes(values: Record<string, string | number>): string {

@@ -1,4 +1,5 @@
 import { spellMasks } from '../model/mask-schema';
+import { PROXY } from '../model/traffic';
 import type { Allowance } from './result';
 
 /* What stands in the way of amend and of record again, in words that fit every front end. */
@@ -11,10 +12,12 @@ export const AMEND_NEEDS_PEER =
 
 /** What to add, such as `"ignore": ["query.ts"] to the peer "api" in the config`. */
 export function spellAllowance({ ignore, masks }: Allowance): string {
-  const entries = Object.entries(ignore).map(
-    ([peer, names]) =>
-      `"ignore": [${names.map((name) => JSON.stringify(name)).join(', ')}] to the peer "${peer}" in the config`,
-  );
+  const entries = Object.entries(ignore).map(([peer, names]) => {
+    const entry = `"ignore": [${names.map((name) => JSON.stringify(name)).join(', ')}]`;
+    return peer === PROXY
+      ? `"proxy": {${entry}} to the config`
+      : `${entry} to the peer "${peer}" in the config`;
+  });
   const mask =
     masks.length > 0
       ? [`a mask in the fixture's metadata or in the config: "masks": ${spellMasks(masks)}`]

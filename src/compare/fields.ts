@@ -106,7 +106,7 @@ export function fieldNames(differences: readonly Difference[]): string {
 
 /** Whether the two are calls of different things, and not one call with other fields. */
 export function isOtherCall(differences: readonly Difference[]): boolean {
-  return differences.some(({ path }) => path[0] === 'method' || path[0] === 'path');
+  return differences.some(({ path }) => ['origin', 'method', 'path'].includes(String(path[0])));
 }
 
 /** A `-` and a `+` line for each field. */

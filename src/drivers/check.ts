@@ -104,7 +104,9 @@ export function findHarnessRefusal(
   metadata: Metadata,
   setting: Setting,
 ): { key: string; message: string } | undefined {
-  const { marker } = driverOf(setting, metadata);
+  const marker = metadata.proxy
+    ? { key: 'proxy', fixtures: 'fixtures behind the proxy' }
+    : driverOf(setting, metadata).marker;
   if (!marker || setting.driver.can.runsProgram) return undefined;
   const message = `a harness replays no ${marker.fixtures}. Keep them in a folder whose ${CONFIG_NAME} has "harness": false.`;
   return { key: marker.key, message };

@@ -6,6 +6,7 @@ import { loadFixture } from '../drivers/check';
 import { readFixture } from '../formats/formats';
 import { trafficOf } from '../model/traffic';
 import type { Projects } from '../project/projects';
+import { hasPeers } from '../project/proxy-config';
 import type { FieldChange } from '../worker/protocol';
 import type { Pool } from './pool';
 import { findUnfitness } from './record/record';
@@ -43,7 +44,7 @@ export async function proposeAmendments(
     const fixture = setting.ok ? loadFixture(projects.read(path), setting.value) : setting;
     if (verdict !== 'diverged' || !setting.ok || !fixture.ok) return [];
     if (result.locked) return [{ path, reason: LOCKED }];
-    if (!setting.value.project.config.peers) {
+    if (!hasPeers(fixture.value, setting.value.project.config)) {
       const hasRequests = trafficOf(fixture.value).length > 0;
       return [
         {

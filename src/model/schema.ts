@@ -98,6 +98,7 @@ export const metadataEntries = {
       v.nonEmpty('is empty. Give a reason, or remove it.'),
     ),
   ),
+  proxy: v.optional(is.flag),
   locked: v.optional(is.flag),
   timeout_ms: v.optional(is.milliseconds),
   masks: v.optional(masks),

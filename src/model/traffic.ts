@@ -8,6 +8,19 @@ import { CONTENT_KEYS } from './traffic-schema';
 
 export type TrafficEvent = EventOf<ProtocolName>;
 
+/** In place of a peer's name, for the calls that go through the proxy. No peer can have it. */
+export const PROXY = '*';
+
+/** For a message: what in the config has the rules for a peer's calls. */
+export function describePeer(name: string): string {
+  return name === PROXY ? '"proxy"' : `peer "${name}"`;
+}
+
+/** The server that a call through the proxy is for, given its first step. */
+export function originOf(opening: object): string | undefined {
+  return 'origin' in opening && typeof opening.origin === 'string' ? opening.origin : undefined;
+}
+
 export function isTraffic(event: FixtureEvent): event is TrafficEvent {
   return Object.hasOwn(PROTOCOLS, event.kind);
 }

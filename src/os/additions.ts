@@ -4,6 +4,8 @@ import path from 'node:path';
 export interface Additions {
   /** They replace the command's own. One with no value is removed. */
   variables?: NodeJS.ProcessEnv;
+  /** More such variables, for an addition that has to see the command's own. */
+  variablesFor?(own: NodeJS.ProcessEnv): NodeJS.ProcessEnv;
   firstOnPath?: readonly string[];
   /** Scripts for every Node process to run before its own. */
   nodeScripts?: readonly string[];
@@ -12,13 +14,15 @@ export interface Additions {
 }
 
 export function withAdditions(env: NodeJS.ProcessEnv, all: readonly Additions[]): NodeJS.ProcessEnv {
-  return all.reduce((sofar, { variables, firstOnPath = [], nodeScripts = [], libraries = [] }) => {
+  return all.reduce((sofar, additions) => {
+    const { variables, firstOnPath = [], nodeScripts = [], libraries = [] } = additions;
     const before = (name: string, values: readonly string[], separator: string) =>
       values.length > 0 && { [name]: [...values, sofar[name]].filter(Boolean).join(separator) };
     const options = nodeScripts.map((script) => `--require "${script.replace(/["\\]/g, '\\$&')}"`);
     return {
       ...sofar,
       ...variables,
+      ...additions.variablesFor?.(sofar),
       ...before('PATH', firstOnPath, path.delimiter),
       ...before('NODE_OPTIONS', options, ' '),
       ...before('LD_PRELOAD', libraries, ':'),

@@ -4,7 +4,7 @@ import type { Fixture } from '../model/fixture';
 import type { Message } from '../model/message';
 import { callName, readMessage } from '../model/traffic';
 import type { Config } from '../project/config';
-import { peersFor } from '../project/peer-config';
+import { peersOfCall } from '../project/peer-config';
 import type { Caller } from './line';
 
 export interface ScriptedMessage extends ExchangeEvent {
@@ -58,8 +58,8 @@ export function callsOf(fixture: Fixture, peers: Config['peers']): Parsed<Call[]
   const exchanges = exchangesOf(fixture);
   if (!exchanges.ok) return exchanges;
   const calls = exchanges.value.map(({ steps, ended }) => {
-    const { kind, data } = steps[0].event;
-    const [peer = data.peer ?? ''] = peersFor(kind, data.peer, peers);
+    const { event } = steps[0];
+    const [peer = event.data.peer ?? ''] = peersOfCall(event, peers);
     const end = ended ? (steps.at(-1)?.ordinal ?? 0) : Infinity;
     return new Call(steps, peer, peers?.[peer]?.order === 'any', end);
   });

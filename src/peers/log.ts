@@ -1,6 +1,7 @@
 import { groupBy } from '../base/group-by';
 import { MAX_FILE_BYTES, mebibytes } from '../base/limits';
 import type { Message } from '../model/message';
+import { PROXY } from '../model/traffic';
 import type { Placeholders } from '../project/placeholders';
 import type { Caller, Line, Logged } from './line';
 import type { Matcher } from './matcher';
@@ -113,7 +114,7 @@ export class Log {
     const message = storedMessage(logged.message, this.placeholders);
     const checked = opens ? this.matcherOf(exchange.peer).checkedIn(message) : undefined;
     const { kind, ...data } = message;
-    const peer = opens ? exchange.peer : undefined;
+    const peer = opens && exchange.peer !== PROXY ? exchange.peer : undefined;
     return { kind, data: { peer, id: this.ids.get(exchange), ...data, checked } };
   }
 

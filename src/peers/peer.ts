@@ -15,6 +15,8 @@ import type { TrafficSite } from './traffic';
 export interface PeerSite extends TrafficSite, Pick<PeerContext, 'replayed' | 'dial' | 'fail'> {
   /** Some step of the run is recorded. */
   records: boolean;
+  /** The run is behind the proxy. */
+  proxied: boolean;
   /** Of the run's peers that have started. This one's is added. */
   routes: Route[];
   warnLater: PeerContext['warn'];
@@ -41,7 +43,7 @@ export async function startPeer(
   // The bundler takes in every file that fits this pattern.
   const { start, rewriter } = (await import(`./${protocol.standIn}/stand-in.ts`)) as StandInModule;
   // Later peers have no address yet, but all have one before the program starts.
-  const route = new Route(name, config, address);
+  const route = new Route(name, config, address, site.proxied);
   site.routes.push(route);
   const routes = () => [route, ...site.routes.filter((each) => each !== route)];
   const programSide = new ProgramSide(

@@ -7,6 +7,7 @@ import type { TrafficFault } from '../model/run';
 import { callName } from '../model/traffic';
 import type { Placeholders } from '../project/placeholders';
 import type { Project } from '../project/project';
+import { peersAndProxy } from '../project/proxy-config';
 import { mayBeCredential, withoutCredential } from '../secrets/early';
 import { callsOf, type Call, type ScriptedMessage } from './calls';
 import * as faults from './faults';
@@ -49,7 +50,7 @@ export class Script {
     project: Project,
     private readonly scriptContext: ScriptContext,
   ) {
-    const calls = callsOf(fixture, project.config.peers);
+    const calls = callsOf(fixture, peersAndProxy(project.config));
     if (!calls.ok) throw new Error(calls.problems[0].message);
     this.calls = calls.value;
     this.unmade = new UnmadeCalls(this.calls);

@@ -8,9 +8,11 @@ import { placeOfCommand, stepAt, type Fixture } from '../model/fixture';
 import type { Message } from '../model/message';
 import type { TrafficFault } from '../model/run';
 import type { Mask } from '../model/schema';
+import { describePeer, PROXY } from '../model/traffic';
 import type { Additions } from '../os/additions';
 import type { Placeholders } from '../project/placeholders';
 import { placeInConfig, type Project } from '../project/project';
+import { peersAndProxy, usesProxy } from '../project/proxy-config';
 import { mayBeCredential } from '../secrets/early';
 import { TrafficCredentials } from './credentials';
 import { DEAD_LINE, type Caller, type Line, type StandIn } from './line';
@@ -18,8 +20,9 @@ import type { ForeignLinks } from './links/foreign';
 import type { Route } from './links/routes';
 import { Log, type Entry } from './log';
 import { Matcher } from './matcher';
-import { startPeer } from './peer';
+import { startPeer, type PeerSite } from './peer';
 import { Port } from './port';
+import type { ExemptCall } from './proxy/server';
 import { Script } from './script';
 import { storedMessage } from './stored';
 import { describeUncalled } from './uncalled';
@@ -59,6 +62,8 @@ const GRACE_MS = 2000;
 export class Traffic {
   /** Why the run cannot be trusted. */
   problem: Problem | undefined;
+  /** What the config's `hosts` has allowed or blocked, in order. */
+  readonly exemptCalls: ExemptCall[] = [];
   private readonly ending = new AbortController();
   private readonly peers = new Map<string, Peer>();
   private readonly ports: Port[] = [];
@@ -156,19 +161,26 @@ export class Traffic {
   async start(): Promise<void> {
     const { site } = this;
     const routes: Route[] = [];
-    for (const [name, config] of Object.entries(site.project.config.peers ?? {})) {
+    const proxied = usesProxy(this.fixture, site.project.config);
+    const peers = proxied ? peersAndProxy(site.project.config) : site.project.config.peers;
+    for (const [name, config] of Object.entries(peers ?? {})) {
       try {
         const port = new Port(await site.listen());
         this.ports.push(port);
-        const standIn = await startPeer(name, config, port, {
+        const peerSite: PeerSite = {
           ...site,
           routes,
+          proxied,
           replayed: () => this.script && this.fixture,
           records: this.mode.kind === 'record',
           dial: (opening, caller) => this.dial(name, opening, caller),
           fail: (why, place) => this.fail(name, why, place),
           warnLater: (why) => this.warnings.push(why),
-        });
+        };
+        const standIn =
+          name === PROXY
+            ? await (await import('./proxy/start')).startProxy(config, port, peerSite, this.exemptCalls)
+            : await startPeer(name, config, port, peerSite);
         const credentials = this.credentials.addPeer(name, config);
         const matcher = new Matcher(
           config,
@@ -179,7 +191,7 @@ export class Traffic {
         );
         this.peers.set(name, { standIn, matcher });
       } catch (error) {
-        this.fail(name, `peer "${name}" cannot start: ${messageOf(error)}`);
+        this.fail(name, `${describePeer(name)} cannot start: ${messageOf(error)}`);
         return;
       }
     }
@@ -280,12 +292,13 @@ export class Traffic {
 
   private peerNamed(name: string): Peer {
     const peer = this.peers.get(name);
-    if (!peer) throw new Error(`peer "${name}" was called before it had started. Run it again.`);
+    if (!peer) throw new Error(`${describePeer(name)} was called before it had started. Run it again.`);
     return peer;
   }
 
   private fail(name: string | undefined, why: string, at?: Place): void {
-    const place = at ?? placeInConfig(this.site.project, name === undefined ? ['peers'] : ['peers', name]);
+    const key = name === undefined ? ['peers'] : ['peers', name];
+    const place = at ?? (name === PROXY ? undefined : placeInConfig(this.site.project, key));
     this.problem ??= errorAt(
       place ?? placeOfCommand(this.fixture),
       this.site.placeholders.redactor.hide(why),

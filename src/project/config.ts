@@ -5,6 +5,7 @@ import { parseJson } from '../json/document';
 import { validate, valueAt } from '../json/validate';
 import { environment, files, masks, setup } from '../model/schema';
 import { peers } from './peer-config';
+import { hosts, proxy } from './proxy-config';
 
 export const CONFIG_NAME = 'retake.jsonc';
 export const DEFAULT_FIXTURES = ['**/*.session.json', '**/testdata/sessions/**/*.json'];
@@ -60,6 +61,8 @@ export const configSchema = is.closed({
   allowCredentials: v.optional(is.list(is.pattern)),
   plainPrompts: v.optional(is.list(is.pattern)),
   peers: v.optional(peers),
+  proxy: v.optional(proxy),
+  hosts: v.optional(hosts),
   network: v.optional(is.oneOf(['open', 'isolated'])),
   rewriteArgs: v.optional(is.list(is.closed({ pattern: is.pattern, to: is.argument }))),
   // A union would report one vague fault for the whole value, in place of the exact one inside it.

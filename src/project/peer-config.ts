@@ -1,19 +1,25 @@
 import * as v from 'valibot';
 import * as is from '../base/checks';
+import { originOf, PROXY, type TrafficEvent } from '../model/traffic';
 import { PROTOCOL_NAMES, protocolOf, type ProtocolName } from '../peers/protocols';
 
 const protoFiles = is.list(is.name);
 const protosObject = is.closed({ files: protoFiles, importPaths: v.optional(is.list(is.name)) });
+
+/** The keys that say how calls are compared. The proxy has them too. */
+export const matchingRules = {
+  order: v.optional(is.oneOf(['strict', 'any'])),
+  ignore: v.optional(is.list(is.name)),
+  matchHeaders: v.optional(is.list(is.name)),
+  credentials: v.optional(is.list(is.name)),
+};
 
 const peer = is.closed({
   protocol: is.oneOf(PROTOCOL_NAMES),
   upstream: v.optional(is.name),
   upstreamCert: v.optional(is.name),
   tls: v.optional(is.flag),
-  order: v.optional(is.oneOf(['strict', 'any'])),
-  ignore: v.optional(is.list(is.name)),
-  matchHeaders: v.optional(is.list(is.name)),
-  credentials: v.optional(is.list(is.name)),
+  ...matchingRules,
   protos: v.optional(v.lazy((value) => (is.isRecord(value) ? protosObject : protoFiles))),
   reflection: v.optional(is.flag),
 });
@@ -63,6 +69,14 @@ export function findUpstreamFault(peer: PeerConfig): string | undefined {
     : undefined;
 }
 
+/** The peers that the exchange which this event opens may belong to. */
+export function peersOfCall(
+  { kind, data }: TrafficEvent,
+  all?: Readonly<Record<string, PeerConfig>>,
+): string[] {
+  return originOf(data) === undefined ? peersFor(kind, data.peer, all) : [PROXY];
+}
+
 /** The peers that an exchange may belong to. Those of its own protocol come before others with the same stand-in. */
 export function peersFor(
   protocol: ProtocolName,
@@ -71,7 +85,9 @@ export function peersFor(
 ): string[] {
   const able = Object.entries(all).filter(
     ([name, each]) =>
-      protocolOf(each.protocol).standIn === protocolOf(protocol).standIn && name === (named ?? name),
+      name !== PROXY &&
+      protocolOf(each.protocol).standIn === protocolOf(protocol).standIn &&
+      name === (named ?? name),
   );
   const exact = able.filter(([, each]) => each.protocol === protocol);
   return (exact.length > 0 ? exact : able).map(([name]) => name);

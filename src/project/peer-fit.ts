@@ -11,10 +11,12 @@ import {
   type Fixture,
   type OneStep,
 } from '../model/fixture';
+import { originOf } from '../model/traffic';
 import { CONFIG_NAME } from './config';
-import { peersFor } from './peer-config';
+import { peersOfCall } from './peer-config';
 import { placeholdersIn } from './placeholders';
 import type { Project } from './project';
+import { usesProxy } from './proxy-config';
 
 /** Recorded traffic that the config's peers cannot serve. */
 export function findUnservedTraffic(fixture: Fixture, project: Project): Problem | undefined {
@@ -29,7 +31,12 @@ function findUnservedInStep(fixture: OneStep, { config }: Project): Problem | un
   for (const { steps } of exchanges.value) {
     const { event } = steps[0];
     const { kind, data } = event;
-    const names = peersFor(kind, data.peer, config.peers);
+    if (data.peer !== undefined && originOf(data) !== undefined)
+      return errorAt(
+        placeOfEvent(fixture, event),
+        'this call has an "origin", so it goes through the proxy and to no peer. Remove "peer" or "origin".',
+      );
+    const names = peersOfCall(event, config.peers);
     if (names.length === 1) continue;
     const which = data.peer === undefined ? '' : ` named "${excerpt(data.peer)}"`;
     const message =
@@ -41,7 +48,7 @@ function findUnservedInStep(fixture: OneStep, { config }: Project): Problem | un
   return undefined;
 }
 
-/** A placeholder of a peer that would reach the program as plain text. */
+/** A placeholder of a peer or the proxy that would reach the program as plain text. */
 export function findUnknownPeer(fixture: Fixture, { config }: Project): Problem | undefined {
   for (const placeholder of placeholdersIn([
     givenIn(fixture),
@@ -49,6 +56,11 @@ export function findUnknownPeer(fixture: Fixture, { config }: Project): Problem 
     config,
   ])) {
     const [family, name = '', part] = placeholder.split('.');
+    if (placeholder.startsWith('retake.proxy') && !usesProxy(fixture, config))
+      return errorAt(
+        placeOfCommand(fixture),
+        `\${${placeholder}} needs the proxy. Record with --proxy, or set "proxy": true in ${CONFIG_NAME}.`,
+      );
     if (family !== 'peer') continue;
     const peer = config.peers && Object.hasOwn(config.peers, name) ? config.peers[name] : undefined;
     if (peer && (part !== 'cert' || peer.tls)) continue;

@@ -57,8 +57,12 @@ export class Placeholders {
     this.spellings = new Map(Object.entries(spellings));
   }
 
+  add(name: string, value: string): void {
+    this.spellings.set(name, [value]);
+  }
+
   addPeer(name: string, values: Readonly<Record<string, string>>): void {
-    for (const [part, value] of Object.entries(values)) this.spellings.set(`peer.${name}.${part}`, [value]);
+    for (const [part, value] of Object.entries(values)) this.add(`peer.${name}.${part}`, value);
   }
 
   /** For text that a peer serves in a form of this run. `reverse` gives the fixture's form, before any placeholder is sought. */
@@ -108,8 +112,8 @@ export class Placeholders {
     const present = keepsFolders ? [] : this.folders.spellingsIn(text);
     for (const [name, spellings] of this.spellings) {
       // A bare port is just a number, which other text may hold by chance.
-      if (/^peer\..*\.port$/.test(name)) continue;
-      const end = name.startsWith('peer.') ? String.raw`(?!\d)` : '';
+      if (/[._]port$/.test(name)) continue;
+      const end = /^peer\.|^retake\.proxy$/.test(name) ? String.raw`(?!\d)` : '';
       for (const spelling of spellings.filter((each) => text.includes(each)))
         present.push({ text: spelling, pattern: escapeRegExp(spelling) + end, stored: `\${${name}}` });
     }

@@ -14,6 +14,7 @@ import type { Kept, RunEdit } from '../model/run-edit';
 import { formatOf } from '../model/schema';
 import { isOutbound, isTraffic, trafficOf } from '../model/traffic';
 import type { Setting } from '../project/project';
+import { peersAndProxy } from '../project/proxy-config';
 import { rulesFor } from '../project/rules';
 import { needsMetadataOf, newMetadata, prepared } from './renewed-metadata';
 import { isSameOutsideTraffic, stepPairs } from './run-changes';
@@ -129,7 +130,7 @@ function withoutChecks(newRun: Fixture): Fixture {
 function trafficMatch(old: Fixture, newRun: Fixture, setting: Setting): TrafficMatch | undefined {
   // A harness compares traffic by rules of its own.
   return setting.driver.can.runsProgram
-    ? matchTraffic(old, newRun, setting.project.config.peers ?? {}, rulesFor(old, setting).masks)
+    ? matchTraffic(old, newRun, peersAndProxy(setting.project.config), rulesFor(old, setting).masks)
     : matchTraffic(old, newRun, {}, []);
 }
 

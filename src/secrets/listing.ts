@@ -2,6 +2,7 @@ import { excerpt } from '../base/display';
 import { groupBy } from '../base/group-by';
 import type { Fixture, StepCommand } from '../model/fixture';
 import { recordedRun, textsOfRun } from '../model/run';
+import { describePeer } from '../model/traffic';
 import { secretsInCommand } from './command';
 import type { Finding, Findings } from './findings';
 import { likelihoodOf } from './names';
@@ -21,7 +22,7 @@ export function describeFindings(found: ReadonlyMap<Secret, Finding>, configName
   if (listed.length > MOST_LISTED) places.push(`${listed.length - MOST_LISTED} more`);
   const named = listed.find(([, { byShape }]) => !byShape)?.[1];
   const remedies = [
-    named && `add "!${excerpt(named.field.name)}" to the "credentials" of peer "${named.peer}"`,
+    named && `add "!${excerpt(named.field.name)}" to the "credentials" of ${describePeer(named.peer)}`,
     listed.some(([, { byShape }]) => byShape) && 'add a pattern for a made-up token to "allowCredentials"',
   ].filter(Boolean);
   const isUncompared = listed.some(([{ own, compared }]) => own && !compared);
@@ -30,7 +31,7 @@ export function describeFindings(found: ReadonlyMap<Secret, Finding>, configName
     `taken for credentials, and not stored: ${places.join('; ')}. ${isUncompared ? "Requests may hold any value for the program's own. " : ''}If one is no secret, ${remedies.join(', or ')} in ${configName}, and record again.`,
     ...sentEarlier.map(
       ([, finding]) =>
-        `the program sent the value of ${placeOf(finding)} earlier, where a replay may not know it for a credential. Add the name of that earlier field to the "credentials" of peer "${finding.peer}", and record again.`,
+        `the program sent the value of ${placeOf(finding)} earlier, where a replay may not know it for a credential. Add the name of that earlier field to the "credentials" of ${describePeer(finding.peer)}, and record again.`,
     ),
   ];
 }

@@ -1,13 +1,16 @@
 import path from 'node:path';
+import { findNodeAtLocation, modify, type Edit } from 'jsonc-parser';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { CodeActionKind, type CodeAction, type Range } from 'vscode-languageserver/node';
 import { excerpt } from '../base/display';
 import { readFixture } from '../formats/formats';
 import { addToList } from '../json/add-to-list';
-import { parseJson } from '../json/document';
+import { parseJson, type JsonDocument } from '../json/document';
 import { entryOf, spellMasks } from '../model/mask-schema';
+import { PROXY } from '../model/traffic';
 import { faultOffers } from '../peers/http/insert-fault';
 import { CONFIG_NAME } from '../project/config';
+import { hasPeers } from '../project/proxy-config';
 import { uriOf } from './buffers';
 import type { Context } from './context';
 import { editingFix, editOf } from './fixes';
@@ -25,7 +28,9 @@ export function ignoreActions(context: Context, file: string, at: Range): CodeAc
   const { ignore, masks } = result.varying;
   const edits = [
     ...Object.entries(ignore).flatMap(([peer, entries]) =>
-      addToList(config.value, ['peers', peer], 'ignore', entries),
+      peer === PROXY
+        ? ignoreInProxy(config.value, entries)
+        : addToList(config.value, ['peers', peer], 'ignore', entries),
     ),
     ...(masks.length > 0 ? addToList(config.value, [], 'masks', masks.map(entryOf)) : []),
   ];
@@ -49,12 +54,20 @@ export function ignoreActions(context: Context, file: string, at: Range): CodeAc
   ];
 }
 
+/** The config's `proxy` may be an object of rules, a flag, or absent. */
+function ignoreInProxy(config: JsonDocument, ignore: readonly string[]): Edit[] {
+  const node = findNodeAtLocation(config.tree, ['proxy']);
+  return node?.type === 'object'
+    ? addToList(config, ['proxy'], 'ignore', ignore)
+    : modify(config.source.text, ['proxy'], { ignore }, {});
+}
+
 /** Faults to insert at any HTTP exchange. */
 export function trafficActions({ workspace }: Context, file: string, at: Range): CodeAction[] {
   const [source, setting] = [workspace.projects.read(file), workspace.projects.settingOf(file)];
-  if (!source.ok || !setting.ok || !setting.value.project.config.peers) return [];
+  if (!source.ok || !setting.ok) return [];
   const fixture = readFixture(source.value);
-  if (!fixture.ok) return [];
+  if (!fixture.ok || !hasPeers(fixture.value, setting.value.project.config)) return [];
   const offset = TextDocument.create(uriOf(file), '', 0, source.value.text).offsetAt(at.start);
   return faultOffers(fixture.value, offset).map(({ title, edits }) => ({
     title,

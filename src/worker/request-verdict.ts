@@ -12,8 +12,9 @@ import { exchangesOf } from '../model/exchanges';
 import { stepAt, type Fixture } from '../model/fixture';
 import type { TrafficFault } from '../model/run';
 import { trafficOf } from '../model/traffic';
-import { peersFor } from '../project/peer-config';
+import { peersOfCall } from '../project/peer-config';
 import type { Setting } from '../project/project';
+import { hasPeers } from '../project/proxy-config';
 import { guardFor, rulesFor } from '../project/rules';
 import { findLeak } from '../secrets/guard';
 import { amendedBy, keptShape, replayLeniently, type LenientReplay } from './lenient-replay';
@@ -46,7 +47,7 @@ export async function examineRequests(
   const fault = replay.kind === 'strayed' ? replay.fault : ran[step]?.traffic;
   const isInFields = fault?.differences !== undefined || isChangedRequest(result.reason);
   if (!isInFields && (can.explainsRequests || trafficOf(fixture).length === 0)) return result;
-  if (!project.config.peers)
+  if (!hasPeers(fixture, project.config))
     return isInFields ? noting(result, `It cannot be amended yet: ${AMEND_NEEDS_PEER}`) : result;
 
   const one = await replayLeniently(fixture, setting, context);
@@ -107,8 +108,7 @@ function variationOf(
   const exchanges = exchangesOf(fixture);
   const peers = new Map(
     (exchanges.ok ? exchanges.value : []).flatMap(({ steps }) => {
-      const { kind, data } = steps[0].event;
-      const [peer] = peersFor(kind, data.peer, setting.project.config.peers);
+      const [peer] = peersOfCall(steps[0].event, setting.project.config.peers);
       return steps.map(({ event }) => [event.index, peer] as const);
     }),
   );

@@ -39,7 +39,14 @@ export const CONFIG: Descriptions = {
   'peers.*.protos.importPaths': 'The folders in which their imports are sought first, from the root.',
   'peers.*.reflection':
     'False: a recording does not ask a gRPC upstream for the schema of a method that "protos" lacks.',
-  network: '"isolated" leaves the program nothing but its peers. Linux only.',
+  proxy: 'True: every run goes through a proxy that records and replays calls to any host. Or its rules.',
+  'proxy.order': '"any" lets calls come in another order than recorded. By default "strict".',
+  'proxy.ignore': 'Request fields that vary, each as the end of a dotted path: "id", "query.ts".',
+  'proxy.matchHeaders': 'Request headers to compare besides the default ones. "!name" exempts one.',
+  'proxy.credentials': 'More names of credentials. "!name" exempts one.',
+  hosts: 'Hosts that the proxy neither records nor replays, by patterns such as "*.example.com".',
+  'hosts.*': '"block" refuses its calls. "allow" passes them on to the real server, also in a replay.',
+  network: '"isolated" leaves the program nothing but its peers and the proxy. Linux only.',
   rewriteArgs: "Changes to make in each of a fixture's arguments before its program starts.",
   'rewriteArgs[].pattern': 'A JavaScript regular expression for the part of an argument to replace.',
   'rewriteArgs[].to':

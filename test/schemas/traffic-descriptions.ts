@@ -11,6 +11,7 @@ export const OF_EXCHANGE: Descriptions = {
 
 const COMMON: Descriptions = {
   ...OF_EXCHANGE,
+  origin: 'The scheme and host of a call through the proxy, such as "https://api.example.com".',
   path: 'The path, with its query.',
   json: 'The content, as a JSON value.',
   indent: 'With "json": one level of its indentation. Without it, it is served on one line.',

@@ -4,11 +4,12 @@ import { isolatedNetwork, type Isolation } from '../../os/isolation';
 import { sleepToken, threadsOf } from '../../os/process-table';
 import type { Traffic, TrafficMode, TrafficSite } from '../../peers/traffic';
 import { placeInConfig } from '../../project/project';
+import { hasPeers } from '../../project/proxy-config';
 import { errored, type RunContext, type Stopped } from '../replay';
 
 /** What the commands of one run can reach. */
 export interface Network {
-  /** Undefined in a project without peers. */
+  /** Undefined for a run with no peer and no proxy. */
   traffic: Traffic | undefined;
   wrapper: string[] | undefined;
 }
@@ -32,8 +33,7 @@ export async function withNetwork<T>(
     );
   }
   const wrapper = isolation?.wrapper;
-  if (Object.keys(project.config.peers ?? {}).length === 0)
-    return use({ traffic: undefined, wrapper }, context);
+  if (!hasPeers(fixture, project.config)) return use({ traffic: undefined, wrapper }, context);
 
   const [{ Traffic }, { listenOnLoopback }] = await Promise.all([
     import('../../peers/traffic'),

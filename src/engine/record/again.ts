@@ -5,7 +5,7 @@ import { LOCKED } from '../../compare/advice';
 import { findUnrunnableSteps, loadFixture } from '../../drivers/check';
 import { firstStep, placeInMetadata, shownStep, showsSteps, type Fixture } from '../../model/fixture';
 import { inputsDigest } from '../../model/inputs';
-import { descriptionOf, trafficOf } from '../../model/traffic';
+import { descriptionOf, originOf, trafficOf } from '../../model/traffic';
 import { secretsOf } from '../../project/placeholders';
 import type { Setting } from '../../project/project';
 import type { Projects } from '../../project/projects';
@@ -60,6 +60,7 @@ export function planAgain(path: string, projects: Projects): Parsed<Plan> {
       upstream === undefined ? [] : [`${name} at ${upstream.replace(/(?<=\/\/)[^/]*@/, '')}`],
     ),
     ...Array.from(new Set(services), (service) => `the live ${service}`),
+    ...new Set(trafficOf(fixture.value).flatMap(({ data }) => originOf(data) ?? [])),
   ];
   return {
     ok: true,

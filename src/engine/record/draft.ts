@@ -22,6 +22,8 @@ export interface Command {
   /** Project files that the fixture refers to and does not hold, so that each replay gets them as they are then. */
   from?: string[];
   outputs: string[];
+  /** It runs behind the proxy, whatever the config says. */
+  proxy?: boolean;
   /** It runs on a terminal. */
   terminal?: Size & { styles?: boolean };
 }
@@ -39,7 +41,7 @@ export function draftFixture(
   const env = Object.fromEntries(
     Object.entries(command.env).map(([name, value]) => [name, placeholders.restore(value)]),
   );
-  const refusal = findHarnessRefusal({ terminal: command.terminal }, setting);
+  const refusal = findHarnessRefusal({ terminal: command.terminal, proxy: command.proxy }, setting);
   if (refusal) return refusal.message;
   let metadata: Metadata = {};
   let step: StepCommand;
@@ -73,6 +75,7 @@ export function draftFixture(
       copied: unlessEmpty(capture.copied),
       outputs: unlessEmpty([...globs, ...ignored.map((name) => `!${literalGlob(name)}`)]),
       terminal: command.terminal,
+      proxy: command.proxy,
       clock_start_unix: Math.floor(Date.now() / 1000),
     };
   }

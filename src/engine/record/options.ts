@@ -10,6 +10,7 @@ export interface RecordFlags {
   from?: string[];
   output?: string[];
   env?: string[];
+  proxy?: boolean;
   terminal?: boolean;
   size?: Size;
   styles?: boolean;
@@ -35,6 +36,7 @@ export function addRecordOptions(command: Command): Command {
       'set a variable for the program, and store it unless it is a secret',
       collectVariable,
     )
+    .option('--proxy', 'record its HTTP and WebSocket calls to any host')
     .option('--terminal', 'run it on a terminal, and record keys and screens')
     .option('--size <COLSxROWS>', 'with --terminal: its size', parseSize)
     .option('--styles', 'with --terminal: also compare colours and styles')
@@ -66,6 +68,7 @@ export function requestOf(
     files,
     from,
     outputs,
+    proxy: flags.proxy,
     unattended,
     terminal: flags.terminal ? { ...(flags.size ?? followed ?? DEFAULT_SIZE), styles } : undefined,
     fixedSize: flags.size !== undefined || followed === undefined,

@@ -27,6 +27,7 @@ export function appendSteps(source: Source, { metadata, steps }: Draft): Edited 
   const outputs = [...new Set([...(old.metadata.outputs ?? []), ...(metadata.outputs ?? [])])];
   const values = new Map<string, unknown>([...merged('files'), ...merged('copied')]);
   if (outputs.length > (old.metadata.outputs?.length ?? 0)) values.set('outputs', outputs);
+  if (metadata.proxy && !old.metadata.proxy) values.set('proxy', true);
   if (formatOf(old.metadata) < FORMAT) values.set('format', FORMAT);
   // A fixture with no "format" takes timestamps of one instant as equal, and must go on doing so.
   if (old.metadata.format === undefined) values.set('masks', [...(old.metadata.masks ?? []), 'instants']);

@@ -3,14 +3,15 @@ import * as is from '../../base/checks';
 import { excerpt } from '../../base/display';
 import { headers, headerValue } from '../../model/traffic-schema';
 import type { Protocol } from '../protocol';
-import { bodyOf, targetOf } from '../web/fields';
-import { between, exchangeData, path } from '../web/schema';
+import { bodyOf, serverOf, targetOf } from '../web/fields';
+import { between, exchangeData, origin, path } from '../web/schema';
 import { serve, store } from '../web/stored';
 import { joinChunks } from './chunks';
 
 const schema = exchangeData(
   {
     event: is.oneOf(['request', 'response', 'chunk', 'reset', 'cut']),
+    origin,
     method: v.optional(is.name),
     path,
     status: between(200, 999, 404),
@@ -40,18 +41,20 @@ export const http: Protocol<'http', typeof schema> = {
       return 'is the second to one request. Put a request before it, or give both an "id".';
     return event === 'chunk' && previous === 'request' ? 'has no response before it. Add one.' : undefined;
   },
-  callName: ({ method = '', path = '' }) => excerpt(`${method} ${path.replace(/\?.*/s, '')}`),
-  describe({ event, method, path, status, error }) {
+  callName: ({ origin = '', method = '', path = '' }) =>
+    excerpt(`${method} ${origin}${path.replace(/\?.*/s, '')}`),
+  describe({ event, origin, method, path = '', status, error }) {
     if (event === 'reset' || event === 'cut')
       return { outbound: false, words: [`connection ${event}`, error], failure: 'broken' };
     const outbound = event === 'request';
     const failure = (status ?? 0) >= 400 ? 'refused' : undefined;
-    return { outbound, words: outbound ? [method, path] : [status ?? event], failure };
+    return { outbound, words: outbound ? [method, (origin ?? '') + path] : [status ?? event], failure };
   },
   store,
   serve: (stored, expand, more) => serve(more ? { ...stored, open: true } : stored, expand),
   compact: joinChunks,
   requestFields: (message, rules) => ({
+    ...serverOf(message),
     method: message.method,
     ...targetOf(message.path ?? '', rules),
     ...bodyOf(message),

@@ -2,6 +2,7 @@ import { STATUS_CODES, type IncomingMessage } from 'node:http';
 import type { Transform } from 'node:stream';
 import { unlessThrown } from '../../base/unless-thrown';
 import { headerOf, type Message } from '../../model/message';
+import { describePeer } from '../../model/traffic';
 import type { Caller, PeerContext } from '../line';
 import { isChecksum, usualChecksums, validChecksums } from '../web/checksums';
 import { codingOf, decoded, isEncoded, isText, rawDeflateIn } from '../web/codings';
@@ -36,7 +37,7 @@ export function relay(
   const deliver = (message: Head) => {
     if (message.event === 'response' && !bodiless && isText(headers) && isEncoded(message))
       peerContext.warn(
-        `peer "${peerContext.name}" got compressed text that it cannot decode, and stores it as it came. Secrets and links in it are not seen. If it has any, have the program ask for it whole and uncompressed.`,
+        `the ${describePeer(peerContext.name)} got compressed text that it cannot decode, and stores it as it came. Secrets and links in it are not seen. If it has any, have the program ask for it whole and uncompressed.`,
       );
     caller.deliver(message);
   };

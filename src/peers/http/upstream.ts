@@ -2,6 +2,7 @@ import http from 'node:http';
 import https from 'node:https';
 import type { Socket } from 'node:net';
 import { headerOf, type Message } from '../../model/message';
+import type { Upstream } from '../../project/peer-config';
 import { connectionFault } from '../certificate';
 import type { Caller, Line, PeerContext } from '../line';
 import { withChecksums } from '../web/checksums';
@@ -12,10 +13,15 @@ import { relay } from './relay';
 /** A server need not answer an expectation, so clients go on after about this long. */
 const CONTINUE_MS = 1000;
 
+export type Connect = NonNullable<http.RequestOptions['createConnection']>;
+
+/** A real server. With `createConnection`, that gives a connection to it which is ready for the request. */
+export type Destination = Omit<Upstream, 'basePath'> & { ca?: string; createConnection?: Connect };
+
 /** `opening` has the upstream's own path. */
 export function forwardRequest(
   peerContext: PeerContext,
-  { host, port, ca, secure, authority }: NonNullable<PeerContext['upstream']>,
+  { host, port, ca, secure, authority, createConnection }: Destination,
   opening: Message<'http'>,
   caller: Caller<'http'>,
 ): Line {
@@ -41,7 +47,7 @@ export function forwardRequest(
     method,
     path,
     headers: ['Host', authority, ...headerPairs(headers, changes).flat()],
-    agent: false,
+    ...(createConnection ? { createConnection } : { agent: false }),
   });
   let answered = false;
   request.once('socket', ignoreWriteErrors);

@@ -1,10 +1,11 @@
 import { escapeRegExp } from '../../base/patterns';
-import { headerOf, type Message } from '../../model/message';
+import type { Message } from '../../model/message';
 import { FORMAT, formatOf } from '../../model/schema';
 import { trafficOf } from '../../model/traffic';
 import { DEAD_LINE, type Dial, type PeerContext } from '../line';
 import { LOOPBACK } from '../port';
-import { unexpired, withoutAddedAge } from '../web/cookies';
+import { withRecordedChecksums } from '../web/checksums';
+import { givenAt, unexpired, withoutAddedAge } from '../web/cookies';
 import { addressBehind, detour, withoutDetours } from './detours';
 import { MAY_HOLD_LINK, mayBeFollowed, type ForeignLinks } from './foreign';
 import { mapReferences } from './references';
@@ -36,11 +37,8 @@ export class ProgramSide {
     this.escapedAddress = new RegExp(`(${escapeRegExp(LOOPBACK)}(?!:)${COLON})${port}(?!\\d)`, 'g');
   }
 
-  readonly reverse = (text: string): string => {
-    let reversed = withoutAddedAge(withoutDetours(text)).replaceAll(DISABLED, '');
-    for (const [served, recorded] of this.checksums) reversed = reversed.replaceAll(served, () => recorded);
-    return reversed;
-  };
+  readonly reverse = (text: string): string =>
+    withRecordedChecksums(withoutAddedAge(withoutDetours(text)).replaceAll(DISABLED, ''), this.checksums);
 
   /** The placeholder of a peer's address stands only for the plain spelling. */
   withPortPlaceholder(text: string): string {
@@ -98,6 +96,7 @@ export class ProgramSide {
     const isPeers = (link: Link) => routes.some((route) => route.isPeer(link));
     const inText = (text: string) =>
       replaceLinks(text, (link) => {
+        if (peer.route.leadsToProxy(link) && !routeFor(link, routes)) return undefined;
         const via = routeFor(link, routes) ?? (routes.some((each) => each.sharesHost(link)) && peer.route);
         if (via) return detour(link, via);
         if (foreign.asRecorded || !mayBeFollowed(link) || isPeers(link)) return undefined;
@@ -108,7 +107,12 @@ export class ProgramSide {
       const [start, scheme = '', authority = ''] = /^(?:(\w+):)?\/\/([^/?#]*)/.exec(reference) ?? [];
       if (start === undefined || !/^(?:https?|wss?|ftps?|)$/i.test(scheme)) return reference;
       const link = firstLink(start);
-      if (link && link.rest === '' && (isPeers(link) || routeFor(link, routes))) return reference;
+      if (
+        link &&
+        link.rest === '' &&
+        (isPeers(link) || routeFor(link, routes) || peer.route.leadsToProxy(link))
+      )
+        return reference;
       // Also for a host that no link can spell, such as one that is percent-encoded.
       const own = `${/^ws/i.test(scheme) ? 'ws' : 'http'}${peer.route.config.tls ? 's' : ''}:`;
       const path = `/.retake/${scheme || '-'}/${authority}${reference.slice(start.length)}`;
@@ -123,7 +127,7 @@ export class ProgramSide {
         inHeader: (name, value) => {
           if (opening.path === undefined) return inText(value);
           if (name === 'alt-svc') return value.replace(/(?<=^|,\s*)(?=[\w%.-]+=")/g, DISABLED);
-          if (name === 'set-cookie') return unexpired(inText(value), this.timeOf(given));
+          if (name === 'set-cookie') return unexpired(inText(value), givenAt(given, peer.replayed()));
           return inText(mapReferences(name, value, inReference));
         },
         startOfOpen: (text) => startOfOpenLink(text, routes),
@@ -135,14 +139,6 @@ export class ProgramSide {
       pass,
     );
     return (message) => rewrite((given = message));
-  }
-
-  /** When an answer was first given, in milliseconds. */
-  private timeOf({ headers }: Message): number {
-    const date = Date.parse(headerOf(headers, 'date') ?? '');
-    const start = this.peer.replayed()?.metadata.clock_start_unix;
-    if (!Number.isNaN(date)) return date;
-    return start === undefined ? Date.now() : start * 1000;
   }
 }
 

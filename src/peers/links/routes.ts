@@ -1,6 +1,7 @@
 import { escapeRegExp } from '../../base/patterns';
 import { upstreamOf, type PeerConfig, type Upstream } from '../../project/peer-config';
 import { LOOPBACK } from '../port';
+import { isLoopback } from '../proxy/addresses';
 import { hostnameOf, isBare, SLASH, unescaped, type Link, type Replacement, type Target } from './spelling';
 
 /** A peer's path that starts with this segment leads to the upstream's root, and not to its base path. */
@@ -29,6 +30,8 @@ export class Route {
     readonly config: PeerConfig,
     /** The peer's own, as `host:port`. */
     readonly address: string,
+    /** The run is behind the proxy. */
+    private readonly proxied = false,
   ) {
     this.upstream = upstreamOf(config);
     this.hostname = this.upstream && hostnameOf(this.upstream.authority);
@@ -40,6 +43,11 @@ export class Route {
 
   isPeer({ hostname, port }: Target): boolean {
     return `${hostname}:${port}` === this.address;
+  }
+
+  /** Such a link needs no detour. */
+  leadsToProxy({ scheme, hostname }: Target): boolean {
+    return this.proxied && /^(?:https?|wss?|)$/.test(scheme) && !isLoopback(hostname);
   }
 
   /** A plain link to a TLS upstream counts. The reverse does not, since a redirect to TLS would never end. */

@@ -116,7 +116,10 @@ export class UpstreamSide {
         return route?.toPeer(link, withPath);
       });
     const noteForeign = (link: Link) => {
-      if (mayBeFollowed(link) && !this.routes().some((route) => route.isPeer(link)))
+      if (
+        mayBeFollowed(link) &&
+        !this.routes().some((route) => route.isPeer(link) || route.leadsToProxy(link))
+      )
         this.foreign.add(originOf(link));
     };
     const asked = opening.path;

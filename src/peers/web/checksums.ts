@@ -89,3 +89,8 @@ function crcOf(polynomial: bigint, bytes: Buffer): Buffer {
   sum.writeInt32BE(~low, 4);
   return sum.subarray(isWide ? 0 : 4);
 }
+
+/** `recorded` has the recorded checksum for each that was computed anew. */
+export function withRecordedChecksums(text: string, recorded: ReadonlyMap<string, string>): string {
+  return [...recorded].reduce((sofar, [served, was]) => sofar.replaceAll(served, () => was), text);
+}

@@ -1,3 +1,5 @@
+import type { Fixture } from '../../model/fixture';
+import { headerOf, type Message } from '../../model/message';
 import type { Route } from '../links/routes';
 
 /** A run may last this long, and a cookie is not to lapse during it only because the recording is old. */
@@ -31,6 +33,14 @@ export function cookiesForUpstream(header: string, route: Route, routes: readonl
     return domains.length === 0 || route.cookies.has(cookie.trim()) || domains.some(covers);
   });
   return own.length > 0 ? [own.join(';').trim()] : [];
+}
+
+/** When an answer was first given, in milliseconds. */
+export function givenAt({ headers }: Message, replayed: Fixture | undefined): number {
+  const date = Date.parse(headerOf(headers, 'date') ?? '');
+  const start = replayed?.metadata.clock_start_unix;
+  if (!Number.isNaN(date)) return date;
+  return start === undefined ? Date.now() : start * 1000;
 }
 
 /** Gives a cookie that has lapsed since `givenAtMs` the life that it had then. `Max-Age` overrules `Expires`. */

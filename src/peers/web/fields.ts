@@ -15,6 +15,11 @@ export function targetOf(target: string, rules: RequestRules): object {
   return { path, query: byName(pairs) };
 }
 
+/** One spelling for each server. */
+export function serverOf({ origin }: Message<'http' | 'ws'>): object {
+  return { origin: origin?.toLowerCase().replace(/^(http:.*|ws:.*):80$|^(https:.*|wss:.*):443$/, '$1$2') };
+}
+
 export function bodyOf(message: Message): object {
   const text = contentOf(message);
   const json = message.json === undefined ? parseValue(text) : message.json;

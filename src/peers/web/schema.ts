@@ -11,6 +11,16 @@ export const path = v.optional(
   v.pipe(is.name, v.regex(/^[/*]|^https?:/, 'must start with "/". Leave out the host.')),
 );
 
+export const origin = v.optional(
+  v.pipe(
+    is.name,
+    v.regex(
+      /^(?:http|ws)s?:\/\/[^/?@\s]+$/,
+      'must be a scheme and a host, such as "https://api.example.com". Put the rest in "path".',
+    ),
+  ),
+);
+
 export function exchangeData<const T extends v.ObjectEntries>(entries: T, needs: Record<string, string[]>) {
   const missing = (data: Record<string, unknown>) => needs[String(data.event)]?.find((key) => !(key in data));
   return v.pipe(

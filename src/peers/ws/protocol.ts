@@ -4,13 +4,14 @@ import { excerpt } from '../../base/display';
 import type { MessageFields } from '../../model/message';
 import { headers } from '../../model/traffic-schema';
 import type { Protocol } from '../protocol';
-import { bodyOf, targetOf } from '../web/fields';
-import { between, exchangeData, path } from '../web/schema';
+import { bodyOf, serverOf, targetOf } from '../web/fields';
+import { between, exchangeData, origin, path } from '../web/schema';
 import { serve, store } from '../web/stored';
 
 const schema = exchangeData(
   {
     event: is.oneOf(['open', 'accept', 'refuse', 'send', 'recv', 'close', 'reset']),
+    origin,
     path,
     status: between(200, 999, 401),
     headers,
@@ -47,14 +48,14 @@ export const ws: Protocol<'ws', typeof schema> = {
       ? `follows a "${last.event.data.event}", and could never be sent. Put an "open" before it.`
       : undefined;
   },
-  callName: ({ path = '' }) => excerpt(`WebSocket ${path.replace(/\?.*/s, '')}`),
+  callName: ({ origin = '', path = '' }) => excerpt(`WebSocket ${origin}${path.replace(/\?.*/s, '')}`),
   describe(data) {
-    const { event, path, status, code, reason, binary, error } = data;
+    const { event, origin, path, status, code, reason, binary, error } = data;
     const about = { outbound: isOutbound(data), noun: event === 'close' ? 'close' : 'frame' };
     if (event === 'reset' || event === 'refuse')
       return { ...about, words: [`connection ${event}`, status, error], failure: 'broken' };
     if (event === 'send' || event === 'recv') return { ...about, words: [binary ? 'binary frame' : 'frame'] };
-    return { ...about, words: [event, path, code, reason] };
+    return { ...about, words: [event, origin === undefined ? path : origin + (path ?? ''), code, reason] };
   },
   store,
   serve,
@@ -65,7 +66,7 @@ export const ws: Protocol<'ws', typeof schema> = {
       : undefined,
   requestFields(message, rules) {
     const { event, path, binary = false, code, reason = '' } = message;
-    if (event === 'open') return path === undefined ? {} : targetOf(path, rules);
+    if (event === 'open') return { ...serverOf(message), ...(path !== undefined && targetOf(path, rules)) };
     return event === 'close' ? { event, code, reason } : { event, binary, ...bodyOf(message) };
   },
   answerFields: bodyOf,

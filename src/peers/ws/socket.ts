@@ -5,6 +5,7 @@ import WebSocket, { WebSocketServer } from 'ws';
 import { MAX_STREAM_BYTES } from '../../base/limits';
 import { headerOf, type Message } from '../../model/message';
 import { connectionFault } from '../certificate';
+import type { Destination } from '../http/upstream';
 import type { Caller, Line, PeerContext } from '../line';
 import { headerPairs, headersFrom } from '../web/headers';
 
@@ -73,13 +74,15 @@ export function serveUpgrade(
 
 export function forwardUpgrade(
   peerContext: PeerContext,
-  { secure, authority, ca }: NonNullable<PeerContext['upstream']>,
+  { secure, authority, ca, createConnection }: Destination,
   { path = '/', headers }: Message<'ws'>,
   caller: Caller<'ws'>,
 ): Line<'ws'> {
   // The program judges the subprotocol. Told of the offer, the library would drop a server that declines it.
   const server = new WebSocket(`ws${secure ? 's' : ''}://${authority}${path}`, {
     ca,
+    // The library passes it on to Node, whose type for it is wider.
+    createConnection: createConnection as WebSocket.ClientOptions['createConnection'],
     headers: headers as Record<string, string>,
     maxPayload: MAX_STREAM_BYTES,
   });

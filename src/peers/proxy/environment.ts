@@ -1,0 +1,64 @@
+import { copyFileSync } from 'node:fs';
+import path from 'node:path';
+import type { Additions } from '../../os/additions';
+import { LOOPBACK } from '../port';
+import type { TrafficSite } from '../traffic';
+import { LOOPBACK_NAMES } from './addresses';
+import { AUTHORITY_VARIABLES, certificatesIn, type Bundle } from './trust';
+
+const HOOK = 'proxy-hook.js';
+
+/** Some clients prefer one of these to the usual variables. */
+const OTHER_PROXY_VARIABLE = /^(?:(?:wss?|ftps?|grpc)_proxy|npm_config_(?:https?_|no_?)?proxy)$/i;
+
+/** What leads a command to the proxy on `port`. Its values get placeholders, since a program may print them. */
+export function proxyAdditions(
+  port: number,
+  bundle: Bundle,
+  { folder, placeholders }: TrafficSite,
+): Additions {
+  const url = `http://${LOOPBACK}:${port}`;
+  placeholders.add('retake.proxy', url);
+  placeholders.add('retake.proxy_port', String(port));
+  placeholders.add('retake.proxy_cert', bundle.file);
+  placeholders.addReversal((text) => withPortPlaceholder(text, port));
+
+  // A copy has the same path wherever Retake is installed. `__dirname` is the folder of the worker's bundle.
+  const hook = path.join(folder, 'proxy.cjs');
+  copyFileSync(path.join(__dirname, 'lib', HOOK), hook);
+
+  const inBothCases = (value: string, ...names: string[]) =>
+    names.flatMap((name) => [name, name.toUpperCase()]).map((name) => [name, value] as const);
+  const variables = Object.fromEntries([
+    ...inBothCases(url, 'http_proxy', 'https_proxy', 'all_proxy'),
+    ...inBothCases(LOOPBACK_NAMES, 'no_proxy'),
+    ...AUTHORITY_VARIABLES.map((name) => [name, bundle.file] as const),
+    ['RETAKE_PROXY', url] as const,
+  ]);
+  const work = placeholders.expand('${retake.work}');
+  return {
+    nodeScripts: [hook],
+    variablesFor(own) {
+      // The command goes on trusting what it was told to, such as a peer or a server that the test starts.
+      const files = AUTHORITY_VARIABLES.flatMap((name) => own[name] ?? []);
+      bundle.add(certificatesIn(files.map((file) => path.resolve(work, file))));
+      const others = Object.keys(own).filter((name) => OTHER_PROXY_VARIABLE.test(name));
+      return { ...Object.fromEntries(others.map((name) => [name, undefined])), ...variables };
+    },
+  };
+}
+
+/** A bare number may be the port by chance, so it counts only after the proxy's host or the word "port". */
+function withPortPlaceholder(text: string, port: number): string {
+  if (!text.includes(String(port))) return text;
+  const host = String.raw`127\.0\.0\.1`;
+  return (
+    text
+      // Go's errors also name the port that the system gave to the program's end.
+      .replace(new RegExp(String.raw`(?<=${host}:)\d+(?=->${host}:${port}(?!\d))`, 'g'), '0')
+      .replace(
+        new RegExp(String.raw`(?<=(?:${host}|port)(?:\W{1,4}|%3A))${port}(?!\d)`, 'gi'),
+        () => '${retake.proxy_port}',
+      )
+  );
+}
