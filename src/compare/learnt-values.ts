@@ -11,6 +11,8 @@ import { maskSpans, mergeSpans, replaceSpans } from './masks';
 import { markedValue, Renaming, textOfValue, withRecordedValues } from './numbered';
 import type { Rules } from './rules';
 
+/** A digit that is the shell's own, as in `2>&1` or `$1`. */
+const SHELLS_NUMBER = /((?<!\S)\d[<>](?:&\d)?|[<>]&\d|\$\{?\d)/;
 const WORD_EDGE = String.raw`(?:(?<![\p{L}\p{N}])|(?![\p{L}\p{N}]))`;
 
 /** What the values of numbered masks have become in this run, so that an id from one step can be given to the next. */
@@ -37,7 +39,10 @@ export class LearntValues {
     const [step] = fixture.steps;
     const used: string[] = [];
     const replace = (text: string) => replaceValues(text, this.renaming.replayedOf, used);
-    const script = step.script === undefined ? undefined : replace(step.script);
+    const script = step.script
+      ?.split(SHELLS_NUMBER)
+      .map((part, index) => (index % 2 === 0 ? replace(part) : part))
+      .join('');
     const unsafe = used.find(needsQuotes);
     if (unsafe !== undefined) return { unsafe };
     const events = step.events.map((event) => {

@@ -32,6 +32,10 @@ import { findTerminalDivergence } from './terminal-shape';
 
 const SCREEN_LINES_SHOWN = 40;
 
+export const SHELL_END_REMEDY = 'No file can expect that. If it is meant, put the command in parentheses.';
+const NOT_FOUND_REMEDY =
+  'If a program was not found, install it, or name it under "programs" or "path" in the config.';
+
 /** The first difference in shape, at the place in the fixture that it concerns. */
 export interface Divergence {
   reason: string;
@@ -56,17 +60,25 @@ export function findDivergence(
 
   if (actual.traffic && !actual.traffic.missing) return trafficDivergence(fixture, actual.traffic);
 
-  if (actual.endsShell) return { reason: describeShellEnd(actual.exit), place: placeOfExit(fixture) };
-  const { inputMismatch } = actual;
+  if (actual.endsShell)
+    return { reason: describeShellEnd(actual.exit), place: placeOfExit(fixture), detail: SHELL_END_REMEDY };
+  const { inputMismatch, fitting } = actual;
   const exitChange = inputMismatch?.ended === false ? undefined : describeExitChange(exit, actual.exit);
   const lastScreen = actual.output.screens && wholeScreens(fixture, actual.output.screens).at(-1);
-  const detail = lastScreen === undefined ? undefined : showScreen(lastScreen);
-  if (exitChange) return { reason: exitChange, place: placeOfExit(fixture), ...(detail && { detail }) };
+  const hint = fitting && actual.exit.code === 127 ? NOT_FOUND_REMEDY : undefined;
+  const detail = lastScreen === undefined ? hint : showScreen(lastScreen);
+  const ending = exitChange ?? fitting?.divergence;
+  if (ending) return { reason: ending, place: placeOfExit(fixture), ...(detail && { detail }) };
 
   if (actual.reportsRunError && exit.runError !== undefined && actual.exit.runError === undefined)
     return { reason: 'still fails, but no longer reports an error', place: placeOfExit(fixture) };
 
-  const crash = before === after ? undefined : findNewCrash(before, after);
+  // A step that is to fail may have a wildcard for its stack trace.
+  const unchecked = hasFailed(exit) ? undefined : fitting?.unchecked;
+  const crash =
+    before === after
+      ? undefined
+      : (findNewCrash(before, after) ?? (unchecked && findNewCrash(before, unchecked)));
   if (crash) return { reason: `now prints ${crash}`, place: placeOfExit(fixture) };
 
   if (inputMismatch) return inputDivergence(fixture, inputMismatch);
@@ -81,7 +93,8 @@ export function findDivergence(
     };
   }
 
-  const forbidden = before === after ? undefined : findForbidden(before, after, rules);
+  const printed = fitting ? allText(fixture, { ...actual.output, stdout: fitting.printed }, exit) : after;
+  const forbidden = before === printed ? undefined : findForbidden(before, printed, rules);
   if (forbidden !== undefined)
     return { reason: `now prints "${forbidden}", which "divergeOn" forbids`, place: placeOfExit(fixture) };
   return (

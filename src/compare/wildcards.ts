@@ -1,4 +1,5 @@
 import { withoutNewline } from '../base/lines';
+import { pairLines } from '../base/pair';
 import { findWordGaps } from '../base/words';
 import { stepAt, type Fixture } from '../model/fixture';
 import { applyHunks, findHunks, hunksByStep, type Hunk } from '../model/hunks';
@@ -8,6 +9,7 @@ import { ANY_IN_LINE, ANY_LINES, ANY_NUMBER, ANY_TEXT, ANY_WORD } from '../model
 import { compareReplays, fitRun, judge, textsToCompare } from './judge';
 import { lineKey, maskSpans, mergeSpans, replaceSpans, type MaskedSpan } from './masks';
 import type { Evidence } from './result';
+import type { Rules } from './rules';
 
 /** What a preset covers varies as a whole, though two runs may differ only in its last digit. */
 const WHOLE_VALUES = ['uuid', 'timestamp', 'time', 'duration', 'temp-path', 'hash'];
@@ -48,6 +50,24 @@ export function wildcardHunks(
       )
       .filter(({ added }) => added.some((line) => line === ANY_LINES || line.match(ANY_IN_LINE)))
       .map((hunk) => ({ ...hunk, step: own[0]?.step }));
+  });
+}
+
+/** Where a new line replaces a pattern, what the masks hide in it becomes a wildcard. The format's own tool knows no mask. */
+export function keepingWildcards(
+  { transcript }: Fixture,
+  hunks: readonly Hunk[],
+  { masks }: Rules,
+): readonly Hunk[] {
+  if (!transcript || masks.length === 0) return hunks;
+  const spansIn = maskSpans(masks);
+  return hunks.map((hunk) => {
+    const partners = pairLines(hunk.removed, hunk.added);
+    const replacing = new Set(partners.filter((_, at) => transcript.isPattern(hunk.removed[at] ?? '')));
+    const added = hunk.added.map((line, at) =>
+      replacing.has(at) ? narrowed(withAnyText(line, spansIn(line)), [line]) : line,
+    );
+    return { ...hunk, added };
   });
 }
 

@@ -9,6 +9,7 @@ import {
   fchownSync,
   fdatasync,
   linkSync,
+  lstatSync,
   openSync,
   readFileSync,
   realpathSync,
@@ -142,8 +143,10 @@ export async function withOthers<Outcome extends WriteOutcome>(
 async function changeOther({ path: file, before, after }: OtherChange): Promise<WriteOutcome> {
   if (before === undefined) return createFixture(file, after ?? '');
   try {
-    if (after !== undefined)
-      return await replaceFile(realpathSync.native(file), encodeBytes(before), encodeBytes(after));
+    // It may lead to an input, or to what another fixture expects.
+    if (lstatSync(file).isSymbolicLink())
+      return { kind: 'refused', reason: `${path.basename(file)} is a link. Put a copy in its place.` };
+    if (after !== undefined) return await replaceFile(file, encodeBytes(before), encodeBytes(after));
     if (!readFileSync(file).equals(encodeBytes(before))) return EDITED;
     unlinkSync(file);
     return { kind: 'written' };

@@ -18,6 +18,16 @@ export interface Actual {
   /** The shell of a transcript ended in this step, with `exit`. */
   endsShell?: boolean;
   folders?: PrintedFolders;
+  fitting?: Fitting;
+}
+
+/** What is no longer in the output of a step, once a transcript's patterns stand in the place of what they match. */
+export interface Fitting {
+  printed: string;
+  /** Where the text differs: the lines that were taken by a wildcard which takes any. */
+  unchecked?: string;
+  /** A change of shape that only the format can see. */
+  divergence?: string;
 }
 
 /** Output has a placeholder for each of the run's folders, and a transcript's patterns are about the real paths. */

@@ -19,6 +19,10 @@ export interface Transcript {
   skipStatus?: number;
   /** One of its patterns may take any time to match. */
   mayRunLong: boolean;
+  /** Whether an expected line is a pattern. */
+  isPattern(line: string): boolean;
+  /** A step sees the status of the one before it in `$?`. */
+  keepsStatus: boolean;
   /** After `fit` was interrupted, the pattern that it was matching. */
   interruptedPattern?(): Span | undefined;
   /**

@@ -1,5 +1,6 @@
 import { mapStrings } from '../base/values';
 import { judge } from '../compare/judge';
+import { keepingWildcards } from '../compare/wildcards';
 import { lineKey } from '../compare/masks';
 import type { Rules } from '../compare/rules';
 import { followRunError } from '../compare/run-error';
@@ -105,7 +106,8 @@ export function printLiveRun(
       reportsRunError: false,
       folders: run.folders?.(),
     }));
-    return judge(fixture, [...telling.earlier, ...live], rules).hunks.filter(({ step = 0 }) => step >= from);
+    const found = judge(fixture, [...telling.earlier, ...live], rules).hunks;
+    return keepingWildcards(fixture, found, rules).filter(({ step = 0 }) => step >= from);
   };
   return formatFor(fixture.source).printRun(fixture, { from, draft, hunks });
 }

@@ -22,7 +22,7 @@ const KINDS: Record<string, string> = {
 };
 
 /** A token starts a word, though a colour code or an escape may touch it. */
-const STARTS_WORD = String.raw`(?:(?<![A-Za-z0-9])|(?<=\[[\d;]{0,20}m|\\[nt]|%[0-9A-F]{2}))`;
+const STARTS_WORD = String.raw`(?:(?<![A-Za-z0-9])|(?<=\[[\d;]{0,20}m|\\(?:[nrt]|x[\da-f]{2}|u[\da-f]{4})|%[0-9A-F]{2}))`;
 const CREDENTIAL = new RegExp(
   Object.values(KINDS)
     .map((pattern) => `(${pattern.startsWith('-') ? '' : STARTS_WORD}(?:${pattern}))`)

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { assertAllPass, serverOf, withUpstream } from '../peers/support';
 import { resultFor, retake, retakeJson, stepVerdicts, type CallOptions } from '../support/cli';
 import { cramFile, markdownFile, shellWith, stdout } from '../support/fixtures';
@@ -22,6 +22,39 @@ function appendToAll(project: TestProject, commands: string[][], options?: CallO
     }),
   );
 }
+
+describe('the expected files of a transcript', () => {
+  it('are not written anew by --append unless they hold', async () => {
+    const page = markdownFile('$ echo BAD >s.txt');
+    const project = TestProject.create({ 'a.md': page, 'a.out/r.txt': 'r\n', 'a.out/s.txt': 's\n' });
+    const { status, stderr } = await retake(project, ['record', 'a.md', '--append', '--', 'echo', 'hi']);
+    assert.equal(status, 2);
+    assert.match(stderr, /it expects files, and is diverged/);
+    assert.deepEqual(
+      ['a.md', 'a.out/r.txt', 'a.out/s.txt'].map((name) => project.read(name)),
+      [page, 'r\n', 's\n'],
+    );
+  });
+
+  it('are not blessed through a link', async () => {
+    const project = TestProject.create({ 'a.md': markdownFile('$ echo new >k'), 'a.in/k': 'old\n' });
+    mkdirSync(project.path('a.out'));
+    symlinkSync('../a.in/k', project.path('a.out/k'));
+    const { stdout: said } = await retake(project, ['bless', 'a.md']);
+    assert.match(said, /k is a link/);
+    assert.equal(project.read('a.in/k'), 'old\n');
+  });
+});
+
+describe('a learnt number in a transcript', () => {
+  it("leaves the shell's own digits", async () => {
+    const project = TestProject.create({
+      'retake.jsonc': JSON.stringify({ masks: [{ pattern: '(?<=id )\\d+', numbered: true }] }),
+      'a.t': cramFile('$ echo id $((3 + 4))', 'id 1', '$ test 1 = 7 2>&1'),
+    });
+    assert.equal(resultFor(await retakeJson(project, ['run', 'a.t']), 'a.t').verdict, 'passed');
+  });
+});
 
 describe('record, with --append', () => {
   it("writes the format of the file's name, with the state of earlier steps and any argument", async () => {

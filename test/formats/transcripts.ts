@@ -19,6 +19,7 @@ export interface Case {
   /** The files beside it. */
   files?: Record<string, string>;
   variables?: Record<string, string>;
+  rules?: Partial<Rules>;
   /** One for each step. */
   run?: Outcome[];
   /** Without `blessed`, `refused` or `error`, the default is a pass. */
@@ -88,9 +89,9 @@ function checkOne(name: string, each: Case): void {
     return;
   }
 
-  const actual = runOf(each.run);
+  const [actual, rules] = [runOf(each.run), { ...RULES, ...each.rules }];
   assert.equal(fixture.steps.length, actual.length);
-  const { verdict, reason, place } = judgedResult(fixture, judge(fixture, actual, RULES));
+  const { verdict, reason, place } = judgedResult(fixture, judge(fixture, actual, rules));
   assert.equal(
     verdict,
     error ? 'errored' : (each.verdict ?? ((blessed ?? refused ?? varies) ? 'changed' : 'passed')),
@@ -99,11 +100,11 @@ function checkOne(name: string, each: Case): void {
   if (error) assert.match(place ? said({ ...place, message: reason }) : reason, error);
   if (varies)
     assert.equal(
-      findWildcards(fixture, { actual, second: runOf(varies[0]), rules: RULES })?.edited.source.text,
+      findWildcards(fixture, { actual, second: runOf(varies[0]), rules })?.edited.source.text,
       varies[1],
     );
   if (!(blessed ?? refused)) return;
-  const blessing = blessFixture(fixture, actual, RULES);
+  const blessing = blessFixture(fixture, actual, rules);
   if (refused) assert.match(blessing.kind === 'refused' ? blessing.reason : '', refused);
   else assert.equal(blessing.kind === 'edited' ? blessing.source.text : JSON.stringify(blessing), blessed);
 }

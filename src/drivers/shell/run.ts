@@ -3,13 +3,14 @@ import { excerpt, lastLines } from '../../base/display';
 import { remember } from '../../base/remember';
 import { placeOf, warningAt } from '../../base/source';
 import { OutOfTime } from '../../compare/budget';
-import { describeShellEnd } from '../../compare/shape';
+import { describeShellEnd, SHELL_END_REMEDY } from '../../compare/shape';
 import type { Exit } from '../../model/exit';
 import { placeOfCommand, stepAt, type Fixture, type OneStep, type Step } from '../../model/fixture';
 import type { PrintedFolders } from '../../model/run';
 import { describeTimeout } from '../../os/activity';
 import { withAdditions } from '../../os/additions';
 import { findExecutable } from '../../os/executable';
+import { succeeded } from '../../os/supervise';
 import { CONFIG_NAME } from '../../project/config';
 import type { Setting } from '../../project/project';
 import { EventLog } from '../../record/event-log';
@@ -28,6 +29,7 @@ import { withoutSecrets } from '../tool';
 import { Shell } from './shell';
 
 const LINES_SHOWN = 10;
+const REDIRECTS_SHELL = /\bexec +[1&]?>/;
 
 export function replay(fixture: Fixture, setting: Setting, context: RunContext): Promise<Replay> {
   return replaySteps(fixture, settingFor(fixture, setting), context, (prepared) => new ShellRunner(prepared));
@@ -66,6 +68,8 @@ interface Ran {
 class ShellRunner implements LiveRunner {
   private readonly command: StepRun['command'] | Stopped;
   private shell: Shell | undefined;
+  /** Of the latest step that ran. */
+  private status = 0;
   /** The last that is not skipped. */
   private readonly last: Step | undefined;
 
@@ -126,10 +130,7 @@ class ShellRunner implements LiveRunner {
     echo.end();
     if (ran.kind !== 'ran') return ran;
     if (ran.endsShell)
-      return errored(
-        placeOfCommand(step),
-        `${describeShellEnd(ran.exit)}. No file can expect that. If it is meant, put the command in parentheses.`,
-      );
+      return errored(placeOfCommand(step), `${describeShellEnd(ran.exit)}. ${SHELL_END_REMEDY}`);
     return {
       kind: 'ran',
       exit: ran.exit,
@@ -159,11 +160,15 @@ class ShellRunner implements LiveRunner {
     const ran = (exit: Exit, endsShell = false): Ran => ({ kind: 'ran', exit, endsShell });
     const isLast = span === this.last?.span;
     const shell = skipped ? undefined : (this.shell ??= new Shell(command, prepared.work, prepared.context));
-    const end = await shell?.run(script, { isLast, timeoutMs }, (chunk) => {
+    // The marks around a step are commands too, and have their own status.
+    const asksStatus = fixture.transcript?.keepsStatus && this.status !== 0 && script.includes('$?');
+    const text = asksStatus ? `(exit ${this.status}) && :; ${script}` : script;
+    const end = await shell?.run(text, { isLast, timeoutMs }, (chunk) => {
       chunks.push(chunk);
       onOutput?.(chunk);
     });
     await traffic?.drain();
+    if (end?.kind === 'done') this.status = end.code;
     if (!end || end.kind === 'done') return ran({ code: end?.code ?? 0 });
 
     const printed = this.textOf(chunks);
@@ -173,7 +178,10 @@ class ShellRunner implements LiveRunner {
       return refuse(
         `the command ${describeTimeout(timeoutMs, end.activity)}. Fix the hang, or raise "timeoutMs" in ${CONFIG_NAME}.`,
       );
-    if (end.kind === 'lost')
+    // After a last step the shell ends by itself, with the status of a mark that went elsewhere.
+    const isRedirected =
+      end.kind === 'ended' && end.started && succeeded(end.finished) && REDIRECTS_SHELL.test(script);
+    if (end.kind === 'lost' || isRedirected)
       return refuse(
         'the shell did not report the end of this command. If it redirects the output of the shell itself, as "exec >file" does, undo that in the same command.',
       );

@@ -4,6 +4,7 @@ import type { Source } from '../../base/source';
 import { LOCKED } from '../../compare/advice';
 import { divergenceIn, judge } from '../../compare/judge';
 import type { Rules } from '../../compare/rules';
+import { keepingWildcards } from '../../compare/wildcards';
 import { formatFor, readEdited } from '../../formats/formats';
 import { channelsOf, recordedText, STREAMS, type Channel } from '../../model/channels';
 import { eventsIn, eventsOf, firstStep, type Fixture, type OneStep } from '../../model/fixture';
@@ -31,7 +32,7 @@ export function blessFixture(
   if (fixture.metadata.locked) {
     return { kind: 'refused', reason: LOCKED };
   }
-  const source = formatFor(fixture.source).withText(fixture, hunks);
+  const source = formatFor(fixture.source).withText(fixture, keepingWildcards(fixture, hunks, rules));
   const edited = typeof source === 'string' ? source : readEdit(fixture, source, hunks, actual, rules);
   if (typeof edited === 'string')
     return {

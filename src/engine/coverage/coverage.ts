@@ -56,7 +56,7 @@ export function findCoverage(files: readonly string[], projects: Projects): Cove
 /** A transcript's step may only set a variable, or open a block of the shell's. */
 function namesProgram(step: OneStep): boolean {
   const { script, args } = firstStep(step);
-  return script === undefined || !/^(?:\w+=|[({]|(?:if|for|while|until|case)?$)/.test(args[0] ?? '');
+  return script === undefined || !/^(?:\w+=|[({]|(?:export|if|for|while|until|case)?$)/.test(args[0] ?? '');
 }
 
 function outcomeOf(fixture: OneStep): Outcome {

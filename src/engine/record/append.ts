@@ -1,13 +1,14 @@
 import { LOCKED } from '../../compare/advice';
 import { findObstacle, loadFixture, NO_STEPS_IN_HARNESS } from '../../drivers/check';
 import { formatFor } from '../../formats/formats';
-import { stepAt, type Fixture } from '../../model/fixture';
+import { eventsOf, stepAt, type Fixture } from '../../model/fixture';
 import { terminalSize } from '../../model/terminal';
 import { fixtureTest } from '../../project/discover';
 import type { Projects } from '../../project/projects';
 import { describeEarlyPassword } from '../../record/passwords';
 import { remarksOn } from '../../record/remarks';
 import type { Pool } from '../pool';
+import { collectResults } from '../run';
 import { fixtureWriter, rewriteTo, type Buffers, type Rewrite } from '../write';
 import { describeProblem, type Person } from './person';
 import { planStep, recordStep, type NewRecording } from './record';
@@ -42,6 +43,9 @@ export async function appendStep(
   if (request.terminal && old && !old.metadata.terminal)
     return 'its steps run without a terminal, and all steps of a fixture run alike. Record a new fixture.';
 
+  const fault = old && (await findChangedOutputs(old, projects, pool, person));
+  if (fault) return fault;
+
   const size = old && terminalSize(old.metadata);
   const asOthers = size ? { ...request, terminal: size, fixedSize: true } : request;
   const planned = await planStep(source.value, old, asOthers, found.value, person);
@@ -53,9 +57,28 @@ export async function appendStep(
   const outcome = await fixtureWriter(buffers)(rewrite);
   if (outcome.kind !== 'written') return outcome.reason;
   person.say(`Added step ${fixture.steps.length} to ${person.nameOf(request.target)}`);
+  for (const { path, after } of rewrite.others ?? [])
+    person.say(`${after === undefined ? 'Deleted' : 'Wrote'} ${person.nameOf(path)}`);
   for (const warning of describeEarlyPassword(stepAt(fixture, -1), found.value.project.config.plainPrompts))
     person.say(`Warning: ${warning}`);
   for (const remark of remarksOn(stepAt(fixture, -1), fixtureTest(projects)(request.target), false))
     person.say(remark);
   return { fixture, rewrite };
+}
+
+/** A transcript expects its files at the end, and a new last step will write those expectations anew. So they must hold now. */
+async function findChangedOutputs(
+  old: Fixture,
+  projects: Projects,
+  pool: Pool,
+  { signal }: Person,
+): Promise<string | undefined> {
+  if (!old.transcript || eventsOf(old, 'file').length === 0) return undefined;
+  const [result] = await collectResults([old.source.path], projects, pool, { signal, once: true });
+  const holds =
+    result?.verdict === 'passed' ||
+    (result?.verdict === 'changed' && result.hunks.every(({ channel }) => channel === 'stdout'));
+  return holds
+    ? undefined
+    : `it expects files, and is ${result?.verdict ?? 'not run'}: ${result?.reason ?? ''}. Make it pass first.`;
 }

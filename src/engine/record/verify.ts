@@ -22,7 +22,8 @@ import { fixtureWriter, rewriteTo } from '../write';
 import { agrees, type Person } from './person';
 
 const LINES_SHOWN = 10;
-const MAY_BE_CLOCK = /\d:\d\d:\d|\d{10}|\d{4}-?\d\d-?\d\d[-_T]\d\d/;
+/** A hash may be of the time too, as a commit's is. */
+const MAY_BE_CLOCK = /\d:\d\d:\d|[\da-f]{7}|\d{4}-?\d\d-?\d\d[-_T]\d\d/;
 
 /** Replays a fresh recording once, if asked to. Where its output varies, it shows that and proposes masks. */
 export async function verifyRecording(

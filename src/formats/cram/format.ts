@@ -16,11 +16,8 @@ export const cram = transcriptFormat({
   findNoFixture(source) {
     if (PERL.test(source.text)) return 'it is a Perl test, not a cram file.';
     const margin = marginOf(source);
-    if (
-      margin === undefined ||
-      source.text.startsWith(`${margin}$ `) ||
-      source.text.includes(`\n${margin}$ `)
-    )
+    // With another indent it is a cram file all the same, whose fault reading reports.
+    if (margin === undefined || new RegExp(String.raw`(?:^|\n)(?:${margin}|[ \t]+)\$ `).test(source.text))
       return undefined;
     return `it is no cram file: no line starts with ${counted(margin.length, 'space')} and "$ ".`;
   },

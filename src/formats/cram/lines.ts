@@ -1,10 +1,10 @@
 import { splitLines, withoutNewline, type LineKey } from '../../base/lines';
 import { escapeRegExp } from '../../base/patterns';
-import type { Exit } from '../../model/exit';
+
 import type { Actual } from '../../model/run';
 import { ANY_NUMBER, ANY_TEXT, ANY_WORD } from '../../model/transcript';
 import { fitLines, wildcardPattern } from '../transcript/patterns';
-import type { ExpectedLine, Status } from '../transcript/syntax';
+import type { ExpectedLine, FittedStep, Status } from '../transcript/syntax';
 import {
   asBytes,
   ESC,
@@ -27,6 +27,8 @@ const WHOLE_LINES = new Map([
   [ANY_WORD, String.raw`\S+`],
 ]);
 
+const NO_STATUSES = ['[0]', '[256]', '[a]'];
+
 export const STATUS = /^\[([1-9]\d{0,2})\]$/;
 
 /** An expected line, which can also be asked about the line as the shell printed it. */
@@ -42,7 +44,7 @@ export function readLine(
   options: Options,
 ): Pick<CramLine, 'text' | 'followed' | 'takes' | 'fault'> {
   const meant = unescaped(spelt);
-  const pattern = patternIn(spelt);
+  const pattern = patternIn(spelt, ' '.repeat(options.indent));
   const [fault, matches] =
     typeof pattern === 'string'
       ? [`this pattern ${pattern}. Write it more simply, or as a (glob).`, undefined]
@@ -71,8 +73,14 @@ export function readLine(
   return { text, followed: `${plain}\n`, takes, fault };
 }
 
-function patternIn(spelt: string): ((bytes: string) => boolean) | string | undefined {
-  if (spelt.endsWith(RE)) return pythonPattern(asBytes(spelt.slice(0, -RE.length)));
+function patternIn(spelt: string, margin: string): ((bytes: string) => boolean) | string | undefined {
+  if (spelt.endsWith(RE)) {
+    // cram leaves the indent on the pattern and on the line.
+    if (spelt.startsWith('^'))
+      return 'starts with "^", which never matches, since cram puts the indent before it';
+    const pattern = pythonPattern(margin + asBytes(spelt.slice(0, -RE.length)));
+    return typeof pattern === 'string' ? pattern : (bytes) => pattern(margin + bytes);
+  }
   if (!spelt.endsWith(GLOB)) return undefined;
   const parts = [''];
   for (const [token] of asBytes(spelt.slice(0, -GLOB.length)).matchAll(/\\[*?\\]|./gs)) {
@@ -81,6 +89,10 @@ function patternIn(spelt: string): ((bytes: string) => boolean) | string | undef
   }
   const pattern = wildcardPattern(parts);
   return (bytes) => pattern.test(bytes);
+}
+
+export function isPattern(line: string): boolean {
+  return [RE, GLOB].some((ending) => withoutNewline(line).endsWith(ending));
 }
 
 export function mayRunLong({ written }: ExpectedLine): boolean {
@@ -95,7 +107,7 @@ export function fitOutput(
   key: LineKey,
   testName: string,
   options: Options,
-): { text: string; exit: Exit } {
+): FittedStep {
   const { output, folders } = actual;
   const real = new Map<string, string>();
   const printed = splitLines(output.stdout).flatMap((line) => {
@@ -136,15 +148,27 @@ export function fitOutput(
   // To cram a status is a line like any other, so a last line such as "[1]" may be either.
   const { code = 0 } = actual.exit;
   if (code === 0 && status.code !== undefined && printed.at(-1) === `[${status.code}]\n`)
-    return { text: fit(printed.slice(0, -1)).text, exit: { code: status.code } };
-  const isStatusPattern = /^\\?\[.*\] \((?:re|glob)\)\n$/.test(lines.at(-1)?.text ?? '');
-  const withStatus =
-    code !== 0 && status.code === undefined && isStatusPattern
-      ? fit([...printed.map(asWholeLine), `[${code}]\n`])
-      : undefined;
-  return withStatus?.fits
-    ? { text: withStatus.text, exit: { code: 0 } }
-    : { text: fit(printed).text, exit: actual.exit };
+    return { ...fit(printed.slice(0, -1)), exit: { code: status.code } };
+  const pattern = status.code === undefined ? statusPatternIn(lines) : undefined;
+  if (pattern && code !== 0 && pattern.takes(`[${code}]`)) {
+    const withStatus = fit([...printed.map(asWholeLine), `[${code}]\n`]);
+    // Where other text differs too, a pattern that takes more than statuses may have been meant for output.
+    if (withStatus.fits || !NO_STATUSES.some((line) => pattern.takes(line)))
+      return { ...withStatus, exit: { code: 0 } };
+  }
+  const fitted = { ...fit(printed), exit: actual.exit };
+  return pattern && code === 0 && !fitted.text.endsWith(pattern.text)
+    ? { ...fitted, divergence: 'succeeds, where its last line is a pattern for the status of a failure' }
+    : fitted;
+}
+
+/** The last line, if it is a pattern in brackets that takes a status. */
+function statusPatternIn(lines: readonly CramLine[]): CramLine | undefined {
+  const last = lines.at(-1);
+  if (!last || !/^\\?\[.*\] \((?:re|glob)\)\n$/.test(last.text)) return undefined;
+  return Array.from({ length: 255 }, (_, at) => `[${at + 1}]`).some((line) => last.takes(line))
+    ? last
+    : undefined;
 }
 
 /** cram ends a line at a carriage return that no newline follows, and notes that it has none. */

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { counted } from '../../base/display';
 import {
   errorAt,
   failure,
@@ -19,7 +20,16 @@ import {
   type Written,
   type WrittenStep,
 } from '../transcript/syntax';
-import { asLiteral, fitOutput, mayRunLong, readLine, spellLine, STATUS, type CramLine } from './lines';
+import {
+  asLiteral,
+  fitOutput,
+  isPattern,
+  mayRunLong,
+  readLine,
+  spellLine,
+  STATUS,
+  type CramLine,
+} from './lines';
 import { optionsOf, type Options } from './options';
 
 const SKIP_STATUS = 80;
@@ -51,7 +61,18 @@ export function parseCram(source: Source): Parsed<Written> {
   const options = given.value;
   const margin = ' '.repeat(options.indent);
   const isCrlf = options.dos2unix || new RegExp(String.raw`^${margin}\$ .*\r\n`, 'm').test(source.text);
-  const paragraphs = paragraphsOf(source, linesOf(source, isCrlf), margin);
+  const sourceLines = linesOf(source, isCrlf);
+  const misplaced = sourceLines.some(({ text }) => text.startsWith(`${margin}$ `))
+    ? undefined
+    : sourceLines.find(({ text }) => /^[ \t]+\$ /.test(text));
+  if (misplaced)
+    return failure(
+      errorAt(
+        placeOf(source, spanIn(misplaced)),
+        `no command of this file is indented by ${counted(margin.length, 'space')}. Indent them so, or set "indent" in .cramrc.`,
+      ),
+    );
+  const paragraphs = paragraphsOf(source, sourceLines, margin);
   if (!paragraphs.ok) return paragraphs;
 
   const matching: Matching = {};
@@ -84,6 +105,8 @@ export function parseCram(source: Source): Parsed<Written> {
       },
       skipStatus: SKIP_STATUS,
       mayRunLong: lines.some(mayRunLong),
+      isPattern,
+      keepsStatus: false,
       interruptedPattern: () => matching.span,
     },
     warnings: [
@@ -101,6 +124,12 @@ export function parseCram(source: Source): Parsed<Written> {
             ),
           ]
         : []),
+      ...Array.from(source.text.matchAll(/^\t+\$ /gm), ({ index, 0: start }) =>
+        warningAt(
+          placeOf(source, { offset: index, length: start.length }),
+          `this line is not run, since it starts with a tab. If it is a command, indent it by ${counted(margin.length, 'space')}.`,
+        ),
+      ),
       ...lines.flatMap(({ fault, span }) =>
         fault === undefined ? [] : warningAt(placeOf(source, span), fault),
       ),

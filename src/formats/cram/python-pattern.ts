@@ -1,6 +1,6 @@
 /*
  * cram matches bytes with Python's `re`. This gives the JavaScript pattern that matches the same lines, or refuses.
- * No line holds a newline, so the flags "s" and "m" change nothing.
+ * Flags are refused, since they must come first, and there cram has the indent.
  */
 
 /** Its message completes "this pattern". */
@@ -25,13 +25,9 @@ const HIGH_BYTES = 0xe000;
 
 /** Whether a line, given as bytes, matches; or why the pattern cannot be used, which completes "this pattern". */
 export function pythonPattern(bytes: string): ((line: string) => boolean) | string {
-  const [lead = '', flags = ''] = /^\(\?([aims]+)\)/.exec(bytes) ?? [];
   try {
     // cram appends its anchor to the text of the pattern, so only the last alternative has to reach the end.
-    const pattern = new RegExp(
-      `^(?:${translate(bytes.slice(lead.length))}$)`,
-      flags.includes('i') ? 'is' : 's',
-    );
+    const pattern = new RegExp(`^(?:${translate(bytes)}$)`, 's');
     return (line) =>
       pattern.test(
         line.replace(/[\x80-\xff]/g, (byte) => String.fromCharCode(HIGH_BYTES + byte.charCodeAt(0))),

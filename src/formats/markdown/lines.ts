@@ -2,7 +2,14 @@ import { splitLines, withoutNewline, type LineKey } from '../../base/lines';
 import { escapeRegExp } from '../../base/patterns';
 import type { Actual } from '../../model/run';
 import { ANY_IN_LINE, ANY_LINES, ANY_TEXT } from '../../model/transcript';
-import { anyFolder, fitLines, FOLDER, wildcardPattern, type Pattern } from '../transcript/patterns';
+import {
+  anyFolder,
+  fitLines,
+  FOLDER,
+  wildcardPattern,
+  type FittedText,
+  type Pattern,
+} from '../transcript/patterns';
 
 const ELLIPSIS = '...';
 const ANY = '[..]';
@@ -24,7 +31,7 @@ export function fitText(
   { folders }: Actual,
   key: LineKey,
   slashes: boolean,
-): { text: string; fits: boolean } {
+): FittedText {
   const start = folders?.start ?? '${retake.work}';
   const real = new Map<string, string>();
   const printed = splitLines(text).flatMap((whole) => {
@@ -50,6 +57,10 @@ export function fitText(
     const safe = withoutNewline(placed) === ELLIPSIS ? ANY + placed : placed;
     return slashes ? safe.replaceAll('\\', '/') : safe;
   });
+}
+
+export function isPattern(line: string): boolean {
+  return line.includes(ANY);
 }
 
 export function withWildcards(text: string): string {

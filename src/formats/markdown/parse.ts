@@ -16,19 +16,22 @@ import {
   endOf,
   spanIn,
   type ExpectedLine,
+  type FittedStep,
   type OutputFile,
   type Status,
   type Written,
   type WrittenStep,
 } from '../transcript/syntax';
 import { blocksOf, type BlockLine } from './blocks';
-import { asOutput, fitText, readLine, withWildcards } from './lines';
+import { asOutput, fitText, isPattern, readLine, withWildcards } from './lines';
 import { paragraphsOf, scriptOf, statusOf, type Paragraph } from './steps';
 
 /** A shell gives the status 128 + N for a program that signal N ended, and may say so in a line of its own. */
 const SIGNALLED = { from: 129, to: 192 };
 const SHELLS_WORD =
   /(?:Hangup|Quit|Illegal instruction|Aborted|Bus error|Floating point exception|Killed|Segmentation fault|Alarm clock|Terminated)(?: \(core dumped\))?\n$/;
+
+const NOT_FOUND = /not found$/m;
 
 /** `NAME.in` and `NAME.out`. */
 export function folderBeside(file: string, ending: 'in' | 'out'): string {
@@ -76,6 +79,8 @@ export function parseMarkdown(source: Source): Parsed<Written> {
       variables: ({ root }) => ({ COLUMNS: undefined, RETAKE_ROOT: root }),
       ownsFolder: folders.length > 0,
       mayRunLong: false,
+      isPattern,
+      keepsStatus: true,
     },
     inputFolder: folders.includes(inputs) ? inputs : undefined,
     outputFiles: files
@@ -108,12 +113,11 @@ export function parseMarkdown(source: Source): Parsed<Written> {
   return { ok: true, value: written };
 }
 
-/** An empty line before another command may only set the two apart, so the ends of blocks tell best. */
+/** An empty line before another command may only set the two apart, so only the ends of blocks tell. */
 function hasTrycmdHabit(file: string, paragraphs: readonly Paragraph[]): boolean {
-  const printing = paragraphs.filter(({ output }) => output.some(({ content }) => content !== ''));
-  const closes = ({ block, output }: Paragraph) => output.at(-1) === block.lines.at(-1);
-  const telling =
-    [printing.filter(closes), printing].find((some) => some.length > 0) ?? paragraphs.filter(closes);
+  const closing = paragraphs.filter(({ block, output }) => output.at(-1) === block.lines.at(-1));
+  const printing = closing.filter(({ output }) => output.some(({ content }) => content !== ''));
+  const telling = printing.length > 0 ? printing : closing;
   const ended = telling.filter(({ output }) => output.at(-1)?.content === '').length;
   return ended === 0 ? file.endsWith('.trycmd') : 2 * ended >= telling.length;
 }
@@ -150,7 +154,7 @@ function fitStep(
   actual: Actual,
   key: LineKey,
   isTrycmds: boolean,
-): { text: string; exit: Exit } {
+): FittedStep {
   const { code = 0 } = actual.exit;
   const ending =
     code === 0 ? undefined : code >= SIGNALLED.from && code <= SIGNALLED.to ? 'signal' : 'status';
@@ -170,7 +174,14 @@ function fitStep(
     !first.fits && mayLackNewline && (isTrycmds || shorter === '' || shorter.endsWith('\n'))
       ? fit(shorter)
       : undefined;
-  return { text: (other?.fits ? other : first).text, exit };
+  const { text, unchecked } = other?.fits ? other : first;
+  const isMissing = status.anyFailure && code === 127 && NOT_FOUND.test(printed) && !NOT_FOUND.test(text);
+  return {
+    text,
+    unchecked,
+    exit,
+    ...(isMissing && { divergence: 'fails only because a program is not found' }),
+  };
 }
 
 function spellStep(

@@ -1,4 +1,5 @@
 import type { LineKey } from '../../base/lines';
+import { pairLines } from '../../base/pair';
 import { ANY_TEXT } from '../../model/transcript';
 
 /** An expected line. */
@@ -12,6 +13,16 @@ export interface Pattern {
   /** It takes any number of lines. */
   anyLines?: boolean;
 }
+
+export interface FittedText {
+  text: string;
+  fits: boolean;
+  /** Unless it fits: the lines that were taken by a wildcard which takes any. */
+  unchecked?: string;
+}
+
+/** Only a pattern that says nothing of its line takes this one. */
+const ANY_LINE = 'q ?7\n';
 
 /** Beyond so many pairs of lines, what differs is compared from the top down. */
 const MAX_PAIRS = 1_000_000;
@@ -40,7 +51,7 @@ export function fitLines(
   printed: readonly string[],
   key: LineKey,
   rewrite: (line: string) => string,
-): { text: string; fits: boolean } {
+): FittedText {
   const [expectedKeys, printedKeys] = [expected.map(({ text }) => key(text)), printed.map(key)];
   const isEqual = (row: number, column: number) => expectedKeys[row] === printedKeys[column];
   const takes: Takes = (row, column) =>
@@ -48,23 +59,46 @@ export function fitLines(
   const whole = matchWhole(expected, printed.length, takes);
   const pairs = whole ?? matchMost(expected, printed.length, takes);
 
-  const parts: string[] = [];
+  const [parts, unchecked]: [string[], string[]] = [[], []];
   let [row, column] = [0, 0];
   for (const [nextRow, nextColumn] of [...pairs, [expected.length, printed.length] as Pair]) {
-    const between = expected.slice(row, nextRow);
-    const open = between.findIndex(({ anyLines }) => anyLines);
-    // Next to a wildcard for lines, each line that did not match has become the one in its place. The wildcard takes the rest.
-    const lines = printed.slice(column, nextColumn);
-    const lost = open === -1 ? 0 : between.length - 1 - between.findLastIndex(({ anyLines }) => anyLines);
-    for (const line of open === -1 ? lines : lines.splice(0, open)) parts.push(rewrite(line));
-    for (const { anyLines, text } of between) if (anyLines) parts.push(text);
-    for (const line of lost > 0 ? lines.slice(-lost) : []) parts.push(rewrite(line));
+    const [between, lines] = [expected.slice(row, nextRow), printed.slice(column, nextColumn)];
+    parts.push(unmatchedText(between, lines, rewrite));
     const { text, followed = text } = expected[nextRow] ?? {};
+    if (!whole && between.some(({ anyLines }) => anyLines)) unchecked.push(lines.join(''));
+    if (!whole && expected[nextRow]?.matches?.(ANY_LINE)) unchecked.push(printed[nextColumn] ?? '');
     const said = nextColumn < printed.length - 1 ? followed : text;
     parts.push((isEqual(nextRow, nextColumn) ? printed[nextColumn] : said) ?? '');
     [row, column] = [nextRow + 1, nextColumn + 1];
   }
-  return { text: parts.join(''), fits: whole !== undefined };
+  return { text: parts.join(''), fits: whole !== undefined, unchecked: unchecked.join('') || undefined };
+}
+
+/**
+ * What takes the place of expected lines that matched nothing. Next to a wildcard for lines, each has become the line
+ * in its place, or between two of them the line that is most like it. The wildcards take the rest.
+ */
+function unmatchedText(
+  expected: readonly Pattern[],
+  printed: readonly string[],
+  rewrite: (line: string) => string,
+): string {
+  const [first, last] = [
+    expected.findIndex(({ anyLines }) => anyLines),
+    expected.findLastIndex(({ anyLines }) => anyLines),
+  ];
+  if (first === -1) return printed.map(rewrite).join('');
+  const end = Math.max(first, printed.length - (expected.length - 1 - last));
+  const [open, taken] = [expected.slice(first, last + 1), printed.slice(first, end)];
+  const partners = pairLines(
+    open.flatMap(({ anyLines, text }) => (anyLines ? [] : text)),
+    taken,
+  );
+  const inner = open.map(({ anyLines, text }) => {
+    const line = anyLines ? undefined : taken[partners.shift() ?? -1];
+    return anyLines ? text : line === undefined ? '' : rewrite(line);
+  });
+  return [...printed.slice(0, first).map(rewrite), ...inner, ...printed.slice(end).map(rewrite)].join('');
 }
 
 type Pair = [row: number, column: number];

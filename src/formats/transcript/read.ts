@@ -12,7 +12,7 @@ import {
   type Source,
 } from '../../base/source';
 import { recordedText } from '../../model/channels';
-import { recordedExit, type Exit } from '../../model/exit';
+import { recordedExit } from '../../model/exit';
 import { storedName } from '../../model/file-names';
 import {
   firstStep,
@@ -25,7 +25,7 @@ import {
 import type { Actual } from '../../model/run';
 import { FORMAT } from '../../model/schema';
 import { isTraffic } from '../../model/traffic';
-import type { Syntax, Written, WrittenStep } from './syntax';
+import type { FittedStep, Syntax, Written, WrittenStep } from './syntax';
 import { assignTraffic, readTrafficFile } from './traffic-file';
 
 /** A transcript in the model, and all that is known of how it is written. */
@@ -137,7 +137,9 @@ function findPastedCommands(source: Source): Problem[] {
 }
 
 function fitStep(written: Written, own: WrittenStep, step: OneStep, actual: Actual, key: LineKey): Actual {
-  const { text, exit } = own.status.skipped ? recordedEnd(step) : written.fit(own, actual, key);
+  const { text, exit, unchecked, divergence } = own.status.skipped
+    ? recordedEnd(step)
+    : written.fit(own, actual, key);
   const files = new Map(actual.output.files);
   for (const file of files.size > 0 ? (written.outputFiles ?? []) : []) {
     const content = files.get(storedName(file.name));
@@ -147,10 +149,11 @@ function fitStep(written: Written, own: WrittenStep, step: OneStep, actual: Actu
     ...actual,
     exit: actual.endsShell ? actual.exit : exit,
     output: { ...actual.output, stdout: text, files },
+    fitting: actual.fitting ?? { printed: actual.output.stdout, unchecked, divergence },
   };
 }
 
-function recordedEnd(step: OneStep): { text: string; exit: Exit } {
+function recordedEnd(step: OneStep): FittedStep {
   return { text: recordedText(step, 'stdout'), exit: recordedExit(step) };
 }
 

@@ -2,7 +2,7 @@ import { splitLines, withoutNewline, type LineKey } from '../../base/lines';
 import type { Companion, Parsed, Problem, Source, Span } from '../../base/source';
 import type { Exit } from '../../model/exit';
 import type { Step } from '../../model/fixture';
-import type { Actual } from '../../model/run';
+import type { Actual, Fitting } from '../../model/run';
 import type { Transcript } from '../../model/transcript';
 import type { Edited, TranscriptTraits } from '../format';
 import type { Pattern } from './patterns';
@@ -30,7 +30,12 @@ export interface Written {
   /** The lines of the file's own that stand for a step's output and status, without their line ends. */
   spell(step: WrittenStep, lines: readonly (ExpectedLine | string)[], status: Status): string[] | string;
   /** What a step printed and how it ended, with each line that a pattern matches in the place of that line. */
-  fit(step: WrittenStep, actual: Actual, key: LineKey): { text: string; exit: Exit };
+  fit(step: WrittenStep, actual: Actual, key: LineKey): FittedStep;
+}
+
+export interface FittedStep extends Omit<Fitting, 'printed'> {
+  text: string;
+  exit: Exit;
 }
 
 export interface OutputFile {

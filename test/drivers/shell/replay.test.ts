@@ -141,6 +141,17 @@ describe('a step that never ends', () => {
   );
 });
 
+describe('the status of a Markdown step', () => {
+  check('.md', {
+    'is in $? for the next': [markdown('$ (exit 3)', '? 3', '$ echo $?', '3', '$ echo $?', '0'), 'passed'],
+    'is not taken for 0 when its mark is redirected': [
+      markdown('$ exec >log 2>&1; false'),
+      'errored',
+      /exec >file/,
+    ],
+  });
+});
+
 describe('a Markdown file', () => {
   check(
     '.md',

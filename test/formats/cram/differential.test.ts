@@ -68,6 +68,9 @@ const EDITS: ((line: string) => string)[] = [
   (text) => `${text.replace(/[^\w ]/g, '\\$&')} (re)`,
   (text) => `${text.replace(/[*?\\]/g, '\\$&')} (glob)`,
   (text) => text.replace(/ \([\w-]+\)$/, ''),
+  (text) => `^${text.replace(/[^\w ]/g, '\\$&')}$ (re)`,
+  (text) => `none|${text.replace(/[^\w ]/g, '\\$&')} (re)`,
+  (text) => `*${text.replace(/[^\w ]/g, '\\$&')} (re)`,
   () => '.* (re)',
   () => '* (esc) (glob)',
 ];

@@ -19,6 +19,8 @@ describe('reading a cram file', () => {
       scripts: ['cat <<END\na\n\nEND', 'true'],
     },
     'takes a "$" with no space for output': { text: step('$', '>x'), run: ['$\n>x\n'] },
+    'refuses commands with another indent': { text: 'A\n    $ x\n', error: /^2: no command .* 2 spaces/ },
+    'warns of a command after a tab': { text: '  $ x\n\t$ y\n', warning: /^2: .*starts with a tab/ },
     'refuses output that follows prose': { text: '  $ x\n\n  a\n', error: /^3: .*does not follow a command/ },
     'refuses a line of spaces before the first command': {
       text: '  \n  $ x\n',
@@ -52,7 +54,8 @@ describe('reading a cram file', () => {
   for (const [text, why] of [
     ['#!/usr/bin/perl\n\n=pod\n\n  $ prove\n', /Perl test/],
     ['use Test::More tests => 1;\n\n  $ x = 1;\n', /Perl test/],
-    ['Only prose\n    $ x\n', /no line starts with 2 spaces/],
+    ['Only prose\n$ x\n', /no line starts with 2 spaces/],
+    ['Another indent\n    $ x\n', /^$/],
     ['', /no cram file/],
     ['Title\r  $ x\r', /CR alone/],
     ['Use warnings well;\n  $ perl -e "use strict;"\n', /^$/],
@@ -140,6 +143,57 @@ describe('comparing with a cram file', () => {
   check('a.t', {
     'a status is shape': { text: step('[1]'), run: [['', 2]], verdict: 'diverged' },
     'a status that goes is shape': { text: step('[1]'), run: [''], verdict: 'diverged' },
+    'a pattern for a status does not take a success': {
+      text: step('a', '\\[[12]\\] (re)'),
+      run: ['a\n'],
+      verdict: 'diverged',
+    },
+    'a pattern for a status stays when the text changes': {
+      text: step('a', '\\[[12]\\] (re)'),
+      run: [['b\n', 1]],
+      blessed: step('b', '\\[[12]\\] (re)'),
+    },
+    'a pattern that may be for output takes no new failure': {
+      text: step('[*] (glob)'),
+      run: [['no\n', 1]],
+      verdict: 'diverged',
+    },
+    'a pattern has the indent before it': { text: step('*3 x (re)'), run: ['   3 x\n'] },
+    'an alternative has no indent before it': { text: step('a|b (re)'), run: ['b\n'], verdict: 'changed' },
+    'a pattern cannot start with an anchor': {
+      text: step('^a$ (re)'),
+      run: ['a\n'],
+      warning: /^2: /,
+      error: /^2: .*starts with "\^"/,
+    },
+    'a bless does not hide a crash under a wildcard': {
+      text: step('* (glob)', 'a'),
+      run: ['sh: 1: x: not found\nb\n'],
+      verdict: 'diverged',
+    },
+    'a pattern may spell a crash': {
+      text: step('*: not found (glob)', 'a'),
+      run: ['sh: 1: x: not found\nb\n'],
+      blessed: step('*: not found (glob)', 'b'),
+    },
+    '"divergeOn" sees what a wildcard takes': {
+      text: step('* (glob)'),
+      run: ['DEPRECATED\n'],
+      rules: { divergeOn: ['DEPRECATED'] },
+      verdict: 'diverged',
+    },
+    'a reworded pattern keeps a wildcard for what is masked': {
+      text: step('Added * (glob)', 'old 1'),
+      run: ['Created 8294c190-1b1c-4c1e-9d7a-0123456789ab\nnew 8294c190-1b1c-4c1e-9d7a-0123456789ab\n'],
+      rules: { masks: [{ name: 'uuid' }] },
+      blessed: step('Created * (glob)', 'new 8294c190-1b1c-4c1e-9d7a-0123456789ab'),
+    },
+    'a token is not blessed behind an escape': {
+      text: step('old * (glob)'),
+      run: [`at 12:00:01 “ghp_${'a1'.repeat(18)}”\n`],
+      rules: { masks: [{ name: 'time' }] },
+      refused: /GitHub token/,
+    },
     'a pattern for a status takes it': { text: step('\\[[12]\\] (re)'), run: [['', 2]] },
     'a pattern for any line takes no status': { text: step('* (glob)'), run: [['', 2]], verdict: 'diverged' },
     'a pattern that cannot be honoured is an error at its line': {

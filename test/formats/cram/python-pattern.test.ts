@@ -87,7 +87,7 @@ const soup = fc
 
 /** Such as real suites have. None may be refused. */
 const COMMON =
-  String.raw`\d+(\.\d+)?s .*/a\.t [0-9a-f]{40} (?i)a+ \s*b (a|b)\1 (?P<n>.)(?P=n) (?!a).* a|b \[[12]\] [^/]+$ \w{,3}`.split(
+  String.raw`\d+(\.\d+)?s .*/a\.t [0-9a-f]{40} \s*b (a|b)\1 (?P<n>.)(?P=n) (?!a).* a|b \[[12]\] [^/]+$ \w{,3}`.split(
     ' ',
   );
 

@@ -9,6 +9,26 @@ const step = (...lines: string[]) => block('console', '$ x', ...lines);
 
 describe('reading Markdown', () => {
   check('a.md', {
+    'takes empty lines between commands for no habit of trycmd': {
+      text: step('old', '', '$ y'),
+      run: ['C:\\dir\n', ''],
+      blessed: step('C:\\dir', '', '$ y'),
+    },
+    'keeps a line between two wildcards for lines': {
+      text: step('...', '3 passed, 0 failed', '...'),
+      run: ['start\n2 passed, 1 failed\nend\n'],
+      blessed: step('...', '2 passed, 1 failed', '...'),
+    },
+    'blesses no step with a crash under a wildcard': {
+      text: step('...', 'done'),
+      run: ['Traceback (most recent call last):\nfinished\n'],
+      verdict: 'diverged',
+    },
+    'takes a missing program for no failure of it': {
+      text: step('? failed', '...'),
+      run: [['sh: 1: x: not found\n', 127]],
+      verdict: 'diverged',
+    },
     'takes only the blocks that are marked to run': {
       text: [
         block('console', '$ a'),
