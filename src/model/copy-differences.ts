@@ -7,6 +7,9 @@ export type Fields = Map<string, Value>;
 /** Makes the stored data of a message, `to`, what `from` is in the fields that differ. */
 export function copyDifferences(differences: readonly Difference[], from: Fields, to: Fields): void {
   for (const { path } of differences) {
+    // Or the first header to be stored would bring all the others that the program sends.
+    if (path[0] === 'headers' && from.has('headers') && !to.has('headers'))
+      setInOrder(to, 'headers', new Map(), [...from.keys()]);
     for (const stored of storedPaths(path, to, from)) copyField(stored, from, to);
   }
 }

@@ -2,9 +2,10 @@ import { decodeBytes } from '../base/bytes';
 import { printValue, type Spacing, type Value } from '../base/values';
 import type { ProtocolName } from '../peers/protocols';
 import type { EventData } from './schema';
+import { printServerEvents, type ServerEvents } from './server-events';
 
 /** A body or frame as a fixture stores it. */
-export interface Content extends Spacing {
+export interface Content extends Spacing, ServerEvents {
   json?: Value;
   newline?: boolean;
   text?: string;
@@ -27,7 +28,7 @@ interface SharedFields {
 
 /** What an event's data and its message have in common. */
 export type MessageFields<Kind extends ProtocolName = ProtocolName> = {
-  [Each in Kind]: Omit<EventData<Each>, 'json' | 'payload'> & SharedFields;
+  [Each in Kind]: Omit<EventData<Each>, 'json' | 'payload' | 'sse'> & SharedFields;
 }[Kind];
 
 /** One step of an exchange: an event's data with its JSON exact. On its way over the wire it has `bytes` as content. */
@@ -36,7 +37,9 @@ export type Message<Kind extends ProtocolName = ProtocolName> = {
 }[Kind];
 
 /** The body or frame as it goes over the wire, apart from placeholders and compression. */
-export function contentOf({ json, indent, spaced, newline, text, lines, base64 }: Content): string {
+export function contentOf(content: Content): string {
+  const { json, indent, spaced, newline, sse, text, lines, base64 } = content;
+  if (sse) return printServerEvents(content);
   if (json !== undefined)
     return printValue(json, { indent, spaced: Boolean(indent) || spaced }) + (newline ? '\n' : '');
   return (

@@ -4,8 +4,10 @@ import * as is from '../base/checks';
 export const ofExchange = {
   peer: v.optional(is.name),
   id: v.optional(is.integer),
-  /** In format 2, which of a request's stored headers are compared. */
-  checked: v.optional(is.list(is.name)),
+  /** In format 2, a header that the request lacks is a difference too. A list names those of its own that are compared. */
+  checked: v.optional(
+    v.union([v.literal(true), is.list(is.name)], 'must be true, or a list of header names.'),
+  ),
 };
 
 export const headerValue = v.pipe(
@@ -35,4 +37,23 @@ export const content = {
   base64: v.optional(is.base64),
 };
 
-export const CONTENT_KEYS = Object.keys(content) as (keyof typeof content)[];
+const eventField = v.optional(
+  v.union(
+    [v.pipe(is.text, v.regex(/^[^\n]*$/, 'must be one line.')), is.integer],
+    'must be a string or a whole number.',
+  ),
+);
+
+const serverEvent = is.closed({
+  event: eventField,
+  id: eventField,
+  retry: eventField,
+  data: v.optional(v.unknown()),
+});
+
+export const serverEvents = {
+  sse: v.optional(is.list(v.lazy((item) => (is.isRecord(item) ? serverEvent : is.text)))),
+  crlf: v.optional(is.flag),
+};
+
+export const CONTENT_KEYS = Object.keys({ ...content, ...serverEvents });

@@ -31,7 +31,7 @@ export function trafficOf(fixture: Fixture): TrafficEvent[] {
 
 export function readMessage({ kind, exact, data }: TrafficEvent): Message {
   const isEncoded = protocolOf(kind).bodies === 'encoded';
-  const key = isEncoded ? 'payload' : 'json';
+  const key = isEncoded ? 'payload' : 'sse' in data ? 'sse' : 'json';
   const value = exact instanceof Map ? exact.get(key) : undefined;
   // An event may hold other keys, unchecked, and none of those is its content.
   const isForeign = (name: string) =>

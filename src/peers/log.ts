@@ -112,10 +112,16 @@ export class Log {
     if (!logged.message) return undefined;
     const opens = exchange.logged.find(({ message }) => message) === logged;
     const message = storedMessage(logged.message, this.placeholders);
-    const checked = opens ? this.matcherOf(exchange.peer).checkedIn(message) : undefined;
     const { kind, ...data } = message;
-    const peer = opens && exchange.peer !== PROXY ? exchange.peer : undefined;
-    return { kind, data: { peer, id: this.ids.get(exchange), ...data, checked } };
+    const id = this.ids.get(exchange);
+    if (!opens) return { kind, data: { id, ...data } };
+    const { checked, headers } = this.matcherOf(exchange.peer).recordedHeaders(message);
+    // What names the call comes before its headers, and its content after them.
+    const entries = Object.entries(data);
+    const at = entries.findIndex(([key]) => key === 'headers');
+    const head = Object.fromEntries(at < 0 ? entries : entries.slice(0, at));
+    const peer = exchange.peer === PROXY ? undefined : exchange.peer;
+    return { kind, data: { peer, id, ...head, checked, ...data, headers } };
   }
 
   private compact(logged: readonly Logged[]): void {

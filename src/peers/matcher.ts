@@ -66,23 +66,34 @@ export class Matcher {
     return new Map(this.meant(message)).set('headers', new Map(headers));
   }
 
-  /** The `checked` of a request that is being recorded. */
-  checkedIn(request: Message): string[] | undefined {
-    if (this.format < 2 || (!protocolOf(request.kind).alwaysChecked && !request.headers)) return undefined;
+  /** What a recording keeps of a request's headers. */
+  recordedHeaders({ kind, headers }: Message): Pick<Message, 'checked' | 'headers'> {
+    if (this.format < 2 || (!protocolOf(kind).alwaysChecked && !headers)) return { headers };
     const isIgnored = ignoring(this.rules.ignore);
-    const names = this.byRule(headerNames(request));
-    return names.filter((name) => !isIgnored(['headers', name]) && !isIgnored(['headers']));
+    const isCompared = (name: string, value: string) =>
+      this.byRule([name]).length > 0 &&
+      !isIgnored(['headers', name]) &&
+      !isIgnored(['headers']) &&
+      (this.listed.includes(name) || termsOf(name, value) !== undefined);
+    // The type says how the body is read. By a placeholder, recording again sees that an old value has become a secret.
+    const kept = Object.entries(headers ?? {}).filter(([spelt]) => {
+      const name = spelt.toLowerCase();
+      const value = headerOf(headers, name) ?? '';
+      return isCompared(name, value) || name === 'content-type' || value.includes('${secret.');
+    });
+    return { checked: true, headers: kept.length > 0 ? Object.fromEntries(kept) : undefined };
   }
 
   /**
-   * A recorded request says in `checked` which of its own headers count, and any that the program adds goes by the
-   * rule. One without `checked` was written by hand, and asks only for the headers that it has.
+   * A request with `checked` has all the headers that count, so any that the program adds goes by the rule. One
+   * without it was written by hand, and asks only for the headers that it has.
    */
   private comparedHeaders(recorded: Message, actual: Message): string[] {
     const stored = headerNames(recorded);
     const added = headerNames(actual).filter((name) => !stored.includes(name));
-    const checked = this.format < 2 ? undefined : recorded.checked?.map((name) => name.toLowerCase());
-    const names = checked ? [...checked, ...this.byRule(added)] : this.byRule(stored);
+    const checked = this.format < 2 ? undefined : recorded.checked;
+    const own = Array.isArray(checked) ? checked.map((name) => name.toLowerCase()) : this.byRule(stored);
+    const names = checked ? [...own, ...this.byRule(added)] : own;
     return [...names, ...this.listed].filter((name) => !this.listed.includes(`!${name}`));
   }
 

@@ -63,6 +63,7 @@ export const configSchema = is.closed({
   peers: v.optional(peers),
   proxy: v.optional(proxy),
   hosts: v.optional(hosts),
+  keepHeaders: v.optional(is.list(is.name)),
   network: v.optional(is.oneOf(['open', 'isolated'])),
   rewriteArgs: v.optional(is.list(is.closed({ pattern: is.pattern, to: is.argument }))),
   // A union would report one vague fault for the whole value, in place of the exact one inside it.

@@ -5,6 +5,7 @@ import { isOfTheMoment } from '../compare/headers';
 import { lineKey } from '../compare/masks';
 import type { Difference } from '../model/amendment';
 import { contentOf, headerOf, type Headers, type Message } from '../model/message';
+import { isIncidental } from '../peers/http/incidental-headers';
 import type { Matcher } from '../peers/matcher';
 import { protocolOf } from '../peers/protocols';
 
@@ -30,6 +31,8 @@ const APART = [
   'trailers',
   'path',
   'json',
+  'sse',
+  'crlf',
   'payload',
   'text',
   'lines',
@@ -48,13 +51,16 @@ export function findChanges(old: Message, now: Message, isRequest: boolean, matc
     const name = String(step);
     if (isOfTheMoment(name) || (keepsBody && FRAMING.test(name))) return true;
     if (keepsBody && OF_THE_BODY.test(name) && contentOf(old) !== contentOf(now)) return true;
-    // The matcher has had its say on the value of a request's header.
-    return isRequest && now.checked !== undefined && before !== undefined && after !== undefined;
+    // The matcher has had its say on a request's stored header. An older recording has headers that a new one leaves out.
+    return isRequest
+      ? now.checked !== undefined && before !== undefined
+      : after === undefined && isIncidental(name);
   };
   const key = (line: string) => withoutMoment(matcher.rules.key(line));
   const headers = findDifferences(headersOf(old), headersOf(now), { ...matcher.rules, key });
+  const apart = [...APART, ...(keepsBody ? ['chunked'] : []), ...((old.sse ?? now.sse) ? ['spaced'] : [])];
   const rest = (message: Message) =>
-    toValue(Object.fromEntries(Object.entries(message).filter(([name]) => !APART.includes(name))));
+    toValue(Object.fromEntries(Object.entries(message).filter(([name]) => !apart.includes(name))));
   return [
     ...content,
     ...headers.filter((each) => !isForgiven(each)),

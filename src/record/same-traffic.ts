@@ -1,4 +1,5 @@
 import { pairInOrder } from '../base/in-order';
+import { splitLines } from '../base/lines';
 import { remember } from '../base/remember';
 import { printValue, toValue, type Value } from '../base/values';
 import { copyDifferences } from '../model/copy-differences';
@@ -111,9 +112,24 @@ function renewMessage(
   if (secretsIn(now).join() !== secretsIn(data).join()) {
     data.clear();
     for (const [key, value] of now) data.set(key, value);
-  } else copyDifferences(changes, now, data);
+  } else {
+    if (is.message.sse) now.set('sse', withOldEvents(was.message, is.message, matcher));
+    copyDifferences(changes, now, data);
+  }
   if (is.message.checked) data.set('checked', is.message.checked);
   return isChanged;
+}
+
+/** The new server-sent events, with the recorded spelling of each that is equal under masks. */
+function withOldEvents(old: Message, now: Message, { rules }: Matcher): Value[] {
+  const events = [...(now.sse ?? [])];
+  const keyOf = ([, event]: [number, Value]) =>
+    splitLines(contentOf({ ...now, sse: [event] }))
+      .map(rules.key)
+      .join('');
+  for (const [[, event], [at]] of pairInOrder([...(old.sse ?? []).entries()], [...events.entries()], keyOf))
+    events[at] = event;
+  return events;
 }
 
 /** What has become a secret must leave the file, even where it is not compared. */

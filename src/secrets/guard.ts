@@ -173,7 +173,12 @@ function otherValues(fixture: Fixture): Text[] {
     else if (value instanceof Numeral && inPayload) add(value.spelling);
     for (const [key, item] of value instanceof Map || Array.isArray(value) ? value.entries() : []) {
       if (typeof key === 'string') add(key);
-      visit(item, spans?.parts?.get(key), span, inPayload || key === 'payload' || key === 'json');
+      visit(
+        item,
+        spans?.parts?.get(key),
+        span,
+        inPayload || ['payload', 'json', 'sse'].includes(String(key)),
+      );
     }
   };
   const { metadata, metadataSpans, steps } = fixture;

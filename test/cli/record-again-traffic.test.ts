@@ -21,11 +21,15 @@ describe('recording traffic again', () => {
       response.end(JSON.stringify({ state, n: 1 }, undefined, 2));
     });
   const withScript = (script: string, use: (project: TestProject) => Promise<void>) =>
-    withUpstream(server(), { files: { 'app.sh': script } }, async (project) => {
-      state = 'old';
-      await record(project, 'a', ['sh', 'app.sh']);
-      await use(project);
-    });
+    withUpstream(
+      server(),
+      { config: { keepHeaders: ['date', 'x-request-id'] }, files: { 'app.sh': script } },
+      async (project) => {
+        state = 'old';
+        await record(project, 'a', ['sh', 'app.sh']);
+        await use(project);
+      },
+    );
   before(function () {
     needsProgram(this, 'curl', '--version');
   });
@@ -42,7 +46,7 @@ describe('recording traffic again', () => {
         assert.equal(own.read(A), old.replace(/(?<=state\\?": \\?")old/g, 'new'));
       },
     );
-    assert.deepEqual(storedTraffic(project, 'a')[0]?.checked, ['accept', 'x-amz-target']);
+    assert.deepEqual(storedTraffic(project, 'a')[0]?.headers, { 'X-Amz-Target': 'Store.List' });
     await assertAllPass(project, 1);
     project.replace('app.sh', 'Store.List', 'Store.Drop');
     const { verdict, reason } = resultFor(await retakeJson(project, ['run']), A);
@@ -56,8 +60,8 @@ describe('recording traffic again', () => {
       await again(own);
       const changed = findHunks('stdout', old, own.read(A), exactly).flatMap(({ added }) => added);
       assert.deepEqual(
-        changed.map((line) => /"([\w-]+)/.exec(line)?.[1]),
-        ['Date', 'X-Request-Id', 'X-REQUEST-ID'],
+        changed.map((line) => line.match(/Date|X-Request-Id\W+id\d+/gi)),
+        [['Date', `X-Request-Id": "id${calls}`], [`X-REQUEST-ID: ID${calls}`]],
       );
     });
     await assertAllPass(project, 1);

@@ -41,7 +41,10 @@ describe('the headers of a request', () => {
       ...config
     }: { format?: number; kind?: string; matchHeaders?: string[] } = {},
   ) {
-    const recorded = { ...request(before, kind), checked: matcherOf(2).checkedIn(request(before, kind)) };
+    const recorded = {
+      ...request(before, kind),
+      ...matcherOf(2, config).recordedHeaders(request(before, kind)),
+    };
     return matcherOf(format, config)
       .differences(recorded, request(after, kind))
       .map(({ path }) => path[1]);
@@ -89,11 +92,22 @@ describe('the headers of a request', () => {
     );
   });
 
-  it('are listed as checked unless they are exempt or ignored', () => {
-    const matcher = matcherOf(2, { matchHeaders: ['own', '!prefer'], ignore: ['headers.depth'] });
-    assert.deepEqual(matcher.checkedIn(request({ Range: '', own: '', prefer: '', depth: '', date: '' })), [
-      'range',
-      'own',
-    ]);
+  it('are recorded if they are compared, say how the body is read, or hold a secret', () => {
+    const matcher = matcherOf(2, {
+      matchHeaders: ['own', '!prefer', '!content-type'],
+      ignore: ['headers.depth'],
+    });
+    const kept = { Range: '', own: '', 'Content-Type': 'a', 'x-note': '${secret.NOTE}' };
+    const sent = request({ ...kept, prefer: '', depth: '', date: '', accept: '*/*' });
+    assert.deepEqual(matcher.recordedHeaders(sent), { checked: true, headers: kept });
+  });
+
+  it('count only where a list in "checked" names them, or where they are new', () => {
+    const recorded = { ...request({ range: 'a', depth: 'a', own: 'a' }), checked: ['Own'] };
+    const differences = matcherOf(2).differences(recorded, request({ range: 'b', own: 'b', prefer: 'b' }));
+    assert.deepEqual(
+      differences.map(({ path }) => path[1]),
+      ['own', 'prefer'],
+    );
   });
 });

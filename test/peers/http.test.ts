@@ -69,7 +69,7 @@ describe('recording HTTP', () => {
 
   it('stores JSON as a value where that gives the same bytes, and else as text', () => {
     assert.equal(printed.get('json'), `${PRETTY}${ODD}{"a":1}`);
-    assert.match(project.read('json.session.json'), /"json": \{\s+"n": 9007199254740993,\s+"x": 1\.50/);
+    assert.match(project.read('json.session.json'), /"json": \{"n": 9007199254740993,\s+"x": 1\.50/);
     const [, , , odd, , chunked, ...rest] = storedTraffic(project, 'json');
     assert.deepEqual([odd?.text, chunked?.json, rest], [ODD, { a: 1 }, []]);
   });
@@ -91,7 +91,7 @@ describe('recording HTTP', () => {
 
   it('forwards the events of an endless stream at once, and saves them', () => {
     assert.equal(printed.get('endless'), 'data: 1\ndata: z\n');
-    assert.deepEqual([lastOf('endless')?.lines, lastOf('endless')?.open], [['data: z\n', '\n'], true]);
+    assert.deepEqual([lastOf('endless')?.sse, lastOf('endless')?.open], [[{ data: 'z' }], true]);
   });
 
   it('points links to the upstream at the peer', () => {
@@ -128,7 +128,7 @@ describe('a peer', () => {
   it('never contacts the upstream in a replay, and leaves a recording alone if only its date differs', async () => {
     let calls = 0;
     const server = serverOf((_, response) => response.setHeader('Date', `day ${++calls}`).end('hi'));
-    await withUpstream(server, {}, async (project) => {
+    await withUpstream(server, { config: { keepHeaders: ['date'] } }, async (project) => {
       await record(project, 'a', sh('curl -s $URL/a'));
       const again = await retake(project, ['record', '--again', '.', '--yes']);
       assert.match(again.stderr, /Upstreams: api at http:[^]*only timing or masked text differs/);

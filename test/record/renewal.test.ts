@@ -65,6 +65,17 @@ const SAME: Record<string, [EventJson[], EventJson[]]> = {
     sent({}, { json: { nonce: 1, job: 'job-1' } }),
     sent({}, { json: { nonce: 2, job: 'job-2' } }),
   ],
+  'the headers that a recording leaves out': [
+    [
+      get('/a', { peer: 'api', checked: true, headers: { 'User-Agent': 'a/1', Accept: '*/*' } }),
+      answer('ok', { headers: { Date: 'now', Server: 'a', 'Transfer-Encoding': 'chunked' } }),
+    ],
+    [get('/a', { peer: 'api', checked: true }), answer('ok', { chunked: true })],
+  ],
+  'server-sent events that were stored as text': [
+    streamed('data: {"a": 1}\n\n', 'data: b\n\n'),
+    served({}, { chunked: true, spaced: true, sse: [{ data: { a: 1 } }, { data: 'b' }] }),
+  ],
   'fewer chunks': [streamed('a', 'b', 'c'), streamed('abc')],
   'more chunks': [streamed('abc'), streamed('', 'ab', 'c')],
   'an order that the peer allows': [
@@ -76,6 +87,12 @@ const SAME: Record<string, [EventJson[], EventJson[]]> = {
 const CHANGED: Record<string, [EventJson[], EventJson[]]> = {
   'a header of an answer': [served({ 'x-mode': 'a' }), served({ 'x-mode': 'b' })],
   'the tag of the same body': [served({ etag: 'a' }), served({ etag: 'b' })],
+  'a header of an answer that is gone': [served({ 'x-mode': 'a', b: 'b' }), served({ b: 'b' })],
+  'a compared header that is gone': [
+    [get('/a', { peer: 'api', checked: true, headers: { range: 'a' } }), answer('ok')],
+    [get('/a', { peer: 'api', checked: true }), answer('ok')],
+  ],
+  'a server-sent event': [served({}, { sse: [{ data: [1] }] }), served({}, { sse: [{ data: [2] }] })],
   'a status': [served({}), served({}, { status: 201 })],
   'a checked header': [sent({ range: 'a' }), sent({ range: 'b' })],
   'a new header of a request': [sent({}), sent({ 'x-mode': 'a' })],

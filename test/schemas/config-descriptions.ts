@@ -47,6 +47,8 @@ export const CONFIG: Descriptions = {
   hosts: 'Hosts that the proxy neither records nor replays, by patterns such as "*.example.com".',
   'hosts.*': '"block" refuses its calls. "allow" passes them on to the real server, also in a replay.',
   network: '"isolated" leaves the program nothing but its peers and the proxy. Linux only.',
+  keepHeaders:
+    'Response headers to record although they tell only of the transport or the moment, such as "date". "*" keeps all.',
   rewriteArgs: "Changes to make in each of a fixture's arguments before its program starts.",
   'rewriteArgs[].pattern': 'A JavaScript regular expression for the part of an argument to replace.',
   'rewriteArgs[].to':

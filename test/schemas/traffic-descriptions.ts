@@ -4,8 +4,9 @@ export const OF_EXCHANGE: Descriptions = {
   peer: 'The peer that was called. Without it, the only peer of the protocol.',
   id: 'The same for the events of one exchange, where exchanges overlap. Without it, the latest exchange.',
   headers:
-    'Headers by name. Of a request, those in "checked" and in the peer\'s "matchHeaders" are compared.',
-  checked: "In format 2, the names of the request's stored headers that are compared.",
+    'Headers by name. Of a request, those that affect what the server does and those in the peer\'s "matchHeaders" are compared.',
+  checked:
+    'In format 2, true: a compared header that the program sends and this request lacks is a difference. A list says the same, and names the stored headers to compare.',
   'headers.*': 'Its value, or a list of values for one that is repeated.',
 };
 
@@ -15,7 +16,7 @@ const COMMON: Descriptions = {
   path: 'The path, with its query.',
   json: 'The content, as a JSON value.',
   indent: 'With "json": one level of its indentation. Without it, it is served on one line.',
-  spaced: 'With "json" on one line: a space follows each comma and colon.',
+  spaced: 'With "json" on one line, or with "sse": a space follows each comma and colon.',
   newline: 'With "json": a newline follows it.',
   text: 'The content, as text.',
   lines: LINES,
@@ -36,6 +37,13 @@ export const HTTP: Descriptions = {
     '"raw-deflate": deflate without zlib\'s header. "kept": stored as it came, and not compressed again.',
   checksums:
     'The headers, in lower case, whose checksum is computed from the body as it is served. By default, in format 2, all but "etag".',
+  chunked: 'True: the response is sent in chunks, with no length.',
+  sse: 'The content, as server-sent events. Each has its fields in their order, or is a text that is sent as it is.',
+  'sse[].event': 'The type of the event.',
+  'sse[].id': 'The id of the event.',
+  'sse[].retry': 'How many milliseconds a client is to wait before it connects again.',
+  'sse[].data': 'A string is sent as it is, with a "data:" for each line. Any other value is sent as JSON.',
+  crlf: 'With "sse": its lines end in CRLF.',
   open: 'True: the body does not end here, and the connection stays open.',
 };
 

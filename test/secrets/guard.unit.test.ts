@@ -47,6 +47,11 @@ describe('the check for leaks', () => {
     });
   }
 
+  it('finds a secret that is a number in a server-sent event', () => {
+    const response = event('http', { event: 'response', status: 200, sse: [{ data: { pin: 73825300 } }] });
+    assert.match(findLeak(fixtureOf([response]), undefined, secret('73825300')) ?? '', /secret PASS/);
+  });
+
   it('finds a secret that the JSON spells in its own way', () => {
     const { text } = fixtureOf([call({ auth: 'a&b"c' })]).source;
     const leak = findLeak(parsed(text.replace('&', '\\u0026')), undefined, secret('a&b"c'));

@@ -3,6 +3,7 @@ import { parseValue } from '../../json/parse-value';
 import type { Message } from '../../model/message';
 import type { Placeholders } from '../../project/placeholders';
 import type { Logged } from '../line';
+import { isEventStream } from './event-stream';
 
 /** After this much silence, the server meant the next bytes as a chunk of their own. */
 const PAUSE_MS = 50;
@@ -23,12 +24,14 @@ export function joinChunks(logged: readonly Logged[], placeholders: Placeholders
   const body = texts.join('');
   const isDocument =
     !open && (!body.isWellFormed() || (/^\s*[[{]/.test(body) && parseValue(body) !== undefined));
+  // It is cut into its events again when it is served.
+  const isOnePiece = isDocument || (isEventStream(pieces[0]?.message.headers) && /\n\r?\n/.test(body));
 
   const kept: { piece: Piece; text: string }[] = [];
   pieces.forEach((piece, index) => {
     const [text = '', current] = [texts[index], kept.at(-1)];
     const paused = piece.atMs - (pieces[index - 1]?.atMs ?? 0) >= PAUSE_MS;
-    const endsChunk = !isDocument && current?.text !== '' && (paused || texts[index - 1]?.endsWith('\n'));
+    const endsChunk = !isOnePiece && current?.text !== '' && (paused || texts[index - 1]?.endsWith('\n'));
     const staysApart = !piece.adjacent || (text !== '' && endsChunk);
     if (!current || staysApart) kept.push({ piece, text });
     else {

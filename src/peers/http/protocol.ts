@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import * as is from '../../base/checks';
 import { excerpt } from '../../base/display';
-import { headers, headerValue } from '../../model/traffic-schema';
+import { headers, headerValue, serverEvents } from '../../model/traffic-schema';
 import type { Protocol } from '../protocol';
 import { bodyOf, serverOf, targetOf } from '../web/fields';
 import { between, exchangeData, origin, path } from '../web/schema';
@@ -20,8 +20,10 @@ const schema = exchangeData(
     trailers: headers,
     coding: v.optional(is.oneOf(['raw-deflate', 'kept'])),
     checksums: v.optional(is.list(is.name)),
+    chunked: v.optional(is.flag),
     open: v.optional(is.flag),
     error: v.optional(is.text),
+    ...serverEvents,
   },
   { request: ['method', 'path'], response: ['status'] },
 );

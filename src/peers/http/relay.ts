@@ -7,6 +7,7 @@ import type { Caller, PeerContext } from '../line';
 import { isChecksum, usualChecksums, validChecksums } from '../web/checksums';
 import { codingOf, decoded, isEncoded, isText, rawDeflateIn } from '../web/codings';
 import { headersFrom } from '../web/headers';
+import { essentialHeaders } from './incidental-headers';
 import { isBodiless, limited } from './serve';
 
 type Head = Message<'http'>;
@@ -21,14 +22,13 @@ export function relay(
   const { statusCode: status = 200, statusMessage } = response;
   const reason = statusMessage === STATUS_CODES[status] ? undefined : statusMessage;
   const headers = headersFrom(response.rawHeaders);
-  const head: Head = { kind: 'http', event: 'response', status, reason, headers };
-  // A range of a compressed body cannot be decoded alone.
-  if (status === 206 && codingOf(head)) head.coding = 'kept';
   const bodiless = isBodiless(method, status);
   const hasLength = headerOf(headers, 'content-length') !== undefined;
   // One that ends with the connection is passed on in chunks, and a replay is to frame it the same.
-  if (!bodiless && !hasLength && headerOf(headers, 'transfer-encoding') === undefined)
-    head.headers = { ...headers, 'Transfer-Encoding': 'chunked' };
+  const chunked = (!bodiless && !hasLength) || undefined;
+  const head: Head = { kind: 'http', event: 'response', status, reason, chunked, headers };
+  // A range of a compressed body cannot be decoded alone.
+  if (status === 206 && codingOf(head)) head.coding = 'kept';
   const announced = [
     ...Object.keys(headers ?? {}),
     ...(headerOf(headers, 'trailer')?.split(/\s*,\s*/) ?? []),
@@ -39,7 +39,20 @@ export function relay(
       peerContext.warn(
         `the ${describePeer(peerContext.name)} got compressed text that it cannot decode, and stores it as it came. Secrets and links in it are not seen. If it has any, have the program ask for it whole and uncompressed.`,
       );
-    caller.deliver(message);
+    if (message.event !== 'response') {
+      caller.deliver(message);
+      return;
+    }
+    // The peer can count only a body that it has whole. The program gets no more headers than a replay will give it.
+    const framing = [
+      ...(bodiless || message.open ? [] : ['content-length']),
+      ...(/^chunked$/i.test(headerOf(headers, 'transfer-encoding') ?? '') ? ['transfer-encoding'] : []),
+    ];
+    // A server may repeat a header that the program sends, such as its id for the request.
+    const wanted = [peerContext.project.config.keepHeaders, peerContext.config.matchHeaders].flatMap(
+      (names) => names ?? [],
+    );
+    caller.deliver({ ...message, headers: essentialHeaders(message, framing, wanted) });
   };
   response.on('error', () => undefined);
   // A body with a length or a checksum is passed on whole, as a replay will pass it. Any other may never end.

@@ -3,10 +3,12 @@ import type { Transform } from 'node:stream';
 import { MAX_STREAM_BYTES, mebibytes } from '../../base/limits';
 import { unlessThrown } from '../../base/unless-thrown';
 import { headerOf, type Headers, type Message } from '../../model/message';
+import { FORMAT, formatOf } from '../../model/schema';
 import type { Caller, PeerContext } from '../line';
 import { usualChecksums, withChecksums } from '../web/checksums';
 import { codingOf, decoded } from '../web/codings';
 import { headerPairs, headersFrom, safelyOrdered } from '../web/headers';
+import { isEventStream, splitEvents } from './event-stream';
 
 const TOO_LARGE = `a body passed the limit of ${mebibytes(MAX_STREAM_BYTES)}. Make the program transfer less.`;
 
@@ -54,9 +56,19 @@ export function serveRequest(
   });
 }
 
+function isChunked({ chunked, open, headers, trailers }: Message<'http'>): boolean {
+  return (
+    !!(chunked || open || trailers) ||
+    ['transfer-encoding', 'trailer'].some((name) => headerOf(headers, name) !== undefined)
+  );
+}
+
 class Reply implements Caller<'http'> {
   private encoder: Transform | undefined;
   private flushed: Promise<unknown> = Promise.resolve();
+  private readonly format: number;
+  /** Each server-sent event is a chunk of its own, however the upstream or the fixture has cut them. */
+  private sendsEvents = false;
 
   constructor(
     private readonly peerContext: PeerContext,
@@ -64,9 +76,28 @@ class Reply implements Caller<'http'> {
   ) {
     // The date is the recorded one.
     response.sendDate = false;
+    this.format = formatOf(peerContext.replayed()?.metadata ?? { format: FORMAT });
   }
 
   deliver(message: Message<'http'>): void {
+    const { event, headers, trailers, open, bytes } = message;
+    if (event === 'response')
+      this.sendsEvents =
+        this.format >= 2 &&
+        isEventStream(headers) &&
+        isChunked(message) &&
+        (message.checksums ?? usualChecksums(message)).length === 0;
+    if (!this.sendsEvents || !bytes?.length) {
+      this.write(message);
+      return;
+    }
+    if (event === 'response') this.write({ ...message, open: true, trailers: undefined, bytes: undefined });
+    for (const text of splitEvents(bytes.toString('latin1')))
+      this.write({ kind: 'http', event: 'chunk', open: true, bytes: Buffer.from(text, 'latin1') });
+    if (!open) this.write({ kind: 'http', event: 'chunk', trailers });
+  }
+
+  private write(message: Message<'http'>): void {
     const { event, open, trailers } = message;
     const { response } = this;
     if (event === 'reset' || event === 'cut') {
@@ -98,10 +129,7 @@ class Reply implements Caller<'http'> {
     const bodiless = isBodiless(response.req.method, status);
     const coding = bodiless ? undefined : codingOf(message);
     const recordedLength = headerOf(headers, 'content-length');
-    const chunked =
-      open === true ||
-      !!trailers ||
-      ['transfer-encoding', 'trailer'].some((name) => headerOf(headers, name) !== undefined);
+    const chunked = isChunked(message);
     if (open) this.encoder = coding?.encoder();
     const body = coding && !open && (chunked || bytes.length > 0) ? coding.encode(bytes) : bytes;
     const checksums = open || bodiless ? [] : (message.checksums ?? usualChecksums(message));
@@ -114,7 +142,12 @@ class Reply implements Caller<'http'> {
       ...(!bodiless && { 'content-length': length }),
       ...(response.req.httpVersion === '1.0' && { 'transfer-encoding': undefined }),
     };
-    response.writeHead(status, reason, safelyOrdered(headerPairs(summed(headers), changes)).flat());
+    // A length that is not stored goes last, and is spelt as most servers spell it.
+    const fields =
+      this.format >= 2 && !bodiless && recordedLength === undefined
+        ? { ...headers, 'Content-Length': '' }
+        : headers;
+    response.writeHead(status, reason, safelyOrdered(headerPairs(summed(fields), changes)).flat());
     if (trailers) response.addTrailers(headerPairs(summed(trailers)));
     // `flushHeaders` encodes each byte above 127 once more.
     if (open && !bodiless) response.write('', 'latin1');

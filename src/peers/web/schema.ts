@@ -30,6 +30,10 @@ export function exchangeData<const T extends v.ObjectEntries>(entries: T, needs:
       'has more than one of "json", "text", "lines" and "base64". Choose one.',
     ),
     v.check(
+      (data) => !('sse' in data && ['json', 'text', 'lines', 'base64'].some((key) => key in data)),
+      'has other content beside "sse". Choose one.',
+    ),
+    v.check(
       (data) => missing(data) === undefined,
       ({ input }) => `has no "${missing(input) ?? ''}". Add it.`,
     ),

@@ -3,6 +3,7 @@ import { mapStrings } from '../../base/values';
 import { parseValue } from '../../json/parse-value';
 import { storedContent } from '../../model/draft';
 import { contentOf, headerOf, type Content, type Message } from '../../model/message';
+import { isEventStream, readServerEvents } from '../http/event-stream';
 
 /** In a stored multipart body, in place of the random one. */
 export const BOUNDARY = 'retake-boundary';
@@ -12,7 +13,11 @@ export function store<Live extends Message>(live: Live, restore: (text: string) 
   const message = mapStrings(rest as Live, restore);
   if (!bytes) return message;
   const text = restore(decodeBytes(bytes));
-  if (message.event !== 'request') return { ...message, ...readable(text, true) };
+  // A chunk has no headers to tell by.
+  const mayHoldEvents =
+    message.event === 'chunk' || (message.event === 'response' && isEventStream(message.headers));
+  const events = mayHoldEvents && !isBinary(text) ? readServerEvents(text) : undefined;
+  if (message.event !== 'request') return { ...message, ...(events ?? readable(text, true)) };
 
   const type = headerOf(message.headers, 'content-type') ?? '';
   const boundary = /^multipart\/.*\bboundary="?([^";]+)/i.exec(type)?.[1];
@@ -27,10 +32,14 @@ export function serve<Stored extends Message>(stored: Stored, expand: (text: str
   return { ...mapStrings(stored, expand), bytes: encodeBytes(expand(contentOf(stored))) };
 }
 
+function isBinary(text: string): boolean {
+  return !text.isWellFormed() || text.includes('\0');
+}
+
 /** With `exact`, JSON is stored as a value only if that prints as the same bytes again. */
 function readable(text: string, exact: boolean): Content {
   if (text === '') return {};
-  if (!text.isWellFormed() || text.includes('\0')) return { base64: encodeBytes(text).toString('base64') };
+  if (isBinary(text)) return { base64: encodeBytes(text).toString('base64') };
   const json = /^\s*[[{]/.test(text) ? parseValue(text) : undefined;
   if (json !== undefined) {
     if (!exact) return { json };
