@@ -80,7 +80,7 @@ function isToday({ before, after }: Difference): boolean {
   return !mayBeTime({ path: [], before, after }) && now.includes(today) && digitless(old) === digitless(now);
 }
 
-/** A path or a line of text is a single field, which an `ignore` would take whole. */
+/** A path, an argument or a line of text is a single field, which an `ignore` would take whole. */
 function masksFor(field: SentField, ofRequest: readonly SentField[], known: readonly Mask[]): Mask[] {
   const { path, before, after } = field;
   if (typeof before !== 'string' || typeof after !== 'string') return [];
@@ -89,7 +89,7 @@ function masksFor(field: SentField, ofRequest: readonly SentField[], known: read
   );
   const others = sent.filter((each) => each !== after);
   if (path[0] === 'path') return segmentMasks(after, others.length > 0 ? others : [before]);
-  if (path[0] !== 'text') return [];
+  if (path[0] !== 'text' && path[0] !== 'args') return [];
   const hunks = [before, ...others].map((each) => ({
     channel: 'stdout' as const,
     line: 0,

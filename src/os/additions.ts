@@ -11,10 +11,12 @@ export interface Additions {
   nodeScripts?: readonly string[];
   /** Shared libraries for every dynamically linked process to load first. */
   libraries?: readonly string[];
+  /** Told the environment of each command before it starts: its `own`, and the `whole` with all additions. */
+  onCommand?(own: NodeJS.ProcessEnv, whole: NodeJS.ProcessEnv): void;
 }
 
 export function withAdditions(env: NodeJS.ProcessEnv, all: readonly Additions[]): NodeJS.ProcessEnv {
-  return all.reduce((sofar, additions) => {
+  const whole = all.reduce((sofar, additions) => {
     const { variables, firstOnPath = [], nodeScripts = [], libraries = [] } = additions;
     const before = (name: string, values: readonly string[], separator: string) =>
       values.length > 0 && { [name]: [...values, sofar[name]].filter(Boolean).join(separator) };
@@ -28,4 +30,6 @@ export function withAdditions(env: NodeJS.ProcessEnv, all: readonly Additions[])
       ...before('LD_PRELOAD', libraries, ':'),
     };
   }, env);
+  for (const each of all) each.onCommand?.(env, whole);
+  return whole;
 }

@@ -4,7 +4,9 @@ import type { Fixture } from '../model/fixture';
 import type { Message } from '../model/message';
 import type { Additions } from '../os/additions';
 import type { PeerConfig, Upstream } from '../project/peer-config';
+import type { Placeholders } from '../project/placeholders';
 import type { Project } from '../project/project';
+import type { Comparison } from './faults';
 import type { Rewriter } from './links/rewriter';
 import type { Route } from './links/routes';
 import type { ProtocolName } from './protocols';
@@ -48,6 +50,9 @@ export interface PeerContext {
   name: string;
   config: PeerConfig;
   project: Project;
+  placeholders: Placeholders;
+  /** For files of its own. It goes when the run ends. */
+  folder: string;
   /** The fixture whose answers are served. Undefined while a step is recorded. */
   replayed: () => Fixture | undefined;
   /** A path in the config as an absolute one. */
@@ -60,6 +65,10 @@ export interface PeerContext {
   /** Only when recording. `ca` is the content of `upstreamCert`. */
   upstream: (Upstream & { ca: string | undefined }) | undefined;
   dial: Dial;
+  /** In a replay, how an opening differs from that of each call still to come, in their order. It opens no exchange. */
+  compareUnmade: (opening: Message) => Iterable<Comparison>;
+  /** Whether some process of the program is running, and not asleep. */
+  isBusy(): boolean;
   /** Resets the TCP connection under a socket, which may be one of TLS. */
   reset(socket: Socket): void;
   /** Ends the run as errored. `why` is a sentence, and then its remedy. Its place is the peer, unless given. */
@@ -72,7 +81,8 @@ export interface PeerContext {
 export interface StandInModule {
   /** It throws what a user can correct. */
   start: (peerContext: PeerContext) => StandIn | Promise<StandIn>;
-  rewriter: Rewriter;
+  /** Absent if its messages hold no links to an upstream. */
+  rewriter?: Rewriter;
 }
 
 /** One peer's protocol, for one run. */

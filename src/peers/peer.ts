@@ -12,7 +12,8 @@ import { LOOPBACK, type Port } from './port';
 import { protocolOf } from './protocols';
 import type { TrafficSite } from './traffic';
 
-export interface PeerSite extends TrafficSite, Pick<PeerContext, 'replayed' | 'dial' | 'fail'> {
+export interface PeerSite
+  extends TrafficSite, Pick<PeerContext, 'replayed' | 'dial' | 'compareUnmade' | 'fail'> {
   /** Some step of the run is recorded. */
   records: boolean;
   /** The run is behind the proxy. */
@@ -29,21 +30,49 @@ export async function startPeer(
   port: Port,
   site: PeerSite,
 ): Promise<StandIn> {
-  const { project, placeholders, replayed, dial, fail, warnLater: warn } = site;
+  const { project, placeholders, folder, replayed, dial, compareUnmade, fail, warnLater: warn } = site;
   const address = `${LOOPBACK}:${port.number}`;
-  const protocol = protocolOf(config.protocol);
-  const url = `${protocol.schemes[0]}${config.tls ? 's' : ''}://${address}`;
+  const { schemes, standIn: module } = protocolOf(config.protocol);
   const certificate = config.tls ? await loopbackCertificate() : undefined;
-  const cert = path.join(site.folder, `${name}.pem`);
+  const cert = path.join(folder, `${name}.pem`);
   if (certificate) writeFileSync(cert, certificate.cert);
-  placeholders.addPeer(name, { url, address, port: String(port.number), ...(certificate && { cert }) });
+  if (schemes) {
+    const url = `${schemes[0]}${config.tls ? 's' : ''}://${address}`;
+    placeholders.addPeer(name, { url, address, port: String(port.number), ...(certificate && { cert }) });
+  }
 
   const resolve = (given: string) => path.resolve(project.root, placeholders.expand(given));
   const upstream = site.records ? upstreamFor(config, resolve) : undefined;
   // The bundler takes in every file that fits this pattern.
-  const { start, rewriter } = (await import(`./${protocol.standIn}/stand-in.ts`)) as StandInModule;
-  // Later peers have no address yet, but all have one before the program starts.
+  const { start, rewriter } = (await import(`./${module}/stand-in.ts`)) as StandInModule;
   const route = new Route(name, config, address, site.proxied);
+  const plain: PeerContext = {
+    name,
+    config,
+    project,
+    placeholders,
+    folder,
+    replayed,
+    resolve,
+    route,
+    checksums: new Map(),
+    certificate,
+    upstream,
+    dial,
+    compareUnmade,
+    isBusy: () => site.isBusy(),
+    fail,
+    warn,
+    reset: (socket) => port.reset(socket),
+  };
+  const serve = async (context: PeerContext) => {
+    const started = await start(context);
+    port.serve((socket) => started.accept(socket));
+    return started;
+  };
+  if (!rewriter) return serve(plain);
+
+  // Later peers have no address yet, but all have one before the program starts.
   site.routes.push(route);
   const routes = () => [route, ...site.routes.filter((each) => each !== route)];
   const programSide = new ProgramSide(
@@ -53,23 +82,8 @@ export async function startPeer(
     site.foreignLinks,
   );
   placeholders.addReversal((text) => programSide.withPortPlaceholder(programSide.reverse(text)));
-  const peerContext: PeerContext = {
-    name,
-    config,
-    project,
-    replayed,
-    resolve,
-    route,
-    checksums: programSide.checksums,
-    certificate,
-    upstream,
-    dial: programSide.wrap(dial),
-    fail,
-    warn,
-    reset: (socket) => port.reset(socket),
-  };
-  const standIn = await start(peerContext);
-  port.serve((socket) => standIn.accept(socket));
+  const peerContext = { ...plain, checksums: programSide.checksums, dial: programSide.wrap(dial) };
+  const standIn = await serve(peerContext);
   const upstreamSide = new UpstreamSide(peerContext, routes, rewriter, programSide.reverse);
   const forward = upstreamSide.wrap(standIn.forward);
   return {

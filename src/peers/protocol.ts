@@ -2,6 +2,7 @@ import type { ExchangeEvent, Role } from '../model/exchanges';
 import type { EventOf, Fixture } from '../model/fixture';
 import type { Message, MessageFields } from '../model/message';
 import type { Placeholders } from '../project/placeholders';
+import type { Rewrite } from '../secrets/fields';
 import type { Logged } from './line';
 import type { ProtocolName } from './protocols';
 
@@ -9,8 +10,8 @@ import type { ProtocolName } from './protocols';
 export interface Protocol<Kind extends ProtocolName = ProtocolName, Schema = unknown> {
   /** The folder in `peers/` whose `stand-in.ts` serves it. Peers with one stand-in take each other's exchanges. */
   standIn: string;
-  /** Those that an upstream's URL may have. The first is also the peer's own. */
-  schemes: readonly [string, ...string[]];
+  /** Those that an upstream's URL may have. The first is also the peer's own. Absent if a peer stands for a program on PATH. */
+  schemes?: readonly [string, ...string[]];
   /** Set if its clients are given a bare `host:port`: the scheme that is then meant. */
   impliedScheme?: string;
 
@@ -33,8 +34,19 @@ export interface Protocol<Kind extends ProtocolName = ProtocolName, Schema = unk
   serve(stored: Message<Kind>, expand: (text: string) => string, more: boolean): Message<Kind>;
   /** Leaves of a recorded exchange as few events as serve the same. Those that go lose their message. */
   compact?(logged: readonly Logged[], placeholders: Placeholders): void;
-  /** What a replay answers at once to a recorded message, where the fixture need not say so. */
-  impliedAnswer?(recorded: Message<Kind>, second: Message | undefined): Message<Kind> | undefined;
+  /** What a replay answers at once to a recorded message, where the fixture need not say so. It then waits for `awaited`. */
+  impliedAnswer?(
+    recorded: Message<Kind>,
+    second: Message | undefined,
+    awaited: Message | undefined,
+  ): Message<Kind> | undefined;
+  /** Passes the named values that only this protocol has through `rewrite`. `isListed`: the peer's `credentials` has that name. */
+  rewriteFields?(
+    live: Message<Kind>,
+    opening: Message<Kind>,
+    rewrite: Rewrite,
+    isListed: (name: string) => boolean,
+  ): Message<Kind>;
 
   /** What counts of a stored message from the program but its headers, as named fields. */
   requestFields(message: Message<Kind>, rules: RequestRules): object;

@@ -1,10 +1,11 @@
+import { exec } from './exec/protocol';
 import { grpc } from './grpc/protocol';
 import { http } from './http/protocol';
 import type { Protocol } from './protocol';
 import { ws } from './ws/protocol';
 
 /** By the `kind` of their events, which is also a peer's `protocol` in the config. */
-export const PROTOCOLS = { http, ws, grpc };
+export const PROTOCOLS = { http, ws, grpc, exec };
 
 export type ProtocolName = keyof typeof PROTOCOLS;
 

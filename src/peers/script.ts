@@ -84,6 +84,10 @@ export class Script {
     };
   }
 
+  *compareUnmade(peer: string, actual: Message): Generator<Comparison> {
+    for (const { opening } of this.unmade.of(peer)) yield this.compare(opening, actual);
+  }
+
   isConsumedBefore(eventIndex: number): boolean {
     return (this.pacer.firstPending(0)?.event.index ?? Infinity) > eventIndex;
   }
@@ -204,7 +208,8 @@ export class Script {
     const { message, call } = scripted;
     const matcher = this.scriptContext.matcherOf(call.peer);
     this.scriptContext.sentValues.learn(() => [matcher.fieldsOf(message), matcher.fieldsOf(actual)]);
-    const implied = protocolOf(message.kind).impliedAnswer?.(message, call.scriptedMessages[1]?.message);
+    const [second, awaited] = [call.scriptedMessages[1], call.awaited.at(-1)];
+    const implied = protocolOf(message.kind).impliedAnswer?.(message, second?.message, awaited?.message);
     if (implied) call.caller?.deliver(implied);
     this.pacer.heard(call);
   }

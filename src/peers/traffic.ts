@@ -174,6 +174,10 @@ export class Traffic {
           replayed: () => this.script && this.fixture,
           records: this.mode.kind === 'record',
           dial: (opening, caller) => this.dial(name, opening, caller),
+          compareUnmade: (opening) => {
+            const redacted = this.credentials.watch(name, opening)(opening);
+            return this.script?.compareUnmade(name, storedMessage(redacted, site.placeholders)) ?? [];
+          },
           fail: (why, place) => this.fail(name, why, place),
           warnLater: (why) => this.warnings.push(why),
         };

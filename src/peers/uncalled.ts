@@ -1,6 +1,6 @@
 import type { Fixture } from '../model/fixture';
 import { CONFIG_NAME } from '../project/config';
-import { upstreamOf } from '../project/peer-config';
+import { standsForProgram, upstreamOf } from '../project/peer-config';
 import type { Project } from '../project/project';
 import { protocolOf } from './protocols';
 
@@ -19,10 +19,19 @@ export function describeUncalled(
     const authority = upstreamOf(peer)?.authority;
     return !called.has(name) && (recording || (authority !== undefined && given.includes(authority)));
   });
-  if (!uncalled[0]) return [];
-  const [first, { protocol }] = uncalled[0];
+  const programs = uncalled.filter(([, peer]) => standsForProgram(peer));
+  const servers = uncalled.filter(([, peer]) => !standsForProgram(peer));
+  const subject = (peers: typeof uncalled) => peers.map(([name]) => `peer "${name}"`).join(' and ');
+  const ofPrograms = programs[0]
+    ? [
+        `${subject(programs)} got no call. If the program starts it by its full path, or with a PATH of its own, the real one runs in every replay. Have it start "${programs[0][0]}" by name.`,
+      ]
+    : [];
+  if (!servers[0]) return ofPrograms;
+  const [first, { protocol }] = servers[0];
   const part = protocolOf(protocol).impliedScheme ? 'address' : 'url';
   return [
-    `${uncalled.map(([name]) => `peer "${name}"`).join(' and ')} got no call. If the program calls the server itself, so will every replay. Have it use \${peer.${first}.${part}}, through "env" in ${CONFIG_NAME} or an argument.`,
+    `${subject(servers)} got no call. If the program calls the server itself, so will every replay. Have it use \${peer.${first}.${part}}, through "env" in ${CONFIG_NAME} or an argument.`,
+    ...ofPrograms,
   ];
 }

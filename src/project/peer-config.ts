@@ -14,22 +14,54 @@ export const matchingRules = {
   credentials: v.optional(is.list(is.name)),
 };
 
-const peer = is.closed({
+const anyPeer = is.closed({
   protocol: is.oneOf(PROTOCOL_NAMES),
   upstream: v.optional(is.name),
   upstreamCert: v.optional(is.name),
   tls: v.optional(is.flag),
   ...matchingRules,
+  matchEnv: v.optional(is.list(is.variableName)),
   protos: v.optional(v.lazy((value) => (is.isRecord(value) ? protosObject : protoFiles))),
   reflection: v.optional(is.flag),
 });
 
-export const peers = is.map(
-  v.pipe(is.name, v.regex(/^[\w-]+$/, 'cannot stand in a placeholder. Use letters, digits, "_" and "-".')),
-  peer,
-);
+export type PeerConfig = v.InferOutput<typeof anyPeer>;
 
-export type PeerConfig = v.InferOutput<typeof peer>;
+const OF_SERVERS = ['upstream', 'upstreamCert', 'tls', 'matchHeaders', 'protos', 'reflection'];
+
+/** What does not go with a peer's protocol. */
+const checkByProtocol = v.rawCheck<Record<string, PeerConfig>>(({ dataset, addIssue }) => {
+  if (!dataset.typed) return;
+  const input = dataset.value;
+  for (const [name, value] of Object.entries(input)) {
+    const isProgram = standsForProgram(value);
+    const step = { type: 'object', origin: 'key', input, key: name, value } as const;
+    if (isProgram && !/^\w[\w.+-]*$/.test(name))
+      addIssue({ message: 'is no name of a program on PATH. Write it without its folder.', path: [step] });
+    if (!isProgram && !/^[\w-]+$/.test(name))
+      addIssue({ message: 'cannot stand in a placeholder. Use letters, digits, "_" and "-".', path: [step] });
+    for (const key of (isProgram ? OF_SERVERS : ['matchEnv']).filter((each) => each in value))
+      addIssue({
+        message: `means nothing for the protocol "${value.protocol}". Remove it.`,
+        path: [
+          { ...step, origin: 'value' },
+          { ...step, input: value, key },
+        ],
+      });
+  }
+});
+
+export const peers = v.pipe(is.map(is.name, anyPeer), checkByProtocol);
+
+/** Such a peer has no address. It is found on PATH by its name, and so is the real program. */
+export function standsForProgram({ protocol }: PeerConfig): boolean {
+  return !protocolOf(protocol).schemes;
+}
+
+/** Whether a run has a stand-in for the program of this name. */
+export function hasStandIn(program: string, all: Readonly<Record<string, PeerConfig>> = {}): boolean {
+  return Object.entries(all).some(([name, peer]) => name === program && standsForProgram(peer));
+}
 
 export interface Upstream {
   host: string;
@@ -46,7 +78,7 @@ export function upstreamOf({ upstream = '', protocol }: PeerConfig): Upstream | 
   const { schemes, impliedScheme } = protocolOf(protocol);
   const text = impliedScheme && /^[^/]+:\d+$/.test(upstream) ? `${impliedScheme}://${upstream}` : upstream;
   const url = URL.canParse(text) ? new URL(text) : undefined;
-  if (!url?.hostname || !schemes.includes(url.protocol.slice(0, -1))) return undefined;
+  if (!url?.hostname || !schemes?.includes(url.protocol.slice(0, -1))) return undefined;
   const secure = schemes.some((scheme) => url.protocol === `${scheme}s:`);
   const usualPort = secure ? 443 : 80;
   return {
@@ -63,7 +95,7 @@ export function findUpstreamFault(peer: PeerConfig): string | undefined {
   const { upstream, protocol } = peer;
   if (upstream === undefined) return undefined;
   if (!upstreamOf(peer))
-    return `is not a URL for ${protocol}. Write it as "${protocolOf(protocol).schemes[0]}://HOST:PORT" in the config.`;
+    return `is not a URL for ${protocol}. Write it as "${protocolOf(protocol).schemes?.[0] ?? ''}://HOST:PORT" in the config.`;
   return /^(?:[^/]*\/\/)?[^/]*@|\?/.test(upstream)
     ? 'has a user name, a password or a query, which a peer does not send. Have the program send it.'
     : undefined;

@@ -13,7 +13,7 @@ import {
 } from '../model/fixture';
 import { originOf } from '../model/traffic';
 import { CONFIG_NAME } from './config';
-import { peersOfCall } from './peer-config';
+import { peersOfCall, standsForProgram } from './peer-config';
 import { placeholdersIn } from './placeholders';
 import type { Project } from './project';
 import { usesProxy } from './proxy-config';
@@ -63,6 +63,11 @@ export function findUnknownPeer(fixture: Fixture, { config }: Project): Problem 
       );
     if (family !== 'peer') continue;
     const peer = config.peers && Object.hasOwn(config.peers, name) ? config.peers[name] : undefined;
+    if (peer && standsForProgram(peer))
+      return errorAt(
+        placeOfCommand(fixture),
+        `\${${placeholder}} has no value, since that peer is a program. Start it by its name.`,
+      );
     if (peer && (part !== 'cert' || peer.tls)) continue;
     const remedy = peer
       ? `a certificate. Set "tls": true for "${name}"`

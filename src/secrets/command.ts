@@ -47,15 +47,27 @@ export function hideInCommand(args: readonly string[], label = '‹hidden›'): 
   return replaceSpans(text, hidden).split(GAP).slice(1);
 }
 
+/** `args` with what `rewrite` gives in place of each secret, and of the value of each name that `isListed`. */
+export function rewriteCommand(
+  args: readonly string[],
+  rewrite: (secret: CommandSecret) => string | undefined,
+  isListed: (name: string) => boolean,
+): string[] {
+  const text = joined(args);
+  const rewritten = spansIn(text, isListed).map((span) => ({ ...span, text: rewrite(span) ?? span.value }));
+  return replaceSpans(text, rewritten).split(GAP).slice(1);
+}
+
 function joined(args: readonly string[]): string {
   return args.map((arg) => GAP + arg).join('');
 }
 
-function spansIn(text: string): (Span & CommandSecret)[] {
+function spansIn(text: string, isListed?: (name: string) => boolean): (Span & CommandSecret)[] {
   return [...FORMS, ...LOGINS].flatMap((pattern) =>
     [...text.matchAll(pattern)].flatMap(({ groups: { name, value = '' } = {}, indices }) => {
       const [from = 0, to = 0] = indices?.groups?.value ?? [];
-      const isSecret = name === undefined ? !value.startsWith('$') : seemsSecret(name, value);
+      const isSecret =
+        name === undefined ? !value.startsWith('$') : isListed?.(name) || seemsSecret(name, value);
       return isSecret && !value.includes('${secret.') ? { name: name ?? 'login', value, from, to } : [];
     }),
   );

@@ -78,6 +78,7 @@ export class Credentials {
     const { format, redactor } = this.findings;
     const protocol = protocolOf(opening.kind);
     const call = () => {
+      if ((opening.method ?? opening.path) === undefined) return redactor.hide(protocol.callName(opening));
       const path = opening.path && redactor.hide(opening.path).replace(/\?.*/s, '');
       return [opening.method, path].filter((part) => part !== undefined).join(' ');
     };
@@ -88,7 +89,9 @@ export class Credentials {
       const isHandshake = protocol.isHandshake?.(message) ?? false;
       const take = (field: Field, byShape?: boolean) =>
         this.take(field, { issued, byShape, call, sent, isHandshake });
-      const redacted = rewriteHead(message, take);
+      const isListed = (name: string) => this.given.get(this.keyOf(name)) === true;
+      const redacted =
+        protocol.rewriteFields?.(message, opening, take, isListed) ?? rewriteHead(message, take);
       if (format < 2) return redacted;
 
       const isPiece = protocol.bodies === 'chunked' && issued;
@@ -149,6 +152,11 @@ export class Credentials {
 
   private likelihoodOf({ kind, name, header, value }: Field, issued: boolean): Likelihood {
     const isLogin = header !== undefined && kind === 'header' && name === 'password';
+    // The protocol has picked these out already.
+    if (kind === 'argument' || kind === 'variable' || kind === 'stream') {
+      if (this.given.get(this.keyOf(name)) === false) return 'ordinary';
+      return likelihoodOf(name, value, 'parameter') === 'certain' ? 'certain' : 'possible';
+    }
     if (this.findings.format < 2)
       return this.isOfFormat1(kind === 'cookie' || isLogin ? (header ?? '') : name) ? 'certain' : 'ordinary';
     const given =
@@ -188,7 +196,7 @@ export function mayHideScheme(values: readonly unknown[]): boolean {
 
 /** Whether the program sends it. */
 export function isSent(message: Message): boolean {
-  return ['request', 'open', 'send'].includes(message.event) || ('by' in message && message.by === 'client');
+  return protocolOf(message.kind).describe(message).outbound || ('by' in message && message.by === 'client');
 }
 
 /** A body or frame, unless it is binary, in which a value cannot change its length. */

@@ -3,7 +3,7 @@ import { mapHeaders, type Message } from '../model/message';
 
 /** A named value in traffic, which may be a credential. */
 export interface Field {
-  kind: 'header' | 'query key' | 'cookie' | 'field';
+  kind: 'header' | 'query key' | 'cookie' | 'field' | 'argument' | 'variable' | 'stream';
   name: string;
   /** The header that it is a part of. */
   header?: string;

@@ -1,5 +1,6 @@
 import { availableParallelism, cpus, loadavg } from 'node:os';
 import { bulk, large } from './blessing';
+import { childPrograms } from './child-programs';
 import { editor } from './editor';
 import { go } from './go';
 import { grouping } from './grouping';
@@ -28,6 +29,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   terminal,
   longRecording,
   peers,
+  childPrograms,
   go,
 };
 

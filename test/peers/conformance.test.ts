@@ -4,9 +4,9 @@ import type { Server } from 'node:http';
 import { connect, createServer, type AddressInfo } from 'node:net';
 import path from 'node:path';
 import { WebSocketServer } from 'ws';
-import { PROTOCOL_NAMES, type ProtocolName } from '../../src/peers/protocols';
+import { PROTOCOL_NAMES, protocolOf, type ProtocolName } from '../../src/peers/protocols';
 import { resultFor, retakeJson, type JsonReport } from '../support/cli';
-import { TestProject } from '../support/project';
+import { TestProject, type Files } from '../support/project';
 import { startLab } from './grpc/server';
 import { record, serverOf, type Stored } from './support';
 import { CLIENT } from './ws-client';
@@ -24,6 +24,8 @@ interface Sample {
   /** What that prints for "a" and "b". */
   prints: string;
   peer?: object;
+  /** Of the project, given the port at which the upstream's connections are counted. */
+  files?(port: number): Files;
 }
 
 const FETCH = `for (const body of process.argv.slice(1))
@@ -64,6 +66,13 @@ const SAMPLES: Partial<Record<ProtocolName, Sample>> = {
     prints: '0a0161\nstatus 0\n0a0162\nstatus 0\n',
     peer: { reflection: false },
   },
+  exec: {
+    start: () => listen(serverOf((_, response, body) => response.end(body))),
+    command: (letters) => ['sh', '-c', 'for each; do api send $each; done', 'sh', ...letters],
+    prints: 'a\nb\n',
+    peer: { upstream: undefined },
+    files: (port) => ({ 'bin/api': `#!/bin/sh\ncurl -s -d $2 http://127.0.0.1:${port}; echo\n` }),
+  },
 };
 
 /** What the program sends in place of "a" and "b", and the reason that it diverges for. */
@@ -90,10 +99,13 @@ async function recordAndReplay(protocol: ProtocolName, sample: Sample) {
   });
   try {
     await once(counter.listen(0, '127.0.0.1'), 'listening');
-    const api = { protocol, upstream: `http://127.0.0.1:${(counter.address() as AddressInfo).port}` };
+    const { port } = counter.address() as AddressInfo;
+    const api = { protocol, upstream: `http://127.0.0.1:${port}` };
     const env = { URL: '${peer.api.url}', LAB_URL: '${peer.api.url}' };
+    const lead = protocolOf(protocol).schemes ? { env } : { path: ['bin'] };
     const project = TestProject.create({
-      'retake.jsonc': JSON.stringify({ env, peers: { api: { ...api, ...sample.peer } } }),
+      'retake.jsonc': JSON.stringify({ ...lead, peers: { api: { ...api, ...sample.peer } } }),
+      ...sample.files?.(port),
     });
     const printed = await record(project, 'same', sample.command(['a', 'b']));
     const whenRecording = connections;

@@ -22,9 +22,9 @@ export const CONFIG: Descriptions = {
   secrets: 'Names of variables that hold secrets. Fixtures store ${secret.NAME} in place of their values.',
   allowCredentials: 'Regular expressions for made-up credentials that may be stored in fixtures.',
   plainPrompts: 'Regular expressions for prompts whose answers are not passwords, and are stored as typed.',
-  peers: 'Servers that the program calls, by name. Each run gets a stand-in for each.',
-  'peers.*': 'A server that the program calls.',
-  'peers.*.protocol': 'What the server speaks.',
+  peers: 'Servers and programs that the program calls, by name. Each run gets a stand-in for each.',
+  'peers.*': 'A server or a program that the program calls.',
+  'peers.*.protocol': 'What the server speaks, or "exec" for the program of this name on PATH.',
   'peers.*.upstream': 'The address of the real server, for recording.',
   'peers.*.upstreamCert': "A PEM file, from the root, of the upstream's certificate or its authority's.",
   'peers.*.tls': 'True: the stand-in speaks TLS, with the certificate that ${peer.NAME.cert} names.',
@@ -32,6 +32,7 @@ export const CONFIG: Descriptions = {
   'peers.*.ignore':
     'Request fields that vary, each as the end of a dotted path: "id", "query.ts", "items.*.at".',
   'peers.*.matchHeaders': 'Request headers to compare besides the default ones. "!name" exempts one.',
+  'peers.*.matchEnv': 'For "exec", variables to compare besides the default ones. "!NAME" exempts one.',
   'peers.*.credentials':
     'More names of credentials: headers, query keys, cookies and fields of bodies. "!name" exempts one.',
   'peers.*.protos': 'For gRPC, the .proto files of its services: a list, or "files" and "importPaths".',

@@ -1,6 +1,6 @@
 import { BASE64, FOLDER, LINES, LINK, SHARED, TEXT, type Descriptions } from './descriptions';
 import { GRPC } from './grpc-descriptions';
-import { HTTP, WS } from './traffic-descriptions';
+import { EXEC, HTTP, WS } from './traffic-descriptions';
 
 const SIGNAL = '"interrupt", "terminated", or a name such as "SIGHUP".';
 
@@ -99,6 +99,7 @@ export const EVENTS: Record<string, Descriptions> = {
   http: HTTP,
   ws: WS,
   grpc: GRPC,
+  exec: EXEC,
   exit: {
     '': 'The run ended. With no such event and no "run_error", it succeeded.',
     run_error: 'The error message, as in "metadata". If it is there, the run failed.',

@@ -47,6 +47,23 @@ export const HTTP: Descriptions = {
   open: 'True: the body does not end here, and the connection stays open.',
 };
 
+export const EXEC: Descriptions = {
+  ...Object.fromEntries(
+    Object.entries(COMMON).filter(([key]) => !/^(?:headers|origin|path|error)/.test(key)),
+  ),
+  '': 'One step of a call of a child program.',
+  peer: 'The program that was called.',
+  event:
+    'A "call", more "stdin", its "close" or a "signal"; or from the child: "stdout", "stderr" or "exit".',
+  args: "The arguments of a call, without the program's name.",
+  cwd: 'The folder of a call, if it is not the scratch folder.',
+  env: 'The variables of a call that are compared.',
+  'env.*': 'Its value.',
+  open: "True: the child's stdin did not end after the content of this call.",
+  code: 'The status that the child exits with. By default 0.',
+  signal: 'The signal that the child is sent, or that ends it.',
+};
+
 export const WS: Descriptions = {
   ...COMMON,
   '': 'One step of a WebSocket connection.',

@@ -8,6 +8,7 @@ import { RUNS_SHELL_SCRIPTS } from '../../os/platform';
 import { commandsIn } from '../../project/command-words';
 import { CONFIG_NAME } from '../../project/config';
 import { interpreterOf } from '../../project/init/shebang';
+import { hasStandIn } from '../../project/peer-config';
 import { placeholdersIn, type Placeholders } from '../../project/placeholders';
 import type { Project } from '../../project/project';
 import { withFirstOnPath } from './environment';
@@ -99,6 +100,9 @@ function shimText(name: string, command: readonly string[], own: string | undefi
     'export RETAKE_DEPTH=$((RETAKE_DEPTH + 1))',
     `[ $RETAKE_DEPTH -le ${DEEPEST} ] || { ${fail(`"${name}" under "programs" in ${CONFIG_NAME} starts itself without end. Have it name the installed program by its full path.`, 126)}; }`,
     ...(own ? [`case $PATH in *${entry}*) PATH=\${PATH%%${entry}*}\${PATH#*${entry}};; esac`] : []),
+    ...(given !== name && hasStandIn(given, site.project.config.peers)
+      ? [`exec ${command.map(inQuotes).join(' ')} "$@"`]
+      : []),
     ...files.map(
       (file) =>
         `[ -f ${inQuotes(file)} ] && [ -x ${inQuotes(file)} ] && exec ${[file, ...leading].map(inQuotes).join(' ')} "$@"`,

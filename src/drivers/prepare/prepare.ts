@@ -183,7 +183,8 @@ export function resolveCommand(
     : undefined;
   const [given = program, ...leading] = mapped ?? [];
   const from = mapped ? project.root : cwd;
-  const executable = findExecutable(given, from, env);
+  // A peer's stand-in comes first here too, or the real program would run in every replay.
+  const executable = findExecutable(given, from, withAdditions(env, additions));
   if (executable) {
     // A path from the root would mislead a program that finds itself by its name, as a venv's Python does.
     // So would a name that leads to a shim.

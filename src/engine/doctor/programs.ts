@@ -17,6 +17,7 @@ import type { Command } from '../../os/launch';
 import { CONFIG_NAME } from '../../project/config';
 import { interpreterOf } from '../../project/init/shebang';
 import { manifestBuilding } from '../../project/init/survey';
+import { hasStandIn } from '../../project/peer-config';
 import { placeholdersFor } from '../../project/placeholders';
 import type { Examination } from './examination';
 import { configPlace } from './findings';
@@ -109,6 +110,7 @@ async function checkCommand(args: readonly string[], where: Place, prepared: Ima
       ? placesSearched(program, prepared.cwd, prepared.env)
       : placesSearched(placeholders.expand(mapped), project.root, prepared.env);
 
+  if (hasStandIn(mapped ?? program, project.config.peers)) return name;
   const command = resolveCommand(args, prepared);
   if (typeof command === 'string') {
     if (searched.some((file) => prepared.provides(file)))

@@ -1,12 +1,16 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { excerpt } from '../../base/display';
+import { replayEnvironment } from '../../drivers/prepare/environment';
+import { resolveCommand } from '../../drivers/prepare/prepare';
 import { errorCode } from '../../os/disk';
-import { findUpstreamFault, upstreamOf, type Upstream } from '../../project/peer-config';
+import { findPerl, NEEDS_PERL } from '../../os/perl';
+import { findUpstreamFault, standsForProgram, upstreamOf, type Upstream } from '../../project/peer-config';
+import { placeholdersFor } from '../../project/placeholders';
 import type { Examination } from './examination';
 import { configPlace } from './findings';
 
-/* Only a recording needs what is checked here, so each fault is a warning. */
+/* A fault in what only a recording needs is a warning. */
 
 const CONNECT_MS = 1500;
 
@@ -28,9 +32,13 @@ export function checkSecrets({ project, findings }: Examination): void {
   }
 }
 
-export async function checkPeers({ project, findings }: Examination): Promise<void> {
+export async function checkPeers(examination: Examination): Promise<void> {
+  const { project, findings } = examination;
   const peers = Object.entries(project.config.peers ?? {});
-  const probed = peers.map(async ([name, peer]) => {
+  for (const [name] of peers.filter(([, peer]) => standsForProgram(peer)))
+    checkRealProgram(name, examination);
+  const servers = peers.filter(([, peer]) => !standsForProgram(peer));
+  const probed = servers.map(async ([name, peer]) => {
     const [address, flaw] = [upstreamOf(peer), findUpstreamFault(peer)];
     return { name, address, flaw, fault: address && !flaw && (await probe(address)) };
   });
@@ -51,6 +59,20 @@ export async function checkPeers({ project, findings }: Examination): Promise<vo
       findings.fact(`peer ${name}`, `${address.host}:${address.port} accepts connections`);
     }
   }
+}
+
+function checkRealProgram(name: string, { project, findings, work }: Examination): void {
+  const place = configPlace(project, 'peers', name);
+  const placeholders = placeholdersFor(project, work, { values: new Map(), live: false });
+  const env = replayEnvironment(project, {}, {}, work, placeholders);
+  const real = resolveCommand([name], { project, cwd: work, env, placeholders });
+  if (!findPerl()) findings.error(place, `peer "${name}" cannot start: ${NEEDS_PERL}`);
+  else if (typeof real === 'string')
+    findings.warning(
+      place,
+      `the real "${name}" is not found. Install it before you record; a replay does not need it.`,
+    );
+  else findings.fact(`peer ${name}`, `records from ${placeholders.restore(real.executable)}`);
 }
 
 /** Connects, sends nothing, and hangs up. Returns what went wrong. */

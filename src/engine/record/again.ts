@@ -7,6 +7,7 @@ import { firstStep, placeInMetadata, shownStep, showsSteps, type Fixture } from 
 import { inputsDigest } from '../../model/inputs';
 import { descriptionOf, originOf, trafficOf } from '../../model/traffic';
 import { secretsOf } from '../../project/placeholders';
+import { standsForProgram } from '../../project/peer-config';
 import type { Setting } from '../../project/project';
 import type { Projects } from '../../project/projects';
 import { rulesFor } from '../../project/rules';
@@ -54,11 +55,13 @@ export function planAgain(path: string, projects: Projects): Parsed<Plan> {
   if (unrunnable) return failure(unrunnable);
   const peers = Object.entries(setting.value.project.config.peers ?? {});
   const calls = peers.some(([, { upstream }]) => upstream) ? [] : trafficOf(fixture.value);
+  const programs = peers.filter(([, peer]) => standsForProgram(peer));
   const services = calls.flatMap((event) => descriptionOf(event).service ?? []);
   const upstreams = [
     ...peers.flatMap(([name, { upstream }]) =>
       upstream === undefined ? [] : [`${name} at ${upstream.replace(/(?<=\/\/)[^/]*@/, '')}`],
     ),
+    ...programs.map(([name]) => `the real ${name}`),
     ...Array.from(new Set(services), (service) => `the live ${service}`),
     ...new Set(trafficOf(fixture.value).flatMap(({ data }) => originOf(data) ?? [])),
   ];

@@ -33,7 +33,7 @@ export class UpstreamSide {
       const deliver = (message: Message) => {
         if (login && headerOf(message.headers, 'location'))
           this.peerContext.route.redirectedLogins.add(login);
-        const isRefusal = message.status === 401 || message.status === 403;
+        const isRefusal = 'status' in message && (message.status === 401 || message.status === 403);
         if (signature === 'host' || (signature && isRefusal)) this.warnOfSignature();
         answer(message);
       };

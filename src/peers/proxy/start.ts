@@ -44,7 +44,11 @@ export async function startProxy(
     name: PROXY,
     config,
     project,
+    placeholders,
+    folder: site.folder,
     replayed,
+    compareUnmade: site.compareUnmade,
+    isBusy: () => site.isBusy(),
     resolve: (given) => path.resolve(project.root, given),
     route: new Route(PROXY, config, `${LOOPBACK}:${port.number}`),
     checksums,
@@ -107,6 +111,10 @@ function forward(peerContext: PeerContext, outbound: Outbound, opening: Message,
     peerContext,
     destination,
     { ...opening, path: prefix + (opening.path ?? ''), headers: { ...opening.headers, ...headers } },
-    { ...caller, deliver: (answer) => void (accepts(answer.status) && caller.deliver(answer)) },
+    {
+      ...caller,
+      deliver: (answer) =>
+        void (accepts('status' in answer ? answer.status : undefined) && caller.deliver(answer)),
+    },
   );
 }
