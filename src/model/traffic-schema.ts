@@ -51,8 +51,11 @@ const serverEvent = is.closed({
   data: v.optional(v.unknown()),
 });
 
+/** Not `is.text` itself, or the generated JSON Schema would turn every later use of that into a reference. */
+const rawEvent = v.pipe(is.text);
+
 export const serverEvents = {
-  sse: v.optional(is.list(v.lazy((item) => (is.isRecord(item) ? serverEvent : is.text)))),
+  sse: v.optional(is.list(v.lazy((item) => (is.isRecord(item) ? serverEvent : rawEvent)))),
   crlf: v.optional(is.flag),
 };
 
