@@ -79,6 +79,7 @@ await Promise.all([
     entryPoints: { cli: 'src/cli/main.ts', server: 'src/server/main.ts' },
     plugins: [...own.plugins, withoutDriverRuns],
   }),
+  build({ ...own, entryPoints: { 'lib/clock': 'src/os/clock/node-script.ts' } }),
   build({ ...own, entryPoints: { extension: 'src/extension/main.ts' }, plugins: [lightExtension] }),
   build({
     ...own,
@@ -105,6 +106,9 @@ await Promise.all([
     minify: true,
   }),
 ]);
+
+// Compiled on the user's machine.
+cpSync('src/os/clock/library.c', 'dist/lib/clock.c');
 
 // The PTY library loads its binary and its helper scripts by path, so it cannot be bundled.
 for (const name of readdirSync('node_modules/@lydell'))

@@ -57,7 +57,9 @@ export async function recordAgainCommand(
       status = person.refuse(`${shownPath(file)}: ${ONE_COMMAND}`);
       return [];
     }
-    return plan.ok ? [{ ...plan.value, args: args.length > 0 ? args : plan.value.args }] : [];
+    return plan.ok
+      ? [{ ...plan.value, args: args.length > 0 ? args : plan.value.args, clock: flags.clock }]
+      : [];
   });
   if (plans.length === 0) return status;
   showPlans(plans, person);

@@ -155,8 +155,11 @@ function hints({ paths, results, blessings }: Report, groups: readonly Group[]):
   const command = (...words: string[]) => commandLine(['retake', ...words, ...paths.map(asArgument)]);
   const clocks = results.flatMap(({ clockMask }) => clockMask ?? []);
   const changed = results.filter(({ verdict }) => verdict === 'changed');
-  const canBless = changed.some(({ locked, clockMask }) => !locked && !clockMask);
+  const canBless = changed.some(({ locked, clockMask, wantsClock }) => !locked && !clockMask && !wantsClock);
+  const dated = changedPaths(changed.filter(({ locked, wantsClock }) => wantsClock && !locked));
   return [
+    dated.length > 0 &&
+      `In ${counted(dated.length, 'fixture')} only the date changed, to today's. Do not bless that, but set the clock: ${commandLine(['retake', 'record', '--again', '--clock', 'frozen', ...dated.map(asArgument)])}`,
     clocks.length > 0 &&
       `In ${counted(clocks.length, 'fixture')} only a time changed. If that is the clock, do not bless it, but add "masks": ${JSON.stringify([...new Set(clocks)])}`,
     canBless && groups.length > 1 && `To accept one change, run: ${command('bless', '--group', 'ID')}`,

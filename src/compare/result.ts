@@ -55,6 +55,8 @@ export interface Result {
   masks?: Mask[];
   /** If it is `changed`, the preset that would make it pass because only a time differs. */
   clockMask?: string;
+  /** If it is `changed`: only today's date differs, and the fixture sets no clock. */
+  wantsClock?: boolean;
   /** If it is `diverged` only in fields of requests that amend can write: its verdict after that. */
   amendsTo?: 'passed' | 'changed';
   /** What makes fields of requests not count that vary from run to run. Until it is added, no recording lasts. */

@@ -5,6 +5,7 @@ import { formatFor, readFixture } from '../formats/formats';
 import { eventsIn, placeInMetadata, placeOfCommand, placeOfEvent, type Fixture } from '../model/fixture';
 import { kindNameOf } from '../model/inputs';
 import type { Metadata } from '../model/schema';
+import { findClockProblems } from '../project/clock';
 import { CONFIG_NAME } from '../project/config';
 import { explainIgnoredKey } from '../project/ignored-keys';
 import { findUnknownPeer, findUnservedTraffic } from '../project/peer-fit';
@@ -55,10 +56,11 @@ function driverProblems(fixture: Fixture, setting: Setting): Problem[] {
   const { project } = setting;
   const own = driverOf(setting).findProblems?.(fixture, project);
   if (own) return own;
-  if (!fixture.metadata.outputs || (project.config.cwd?.startsWith('${retake.work}') ?? true)) return [];
+  const ofClock = findClockProblems(fixture, setting);
+  if (!fixture.metadata.outputs || (project.config.cwd?.startsWith('${retake.work}') ?? true)) return ofClock;
   const message =
     '"outputs" looks only in ${retake.work}, and the config\'s "cwd" is elsewhere. Have the program write there.';
-  return [warningAt(placeInMetadata(fixture, ['outputs'], 'name'), message)];
+  return [...ofClock, warningAt(placeInMetadata(fixture, ['outputs'], 'name'), message)];
 }
 
 /** What this build cannot replay in a valid fixture. To pass over it would be a wrong pass. */

@@ -1,6 +1,7 @@
 import type { Edit } from 'jsonc-parser';
 import type { Companion, Companions, Parsed, Problem, Source, Span } from '../base/source';
 import type { Amendment } from '../model/amendment';
+import type { ClockKeys } from '../model/clock';
 import type { Draft, NewEvent } from '../model/draft';
 import type { Fixture } from '../model/fixture';
 import type { Hunk } from '../model/hunks';
@@ -26,6 +27,8 @@ export interface Format {
   printRun(fixture: Fixture, run: NewRun): Edited;
   /** The fixture with the hunks taken in, and every other byte as it was. */
   withText(fixture: Fixture, hunks: readonly Hunk[]): Edited;
+  /** The fixture with this clock, in the newest format. */
+  withClock(fixture: Fixture, keys: ClockKeys): Edited;
   /** What an edit of the text has cost that the model does not hold, such as a comment. It completes "the fixture". */
   findLoss(before: Fixture, after: Fixture): string | undefined;
   /** These two give the edited fixture, or why there is none. */

@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import * as is from '../base/checks';
 import { trafficData } from '../peers/protocols';
+import { clockMode } from './clock';
 import { leavesFolder } from './file-names';
 import { mask } from './mask-schema';
 import { signalName } from './signals';
@@ -90,6 +91,7 @@ export const metadataEntries = {
   run_error: v.nullish(is.text),
   duration: v.nullish(is.number),
   clock_start_unix: v.optional(is.integer),
+  clock: clockMode,
   format: v.optional(v.picklist([1, FORMAT], `must be 1 or ${FORMAT}. Correct or remove it.`)),
   description: v.optional(is.text),
   skip: v.optional(

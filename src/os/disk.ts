@@ -1,10 +1,20 @@
-import { closeSync, openSync, readFileSync, readSync, realpathSync, statSync, type Stats } from 'node:fs';
-import { homedir } from 'node:os';
+import {
+  closeSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  readSync,
+  realpathSync,
+  statSync,
+  type Stats,
+} from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
 import path from 'node:path';
 import { messageOf } from '../base/display';
 import { MAX_FILE_BYTES, mebibytes } from '../base/limits';
 import { decodeSource, errorAt, failure, startOf, type Parsed, type Source } from '../base/source';
 import { unlessThrown } from '../base/unless-thrown';
+import { USER_ID } from './platform';
 
 /** Reads a fixture or config as its user sees it, which in an editor may be an unsaved buffer. */
 export type ReadSource = (file: string) => Parsed<Source>;
@@ -94,4 +104,15 @@ export function isWithin(folder: string, file: string): boolean {
 export function cacheFolder(): string {
   const chosen = process.env.XDG_CACHE_HOME ?? '';
   return path.join(path.isAbsolute(chosen) ? chosen : path.join(homedir(), '.cache'), 'retake');
+}
+
+/** A cache for what gets run, so a folder that another user made will not do. It is made if need be. */
+export function ownCacheFolder(suits: (folder: string) => boolean = () => true): string | undefined {
+  const spare = [tmpdir(), '/tmp'].map((folder) => path.join(folder, `retake-cache-${USER_ID ?? 0}`));
+  return [cacheFolder(), ...spare].filter(suits).find((folder) =>
+    unlessThrown(() => {
+      mkdirSync(folder, { recursive: true, mode: 0o700 });
+      return USER_ID === undefined || statSync(folder).uid === USER_ID;
+    }),
+  );
 }

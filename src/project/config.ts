@@ -3,6 +3,7 @@ import * as is from '../base/checks';
 import type { Parsed, Source } from '../base/source';
 import { parseJson } from '../json/document';
 import { validate, valueAt } from '../json/validate';
+import { clockMode } from '../model/clock';
 import { environment, files, masks, setup } from '../model/schema';
 import { peers } from './peer-config';
 import { hosts, proxy } from './proxy-config';
@@ -55,6 +56,7 @@ export const configSchema = is.closed({
   setup: v.optional(setup),
   timeoutMs: v.optional(is.milliseconds),
   stallMs: v.optional(is.milliseconds),
+  clock: clockMode,
   masks: v.optional(masks),
   divergeOn: v.optional(is.list(is.pattern)),
   secrets: v.optional(is.list(is.variableName)),

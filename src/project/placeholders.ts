@@ -46,6 +46,7 @@ export function placeholdersFor(
 /** Turns placeholders into this run's values, and those values back into placeholders. */
 export class Placeholders {
   private readonly spellings: Map<string, readonly string[]>;
+  private readonly constants = new Map<string, string>();
   private readonly reversals: ((text: string) => string)[] = [];
 
   /** Of each name's spellings, the first is the one used. */
@@ -61,6 +62,11 @@ export class Placeholders {
     this.spellings.set(name, [value]);
   }
 
+  /** Output that holds the value keeps it, since it is the same in every run. */
+  addConstant(name: string, value: string): void {
+    this.constants.set(name, value);
+  }
+
   addPeer(name: string, values: Readonly<Record<string, string>>): void {
     for (const [part, value] of Object.entries(values)) this.add(`peer.${name}.${part}`, value);
   }
@@ -73,7 +79,7 @@ export class Placeholders {
   has(name: string): boolean {
     return name.startsWith(SECRET)
       ? this.redactor.knows(name.slice(SECRET.length))
-      : this.spellings.has(name) || this.folders.valueOf(name) !== undefined;
+      : this.spellings.has(name) || this.constants.has(name) || this.folders.valueOf(name) !== undefined;
   }
 
   /** Any `${…}` that has no value here is plain text. */
@@ -81,7 +87,10 @@ export class Placeholders {
     return text.replace(PLACEHOLDER, (whole, name: string, offset: number) =>
       name.startsWith(SECRET)
         ? this.redactor.expand(name.slice(SECRET.length))
-        : (this.folders.valueOf(name, text, offset) ?? this.spellings.get(name)?.[0] ?? whole),
+        : (this.folders.valueOf(name, text, offset) ??
+          this.spellings.get(name)?.[0] ??
+          this.constants.get(name) ??
+          whole),
     );
   }
 

@@ -4,6 +4,7 @@ import { applyEdits } from '../json/splice';
 import { recordedShapes, USUAL_MODE } from '../model/file-shapes';
 import { stepAt, type Fixture } from '../model/fixture';
 import { formatOf, type Metadata } from '../model/schema';
+import { clockOf } from '../project/clock';
 import type { Setting } from '../project/project';
 import { rulesFor, timeoutFor } from '../project/rules';
 
@@ -15,6 +16,7 @@ export function needsMetadataOf(old: Fixture, newRun: Fixture, setting: Setting)
   return (
     (formatFor(old.source).inline?.withInputFiles(old, newRun) ?? old) !== old ||
     needsTime(old, newRun, setting) ||
+    changesClock(old, newRun, setting) ||
     (raisesFormat(old, newRun, setting) && hasUncheckedFiles(old, newRun))
   );
 }
@@ -24,6 +26,8 @@ export function newMetadata(old: Fixture, newRun: Fixture, setting: Setting): (k
   return [
     ...OF_THE_RUN,
     ...(raisesFormat(old, newRun, setting) ? (['format'] as const) : []),
+    // Also where format 1 passed over the key, which must not take effect with the new format.
+    ...(setting.driver.can.runsProgram ? (['clock'] as const) : []),
     ...(needsTime(old, newRun, setting) ? (['timeout_ms'] as const) : []),
   ];
 }
@@ -39,6 +43,10 @@ export function prepared(old: Fixture, newRun: Fixture, setting: Setting): Fixtu
   const masked = readFixture({ ...fixture.source, text });
   if (!masked.ok) throw new Error(`the mask would be invalid (${masked.problems[0].message})`);
   return masked.value;
+}
+
+function changesClock(old: Fixture, newRun: Fixture, { project, driver }: Setting): boolean {
+  return driver.can.runsProgram && clockOf(old, project)?.mode !== clockOf(newRun, project)?.mode;
 }
 
 /** A harness knows only the format that it was written for. */

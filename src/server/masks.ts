@@ -49,7 +49,7 @@ export function maskActions(context: Context, path: string, range: Range): CodeA
     inline &&
     editingFix(context, path, {
       title: `Add the ${what} to this fixture`,
-      isPreferred: wantsMask(result),
+      isPreferred: wantsMask(result) && !result.wantsClock,
       edit: editOf(fixture.source, inline.addMasks(fixture, masks)),
     });
   return [

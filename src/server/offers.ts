@@ -46,7 +46,9 @@ function offersFor(result: Result | undefined): Offer[] {
 
 /** To bless what varies would not last. */
 export function wantsMask(result: Result | undefined): boolean {
-  return result?.verdict === 'unstable' || (result?.verdict === 'changed' && result.clockMask !== undefined);
+  return result?.verdict === 'changed'
+    ? result.clockMask !== undefined || result.wantsClock === true
+    : result?.verdict === 'unstable';
 }
 
 export function codeLenses(

@@ -1,4 +1,5 @@
 import type { CodeAction, Range } from 'vscode-languageserver/node';
+import { clockActions } from './clock';
 import type { Context } from './context';
 import { maskActions } from './masks';
 import { codeActions, partialBlessActions, wantsMask } from './offers';
@@ -13,7 +14,7 @@ export function actionsAt(context: Context, file: string, at: Range): CodeAction
     ...codeActions(file, result, at),
     ...partialBlessActions(result, at, () => results.current()),
   ];
-  const masks = [ignoreActions, wildcardActions, maskActions].flatMap((actions) =>
+  const masks = [clockActions, ignoreActions, wildcardActions, maskActions].flatMap((actions) =>
     actions(context, file, at),
   );
   return [

@@ -16,6 +16,9 @@ const MAX_MARKS = 1000;
 const MAX_MESSAGE_LINES = 2000;
 const PRINTED_LINES = 20;
 
+const SET_THE_CLOCK =
+  'Only the date changed, to today\'s, so a bless would last for a day. Use "Record again" with the option --clock frozen.';
+
 export function reportOf(result: Result): Report {
   const { path, verdict, durationMs, hunks } = result;
   return {
@@ -78,7 +81,8 @@ function messagesOf(result: Result): Message[] {
     case 'changed':
     case 'unstable': {
       // In the editor a diff's badge hides its text, and here the text is the remedy.
-      const advice = verdict === 'unstable' ? visible(reason) : result.locked && WHY_LOCKED;
+      const ofChange = result.locked ? WHY_LOCKED : result.wantsClock && SET_THE_CLOCK;
+      const advice = verdict === 'unstable' ? visible(reason) : ofChange;
       const remedy = advice ? [{ text: advice, place: hunks.length > 0 ? startOf(path) : place }] : [];
       return [...hunkMessages(result, hunks), ...remedy];
     }

@@ -3,6 +3,7 @@ import { splitCommandLine, splitVariables } from '../base/shell-words';
 import {
   addAgainOptions,
   addRecordOptions,
+  clockOption,
   findMisplacedFlag,
   type AgainFlags,
   type RecordFlags,
@@ -54,7 +55,7 @@ function parserFor(purpose: Purpose): Command {
     .passThroughOptions()
     .exitOverride()
     .configureOutput({ outputError: () => undefined });
-  if (purpose === 'again') return addAgainOptions(parser);
+  if (purpose === 'again') return addAgainOptions(parser).addOption(clockOption());
   return addRecordOptions(parser).option(
     '--follow-panel',
     "with --terminal: use the panel's size, and record each resize",

@@ -7,6 +7,7 @@ import { compareReplays, divergenceIn, inStep, judge, type Judgement } from '../
 import { adviceWithoutMasks, masksForResult } from '../compare/mask-advice';
 import {
   judgedResult,
+  erroredResult,
   problemResult,
   skippedResult,
   unstableResult,
@@ -17,16 +18,19 @@ import type { Rules } from '../compare/rules';
 import { trafficDivergence } from '../compare/shape';
 import { stepResults } from '../compare/step-results';
 import { clockMaskFor } from '../compare/suggest-masks';
+import { isOnlyToday, isToday } from '../compare/today';
 import { driverOf } from '../drivers/drivers';
 import { findCopyDivergence } from '../drivers/harness-copy-shape';
 import type { Replay, StepsRun } from '../drivers/replay';
 import { recordedOutput } from '../model/channels';
+import { spellInstant } from '../model/clock';
 import { recordedExit } from '../model/exit';
 import { onlyStep, showsSteps, stepAt, type Fixture, type OneStep } from '../model/fixture';
 import { hunksByStep, type Hunk } from '../model/hunks';
 import { inputsDigest } from '../model/inputs';
 import { spellMasks } from '../model/mask-schema';
 import type { Actual } from '../model/run';
+import { clockOf, PASS_THE_TIME } from '../project/clock';
 import { settingKey, type Setting } from '../project/project';
 import { describeMaskPlaces, placeOfMask, rulesFor } from '../project/rules';
 import { findWildcards } from '../record/wildcards';
@@ -129,7 +133,26 @@ function judgeRun(
   if (lean && result.verdict === 'passed') return result;
   const evidence = { actual, rules, inputsDigest: inputsDigest(fixture), settingKey: settingKey(setting) };
   const takesMasks = result.verdict === 'changed' && setting.driver.can.takesAdditions;
-  return { ...result, evidence, clockMask: takesMasks ? clockMaskFor(hunks, rules.masks) : undefined };
+  const judged = {
+    ...result,
+    evidence,
+    clockMask: takesMasks ? clockMaskFor(hunks, rules.masks) : undefined,
+  };
+  return takesMasks && setting.driver.can.runsProgram && isOnlyToday(hunks, rules.masks)
+    ? withDateExplained(fixture, judged, setting)
+    : judged;
+}
+
+/** A bless of today's date would last for a day. Under a set clock, that date shows that the program did not get it. */
+function withDateExplained(fixture: Fixture, result: Result, { project }: Setting): Result {
+  const clock = clockOf(fixture, project);
+  if (!clock) return { ...result, wantsClock: true };
+  if (isToday(clock.startUnix * 1000)) return result;
+  const reason = `the program printed today's date, so it did not get the fixture's clock, ${spellInstant(clock.startUnix) ?? ''}. "retake doctor" checks this machine. A Go or static program never gets it, nor one that is started with an empty environment. ${PASS_THE_TIME}`;
+  const steps = result.steps?.map((step) =>
+    step.verdict === 'changed' ? { ...step, verdict: 'errored' as const } : step,
+  );
+  return { ...erroredResult(result.path, reason, result.place), steps };
 }
 
 function judgeUnderHarness(

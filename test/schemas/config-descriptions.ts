@@ -50,6 +50,8 @@ export const CONFIG: Descriptions = {
   network: '"isolated" leaves the program nothing but its peers and the proxy. Linux only.',
   keepHeaders:
     'Response headers to record although they tell only of the transport or the moment, such as "date". "*" keeps all.',
+  clock:
+    'The clock of new recordings and of transcripts. "frozen" holds it at the time of the recording, and "running" starts it there.',
   rewriteArgs: "Changes to make in each of a fixture's arguments before its program starts.",
   'rewriteArgs[].pattern': 'A JavaScript regular expression for the part of an argument to replace.',
   'rewriteArgs[].to':

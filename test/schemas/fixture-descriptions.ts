@@ -12,6 +12,8 @@ const METADATA: Descriptions = {
   run_error: 'The error message. If it is there, the run failed.',
   duration: 'How long the recorded run took, in nanoseconds. Never compared.',
   clock_start_unix: 'When it was recorded, in seconds since 1970. A replay gets it as SOURCE_DATE_EPOCH.',
+  clock:
+    '"frozen" holds the wall clock of the program at "clock_start_unix", and "running" starts it there. "real" leaves it alone.',
   format: 'The version of the fixture format. A higher one than Retake knows is refused.',
   description: 'What the fixture shows. Free text.',
   skip: 'A reason not to replay the fixture.',

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { commandLine } from '../../base/display';
 import { compilePattern } from '../../base/patterns';
 import type { ValuePath } from '../../base/values';
+import { clockIn } from '../../model/clock';
 import { firstStep, placeInMetadata, placeOfCommand, type Fixture, type OneStep } from '../../model/fixture';
 import { formatOf } from '../../model/schema';
 import { withAdditions, type Additions } from '../../os/additions';
@@ -11,6 +12,7 @@ import { describeMissing, findExecutable } from '../../os/executable';
 import { endLeftovers } from '../../os/leftovers';
 import { succeeded, supervise } from '../../os/supervise';
 import type { TrafficMode } from '../../peers/traffic';
+import { CLOCK_PLACEHOLDER, instantOf, withClockInMetadata } from '../../project/clock';
 import { CONFIG_NAME } from '../../project/config';
 import { placeholdersFor, type Placeholders, type Secrets } from '../../project/placeholders';
 import { placeInConfig, type Setting } from '../../project/project';
@@ -19,6 +21,7 @@ import { leftoverWarning, unfinished } from '../endings';
 import { errored, type RunContext, type StepRun, type Stopped } from '../replay';
 import { withoutSecrets } from '../tool';
 import { shimsFor, withShims, type Shims } from './child-programs';
+import { findUnsetClocks, startRunClock } from './clock';
 import { replayEnvironment, transcriptEnvironment } from './environment';
 import { writeInputFiles } from './input-files';
 import { warnOfInstalledPrograms } from './installed-programs';
@@ -40,7 +43,7 @@ export interface PreparedRun extends Omit<StepRun, 'fixture' | 'step' | 'command
 
 /** Prepares a fixture's folders, files and peers, in the same way for a replay and a recording, and has `play` use it. */
 export function withPreparedRun<T>(
-  fixture: Fixture,
+  given: Fixture,
   setting: Setting,
   secrets: Secrets & { from?: number },
   outer: RunContext,
@@ -48,16 +51,21 @@ export function withPreparedRun<T>(
   onSetupFailure?: (stopped: Stopped, prepared: PreparedRun) => T,
 ): Promise<T | Stopped> {
   const { project } = setting;
+  const fixture = withClockInMetadata(given, project);
   const traffic: TrafficMode = secrets.live
     ? { kind: 'record', from: secrets.from ?? 0 }
     : { kind: 'replay', amending: outer.amending };
   const format = formatOf(fixture.metadata);
   return withRunFolders(fixture, project, secrets.values.size > 0, outer, (paths) => {
     const placeholders = placeholdersFor(project, paths.work, secrets, format);
+    const instant = instantOf(fixture, project);
+    if (instant) placeholders.addConstant(CLOCK_PLACEHOLDER, instant);
     const site = { project, placeholders, folder: paths.folder, masks: rulesFor(fixture, setting).masks };
     if (format >= 2) nameRunFolders(paths, placeholders.folders);
     return withNetwork(fixture, traffic, site, outer, async (network, context) => {
-      const additions = network.traffic?.additions ?? [];
+      const wanted = clockIn(fixture.metadata);
+      const clock = wanted && (await startRunClock(wanted, paths));
+      const additions = [...(network.traffic?.additions ?? []), ...(clock ? [clock.additions] : [])];
       const described = describeRun(fixture, setting, paths, placeholders);
       const prepared = { ...described, ...network, additions, context };
       warnOfInstalledPrograms(prepared);
@@ -68,7 +76,12 @@ export function withPreparedRun<T>(
       };
       try {
         const stopped = await runSetup({ ...prepared, context: { ...context, onGroup } });
-        return stopped ? (onSetupFailure?.(stopped, prepared) ?? stopped) : await play(prepared);
+        if (stopped) return onSetupFailure?.(stopped, prepared) ?? stopped;
+        // Only now, since a setup command may be what builds the program.
+        const resolve = (args: readonly string[]) => resolveCommand(args, prepared);
+        for (const warning of clock ? findUnsetClocks(fixture, clock.library, { ...prepared, resolve }) : [])
+          context.warn?.(warning);
+        return await play(prepared);
       } finally {
         // A server that a setup command has started is there for the program.
         if (setups[0] !== undefined) endLeftovers({ pid: setups[0], work: prepared.work, isPast: true });

@@ -14,6 +14,7 @@ import { surveyManifests } from '../../project/init/survey';
 import type { DriverChoice, Project } from '../../project/project';
 import type { Projects } from '../../project/projects';
 import { distinctProblems } from '../check';
+import { checkClock } from './clock';
 import { Findings, type Fact } from './findings';
 import { checkFfmpeg, checkNode, checkTemporaryFolder } from './machine';
 import { checkPrograms } from './programs';
@@ -111,6 +112,7 @@ async function examine(project: Project, files: readonly string[], projects: Pro
   await checkBuild(examination);
   await checkDrivers([...drivers], examination);
   await checkPrograms(started, examination);
+  await checkClock(started, [...drivers], examination);
   checkSecrets(examination);
   await checkPeers(examination);
   return { facts: findings.facts, problems: [...faults, ...findings.problems] };

@@ -78,7 +78,7 @@ export async function checkPrograms(fixtures: readonly Fixture[], examination: E
   }
 }
 
-function imaginedRun(
+export function imaginedRun(
   metadata: Metadata,
   step: Pick<StepCommand, 'env'>,
   examination: Examination,

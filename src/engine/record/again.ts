@@ -3,6 +3,7 @@ import { messageOf } from '../../base/display';
 import { errorAt, failure, type Parsed } from '../../base/source';
 import { LOCKED } from '../../compare/advice';
 import { findUnrunnableSteps, loadFixture } from '../../drivers/check';
+import type { ClockMode } from '../../model/clock';
 import { firstStep, placeInMetadata, shownStep, showsSteps, type Fixture } from '../../model/fixture';
 import { inputsDigest } from '../../model/inputs';
 import { descriptionOf, originOf, trafficOf } from '../../model/traffic';
@@ -17,6 +18,7 @@ import { hidden } from '../../secrets/shown';
 import type { Pool } from '../pool';
 import { collectResults } from '../run';
 import { fixtureWriter, rewriteTo, type Buffers, type Rewrite } from '../write';
+import { withClockOfRenewal } from './clock';
 import { agrees, type Person } from './person';
 import { findUnfitness } from './record';
 import { CANCELLED, Recorder } from './recorder';
@@ -30,6 +32,8 @@ export interface Plan {
   args: string[];
   /** The live systems that it is known to act on. */
   upstreams: string[];
+  /** The mode that the fixture is to have from now on. */
+  clock?: ClockMode;
 }
 
 export type Renewal =
@@ -135,10 +139,12 @@ export async function recordAgain(
     return result?.verdict === 'passed';
   };
 
-  const renew = async ({ fixture, setting, args, upstreams }: Plan): Promise<Renewal> => {
+  const renew = async ({ fixture, setting, args, upstreams, clock }: Plan): Promise<Renewal> => {
+    const toRun = withClockOfRenewal(fixture, clock, setting);
+    if (typeof toRun === 'string') return refused(toRun);
     const newRun = person.signal.aborted
       ? CANCELLED
-      : await recorder.record(fixture, args, setting, recordingMode);
+      : await recorder.record(toRun, args, setting, recordingMode);
     if (typeof newRun === 'string') return refused(newRun);
     const { path } = fixture.source;
     const rules = rulesFor(fixture, setting);

@@ -10,6 +10,7 @@ import { remarksOn } from '../../record/remarks';
 import type { Pool } from '../pool';
 import { collectResults } from '../run';
 import { fixtureWriter, rewriteTo, type Buffers, type Rewrite } from '../write';
+import { describeSkew } from './clock';
 import { describeProblem, type Person } from './person';
 import { planStep, recordStep, type NewRecording } from './record';
 
@@ -50,6 +51,8 @@ export async function appendStep(
   const asOthers = size ? { ...request, terminal: size, fixedSize: true } : request;
   const planned = await planStep(source.value, old, asOthers, found.value, person);
   if (typeof planned === 'string') return planned;
+  const skew = describeSkew(planned.draft, planned.setting);
+  if (skew) person.say(skew);
   const fixture = await recordStep(planned.draft, old, asOthers, planned.setting, pool, person);
   if (typeof fixture === 'string') return fixture;
 

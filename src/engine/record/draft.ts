@@ -3,7 +3,8 @@ import { listOf } from '../../base/listing';
 import type { Source } from '../../base/source';
 import { findHarnessRefusal } from '../../drivers/check';
 import { driverOf } from '../../drivers/drivers';
-import { formatFor, readEdited } from '../../formats/formats';
+import { formatFor, readEdited, readFixture } from '../../formats/formats';
+import { nowUnix, type ClockMode } from '../../model/clock';
 import type { Fixture, StepCommand } from '../../model/fixture';
 import { FORMAT, type Metadata } from '../../model/schema';
 import type { Size } from '../../model/terminal';
@@ -11,6 +12,7 @@ import { literalGlob } from '../../project/globs';
 import { placeholdersFor, secretsOf } from '../../project/placeholders';
 import type { Setting } from '../../project/project';
 import { Capture } from '../../record/capture';
+import { withClockOfDraft } from './clock';
 
 export interface Command {
   args: string[];
@@ -24,6 +26,7 @@ export interface Command {
   outputs: string[];
   /** It runs behind the proxy, whatever the config says. */
   proxy?: boolean;
+  clock?: ClockMode;
   /** It runs on a terminal. */
   terminal?: Size & { styles?: boolean };
 }
@@ -76,11 +79,13 @@ export function draftFixture(
       outputs: unlessEmpty([...globs, ...ignored.map((name) => `!${literalGlob(name)}`)]),
       terminal: command.terminal,
       proxy: command.proxy,
-      clock_start_unix: Math.floor(Date.now() / 1000),
+      clock_start_unix: nowUnix(),
     };
   }
   const draft = readEdited(
     formatFor(source).withSteps(source, { metadata, steps: [{ ...step, events: [] }] }, project.root),
   );
-  return typeof draft === 'string' ? `the fixture ${draft}.` : draft;
+  if (typeof draft === 'string') return `the fixture ${draft}.`;
+  // A page of prose becomes a transcript with its first command.
+  return withClockOfDraft(draft, !readFixture(source).ok, command.clock, setting, say);
 }

@@ -1,5 +1,6 @@
-import { InvalidArgumentError, type Command } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 import { MAX_TERMINAL_CELLS } from '../../base/limits';
+import { CLOCK_MODES, type ClockMode } from '../../model/clock';
 import { DEFAULT_SIZE, type Size } from '../../model/terminal';
 import type { NewRecording } from './record';
 
@@ -17,11 +18,13 @@ export interface RecordFlags {
   allowEmpty?: boolean;
   verify?: boolean;
   unattended?: boolean;
+  clock?: ClockMode;
 }
 
 export interface AgainFlags {
   allowFailure?: boolean;
   jobs?: number;
+  clock?: ClockMode;
 }
 
 const ONLY_TERMINAL = { size: '--size', styles: '--styles', allowEmpty: '--allow-empty' } as const;
@@ -37,12 +40,19 @@ export function addRecordOptions(command: Command): Command {
       collectVariable,
     )
     .option('--proxy', 'record its HTTP and WebSocket calls to any host')
+    .addOption(clockOption())
     .option('--terminal', 'run it on a terminal, and record keys and screens')
     .option('--size <COLSxROWS>', 'with --terminal: its size', parseSize)
     .option('--styles', 'with --terminal: also compare colours and styles')
     .option('--allow-empty', 'with --terminal: keep it even if input never moved the screen')
     .option('--verify', 'replay it once afterwards, without asking')
     .option('--unattended', 'answer [Y/n], pauses and pagers, and do not pass on the end of stdin');
+}
+
+/** It is also for recording again. */
+export function clockOption(): Option {
+  const description = "hold the program's clock at the time of the recording, or start it there";
+  return new Option('--clock <mode>', description).choices(CLOCK_MODES);
 }
 
 export function addAgainOptions(command: Command): Command {
@@ -70,6 +80,7 @@ export function requestOf(
     outputs,
     proxy: flags.proxy,
     unattended,
+    clock: flags.clock,
     terminal: flags.terminal ? { ...(flags.size ?? followed ?? DEFAULT_SIZE), styles } : undefined,
     fixedSize: flags.size !== undefined || followed === undefined,
     allowEmpty,

@@ -52,9 +52,8 @@ export async function recordNew(
   const found = projects.settingOf(unnamed);
   if (!found.ok) return describeProblem(person, found.problems[0]);
   const empty = projects.accompany({ path: unnamed, text: '', bom: false });
-  const planned = empty.ok
-    ? await planStep(empty.value, undefined, request, found.value, person)
-    : describeProblem(person, empty.problems[0]);
+  if (!empty.ok) return describeProblem(person, empty.problems[0]);
+  const planned = await planStep(empty.value, undefined, request, found.value, person);
   if (typeof planned === 'string') return planned;
   const { draft: drafted, setting } = planned;
 
@@ -65,7 +64,7 @@ export async function recordNew(
 
   for (;;) {
     const file = name(newRun);
-    const outcome = await withOthers(rewriteTo(drafted.source, newRun.source).others, undefined, () =>
+    const outcome = await withOthers(rewriteTo(empty.value, newRun.source).others, undefined, () =>
       createFixture(file, newRun.source.text),
     );
     // Another recording may have taken the name in the same instant.

@@ -20,14 +20,15 @@ import type { Pool } from '../pool';
 import { collectResults } from '../run';
 import { fixtureWriter, rewriteTo } from '../write';
 import { agrees, type Person } from './person';
+import { verifyClock } from './verify-clock';
 
 const LINES_SHOWN = 10;
 /** A hash may be of the time too, as a commit's is. */
 const MAY_BE_CLOCK = /\d:\d\d:\d|[\da-f]{7}|\d{4}-?\d\d-?\d\d[-_T]\d\d/;
 
-/** Replays a fresh recording once, if asked to. Where its output varies, it shows that and proposes masks. */
+/** Replays a fresh recording once, if asked to. Where its output varies, it shows that and proposes the clock or masks. */
 export async function verifyRecording(
-  fixture: Fixture,
+  saved: Fixture,
   unasked: boolean,
   projects: Projects,
   pool: Pool,
@@ -46,15 +47,23 @@ export async function verifyRecording(
     return;
   }
   // A replay within the same second would show a clock as steady.
-  const requests = trafficOf(fixture)
+  const requests = trafficOf(saved)
     .filter(isOutbound)
     .map(({ data }) => JSON.stringify(data));
-  const run = recordedRun(fixture);
+  const run = recordedRun(saved);
   const shapes = JSON.stringify(run.map(({ output }) => [...(output.shapes ?? [])]));
   if ([...textsOfRun(run), shapes, ...requests].some((text) => MAY_BE_CLOCK.test(text))) await delay(1000);
-  const { path } = fixture.source;
-  const [result] = await collectResults([path], projects, pool, { signal: person.signal, once: true });
-  for (const { message } of result?.warnings ?? []) person.say(`Warning, of the replay: ${message}`);
+  const { path } = saved.source;
+  const replay = async ({ source }: Fixture): Promise<Result | undefined> => {
+    const listener = { signal: person.signal, once: true };
+    return (await collectResults([path], projects.withSources([source]), pool, listener))[0];
+  };
+  const [first, setting] = [await replay(saved), projects.settingOf(path)];
+  for (const { message } of first?.warnings ?? []) person.say(`Warning, of the replay: ${message}`);
+  const { fixture, result } =
+    first && setting.ok
+      ? await verifyClock({ fixture: saved, result: first }, setting.value, { person, replay, write })
+      : { fixture: saved, result: first };
   if (result?.verdict === 'passed') person.say('The replay passed.');
   else if (result?.verdict !== 'changed') {
     person.say(`The replay is ${result?.verdict ?? 'missing'}: ${result?.reason ?? ''}`);
@@ -62,7 +71,6 @@ export async function verifyRecording(
   } else {
     showVariation(result, person);
     if (await offerWildcards(fixture, result, person, write)) return;
-    const setting = projects.settingOf(path);
     const takesMasks = setting.ok && setting.value.driver.can.takesAdditions;
     const proposal = takesMasks ? proposalFor(fixture, result) : undefined;
     if (proposal?.masks.length) await offerMasks(fixture, proposal, person, write);

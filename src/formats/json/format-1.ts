@@ -13,6 +13,13 @@ const ADDED_LATER: Partial<Record<KnownKind, readonly string[]>> = {
   grpc: ['checked'],
 };
 
+/** Format 1 passed over "clock" in the metadata, whatever its value. */
+export function withoutLaterMetadata(fixture: unknown): unknown {
+  if (!isRecord(fixture) || !isRecord(fixture.metadata) || !('clock' in fixture.metadata)) return fixture;
+  const { metadata } = fixture;
+  return (metadata.format ?? 1) === 1 ? { ...fixture, metadata: { ...metadata, clock: undefined } } : fixture;
+}
+
 /** An event that is whole without the later keys means what it meant without them. */
 export function dataInFormat1(kind: KnownKind, data: unknown): unknown {
   const later = ADDED_LATER[kind] ?? [];

@@ -20,7 +20,7 @@ import { holdsText, TEXT_KINDS, type TextEvent } from '../../model/channels';
 import type { EventOf, Fixture, FixtureEvent, Spans, Step, StoredText } from '../../model/fixture';
 import { eventData, fixtureSchema, FORMAT, formatOf, type KnownKind } from '../../model/schema';
 import { contradictions } from './contradictions';
-import { dataInFormat1 } from './format-1';
+import { dataInFormat1, withoutLaterMetadata } from './format-1';
 import { contentKey, parseDocument } from './nodes';
 import { unknownDataKeys } from './unknown-keys';
 
@@ -38,7 +38,7 @@ export function parseFixture(source: Source): Parsed<Fixture> {
     return failure(errorAt(placeAt(document, ['metadata', 'format']), message));
   }
 
-  const checked = validate(document, [], fixtureSchema, valueAt(document, []));
+  const checked = validate(document, [], fixtureSchema, withoutLaterMetadata(valueAt(document, [])));
   if (!checked.ok) return checked;
   const { args, env, stdin_closed: stdinClosed, ...metadata } = checked.value.metadata;
   delete metadata.run_error;

@@ -1,5 +1,6 @@
 import { findNodeAtLocation, type Edit, type Node } from 'jsonc-parser';
 import { remember } from '../../base/remember';
+import type { Source } from '../../base/source';
 import { Numeral, toValue, type Value } from '../../base/values';
 import { editsTowards } from '../../json/edit-value';
 import {
@@ -14,8 +15,10 @@ import {
 } from '../../json/layout';
 import { valueOfNode, verbatimOfNode } from '../../json/parse-value';
 import { applyEdits, replaceNode, spliceItems, type Fate } from '../../json/splice';
+import type { ClockKeys } from '../../model/clock';
 import type { Fixture } from '../../model/fixture';
 import type { Kept, RunEdit } from '../../model/run-edit';
+import { FORMAT } from '../../model/schema';
 import { keepingLayout, printEventLike } from './event-layout';
 import { treeOf } from './nodes';
 import { parseFixture } from './read';
@@ -35,6 +38,13 @@ export function withRun(old: Fixture, newRun: Fixture, revision: RunEdit): Fixtu
   const renewed = parseFixture({ ...old.source, text });
   if (!renewed.ok) return `would be invalid (${renewed.problems[0].message})`;
   return haveSameComments(layout.text, text) ? renewed.value : 'would lose a comment';
+}
+
+export function withClock(fixture: Fixture, { clock, clock_start_unix }: ClockKeys): Source {
+  const { source } = fixture;
+  const values = new Map(Object.entries({ format: FORMAT, clock_start_unix, clock }));
+  const edits = setMetadata(layoutOf(source.text, treeOf(fixture)), fixture, values);
+  return { ...source, text: applyEdits(source.text, edits) };
 }
 
 function changedMetadata(old: Fixture, newRun: Fixture, keys: readonly string[]): Map<string, unknown> {

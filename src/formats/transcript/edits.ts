@@ -1,14 +1,15 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Edit } from 'jsonc-parser';
-import { decodeBytes } from '../../base/bytes';
 import { groupBy } from '../../base/group-by';
 import { exactly } from '../../base/lines';
-import { encodeSource, withCompanions } from '../../base/source';
+import { withCompanions, type Source } from '../../base/source';
 import { printValue } from '../../base/values';
 import { rawText } from '../../json/document';
 import { commentsIn } from '../../json/layout';
 import { applyEdits, replaceNode } from '../../json/splice';
 import type { Amendment } from '../../model/amendment';
 import { contentOfFile, fileChannel } from '../../model/channels';
+import type { ClockKeys } from '../../model/clock';
 import type { DraftStep } from '../../model/draft';
 import { recordedExit } from '../../model/exit';
 import { storedName } from '../../model/file-names';
@@ -21,9 +22,10 @@ import { isTraffic, trafficOf } from '../../model/traffic';
 import { PROTOCOL_NAMES } from '../../peers/protocols';
 import type { Edited, NewRun } from '../format';
 import { amendFixture } from '../json/requests';
+import { withClock } from '../json/run';
 import type { Reading } from './read';
 import { lineEndOf, type ExpectedLine, type Status } from './syntax';
-import { asNewEvent, withTraffic } from './traffic-file';
+import { asNewEvent, clockKeysOf, withTraffic, withTrafficFile } from './traffic-file';
 
 /** The transcript with the hunks taken in, and with these statuses for the steps that have one here. */
 export function withOutcomes(
@@ -101,6 +103,7 @@ export function withLiveRun(reading: Reading, run: NewRun): Edited {
       gone.map(({ companion: { path } }) => ({ path })),
     ),
     traffic,
+    reading.trafficFile?.metadata,
   );
 }
 
@@ -151,10 +154,25 @@ export function withExpectationsOf(old: Reading, fresh: Reading, { kept, added }
   const before = eachStep(old.fixture).map((step) => trafficOf(step).map((event) => asNewEvent(event)));
   const hasUnused =
     old.trafficFile !== undefined && trafficOf(old.trafficFile).length > old.storedIndexes.size;
-  if (!hasUnused && printValue(before) === printValue(traffic.map(({ events }) => events))) return edited;
+  const clock = clockKeysOf(fresh.trafficFile);
+  if (!hasUnused && printValue(before) === printValue(traffic.map(({ events }) => events)))
+    return isDeepStrictEqual(clock, clockKeysOf(old.trafficFile))
+      ? edited
+      : withClockKeys(old, clock, edited);
   if (old.trafficFile && commentsIn(old.trafficFile.source.text).length > 0)
     return 'would lose a comment of its traffic file';
-  return withTraffic(edited, traffic);
+  return withTraffic(edited, traffic, { ...old.trafficFile?.metadata, ...clock });
+}
+
+/** Only the traffic file of `source` changes. */
+export function withClockKeys(
+  { fixture, trafficFile }: Reading,
+  keys: ClockKeys,
+  source = fixture.source,
+): Source {
+  return trafficFile
+    ? withTrafficFile(source, withClock(trafficFile, keys))
+    : withTraffic(source, [{ script: firstStep(fixture).script ?? '', events: [] }], keys);
 }
 
 /** Only the traffic file changes. */
@@ -168,7 +186,5 @@ export function withAmendedTraffic(
     amendments.map((each) => ({ ...each, eventIndex: storedIndexes.get(each.eventIndex) ?? -1 })),
   );
   if (typeof amended === 'string') return amended;
-  return withCompanions(fixture.source, [
-    { path: amended.source.path, text: decodeBytes(encodeSource(amended.source)) },
-  ]);
+  return withTrafficFile(fixture.source, amended.source);
 }

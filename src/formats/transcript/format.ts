@@ -4,7 +4,7 @@ import { applyEdits, replaceNode } from '../../json/splice';
 import type { Fixture } from '../../model/fixture';
 import type { Edited, Format } from '../format';
 import { scriptsOf } from './commands';
-import { withAmendedTraffic, withExpectationsOf, withLiveRun, withOutcomes } from './edits';
+import { withAmendedTraffic, withClockKeys, withExpectationsOf, withLiveRun, withOutcomes } from './edits';
 import { readTranscript, type Reading } from './read';
 import type { Syntax } from './syntax';
 import { isTrafficFile, trafficPathOf } from './traffic-file';
@@ -60,6 +60,7 @@ export function transcriptFormat(syntax: Syntax): Format {
     },
     printRun: (fixture, run) => withLiveRun(readingOf(fixture), run),
     withText: (fixture, hunks) => withOutcomes(readingOf(fixture), hunks),
+    withClock: (fixture, keys) => withClockKeys(readingOf(fixture), keys),
     findLoss: (before, after) =>
       proseOf(before) === proseOf(after) ? undefined : 'would differ in more than its output',
     withRequests: (fixture, amendments) => fixtureOf(withAmendedTraffic(readingOf(fixture), amendments)),

@@ -1,11 +1,12 @@
-import { encodeBytes } from '../../base/bytes';
+import { decodeBytes, encodeBytes } from '../../base/bytes';
 import { groupBy } from '../../base/group-by';
-import { decodeSource, withCompanions, type Parsed, type Source } from '../../base/source';
+import { decodeSource, encodeSource, withCompanions, type Parsed, type Source } from '../../base/source';
+import type { ClockKeys } from '../../model/clock';
 import type { NewEvent } from '../../model/draft';
 import { exchangesOf } from '../../model/exchanges';
 import type { Fixture, FixtureEvent, Step } from '../../model/fixture';
 import { dataOf, kindNameOf } from '../../model/inputs';
-import { FORMAT } from '../../model/schema';
+import { FORMAT, type Metadata } from '../../model/schema';
 import { isTraffic } from '../../model/traffic';
 import { printFixture } from '../json/print';
 import { parseFixture } from '../json/read';
@@ -13,6 +14,7 @@ import { parseFixture } from '../json/read';
 /*
  * A transcript's traffic is in a file beside it. That is a JSON fixture with a step for each command that makes a
  * call, whose only argument is the command. A command that is there several times has a step for each time.
+ * Its metadata holds the transcript's clock, so a transcript that makes no call may have such a file too.
  */
 
 const ENDING = '.traffic.json';
@@ -45,17 +47,30 @@ export function assignTraffic(
   return { steps, unused: [...waiting.values()].flat().filter(({ events }) => events.some(isTraffic)) };
 }
 
-/** `source` with a traffic file of these events for each command, or with none if there are none. */
+/** `source` with a traffic file of these events for each command, or with none if there is nothing to keep. */
 export function withTraffic(
   source: Source,
   steps: readonly { script: string; events: readonly NewEvent[] }[],
+  metadata: Metadata = {},
 ): Source {
   const callers = new Set(steps.flatMap(({ script, events }) => (events.length > 0 ? script : [])));
   const [first, ...rest] = steps
     .filter(({ script }) => callers.has(script))
     .map(({ script, events }) => ({ args: [script], events, startMs: events[0]?.time_ms }));
-  const text = first && printFixture({ metadata: { format: FORMAT }, steps: [first, ...rest] });
+  // A JSON fixture has at least one step.
+  const hasClock = (metadata.clock ?? metadata.clock_start_unix) !== undefined;
+  const lead = first ?? (hasClock ? { args: [steps[0]?.script ?? ''], events: [] } : undefined);
+  const text = lead && printFixture({ metadata: { ...metadata, format: FORMAT }, steps: [lead, ...rest] });
   return withCompanions(source, [{ path: trafficPathOf(source.path), text }]);
+}
+
+export function withTrafficFile(source: Source, file: Source): Source {
+  return withCompanions(source, [{ path: file.path, text: decodeBytes(encodeSource(file)) }]);
+}
+
+export function clockKeysOf(file: Fixture | undefined): ClockKeys {
+  const { clock, clock_start_unix } = file?.metadata ?? {};
+  return { clock_start_unix, clock };
 }
 
 export function asNewEvent(event: FixtureEvent, data = dataOf(event), timeMs = event.timeMs): NewEvent {

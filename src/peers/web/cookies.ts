@@ -1,3 +1,4 @@
+import { clockIn } from '../../model/clock';
 import type { Fixture } from '../../model/fixture';
 import { headerOf, type Message } from '../../model/message';
 import type { Route } from '../links/routes';
@@ -35,8 +36,9 @@ export function cookiesForUpstream(header: string, route: Route, routes: readonl
   return own.length > 0 ? [own.join(';').trim()] : [];
 }
 
-/** When an answer was first given, in milliseconds. */
-export function givenAt({ headers }: Message, replayed: Fixture | undefined): number {
+/** When an answer was first given, in milliseconds. Undefined under a set clock, by which no time has passed since. */
+export function givenAt({ headers }: Message, replayed: Fixture | undefined): number | undefined {
+  if (replayed && clockIn(replayed.metadata)) return undefined;
   const date = Date.parse(headerOf(headers, 'date') ?? '');
   const start = replayed?.metadata.clock_start_unix;
   if (!Number.isNaN(date)) return date;
@@ -44,7 +46,8 @@ export function givenAt({ headers }: Message, replayed: Fixture | undefined): nu
 }
 
 /** Gives a cookie that has lapsed since `givenAtMs` the life that it had then. `Max-Age` overrules `Expires`. */
-export function unexpired(cookie: string, givenAtMs: number): string {
+export function unexpired(cookie: string, givenAtMs: number | undefined): string {
+  if (givenAtMs === undefined) return cookie;
   const date = /;\s*expires\s*=([^;]*)/i.exec(cookie)?.[1] ?? '';
   const expires = Date.parse(`${date.replace(/GMT|UTC/i, '')} GMT`);
   const hasLapsed = expires > givenAtMs && expires < Date.now() + RUN_MS;
