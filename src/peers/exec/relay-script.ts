@@ -4,7 +4,8 @@ import { FRAMES_IN_PERL } from './frames';
 
 /*
  * The relay is the process that the program starts in place of the real one. It is in Perl, since Node takes longer
- * to start than a call may. It decides nothing, and is the same in a recording and a replay.
+ * to start than a call may, and it loads no module, since Socket alone would triple its time. It decides nothing, and
+ * is the same in a recording and a replay.
  *
  *   From it: H hello (fields that end in NUL), D what stdin holds (empty at its end), K a signal that it got,
  *            B nobody reads stream 1 or 2 any more.
@@ -15,7 +16,8 @@ import { FRAMES_IN_PERL } from './frames';
  */
 export function relayScript(port: string, token: string): string {
   return String.raw`
-use Socket qw(AF_INET SOCK_STREAM IPPROTO_TCP TCP_NODELAY pack_sockaddr_in INADDR_LOOPBACK);
+my ($AF_INET, $SOCK_STREAM, $IPPROTO_TCP, $TCP_NODELAY, $MSG_PEEK) = (2, 1, 6, 1, 2);
+my ($EINTR, $EAGAIN, $NONBLOCK) = (4, $^O eq 'linux' ? 11 : 35, 2);
 my ($name, $folder) = splice @ARGV, 0, 2;
 for (qw(PERL5OPT PERL_BADLANG)) {
   my $was = shift;
@@ -29,9 +31,10 @@ for my $signal (qw(HUP INT QUIT TERM USR1 USR2)) {
   $SIG{$signal} = sub { push @caught, $signal; $signalled = 1 } if $SIG{$signal} ne 'IGNORE';
 }
 @SIG{qw(PIPE ALRM)} = ('IGNORE', sub { $stuck = 1 });
-socket my $from, AF_INET, SOCK_STREAM, 0;
-connect $from, pack_sockaddr_in(${port}, INADDR_LOOPBACK) or leave();
-setsockopt $from, IPPROTO_TCP, TCP_NODELAY, 1;
+socket my $from, $AF_INET, $SOCK_STREAM, 0;
+my $family = $^O eq 'linux' ? pack('S', $AF_INET) : pack('C C', 16, $AF_INET);
+connect $from, $family . pack('n C4 x8', ${port}, 127, 0, 0, 1) or leave();
+setsockopt $from, $IPPROTO_TCP, $TCP_NODELAY, 1;
 binmode(my $to = $from);
 ${FRAMES_IN_PERL}
 sub report { put 'K', 'SIG' . shift @caught while @caught }
@@ -41,12 +44,12 @@ my $terminal = $input ne 'terminal' ? '' : readlink('/proc/self/fd/0') || do { r
 my ($held, $copy, $copier) = ('');
 sub peek {
   my $bytes = '';
-  if ($input eq 'socket') { recv STDIN, $bytes, 65536, Socket::MSG_PEEK() }
+  if ($input eq 'socket') { recv STDIN, $bytes, 65536, $MSG_PEEK }
   elsif ($input eq 'file') { sysseek STDIN, -sysread(STDIN, $bytes, 65536), 1 }
   elsif ($input eq 'pipe') {
     unless ($copy) { pipe $copy, $copier; binmode $copy }
-    my $count = syscall ${TEE_CALL}, 0, fileno $copier, 65536, 2;
-    if ($count < 0) { return if $! == 11 || $! == 4; $input = 'consumed'; return }
+    my $count = syscall ${TEE_CALL}, 0, fileno $copier, 65536, $NONBLOCK;
+    if ($count < 0) { $input = 'consumed' unless $! == $EAGAIN || $! == $EINTR; return }
     sysread $copy, $bytes, $count if $count;
   }
   else { sysread STDIN, $held, 65536 unless length $held; $bytes = $held }
@@ -65,7 +68,7 @@ sub output {
     my $error = $! + 0;
     alarm 0;
     if ($count) { substr $bytes, 0, $count, '' }
-    elsif (grep { $error == $_ } 4, 11, 35) { select undef, undef, undef, 0.001 }
+    elsif ($error == $EAGAIN || $error == $EINTR) { select undef, undef, undef, 0.001 }
     else { $broken{$stream} = 1; put 'B', $stream }
     report;
   }

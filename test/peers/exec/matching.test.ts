@@ -137,4 +137,16 @@ describe('calls of a child program', () => {
     assert.deepEqual(storedCalls(project, 'a').at(-3)?.args, ['say', '${retake.work}/file']);
     await assertAllPass(project, 1);
   });
+
+  it('still compare an argument that only may be a secret, and hide an output that is listed as one', async () => {
+    const script = (name: string) =>
+      `tool run cat "$(dirname "$0")/answer" | wc -l; tool get --secret ${name}`;
+    const files = { answer: 'bare-0a1b2c3d4e\n' };
+    const project = projectWith({ a: script('staging-db') }, { peer: { credentials: ['stdout'] }, files });
+    await recordScript(project, 'a');
+    assert.doesNotMatch(project.read('a.session.json'), /bare-0|staging-db/);
+    await assertAllPass(project, 1);
+    project.write({ 'a.sh': script('production-db') });
+    assert.deepEqual(verdicts(await retakeJson(project, ['run'])), { 'a.session.json': 'diverged' });
+  });
 });

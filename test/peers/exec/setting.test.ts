@@ -72,6 +72,12 @@ describe('a peer for a child program', () => {
     await assertAllPass(project, 1);
   });
 
+  it("keeps the real program's own calls from the proxy, since a replay does not make them", async () => {
+    const show = 'echo ${HTTPS_PROXY:+proxied}.';
+    const project = projectWith({ a: `${show}; tool run sh -c '${show}'` }, { config: { proxy: true } });
+    assert.equal(await recordScript(project, 'a'), 'proxied.\n.\n');
+  });
+
   it('says so if the real program is missing, or is called by its path', async () => {
     const project = projectWith({ a: 'tool say a', b: '"$(dirname "$0")/bin/tool" say a' });
     const recording = (name: string) => retake(project, ['record', '.', '--', 'sh', project.path(name)]);
