@@ -1,12 +1,12 @@
 import type { Edit } from 'jsonc-parser';
 import type { Companion, Companions, Parsed, Problem, Source, Span } from '../base/source';
 import type { Amendment } from '../model/amendment';
-import type { ClockKeys } from '../model/clock';
 import type { Draft, NewEvent } from '../model/draft';
 import type { Fixture } from '../model/fixture';
 import type { Hunk } from '../model/hunks';
 import type { Mask } from '../model/mask-schema';
 import type { RunEdit } from '../model/run-edit';
+import type { Metadata } from '../model/schema';
 
 /** A syntax for fixtures. It reads text into the model, and turns a change into the smallest edit. It does no I/O. */
 export interface Format {
@@ -27,8 +27,8 @@ export interface Format {
   printRun(fixture: Fixture, run: NewRun): Edited;
   /** The fixture with the hunks taken in, and every other byte as it was. */
   withText(fixture: Fixture, hunks: readonly Hunk[]): Edited;
-  /** The fixture with this clock, in the newest format. */
-  withClock(fixture: Fixture, keys: ClockKeys): Edited;
+  /** The fixture with these keys, in the newest format. One with no value is removed. */
+  withSettings(fixture: Fixture, keys: Settings): Edited;
   /** What an edit of the text has cost that the model does not hold, such as a comment. It completes "the fixture". */
   findLoss(before: Fixture, after: Fixture): string | undefined;
   /** These two give the edited fixture, or why there is none. */
@@ -41,6 +41,9 @@ export interface Format {
   /** Set if a fixture holds its own metadata and traffic. */
   inline?: InlineEdits;
 }
+
+/** The metadata that every format can hold. */
+export type Settings = Pick<Metadata, 'clock_start_unix' | 'clock' | 'proxy' | 'ignore'>;
 
 /** The new source, or why the format cannot hold the change. */
 export type Edited = Source | string;

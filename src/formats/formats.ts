@@ -2,7 +2,7 @@ import type { Parsed, Source } from '../base/source';
 import type { Draft } from '../model/draft';
 import type { Fixture } from '../model/fixture';
 import { cram } from './cram/format';
-import type { Edited, Format } from './format';
+import type { Edited, Format, Settings } from './format';
 import { json } from './json/format';
 import { printFixture } from './json/print';
 import { markdown } from './markdown/format';
@@ -29,6 +29,12 @@ export function readEdited(edited: Edited): Fixture | string {
   if (typeof edited === 'string') return edited;
   const fixture = readFixture(edited);
   return fixture.ok ? fixture.value : `would be invalid (${fixture.problems[0].message})`;
+}
+
+/** `fixture` with these keys in its metadata, or why it cannot have them. */
+export function withSettings(fixture: Fixture, keys: Settings): Fixture | string {
+  const edited = readEdited(formatFor(fixture.source).withSettings(fixture, keys));
+  return typeof edited === 'string' ? `the fixture ${edited}.` : edited;
 }
 
 /** Whether some transcript may depend on a file of this name. */

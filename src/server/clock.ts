@@ -1,8 +1,7 @@
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import type { CodeAction, Range } from 'vscode-languageserver/node';
 import { currentFixture } from '../engine/current';
-import { withClock } from '../engine/record/clock';
-import { formatFor } from '../formats/formats';
+import { formatFor, withSettings } from '../formats/formats';
 import { formatOf } from '../model/schema';
 import { lineEdits, uriOf } from './buffers';
 import type { Context } from './context';
@@ -18,9 +17,8 @@ export function clockActions(context: Context, path: string, at: Range): CodeAct
   const current = currentFixture(path, result.evidence, context.workspace.freshProjects());
   if (current.stale || !formatFor({ path }).inline) return [];
   const { source, metadata } = current.fixture;
-  const { clock_start_unix } = metadata;
-  if (formatOf(metadata) < 2 || clock_start_unix === undefined) return [];
-  const frozen = withClock(current.fixture, { clock: 'frozen', clock_start_unix });
+  if (formatOf(metadata) < 2 || metadata.clock_start_unix === undefined) return [];
+  const frozen = withSettings(current.fixture, { clock: 'frozen' });
   if (typeof frozen === 'string') return [];
   const edits = lineEdits(TextDocument.create(uriOf(path), '', 0, source.text), frozen.source.text);
   return [

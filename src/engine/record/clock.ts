@@ -1,5 +1,5 @@
-import { formatFor, readEdited } from '../../formats/formats';
-import { clockIn, nowUnix, spellInstant, type ClockKeys, type ClockMode } from '../../model/clock';
+import { withSettings } from '../../formats/formats';
+import { clockIn, nowUnix, spellInstant, type ClockMode } from '../../model/clock';
 import type { Fixture } from '../../model/fixture';
 import { trafficOf } from '../../model/traffic';
 import { clockOf, NO_CLOCK_IN_HARNESS } from '../../project/clock';
@@ -13,12 +13,6 @@ const ALLOWED_SKEW_S = 300;
 
 const REFUSAL = `--clock cannot be used here: ${NO_CLOCK_IN_HARNESS}`;
 
-/** `fixture` with these keys, or why it cannot have them. */
-export function withClock(fixture: Fixture, keys: ClockKeys): Fixture | string {
-  const edited = readEdited(formatFor(fixture.source).withClock(fixture, keys));
-  return typeof edited === 'string' ? `the fixture ${edited}.` : edited;
-}
-
 /** For a new fixture, the mode that was asked for or else the config's, from now. A further step joins the clock of those before it. */
 export function withClockOfDraft(
   draft: Fixture,
@@ -28,15 +22,14 @@ export function withClockOfDraft(
   say?: (remark: string) => void,
 ): Fixture | string {
   const clock = asked ?? (isNew ? project.config.clock : undefined);
-  // A deleted transcript may have left its traffic file, with its clock.
-  if (clock === undefined) return isNew && draft.metadata.clock ? withClock(draft, {}) : draft;
+  if (clock === undefined) return draft;
   if (!driver.can.runsProgram) {
     if (!clockIn({ clock })) return draft;
     if (asked) return REFUSAL;
     say?.(`The config's "clock" has no effect here: ${NO_CLOCK_IN_HARNESS}`);
     return draft;
   }
-  return withClock(draft, { clock, clock_start_unix: isNew ? nowUnix() : startOf(draft, project) });
+  return withSettings(draft, { clock_start_unix: isNew ? nowUnix() : startOf(draft, project), clock });
 }
 
 /** A live server checks the time, so a run that may call one moves the clock to the present. Any other keeps its instant. */
@@ -50,7 +43,7 @@ export function withClockOfRenewal(
   const clock = asked ?? clockOf(fixture, project)?.mode;
   const moves = clockIn({ clock }) !== undefined && mayCallServer(fixture, setting);
   if (!asked && !moves) return fixture;
-  return withClock(fixture, { clock, clock_start_unix: moves ? nowUnix() : startOf(fixture, project) });
+  return withSettings(fixture, { clock_start_unix: moves ? nowUnix() : startOf(fixture, project), clock });
 }
 
 /** For a step that is added, and so cannot have a time of its own. */

@@ -3,7 +3,7 @@ import { commandLine } from '../../base/display';
 import type { Result } from '../../compare/result';
 import { holdsToday } from '../../compare/today';
 import { describeOwnTimekeeper } from '../../drivers/prepare/clock';
-import { readEdited } from '../../formats/formats';
+import { readEdited, withSettings } from '../../formats/formats';
 import { nowUnix } from '../../model/clock';
 import type { Fixture } from '../../model/fixture';
 import { recordedRun } from '../../model/run';
@@ -12,7 +12,6 @@ import type { Setting } from '../../project/project';
 import { guardFor, rulesFor } from '../../project/rules';
 import { blessFixture } from '../bless/edit';
 import { rewriteTo, type Rewrite, type WriteOutcome } from '../write';
-import { withClock } from './clock';
 import { agrees, type Person } from './person';
 
 /** A fixture, and its latest replay. */
@@ -42,7 +41,7 @@ export async function verifyClock(given: Verified, setting: Setting, verifier: V
 
   const clock = clockOf(fixture, setting.project);
   const startUnix = clock?.startUnix ?? fixture.metadata.clock_start_unix ?? nowUnix();
-  const frozenAt = (clock_start_unix: number) => withClock(fixture, { clock: 'frozen', clock_start_unix });
+  const frozenAt = (clock_start_unix: number) => withSettings(fixture, { clock_start_unix, clock: 'frozen' });
   /** A replay today cannot show whether the date follows the clock. */
   const replayOnOtherDay = async () => {
     const moved = frozenAt(startUnix - OTHER_DAY_S);

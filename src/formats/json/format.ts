@@ -16,7 +16,7 @@ import { printFixture } from './print';
 import { parseFixture } from './read';
 import { repeatEvent } from './repeat-event';
 import { amendFixture } from './requests';
-import { withClock, withRun } from './run';
+import { withRun, withSettings } from './run';
 import { takeInHunks } from './text-edits';
 import { ignoredKeyWarnings } from './unknown-keys';
 
@@ -31,7 +31,7 @@ export const json: Format = {
   printRun: (fixture, { from, draft }) =>
     from === 0 ? { ...fixture.source, text: printFixture(draft), bom: false } : fillLastStep(fixture, draft),
   withText: (fixture, hunks) => ({ ...fixture.source, text: takeInHunks(fixture, hunks) }),
-  withClock,
+  withSettings,
   findLoss,
   withRequests: amendFixture,
   withRun,

@@ -15,10 +15,10 @@ import {
 } from '../../json/layout';
 import { valueOfNode, verbatimOfNode } from '../../json/parse-value';
 import { applyEdits, replaceNode, spliceItems, type Fate } from '../../json/splice';
-import type { ClockKeys } from '../../model/clock';
 import type { Fixture } from '../../model/fixture';
 import type { Kept, RunEdit } from '../../model/run-edit';
 import { FORMAT } from '../../model/schema';
+import type { Settings } from '../format';
 import { keepingLayout, printEventLike } from './event-layout';
 import { treeOf } from './nodes';
 import { parseFixture } from './read';
@@ -40,9 +40,9 @@ export function withRun(old: Fixture, newRun: Fixture, revision: RunEdit): Fixtu
   return haveSameComments(layout.text, text) ? renewed.value : 'would lose a comment';
 }
 
-export function withClock(fixture: Fixture, { clock, clock_start_unix }: ClockKeys): Source {
+export function withSettings(fixture: Fixture, keys: Settings): Source {
   const { source } = fixture;
-  const values = new Map(Object.entries({ format: FORMAT, clock_start_unix, clock }));
+  const values = new Map(Object.entries({ format: FORMAT, ...keys }));
   const edits = setMetadata(layoutOf(source.text, treeOf(fixture)), fixture, values);
   return { ...source, text: applyEdits(source.text, edits) };
 }

@@ -9,7 +9,6 @@ import { commentsIn } from '../../json/layout';
 import { applyEdits, replaceNode } from '../../json/splice';
 import type { Amendment } from '../../model/amendment';
 import { contentOfFile, fileChannel } from '../../model/channels';
-import type { ClockKeys } from '../../model/clock';
 import type { DraftStep } from '../../model/draft';
 import { recordedExit } from '../../model/exit';
 import { storedName } from '../../model/file-names';
@@ -20,12 +19,12 @@ import type { RunEdit } from '../../model/run-edit';
 import { describeExit } from '../../model/run-text';
 import { isTraffic, trafficOf } from '../../model/traffic';
 import { PROTOCOL_NAMES } from '../../peers/protocols';
-import type { Edited, NewRun } from '../format';
+import type { Edited, NewRun, Settings } from '../format';
 import { amendFixture } from '../json/requests';
-import { withClock } from '../json/run';
+import { withSettings } from '../json/run';
 import type { Reading } from './read';
 import { lineEndOf, type ExpectedLine, type Status } from './syntax';
-import { asNewEvent, clockKeysOf, withTraffic, withTrafficFile } from './traffic-file';
+import { asNewEvent, settingsIn, withTraffic, withTrafficFile } from './traffic-file';
 
 /** The transcript with the hunks taken in, and with these statuses for the steps that have one here. */
 export function withOutcomes(
@@ -154,24 +153,24 @@ export function withExpectationsOf(old: Reading, fresh: Reading, { kept, added }
   const before = eachStep(old.fixture).map((step) => trafficOf(step).map((event) => asNewEvent(event)));
   const hasUnused =
     old.trafficFile !== undefined && trafficOf(old.trafficFile).length > old.storedIndexes.size;
-  const clock = clockKeysOf(fresh.trafficFile);
+  const settings = settingsIn(fresh.trafficFile?.metadata);
   if (!hasUnused && printValue(before) === printValue(traffic.map(({ events }) => events)))
-    return isDeepStrictEqual(clock, clockKeysOf(old.trafficFile))
+    return isDeepStrictEqual(settings, settingsIn(old.trafficFile?.metadata))
       ? edited
-      : withClockKeys(old, clock, edited);
+      : withStoredSettings(old, settings, edited);
   if (old.trafficFile && commentsIn(old.trafficFile.source.text).length > 0)
     return 'would lose a comment of its traffic file';
-  return withTraffic(edited, traffic, { ...old.trafficFile?.metadata, ...clock });
+  return withTraffic(edited, traffic, { ...old.trafficFile?.metadata, ...settings });
 }
 
 /** Only the traffic file of `source` changes. */
-export function withClockKeys(
+export function withStoredSettings(
   { fixture, trafficFile }: Reading,
-  keys: ClockKeys,
+  keys: Settings,
   source = fixture.source,
 ): Source {
   return trafficFile
-    ? withTrafficFile(source, withClock(trafficFile, keys))
+    ? withTrafficFile(source, withSettings(trafficFile, keys))
     : withTraffic(source, [{ script: firstStep(fixture).script ?? '', events: [] }], keys);
 }
 

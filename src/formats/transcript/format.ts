@@ -4,10 +4,16 @@ import { applyEdits, replaceNode } from '../../json/splice';
 import type { Fixture } from '../../model/fixture';
 import type { Edited, Format } from '../format';
 import { scriptsOf } from './commands';
-import { withAmendedTraffic, withClockKeys, withExpectationsOf, withLiveRun, withOutcomes } from './edits';
+import {
+  withAmendedTraffic,
+  withExpectationsOf,
+  withLiveRun,
+  withOutcomes,
+  withStoredSettings,
+} from './edits';
 import { readTranscript, type Reading } from './read';
 import type { Syntax } from './syntax';
-import { isTrafficFile, trafficPathOf } from './traffic-file';
+import { isTrafficFile, trafficPathOf, withTraffic } from './traffic-file';
 
 /** All that the formats of transcripts have in common. */
 export function transcriptFormat(syntax: Syntax): Format {
@@ -56,11 +62,16 @@ export function transcriptFormat(syntax: Syntax): Format {
       const reading = read(source);
       const earlier = reading.ok ? reading.value.written.steps.map(({ script }) => script) : [];
       const scripts = scriptsOf(draft, syntax.rootIn(source.path, root), earlier);
-      return typeof scripts === 'string' ? scripts : syntax.append(source, scripts);
+      if (typeof scripts === 'string') return scripts;
+      // A deleted transcript may have left its traffic file, with its settings.
+      const edited = syntax.append(earlier.length > 0 ? source : withTraffic(source, []), scripts);
+      const { proxy } = draft.metadata;
+      const longer = proxy ? fixtureOf(edited) : undefined;
+      return typeof longer === 'object' ? withStoredSettings(readingOf(longer), { proxy }) : edited;
     },
     printRun: (fixture, run) => withLiveRun(readingOf(fixture), run),
     withText: (fixture, hunks) => withOutcomes(readingOf(fixture), hunks),
-    withClock: (fixture, keys) => withClockKeys(readingOf(fixture), keys),
+    withSettings: (fixture, keys) => withStoredSettings(readingOf(fixture), keys),
     findLoss: (before, after) =>
       proseOf(before) === proseOf(after) ? undefined : 'would differ in more than its output',
     withRequests: (fixture, amendments) => fixtureOf(withAmendedTraffic(readingOf(fixture), amendments)),

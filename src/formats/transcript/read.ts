@@ -26,7 +26,7 @@ import type { Actual } from '../../model/run';
 import { FORMAT } from '../../model/schema';
 import { isTraffic } from '../../model/traffic';
 import type { FittedStep, Syntax, Written, WrittenStep } from './syntax';
-import { assignTraffic, clockKeysOf, readTrafficFile } from './traffic-file';
+import { assignTraffic, readTrafficFile, settingsIn } from './traffic-file';
 
 /** A transcript in the model, and all that is known of how it is written. */
 export interface Reading {
@@ -94,7 +94,7 @@ export function readTranscript(source: Source, syntax: Syntax): Parsed<Reading> 
     source,
     metadata: {
       format: FORMAT,
-      ...(trafficFile && clockKeysOf(trafficFile)),
+      ...(trafficFile && settingsIn(trafficFile.metadata)),
       ...(written.inputFolder !== undefined && { files: { '.': { from: written.inputFolder } } }),
     },
     metadataSpans: { value: first.span, name: first.span },

@@ -1,20 +1,20 @@
 import { decodeBytes, encodeBytes } from '../../base/bytes';
 import { groupBy } from '../../base/group-by';
 import { decodeSource, encodeSource, withCompanions, type Parsed, type Source } from '../../base/source';
-import type { ClockKeys } from '../../model/clock';
 import type { NewEvent } from '../../model/draft';
 import { exchangesOf } from '../../model/exchanges';
 import type { Fixture, FixtureEvent, Step } from '../../model/fixture';
 import { dataOf, kindNameOf } from '../../model/inputs';
 import { FORMAT, type Metadata } from '../../model/schema';
 import { isTraffic } from '../../model/traffic';
+import type { Settings } from '../format';
 import { printFixture } from '../json/print';
 import { parseFixture } from '../json/read';
 
 /*
  * A transcript's traffic is in a file beside it. That is a JSON fixture with a step for each command that makes a
  * call, whose only argument is the command. A command that is there several times has a step for each time.
- * Its metadata holds the transcript's clock, so a transcript that makes no call may have such a file too.
+ * Its metadata holds the transcript's settings, so a transcript that makes no call may have such a file too.
  */
 
 const ENDING = '.traffic.json';
@@ -58,8 +58,8 @@ export function withTraffic(
     .filter(({ script }) => callers.has(script))
     .map(({ script, events }) => ({ args: [script], events, startMs: events[0]?.time_ms }));
   // A JSON fixture has at least one step.
-  const hasClock = (metadata.clock ?? metadata.clock_start_unix) !== undefined;
-  const lead = first ?? (hasClock ? { args: [steps[0]?.script ?? ''], events: [] } : undefined);
+  const hasSettings = Object.values<unknown>(settingsIn(metadata)).some((value) => value !== undefined);
+  const lead = first ?? (hasSettings ? { args: [steps[0]?.script ?? ''], events: [] } : undefined);
   const text = lead && printFixture({ metadata: { ...metadata, format: FORMAT }, steps: [lead, ...rest] });
   return withCompanions(source, [{ path: trafficPathOf(source.path), text }]);
 }
@@ -68,9 +68,8 @@ export function withTrafficFile(source: Source, file: Source): Source {
   return withCompanions(source, [{ path: file.path, text: decodeBytes(encodeSource(file)) }]);
 }
 
-export function clockKeysOf(file: Fixture | undefined): ClockKeys {
-  const { clock, clock_start_unix } = file?.metadata ?? {};
-  return { clock_start_unix, clock };
+export function settingsIn({ clock_start_unix, clock, proxy, ignore }: Metadata = {}): Settings {
+  return { clock_start_unix, clock, proxy, ignore };
 }
 
 export function asNewEvent(event: FixtureEvent, data = dataOf(event), timeMs = event.timeMs): NewEvent {
