@@ -32,7 +32,7 @@ function spellings(parts: Record<'year' | 'yy' | 'month' | 'mm' | 'name' | 'day'
     String.raw`(?<![\d.])(?:${day}[-/.]${month}|${month}[-/.]${day})[-/.]${year}(?!\d)`,
     String.raw`(?<![\d/])(?:${day}/${month}|${month}/${day})/${yy}(?![\d/])`,
     String.raw`(?<![\d:])${nth}[-/ ]${name}\b(?:[-/ ]${year}\b|(?!,?[-/ ]\d{4}| +\d\d?\b(?!:)))`,
-    String.raw`\b${name}\.? {1,2}${nth}\b(?:(?: ${TIME}(?: [A-Z]{3,4})?)?,? ${year}\b|(?!(?: ${TIME}(?: [A-Z]{3,4})?)?,? \d{4}))`,
+    String.raw`\b${name}\.? {1,2}${nth}\b(?:(?: ${TIME}(?: [A-Z]{3,4})?)?,? {1,2}${year}\b|(?!(?: ${TIME}(?: [A-Z]{3,4})?)?,? {1,2}\d{4}))`,
   ].join('|');
 }
 

@@ -36,6 +36,7 @@ describe("today's date", () => {
     '4 March 2019',
     'Mar 4 08:00:00 2019',
     'Mar 40',
+    'Mar  4  2019',
     'v3.4.27',
   ]) {
     it(`is not found in "${text}"`, () => assert.equal(holds(text), false));

@@ -141,6 +141,7 @@ describe("a fixture's clock", () => {
         ['errored', false, 'passed'],
       );
       assert.match(messages(report), LACK);
+      project.write({ 'retake.jsonc': '{"env": {"NOW": "${retake.clock}"}}' });
       assert.match(messages(await retakeJson(project, ['doctor'], { env })), LACK);
     });
   });

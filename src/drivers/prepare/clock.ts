@@ -44,7 +44,7 @@ export function findUnsetClocks(
   library: Library,
   { project, env, resolve }: Site,
 ): Problem[] {
-  if (passesTheTime(project, fixture)) return [];
+  if (passesTheTime(project, fixture) && !isMendable(library)) return [];
   const seen = new Set<string>();
   const programs = fixture.steps.flatMap((step) => {
     const commands = commandsIn(step.script === undefined ? step.args : ['sh', '-c', step.script]);
@@ -67,6 +67,11 @@ export function findUnsetClocks(
     const message = describeOwnTimekeeper(name, file);
     return message === undefined ? [] : warningAt(placeOfCommand(fixture, step), message);
   });
+}
+
+/** Whether the library is missing for a reason that has a better remedy than giving programs the time as text. */
+export function isMendable(library: Library): boolean {
+  return 'lack' in library && library.remedy !== undefined;
 }
 
 export function describeLack(programs: string, { lack, remedy }: Exclude<Library, { file: string }>): string {

@@ -2,6 +2,7 @@ import {
   describeLack,
   describeOwnTimekeeper,
   findUnsetClocks,
+  isMendable,
   nativeProgramOf,
 } from '../../drivers/prepare/clock';
 import { resolveCommand } from '../../drivers/prepare/prepare';
@@ -38,7 +39,7 @@ export async function checkClock(
   }
 
   // What the next recording will meet.
-  if (!isDefault || passesTheTime(project)) return;
+  if (!isDefault || (passesTheTime(project) && !isMendable(library))) return;
   if ('lack' in library) findings.warning(place, describeLack('programs other than Node', library));
   const bare = imaginedRun({}, {}, examination);
   for (const name of Object.keys(project.config.programs ?? {})) {

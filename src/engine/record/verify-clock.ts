@@ -27,6 +27,7 @@ export interface Verifier {
   write(rewrite: Rewrite): Promise<WriteOutcome>;
 }
 
+const LINES_SHOWN = 10;
 /** Far enough to change the day, the month and the year. */
 const OTHER_DAY_S = 400 * 24 * 60 * 60;
 
@@ -103,6 +104,9 @@ async function settle(frozen: Fixture, setting: Setting, verifier: Verifier): Pr
   const blessing = blessFixture(frozen, actual, rules, guardFor(setting.project));
   const fixture = blessing.kind === 'edited' ? readEdited(blessing.source) : undefined;
   if (typeof fixture !== 'object') return undefined;
+  verifier.person.say('Under the frozen clock it prints:');
+  for (const line of result.hunks.flatMap(({ added }) => added).slice(0, LINES_SHOWN))
+    verifier.person.say(`  ${line.trimEnd()}`);
   const last = await verifier.replay(fixture);
   return last?.verdict === 'passed' || last?.verdict === 'changed' ? { fixture, result: last } : undefined;
 }

@@ -98,7 +98,7 @@ describe("today's date in a fixture", () => {
       const terminal = startOnTerminal(project, ['record', file, '--verify', '--', 'date', '+%F %T.%N']);
       await terminal.waitFor('Freeze the clock');
       terminal.type('\r');
-      await terminal.waitFor('The replay passed');
+      await terminal.waitFor(/frozen clock it prints:\s+\S+ \S+\.000000000[^]*The replay passed/);
       await terminal.done;
       assert.equal(clockOf(project, file).clock, 'frozen');
       assert.match(project.read(file), /\.000000000/);
