@@ -123,6 +123,7 @@ function remediesFor(results: readonly Result[]): string[] {
     ? `${command(['amend', '--allow-changed'], amendable)} && ${command(['bless'], amendable)}`
     : command(['amend'], amendable);
   const again = command(['record', '--again'], open);
+  const lacking = open.filter(({ lacksCall }) => lacksCall);
   return [
     ...(amendable.length > 0
       ? [
@@ -132,6 +133,9 @@ function remediesFor(results: readonly Result[]): string[] {
       : open.length > 0
         ? [`If that is intended, run: ${again}`]
         : []),
+    ...(lacking.length > 0
+      ? [`To add the call with no server, run: ${command(['amend', '--add-calls'], lacking)}`]
+      : []),
     ...(open.length < results.length ? [LOCKED_HINT] : []),
   ];
 }

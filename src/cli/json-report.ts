@@ -61,6 +61,7 @@ function describeResult(result: Result, blessing: BlessOutcome | undefined, bles
     executable: result.executable,
     leadingArgs: result.leadingArgs,
     amendsTo: result.amendsTo,
+    lacksCall: result.lacksCall,
     varying: result.varying && { ...result.varying, masks: result.varying.masks.map(entryOf) },
     locked: result.locked,
     warnings: result.warnings?.length ? distinctProblems(result.warnings).map(problemJson) : undefined,

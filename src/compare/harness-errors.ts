@@ -1,6 +1,6 @@
 import { excerpt } from '../base/display';
 import { placeOfExit } from '../model/exit';
-import { eventsOf, placeOfCommand, placeOfEvent, type OneStep } from '../model/fixture';
+import { eventsOf, placeOfCommand, placeOfEvent, type EventOf, type OneStep } from '../model/fixture';
 import type { Divergence } from './shape';
 
 /**
@@ -10,8 +10,22 @@ import type { Divergence } from './shape';
 export const REPLAY_ERROR =
   /\bgrpc (?:(?<method>\S+) )?(?<event>event|request|response|send|recv)\[(?<index>\d+)\] (?<fault>missing|mismatch|type mismatch|unmarshal|unexpected event|unexpected method (?<first>[^\s,]+)(?:, want (?<second>[^\s,:]+))?|for \S+ was not consumed)/g;
 
-/** Says, in Retake's words and at the event concerned, which traffic a harness's replay error is about. */
-export function explainReplayError(fixture: OneStep, message: string): Divergence | undefined {
+export interface ReplayError {
+  method: string;
+  event: string | undefined;
+  fault: string;
+  /** The event that it is about. */
+  recorded: EventOf<'grpc'> | undefined;
+  /** The last one that the harness had used up. */
+  previous: EventOf<'grpc'> | undefined;
+  /** The harness did not accept the fields of `recorded`, and says only that its answer is left over. */
+  refused: boolean;
+  /** The method that the program called, if that is not the recorded one. */
+  called: string | undefined;
+}
+
+/** The first in a harness's message. */
+export function findReplayError(fixture: OneStep, message: string): ReplayError | undefined {
   const found = [...message.matchAll(REPLAY_ERROR)][0]?.groups;
   if (!found) return undefined;
   const { method = '', event, index, fault = '' } = found;
@@ -24,15 +38,23 @@ export function explainReplayError(fixture: OneStep, message: string): Divergenc
     previous.data.method === named?.data.method &&
     ['response', 'error'].includes(named.data.event);
   const recorded = refused ? previous : named;
+  // Harnesses differ in which of the two they call the unexpected one.
+  const other = [found.first, found.second].find(
+    (each) => each !== undefined && each !== recorded?.data.method,
+  );
+  return { method, event, fault, recorded, previous, refused, called: fault === 'missing' ? method : other };
+}
+
+/** Says, in Retake's words and at the event concerned, which traffic a harness's replay error is about. */
+export function explainReplayError(fixture: OneStep, message: string): Divergence | undefined {
+  const error = findReplayError(fixture, message);
+  if (!error) return undefined;
+  const { method, event, fault, recorded, refused, called } = error;
   const place = recorded ? placeOfEvent(fixture, recorded, 'method') : placeOfExit(fixture);
   const name = callName(recorded?.data.method ?? method);
   const because = (reason: string) => ({ reason, place, detail: message });
 
   if (fault === 'missing') return because(`now calls ${callName(method)}, which was not recorded`);
-  // Harnesses differ in which of the two they call the unexpected one.
-  const called = [found.first, found.second].find(
-    (each) => each !== undefined && each !== recorded?.data.method,
-  );
   if (called) return because(`now calls ${callName(called)} where ${name} was recorded`);
   if (fault === 'mismatch' || refused) return because(`the request to ${name} changed`);
   if (fault.endsWith('not consumed')) {

@@ -1,23 +1,28 @@
-import { counted } from '../base/display';
+import { isDeepStrictEqual } from 'node:util';
 import { groupBy } from '../base/group-by';
+import { remember } from '../base/remember';
 import { AMEND_NEEDS_PEER, describeVarying, LOCKED } from '../compare/advice';
 import type { Result } from '../compare/result';
 import { loadFixture } from '../drivers/check';
 import { readFixture } from '../formats/formats';
+import type { Fixture } from '../model/fixture';
+import type { AddedCall, Answer, Donor, Question } from '../model/new-call';
 import { trafficOf } from '../model/traffic';
+import type { Project, Setting } from '../project/project';
 import type { Projects } from '../project/projects';
 import { hasPeers } from '../project/proxy-config';
-import type { FieldChange } from '../worker/protocol';
+import type { FieldChange, JobEnd } from '../worker/protocol';
+import { describeQuestion } from './amend-preview';
+import { builder, type Build } from './builds';
+import { donorsIn } from './donors';
 import type { Pool } from './pool';
 import { findUnfitness } from './record/record';
 import { collectResults } from './run';
 import { fixtureWriter, rewriteTo, rewritten, type Buffers, type Rewrite } from './write';
 
-export const AMEND_WARNING =
-  'The responses stay as recorded, though the server might answer the new requests differently. Record again to be sure.';
-
 export interface Proposal extends Rewrite {
   fields: FieldChange[];
+  added: AddedCall[];
 }
 
 export interface Refusal {
@@ -27,68 +32,114 @@ export interface Refusal {
   errored?: boolean;
   /** Only its text differs, so `allowChanged` would write it. */
   changed?: boolean;
+  /** It has a new call, which was not to be added. */
+  lacksCall?: boolean;
+  /** What was asked, and not answered. */
+  question?: Question;
 }
 
-/** Replays the fixtures, and for each that diverged only in the fields of its requests works out an edit. It writes nothing. */
+/** Asked once for all the fixtures at `paths`, and again if the answer has a `problem`. Undefined for no answer. */
+export type Ask = (question: Question, paths: string[]) => Promise<Answer | undefined>;
+
+interface Candidate {
+  fixture: Fixture;
+  setting: Setting;
+  result: Result;
+}
+
+type Outcome = Proposal | Refusal;
+
+/**
+ * Replays the fixtures, and for each that diverged only in the fields of its requests works out an edit. With `ask`,
+ * it adds new calls too. It writes nothing.
+ */
 export async function proposeAmendments(
   paths: readonly string[],
   projects: Projects,
   pool: Pool,
-  signal: AbortSignal,
+  { signal, ask }: { signal: AbortSignal; ask?: Ask },
 ): Promise<{ proposals: Proposal[]; refused: Refusal[] }> {
-  const propose = async (result: Result): Promise<(Proposal | Refusal)[]> => {
-    const { path, verdict, reason, varying } = result;
-    if (verdict === 'errored') return [{ path, reason, errored: true }];
-    if (varying) return [{ path, reason: verdict === 'unstable' ? reason : describeVarying(varying) }];
-    const setting = projects.settingOf(path);
-    const fixture = setting.ok ? loadFixture(projects.read(path), setting.value) : setting;
-    if (verdict !== 'diverged' || !setting.ok || !fixture.ok) return [];
-    if (result.locked) return [{ path, reason: LOCKED }];
-    if (!hasPeers(fixture.value, setting.value.project.config)) {
-      const hasRequests = trafficOf(fixture.value).length > 0;
-      return [
-        {
-          path,
-          reason: hasRequests ? AMEND_NEEDS_PEER : `${reason}, and it has no requests. Record it again.`,
-        },
-      ];
-    }
-    const before = fixture.value.source;
-    const end = await pool.perform({ kind: 'amend', setting: setting.value, source: before }, { signal });
-    if (!end.ok) return [{ path, reason: end.why }];
-    const { newRun = before, fields = [] } = end;
-    if (fields.length === 0)
-      return [{ path, reason: `${reason}, but the peer sees no field that differs. Record it again.` }];
-    const amended = readFixture(newRun);
-    const unfit = amended.ok
-      ? findUnfitness(amended.value, fixture.value, setting.value)
-      : amended.problems[0].message;
-    return [unfit === undefined ? { ...rewriteTo(before, newRun), fields } : { path, reason: unfit }];
+  const build = builder(pool, { signal });
+  const [builds, donors] = [new Map<Setting, Promise<Build>>(), new Map<Project, Donor[]>()];
+  const answers = new Map<string, Answer>();
+  const propose = async (candidate: Candidate): Promise<Outcome> => {
+    const { fixture, setting, result } = candidate;
+    const job = { kind: 'amend', setting, source: fixture.source } as const;
+    if (!ask || result.amendsTo) return outcomeOf(candidate, await pool.perform(job, { signal }));
+    const { project } = setting;
+    const supply = { donors: remember(donors, project, () => donorsIn(project, paths, projects)), answers };
+    const built = setting.driver.can.ownsProgram
+      ? await remember(builds, setting, () => build(setting))
+      : undefined;
+    const end =
+      built?.ok === false ? built : await pool.perform({ ...job, supply, built: built?.file }, { signal });
+    return outcomeOf(candidate, end);
   };
+
   const results = await collectResults(paths, projects, pool, { signal, once: true });
-  const outcomes = (await Promise.all(results.map(propose))).flat();
+  const sifted = results.flatMap((result) => sift(result, projects, ask !== undefined) ?? []);
+  const outcomes = new Map<string, Outcome>(
+    sifted.flatMap((each) => ('reason' in each ? [[each.path, each]] : [])),
+  );
+  const declined = new Set<string>();
+  for (let open = sifted.filter((each) => ('fixture' in each)); open.length > 0;) {
+    const round = await Promise.all(open.map(async (each) => ({ each, outcome: await propose(each) })));
+    for (const { each, outcome } of round) outcomes.set(each.result.path, outcome);
+    const asking = round.flatMap(({ each, outcome }) =>
+      'question' in outcome && outcome.question ? { each, question: outcome.question } : [],
+    );
+    open = [];
+    for (const [id, alike] of groupBy(asking, ({ question }) => question.id)) {
+      const [question, fixtures] = [alike[0]?.question, alike.map(({ each }) => each)];
+      if (!question || signal.aborted || declined.has(id)) continue;
+      const answer = await ask?.(
+        question,
+        fixtures.map(({ result }) => result.path),
+      );
+      if (!answer || isDeepStrictEqual(answer, answers.get(id))) declined.add(id);
+      else {
+        answers.set(id, answer);
+        open.push(...fixtures);
+      }
+    }
+  }
+  const sorted = results.flatMap(({ path }) => outcomes.get(path) ?? []);
   return {
-    proposals: outcomes.filter((outcome) => 'fields' in outcome),
-    refused: outcomes.filter((outcome) => 'reason' in outcome),
+    proposals: sorted.filter((outcome) => 'fields' in outcome),
+    refused: sorted.filter((outcome) => 'reason' in outcome),
   };
 }
 
-/** Each field once, the most widely changed first, with its values in each fixture. */
-export function previewAmendments(
-  proposals: readonly Proposal[],
-  nameOf: (path: string) => string,
-): string[] {
-  const all = proposals.flatMap(({ before, fields }) =>
-    fields.map((change) => ({ ...change, path: before.path })),
-  );
-  return [...groupBy(all, ({ call, field }) => `${call}: ${field.replace(/\[\d+\]/g, '[]')}`)]
-    .sort(([, a], [, b]) => b.length - a.length)
-    .flatMap(([title, changes]) => [
-      `${title} (${counted(new Set(changes.map(({ path }) => path)).size, 'fixture')})`,
-      ...changes.map(
-        ({ path, before, after }) => `  ${nameOf(path)}: ${before || '(absent)'} → ${after || '(absent)'}`,
-      ),
-    ]);
+/** Undefined for a fixture that amend has nothing to do with. */
+function sift(result: Result, projects: Projects, addsCalls: boolean): Candidate | Refusal | undefined {
+  const { path, verdict, reason, varying, lacksCall } = result;
+  if (verdict === 'errored') return { path, reason, errored: true };
+  if (varying) return { path, reason: verdict === 'unstable' ? reason : describeVarying(varying) };
+  const setting = projects.settingOf(path);
+  const fixture = setting.ok ? loadFixture(projects.read(path), setting.value) : setting;
+  if (verdict !== 'diverged' || !setting.ok || !fixture.ok) return undefined;
+  if (result.locked) return { path, reason: LOCKED };
+  if (lacksCall && !addsCalls) return { path, reason: `${reason}.`, lacksCall };
+  if (hasPeers(fixture.value, setting.value.project.config) || lacksCall)
+    return { fixture: fixture.value, setting: setting.value, result };
+  const hasRequests = trafficOf(fixture.value).length > 0;
+  return {
+    path,
+    reason: hasRequests ? AMEND_NEEDS_PEER : `${reason}, and it has no requests. Record it again.`,
+  };
+}
+
+function outcomeOf({ fixture, setting, result: { path, reason } }: Candidate, end: JobEnd): Outcome {
+  if (!end.ok) return { path, reason: end.why };
+  const { newRun = fixture.source, fields = [], added = [], question } = end;
+  if (question) return { path, reason: describeQuestion(question), question };
+  if (fields.length + added.length === 0)
+    return { path, reason: `${reason}, but the peer sees no field that differs. Record it again.` };
+  const amended = readFixture(newRun);
+  const unfit = amended.ok ? findUnfitness(amended.value, fixture, setting) : amended.problems[0].message;
+  return unfit === undefined
+    ? { ...rewriteTo(fixture.source, newRun), fields, added }
+    : { path, reason: unfit };
 }
 
 /** Replays each edited fixture from memory, and writes those that pass. */

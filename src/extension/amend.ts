@@ -1,14 +1,31 @@
 import * as vscode from 'vscode';
-import { mayExecute, namesOf, notify, notifyFailure, notifyRefusals, undoButton } from './notices';
+import type { CallAnswer, CallQuestion } from '../server/protocol';
+import {
+  mayExecute,
+  namesOf,
+  notify,
+  notifyFailure,
+  notifyRefusals,
+  undoButton,
+  withoutIcons,
+  withoutLinks,
+} from './notices';
 import type { Runs } from './runs';
 import type { Server } from './server';
 
 /** A dialog does not scroll. With more, the whole preview opens beside it. */
 const DIALOG_LINES = 16;
 
-export async function amend(server: Server, runs: Runs, paths: string[]): Promise<void> {
+export async function amend(server: Server, runs: Runs, paths: string[], addCalls = false): Promise<void> {
   if (!mayExecute()) return;
-  const plan = await withProgress('Comparing requests', server.ask('retake/previewAmend', { paths }));
+  const answers: Record<string, CallAnswer | null> = {};
+  const compare = () =>
+    withProgress('Comparing requests', server.ask('retake/previewAmend', { paths, addCalls, answers }));
+  let plan = await compare();
+  while (plan.questions.length > 0) {
+    for (const question of plan.questions) answers[question.id] = await answerTo(question);
+    plan = await compare();
+  }
   notifyRefusals('Not amended', plan.refused);
   if (plan.paths.length === 0) {
     if (plan.refused.length === 0) notify('info', 'No recorded request has changed.');
@@ -27,6 +44,30 @@ export async function amend(server: Server, runs: Runs, paths: string[]): Promis
     'Update',
   );
   if (answer) await write(server, runs, plan.id, false);
+}
+
+/** Null if the user skips it. */
+async function answerTo({ title, why, options, draft }: CallQuestion): Promise<CallAnswer | null> {
+  if (options.length > 0) {
+    const items = [
+      ...options.map(({ id, origin, summary }) => ({
+        id,
+        label: withoutIcons(origin),
+        detail: withoutIcons(summary),
+      })),
+      { id: undefined, label: 'Type a response…' },
+    ];
+    const picked = await vscode.window.showQuickPick(items, {
+      title,
+      placeHolder: why,
+      ignoreFocusOut: true,
+    });
+    if (!picked) return null;
+    if (picked.id !== undefined) return { option: picked.id };
+  }
+  const prompt = withoutLinks(`${why} Complete the response, as JSON.`);
+  const response = await vscode.window.showInputBox({ title, prompt, value: draft, ignoreFocusOut: true });
+  return response ? { response } : null;
 }
 
 async function write(server: Server, runs: Runs, id: number, allowChanged: boolean): Promise<void> {

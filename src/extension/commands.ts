@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import {
+  ADD_CALLS_COMMAND,
   AMEND_COMMAND,
   COMMANDS,
   HISTORY_COMMAND,
@@ -92,6 +93,7 @@ export function registerCommands(
     'retake.addTranscripts': () => addTranscripts(server),
     [COMMANDS.recordAgain]: onTarget((paths) => recordAgain(server, runs, paths)),
     [AMEND_COMMAND]: onTarget((paths) => amend(server, runs, paths)),
+    [ADD_CALLS_COMMAND]: onTarget((paths) => amend(server, runs, paths, true)),
     [UNDO_COMMAND]: (named) => undoOnce((named as ChangeRef | undefined) ?? {}),
     [HISTORY_COMMAND]: async () => {
       const picked = await pickChange(server);

@@ -5,6 +5,7 @@ import type { Draft, NewEvent } from '../model/draft';
 import type { Fixture } from '../model/fixture';
 import type { Hunk } from '../model/hunks';
 import type { Mask } from '../model/mask-schema';
+import type { Insertion } from '../model/new-call';
 import type { RunEdit } from '../model/run-edit';
 import type { Metadata } from '../model/schema';
 
@@ -31,6 +32,8 @@ export interface Format {
   withSettings(fixture: Fixture, keys: Settings): Edited;
   /** What an edit of the text has cost that the model does not hold, such as a comment. It completes "the fixture". */
   findLoss(before: Fixture, after: Fixture): string | undefined;
+  /** The fixture with one more exchange, and every other byte as it was. */
+  withCall(fixture: Fixture, insertion: Insertion): Edited;
   /** These two give the edited fixture, or why there is none. */
   withRequests(fixture: Fixture, amendments: readonly Amendment[]): Fixture | string;
   withRun(old: Fixture, fresh: Fixture, edit: RunEdit): Fixture | string;

@@ -5,7 +5,6 @@ import type { Fixture } from '../model/fixture';
 import type { Message } from '../model/message';
 import type { TrafficFault } from '../model/run';
 import { callName } from '../model/traffic';
-import type { Placeholders } from '../project/placeholders';
 import type { Project } from '../project/project';
 import { peersAndProxy } from '../project/proxy-config';
 import { mayBeCredential, withoutCredential } from '../secrets/early';
@@ -13,19 +12,15 @@ import { callsOf, type Call, type ScriptedMessage } from './calls';
 import * as faults from './faults';
 import type { Comparison } from './faults';
 import { DEAD_LINE, type Caller, type Line } from './line';
-import type { Matcher } from './matcher';
+import { Misses, type MissContext } from './miss';
 import { keepsRoute, nearest } from './nearest';
 import { Pacer } from './pacer';
 import { protocolOf } from './protocols';
 import { UnmadeCalls } from './unmade';
 
-export interface ScriptContext {
-  placeholders: Placeholders;
+export interface ScriptContext extends MissContext {
   /** Of all steps. */
   sentValues: SentValues;
-  matcherOf(peer: string): Matcher;
-  /** A message from the program as it would be stored now, when more credentials are known. */
-  storeAgain(actual: Message): Message;
   isBusy(): boolean;
   onFault(): void;
   /** With this, a request whose fields differ is answered all the same, and reported here at the end with every other. */
@@ -40,6 +35,7 @@ export class Script {
   private readonly scriptedMessages: ScriptedMessage[];
   private readonly unmade: UnmadeCalls;
   private readonly pacer: Pacer;
+  private readonly misses: Misses | undefined;
   /** Answered, but to be compared again at the end. */
   private readonly unsettled: { scripted: ScriptedMessage; actual: Message }[] = [];
   /** The fields in which the latest request that was answered all the same differed from the nearest recorded one. */
@@ -53,6 +49,7 @@ export class Script {
     const calls = callsOf(fixture, peersAndProxy(project.config));
     if (!calls.ok) throw new Error(calls.problems[0].message);
     this.calls = calls.value;
+    this.misses = scriptContext.onMiss && new Misses(fixture, scriptContext);
     this.unmade = new UnmadeCalls(this.calls);
     this.scriptedMessages = this.calls
       .flatMap((call) => call.scriptedMessages)
@@ -67,6 +64,9 @@ export class Script {
   /** What the program sends is as a fixture would store it. */
   dial(peer: string, opening: Message, caller: Caller): Line {
     const call = this.choose(peer, opening);
+    const instead = 'reason' in call ? undefined : call.opening;
+    if (this.misses && (!instead || this.compare(instead, opening).differences.length > 0))
+      this.misses.note(peer, opening, instead, this.unmade.first?.opening);
     if ('reason' in call) {
       this.note(call);
       caller.refuse(call.reason);
@@ -93,6 +93,7 @@ export class Script {
   }
 
   gaveInput(eventIndex: number): void {
+    this.misses?.gaveInput(eventIndex);
     this.pacer.gaveInput(eventIndex);
   }
 
@@ -142,7 +143,9 @@ export class Script {
     const isLenient = this.scriptContext.onRequest !== undefined;
     const early = candidates.find((call) => !isDue(call) && isSame(call));
     if (early && first) return faults.outOfOrder(early, first);
-    const altered = nearest(near.filter(({ differences }) => !isOtherCall(differences)));
+    // Where calls may be added, one of another name is new.
+    const kin = this.misses ? near.filter(({ scripted }) => scripted.call.name === callName(actual)) : near;
+    const altered = nearest(kin.filter(({ differences }) => !isOtherCall(differences)));
     if (altered && isLenient) this.alteration = fieldsOf(altered);
     if (altered) return isLenient ? altered.scripted.call : faults.changed(altered);
     const named = (calls: Call[]) => calls.filter(({ name }) => name === callName(actual));
@@ -150,7 +153,7 @@ export class Script {
     if (later && first) return faults.outOfOrder(later, first);
     // The path may hold a random part, which only further replays can show.
     const moved = nearest(near.filter(({ differences }) => differences.every(keepsRoute)));
-    if (moved && isLenient) return moved.scripted.call;
+    if (moved && isLenient && !this.misses) return moved.scripted.call;
     const all = this.calls.filter(ofPeer);
     const repeated = nearest(named(all).map(compare));
     if (moved && !repeated) return { ...faults.unrecorded(actual, moved), differences: moved.differences };
@@ -185,6 +188,7 @@ export class Script {
       this.refuse(call, faults.changed(comparison));
       return;
     }
+    if (comparison.differences.length > 0) this.misses?.note(call.peer, actual, scripted);
     call.awaited.pop();
     this.take(scripted, actual);
   }
@@ -203,6 +207,7 @@ export class Script {
 
   private take(scripted: ScriptedMessage, actual: Message): void {
     scripted.done = true;
+    this.misses?.passed(scripted);
     if (this.scriptContext.onRequest || this.differences(scripted, actual).length > 0)
       this.unsettled.push({ scripted, actual });
     const { message, call } = scripted;
@@ -214,7 +219,9 @@ export class Script {
     this.pacer.heard(call);
   }
 
-  private serve({ call, message }: ScriptedMessage): void {
+  private serve(scripted: ScriptedMessage): void {
+    const { call, message } = scripted;
+    this.misses?.passed(scripted);
     const { answer, inBytes } = this.scriptContext.sentValues.applyTo(message);
     const expand = (text: string) => this.scriptContext.placeholders.expand(inBytes(text));
     const served = protocolOf(message.kind).serve(answer, expand, call.answers.length > 0);

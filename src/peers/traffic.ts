@@ -6,6 +6,7 @@ import { SentValues } from '../compare/sent-values';
 import type { Amendment } from '../model/amendment';
 import { placeOfCommand, stepAt, type Fixture } from '../model/fixture';
 import type { Message } from '../model/message';
+import type { Miss } from '../model/new-call';
 import type { TrafficFault } from '../model/run';
 import type { Mask } from '../model/schema';
 import { describePeer, PROXY } from '../model/traffic';
@@ -35,6 +36,8 @@ export interface Amending {
   /** Requests are compared as they are spelt, and not by what they mean. */
   exact: boolean;
   note(amendment: Amendment): void;
+  /** Set where calls may be added. The first request that is refused then ends the run. */
+  noteMiss?: (miss: Miss) => void;
 }
 
 export interface TrafficSite {
@@ -127,6 +130,7 @@ export class Traffic {
           if (differences.length > 0)
             amending.note({ eventIndex: event.index, call: call.name, actual, differences });
         }),
+      onMiss: amending?.noteMiss && ((miss) => amending.noteMiss?.({ ...miss, step: index })),
       placeholders,
       sentValues: this.sentValues,
       matcherOf: (peer) => this.peerNamed(peer).matcher,
@@ -136,7 +140,7 @@ export class Traffic {
         // Its ordinal counts the traffic of its own step.
         this.firstFault ??=
           script === this.script ? script.fault : script.fault && { ...script.fault, ordinal: undefined };
-        this.grace ??= setTimeout(() => this.ending.abort(), GRACE_MS);
+        this.grace ??= setTimeout(() => this.ending.abort(), amending?.noteMiss ? 0 : GRACE_MS);
       },
     });
     this.scripts.push(script);

@@ -1,19 +1,14 @@
 import path from 'node:path';
-import { visible } from '../base/display';
-import {
-  AMEND_WARNING,
-  applyAmendments,
-  previewAmendments,
-  proposeAmendments,
-  type Proposal,
-  type Refusal,
-} from '../engine/amend';
+import { counted, visible } from '../base/display';
+import { applyAmendments, proposeAmendments, type Ask, type Proposal, type Refusal } from '../engine/amend';
+import { describeOrigins, describeQuestion, previewAmendments, warningAbout } from '../engine/amend-preview';
 import type { Pool } from '../engine/pool';
 import type { Buffers } from '../engine/write';
 import type { Context } from './context';
 import type { History } from './history';
+import type { CallQuestion } from './protocol';
 
-/** The first request previews, and the second writes what that preview showed. */
+/** The first request previews, and is made again with the answers to its questions. The second writes what it showed. */
 export function answerAmending(
   { channel, workspace }: Context,
   pool: Pool,
@@ -22,16 +17,42 @@ export function answerAmending(
 ): void {
   let previewed = { id: 0, proposals: [] as Proposal[] };
   const shown = (refused: Refusal[]) =>
-    refused.map(({ path: file, reason }) => ({ path: file, reason: visible(reason) }));
-  channel.answer('retake/previewAmend', async ({ paths }, signal) => {
+    refused.map(({ path: file, reason, lacksCall }) => ({
+      path: file,
+      reason: visible(reason) + (lacksCall ? ' Record it again, or use "Add New Calls".' : ''),
+    }));
+  const nameOf = (file: string) => path.basename(file);
+  channel.answer('retake/previewAmend', async ({ paths, addCalls, answers = {} }, signal) => {
     workspace.beginAction();
-    const { proposals, refused } = await proposeAmendments(paths, workspace.freshProjects(), pool, signal);
+    const questions: CallQuestion[] = [];
+    const ask: Ask = (question, { length }) => {
+      const { id, request, options, draft, problem } = question;
+      if (problem === undefined && Object.hasOwn(answers, id))
+        return Promise.resolve(answers[id] ?? undefined);
+      questions.push({
+        id,
+        title: visible(`New call in ${counted(length, 'fixture')}: ${request}`),
+        why: visible(describeQuestion(question).replace(/^./, (letter) => letter.toUpperCase())),
+        options: options.map((option) => ({
+          id: option.id,
+          origin: visible(describeOrigins(option.origins, nameOf)),
+          summary: visible(option.summary),
+        })),
+        draft,
+      });
+      return Promise.resolve(undefined);
+    };
+    const { proposals, refused } = await proposeAmendments(paths, workspace.freshProjects(), pool, {
+      signal,
+      ask: addCalls ? ask : undefined,
+    });
     previewed = { id: previewed.id + 1, proposals };
     return {
       id: previewed.id,
       paths: proposals.map(({ before }) => before.path),
-      preview: previewAmendments(proposals, (file) => path.basename(file)).map(visible),
-      warning: AMEND_WARNING,
+      preview: previewAmendments(proposals, nameOf).map(visible),
+      warning: warningAbout(proposals),
+      questions,
       refused: shown(refused),
     };
   });

@@ -10,7 +10,7 @@ import { startOf } from '../base/source';
 import { changesOf } from '../compare/groups';
 import type { Result } from '../compare/result';
 import { uriOf } from './buffers';
-import { AMEND_COMMAND, COMMANDS, type Choice } from './protocol';
+import { ADD_CALLS_COMMAND, AMEND_COMMAND, COMMANDS, type Choice } from './protocol';
 import { remedyOf } from './remedy';
 import { hasDiff } from './report';
 
@@ -19,6 +19,7 @@ const MAX_LABEL = 80;
 const OFFERS = {
   replay: { command: COMMANDS.replay, title: 'Replay', action: 'Replay this fixture' },
   amend: { command: AMEND_COMMAND, title: 'Update Recorded Requests', action: 'Update Recorded Requests' },
+  addCalls: { command: ADD_CALLS_COMMAND, title: 'Add New Calls', action: 'Add New Calls' },
   recordAgain: { command: COMMANDS.recordAgain, title: 'Record again', action: 'Record again' },
   addStep: { command: COMMANDS.addStep, title: 'Add a Step', action: 'Add a Step' },
   bless: { command: COMMANDS.bless, title: 'Bless', action: 'Bless the new text of this fixture' },
@@ -40,6 +41,7 @@ function offersFor(result: Result | undefined): Offer[] {
   return [
     ...(remedy && remedy !== 'locked' ? [remedy] : []),
     ...(remedy === 'amend' ? ['recordAgain' as const] : []),
+    ...(result?.lacksCall ? ['addCalls' as const] : []),
     ...(hasDiff(result) ? ['showDiff' as const] : []),
   ];
 }

@@ -68,8 +68,16 @@ export interface Requests {
     answer: AgainSummary;
   };
   'retake/previewAmend': {
-    params: { paths: string[] };
-    answer: { id: number; paths: string[]; preview: string[]; warning: string; refused: Refusal[] };
+    /** `answers` are by the id of their question. Null leaves one unanswered. */
+    params: { paths: string[]; addCalls?: boolean; answers?: Record<string, CallAnswer | null> };
+    answer: {
+      id: number;
+      paths: string[];
+      preview: string[];
+      warning: string;
+      refused: Refusal[];
+      questions: CallQuestion[];
+    };
   };
   'retake/amend': {
     params: { id: number; allowChanged?: boolean };
@@ -192,6 +200,18 @@ export interface FixtureStates {
   outdated: string[];
   locked?: string[];
 }
+
+/** About a new call that the project's fixtures answer in several ways, or in none. Its texts are ready to show. */
+export interface CallQuestion {
+  id: string;
+  title: string;
+  why: string;
+  options: { id: string; origin: string; summary: string }[];
+  /** A response to complete. */
+  draft: string;
+}
+
+export type CallAnswer = { option: string } | { response: string };
 
 /** What is offered first for a result. A fixture that is `locked` is offered nothing. */
 export type Remedy = 'bless' | 'amend' | 'recordAgain' | 'locked';
@@ -329,6 +349,7 @@ export const COMMANDS = {
 } as const;
 
 export const AMEND_COMMAND = 'retake.amend';
+export const ADD_CALLS_COMMAND = 'retake.addCalls';
 /** Follows a quick fix. It takes the fixture's URI, and those of the other files that the fix edited. */
 export const AFTER_FIX_COMMAND = 'retake.afterFix';
 /** It takes a `ChangeRef`. With none it is about the latest change. */

@@ -58,6 +58,8 @@ export function outputIdOf({ verdict, hunks, masks = [] }: Result): string {
 
 function adviceOnDivergence(result: Result): string {
   if (result.locked) return WHY_LOCKED;
+  if (result.lacksCall)
+    return 'If that is intended, record the fixture again.\nWith no server, "Add New Calls" takes the response from another fixture.';
   if (!result.amendsTo)
     return 'More than text changed, so this cannot be blessed. Fix the program, or record the fixture again.';
   const rest = result.amendsTo === 'changed' ? '\nThe text changed too, and can be blessed after that.' : '';

@@ -3,6 +3,7 @@ import { warningAt, type Problem } from '../base/source';
 import type { Replay, RunContext } from '../drivers/replay';
 import type { Amendment } from '../model/amendment';
 import { placeOfCommand, type Fixture } from '../model/fixture';
+import type { Miss } from '../model/new-call';
 import { isolatedNetwork } from '../os/isolation';
 import type { Setting } from '../project/project';
 import { resultOf } from './verdict';
@@ -26,16 +27,23 @@ export async function replayOffline(
     const foreignLinks: RunContext['foreignLinks'] = { asRecorded };
     const warnings: Problem[] = [];
     const amendments: Amendment[] = [];
+    const misses: Miss[] = [];
+    const { amending } = context;
     const replay = await run(fixture, within, {
       ...context,
       foreignLinks,
       warn: (problem) => warnings.push(problem),
-      amending: context.amending && { ...context.amending, note: (each) => amendments.push(each) },
+      amending: amending && {
+        ...amending,
+        note: (each) => amendments.push(each),
+        noteMiss: amending.noteMiss && ((each) => misses.push(each)),
+      },
     });
     const accept = (warning?: string) => {
       if (warning !== undefined) warnings.push(warningAt(placeOfCommand(fixture), warning));
       for (const problem of warnings) context.warn?.(problem);
-      for (const each of amendments) context.amending?.note(each);
+      for (const each of amendments) amending?.note(each);
+      for (const each of misses) amending?.noteMiss?.(each);
       return replay;
     };
     return { ...foreignLinks, replay, accept };

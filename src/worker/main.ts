@@ -84,7 +84,7 @@ async function perform(job: Job, inputBuffer: InputBuffer, context: RunContext):
       return typeof built === 'string' ? { ok: false, why: built } : { ok: true, built };
     }
     case 'amend':
-      return amendJob(job, context);
+      return amendJob(job, { ...context, built: job.built });
     case 'record':
       return recordJob(job, inputBuffer, (notice) => send({ type: 'notice', notice }), context);
     case 'replay':

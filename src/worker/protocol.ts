@@ -1,6 +1,7 @@
 import type { Source } from '../base/source';
 import type { Result } from '../compare/result';
 import type { Built, Purpose } from '../drivers/driver';
+import type { AddedCall, Question, Supply } from '../model/new-call';
 import type { Project, Setting } from '../project/project';
 import type { Input, Notice, RecordingMode } from '../record/user-link';
 
@@ -10,7 +11,8 @@ export type Job =
   | { kind: 'build-driver'; setting: Setting; purpose: Purpose }
   /** With `once`, text that differs is `changed` without a second replay. Such a result is not to be blessed. With `lean`, a pass comes without its evidence. */
   | { kind: 'replay'; setting: Setting; sources: Source[]; built?: string; once?: boolean; lean?: boolean }
-  | { kind: 'amend'; setting: Setting; source: Source }
+  /** With `supply`, it also adds the calls that the fixture lacks. */
+  | { kind: 'amend'; setting: Setting; source: Source; supply?: Supply; built?: string }
   /** Runs the fixture in `source` live, from the step at `from` on. If it has one step, `args` is its command for this run. */
   | {
       kind: 'record';
@@ -36,7 +38,15 @@ export interface FieldChange {
 
 /** How a job ended. A replay job's results have come before. */
 export type JobEnd =
-  | { ok: true; built?: Built; newRun?: Source; warnings?: string[]; fields?: FieldChange[] }
+  | {
+      ok: true;
+      built?: Built;
+      newRun?: Source;
+      warnings?: string[];
+      fields?: FieldChange[];
+      added?: AddedCall[];
+      question?: Question;
+    }
   | { ok: false; why: string };
 
 /** They are sent in lists. */

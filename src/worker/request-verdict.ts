@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { AMEND_NEEDS_PEER, describeVarying, spellAllowance } from '../compare/advice';
+import { AMEND_NEEDS_PEER, describeVarying, isNewCall, spellAllowance } from '../compare/advice';
 import { fieldNames } from '../compare/fields';
 import { isChangedRequest } from '../compare/harness-errors';
 import { compareReplays } from '../compare/judge';
@@ -17,7 +17,7 @@ import type { Setting } from '../project/project';
 import { hasPeers } from '../project/proxy-config';
 import { guardFor, rulesFor } from '../project/rules';
 import { findLeak } from '../secrets/guard';
-import { amendedBy, keptShape, replayLeniently, type LenientReplay } from './lenient-replay';
+import { amendedBy, keptShape, replayLeniently, trafficFaultOf, type LenientReplay } from './lenient-replay';
 
 /**
  * A replay ends at the first request that differs. Where only its fields do, two more replays go on past it, to tell
@@ -26,25 +26,20 @@ import { amendedBy, keptShape, replayLeniently, type LenientReplay } from './len
 export async function examineRequests(
   fixture: Fixture,
   replay: Replay,
-  result: Result,
+  judged: Result,
   setting: Setting,
   context: RunContext,
 ): Promise<Result> {
-  if (result.verdict !== 'diverged') return result;
+  if (judged.verdict !== 'diverged') return judged;
+  const advised = (reason: string): Result =>
+    isNewCall(reason) && !fixture.metadata.locked ? { ...judged, lacksCall: true } : judged;
+  const result = advised(judged.reason);
   const {
     project,
     driver: { can },
   } = setting;
-  const ran =
-    replay.kind === 'ran' ? replay.run : replay.kind === 'strayed' ? (replay.progress?.run ?? []) : [];
-  const step =
-    replay.kind === 'strayed'
-      ? ran.length
-      : Math.max(
-          0,
-          ran.findIndex(({ traffic }) => traffic),
-        );
-  const fault = replay.kind === 'strayed' ? replay.fault : ran[step]?.traffic;
+  const fault = trafficFaultOf(replay);
+  const step = fault?.step ?? 0;
   const isInFields = fault?.differences !== undefined || isChangedRequest(result.reason);
   if (!isInFields && (can.explainsRequests || trafficOf(fixture).length === 0)) return result;
   if (!hasPeers(fixture, project.config))
@@ -53,14 +48,15 @@ export async function examineRequests(
   const one = await replayLeniently(fixture, setting, context);
   if (one.result.verdict === 'errored' && !can.runsProgram && isInFields)
     return noting(result, `Amend runs the program itself, and cannot: ${one.result.reason}`);
-  if (!keptShape(one) && one.amendments.length === 0) return result;
+  if (!keptShape(one) && one.amendments.length === 0)
+    return can.explainsRequests || result.lacksCall ? result : advised(one.result.reason);
   if (one.amendments.some(({ differences }) => differences.some(mayBeTime)))
     await sleep(1010 - (Date.now() % 1000));
   const other = await replayLeniently(fixture, setting, context);
   // One that was cut short has not told its requests.
   if (other.result.verdict !== one.result.verdict && !(keptShape(one) && keptShape(other))) return result;
 
-  const variation = variationOf(fixture, setting, fault && { ...fault, step }, [one, other]);
+  const variation = variationOf(fixture, setting, fault, [one, other]);
   const { evidence } = one.result;
   const second = other.result.evidence?.actual;
   const textVaries =
@@ -69,7 +65,7 @@ export async function examineRequests(
     const amended = one.amendments.length > 0 && !textVaries && amendedBy(fixture, one);
     const works = typeof amended === 'object' && findLeak(amended, fixture, guardFor(project)) === undefined;
     const amendsTo = one.result.verdict === 'passed' ? 'passed' : 'changed';
-    return works && !fixture.metadata.locked ? { ...result, amendsTo } : result;
+    return works && !fixture.metadata.locked ? { ...judged, amendsTo } : result;
   }
 
   const { allowance } = variation;
@@ -81,6 +77,7 @@ export async function examineRequests(
     verdict: 'unstable',
     reason: `${finding} ${remedy}`,
     hunks: [],
+    lacksCall: undefined,
     steps: result.steps?.map((each, index) =>
       index === step ? { verdict: 'unstable', range: each.range, durationMs: each.durationMs } : each,
     ),

@@ -11,6 +11,7 @@ import type { Format } from '../format';
 import { appendSteps, fillLastStep } from './append';
 import { fixtureWarnings } from './contradictions';
 import { withCopiesOf } from './input-files';
+import { insertEvents } from './insert-events';
 import { documentOf, eventNodes, treeOf } from './nodes';
 import { printFixture } from './print';
 import { parseFixture } from './read';
@@ -33,6 +34,7 @@ export const json: Format = {
   withText: (fixture, hunks) => ({ ...fixture.source, text: takeInHunks(fixture, hunks) }),
   withSettings,
   findLoss,
+  withCall: (fixture, { after, events }) => insertEvents(fixture, after, events),
   withRequests: amendFixture,
   withRun,
   offsetFinder,

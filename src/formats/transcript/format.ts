@@ -11,6 +11,7 @@ import {
   withOutcomes,
   withStoredSettings,
 } from './edits';
+import { withInsertedCall } from './insert-calls';
 import { readTranscript, type Reading } from './read';
 import type { Syntax } from './syntax';
 import { isTrafficFile, trafficPathOf, withTraffic } from './traffic-file';
@@ -74,6 +75,7 @@ export function transcriptFormat(syntax: Syntax): Format {
     withSettings: (fixture, keys) => withStoredSettings(readingOf(fixture), keys),
     findLoss: (before, after) =>
       proseOf(before) === proseOf(after) ? undefined : 'would differ in more than its output',
+    withCall: (fixture, insertion) => withInsertedCall(readingOf(fixture), insertion),
     withRequests: (fixture, amendments) => fixtureOf(withAmendedTraffic(readingOf(fixture), amendments)),
     withRun: (old, fresh, edit) => fixtureOf(withExpectationsOf(readingOf(old), readingOf(fresh), edit)),
     offsetFinder: () => (piece, offset) => piece.offset + Math.min(offset, piece.length),

@@ -61,6 +61,13 @@ export const grpc: Protocol<'grpc', typeof schema> = {
   requestFields: ({ method, payload, base64 }) => ({ method, payload, base64 }),
   answerFields: ({ payload, base64 }) => ({ payload, base64 }),
   halfCloses: true,
+  blankAnswer: ({ method, event }) => ({
+    method,
+    event: event === 'request' ? 'response' : 'recv',
+    payload: {},
+  }),
+  storedOnce: ['schema'],
+  inFormat1: (data) => new Map([...data].filter(([key]) => key !== 'checked')),
   // "Not found" from a daemon and "unavailable" for want of one are both errors, and the second loses the first.
   lossOf: ({ event, method, status }) =>
     `${event}${event === 'error' && status?.code !== undefined ? ` ${status.code}` : ''} of ${excerpt(method)}`,

@@ -4,6 +4,7 @@ import { excerpt } from '../../base/display';
 import { headers, headerValue, serverEvents } from '../../model/traffic-schema';
 import type { Protocol } from '../protocol';
 import { bodyOf, serverOf, targetOf } from '../web/fields';
+import { inFormat1 } from '../web/format-1';
 import { between, exchangeData, origin, path } from '../web/schema';
 import { serve, store } from '../web/stored';
 import { joinChunks } from './chunks';
@@ -63,6 +64,8 @@ export const http: Protocol<'http', typeof schema> = {
   }),
   answerFields: bodyOf,
   alwaysChecked: true,
+  blankAnswer: () => ({ event: 'response', status: 200, json: {} }),
+  inFormat1,
   lossOf(data) {
     if (data.event === 'request') return `call ${http.callName(data)}`;
     return data.event === 'response' ? `response ${Math.floor((data.status ?? 0) / 100)}xx` : undefined;

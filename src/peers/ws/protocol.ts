@@ -5,6 +5,7 @@ import type { MessageFields } from '../../model/message';
 import { headers } from '../../model/traffic-schema';
 import type { Protocol } from '../protocol';
 import { bodyOf, serverOf, targetOf } from '../web/fields';
+import { inFormat1 } from '../web/format-1';
 import { between, exchangeData, origin, path } from '../web/schema';
 import { serve, store } from '../web/stored';
 
@@ -71,6 +72,8 @@ export const ws: Protocol<'ws', typeof schema> = {
   },
   answerFields: bodyOf,
   unspecified: ({ event, path }) => (event === 'open' && path === undefined ? ['$.path', '$.query'] : []),
+  blankAnswer: () => ({ event: 'recv', text: '' }),
+  inFormat1,
   isHandshake: ({ event }) => event === 'open',
   lossOf(data) {
     if (data.event === 'open') return `call ${ws.callName(data)}`;
