@@ -34,7 +34,7 @@ export async function replayLeniently(
   context: RunContext,
   addsCalls = false,
 ): Promise<LenientReplay> {
-  const setting: Setting = { project, driver: DEFAULT_DRIVER };
+  const setting: Setting = { project, driver: driver.can.runsProgram ? driver : DEFAULT_DRIVER };
   const [amendments, misses]: [Amendment[], Miss[]] = [[], []];
   const obstacle = findObstacle(fixture, setting);
   if (obstacle) return { result: problemResult(fixture.source.path, obstacle), amendments, misses };

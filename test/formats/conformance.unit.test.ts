@@ -193,6 +193,26 @@ function conforms(format: Format, { path, handWritten, faulty }: Sample): void {
     assert.match(textsOf(fixture).join(), /\/old/);
   });
 
+  it('takes in a new call, and keeps all else', () => {
+    const fixture = read(print());
+    const last = trafficOf(fixture).at(-1);
+    assert.ok(last);
+    const step = fixture.steps.findIndex(({ events }) => events.includes(last));
+    const data = { event: 'request', method: 'GET', path: '/added' };
+    const edited = format.withCall(fixture, {
+      step,
+      after: last.index,
+      events: [{ time_ms: 1, kind: 'http', data }],
+    });
+    if (typeof edited === 'string') assert.fail(edited);
+    const dataIn = (each: Fixture) =>
+      each.steps.flatMap(({ events }) => events.map((event) => JSON.stringify(event.data)));
+    assert.deepEqual(
+      dataIn(read(edited)),
+      dataIn(fixture).toSpliced(last.index + 1, 0, JSON.stringify(data)),
+    );
+  });
+
   it('says where bad input is at fault', () => {
     assert.ok(faulty.length > 0);
     for (const marked of faulty) {

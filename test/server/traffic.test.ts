@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import type { CallAnswer } from '../../src/server/protocol';
 import { answer, get } from '../peers/support';
 import { shell, stdout } from '../support/fixtures';
 import { TestProject } from '../support/project';
@@ -48,6 +49,36 @@ describe('traffic in the editor', () => {
     );
     await client.ask('retake/amend', { id });
     assert.equal(project.read(NAME), old.replace('n=0', 'n=1'));
+    await client.ask('retake/undo', {});
+    assert.equal(project.read(NAME), old);
+  });
+
+  it('offers to add a new call, asks about it, writes it, and undoes that', async () => {
+    const script = 'curl -sf $URL/me && curl -sf $URL/plan';
+    const old = shell(script, stdout('grace'));
+    const donor = shell('true', get('/me'), answer('ada'), get('/me'), answer('grace'));
+    await client.write({ [NAME]: old, 'donor.session.json': donor });
+    assert.equal(await verdict(), 'diverged');
+    assert.match((await client.lenses(NAME, 1)).join('\n'), /Add New Calls/);
+
+    const answers: Record<string, CallAnswer> = {};
+    const preview = () =>
+      client.ask('retake/previewAmend', { paths: [project.path(NAME)], addCalls: true, answers });
+    const [choice] = (await preview()).questions;
+    assert.deepEqual(
+      choice?.options.map(({ summary }) => summary),
+      ['text: "ada"', 'text: "grace"'],
+    );
+    answers[choice.id] = { option: choice.options[1]?.id ?? '' };
+    const [open] = (await preview()).questions;
+    assert.deepEqual([open?.title, open?.options], ['New call in 1 fixture: GET /plan', []]);
+    answers[open?.id ?? ''] = { response: '{"status": 204}' };
+    const { id, questions, preview: lines } = await preview();
+    assert.deepEqual([questions, project.read(NAME)], [[], old]);
+    assert.match(lines.join('\n'), /answered as in donor\.session\.json:\d+[^]*the response that you gave/);
+
+    assert.deepEqual((await client.ask('retake/amend', { id })).amended, [project.path(NAME)]);
+    assert.equal(await verdict(), 'passed');
     await client.ask('retake/undo', {});
     assert.equal(project.read(NAME), old);
   });
