@@ -42,7 +42,7 @@ export function warningAbout(proposals: readonly Previewed[]): string {
 }
 
 export function describeQuestion({ call, options, problem }: Question): string {
-  if (problem !== undefined) return `the response for ${call} cannot be used: ${problem}.`;
+  if (problem !== undefined) return `the response for ${call} cannot be used: ${problem.replace(/\.$/, '')}.`;
   return options.length > 0
     ? `the project's fixtures answer ${call} in ${options.length} ways.`
     : `no fixture of the project has a response to this ${call}.`;

@@ -244,6 +244,25 @@ describe('a new call', () => {
     );
   });
 
+  it('goes through the proxy, and is taken only from a call to the same host', async () => {
+    const at = (origin: string) => [get('/me', { origin }), answer(origin)];
+    const script = 'curl -s https://api.test/me; curl -sf https://new.test/plan';
+    const project = projectOf(
+      {
+        a: shellWith({ format: 2, proxy: true }, script, stdout('https://api.test')),
+        donor: story('not run', ...ME, ...at('https://staging.test'), ...at('https://api.test')),
+      },
+      { env: {}, peers: { api: { protocol: 'http' } } },
+    );
+    const flag = ['--response', 'GET https://new.test/plan={"status": 204}'];
+    const { status, stderr } = await retake(project, [...ADD, ...flag, 'a.session.json']);
+    assert.equal(status, 0, stderr);
+    assert.deepEqual(
+      storedTraffic(project, 'a').map(({ origin, peer, status }) => [origin ?? status, peer]),
+      ['https://api.test', 200, 'https://new.test', 204].map((each) => [each, undefined]),
+    );
+  });
+
   it('goes into the traffic file of a transcript, which keeps its own bytes', async () => {
     const twice = `$ test -e seen && ${gets('/me')}; touch seen`;
     const files = {

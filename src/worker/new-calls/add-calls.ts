@@ -30,10 +30,13 @@ export async function addCalls(
     const names = [...new Set(added.map(({ call }) => call))].join(', ');
     return { kind: 'refused', why: added.length > 0 ? `with ${names} added, ${why}` : why };
   };
+  /** Set while the latest response is a person's, which only a peer may be able to check. */
+  let askAgain: ((problem: string) => Completion) | undefined;
   for (let fixture = given; ;) {
     const seen = await probe(fixture, setting, context);
     if (seen.kind === 'whole') return { kind: 'whole', fixture, added, amendments: seen.amendments };
-    if (seen.kind === 'errored') return refuse(seen.reason);
+    if (seen.kind === 'errored') return askAgain?.(seen.reason) ?? refuse(seen.reason);
+    askAgain = undefined;
     const { lack } = seen;
     const options = lack ? await optionsFor(lack, donors, fixture, setting, context) : [];
     if (!lack || (lack.isDoubtful && options.length === 0))
@@ -45,7 +48,9 @@ export async function addCalls(
     const answer = options.length === 1 ? undefined : answers.get(question.id);
     if (answer && 'response' in answer) {
       const inserted = withResponse(fixture, lack, answer.response);
-      if (typeof inserted === 'string') return { kind: 'asks', question: { ...question, problem: inserted, draft: answer.response.replace(/\s*\n\s*/g, ' ') } };
+      const draft = answer.response.replace(/\s*\n\s*/g, ' ');
+      askAgain = (problem) => ({ kind: 'asks', question: { ...question, problem, draft } });
+      if (typeof inserted === 'string') return askAgain(inserted);
       fixture = inserted;
       added.push({ call: lack.call });
       continue;

@@ -7,6 +7,7 @@ import { onlyStep, type Fixture } from '../../model/fixture';
 import type { Miss } from '../../model/new-call';
 import { callName } from '../../model/traffic';
 import type { Setting } from '../../project/project';
+import { hasPeers } from '../../project/proxy-config';
 import { replayLeniently } from '../lenient-replay';
 import { runOnce } from '../run-once';
 import { resultOf } from '../verdict';
@@ -26,7 +27,7 @@ export interface Probe {
 
 /** With peers it runs the program itself. Without, only a harness's own message tells of a call. */
 export function probe(fixture: Fixture, setting: Setting, context: RunContext): Promise<Probe> {
-  const asksHarness = !setting.driver.can.runsProgram && !setting.project.config.peers;
+  const asksHarness = !setting.driver.can.runsProgram && !hasPeers(fixture, setting.project.config);
   return (asksHarness ? probeHarness : probeProgram)(fixture, setting, context);
 }
 

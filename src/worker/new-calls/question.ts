@@ -6,7 +6,7 @@ import { fieldName, findDifferences } from '../../compare/fields';
 import { parseValue } from '../../json/parse-value';
 import { valueAt, type Fields } from '../../model/copy-differences';
 import type { Miss, Question } from '../../model/new-call';
-import { readableContent } from '../../model/traffic';
+import { PROXY, readableContent } from '../../model/traffic';
 import { CONTENT_KEYS } from '../../model/traffic-schema';
 import { protocolOf } from '../../peers/protocols';
 import type { Fitted } from './fit';
@@ -58,7 +58,11 @@ export function exchangeWith(response: string, lack: Miss): Fields[] | string {
 }
 
 function requestData(lack: Miss): Fields {
-  return toValue({ peer: lack.peer || undefined, ...lack.request(), kind: undefined }) as Fields;
+  return toValue({
+    peer: [PROXY, ''].includes(lack.peer) ? undefined : lack.peer,
+    ...lack.request(),
+    kind: undefined,
+  }) as Fields;
 }
 
 function blankAnswer(lack: Miss): Fields {
