@@ -1,11 +1,10 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { create, toBinary } from '@bufbuild/protobuf';
+import { FieldDescriptorProto_Type as Type, FileDescriptorSetSchema } from '@bufbuild/protobuf/wkt';
 import { retake } from '../../support/cli';
 import { fixtureText, stdout } from '../../support/fixtures';
-import { needsProgram } from '../../support/needs';
-import { TestProject } from '../../support/project';
-import { client, LAB_PROTO, labProject, record, type Data } from './lab';
+import type { TestProject } from '../../support/project';
+import { client, labProject, record, type Data } from './lab';
 import { startLab } from './server';
 
 const ADD = ['amend', '--add-calls', '--yes', 'a.session.json'];
@@ -13,19 +12,25 @@ const echo = (hex: string) => `call:Echo only:0a01${hex} read status`;
 const lacking = (steps: string, printed: string) =>
   fixtureText({ format: 2, args: client(steps) }, stdout(printed));
 
+const LAB = {
+  name: 'lab.proto',
+  package: 'lab',
+  syntax: 'proto3',
+  messageType: [{ name: 'Text', field: [{ name: 'text', jsonName: 'text', number: 1, type: Type.STRING }] }],
+  service: [{ name: 'Lab', method: [{ name: 'Echo', inputType: '.lab.Text', outputType: '.lab.Text' }] }],
+};
+const DESCRIPTORS = Buffer.from(
+  toBinary(FileDescriptorSetSchema, create(FileDescriptorSetSchema, { file: [LAB] })),
+);
+
 function callsIn(project: TestProject): Data[] {
   const { events } = JSON.parse(project.read('a.session.json')) as { events: { kind: string; data: Data }[] };
-  return events.flatMap(({ kind, data }) => (kind === 'grpc' ? data : []));
+  return events.flatMap(({ kind, data }) => (kind === 'grpc' ? [data] : []));
 }
 
 describe('a new gRPC call', () => {
-  it('comes from the donor with the same message, and brings its schema once', async function () {
-    needsProgram(this, 'grpcurl', '-version');
-    const source = TestProject.create({ 'lab.proto': LAB_PROTO });
-    execFileSync('grpcurl', ['-proto', 'lab.proto', '-protoset-out', 'lab.pb', 'describe'], {
-      cwd: source.root,
-    });
-    const server = await startLab({ descriptors: readFileSync(source.path('lab.pb')) });
+  it('comes from the donor with the same message, and brings its schema once', async () => {
+    const server = await startLab({ descriptors: DESCRIPTORS });
     const project = labProject({ upstream: server.address });
     await record(project, 'donor', client(['61', '62', '63'].map(echo).join(' '))).finally(() =>
       server.stop(),
@@ -60,7 +65,7 @@ describe('a new gRPC call', () => {
     assert.equal(status, 0, stderr);
     assert.deepEqual(
       callsIn(project).map(({ payload }) => payload),
-      [{ text: 'a' }, { text: 'z' }],
+      [{ text: 'a', count: 0 }, { text: 'z' }],
     );
   });
 });
