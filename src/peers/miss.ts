@@ -1,7 +1,9 @@
+import type { Difference } from '../model/amendment';
 import { eventAt, type Fixture } from '../model/fixture';
 import { mapHeaders, type Message } from '../model/message';
 import type { Miss } from '../model/new-call';
 import { callName } from '../model/traffic';
+import { CONTENT_KEYS } from '../model/traffic-schema';
 import type { Placeholders } from '../project/placeholders';
 import type { ScriptedMessage } from './calls';
 import type { Matcher } from './matcher';
@@ -49,20 +51,31 @@ export class Misses {
       call: instead && instead !== instead.call.opening ? instead.call.name : callName(actual),
       instead: instead && { eventIndex: instead.event.index, message: instead.message },
       opens: !instead || instead === instead.call.opening,
-      request: () => withComparedHeaders(stored(), matcher),
+      request: () => asRecorded(stored(), matcher),
       identity: () => matcher.fingerprint(stored(), false),
-      differences: (recorded) =>
-        recorded.event === actual.event ? matcher.differences(recorded, stored()) : undefined,
+      differences: (recorded) => differencesOf(recorded, stored(), matcher),
       knows: (name) => context.placeholders.has(name),
     });
   }
 }
 
-/** The type of the content says how a body is read. */
-function withComparedHeaders(request: Message, matcher: Matcher): Message {
-  const checked = matcher.checkedIn(request);
-  const kept = mapHeaders(request.headers, (name, value) =>
-    name === 'content-type' || checked?.includes(name) ? value : [],
-  );
-  return { ...request, headers: Object.keys(kept ?? {}).length > 0 ? kept : undefined, checked };
+/** Format 1 has no rule for which headers count, but the type of the content says how a body is read. */
+function asRecorded(request: Message, matcher: Matcher): Message {
+  const { checked, headers } = matcher.recordedHeaders(request);
+  const kept = checked
+    ? headers
+    : mapHeaders(headers, (name, value) => (name === 'content-type' ? value : []));
+  return { ...request, checked, headers: Object.keys(kept ?? {}).length > 0 ? kept : undefined };
+}
+
+function differencesOf(recorded: Message, actual: Message, matcher: Matcher): Difference[] | undefined {
+  if (recorded.event !== actual.event) return undefined;
+  const differences = matcher.differences(recorded, actual);
+  // Only a replay with the recorded message knows where to end a body that goes on.
+  const mayFit = recorded.open && differences.some(isInBody) && differences.every(isInBody);
+  return mayFit ? undefined : differences;
+}
+
+function isInBody({ path: [field] }: Difference): boolean {
+  return field === 'open' || CONTENT_KEYS.includes(String(field));
 }

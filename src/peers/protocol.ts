@@ -61,11 +61,11 @@ export interface Protocol<Kind extends ProtocolName = ProtocolName, Schema = unk
   halfCloses?: boolean;
   /** Its clients may be unable to send headers, so that a `key` in this message is a credential and names no record. */
   isHandshake?(message: Message<Kind>): boolean;
-  /** The data of the simplest answer, for a person to complete. */
-  blankAnswer?(opening: Message<Kind>): object;
+  /** The data of the events of the simplest answer, for a person to complete. */
+  blankAnswer(opening: Message<Kind>): object[];
   /** Keys of an opening that a fixture holds once for all its calls of that name. */
   storedOnce?: readonly string[];
-  /** An event's data as format 1 spells it, or undefined if that cannot hold it. `message` is the same event. */
+  /** An event's data as format 1 spells it, or undefined if that cannot hold it. `message` is the same event. Absent if format 1 has no such events. */
   inFormat1?(data: Fields, message: Message<Kind>): Fields | undefined;
   /** What recording again has lost if the new run has no such step. Undefined for a step that may come and go. */
   lossOf(data: MessageFields<Kind>): string | undefined;

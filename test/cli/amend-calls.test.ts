@@ -2,7 +2,17 @@ import assert from 'node:assert/strict';
 import { answer, assertAllPass, get, http, post, storedTraffic, ws } from '../peers/support';
 import { CLIENT } from '../peers/ws-client';
 import { resultFor, retake, retakeJson, type Call } from '../support/cli';
-import { cramFile, exit, fixtureText, run, shell, shellWith, stdout, story } from '../support/fixtures';
+import {
+  cramFile,
+  event,
+  exit,
+  fixtureText,
+  run,
+  shell,
+  shellWith,
+  stdout,
+  story,
+} from '../support/fixtures';
 import { needsProgram } from '../support/needs';
 import { TestProject } from '../support/project';
 import { startOnTerminal } from '../support/terminal';
@@ -46,6 +56,7 @@ describe('retake amend --add-calls', () => {
     ...[get('/notes?page=0'), answer('first'), post({ json: { q: 1 } }), answer('one')],
     ...[post({ json: { q: 2 } }), answer('two'), get('/refresh'), issuing('ACCESS_TOKEN')],
     ...[bearer('SESSION', '/mine'), answer(''), bearer('ADMIN_KEY', '/all'), answer('')],
+    ...[get('/events', { checked: true }), http('response', { status: 200, sse: [{ data: { n: 1 } }] })],
     ...[get('/temp'), answer('${retake.tmp}'), get('/poll'), answer('wait')],
   );
   const ME_2 = [get('/me', { checked: [] }), answer('ada')];
@@ -94,9 +105,11 @@ describe('retake amend --add-calls', () => {
   );
   const commented = (text: string) =>
     `\ufeff${text.replace('"events": [', '"events": [ // kept').replaceAll('\n', '\r\n')}`;
+  const older = gets('/notes', '/me', '/events');
+  const events = http('response', { status: 200, lines: ['data: {"n":1}\n', '\n'] });
   CASES['in-format-1'] = [
-    commented(shell(gets('/notes', '/me'), ...NOTES)),
-    commented(shell(gets('/notes', '/me'), ...NOTES, ...ME)),
+    commented(shell(older, ...NOTES)),
+    commented(shell(older, ...NOTES, ...ME, get('/events'), events)),
   ];
 
   const REFUSED: Record<string, [fixture: string, why: RegExp]> = {
@@ -261,6 +274,34 @@ describe('a new call', () => {
       storedTraffic(project, 'a').map(({ origin, peer, status }) => [origin ?? status, peer]),
       ['https://api.test', 200, 'https://new.test', 204].map((each) => [each, undefined]),
     );
+  });
+
+  it('of a child program is taken from the call with its arguments and stdin, or as given', async () => {
+    const exec = (step: string, data: object = {}) => event('exec', { event: step, ...data });
+    const ran = (args: string[], text: string, more: object = {}) => [
+      exec('call', { peer: 'tool', args, ...more }),
+      exec('stdout', { text }),
+      exec('exit'),
+    ];
+    const script = 'tool get b; echo y | tool copy; echo rest | { tool peek; cat; }; tool get a; tool new';
+    const fixture = story(script, ...ran(['get', 'a'], 'A'), stdout('BYPrest\nAN'));
+    const donor = story(
+      'not run',
+      ...[...ran(['get', 'c'], 'C'), ...ran(['get', 'b'], 'B'), ...ran(['peek'], 'P', { open: true })],
+      ...[...ran(['copy'], 'X', { text: 'x\n' }), ...ran(['copy'], 'Y', { text: 'y\n' })],
+    );
+    const old = shell('tool get b');
+    const project = projectOf({ a: fixture, old, donor }, { env: {}, peers: { tool: { protocol: 'exec' } } });
+    const response = 'tool new=[{"event": "stdout", "text": "N"}, {"event": "exit"}]';
+    const { stderr } = await retake(project, [
+      ...ADD,
+      '--response',
+      response,
+      'a.session.json',
+      'old.session.json',
+    ]);
+    assert.match(stderr, /Not amended: old\.session\.json: .*format 1[^]*\nAmended a\.session\.json/);
+    assert.doesNotMatch(project.read('a.session.json'), /"[CX]"/);
   });
 
   it('goes into the traffic file of a transcript, which keeps its own bytes', async () => {

@@ -1,7 +1,16 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import { resultFor, retakeJson, type JsonReport } from '../support/cli';
-import { event, exit, run, shellWith, stdout, type EventJson } from '../support/fixtures';
+import {
+  cramFile,
+  event,
+  exit,
+  fixtureText,
+  run,
+  shellWith,
+  stdout,
+  type EventJson,
+} from '../support/fixtures';
 import { TestProject } from '../support/project';
 import { answer, get, http, post, ws } from './support';
 import { CLIENT } from './ws-client';
@@ -9,9 +18,11 @@ import { CLIENT } from './ws-client';
 const [OLD, NEW] = ['0b9e7c52-6f1d-4a38-9c47-2d5e8a1f3b60', '5d1f03aa-1111-4222-8333-944444444444'];
 const UUID = { preset: 'uuid', numbered: true };
 const CONFIG = {
+  fixtures: ['*.session.json', '*.t'],
   env: { URL: '${peer.api.url}', LAB_URL: '${peer.lab.url}' },
   peers: {
     api: { protocol: 'http', ignore: ['nonce'] },
+    tool: { protocol: 'exec' },
     lab: { protocol: 'grpc', protos: ['echo.proto'] },
   },
 };
@@ -68,6 +79,15 @@ const PASSING = {
     encoded(NEW),
     [echo('request', OLD), echo('response', OLD)],
   ),
+  child: expecting(`tool tag ${NEW}`, `tagged ${NEW}`, [
+    event('exec', { event: 'call', peer: 'tool', args: ['tag', OLD] }),
+    event('exec', { event: 'stdout', text: `tagged ${OLD}` }),
+    event('exec', { event: 'exit' }),
+  ]),
+  events: expecting(`curl -s $URL/a?id=${NEW}`, `data: {"of":"${NEW}"}`, [
+    get(`/a?id=${OLD}`),
+    http('response', { status: 200, sse: [{ data: { of: OLD } }] }),
+  ]),
   ignored: shellWith(
     { format: 2, ignore: ['query.ts'] },
     'curl -s "$URL/a?ts=2&nonce=2"',
@@ -80,6 +100,12 @@ describe('a request with a value of its own in each run', () => {
   const project = TestProject.create({
     'retake.jsonc': JSON.stringify(CONFIG),
     'echo.proto': PROTO,
+    'a.t': cramFile('$ curl -s $URL/a?ts=2'),
+    'a.t.traffic.json': fixtureText(
+      { format: 2, args: ['curl -s $URL/a?ts=2'], ignore: ['ts'] },
+      get('/a?ts=1'),
+      answer(''),
+    ),
     'client.cjs': CLIENT,
     ...Object.fromEntries(Object.entries(fixtures).map(([name, text]) => [`${name}.session.json`, text])),
   });
@@ -92,6 +118,9 @@ describe('a request with a value of its own in each run', () => {
       assert.equal(verdict, 'passed', `${reason}\n${diff}`);
     });
   }
+
+  it("passes by the ignore of a transcript's traffic file", () =>
+    assert.equal(resultFor(report, 'a.t').verdict, 'passed'));
 
   it("diverges in a field that is not in the fixture's own ignore", () =>
     assert.match(resultFor(report, 'compared.session.json').reason, /changed: query\.ts\n/));

@@ -1,12 +1,11 @@
-import { decodeBytes } from '../../base/bytes';
-import { encodeSource, withCompanions, type Source } from '../../base/source';
+import type { Source } from '../../base/source';
 import type { NewEvent } from '../../model/draft';
 import { eventsIn } from '../../model/fixture';
 import type { Insertion } from '../../model/new-call';
 import { insertEvents } from '../json/insert-events';
 import { laterStepEvents } from '../json/print';
 import type { Reading } from './read';
-import { assignTraffic, withTraffic } from './traffic-file';
+import { assignTraffic, withTraffic, withTrafficFile } from './traffic-file';
 
 /** Only the traffic file changes, and only by what is added. */
 export function withInsertedCall(
@@ -19,10 +18,8 @@ export function withInsertedCall(
       source,
       scripts.map((script, index) => ({ script, events: index === step ? events : [] })),
     );
-  const insert = (index: number, added: readonly NewEvent[]) => {
-    const edited = insertEvents(trafficFile, index, added);
-    return withCompanions(source, [{ path: edited.path, text: decodeBytes(encodeSource(edited)) }]);
-  };
+  const insert = (index: number, added: readonly NewEvent[]) =>
+    withTrafficFile(source, insertEvents(trafficFile, index, added));
 
   const { steps } = assignTraffic(trafficFile, scripts);
   const own = steps[step];

@@ -70,6 +70,10 @@ export const exec: Protocol<'exec', typeof schema> = {
     return { method: subcommandOf(message), args, cwd, env, ...stdin, ...(isCutShort && { open }) };
   },
   answerFields: bodyOf,
+  blankAnswer: () => [
+    { event: 'stdout', text: '' },
+    { event: 'exit', code: 0 },
+  ],
   lossOf(data) {
     if (data.event === 'call') return `call ${exec.callName(data)}`;
     return data.event === 'exit' && !data.code && !data.signal ? 'exit 0 of a child program' : undefined;

@@ -61,11 +61,9 @@ export const grpc: Protocol<'grpc', typeof schema> = {
   requestFields: ({ method, payload, base64 }) => ({ method, payload, base64 }),
   answerFields: ({ payload, base64 }) => ({ payload, base64 }),
   halfCloses: true,
-  blankAnswer: ({ method, event }) => ({
-    method,
-    event: event === 'request' ? 'response' : 'recv',
-    payload: {},
-  }),
+  blankAnswer: ({ method, event }) => [
+    { method, event: event === 'request' ? 'response' : 'recv', payload: {} },
+  ],
   storedOnce: ['schema'],
   inFormat1: (data) => new Map([...data].filter(([key]) => key !== 'checked')),
   // "Not found" from a daemon and "unavailable" for want of one are both errors, and the second loses the first.

@@ -64,7 +64,7 @@ export const http: Protocol<'http', typeof schema> = {
   }),
   answerFields: bodyOf,
   alwaysChecked: true,
-  blankAnswer: () => ({ event: 'response', status: 200, json: {} }),
+  blankAnswer: () => [{ event: 'response', status: 200, json: {} }],
   inFormat1,
   lossOf(data) {
     if (data.event === 'request') return `call ${http.callName(data)}`;

@@ -72,7 +72,7 @@ export const ws: Protocol<'ws', typeof schema> = {
   },
   answerFields: bodyOf,
   unspecified: ({ event, path }) => (event === 'open' && path === undefined ? ['$.path', '$.query'] : []),
-  blankAnswer: () => ({ event: 'recv', text: '' }),
+  blankAnswer: () => [{ event: 'recv', text: '' }],
   inFormat1,
   isHandshake: ({ event }) => event === 'open',
   lossOf(data) {

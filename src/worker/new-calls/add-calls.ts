@@ -7,7 +7,7 @@ import type { Setting } from '../../project/project';
 import { fit, inFormatOf, type Fitted } from './fit';
 import { insertCall } from './insert';
 import { probe } from './probe';
-import { exchangeWith, optionId, questionAbout, type Alike } from './question';
+import { exchangeWith, optionId, questionAbout, requestData, type Alike } from './question';
 
 /** A program that polls would otherwise be given the same answer for ever. */
 const MOST_CALLS = 30;
@@ -41,6 +41,8 @@ export async function addCalls(
     const options = lack ? await optionsFor(lack, donors, fixture, setting, context) : [];
     if (!lack || (lack.isDoubtful && options.length === 0))
       return refuse(`it diverges in more than its calls: ${seen.reason}. Record it again.`);
+    if (!inFormatOf(fixture, lack.request().kind, [requestData(lack)]))
+      return refuse(`it now calls ${lack.call}, which format 1 cannot hold. Record it again.`);
     if (added.length === MOST_CALLS)
       return refuse(`it still calls ${lack.call}, after ${MOST_CALLS} new calls. Record it again.`);
 

@@ -12,7 +12,7 @@ import { protocolOf } from '../../peers/protocols';
 import type { Fitted } from './fit';
 
 const FIELDS_SHOWN = 4;
-const CONTENT: readonly string[] = [...CONTENT_KEYS, 'payload'];
+const CONTENT = [...CONTENT_KEYS, 'payload'];
 
 /** The donors that give one answer. */
 export type Alike = [Fitted, ...Fitted[]];
@@ -30,7 +30,8 @@ export function questionAbout(lack: Miss, options: readonly Alike[]): Question {
     findDifferences(first, each, { ignore: [], key: exactly }).map(({ path }) => path),
   );
   const differing = [...new Map(paths.map((path) => [path.join('.'), path])).values()];
-  const blank = blankAnswer(lack);
+  // A harness does not show what the program sends.
+  const draft = [...(lack.differences(request) ? [] : [requestData(lack)]), ...blankAnswer(lack)];
   return {
     id: digestOf([lack.peer, lack.call, lack.identity(), options.map(optionId).sort()]),
     call: lack.call,
@@ -40,8 +41,7 @@ export function questionAbout(lack: Miss, options: readonly Alike[]): Question {
       summary: summaryOf(answers[index] ?? null, differing),
       origins: alike.flatMap(({ donor }) => donor.origins),
     })),
-    // A harness does not show what the program sends.
-    draft: printValue(lack.differences(request) ? blank : [requestData(lack), blank], { spaced: true }),
+    draft: printValue(draft.length === 1 ? draft[0] : draft, { spaced: true }),
   };
 }
 
@@ -51,13 +51,14 @@ export function exchangeWith(response: string, lack: Miss): Fields[] | string {
   const given = Array.isArray(value) ? value : [value];
   if (given.length === 0 || !given.every((each) => each instanceof Map))
     return 'it is not a JSON object, or a list of them';
-  const blank = [...blankAnswer(lack)].filter(([key]) => !CONTENT.includes(key));
+  const [only = [], ...others] = blankAnswer(lack);
+  const blank = others.length > 0 ? [] : [...only].filter(([key]) => !CONTENT.includes(key));
   const events = given.map((data) => (data.has('event') ? data : new Map([...blank, ...data])));
   const request = requestData(lack);
   return events[0]?.get('event') === request.get('event') ? events : [request, ...events];
 }
 
-function requestData(lack: Miss): Fields {
+export function requestData(lack: Miss): Fields {
   return toValue({
     peer: [PROXY, ''].includes(lack.peer) ? undefined : lack.peer,
     ...lack.request(),
@@ -65,9 +66,9 @@ function requestData(lack: Miss): Fields {
   }) as Fields;
 }
 
-function blankAnswer(lack: Miss): Fields {
+function blankAnswer(lack: Miss): Fields[] {
   const request = lack.request();
-  return toValue(protocolOf(request.kind).blankAnswer?.(request) ?? {}) as Fields;
+  return toValue(protocolOf(request.kind).blankAnswer(request)) as Fields[];
 }
 
 /** The fields that tell it from the other answers. */
