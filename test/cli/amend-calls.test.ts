@@ -85,6 +85,11 @@ describe('retake amend --add-calls', () => {
         NOTES,
         [get('/notes?all=1'), answer('milk'), ...ME_2],
       ],
+      'beside-a-changed-field-that-has-a-donor': [
+        gets('/notes?page=0', '/me'),
+        NOTES,
+        [get('/notes?page=0'), answer('milk'), ...ME_2],
+      ],
       'in-a-later-step': [
         gets('/notes'),
         [...NOTES, exit({ code: 0 }), run(gets('/me')), exit({ code: 0 })],
@@ -283,8 +288,9 @@ describe('a new call', () => {
       exec('stdout', { text }),
       exec('exit'),
     ];
-    const script = 'tool get b; echo y | tool copy; echo rest | { tool peek; cat; }; tool get a; tool new';
-    const fixture = story(script, ...ran(['get', 'a'], 'A'), stdout('BYPrest\nAN'));
+    const script =
+      'tool get new; tool get b; echo y | tool copy; echo rest | { tool peek; cat; }; tool get a';
+    const fixture = story(script, ...ran(['get', 'a'], 'A'), stdout('NBYPrest\nA'));
     const donor = story(
       'not run',
       ...[...ran(['get', 'c'], 'C'), ...ran(['get', 'b'], 'B'), ...ran(['peek'], 'P', { open: true })],
@@ -292,7 +298,7 @@ describe('a new call', () => {
     );
     const old = shell('tool get b');
     const project = projectOf({ a: fixture, old, donor }, { env: {}, peers: { tool: { protocol: 'exec' } } });
-    const response = 'tool new=[{"event": "stdout", "text": "N"}, {"event": "exit"}]';
+    const response = 'tool get=[{"event": "stdout", "text": "N"}, {"event": "exit"}]';
     const { stderr } = await retake(project, [
       ...ADD,
       '--response',

@@ -1,11 +1,12 @@
 import { groupBy } from '../../base/group-by';
 import type { RunContext } from '../../drivers/replay';
 import type { Amendment } from '../../model/amendment';
+import type { Fields } from '../../model/copy-differences';
 import type { Fixture } from '../../model/fixture';
 import type { AddedCall, Donor, Miss, Question, Supply } from '../../model/new-call';
 import type { Setting } from '../../project/project';
 import { fit, inFormatOf, type Fitted } from './fit';
-import { insertCall } from './insert';
+import { insertCall, type Inserted } from './insert';
 import { probe } from './probe';
 import { exchangeWith, optionId, questionAbout, requestData, type Alike } from './question';
 
@@ -18,60 +19,87 @@ export type Completion =
   | { kind: 'asks'; question: Question }
   | { kind: 'refused'; why: string };
 
-/** Replays the fixture, adds the first call that it lacks, and starts again until it lacks none. */
+interface Addition extends AddedCall, Inserted {
+  step: number;
+}
+
+/**
+ * A request that only resembles a recorded one is either a new call, or that one changed. If it has a donor, it is first
+ * taken for new.
+ */
 export async function addCalls(
+  fixture: Fixture,
+  setting: Setting,
+  supply: Supply,
+  context: RunContext,
+): Promise<Completion> {
+  const guesses: Miss[] = [];
+  const completion = await complete(fixture, setting, supply, context, guesses);
+  return completion.kind === 'refused' && guesses.length > 0
+    ? complete(fixture, setting, supply, context)
+    : completion;
+}
+
+/** Replays the fixture, adds the first call that it lacks, and starts again. It guesses only with a list to tell of that in. */
+async function complete(
   given: Fixture,
   setting: Setting,
   { donors, answers }: Supply,
   context: RunContext,
+  guesses?: Miss[],
 ): Promise<Completion> {
-  const added: AddedCall[] = [];
+  let added: Addition[] = [];
   const refuse = (why: string): Completion => {
     const names = [...new Set(added.map(({ call }) => call))].join(', ');
     return { kind: 'refused', why: added.length > 0 ? `with ${names} added, ${why}` : why };
   };
   /** Set while the latest response is a person's, which only a peer may be able to check. */
   let askAgain: ((problem: string) => Completion) | undefined;
-  for (let fixture = given; ;) {
-    const seen = await probe(fixture, setting, context);
-    if (seen.kind === 'whole') return { kind: 'whole', fixture, added, amendments: seen.amendments };
+  for (let round = 0; ; round++) {
+    const latest = added.at(-1)?.fixture ?? given;
+    const seen = await probe(latest, setting, context);
     if (seen.kind === 'errored') return askAgain?.(seen.reason) ?? refuse(seen.reason);
     askAgain = undefined;
-    const { lack } = seen;
-    const options = lack ? await optionsFor(lack, donors, fixture, setting, context) : [];
-    if (!lack || (lack.isDoubtful && options.length === 0))
-      return refuse(`it diverges in more than its calls: ${seen.reason}. Record it again.`);
-    if (!inFormatOf(fixture, lack.request().kind, [requestData(lack)]))
+    if (seen.kind === 'whole') {
+      const calls = added.map(({ call, origin }) => ({ call, origin }));
+      return { kind: 'whole', fixture: latest, added: calls, amendments: seen.amendments };
+    }
+    const optionsOf = (miss: Miss | undefined) =>
+      miss ? optionsFor(miss, donors, latest, setting, context) : [];
+    const guess = guesses && seen.misses.find(({ opens, instead }) => opens && instead);
+    const guessed = await optionsOf(guess);
+    if (guess && guessed.length > 0) guesses.push(guess);
+    const [lack, options] = guessed.length > 0 ? [guess, guessed] : [seen.lack, await optionsOf(seen.lack)];
+    if (!lack) return refuse(`it diverges in more than its calls: ${seen.reason}. Record it again.`);
+    if (!inFormatOf(given, lack.request().kind, [requestData(lack)]))
       return refuse(`it now calls ${lack.call}, which format 1 cannot hold. Record it again.`);
-    if (added.length === MOST_CALLS)
+    if (round === MOST_CALLS)
       return refuse(`it still calls ${lack.call}, after ${MOST_CALLS} new calls. Record it again.`);
 
     const question = questionAbout(lack, options);
     const answer = options.length === 1 ? undefined : answers.get(question.id);
+    const [chosen] =
+      options.find(
+        (each) => options.length === 1 || (answer && 'option' in answer && answer.option === optionId(each)),
+      ) ?? [];
+    let events: Fields[] | string | undefined = chosen?.events;
     if (answer && 'response' in answer) {
-      const inserted = withResponse(fixture, lack, answer.response);
       const draft = answer.response.replace(/\s*\n\s*/g, ' ');
       askAgain = (problem) => ({ kind: 'asks', question: { ...question, problem, draft } });
-      if (typeof inserted === 'string') return askAgain(inserted);
-      fixture = inserted;
-      added.push({ call: lack.call });
-      continue;
+      events = exchangeWith(answer.response, lack, given);
     }
-    const [chosen] = options.find((each) => options.length === 1 || optionId(each) === answer?.option) ?? [];
-    if (!chosen) return { kind: 'asks', question };
-    const inserted = insertCall(fixture, lack, chosen.events);
-    if (typeof inserted === 'string') return refuse(`the fixture ${inserted}. Record it again.`);
-    fixture = inserted.fixture;
-    added.push({ call: lack.call, origin: chosen.donor.origins[0] });
-  }
-}
+    if (events === undefined) return { kind: 'asks', question };
 
-function withResponse(fixture: Fixture, lack: Miss, response: string): Fixture | string {
-  const given = exchangeWith(response, lack);
-  if (typeof given === 'string') return given;
-  const events = inFormatOf(fixture, lack.request().kind, given);
-  const inserted = events ? insertCall(fixture, lack, events) : 'has format 1, which cannot hold that call';
-  return typeof inserted === 'string' ? `the fixture ${inserted}` : inserted.fixture;
+    // If it took a recorded call's answer, those that were added after it are on the wrong side of that call.
+    const misplaced = added.findIndex(
+      ({ step, first }) => lack.instead && step === lack.step && first > lack.after,
+    );
+    if (misplaced !== -1) added = added.slice(0, misplaced);
+    const inserted =
+      typeof events === 'string' ? events : insertCall(added.at(-1)?.fixture ?? given, lack, events);
+    if (typeof inserted === 'string') return askAgain?.(inserted) ?? refuse(`${inserted}. Record it again.`);
+    added.push({ ...inserted, step: lack.step, call: lack.call, origin: chosen?.donor.origins[0] });
+  }
 }
 
 /** The donors that match, by their answer. Where the first message does not tell, a replay with the donor does. */

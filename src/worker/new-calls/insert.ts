@@ -17,7 +17,7 @@ export function insertCall(fixture: Fixture, lack: Miss, exchange: readonly Fiel
   const { step } = lack;
   const { kind } = lack.request();
   const known = exchangesOf(stepAt(fixture, step));
-  if (!known.ok) return `is invalid (${known.problems[0].message})`;
+  if (!known.ok) return `the fixture is invalid (${known.problems[0].message})`;
 
   // An event without an id belongs to the latest exchange, so none may come between the events of one that has none.
   let { after } = lack;
@@ -38,11 +38,11 @@ export function insertCall(fixture: Fixture, lack: Miss, exchange: readonly Fiel
   }));
 
   const edited = readEdited(formatFor(fixture.source).withCall(fixture, { step, after, events }));
-  if (typeof edited === 'string') return edited;
+  if (typeof edited === 'string') return `the fixture ${edited}`;
   const now = exchangesOf(stepAt(edited, step));
-  if (!now.ok) return `would be invalid (${now.problems[0].message})`;
+  if (!now.ok) return `the fixture would be invalid (${now.problems[0].message})`;
   const added = now.value.find(({ steps }) => steps[0].event.index === after + 1);
   return now.value.length === known.value.length + 1 && added?.steps.length === events.length
     ? { fixture: edited, first: after + 1, last: after + events.length }
-    : 'would not hold those events as one call';
+    : 'the fixture would not hold those events as one call';
 }

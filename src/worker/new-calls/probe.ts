@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import { findReplayError } from '../../compare/harness-errors';
 import type { Result } from '../../compare/result';
 import type { RunContext } from '../../drivers/replay';
@@ -17,8 +16,8 @@ export interface Probe {
   /** `whole`: it lacks none, though the fields of some requests may differ. */
   kind: 'whole' | 'diverged' | 'errored';
   reason: string;
-  /** The first request that it lacks. If `isDoubtful`, that may as well be a recorded one that has changed. */
-  lack?: Miss & { isDoubtful?: boolean };
+  /** The first request that cannot be a recorded one with other fields. */
+  lack?: Miss;
   misses: Miss[];
   /** The indexes of the recorded events that the program departed from. */
   departures: number[];
@@ -43,19 +42,14 @@ async function probeProgram(fixture: Fixture, setting: Setting, context: RunCont
 }
 
 /** A new call that comes before a recorded one of the same name takes its answer, and leaves that one without. */
-function lackAmong(misses: readonly Miss[]): (Miss & { isDoubtful?: boolean }) | undefined {
+function lackAmong(misses: readonly Miss[]): Miss | undefined {
   const openings = misses.filter(({ opens }) => opens);
-  const [first, refused] = [openings[0], openings.find(({ instead }) => !instead)];
-  if (!refused) return first && { ...first, isDoubtful: true };
+  const refused = openings.find(({ instead }) => !instead);
+  if (!refused) return undefined;
   const namesakes = openings.filter(({ peer, call }) => peer === refused.peer && call === refused.call);
-  const isAnother = ({ instead, ...miss }: Miss) =>
-    instead &&
-    (namesakes.some((later) => isDeepStrictEqual(later.differences(instead.message), [])) ||
-      // A field that has come or gone speaks for a change to the recorded request.
-      miss
-        .differences(instead.message)
-        ?.every(({ before, after }) => before !== undefined && after !== undefined));
-  return namesakes.find(isAnother) ?? refused;
+  const isAnother = ({ instead }: Miss) =>
+    instead && namesakes.some((later) => later.differences(instead.message)?.length === 0);
+  return namesakes.some(isAnother) ? namesakes[0] : refused;
 }
 
 async function probeHarness(fixture: Fixture, setting: Setting, context: RunContext): Promise<Probe> {

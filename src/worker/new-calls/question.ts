@@ -5,11 +5,12 @@ import { printValue, toValue, type Value, type ValuePath } from '../../base/valu
 import { fieldName, findDifferences } from '../../compare/fields';
 import { parseValue } from '../../json/parse-value';
 import { valueAt, type Fields } from '../../model/copy-differences';
+import type { Fixture } from '../../model/fixture';
 import type { Miss, Question } from '../../model/new-call';
 import { PROXY, readableContent } from '../../model/traffic';
 import { CONTENT_KEYS } from '../../model/traffic-schema';
 import { protocolOf } from '../../peers/protocols';
-import type { Fitted } from './fit';
+import { inFormatOf, type Fitted } from './fit';
 
 const FIELDS_SHOWN = 4;
 const CONTENT = [...CONTENT_KEYS, 'payload'];
@@ -46,7 +47,7 @@ export function questionAbout(lack: Miss, options: readonly Alike[]): Question {
 }
 
 /** The events of the exchange with a response that a person gave, or what is wrong with that. */
-export function exchangeWith(response: string, lack: Miss): Fields[] | string {
+export function exchangeWith(response: string, lack: Miss, fixture: Fixture): Fields[] | string {
   const value = parseValue(response);
   const given = Array.isArray(value) ? value : [value];
   if (given.length === 0 || !given.every((each) => each instanceof Map))
@@ -55,7 +56,8 @@ export function exchangeWith(response: string, lack: Miss): Fields[] | string {
   const blank = others.length > 0 ? [] : [...only].filter(([key]) => !CONTENT.includes(key));
   const events = given.map((data) => (data.has('event') ? data : new Map([...blank, ...data])));
   const request = requestData(lack);
-  return events[0]?.get('event') === request.get('event') ? events : [request, ...events];
+  const whole = events[0]?.get('event') === request.get('event') ? events : [request, ...events];
+  return inFormatOf(fixture, lack.request().kind, whole) ?? 'format 1 cannot hold it';
 }
 
 export function requestData(lack: Miss): Fields {
