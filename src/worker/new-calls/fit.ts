@@ -1,4 +1,4 @@
-import { printValue, toValue, mapStrings } from '../../base/values';
+import { mapStrings, printValue, toValue } from '../../base/values';
 import { parseValue } from '../../json/parse-value';
 import type { Difference } from '../../model/amendment';
 import { copyDifferences, type Fields } from '../../model/copy-differences';
@@ -31,10 +31,9 @@ export function fit(donor: Donor, lack: Miss, fixture: Fixture, setting: Setting
   const [opening] = events ?? [];
   if (!events || !opening) return undefined;
 
-  const namesakes = trafficOf(fixture).filter(
-    (event) => event.kind === donor.kind && callName(readMessage(event)) === donor.call,
-  );
-  for (const key of storedOnce) if (namesakes.some(({ data }) => key in data)) opening.delete(key);
+  const isHeld = (key: string) =>
+    trafficOf(fixture).some((event) => key in event.data && callName(readMessage(event)) === donor.call);
+  for (const key of storedOnce.filter(isHeld)) opening.delete(key);
   // What the donor brings may be needed to read the request.
   const isReadable = !storedOnce.some((key) => opening.has(key));
   const differences =
