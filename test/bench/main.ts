@@ -8,6 +8,7 @@ import { longRecording } from './long-recording';
 import type { Benchmark } from './measure';
 import { presets, rewritten } from './output';
 import { peers } from './peers';
+import { proxy } from './proxy';
 import { requests } from './requests';
 import { base, single, suites } from './suites';
 import { terminal } from './terminal';
@@ -30,6 +31,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   longRecording,
   peers,
   childPrograms,
+  proxy,
   go,
 };
 
