@@ -8,7 +8,6 @@ const HEAVY = [
   'ws',
   'chokidar',
   'markdown-it',
-  '@peculiar/x509',
   'protobufjs',
   '@bufbuild/protobuf',
   '@bufbuild/protobuf/wkt',

@@ -58,7 +58,14 @@ export async function recordAgainCommand(
       return [];
     }
     return plan.ok
-      ? [{ ...plan.value, args: args.length > 0 ? args : plan.value.args, clock: flags.clock }]
+      ? [
+          {
+            ...plan.value,
+            args: args.length > 0 ? args : plan.value.args,
+            clock: flags.clock,
+            proxy: flags.proxy,
+          },
+        ]
       : [];
   });
   if (plans.length === 0) return status;

@@ -24,7 +24,7 @@ interface Flags extends RecordFlags, AgainFlags {
   append?: boolean;
 }
 
-const ONLY_NEW = ['file', 'from', 'output', 'env', 'verify', 'proxy', 'terminal', 'append'] as const;
+const ONLY_NEW = ['file', 'from', 'output', 'env', 'verify', 'terminal', 'append'] as const;
 const ONLY_AGAIN = { allowFailure: '--allow-failure', jobs: '--jobs' } as const;
 
 const HELP = `

@@ -33,7 +33,7 @@ export async function startPeer(
   const { project, placeholders, folder, replayed, dial, compareUnmade, fail, warnLater: warn } = site;
   const address = `${LOOPBACK}:${port.number}`;
   const { schemes, standIn: module } = protocolOf(config.protocol);
-  const certificate = config.tls ? await loopbackCertificate() : undefined;
+  const certificate = config.tls ? loopbackCertificate() : undefined;
   const cert = path.join(folder, `${name}.pem`);
   if (certificate) writeFileSync(cert, certificate.cert);
   if (schemes) {

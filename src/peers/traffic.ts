@@ -187,7 +187,7 @@ export class Traffic {
         };
         const standIn =
           name === PROXY
-            ? await (await import('./proxy/start')).startProxy(config, port, peerSite, this.exemptCalls)
+            ? (await import('./proxy/start')).startProxy(config, port, peerSite, this.exemptCalls)
             : await startPeer(name, config, port, peerSite);
         const credentials = this.credentials.addPeer(name, config);
         const matcher = new Matcher(

@@ -6,6 +6,7 @@ import { stepAt, type Fixture } from '../model/fixture';
 import { formatOf, type Metadata } from '../model/schema';
 import { clockOf } from '../project/clock';
 import type { Setting } from '../project/project';
+import { usesProxy } from '../project/proxy-config';
 import { rulesFor, timeoutFor } from '../project/rules';
 
 /** The metadata that describes a run, but for how long it took. The rest is the user's. */
@@ -17,6 +18,7 @@ export function needsMetadataOf(old: Fixture, newRun: Fixture, setting: Setting)
     (formatFor(old.source).inline?.withInputFiles(old, newRun) ?? old) !== old ||
     needsTime(old, newRun, setting) ||
     changesClock(old, newRun, setting) ||
+    usesProxy(old, setting.project.config) !== usesProxy(newRun, setting.project.config) ||
     (raisesFormat(old, newRun, setting) && hasUncheckedFiles(old, newRun))
   );
 }
@@ -26,8 +28,8 @@ export function newMetadata(old: Fixture, newRun: Fixture, setting: Setting): (k
   return [
     ...OF_THE_RUN,
     ...(raisesFormat(old, newRun, setting) ? (['format'] as const) : []),
-    // Also where format 1 passed over the key, which must not take effect with the new format.
-    ...(setting.driver.can.runsProgram ? (['clock'] as const) : []),
+    // Also where format 1 passed over such a key, which must not take effect with the new format.
+    ...(setting.driver.can.runsProgram ? (['clock', 'proxy'] as const) : []),
     ...(needsTime(old, newRun, setting) ? (['timeout_ms'] as const) : []),
   ];
 }

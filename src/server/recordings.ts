@@ -154,7 +154,9 @@ export class Recordings {
       );
       if (typeof line === 'string') refused.push({ path: file, reason: line });
       else Object.assign(flags, line.flags);
-      return typeof line === 'string' ? [] : [{ ...plan, args: line.args, clock: line.flags.clock }];
+      return typeof line === 'string'
+        ? []
+        : [{ ...plan, args: line.args, clock: line.flags.clock, proxy: line.flags.proxy }];
     });
     return this.inTerminal(terminalId, closed, flags.jobs ?? 1, async (person, pool) => {
       const agreed = await withGivenValues(edited, person);

@@ -5,6 +5,7 @@ import {
   addRecordOptions,
   clockOption,
   findMisplacedFlag,
+  proxyOption,
   type AgainFlags,
   type RecordFlags,
 } from '../engine/record/options';
@@ -55,7 +56,7 @@ function parserFor(purpose: Purpose): Command {
     .passThroughOptions()
     .exitOverride()
     .configureOutput({ outputError: () => undefined });
-  if (purpose === 'again') return addAgainOptions(parser).addOption(clockOption());
+  if (purpose === 'again') return addAgainOptions(parser).addOption(clockOption()).addOption(proxyOption());
   return addRecordOptions(parser).option(
     '--follow-panel',
     "with --terminal: use the panel's size, and record each resize",

@@ -141,7 +141,7 @@ describe('a peer', () => {
 
   it('speaks TLS on both sides, to curl and to Python, and refuses an upstream that is not trusted', async function () {
     needsProgram(this, 'python3', '--version');
-    const certificate = await loopbackCertificate();
+    const certificate = loopbackCertificate();
     const server = createTlsServer(certificate, (_, response) => response.end('secure'));
     const files = {
       'upstream.pem': certificate.cert,
@@ -165,7 +165,7 @@ describe('a peer', () => {
   });
 
   it('trusts the upstreams that NODE_EXTRA_CA_CERTS does, and gives that variable to the build', async () => {
-    const certificate = await loopbackCertificate();
+    const certificate = loopbackCertificate();
     const server = createTlsServer(certificate, (_, response) => response.end('secure'));
     const files = { 'upstream.pem': certificate.cert };
     const config = { build: ['sh', '-c', 'cmp "$NODE_EXTRA_CA_CERTS" upstream.pem'] };

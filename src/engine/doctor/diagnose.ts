@@ -18,7 +18,7 @@ import { checkClock } from './clock';
 import { Findings, type Fact } from './findings';
 import { checkFfmpeg, checkNode, checkTemporaryFolder } from './machine';
 import { checkPrograms } from './programs';
-import { checkPeers, checkSecrets } from './recording';
+import { checkPeers, checkProxy, checkSecrets } from './recording';
 import { Toolchains } from './toolchains';
 import { checkBuild, checkDrivers } from './tools';
 
@@ -115,5 +115,6 @@ async function examine(project: Project, files: readonly string[], projects: Pro
   await checkClock(started, [...drivers], examination);
   checkSecrets(examination);
   await checkPeers(examination);
+  await checkProxy(started, examination);
   return { facts: findings.facts, problems: [...faults, ...findings.problems] };
 }

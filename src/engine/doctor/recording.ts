@@ -1,12 +1,16 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
-import { excerpt } from '../../base/display';
+import { excerpt, messageOf } from '../../base/display';
 import { replayEnvironment } from '../../drivers/prepare/environment';
 import { resolveCommand } from '../../drivers/prepare/prepare';
+import type { Fixture } from '../../model/fixture';
 import { errorCode } from '../../os/disk';
+import { hostOf, portOf } from '../../peers/proxy/addresses';
+import { outerProxyFor } from '../../peers/proxy/outer-proxy';
 import { findPerl, NEEDS_PERL } from '../../os/perl';
 import { findUpstreamFault, standsForProgram, upstreamOf, type Upstream } from '../../project/peer-config';
 import { placeholdersFor } from '../../project/placeholders';
+import { usesProxy } from '../../project/proxy-config';
 import type { Examination } from './examination';
 import { configPlace } from './findings';
 
@@ -75,8 +79,31 @@ function checkRealProgram(name: string, { project, findings, work }: Examination
   else findings.fact(`peer ${name}`, `records from ${placeholders.restore(real.executable)}`);
 }
 
+/** A recording behind the proxy reaches real servers through the user's own proxy, if there is one. */
+export async function checkProxy(
+  fixtures: readonly Fixture[],
+  { project, findings }: Examination,
+): Promise<void> {
+  const { config } = project;
+  if (!config.proxy && !fixtures.some((fixture) => usesProxy(fixture, config))) return;
+  const place = configPlace(project, 'proxy');
+  try {
+    const outer = outerProxyFor(new URL('https://any.invalid'), process.env);
+    const fault = outer && (await probe({ host: hostOf(outer.url), port: portOf(outer.url) }));
+    if (!outer) findings.fact('proxy', 'reaches servers directly');
+    else if (!fault) findings.fact('proxy', `reaches servers through the proxy in ${outer.variable}`);
+    else
+      findings.warning(
+        place,
+        `the proxy in ${outer.variable} ${fault}. Start it before you record, or correct the variable.`,
+      );
+  } catch (error) {
+    findings.warning(place, messageOf(error));
+  }
+}
+
 /** Connects, sends nothing, and hangs up. Returns what went wrong. */
-async function probe({ host, port }: Upstream): Promise<string | undefined> {
+async function probe({ host, port }: Pick<Upstream, 'host' | 'port'>): Promise<string | undefined> {
   const socket = connect({ host, port });
   try {
     await once(socket, 'connect', { signal: AbortSignal.timeout(CONNECT_MS) });

@@ -20,6 +20,7 @@ import { collectResults } from '../run';
 import { fixtureWriter, rewriteTo, type Buffers, type Rewrite } from '../write';
 import { withClockOfRenewal } from './clock';
 import { agrees, type Person } from './person';
+import { withProxyOfRenewal } from './proxy';
 import { findUnfitness } from './record';
 import { CANCELLED, Recorder } from './recorder';
 import { shownCommand } from './shown-command';
@@ -34,6 +35,8 @@ export interface Plan {
   upstreams: string[];
   /** The mode that the fixture is to have from now on. */
   clock?: ClockMode;
+  /** It is to be behind the proxy from now on. */
+  proxy?: boolean;
 }
 
 export type Renewal =
@@ -139,8 +142,9 @@ export async function recordAgain(
     return result?.verdict === 'passed';
   };
 
-  const renew = async ({ fixture, setting, args, upstreams, clock }: Plan): Promise<Renewal> => {
-    const toRun = withClockOfRenewal(fixture, clock, setting);
+  const renew = async ({ fixture, setting, args, upstreams, clock, proxy }: Plan): Promise<Renewal> => {
+    const proxied = withProxyOfRenewal(fixture, proxy, setting);
+    const toRun = typeof proxied === 'string' ? proxied : withClockOfRenewal(proxied, clock, setting);
     if (typeof toRun === 'string') return refused(toRun);
     const newRun = person.signal.aborted
       ? CANCELLED

@@ -24,6 +24,7 @@ export interface RecordFlags {
 export interface AgainFlags {
   allowFailure?: boolean;
   jobs?: number;
+  proxy?: boolean;
   clock?: ClockMode;
 }
 
@@ -39,7 +40,7 @@ export function addRecordOptions(command: Command): Command {
       'set a variable for the program, and store it unless it is a secret',
       collectVariable,
     )
-    .option('--proxy', 'record its HTTP and WebSocket calls to any host')
+    .addOption(proxyOption())
     .addOption(clockOption())
     .option('--terminal', 'run it on a terminal, and record keys and screens')
     .option('--size <COLSxROWS>', 'with --terminal: its size', parseSize)
@@ -53,6 +54,11 @@ export function addRecordOptions(command: Command): Command {
 export function clockOption(): Option {
   const description = "hold the program's clock at the time of the recording, or start it there";
   return new Option('--clock <mode>', description).choices(CLOCK_MODES);
+}
+
+/** It is also for recording again. */
+export function proxyOption(): Option {
+  return new Option('--proxy', 'record its HTTP and WebSocket calls to any host');
 }
 
 export function addAgainOptions(command: Command): Command {

@@ -13,11 +13,14 @@ const ADDED_LATER: Partial<Record<KnownKind, readonly string[]>> = {
   grpc: ['checked'],
 };
 
-/** Format 1 passed over "clock" in the metadata, whatever its value. */
+/** Format 1 passed over "clock" in the metadata, whatever its value. A "proxy" that is no flag was the user's own key. */
 export function withoutLaterMetadata(fixture: unknown): unknown {
-  if (!isRecord(fixture) || !isRecord(fixture.metadata) || !('clock' in fixture.metadata)) return fixture;
-  const { metadata } = fixture;
-  return (metadata.format ?? 1) === 1 ? { ...fixture, metadata: { ...metadata, clock: undefined } } : fixture;
+  if (!isRecord(fixture) || !isRecord(fixture.metadata) || (fixture.metadata.format ?? 1) !== 1)
+    return fixture;
+  const metadata = { ...fixture.metadata };
+  delete metadata.clock;
+  if (typeof metadata.proxy !== 'boolean') delete metadata.proxy;
+  return { ...fixture, metadata };
 }
 
 /** An event that is whole without the later keys means what it meant without them. */

@@ -144,7 +144,7 @@ export class UpstreamSide {
 
   private warnOfSignature(): void {
     this.peerContext.warn(
-      `the program signs its requests to peer "${this.peerContext.name}". A signature that covers the peer's address does not hold for the upstream, and Retake cannot sign anew. If the upstream refuses them, record from a server that checks no signature, such as a local emulator.`,
+      `the program signs its requests to peer "${this.peerContext.name}". A signature that covers the peer's address does not hold for the upstream, and Retake cannot sign anew. If the upstream refuses them, record with --proxy in place of the peer, or from a server that checks no signature.`,
     );
   }
 }

@@ -8,6 +8,11 @@ import { AUTHORITY_VARIABLES, certificatesIn, type Bundle } from './trust';
 
 const HOOK = 'proxy-hook.js';
 
+const PROXY_VARIABLES = ['http_proxy', 'https_proxy', 'all_proxy'].flatMap((name) => [
+  name,
+  name.toUpperCase(),
+]);
+
 /** Some clients prefer one of these to the usual variables. */
 const OTHER_PROXY_VARIABLE = /^(?:(?:wss?|ftps?|grpc)_proxy|npm_config_(?:https?_|no_?)?proxy)$/i;
 
@@ -27,13 +32,10 @@ export function proxyAdditions(
   const hook = path.join(folder, 'proxy.cjs');
   copyFileSync(path.join(__dirname, 'lib', HOOK), hook);
 
-  const inBothCases = (value: string, ...names: string[]) =>
-    names.flatMap((name) => [name, name.toUpperCase()]).map((name) => [name, value] as const);
   const variables = Object.fromEntries([
-    ...inBothCases(url, 'http_proxy', 'https_proxy', 'all_proxy'),
-    ...inBothCases(LOOPBACK_NAMES, 'no_proxy'),
+    ...[...PROXY_VARIABLES, 'RETAKE_PROXY'].map((name) => [name, url] as const),
+    ...['no_proxy', 'NO_PROXY'].map((name) => [name, LOOPBACK_NAMES] as const),
     ...AUTHORITY_VARIABLES.map((name) => [name, bundle.file] as const),
-    ['RETAKE_PROXY', url] as const,
   ]);
   const work = placeholders.expand('${retake.work}');
   return {
@@ -42,8 +44,14 @@ export function proxyAdditions(
       // The command goes on trusting what it was told to, such as a peer or a server that the test starts.
       const files = AUTHORITY_VARIABLES.flatMap((name) => own[name] ?? []);
       bundle.add(certificatesIn(files.map((file) => path.resolve(work, file))));
-      const others = Object.keys(own).filter((name) => OTHER_PROXY_VARIABLE.test(name));
-      return { ...Object.fromEntries(others.map((name) => [name, undefined])), ...variables };
+      // A transcript may inherit the user's own proxy, and its password, under any tool's name for it.
+      const outer = PROXY_VARIABLES.flatMap((name) => process.env[name] ?? []);
+      const others = Object.entries(own)
+        .filter(
+          ([name, value = '']) => OTHER_PROXY_VARIABLE.test(name) || (value !== '' && outer.includes(value)),
+        )
+        .map(([name]) => [name, undefined] as const);
+      return { ...Object.fromEntries(others), ...variables };
     },
   };
 }

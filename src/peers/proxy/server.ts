@@ -131,7 +131,12 @@ export class ProxyServer {
     return {
       ...peerContext,
       dial(opening, caller) {
-        const origin = opening.kind === 'ws' ? server.origin.replace('http', 'ws') : server.origin;
+        const scheme = opening.kind === 'ws' ? server.protocol.replace('http', 'ws') : server.protocol;
+        // A host's name is in lower case by now, and a secret in it is known only by its own spelling.
+        const host = peerContext.placeholders.redactor
+          .spellings()
+          .reduce((sofar, secret) => sofar.replaceAll(secret.toLowerCase(), () => secret), server.host);
+        const origin = `${scheme}//${host}`;
         const headers = mapHeaders(opening.headers, (name, value) =>
           name === 'proxy-authorization' ? [] : value,
         );

@@ -19,14 +19,9 @@ import { ProxyServer, type ExemptCall } from './server';
 import { Bundle, usersAuthorities } from './trust';
 
 /** Serves every host on `port`, for one run. `exempt` gets what the config's `hosts` allows or blocks. */
-export async function startProxy(
-  config: PeerConfig,
-  port: Port,
-  site: PeerSite,
-  exempt: ExemptCall[],
-): Promise<StandIn> {
+export function startProxy(config: PeerConfig, port: Port, site: PeerSite, exempt: ExemptCall[]): StandIn {
   const { project, placeholders, replayed, fail, warnLater: warn } = site;
-  const authority = await createAuthority();
+  const authority = createAuthority();
   const bundle = new Bundle(path.join(site.folder, 'proxy.crt'));
   // An allowed host shows the program its own certificate.
   const allowsAny = Object.values(project.config.hosts ?? {}).includes('allow');

@@ -1,6 +1,5 @@
 import type { Socket } from 'node:net';
 import tls from 'node:tls';
-import { messageOf } from '../../base/display';
 import { remember } from '../../base/remember';
 import { CONFIG_NAME } from '../../project/config';
 import type { Authority } from '../certificate';
@@ -31,7 +30,7 @@ interface Use {
 /** Ends the program's tunnels here, as if each had reached its server. */
 export class Tunnels {
   private readonly entered = new WeakMap<Socket, { server: URL; address: string }>();
-  private readonly tlsServers = new Map<string, Promise<tls.Server>>();
+  private readonly tlsServers = new Map<string, tls.Server>();
   private readonly uses = new Map<string, Use>();
 
   constructor(
@@ -52,10 +51,7 @@ export class Tunnels {
         return;
       }
       const server = (use.secure ??= new URL(`https://${address}`));
-      remember(this.tlsServers, address, () => this.tlsServerFor(server, address)).then(
-        (tlsServer) => socket.destroyed || tlsServer.emit('connection', socket),
-        (error: unknown) => this.proxy.fail(messageOf(error)),
-      );
+      remember(this.tlsServers, address, () => this.tlsServerFor(server, address)).emit('connection', socket);
     });
     socket.resume();
   }
@@ -84,8 +80,8 @@ export class Tunnels {
     this.serve(socket);
   }
 
-  private async tlsServerFor(server: URL, address: string): Promise<tls.Server> {
-    const certificate = await this.authority.issue(hostOf(server).replace(/\.$/, ''));
+  private tlsServerFor(server: URL, address: string): tls.Server {
+    const certificate = this.authority.issue(hostOf(server).replace(/\.$/, ''));
     return tls
       .createServer({ ...certificate, ALPNProtocols: ['http/1.1', 'http/1.0'] }, (socket) =>
         this.enter(socket, server, address),

@@ -40,7 +40,7 @@ describe('grpcurl through a gRPC peer', () => {
   afterEach(() => server?.stop());
 
   it('replays each kind of call by protos, with TLS on both sides', async () => {
-    const certificate = await loopbackCertificate();
+    const certificate = loopbackCertificate();
     server = await startLab({ certificate });
     const peer = {
       upstream: `grpcs://${server.address}`,
@@ -121,7 +121,7 @@ describe('grpcurl through a gRPC peer', () => {
   });
 
   it('records nothing from an upstream whose certificate is not trusted', async () => {
-    server = await startLab({ certificate: await loopbackCertificate() });
+    server = await startLab({ certificate: loopbackCertificate() });
     const project = labProject({ upstream: `grpcs://${server.address}` });
     const { status, stderr } = await retake(project, [
       'record',

@@ -234,7 +234,7 @@ describe('a replay', () => {
 
   it('of a TLS upstream makes no connection, and the recording needs its certificate', async function () {
     needsProgram(this, 'python3', '--version');
-    const certificate = await loopbackCertificate();
+    const certificate = loopbackCertificate();
     const server = createTlsServer(certificate, ({ url, headers }, response) => {
       const cookies = ['a=first-cookie; Secure; Path=/', '__Host-b=second-cookie; Secure; Path=/'];
       const location = `https://${headers.host ?? ''}/me`;

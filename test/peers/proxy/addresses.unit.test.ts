@@ -44,9 +44,21 @@ describe('the outer proxy', () => {
 });
 
 describe('a certificate', () => {
-  it('is valid whatever time a program is told', async () => {
-    const authority = await createAuthority();
-    for (const { cert } of [authority, await authority.issue('a.test'), await loopbackCertificate()]) {
+  it('names its host, and is signed by its authority alone', () => {
+    const [authority, other] = [createAuthority(), createAuthority()];
+    const read = ({ cert }: { cert: string }) => new X509Certificate(cert);
+    const name = `${'long.'.repeat(40)}test`;
+    assert.equal(read(authority.issue(name)).checkHost(name), name);
+    for (const address of ['192.0.2.1', '2001:db8::1', '2001:db8::', '2001:db8:1:2:3:4:5:6'])
+      assert.equal(read(authority.issue(address)).checkIP(address), address);
+    assert.ok(read(authority.issue(name)).verify(read(authority).publicKey));
+    assert.ok(!read(other.issue(name)).verify(read(authority).publicKey));
+    assert.ok(!read(authority.issue(name)).ca);
+  });
+
+  it('is valid whatever time a program is told', () => {
+    const authority = createAuthority();
+    for (const { cert } of [authority, authority.issue('a.test'), loopbackCertificate()]) {
       const { validFrom, validTo } = new X509Certificate(cert);
       assert.deepEqual([Date.parse(validFrom), new Date(validTo).getUTCFullYear()], [0, 9999]);
     }

@@ -43,12 +43,11 @@ export async function startHosts(handlers: Record<string, Handler> = {}): Promis
     void buffer(request).then((body) => handler(request, response, body));
   };
 
-  const authority = await createAuthority('Test');
+  const authority = createAuthority('Test');
   const plain = http.createServer(serve('http'));
   const secure = https.createServer(
     {
-      SNICallback: (name, done) =>
-        void authority.issue(name).then((it) => done(null, createSecureContext(it))),
+      SNICallback: (name, done) => done(null, createSecureContext(authority.issue(name))),
     },
     serve('https'),
   );

@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { resultFor, retake, retakeJson } from '../../support/cli';
+import { cramFile, story } from '../../support/fixtures';
 import { needsProgram, skipIfMissing } from '../../support/needs';
 import { TestProject } from '../../support/project';
-import { assertAllPass, storedTraffic } from '../support';
+import { assertAllPass, get, storedTraffic } from '../support';
 import { OUTER_LOGIN, OUTER_PASSWORD, startHosts, type Hosts } from './hosts';
 
 const FIXTURE = 'a.session.json';
@@ -16,6 +17,7 @@ describe('a recording behind the proxy', () => {
     needsProgram(this, 'curl', '--version');
     hosts = await startHosts({
       '/quote': ({ headers }, response) => response.end(`you sent ${headers['proxy-authorization'] ?? ''}\n`),
+      '/empty': (_, response) => response.end(),
       '/moved': (_, response) => response.writeHead(302, { location: 'https://cdn.test/file' }).end(),
     });
   });
@@ -121,6 +123,16 @@ describe('a recording behind the proxy', () => {
     assert.deepEqual(hosts.seen, [...live, ...live]);
   });
 
+  it('passes on a WebSocket to an allowed host that is asked for without a tunnel', async () => {
+    const project = withConfig({ proxy: true, hosts: { 'chat.test': 'allow' } }).write({
+      'client.cjs': `const headers = { connection: 'Upgrade', upgrade: 'websocket', 'sec-websocket-version': 13,
+          'sec-websocket-key': 'a'.repeat(22) + '==' };
+        require('http').get(process.env.HTTP_PROXY, { path: 'http://chat.test/room', headers })
+          .on('upgrade', (answer, socket) => console.log(answer.statusCode, socket.destroy().destroyed));`,
+    });
+    assert.equal((await hosts.record(project, FIXTURE, '--', 'node', 'client.cjs')).stdout, '101 true\n');
+  });
+
   it('leaves a peer its calls and its certificate, and takes the redirect that it gives', async () => {
     const project = withConfig({
       peers: { api: { protocol: 'http', tls: true, upstream: `http://127.0.0.1:${hosts.ports.plain}` } },
@@ -143,7 +155,7 @@ describe('a recording behind the proxy', () => {
     assert.equal(storedTraffic(project, 'a')[0]?.path, '/a?v=2');
   });
 
-  for (const file of [FIXTURE]) {
+  for (const file of [FIXTURE, 'a.t']) {
     it(`keeps ${file} behind it, with no call, when it gets a step and when it is recorded again`, async () => {
       const project = TestProject.create({ 'tool.sh': 'echo quiet' });
       const verdict = async () =>
@@ -163,6 +175,51 @@ describe('a recording behind the proxy', () => {
       assert.deepEqual(hosts.seen, ['GET https://api.test/new', 'GET https://api.test/last']);
     });
   }
+
+  it('takes over a transcript that was written by hand, and hides the outer proxy from it', async () => {
+    const project = TestProject.create({
+      'a.t': cramFile('$ curl -s https://api.test/a', '$ echo "[$PIP_PROXY]"'),
+    });
+    const env = { ...hosts.env, PIP_PROXY: hosts.env.https_proxy };
+    await retake(project, ['record', '--again', '--yes', '--proxy', 'a.t'], { env });
+    assert.match(project.read('a.t'), /api\.test got GET \/a\n.*\n {2}\[\]\n/);
+    assert.equal((await retake(project, ['run', 'a.t'], { env })).status, 0);
+    assert.deepEqual(hosts.seen, ['GET https://api.test/a']);
+  });
+
+  it('keeps a fixture behind it that loses its only call', async () => {
+    const project = TestProject.create({
+      [FIXTURE]: story('true', get('/', { origin: 'https://api.test' })),
+    });
+    await hosts.record(project, '--again', '--yes', '--allow-failure', FIXTURE);
+    assert.match(project.read(FIXTURE), /"proxy": true/);
+  });
+
+  it("hides a secret that is part of a host's name", async () => {
+    const project = withConfig({ proxy: true, secrets: ['ACCOUNT'] });
+    const args = ['record', FIXTURE, ...shell('curl -s https://$ACCOUNT.api.test/empty')];
+    await retake(project, args, { env: { ...hosts.env, ACCOUNT: 'Made7Up9Account' } });
+    assert.equal(storedTraffic(project, 'a')[0]?.origin, 'https://${secret.ACCOUNT}.api.test');
+    await assertAllPass(project, 1);
+  });
+
+  it('is not given to a child program that has a stand-in, which a replay does not run', async () => {
+    const project = withConfig({
+      proxy: true,
+      peers: { fetcher: { protocol: 'exec' } },
+      path: ['bin'],
+    }).write({
+      'bin/fetcher': `#!/bin/sh\necho "[$RETAKE_PROXY]"\n`,
+    });
+    assert.equal((await hosts.record(project, FIXTURE, ...shell('fetcher'))).stdout, '[]\n');
+  });
+
+  it('is checked by doctor', async () => {
+    const doctor = async (env: NodeJS.ProcessEnv) =>
+      (await retake(withConfig({ proxy: true }), ['doctor'], { env: { ...hosts.env, ...env } })).stdout;
+    assert.match(await doctor({}), /reaches servers through the proxy in https_proxy/);
+    assert.match(await doctor({ https_proxy: 'socks5://127.0.0.1' }), /does not name an HTTP proxy/);
+  });
 
   it('is refused under a harness', async () => {
     const project = withConfig({ harness: { command: ['true'] } });

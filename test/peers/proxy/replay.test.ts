@@ -1,4 +1,4 @@
-import { checkCases } from '../../support/cases';
+import { checkCases, type Case } from '../../support/cases';
 import { exit, shellWith, stdout, story } from '../../support/fixtures';
 import { needsProgram } from '../../support/needs';
 import { answer, get, http } from '../support';
@@ -87,6 +87,25 @@ describe('a replay behind the proxy', () => {
         'errored',
         /did not speak HTTP\/1\.1 to db\.test:5432/,
       ],
+      'says that a client speaks only HTTP/2': [
+        shellWith({ format: 2, proxy: true }, `node -e "http2.connect('${API}').on('error', () => {})"`),
+        'errored',
+        /offered https:\/\/api\.test no HTTP\/1\.1/,
+      ],
+      ...Object.fromEntries(
+        [1, 8_000_000_000].map((clock_start_unix): [string, Case] => [
+          `is trusted under a clock at ${clock_start_unix}`,
+          [
+            shellWith(
+              { format: 2, clock: 'frozen', clock_start_unix },
+              `curl -sS ${API}/a`,
+              at(API),
+              answer(''),
+            ),
+            'passed',
+          ],
+        ]),
+      ),
       'refuses a request for another host than its tunnel is for': [
         story(`curl -s -H 'Host: b.test' ${API}/a`, at(API), answer('')),
         'errored',
