@@ -37,6 +37,8 @@ export class RecordedCall implements RelayListener {
   private held = { sinceMs: 0, bytes: 0 };
   private timer: NodeJS.Timeout | undefined;
   private watch: NodeJS.Timeout | undefined;
+  /** The child has read all the input so far, and it is not yet known what follows. */
+  private mayEndInput = false;
   private hasExited = false;
   private isOver = false;
 
@@ -74,6 +76,7 @@ export class RecordedCall implements RelayListener {
   onInput(bytes: Buffer): void {
     if (this.isOver) return;
     this.offered = bytes;
+    this.mayEndInput = false;
     writeFrame(this.runner.stdin, bytes.length > 0 ? 'I' : 'C', bytes);
     if (bytes.length > 0) return;
     this.sendInput();
@@ -101,12 +104,7 @@ export class RecordedCall implements RelayListener {
   private hear(kind: string, body: Buffer): void {
     if (this.isOver) return;
     if (kind === 'S') {
-      const exit = exitOf(Number(body.toString()));
-      // When a step ends, Retake kills both this and the relay. That is no exit that the caller saw.
-      clearTimeout(this.timer);
-      if (exit.signal === 'SIGKILL') this.timer = setTimeout(() => this.exit(exit), LOOK_MS);
-      else this.exit(exit);
-      this.hasExited = true;
+      this.onExit(exitOf(Number(body.toString())));
       return;
     }
     if (kind === 'T') this.take(Number(body.toString()));
@@ -118,7 +116,20 @@ export class RecordedCall implements RelayListener {
     else this.timer = setTimeout(() => this.flush(), QUIET_MS);
   }
 
+  /**
+   * Two things may follow at once. The end of stdin, for a child that stops at the end of a document. And the death of
+   * the relay, since Retake kills both when a step ends: that is no exit that the caller saw.
+   */
+  private onExit(exit: Exit): void {
+    this.hasExited = true;
+    clearTimeout(this.timer);
+    if (this.mayEndInput || exit.signal === 'SIGKILL')
+      this.timer = setTimeout(() => this.exit(exit), LOOK_MS);
+    else this.exit(exit);
+  }
+
   private take(count: number): void {
+    this.mayEndInput = count === this.offered.length;
     this.input.push(this.offered.subarray(0, count));
     this.offered = this.offered.subarray(count);
     this.relay.take(count);
