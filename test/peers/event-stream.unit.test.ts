@@ -4,12 +4,15 @@ import { printValue } from '../../src/base/values';
 import { printFixture } from '../../src/formats/json/print';
 import { parseFixture } from '../../src/formats/json/read';
 import type { Message } from '../../src/model/message';
+import { recordedRunText } from '../../src/model/run-text';
 import { readMessage, trafficOf } from '../../src/model/traffic';
 import { joinChunks } from '../../src/peers/http/chunks';
 import { readServerEvents } from '../../src/peers/http/event-stream';
 import { http as protocol } from '../../src/peers/http/protocol';
 import type { Logged } from '../../src/peers/line';
 import { Placeholders } from '../../src/project/placeholders';
+import { hoverAt } from '../../src/server/reading/hover';
+import { Reading } from '../../src/server/reading/reading';
 import { fixtureText } from '../support/fixtures';
 import { parsed } from '../support/parsed';
 import { forAll } from '../support/property';
@@ -95,6 +98,16 @@ describe('a stream of server-sent events', () => {
       assert.deepEqual(Buffer.concat(served), stream, text);
     });
     assert.ok(withJson > 50, `only ${withJson} streams had an event with JSON`);
+  });
+
+  it('is shown as it is sent, and has its escaped strings decoded in a hover', () => {
+    const sse = [{ event: 'a', data: { text: 'say "b"' } }];
+    const text = fixtureText({ format: 2, args: ['app'] }, get('/a'), http('response', { status: 200, sse }));
+    assert.ok(recordedRunText(parsed(text)).includes('  event: a\n  data: {"text":"say \\"b\\""}\n'));
+    const lines = text.slice(0, text.indexOf('say')).split('\n');
+    const position = { line: lines.length - 1, character: lines.at(-1)?.length ?? 0 };
+    const { contents } = hoverAt(new Reading(parsed(text)), position, 'plain') ?? assert.fail('no hover');
+    assert.match((contents as { value: string }).value, /say "b"/);
   });
 
   for (const [content, says] of [
