@@ -308,7 +308,7 @@ describe('fixtures of several steps, in the server', () => {
     await start({
       'a.md': markdown([['echo new | tee list', 'new']]),
       'a.out/list': 'old\n',
-      'a.t': '    $ true\n',
+      'a.t': '$ true\n',
     });
     await run('a.md');
     assert.deepEqual(client.fixtureStates.blessable, [project.path('a.md')]);
@@ -317,7 +317,7 @@ describe('fixtures of several steps, in the server', () => {
     await until(() => client.fixtureStates.blessable.length === 0);
 
     assert.deepEqual(client.fixtures, ['a.md']);
-    project.write({ '.cramrc': '[cram]\nindent = 4\n' });
+    project.write({ '.cramrc': '[cram]\nindent = 0\n' });
     await client.tellOfEvents(FileChangeType.Created, '.cramrc');
     await until(() => client.fixtures.includes('a.t'));
     assert.equal((await client.ask('retake/steps', { path: project.path('a.t') }))[0]?.label, 'true');
