@@ -83,3 +83,27 @@ describe('traffic in the editor', () => {
     assert.equal(project.read(NAME), old);
   });
 });
+
+describe('a call through the proxy, in the editor', () => {
+  const varying = shell(
+    'curl -s https://api.test/a?n=$$',
+    get('/a?n=0', { origin: 'https://api.test' }),
+    answer(''),
+  );
+  const project = TestProject.create({ 'retake.jsonc': '{}', [NAME]: varying });
+  let client: Client;
+  before(async () => (client = await Client.start(project)));
+  after(() => client.stop());
+
+  for (const config of [{ proxy: true }, { proxy: { order: 'any' } }]) {
+    it(`gets a fix for a field that varies, under ${JSON.stringify(config)}`, async () => {
+      await client.write({ 'retake.jsonc': JSON.stringify(config) });
+      assert.equal((await client.run([NAME]))[0]?.verdict, 'unstable');
+      const actions = await client.actions(NAME, '"kind": "http"');
+      const fix = actions.find(({ title }) => title.startsWith('Add "query.n" to "ignore" in retake.jsonc'));
+      assert.ok(fix);
+      await client.apply(fix);
+      assert.equal((await client.run([NAME]))[0]?.verdict, 'passed');
+    });
+  }
+});

@@ -80,7 +80,9 @@ export class ProxyServer {
   }
 
   private connect({ url = '', headers }: IncomingMessage, socket: Socket, head: Buffer): void {
-    const server = /^[^/@?#]+:\d+$/.test(url) ? unlessThrown(() => new URL(`https://${url}`)) : undefined;
+    const server = /^[^/@?#]{1,255}:\d+$/.test(url)
+      ? unlessThrown(() => new URL(`https://${url}`))
+      : undefined;
     if (!server) throw new Error('the program asked the proxy for a tunnel to no valid host and port.');
     const answer = (text: string) => (headers[SILENT] ? '' : text);
     const accept = () => void socket.write(answer('HTTP/1.1 200 Connection established\r\n\r\n'));

@@ -108,8 +108,9 @@ function forward(peerContext: PeerContext, outbound: Outbound, opening: Message,
     { ...opening, path: prefix + (opening.path ?? ''), headers: { ...opening.headers, ...headers } },
     {
       ...caller,
-      deliver: (answer) =>
-        void (accepts('status' in answer ? answer.status : undefined) && caller.deliver(answer)),
+      deliver(answer) {
+        if (accepts('status' in answer ? answer.status : undefined)) caller.deliver(answer);
+      },
     },
   );
 }

@@ -4,7 +4,7 @@ import { resultFor, retake, retakeJson } from '../../support/cli';
 import { cramFile, story } from '../../support/fixtures';
 import { needsProgram, skipIfMissing } from '../../support/needs';
 import { TestProject } from '../../support/project';
-import { assertAllPass, get, storedTraffic } from '../support';
+import { answer, assertAllPass, get, storedTraffic } from '../support';
 import { OUTER_LOGIN, OUTER_PASSWORD, startHosts, type Hosts } from './hosts';
 
 const FIXTURE = 'a.session.json';
@@ -147,12 +147,26 @@ describe('a recording behind the proxy', () => {
     await assertAllPass(project, 1);
   });
 
-  it('can be amended', async () => {
+  it('can be amended, with new fields and with the calls of another fixture', async () => {
     const project = TestProject.create({ 'call.sh': 'curl -s -o /dev/null https://api.test/a?v=1' });
     await hosts.record(project, FIXTURE, '--proxy', '--', 'sh', '${retake.root}/call.sh');
     project.replace('call.sh', 'v=1', 'v=2');
     assert.equal((await retake(project, ['amend', '--yes'])).status, 0);
     assert.equal(storedTraffic(project, 'a')[0]?.path, '/a?v=2');
+
+    const calls = ['staging', 'api'].flatMap((host) => [
+      get('/me', { origin: `https://${host}.test` }),
+      answer(host),
+    ]);
+    project.write({ 'donor.session.json': story('true', ...calls) });
+    project.replace('call.sh', 'v=2', 'v=2 -o /dev/null https://api.test/me');
+    const { stdout, stderr } = await retake(project, ['amend', '--add-calls', '--yes', FIXTURE]);
+    const [request, response] = storedTraffic(project, 'a').slice(2);
+    assert.deepEqual(
+      [request?.origin, request?.peer, response?.text],
+      ['https://api.test', undefined, 'api'],
+      stdout + stderr,
+    );
   });
 
   for (const file of [FIXTURE, 'a.t']) {
