@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import path from 'node:path';
-import { retake } from '../support/cli';
+import { retake, retakeJson, verdicts } from '../support/cli';
 import { needsProgram } from '../support/needs';
 import { TestProject } from '../support/project';
 
@@ -18,6 +18,17 @@ describe("Retake's own fixtures", () => {
       assert.equal(status, 0, stdout + stderr);
     });
   }
+
+  it('pass, and notice another namespace or host: those of the example with a proxy, a clock and a child', async function () {
+    for (const program of ['python3', 'perl', 'cc']) needsProgram(this, program, '--version');
+    const project = TestProject.copyOfExample('ship');
+    const outcome = async () => Object.values(verdicts(await retakeJson(project, ['run'])));
+    assert.deepEqual(await outcome(), ['passed', 'passed', 'passed']);
+    project.replace('ship.py', '"staging": "staging"', '"staging": "production"');
+    assert.deepEqual(await outcome(), ['passed', 'diverged', 'passed']);
+    project.replace('ship.py', 'api.ship.test', 'other.ship.test');
+    assert.deepEqual(await outcome(), ['diverged', 'diverged', 'diverged']);
+  });
 
   it("are listed by the program's commands, not the shell's: those of the cram example", async () => {
     const { stdout } = await retake(TestProject.copyOfExample('tally'), ['list', '--json']);
