@@ -1,6 +1,6 @@
-import { commandLine, counted } from '../base/display';
+import { commandLine } from '../base/display';
 import type { Ask } from '../engine/amend';
-import { describeOrigins, describeQuestion } from '../engine/amend-preview';
+import { describeOrigins, introduce } from '../engine/amend-preview';
 import type { Person } from '../engine/record/person';
 import type { Answer, Question } from '../model/new-call';
 import { readSource } from '../os/disk';
@@ -28,15 +28,13 @@ export class Questions {
     const { person } = this;
     const flagged = question.problem === undefined ? this.fromFlags(question) : undefined;
     if (flagged) return flagged;
-    const { call, request, options, draft } = question;
-    const [first = ''] = paths;
-    const who = paths.length === 1 ? person.nameOf(first) : counted(paths.length, 'fixture');
-    person.say(`New call in ${who}: ${request}`);
-    person.say(describeQuestion(question).replace(/^./, (letter) => letter.toUpperCase()));
+    const { call, options, draft } = question;
+    const nameOf = (path: string) => person.nameOf(path);
+    const { title, why } = introduce(question, paths, nameOf);
+    person.say(title);
+    person.say(why);
     for (const [index, { id, summary, origins }] of options.entries()) {
-      person.say(
-        `  ${person.attends ? index + 1 : id}  ${describeOrigins(origins, (path) => person.nameOf(path))}`,
-      );
+      person.say(`  ${person.attends ? index + 1 : id}  ${describeOrigins(origins, nameOf)}`);
       person.say(`     ${summary}`);
     }
     if (person.attends) return this.fromPerson(question);

@@ -48,6 +48,17 @@ export function describeQuestion({ call, options, problem }: Question): string {
     : `no fixture of the project has a response to this ${call}.`;
 }
 
+/** What a person is told before they answer. `paths` are the fixtures that make the request. */
+export function introduce(
+  question: Question,
+  paths: readonly string[],
+  nameOf: NameOf,
+): { title: string; why: string } {
+  const who = paths.length === 1 ? nameOf(paths[0] ?? '') : counted(paths.length, 'fixture');
+  const why = describeQuestion(question).replace(/^./, (letter) => letter.toUpperCase());
+  return { title: `New call in ${who}: ${question.request}`, why };
+}
+
 /** Such as `a.session.json:14 and 2 more`. */
 export function describeOrigins([first, ...rest]: readonly Origin[], nameOf: NameOf): string {
   return `${nameOf(first?.path ?? '')}:${first?.line ?? 1}${rest.length > 0 ? ` and ${rest.length} more` : ''}`;

@@ -1,7 +1,8 @@
 import path from 'node:path';
-import { counted, visible } from '../base/display';
+import { visible } from '../base/display';
+import { mapStrings } from '../base/values';
 import { applyAmendments, proposeAmendments, type Ask, type Proposal, type Refusal } from '../engine/amend';
-import { describeOrigins, describeQuestion, previewAmendments, warningAbout } from '../engine/amend-preview';
+import { describeOrigins, introduce, previewAmendments, warningAbout } from '../engine/amend-preview';
 import type { Pool } from '../engine/pool';
 import type { Buffers } from '../engine/write';
 import type { Context } from './context';
@@ -25,14 +26,13 @@ export function answerAmending(
   channel.answer('retake/previewAmend', async ({ paths, addCalls, answers = {} }, signal) => {
     workspace.beginAction();
     const questions: CallQuestion[] = [];
-    const ask: Ask = (question, { length }) => {
-      const { id, request, options, draft, problem } = question;
+    const ask: Ask = (question, files) => {
+      const { id, options, draft, problem } = question;
       if (problem === undefined && Object.hasOwn(answers, id))
         return Promise.resolve(answers[id] ?? undefined);
       questions.push({
         id,
-        title: visible(`New call in ${counted(length, 'fixture')}: ${request}`),
-        why: visible(describeQuestion(question).replace(/^./, (letter) => letter.toUpperCase())),
+        ...mapStrings(introduce(question, files, nameOf), visible),
         options: options.map((option) => ({
           id: option.id,
           origin: visible(describeOrigins(option.origins, nameOf)),

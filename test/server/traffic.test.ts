@@ -71,7 +71,7 @@ describe('traffic in the editor', () => {
     );
     answers[choice.id] = { option: choice.options[1]?.id ?? '' };
     const [open] = (await preview()).questions;
-    assert.deepEqual([open?.title, open?.options], ['New call in 1 fixture: GET /plan', []]);
+    assert.deepEqual([open?.title, open?.options], [`New call in ${NAME}: GET /plan`, []]);
     answers[open?.id ?? ''] = { response: '{"status": 204}' };
     const { id, questions, preview: lines } = await preview();
     assert.deepEqual([questions, project.read(NAME)], [[], old]);

@@ -32,11 +32,13 @@ export function questionAbout(lack: Miss, options: readonly Alike[]): Question {
   );
   const differing = [...new Map(paths.map((path) => [path.join('.'), path])).values()];
   // A harness does not show what the program sends.
-  const draft = [...(lack.differences(request) ? [] : [requestData(lack)]), ...blankAnswer(lack)];
+  const isSeen = lack.differences(request) !== undefined;
+  const content = isSeen ? readableContent(request).replace(/\s*\n\s*/g, ' ') : '';
+  const draft = [...(isSeen ? [] : [requestData(lack)]), ...blankAnswer(lack)];
   return {
     id: digestOf([lack.peer, lack.call, lack.identity(), options.map(optionId).sort()]),
     call: lack.call,
-    request: excerpt(`${words.join(' ')} ${readableContent(request).replace(/\s*\n\s*/g, ' ')}`.trim(), 300),
+    request: excerpt(`${words.join(' ')} ${content}`.trim(), 300),
     options: options.map((alike, index) => ({
       id: optionId(alike),
       summary: summaryOf(answers[index] ?? null, differing),
