@@ -30,6 +30,10 @@ export function hasProxiedCalls(fixture: Fixture): boolean {
   return trafficOf(fixture).some(({ data }) => originOf(data) !== undefined);
 }
 
+export function hasCallsTo(fixture: Fixture, hostname: string): boolean {
+  return trafficOf(fixture).some(({ data }) => URL.parse(originOf(data) ?? '')?.hostname === hostname);
+}
+
 /** Whether a run of the fixture has anything to answer its calls. */
 export function hasPeers(fixture: Fixture, config: Config): boolean {
   return Object.keys(config.peers ?? {}).length > 0 || usesProxy(fixture, config);

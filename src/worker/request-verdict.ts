@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { AMEND_NEEDS_PEER, describeVarying, isNewCall, spellAllowance } from '../compare/advice';
 import { fieldNames } from '../compare/fields';
@@ -70,7 +71,8 @@ export async function examineRequests(
 
   const { allowance } = variation;
   // The program may also print what it sends.
-  if (textVaries) allowance.masks.push(...masksForResult(fixture, { ...evidence, second }));
+  for (const mask of textVaries ? masksForResult(fixture, { ...evidence, second }) : [])
+    if (!allowance.masks.some((each) => isDeepStrictEqual(each, mask))) allowance.masks.push(mask);
   const finding = `${fieldNames(variation.varying)} of a request differed between two replays.`;
   const unstable = (remedy: string): Result => ({
     ...result,

@@ -105,7 +105,8 @@ const read = (path) => require('http').get(path, (response) => {
 });
 read(process.env.URL + '/events');`;
   const live = { env: { KEY: 'hush-listed-1' } };
-  let [project, word, calls] = [undefined as unknown as TestProject, 'old', 0];
+  let project: TestProject;
+  let [word, calls] = ['old', 0];
   const texts: string[] = [];
   let printed: string;
 

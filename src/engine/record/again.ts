@@ -11,6 +11,7 @@ import { secretsOf } from '../../project/placeholders';
 import { standsForProgram } from '../../project/peer-config';
 import type { Setting } from '../../project/project';
 import type { Projects } from '../../project/projects';
+import { usesProxy } from '../../project/proxy-config';
 import { rulesFor } from '../../project/rules';
 import { isSameRun, renewChanges, renewWhole } from '../../record/renewal';
 import { answersOf, findLoss } from '../../record/run-changes';
@@ -71,6 +72,9 @@ export function planAgain(path: string, projects: Projects): Parsed<Plan> {
     ...programs.map(([name]) => `the real ${name}`),
     ...Array.from(new Set(services), (service) => `the live ${service}`),
     ...new Set(trafficOf(fixture.value).flatMap(({ data }) => originOf(data) ?? [])),
+    ...(usesProxy(fixture.value, setting.value.project.config)
+      ? ['any host that the program now calls']
+      : []),
   ];
   return {
     ok: true,

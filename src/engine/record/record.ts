@@ -10,6 +10,7 @@ import { CONFIG_NAME } from '../../project/config';
 import { fixtureTest } from '../../project/discover';
 import type { Setting } from '../../project/project';
 import type { Projects } from '../../project/projects';
+import { hasProxiedCalls } from '../../project/proxy-config';
 import { guardFor } from '../../project/rules';
 import { isTaken, nameFixture } from '../../record/naming';
 import { describeEarlyPassword } from '../../record/passwords';
@@ -64,13 +65,17 @@ export async function recordNew(
 
   for (;;) {
     const file = name(newRun);
-    const outcome = await withOthers(rewriteTo(empty.value, newRun.source).others, undefined, () =>
-      createFixture(file, newRun.source.text),
-    );
+    const { others = [] } = rewriteTo(empty.value, newRun.source);
+    const outcome = await withOthers(others, undefined, () => createFixture(file, newRun.source.text));
     // Another recording may have taken the name in the same instant.
     if (outcome.kind === 'refused' && inFolder && file !== name(newRun)) continue;
     if (outcome.kind !== 'written') return outcome.reason;
     person.say(`Saved ${person.nameOf(file)}`);
+    for (const other of others) person.say(`Saved ${person.nameOf(other.path)}, which its replays need`);
+    if (newRun.transcript && hasProxiedCalls(newRun) && !setting.project.config.proxy)
+      person.say(
+        `Without that file, a replay calls the real servers. To rule that out, put "proxy": true in ${CONFIG_NAME}.`,
+      );
     for (const warning of describeEarlyPassword(stepAt(newRun, -1), setting.project.config.plainPrompts))
       person.say(`Warning: ${warning}`);
     for (const remark of remarksOn(stepAt(newRun, -1), fixtureTest(projects)(file))) person.say(remark);

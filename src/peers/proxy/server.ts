@@ -3,6 +3,7 @@ import type { Socket } from 'node:net';
 import { excerpt, messageOf } from '../../base/display';
 import { unlessThrown } from '../../base/unless-thrown';
 import { mapHeaders } from '../../model/message';
+import { hasCallsTo } from '../../project/proxy-config';
 import type { Authority } from '../certificate';
 import { serveRequest } from '../http/serve';
 import type { PeerContext } from '../line';
@@ -124,6 +125,9 @@ export class ProxyServer {
       );
     }
     const rule = ruleFor(server, hosts);
+    // A broad pattern must not turn a recorded call into a live one.
+    const fixture = rule === 'allow' ? this.peerContext.replayed() : undefined;
+    if (fixture && hasCallsTo(fixture, server.hostname)) return undefined;
     if (rule) this.onExempt({ rule, host: server.host });
     return rule;
   }

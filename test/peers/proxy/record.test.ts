@@ -123,6 +123,23 @@ describe('a recording behind the proxy', () => {
     assert.deepEqual(hosts.seen, [...live, ...live]);
   });
 
+  it('replays a recorded call though its host is allowed since, and names the file that holds it', async () => {
+    const project = TestProject.create();
+    const { stderr } = await hosts.record(
+      project,
+      'a.t',
+      '--proxy',
+      '--',
+      'curl',
+      '-s',
+      'https://api.test/a',
+    );
+    assert.match(stderr, /Saved a\.t\.traffic\.json.*\n.*put "proxy": true/);
+    project.write({ 'retake.jsonc': JSON.stringify({ hosts: { '*.test': 'allow' } }) });
+    assert.equal((await retake(project, ['run', 'a.t'], { env: hosts.env })).status, 0);
+    assert.deepEqual(hosts.seen, ['GET https://api.test/a']);
+  });
+
   it('passes on a WebSocket to an allowed host that is asked for without a tunnel', async () => {
     const project = withConfig({ proxy: true, hosts: { 'chat.test': 'allow' } }).write({
       'client.cjs': `const headers = { connection: 'Upgrade', upgrade: 'websocket', 'sec-websocket-version': 13,
