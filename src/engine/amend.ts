@@ -90,8 +90,8 @@ export async function proposeAmendments(
     );
     open = [];
     for (const [id, alike] of groupBy(asking, ({ question }) => question.id)) {
-      const [question, fixtures] = [alike[0]?.question, alike.map(({ each }) => each)];
-      if (!question || signal.aborted || declined.has(id)) continue;
+      const [{ question }, fixtures] = [alike[0], alike.map(({ each }) => each)];
+      if (signal.aborted || declined.has(id)) continue;
       const answer = await ask?.(
         question,
         fixtures.map(({ result }) => result.path),

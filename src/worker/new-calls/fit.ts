@@ -23,10 +23,11 @@ const SECRET = /\$\{secret\.(\w+)(#\w+)?\}/g;
 /** Undefined if the donor answers another request than `lack`, or if the fixture cannot hold its exchange. */
 export function fit(donor: Donor, lack: Miss, fixture: Fixture, setting: Setting): Fitted | undefined {
   const request = lack.request();
-  const { operationOf, storedOnce = [] } = protocolOf(donor.kind);
+  const protocol = protocolOf(donor.kind);
+  const { storedOnce = [] } = protocol;
   const isNamesake = donor.call === lack.call;
   if (donor.kind !== request.kind || (lack.peer !== '' && donor.peer !== lack.peer)) return undefined;
-  if (operationOf && !isNamesake) return undefined;
+  if (protocol.operationOf && !isNamesake) return undefined;
   const events = inFormatOf(fixture, donor.kind, parseValue(donor.events) as Fields[]);
   const [opening] = events ?? [];
   if (!events || !opening) return undefined;

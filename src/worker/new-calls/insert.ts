@@ -23,7 +23,8 @@ export function insertCall(fixture: Fixture, lack: Miss, exchange: readonly Fiel
   let { after } = lack;
   let needsId = false;
   for (const { steps, ended } of known.value) {
-    const [{ event: first }, last = first] = [steps[0], steps.at(-1)?.event];
+    const first = steps[0].event;
+    const last = steps.at(-1)?.event ?? first;
     if (first.kind !== kind || first.index > after) continue;
     if (steps.some(({ event }) => event.data.id === undefined)) after = Math.max(after, last.index);
     needsId ||= !ended || last.index > after;
