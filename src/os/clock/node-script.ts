@@ -1,8 +1,8 @@
 /* A bundle of its own, which every Node process of a run requires first. It does for Node what library.c does. */
 
 import fs from 'node:fs';
-import threads from 'node:worker_threads';
 import { unlessThrown } from '../../base/unless-thrown';
+import { passOnToWorkers } from '../node-workers';
 import { CLOCK_VARIABLE, LIBRARY_PREFIX, readSetting } from './setting';
 
 /** What the program's clock shows at a real time. */
@@ -16,7 +16,7 @@ if (setting) {
   if (!hasLibrary()) setWallClock(shownAt);
   // Node asks the kernel for these itself, so the library never sees them.
   setFileTimes(shownAt, realStartMs);
-  passOnToWorkers();
+  passOnToWorkers(__filename, CLOCK_VARIABLE);
 }
 
 function hasLibrary(): boolean {
@@ -85,19 +85,6 @@ function setFileTimes(shownAt: ShownAt, realStartMs: number): void {
       return handle;
     }),
   );
-}
-
-/** A worker that is given an environment of its own would not run this script. */
-function passOnToWorkers(): void {
-  const kept = { [CLOCK_VARIABLE]: process.env[CLOCK_VARIABLE] };
-  const required = `--require ${JSON.stringify(__filename)}`;
-  threads.Worker = new Proxy(threads.Worker, {
-    construct(real, [file, options]: ConstructorParameters<typeof threads.Worker>, asked) {
-      const own = typeof options?.env === 'object' && !options.env[CLOCK_VARIABLE] && options.env;
-      const env = own && { ...own, ...kept, NODE_OPTIONS: `${required} ${own.NODE_OPTIONS ?? ''}` };
-      return Reflect.construct(real, [file, env ? { ...options, env } : options], asked) as threads.Worker;
-    },
-  });
 }
 
 function replaceMethod(owner: object, name: string, wrap: (method: AnyFunction) => AnyFunction): void {

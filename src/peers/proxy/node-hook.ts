@@ -2,6 +2,7 @@ import { syncBuiltinESMExports } from 'node:module';
 import net from 'node:net';
 import tls from 'node:tls';
 import { domainToASCII } from 'node:url';
+import { passOnToWorkers } from '../../os/node-workers';
 import { isLoopback } from './addresses';
 import { silentConnect } from './silent-tunnel';
 
@@ -63,6 +64,7 @@ function install({ hostname, port }: URL): void {
     return options.timeout ? secured.setTimeout(options.timeout) : secured;
   };
   Object.assign(tls, { connect: secure });
+  passOnToWorkers(__filename, 'RETAKE_PROXY');
   syncBuiltinESMExports();
 }
 
