@@ -69,7 +69,7 @@ export class ProxyServer {
     const rule = this.exemption(target.server);
     if (rule === 'allow') passRequest(this.outbound, target.server, target.path, request, response);
     else if (rule === 'block') request.socket.end(REFUSAL);
-    else serveRequest(this.contextFor(target), request, response);
+    else serveRequest(this.contextFor(target, request), request, response);
   }
 
   private webSocket(request: IncomingMessage, socket: Socket, head: Buffer): void {
@@ -77,7 +77,7 @@ export class ProxyServer {
     const rule = this.exemption(target.server);
     if (rule === 'allow') passUpgrade(this.outbound, target.server, target.path, request, socket);
     else if (rule === 'block') socket.end(REFUSAL);
-    else serveWebSocket(this.contextFor(target), request, socket, head);
+    else serveWebSocket(this.contextFor(target, request), request, socket, head);
   }
 
   private connect({ url = '', headers }: IncomingMessage, socket: Socket, head: Buffer): void {
@@ -98,7 +98,7 @@ export class ProxyServer {
   }
 
   /** It throws what a user can correct. The path keeps its bytes, which parsing it as a URL would not. */
-  private targetOf({ url = '', socket, headers: { host } }: IncomingMessage): Target {
+  private targetOf({ url = '', socket }: IncomingMessage): Target {
     const server = this.tunnels.serverOf(socket);
     const [, origin, rest = ''] = /^((?:http|ws)s?:\/\/[^/?#]+)(.*)$/is.exec(url) ?? [];
     const named =
@@ -107,10 +107,6 @@ export class ProxyServer {
     if (!server)
       throw new Error(
         'the program sent the proxy a request for no http or https URL. Give it ${retake.proxy} as its proxy, and not as a server.',
-      );
-    if (host !== undefined && unlessThrown(() => new URL(`${server.protocol}//${host}`).host) !== server.host)
-      throw new Error(
-        `the program connected to ${server.origin} and asked it for the host ${excerpt(host)}. A fixture holds one server for a request. ${adviceToAllow(server)}`,
       );
     return { server, path: url };
   }
@@ -132,7 +128,15 @@ export class ProxyServer {
     return rule;
   }
 
-  private contextFor({ server, path }: Target): PeerContext {
+  /** It throws what a user can correct. */
+  private contextFor({ server, path }: Target, { headers: { host: asked } }: IncomingMessage): PeerContext {
+    if (
+      asked !== undefined &&
+      unlessThrown(() => new URL(`${server.protocol}//${asked}`).host) !== server.host
+    )
+      throw new Error(
+        `the program connected to ${server.origin} and asked it for the host ${excerpt(asked)}. A fixture holds one server for a request. ${adviceToAllow(server)}`,
+      );
     const { peerContext } = this;
     return {
       ...peerContext,

@@ -111,6 +111,19 @@ describe('a replay behind the proxy', () => {
         'errored',
         /asked it for the host b\.test/,
       ],
+      'refuses a request for another host than its URL names': [
+        story(`curl -s -H 'Host: b.test' http://api.test/a`, at('http://api.test'), answer('')),
+        'errored',
+        /asked it for the host b\.test/,
+      ],
+      'gets the calls of a Node worker that has variables of its own': [
+        story(
+          `node -e "new worker_threads.Worker('require(\\'https\\').get(\\'${API}/a\\', (r) => r.resume())', { eval: true, env: {} })"`,
+          at(API),
+          answer(''),
+        ),
+        'passed',
+      ],
       'refuses an origin with a path': [story('true', at(`${API}/v1`)), 'errored', /a scheme and a host/],
       'refuses an origin with a peer': [
         story('true', get('/a', { origin: API, peer: 'api' })),
