@@ -5,6 +5,7 @@ import type { Logged } from '../line';
 /** Leaves of one call as few events as serve the same. Those that go lose their message. */
 export function compactCall(logged: readonly Logged[], placeholders: Placeholders): void {
   moveInputToCall(logged);
+  restoreInput(logged, placeholders);
   for (const stream of ['stdout', 'stderr']) joinOutput(logged, stream, placeholders);
 }
 
@@ -18,6 +19,18 @@ function moveInputToCall([opening, ...rest]: readonly Logged[]): void {
         ? { ...call, open: undefined }
         : { ...call, bytes: Buffer.concat([call.bytes ?? [], next.bytes ?? []].flat()) };
     each.message = undefined;
+  }
+}
+
+/** A secret or a path that is split between pieces of stdin goes whole into the last of them. */
+function restoreInput(logged: readonly Logged[], placeholders: Placeholders): void {
+  const pieces = logged.filter(({ message }) => message?.event === 'call' || message?.event === 'stdin');
+  if (pieces.length < 2) return;
+  const texts = placeholders.restoreAcross(pieces.map(({ message }) => message?.bytes ?? Buffer.alloc(0)));
+  for (const [index, each] of pieces.entries()) {
+    const [{ message }, text = ''] = [each, texts[index]];
+    const isKept = message && (text !== '' || message.event === 'call');
+    each.message = isKept ? { ...message, bytes: encodeBytes(text) } : undefined;
   }
 }
 
