@@ -55,6 +55,8 @@ export interface PeerContext {
   folder: string;
   /** The fixture whose answers are served. Undefined while a step is recorded. */
   replayed: () => Fixture | undefined;
+  /** The names of the variables that the config or the fixture sets. */
+  givenVariables: readonly string[];
   /** A path in the config as an absolute one. */
   resolve: (given: string) => string;
   route: Route;

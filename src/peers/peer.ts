@@ -13,7 +13,7 @@ import { protocolOf } from './protocols';
 import type { TrafficSite } from './traffic';
 
 export interface PeerSite
-  extends TrafficSite, Pick<PeerContext, 'replayed' | 'dial' | 'compareUnmade' | 'fail'> {
+  extends TrafficSite, Pick<PeerContext, 'givenVariables' | 'replayed' | 'dial' | 'compareUnmade' | 'fail'> {
   /** Some step of the run is recorded. */
   records: boolean;
   /** The run is behind the proxy. */
@@ -52,6 +52,7 @@ export async function startPeer(
     project,
     placeholders,
     folder,
+    givenVariables: site.givenVariables,
     replayed,
     resolve,
     route,

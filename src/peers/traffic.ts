@@ -167,6 +167,10 @@ export class Traffic {
     const routes: Route[] = [];
     const proxied = usesProxy(this.fixture, site.project.config);
     const peers = proxied ? peersAndProxy(site.project.config) : site.project.config.peers;
+    const { env, overrideEnv } = site.project.config;
+    const givenVariables = [env, overrideEnv, ...this.fixture.steps.map((step) => step.env)].flatMap((each) =>
+      Object.keys(each ?? {}),
+    );
     for (const [name, config] of Object.entries(peers ?? {})) {
       try {
         const port = new Port(await site.listen());
@@ -175,6 +179,7 @@ export class Traffic {
           ...site,
           routes,
           proxied,
+          givenVariables,
           replayed: () => this.script && this.fixture,
           records: this.mode.kind === 'record',
           dial: (opening, caller) => this.dial(name, opening, caller),

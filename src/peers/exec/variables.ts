@@ -19,11 +19,15 @@ const CHOOSES_TARGET =
 export function comparedVariables(
   env: Readonly<Record<string, string>>,
   { whole }: CommandEnvironment,
-  { name: program, config: { matchEnv = [] } }: PeerContext,
+  { name: program, config: { matchEnv = [] }, givenVariables }: PeerContext,
 ): Record<string, string> | undefined {
   const prefix = `${program.toUpperCase().replace(/\W/g, '_')}_`;
   const isUsual = (name: string) => name.startsWith(prefix) || CHOOSES_TARGET.test(name);
-  const compared = Object.entries(env)
+  // A program that takes away its fixture's choice of target has chosen another.
+  const removed = givenVariables.flatMap((name) =>
+    whole[name] && !(name in env) ? [[name, ''] as const] : [],
+  );
+  const compared = [...Object.entries(env), ...removed]
     .filter(([name, value]) => matchEnv.includes(name) || (isUsual(name) && value !== whole[name]))
     .filter(([name]) => !matchEnv.includes(`!${name}`))
     .sort(([a], [b]) => (a < b ? -1 : 1));

@@ -41,6 +41,7 @@ export function startProxy(config: PeerConfig, port: Port, site: PeerSite, exemp
     project,
     placeholders,
     folder: site.folder,
+    givenVariables: site.givenVariables,
     replayed,
     compareUnmade: site.compareUnmade,
     isBusy: () => site.isBusy(),

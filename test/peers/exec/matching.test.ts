@@ -23,6 +23,7 @@ const DEPARTURES: Record<string, [script: string, events: typeof APPLY, reason: 
   subcommand: ['tool delete staging', APPLY, /now calls tool delete, which was not recorded/],
   variable: ['KUBECONFIG=production tool apply staging', APPLY, /changed: env.KUBECONFIG/],
   listed: ['MINE=1 tool apply staging', APPLY, /changed: env.MINE/],
+  removed: ['unset AWS_PROFILE; tool apply staging', APPLY, /changed: env.AWS_PROFILE/],
   folder: ['mkdir production; cd production; tool apply staging', APPLY, /changed: cwd/],
   stdin: ['echo production | tool copy', SENT, /changed: text/],
   longer: ['(echo staging; sleep 0.2; echo production) | tool copy', SENT, /changed: text/],
@@ -42,7 +43,14 @@ describe('calls of a child program', () => {
         ([name, [script, events]]) =>
           [`${name}.session.json`, shellWith({ format: 2 }, script, ...events)] as const,
       );
-      project = projectWith({}, { peer: { matchEnv: ['MINE'] }, files: Object.fromEntries(files) });
+      project = projectWith(
+        {},
+        {
+          peer: { matchEnv: ['MINE'] },
+          config: { env: { AWS_PROFILE: 'staging' } },
+          files: Object.fromEntries(files),
+        },
+      );
       report = await retakeJson(project, ['run']);
     });
 
@@ -135,6 +143,20 @@ describe('calls of a child program', () => {
       [],
     );
     assert.deepEqual(storedCalls(project, 'a').at(-3)?.args, ['say', '${retake.work}/file']);
+    await assertAllPass(project, 1);
+  });
+
+  it('are stored without a secret that comes in two pieces of stdin', async () => {
+    const script = [
+      'mkfifo answers',
+      `(printf 'first\\nkey %.9s' "$KEY"; read -r answer <answers; printf '%s\\n' "$KEY" | cut -c10-) |`,
+      '  tool talk | (read -r answer; echo "$answer" >answers; cat >/dev/null)',
+    ].join('\n');
+    const project = projectWith({ a: script }, { config: { secrets: ['KEY'] } });
+    const args = ['record', 'a.session.json', '--', 'sh', project.path('a.sh')];
+    const { status, stderr } = await retake(project, args, { env: { KEY: 'Zq99x8Kp2Lm9Vt4Rw7' } });
+    assert.equal(status, 0, stderr);
+    assert.doesNotMatch(project.read('a.session.json'), /Zq99x8|Vt4Rw7/);
     await assertAllPass(project, 1);
   });
 
