@@ -18,7 +18,7 @@ const STANDARD_TERMS = new Set([
 
 /** How the names end that APIs give to an operation, to what it acts on, and to the terms on which it is done. */
 const OWN_TERM =
-  /(?:^|-)(?:method|override|action|operation|operation-name|command|target|event|event-type|dry-?run|force|api-?version|beta|tenant|tenant-id|namespace)$/;
+  /(?:^|-)(?:method|override|action|operation|operation-name|command|target|event|event-type|dry-?run|force|api-?version|beta|tenant|tenant-id|namespace|environment|env|stage)$/;
 
 /** Who asks. Of a credential that the program has by itself, only the presence and the scheme can be compared. */
 const CALLER =

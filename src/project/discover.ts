@@ -32,6 +32,9 @@ export interface Discovery {
   unnamed: string[];
 }
 
+const NO_OWNER =
+  'the transcript that this file is named after is gone. If you moved that, move this file too: without it, a replay may call real servers. Otherwise delete it.';
+
 export const SKIPPED_FOLDERS: ReadonlySet<string> = new Set(['.git', 'node_modules']);
 
 /** Whether the way from `root` to `file` leads into a folder that is never searched. */
@@ -53,6 +56,8 @@ export function discover(targets: readonly string[], projects: Projects, mayRunG
     if (path.basename(file) === CONFIG_NAME) configs.add(file);
     else if (isFixture(file)) fixtures.add(file);
     else if (formatFor({ path: file }).transcripts) unnamed.push(file);
+    else if (isCompanionJson(file) && !statOf(file.replace(/\.\w+\.json$/, '')))
+      problems.push(errorAt(startOf(file), NO_OWNER));
   };
   /** Returns whether anything was passed over as ignored. */
   const walk = (folder: string, inherited: IgnoreRules): boolean => {

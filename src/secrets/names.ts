@@ -70,6 +70,7 @@ export function seemsSecret(name: string, value: string): boolean {
   const names = [name, /^auth$/i.test(last) ? 'key' : last];
   return (
     /^(?:token|secret|pass|pwd?)$/i.test(last) ||
+    (/^cred(?:ential)?s?$/i.test(last) && !/\.[a-z]{2,5}$/.test(value) && !readsAsOrdinary(value)) ||
     names.some((each) => likelihoodOf(each, value, 'parameter') !== 'ordinary')
   );
 }

@@ -137,6 +137,13 @@ describe('transcripts on the command line', () => {
     assert.deepEqual(readFileSync(project.path('a.out/f')), latin1('new'));
   });
 
+  it('fail a check if they were moved away from their traffic', async () => {
+    const project = projectWith({ 'b.t': cramFile('$ true'), 'a.t.traffic.json': shell('true') });
+    const { status, stdout, stderr } = await retake(project, ['check']);
+    assert.notEqual(status, 0);
+    assert.match(stdout + stderr, /a\.t\.traffic\.json.*move this file too/);
+  });
+
   it('run only if the config or the command line names them', async () => {
     const project = TestProject.create({
       ...inBothFormats({ a: ['$ false'] }),

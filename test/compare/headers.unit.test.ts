@@ -8,7 +8,7 @@ describe('the headers that are compared by default', () => {
     const names = `x-amz-target x-http-method-override x-http-method x-method-override soapaction content-type accept range
       if-match if-none-match destination depth overwrite prefer api-version x-github-api-version x-ms-version
       anthropic-version anthropic-beta x-amz-acl x-amz-copy-source x-amz-storage-class x-amz-meta-owner x-ms-blob-type
-      x-amz-server-side-encryption x-goog-request-params x-goog-fieldmask sec-websocket-protocol x-tenant-id x-dry-run
+      x-amz-server-side-encryption x-goog-request-params x-goog-fieldmask sec-websocket-protocol x-tenant-id x-dry-run x-environment
       authorization cookie x-api-key x-goog-api-key private-token`;
     assert.deepEqual(
       names.split(/\s+/).filter((name) => !carriesOperation(name)),

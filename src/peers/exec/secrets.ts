@@ -17,7 +17,8 @@ export function rewriteFields(
   const inWords = (kind: Field['kind'], words: readonly string[]) => {
     const take = ({ name, value }: CommandSecret) =>
       rewrite({ kind, name, value, lead: String.raw`${escapeRegExp(name)}\W{1,4}` });
-    return rewriteCommand(words, take, isListed);
+    // As in "docker login -p X".
+    return rewriteCommand(words, take, (name) => isListed(name) || (name === 'p' && words.includes('login')));
   };
   const rewritten = { ...live };
   if (live.args) rewritten.args = inWords('argument', live.args);

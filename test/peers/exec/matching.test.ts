@@ -146,6 +146,13 @@ describe('calls of a child program', () => {
     await assertAllPass(project, 1);
   });
 
+  it('are stored without the password of a login, and without credentials in a variable', async () => {
+    const project = projectWith({ a: 'TOOL_CREDENTIALS=hush9Xq27LmPz4 tool say login -p hush8Yr31KnQw5' });
+    await recordScript(project, 'a');
+    assert.doesNotMatch(project.read('a.session.json'), /hush/);
+    await assertAllPass(project, 1);
+  });
+
   it('are stored without a secret that comes in two pieces of stdin', async () => {
     const script = [
       'mkfifo answers',
