@@ -1,4 +1,4 @@
-import { cpSync, readdirSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename } from 'node:path';
 import { build } from 'esbuild';
@@ -52,6 +52,14 @@ const lightExtension = {
   },
 };
 
+/** A test that uses both `retake` and `retake/pi` gets one library, and not a copy in each. */
+const sharedLibrary = {
+  name: 'shared-library',
+  setup({ onResolve }) {
+    onResolve({ filter: /^(\.\.\/)+api(\/index)?$/ }, () => ({ path: './api.js', external: true }));
+  },
+};
+
 const common = {
   bundle: true,
   platform: 'node',
@@ -75,9 +83,11 @@ await Promise.all([
   build({ ...own, entryPoints: { worker: 'src/worker/main.ts' } }),
   build({
     ...own,
-    entryPoints: { cli: 'src/cli/main.ts', server: 'src/server/main.ts' },
+    entryPoints: { cli: 'src/cli/main.ts', server: 'src/server/main.ts', api: 'src/api/index.ts' },
     plugins: [...own.plugins, withoutDriverRuns],
   }),
+  existsSync('src/pi/index.ts') &&
+    build({ ...own, entryPoints: { pi: 'src/pi/index.ts' }, plugins: [sharedLibrary] }),
   build({ ...own, entryPoints: { 'lib/clock': 'src/os/clock/node-script.ts' } }),
   build({ ...own, entryPoints: { extension: 'src/extension/main.ts' }, plugins: [lightExtension] }),
   build({

@@ -23,6 +23,8 @@ const layers = {
   worker: [...below, 'record', 'drivers'],
   engine: [...below, 'player', 'peers', 'record', 'drivers', 'worker'],
   cli: [...below, 'player', 'drivers', 'engine'],
+  api: [...below, 'player', 'peers', 'record', 'drivers', 'engine'],
+  pi: ['api'],
   server: [...below, 'player', 'peers', 'record', 'drivers', 'engine'],
   extension: ['base', 'server'],
 };
@@ -44,6 +46,9 @@ function importRules([layer, allowed]) {
   }
   if (layer !== 'drivers') {
     patterns.push(forbid('/drivers/(?!prepare/)[^/]+/', 'Only drivers/ knows one driver from another.'));
+  }
+  if (layer === 'pi') {
+    patterns.push(forbid('/api/(?!index$)', 'pi/ uses only what the library exports.'));
   }
   if (layer === 'base') {
     patterns.push(
