@@ -1,3 +1,4 @@
 // What `import … from 'retake'` gives. Each export is a promise to users, so keep them few.
 // Importing must stay quick: a file named here loads the engine only inside a function, with `await import()`.
-export {};
+export { fault, hold, text, thinking, toolCall } from './answers';
+export type { Answer, Reply, Request } from '../engine/replies/reply';

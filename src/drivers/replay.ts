@@ -1,5 +1,6 @@
 import { errorAt, type Place, type Problem } from '../base/source';
 import type { OneStep } from '../model/fixture';
+import type { ReplyLink } from '../model/replies';
 import type { Actual, TrafficFault } from '../model/run';
 import type { ProcessContext } from '../os/context';
 import type { Command } from '../os/launch';
@@ -46,6 +47,7 @@ export interface RunContext extends ProcessContext {
   /** Told as each step begins. */
   onStep?(index: number, count: number): void;
   foreignLinks?: ForeignLinks;
+  replyLink?: ReplyLink;
 }
 
 /** A step whose command is ready to start. */

@@ -67,7 +67,10 @@ export async function importTraffic(
 function withUpstream(project: Project, name: string, url: string): Project {
   const peers = Object.entries(project.config.peers ?? {}).map(
     ([each, peer]) =>
-      [each, { ...peer, upstream: each === name ? url : undefined, upstreamCert: undefined }] as const,
+      [
+        each,
+        { ...peer, upstream: each === name ? url : undefined, upstreamCert: undefined, replies: undefined },
+      ] as const,
   );
   return { ...project, config: { ...project.config, peers: Object.fromEntries(peers) } };
 }

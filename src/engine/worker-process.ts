@@ -3,6 +3,7 @@ import { accessSync, constants, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import type { Result } from '../compare/result';
+import type { FromPeers, ToPeers } from '../model/replies';
 import { signalGroup } from '../os/launch';
 import { HAS_PROCESS_GROUPS } from '../os/platform';
 import { removeFolder } from '../os/scratch';
@@ -16,8 +17,9 @@ export interface JobListener {
   onResult?(result: Result): void;
   onStep?(step: StepProgress): void;
   onNotice?(notice: Notice): void;
-  /** The job has been handed over, and `send` now reaches its program. */
-  onHandedOver?(send: (input: Input) => void): void;
+  onPeers?(message: FromPeers): void;
+  /** The job has been handed over. Now `send` reaches its program, and `tellPeers` its peers. */
+  onHandedOver?(send: (input: Input) => void, tellPeers: (message: ToPeers) => void): void;
 }
 
 /** How long a cancelled worker has to stop by itself. One that is deep in a diff does not hear the request. */
@@ -103,7 +105,10 @@ export class WorkerProcess {
         job: sameSetting ? Object.assign({}, job, { setting: undefined }) : job,
         sameSetting,
       });
-      listener.onHandedOver?.((input) => this.send({ type: 'input', input }));
+      listener.onHandedOver?.(
+        (input) => this.send({ type: 'input', input }),
+        (message) => this.send({ type: 'peers', message }),
+      );
     });
     this.held = undefined;
     clearTimeout(timer);
@@ -141,6 +146,9 @@ export class WorkerProcess {
         break;
       case 'notice':
         this.held?.listener.onNotice?.(message.notice);
+        break;
+      case 'peers':
+        this.held?.listener.onPeers?.(message.message);
         break;
       case 'end':
         this.held?.end(message.end);

@@ -6,6 +6,7 @@ import type { Additions } from '../os/additions';
 import type { PeerConfig, Upstream } from '../project/peer-config';
 import type { Placeholders } from '../project/placeholders';
 import type { Project } from '../project/project';
+import type { Answerer } from './answerer';
 import type { Comparison } from './faults';
 import type { Rewriter } from './links/rewriter';
 import type { Route } from './links/routes';
@@ -66,6 +67,8 @@ export interface PeerContext {
   certificate: { key: string; cert: string } | undefined;
   /** Only when recording. `ca` is the content of `upstreamCert`. */
   upstream: (Upstream & { ca: string | undefined }) | undefined;
+  /** Only when recording: a script answers in place of the upstream. */
+  isScripted: () => boolean;
   dial: Dial;
   /** In a replay, how an opening differs from that of each call still to come, in their order. It opens no exchange. */
   compareUnmade: (opening: Message) => Iterable<Comparison>;
@@ -94,6 +97,8 @@ export interface StandIn {
   additions?: Additions;
   /** Takes an exchange to `post.upstream`. */
   forward: Dial;
+  /** For the exchange that this message opens. */
+  answerer(opening: Message): Answerer;
   /** A stored message from the program in a form that is the same for all that mean the same. */
   normalise?(message: Message): Message;
   /** Awaited when the program has ended, for what `tidy` needs. */

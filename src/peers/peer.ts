@@ -13,7 +13,9 @@ import { protocolOf } from './protocols';
 import type { TrafficSite } from './traffic';
 
 export interface PeerSite
-  extends TrafficSite, Pick<PeerContext, 'givenVariables' | 'replayed' | 'dial' | 'compareUnmade' | 'fail'> {
+  extends
+    TrafficSite,
+    Pick<PeerContext, 'givenVariables' | 'replayed' | 'isScripted' | 'dial' | 'compareUnmade' | 'fail'> {
   /** Some step of the run is recorded. */
   records: boolean;
   /** The run is behind the proxy. */
@@ -59,6 +61,7 @@ export async function startPeer(
     checksums: new Map(),
     certificate,
     upstream,
+    isScripted: site.isScripted,
     dial,
     compareUnmade,
     isBusy: () => site.isBusy(),
@@ -92,7 +95,7 @@ export async function startPeer(
     forward(opening, caller) {
       if (config.upstream !== undefined) return forward(opening, caller);
       throw new Error(
-        `the program called peer "${name}", which has no "upstream" to record from. Give it one in ${CONFIG_NAME}.`,
+        `the program called peer "${name}", which has no "upstream" to record from. Give it one, or "replies", in ${CONFIG_NAME}.`,
       );
     },
     async settle() {

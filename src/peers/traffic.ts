@@ -7,6 +7,7 @@ import type { Amendment } from '../model/amendment';
 import { placeOfCommand, stepAt, type Fixture } from '../model/fixture';
 import type { Message } from '../model/message';
 import type { Miss } from '../model/new-call';
+import type { ReplyLink } from '../model/replies';
 import type { TrafficFault } from '../model/run';
 import type { Mask } from '../model/schema';
 import { describePeer, PROXY } from '../model/traffic';
@@ -23,7 +24,7 @@ import { Log, type Entry } from './log';
 import { Matcher } from './matcher';
 import { startPeer, type PeerSite } from './peer';
 import { Port } from './port';
-import type { ExemptCall } from './proxy/server';
+import { Replying } from './replying';
 import { Script } from './script';
 import { storedMessage } from './stored';
 import { describeUncalled } from './uncalled';
@@ -49,6 +50,8 @@ export interface TrafficSite {
   /** Opens a port where the program can reach it. */
   listen(): Promise<Server>;
   foreignLinks?: ForeignLinks;
+  /** Only for a recording whose requests a script hears. */
+  replyLink?: ReplyLink;
   isBusy(): boolean;
   warn(problem: Problem): void;
 }
@@ -65,8 +68,6 @@ const GRACE_MS = 2000;
 export class Traffic {
   /** Why the run cannot be trusted. */
   problem: Problem | undefined;
-  /** What the config's `hosts` has allowed or blocked, in order. */
-  readonly exemptCalls: ExemptCall[] = [];
   private readonly ending = new AbortController();
   private readonly peers = new Map<string, Peer>();
   private readonly ports: Port[] = [];
@@ -77,6 +78,7 @@ export class Traffic {
   private firstFault: TrafficFault | undefined;
   private step = 0;
   private readonly log: Log | undefined;
+  private readonly replying: Replying | undefined;
   /** What each stored message of a replay was made from. */
   private readonly unstored = new WeakMap<Message, Message>();
   private readonly called = new Set<string>();
@@ -105,6 +107,7 @@ export class Traffic {
         (peer, exchanges) => this.peerNamed(peer).standIn.tidy?.(exchanges),
         (peer) => this.peerNamed(peer).matcher,
       );
+    this.replying = site.replyLink && new Replying(site.replyLink, placeholders);
     this.sentValues = new SentValues(site.masks);
     this.script = this.scriptFor(0);
   }
@@ -182,6 +185,7 @@ export class Traffic {
           givenVariables,
           replayed: () => this.script && this.fixture,
           records: this.mode.kind === 'record',
+          isScripted: () => this.replying?.isScripted(name) ?? false,
           dial: (opening, caller) => this.dial(name, opening, caller),
           compareUnmade: (opening) => {
             const redacted = this.credentials.watch(name, opening)(opening);
@@ -192,7 +196,9 @@ export class Traffic {
         };
         const standIn =
           name === PROXY
-            ? (await import('./proxy/start')).startProxy(config, port, peerSite, this.exemptCalls)
+            ? (await import('./proxy/start')).startProxy(config, port, peerSite, (call) =>
+                this.replying?.noteExempt(call),
+              )
             : await startPeer(name, config, port, peerSite);
         const credentials = this.credentials.addPeer(name, config);
         const matcher = new Matcher(
@@ -245,6 +251,7 @@ export class Traffic {
 
   close(): void {
     clearTimeout(this.grace);
+    this.replying?.close();
     for (const script of this.scripts) script.stop();
     for (const port of this.ports) port.close();
     for (const { standIn } of this.peers.values()) standIn.close();
@@ -279,13 +286,17 @@ export class Traffic {
   }
 
   private connect(name: string, opening: Message, caller: Caller): Line {
-    const { standIn } = this.peerNamed(name);
+    const { standIn, matcher } = this.peerNamed(name);
     const { placeholders } = this.site;
     const redact = this.credentials.watch(name, opening);
     this.called.add(name);
     if (!this.script) {
       const forward = (each: Caller) => standIn.forward(opening, each);
-      return this.log?.tap(name, opening, caller, forward, redact) ?? DEAD_LINE;
+      const { log, replying } = this;
+      if (!log || !replying) return log?.tap(name, opening, caller, forward, redact) ?? DEAD_LINE;
+      const fieldsOf = (message: Message) => matcher.fieldsOf(message);
+      const answerer = standIn.answerer(opening);
+      return replying.connect({ peer: name, opening, answerer, redact, fieldsOf, forward }, caller, log);
     }
     const stored = (message: Message) => {
       const redacted = redact(message);

@@ -18,6 +18,7 @@ const anyPeer = is.closed({
   protocol: is.oneOf(PROTOCOL_NAMES),
   upstream: v.optional(is.name),
   upstreamCert: v.optional(is.name),
+  replies: v.optional(is.name),
   tls: v.optional(is.flag),
   ...matchingRules,
   matchEnv: v.optional(is.list(is.variableName)),

@@ -3,12 +3,15 @@ import { messageOf } from '../base/display';
 import { buildProject } from '../drivers/build';
 import { driverOf } from '../drivers/drivers';
 import type { RunContext } from '../drivers/replay';
+import type { ReplyLink, ToPeers } from '../model/replies';
 import { removeFolder } from '../os/scratch';
 import { limitGarbageFor, optimiseOnlyHotCode } from '../os/v8-flags';
 import type { Setting } from '../project/project';
+import type { Input } from '../record/user-link';
 import { amendJob } from './amend-job';
+import { Inbox } from './inbox';
 import type { FromWorker, Job, JobEnd, ToWorker } from './protocol';
-import { InputBuffer, recordJob } from './record-job';
+import { recordJob } from './record-job';
 import { replayJob } from './replay-job';
 
 const [scratch, extraCertificates] = process.argv.slice(2);
@@ -21,9 +24,14 @@ optimiseOnlyHotCode();
 
 const GATHER_MS = 50;
 
+interface Inboxes {
+  inputs: Inbox<Input>;
+  toPeers: Inbox<ToPeers>;
+}
+
 const unsent: FromWorker[] = [];
 let lastSetting: Setting | undefined;
-let held: { cancel: AbortController; inputBuffer: InputBuffer; done: Promise<void> } | undefined;
+let held: { cancel: AbortController; inboxes: Inboxes; done: Promise<void> } | undefined;
 
 process.on('message', (message: ToWorker) => {
   if (message.type === 'cancel') {
@@ -31,17 +39,22 @@ process.on('message', (message: ToWorker) => {
     return;
   }
   if (message.type === 'input') {
-    held?.inputBuffer.put(message.input);
+    held?.inboxes.inputs.put(message.input);
     return;
   }
-  const [cancel, inputBuffer] = [new AbortController(), new InputBuffer()];
+  if (message.type === 'peers') {
+    held?.inboxes.toPeers.put(message.message);
+    return;
+  }
+  const cancel = new AbortController();
+  const inboxes: Inboxes = { inputs: new Inbox(), toPeers: new Inbox() };
   const onGroup = (pid: number, running: boolean, guarded?: boolean) => {
     if (!guarded) send({ type: 'group', pid, running });
   };
-  const done = perform(jobOf(message), inputBuffer, { signal: cancel.signal, scratch, onGroup })
+  const done = perform(jobOf(message), inboxes, { signal: cancel.signal, scratch, onGroup })
     .catch((error: unknown): JobEnd => ({ ok: false, why: messageOf(error) }))
     .then((end) => send({ type: 'end', end }));
-  held = { cancel, inputBuffer, done };
+  held = { cancel, inboxes, done };
 });
 
 // However the engine went away, nobody else is left to end the programs and remove their folders.
@@ -71,7 +84,15 @@ function flush(): void {
   if (unsent.length > 0) process.send?.(unsent.splice(0), () => undefined);
 }
 
-async function perform(job: Job, inputBuffer: InputBuffer, context: RunContext): Promise<JobEnd> {
+function replyLinkFor(peers: string[], toPeers: Inbox<ToPeers>): ReplyLink {
+  toPeers.put({ kind: 'scripted', peers });
+  return {
+    listen: (listener) => toPeers.listen(listener),
+    tell: (message) => send({ type: 'peers', message }),
+  };
+}
+
+async function perform(job: Job, { inputs, toPeers }: Inboxes, context: RunContext): Promise<JobEnd> {
   const onOutput = (text: string) => send({ type: 'output', text });
   switch (job.kind) {
     case 'build': {
@@ -86,7 +107,10 @@ async function perform(job: Job, inputBuffer: InputBuffer, context: RunContext):
     case 'amend':
       return amendJob(job, { ...context, built: job.built });
     case 'record':
-      return recordJob(job, inputBuffer, (notice) => send({ type: 'notice', notice }), context);
+      return recordJob(job, inputs, (notice) => send({ type: 'notice', notice }), {
+        ...context,
+        replyLink: job.scripted && replyLinkFor(job.scripted, toPeers),
+      });
     case 'replay':
       limitGarbageFor(job.sources);
       await replayJob(

@@ -2,6 +2,7 @@ import type { Source } from '../base/source';
 import type { Result } from '../compare/result';
 import type { Built, Purpose } from '../drivers/driver';
 import type { AddedCall, Question, Supply } from '../model/new-call';
+import type { FromPeers, ToPeers } from '../model/replies';
 import type { Project, Setting } from '../project/project';
 import type { Input, Notice, RecordingMode } from '../record/user-link';
 
@@ -21,12 +22,17 @@ export type Job =
       args: string[];
       from?: number;
       recordingMode: RecordingMode;
+      /** Set if a script hears the requests: the peers and origins that it answers for at the start. */
+      scripted?: string[];
       built?: string;
     };
 
 /** With `sameSetting`, the job's setting is left out: it is that of the last job that had one. */
 export type ToWorker =
-  { type: 'start'; job: Job; sameSetting: boolean } | { type: 'input'; input: Input } | { type: 'cancel' };
+  | { type: 'start'; job: Job; sameSetting: boolean }
+  | { type: 'input'; input: Input }
+  | { type: 'peers'; message: ToPeers }
+  | { type: 'cancel' };
 
 /** Of a request. The values are ready to show, and empty where the field is absent. */
 export interface FieldChange {
@@ -54,6 +60,7 @@ export type FromWorker =
   | { type: 'output'; text: string }
   | { type: 'result'; result: Result }
   | { type: 'notice'; notice: Notice }
+  | { type: 'peers'; message: FromPeers }
   | { type: 'step'; step: StepProgress }
   | { type: 'group'; pid: number; running: boolean }
   | { type: 'end'; end: JobEnd };

@@ -10,27 +10,12 @@ import type { Input, Notice, UserLink } from '../record/user-link';
 import { secretsInCommand } from '../secrets/command';
 import { describeStoredSecrets } from '../secrets/listing';
 import { Redactor } from '../secrets/redactor';
+import type { Inbox } from './inbox';
 import type { Job, JobEnd } from './protocol';
-
-/** Holds the person's input until the program is there to take it. */
-export class InputBuffer {
-  private early: Input[] = [];
-  private listener: ((input: Input) => void) | undefined;
-
-  put(input: Input): void {
-    if (this.listener) this.listener(input);
-    else this.early.push(input);
-  }
-
-  listen(listener: (input: Input) => void): void {
-    this.listener = listener;
-    for (const input of this.early.splice(0)) listener(input);
-  }
-}
 
 export async function recordJob(
   job: Extract<Job, { kind: 'record' }>,
-  inputBuffer: InputBuffer,
+  inputs: Inbox<Input>,
   notify: (notice: Notice) => void,
   context: RunContext,
 ): Promise<JobEnd> {
@@ -45,7 +30,7 @@ export async function recordJob(
   const userLink: UserLink = {
     ...job.recordingMode,
     notify,
-    listen: (listener) => inputBuffer.listen(listener),
+    listen: (listener) => inputs.listen(listener),
   };
   const warnings = new Set<string>();
   const heard = { ...context, built, warn: ({ message }: Problem) => warnings.add(message) };

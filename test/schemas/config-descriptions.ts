@@ -27,6 +27,8 @@ export const CONFIG: Descriptions = {
   'peers.*.protocol': 'What the server speaks, or "exec" for the program of this name on PATH.',
   'peers.*.upstream': 'The address of the real server, for recording.',
   'peers.*.upstreamCert': "A PEM file, from the root, of the upstream's certificate or its authority's.",
+  'peers.*.replies':
+    'A module or a model transcript, from the root, that answers in place of the upstream while recording.',
   'peers.*.tls': 'True: the stand-in speaks TLS, with the certificate that ${peer.NAME.cert} names.',
   'peers.*.order': '"any" lets calls come in another order than recorded. By default "strict".',
   'peers.*.ignore':

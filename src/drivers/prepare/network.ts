@@ -43,6 +43,7 @@ export async function withNetwork<T>(
   const traffic = new Traffic(fixture, mode, {
     ...site,
     foreignLinks: context.foreignLinks,
+    replyLink: context.replyLink,
     warn: (problem) => context.warn?.(problem),
     listen: () => isolation?.listen() ?? listenOnLoopback(),
     isBusy: () => [...groups].some((pid) => sleepToken(threadsOf(pid)) === undefined),

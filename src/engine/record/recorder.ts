@@ -7,8 +7,11 @@ import { placeholdersFor, secretsOf, secretsUsedBy, TYPED_SECRET } from '../../p
 import type { Setting } from '../../project/project';
 import type { RecordingMode } from '../../record/user-link';
 import { SHORTEST_SECRET } from '../../secrets/spellings';
+import type { Job } from '../../worker/protocol';
 import { builder, type Build } from '../builds';
 import type { Pool } from '../pool';
+import { withReplies } from '../replies/configured';
+import type { ScriptedReplies } from '../replies/scripted-replies';
 import type { Keyboard, Person } from './person';
 
 export const CANCELLED = 'the recording was cancelled.';
@@ -33,15 +36,19 @@ export class Recorder {
     this.build = builder(pool, { signal: person.signal, onOutput }, 'record');
   }
 
-  /** Runs `fixture` live, from the step at `from` on. If it has one step, `args` is the command. Returns the new run, or why there is none. */
+  /**
+   * Runs `fixture` live, from the step at `from` on. If it has one step, `args` is the command. `given` hears the
+   * requests, and outranks the config's `replies`. Returns the new run, or why there is none.
+   */
   async record(
     fixture: Fixture,
     args: string[],
     setting: Setting,
     recordingMode: RecordingMode,
     from = 0,
+    given?: ScriptedReplies,
   ): Promise<Fixture | string> {
-    const [{ person }, { project }, { source }] = [this, setting, fixture];
+    const [{ person }, { project }] = [this, setting];
     const obstacle = findUnknownPeer(fixture, project)?.message ?? missingSecret(fixture, setting);
     if (obstacle !== undefined) return obstacle;
 
@@ -50,6 +57,29 @@ export class Recorder {
     const built = await remember(this.builds, setting, () => this.build(setting));
     if (!built.ok) return person.signal.aborted ? CANCELLED : placeholders.redactor.hide(built.why);
 
+    const job = {
+      kind: 'record',
+      setting,
+      source: fixture.source,
+      args,
+      from,
+      recordingMode,
+      built: built.file,
+    } as const;
+    const site = { fixture, setting, hide: this.hideSecrets, signal: person.signal };
+    const show = (text: string) => person.show('stderr', text);
+    const newRun = await withReplies(given, { ...site, show }, (replies) =>
+      this.perform(job, fixture, replies),
+    );
+    return person.signal.aborted ? CANCELLED : newRun;
+  }
+
+  private async perform(
+    job: Extract<Job, { kind: 'record' }>,
+    fixture: Fixture,
+    replies: ScriptedReplies | undefined,
+  ): Promise<Fixture | string> {
+    const [{ person }, { source, recordingMode }] = [this, job];
     const size = terminalSize(fixture.metadata);
     const state = {
       started: false,
@@ -58,10 +88,12 @@ export class Recorder {
       disconnect: (): void => undefined,
     };
     const end = await this.pool.perform(
-      { kind: 'record', setting, source, args, from, recordingMode, built: built.file },
+      { ...job, scripted: replies?.peers },
       {
-        signal: person.signal,
-        onHandedOver(send) {
+        signal: replies ? AbortSignal.any([person.signal, replies.failed]) : person.signal,
+        onPeers: (message) => replies?.hear(message),
+        onHandedOver(send, tellPeers) {
+          replies?.connect(tellPeers);
           const keyboard: Keyboard = {
             send(input) {
               if (input.kind !== 'resize' || recordingMode.resizes) send(input);
@@ -88,9 +120,11 @@ export class Recorder {
         },
       },
     );
+    replies?.disconnect();
     state.disconnect();
     person.hideTyping(false);
     if (person.signal.aborted) return CANCELLED;
+    if (replies?.failure) return replies.failure.message;
     if (!end.ok) return end.why;
     for (const warning of end.warnings ?? []) person.say(`Warning: ${warning}`);
     const newRun = readFixture(end.newRun ?? { ...source, text: '' });

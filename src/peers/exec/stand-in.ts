@@ -4,7 +4,8 @@ import path from 'node:path';
 import { findExecutable } from '../../os/executable';
 import { findPerl, NEEDS_PERL } from '../../os/perl';
 import { CONFIG_NAME } from '../../project/config';
-import { DEAD_LINE, type Caller, type PeerContext, type StandIn } from '../line';
+import { DEAD_LINE, type Caller, type Line, type PeerContext, type StandIn } from '../line';
+import { answerer } from './answerer';
 import type { ExecMessage } from './protocol';
 import { RecordedCall } from './recorded-call';
 import { Relay, type RelayListener } from './relay';
@@ -42,8 +43,7 @@ export function start(context: PeerContext): StandIn {
       return IGNORED;
     }
     answered = undefined;
-    const caller: Caller = { deliver: (each) => relay.play(each), refuse: (why) => relay.refuse(why) };
-    const line = context.dial(opening, caller);
+    const line = context.dial(opening, callerOf(relay));
     const log = answered as Caller | undefined;
     return log ? new RecordedCall(relay, { perl, file, env }, line, log, context) : IGNORED;
   };
@@ -51,15 +51,30 @@ export function start(context: PeerContext): StandIn {
     const { args, cwd, env: all } = relay.invocation;
     const env = comparedVariables(all, command, context);
     const opening: ExecMessage = { kind: 'exec', event: 'call', peer: name, args, cwd, env, open: true };
-    return context.replayed() ? new ReplayedCall(relay, opening, context) : record(relay, opening);
+    if (context.replayed()) return new ReplayedCall(relay, opening, context);
+    return context.isScripted() ? scripted(context.dial(opening, callerOf(relay))) : record(relay, opening);
   };
   return {
     additions: { firstOnPath: [folder], onCommand: (own, whole) => (command = { own, whole }) },
     accept: (socket) => Relay.accept(socket, token, serve),
     // The line only logs. The real program gets its input from the relay, which must see first whether it reads any.
     forward: (_, caller) => ((answered = caller), DEAD_LINE),
+    answerer: () => answerer,
     // Each call ends with its connection.
     close: () => undefined,
+  };
+}
+
+function callerOf(relay: Relay): Caller {
+  return { deliver: (each) => relay.play(each), refuse: (why) => relay.refuse(why) };
+}
+
+/** A call that a script answers reads no stdin. */
+function scripted(line: Line): RelayListener {
+  return {
+    ...IGNORED,
+    onSignal: (signal) => line.send({ kind: 'exec', event: 'signal', signal }),
+    onGone: () => line.hangUp(),
   };
 }
 

@@ -2,6 +2,7 @@ import type { IncomingHttpHeaders, ServerHttp2Stream } from 'node:http2';
 import { groupBy } from '../../base/group-by';
 import type { Message } from '../../model/message';
 import { DEAD_LINE, type Caller, type Line, type Logged, type PeerContext, type StandIn } from '../line';
+import { answerer } from './answerer';
 import { serveCall } from './call';
 import { grpcListener } from './listener';
 import { CONTENT_TYPE, metadataFrom } from './metadata';
@@ -92,6 +93,7 @@ export async function start(peerContext: PeerContext): Promise<StandIn> {
   return {
     accept: grpcListener(peerContext, take),
     forward,
+    answerer: ({ method = '' }) => answerer(method, methods.find(method)),
     normalise: (message) =>
       message.kind === 'grpc' ? comparable(message, methods.find(message.method)) : message,
     settle: async () => reflector?.settled(),

@@ -9,6 +9,7 @@ import { DEAD_LINE, type Caller, type Line, type PeerContext, type StandIn } fro
 import { Route } from '../links/routes';
 import type { PeerSite } from '../peer';
 import { LOOPBACK, type Port } from '../port';
+import { answerer } from '../web/answerer';
 import { withRecordedChecksums } from '../web/checksums';
 import { givenAt, unexpired, withoutAddedAge } from '../web/cookies';
 import { forwardTo } from '../web/server';
@@ -18,8 +19,13 @@ import { Outbound } from './outbound';
 import { ProxyServer, type ExemptCall } from './server';
 import { Bundle, usersAuthorities } from './trust';
 
-/** Serves every host on `port`, for one run. `exempt` gets what the config's `hosts` allows or blocks. */
-export function startProxy(config: PeerConfig, port: Port, site: PeerSite, exempt: ExemptCall[]): StandIn {
+/** Serves every host on `port`, for one run. `onExempt` hears what the config's `hosts` allows or blocks. */
+export function startProxy(
+  config: PeerConfig,
+  port: Port,
+  site: PeerSite,
+  onExempt: (call: ExemptCall) => void,
+): StandIn {
   const { project, placeholders, replayed, fail, warnLater: warn } = site;
   const authority = createAuthority();
   const bundle = new Bundle(path.join(site.folder, 'proxy.crt'));
@@ -43,6 +49,7 @@ export function startProxy(config: PeerConfig, port: Port, site: PeerSite, exemp
     folder: site.folder,
     givenVariables: site.givenVariables,
     replayed,
+    isScripted: site.isScripted,
     compareUnmade: site.compareUnmade,
     isBusy: () => site.isBusy(),
     resolve: (given) => path.resolve(project.root, given),
@@ -60,7 +67,11 @@ export function startProxy(config: PeerConfig, port: Port, site: PeerSite, exemp
     reset: (socket) => port.reset(socket),
   };
   const outbound = new Outbound(site, bundle);
-  const { web, tunnels } = new ProxyServer(peerContext, authority, outbound, (call) => exempt.push(call));
+  const allowed = new Set<string>();
+  const { web, tunnels } = new ProxyServer(peerContext, authority, outbound, (call) => {
+    if (call.rule === 'allow') allowed.add(call.host);
+    onExempt(call);
+  });
   let wasReached = false;
   const accept: StandIn['accept'] = (socket) => {
     wasReached = true;
@@ -71,12 +82,12 @@ export function startProxy(config: PeerConfig, port: Port, site: PeerSite, exemp
     accept,
     additions: proxyAdditions(port.number, bundle, site),
     forward: (opening, caller) => forward(peerContext, outbound, opening, caller),
+    answerer,
     close() {
       web.close();
       tunnels.warnOfUnused();
       const fixture = replayed();
       if (!wasReached && (!fixture || hasProxiedCalls(fixture))) warn(describeIgnored(project.config));
-      const allowed = new Set(exempt.flatMap(({ rule, host }) => (rule === 'allow' ? host : [])));
       if (allowed.size > 0)
         warn(`the program called ${[...allowed].sort().join(', ')} live, as "hosts" allows.`);
     },

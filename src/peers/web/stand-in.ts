@@ -1,5 +1,6 @@
 import { serveRequest } from '../http/serve';
 import { DEAD_LINE, type PeerContext, type StandIn } from '../line';
+import { answerer } from './answerer';
 import { createWebServer, forwardTo, serveWebSocket } from './server';
 
 export { rewriter } from './rewriter';
@@ -29,6 +30,7 @@ export function start(peerContext: PeerContext): StandIn {
   return {
     accept: (socket) => server.emit('connection', socket),
     forward: (opening, caller) => (upstream ? forwardTo(peerContext, upstream, opening, caller) : DEAD_LINE),
+    answerer,
     close: () => server.close(),
   };
 }

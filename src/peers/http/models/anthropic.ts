@@ -1,5 +1,5 @@
 import { printValue } from '../../../base/values';
-import type { Answering, Api } from './api';
+import { namedEvent, type Answering, type Api } from './api';
 import type { Block } from './turns';
 
 const ERROR_TYPES: Record<number, string> = {
@@ -35,6 +35,8 @@ export const anthropic: Api = {
           { type: 'content_block_stop', index },
         ];
       }),
+    ];
+    const ending = [
       {
         type: 'message_delta',
         delta: { stop_reason: stopReason(answering), stop_sequence: null },
@@ -42,7 +44,7 @@ export const anthropic: Api = {
       },
       { type: 'message_stop' },
     ];
-    return events.map((event) => `event: ${event.type}\ndata: ${printValue(event)}\n\n`);
+    return [...events, ...(answering.unfinished ? [] : ending)].map(namedEvent);
   },
 
   failure: ({ status = 500, message }) => ({

@@ -1,5 +1,5 @@
 import { printValue } from '../../../base/values';
-import type { Api, Answering } from './api';
+import { promptTokensOf, type Answering, type Api } from './api';
 
 const ERROR_TYPES: Record<number, string> = { 401: 'authentication_error', 429: 'rate_limit_error' };
 
@@ -28,12 +28,13 @@ export const openai: Api = {
       ...(content ? [{ content }] : []),
       ...tool_calls.map((call, index) => ({ tool_calls: [{ index, ...call }] })),
     ];
-    const chunks = [
-      ...deltas.map((delta) => ({ ...head, choices: [{ index: 0, delta, finish_reason: null }] })),
+    const chunks = deltas.map((delta) => ({ ...head, choices: [{ index: 0, delta, finish_reason: null }] }));
+    const last = [
       { ...head, choices: [{ index: 0, delta: {}, finish_reason }], usage: includeUsage ? null : usage },
       ...(includeUsage ? [{ ...head, choices: [], usage }] : []),
     ];
-    return [...chunks.map((chunk) => printValue(chunk)), '[DONE]'].map((data) => `data: ${data}\n\n`);
+    const ending = answering.unfinished ? [] : [...last.map((chunk) => printValue(chunk)), '[DONE]'];
+    return [...chunks.map((chunk) => printValue(chunk)), ...ending].map((data) => `data: ${data}\n\n`);
   },
 
   failure: ({ status = 500, message }) => ({
@@ -51,9 +52,8 @@ function headOf({ number, model }: Answering, object: string): object {
 }
 
 function partsOf({ turn, number }: Answering) {
-  const { blocks, outputTokens, cacheReadTokens, cacheWriteTokens } = turn;
-  // This API counts the cache's tokens among the prompt's.
-  const inputTokens = turn.inputTokens + (cacheReadTokens ?? 0) + (cacheWriteTokens ?? 0);
+  const { blocks, outputTokens, cacheReadTokens } = turn;
+  const inputTokens = promptTokensOf(turn);
   const textOf = (type: string) =>
     blocks.map((block) => (block.type === type && 'text' in block ? block.text : '')).join('');
   const calls = blocks.flatMap((block, index) =>

@@ -3,7 +3,7 @@ import * as v from 'valibot';
 import * as is from '../../../base/checks';
 import { errorAt, failure, unless, type Parsed, type Problem, type Source } from '../../../base/source';
 import type { Value } from '../../../base/values';
-import { parseJson, placeAt, type JsonDocument } from '../../../json/document';
+import { parseJson, placeAt, rawText, type JsonDocument } from '../../../json/document';
 import { valueOfNode } from '../../../json/parse-value';
 import { validate, valueAt } from '../../../json/validate';
 import { headerName, headerValue } from '../../../model/traffic-schema';
@@ -29,6 +29,9 @@ export interface Turn {
   cacheReadTokens?: number;
   cacheWriteTokens?: number;
 }
+
+/** `json` is the turn as it was written. */
+export type WrittenTurn = Turn & { json: string };
 
 const STATUS = 'must be from 200 to 999, such as 429.';
 const BLOCKS = {
@@ -65,7 +68,7 @@ const transcript = is.open({
   turns: is.list(v.unknown()),
 });
 
-export function parseModelTurns(source: Source): Parsed<Turn[]> {
+export function parseModelTurns(source: Source): Parsed<WrittenTurn[]> {
   const json = parseJson(source);
   if (!json.ok) return json;
   const document = json.value;
@@ -76,26 +79,33 @@ export function parseModelTurns(source: Source): Parsed<Turn[]> {
   if (items.length === 0)
     return failure(errorAt(placeAt(document, base), 'the transcript has no turn. Add one.'));
 
+  const turns = items.map((item, index) => readTurn(document, [...base, index], item));
+  return unless(
+    turns.flatMap((turn) => (turn.ok ? [] : turn.problems)),
+    turns.flatMap((turn) => (turn.ok ? turn.value : [])),
+  );
+}
+
+/** `item` stands at `path`, and is a whole turn, a list of blocks, or a block. */
+export function readTurn(document: JsonDocument, path: JSONPath, item: unknown): Parsed<WrittenTurn> {
   const problems: Problem[] = [];
-  const check: Check = (path, schema, value) => {
-    const checked = validate(document, path, schema, value);
+  const check: Check = (at, schema, value) => {
+    const checked = validate(document, at, schema, value);
     if (!checked.ok) problems.push(...checked.problems);
     return checked.ok ? checked.value : undefined;
   };
-  const turns = items.map((item, index): Turn => {
-    const path = [...base, index];
-    if (Array.isArray(item) || (is.isRecord(item) && 'type' in item))
-      return { ...readResponse(document, path, item, check), inputTokens: 0, outputTokens: 0 };
-    const { response = [], usage } = check(path, fullTurn, item) ?? {};
-    return {
-      ...readResponse(document, [...path, 'response'], response, check),
-      inputTokens: usage?.input_tokens ?? 0,
-      outputTokens: usage?.output_tokens ?? 0,
-      cacheReadTokens: usage?.cache_read_tokens,
-      cacheWriteTokens: usage?.cache_write_tokens,
-    };
-  });
-  return unless(problems, turns);
+  const isBare = Array.isArray(item) || (is.isRecord(item) && 'type' in item);
+  const { response = [], usage } = isBare ? { response: item } : (check(path, fullTurn, item) ?? {});
+  const node = findNodeAtLocation(document.tree, path);
+  const turn = {
+    ...readResponse(document, isBare ? path : [...path, 'response'], response, check),
+    json: node ? rawText(document.source.text, node) : '',
+    inputTokens: usage?.input_tokens ?? 0,
+    outputTokens: usage?.output_tokens ?? 0,
+    cacheReadTokens: usage?.cache_read_tokens,
+    cacheWriteTokens: usage?.cache_write_tokens,
+  };
+  return unless(problems, turn);
 }
 
 type Check = <T>(
