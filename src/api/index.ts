@@ -2,3 +2,6 @@
 // Importing must stay quick: a file named here loads the engine only inside a function, with `await import()`.
 export { fault, hold, text, thinking, toolCall } from './answers';
 export type { Answer, Reply, Request } from '../engine/replies/reply';
+export { bless, check, replay, testFixtures } from './fixtures/index';
+export type { BlessOptions, ReplayOptions } from './fixtures/types';
+export type { FixtureResult, Report } from '../engine/report/document';

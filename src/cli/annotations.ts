@@ -2,8 +2,8 @@ import path from 'node:path';
 import { visible } from '../base/display';
 import { startOf, type Problem } from '../base/source';
 import type { Result } from '../compare/result';
+import { failureText } from '../engine/report/diff-text';
 import { isWithin, realPathOf, relativePath, workTreeOf } from '../os/disk';
-import { failureText } from './diff-text';
 
 /** An annotation stands among the lines of a pull request, and the log has the rest. */
 const MAX_MESSAGE_LENGTH = 4000;

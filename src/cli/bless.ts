@@ -2,16 +2,18 @@ import type { Command } from 'commander';
 import { encodeBytes } from '../base/bytes';
 import { commandLine, visible } from '../base/display';
 import type { Result } from '../compare/result';
+import { describeUnknownGroups, type Blessings } from '../engine/bless/blessings';
+import { patchOf } from '../engine/bless/patch';
 import { withPool } from '../engine/pool';
-import { blessChanged, pendingGroups, type Blessings } from './blessings';
+import { problemsOf } from '../engine/targets';
+import { blessUntilStopped } from './blessings';
 import { EXIT, EXIT_BY_BLESSING, EXIT_BY_VERDICT, worstOf } from './exit-status';
 import { printJson } from './json-report';
 import { JSON_FLAG, replayCommand } from './options';
 import { printError, refuse } from './output';
-import { patchOf } from './patch';
-import { problemsOf, replayWithProgress, type ReplayOptions } from './replaying';
+import { replayWithProgress, type ReplayOptions } from './replaying';
 import { stopSignal } from './stop-signal';
-import { asArgument, findTargets, shownPath } from './targets';
+import { asArgument, findTargets } from './targets';
 import { printProblems, printText } from './text-report';
 
 export interface BlessFlags extends ReplayOptions {
@@ -44,7 +46,7 @@ async function bless(paths: readonly string[], flags: BlessFlags): Promise<numbe
   const stream = dryRun ? process.stderr : process.stdout;
   const targets = findTargets(paths);
   if (targets.complaint) {
-    if (flags.json) printJson([], targets.problems, undefined, { patch: dryRun ? '' : undefined });
+    if (flags.json) printJson([], targets.problems, { patch: dryRun ? '' : undefined });
     else printProblems(targets.problems, stream);
     return refuse(targets.complaint);
   }
@@ -53,17 +55,14 @@ async function bless(paths: readonly string[], flags: BlessFlags): Promise<numbe
   const results = await withPool(flags.jobs, (pool) =>
     replayWithProgress(targets, pool, { signal, verbose, toBless: true }),
   );
-  const known = new Set(groups && results.flatMap((result) => pendingGroups(result)));
-  const unknown = groups?.filter((id) => !known.has(id)) ?? [];
+  const unknown = describeUnknownGroups(results, groups);
   const blessings =
-    signal.aborted || unknown.length > 0
-      ? undefined
-      : await blessChanged(results, { groups, dryRun }, signal);
+    signal.aborted || unknown ? undefined : await blessUntilStopped(results, { groups, dryRun }, signal);
   const patch = dryRun ? (blessings ? patchFor(results, blessings) : '') : undefined;
 
   const problems = problemsOf(targets, results);
   if (flags.json) {
-    printJson(results, problems, blessings?.outcomes, { groups, patch });
+    printJson(results, problems, { outcomes: blessings?.outcomes, groups, patch });
   } else {
     if (patch) process.stdout.write(process.stdout.isTTY ? visible(patch) : encodeBytes(patch));
     printText({ paths, results, problems, blessings, seconds: process.uptime(), verbose }, stream);
@@ -72,9 +71,7 @@ async function bless(paths: readonly string[], flags: BlessFlags): Promise<numbe
   if (signal.aborted) return signal.reason as number;
   if (!blessings) {
     const listing = commandLine(['retake', 'run', ...paths.map(asArgument)]);
-    return refuse(
-      `no change here has the group id ${unknown.map((id) => `"${id}"`).join(' or ')}, so nothing was written. "${listing}" shows the current ids.`,
-    );
+    return refuse(`${unknown ?? ''} "${listing}" shows the current ids.`);
   }
   const statuses = results.map(({ path, verdict }) => {
     const outcome = blessings.outcomes.get(path);
@@ -85,17 +82,8 @@ async function bless(paths: readonly string[], flags: BlessFlags): Promise<numbe
   return targets.problems.length > 0 ? EXIT.errored : worstOf(statuses);
 }
 
-/** Refuses, as a real bless would, a fixture whose file another fixture has rewritten. */
-function patchFor(results: readonly Result[], { outcomes }: Blessings): string {
-  const rewrites = results.flatMap(({ path }) => {
-    const outcome = outcomes.get(path);
-    return outcome?.kind === 'blessed' ? [outcome.rewrite] : [];
-  });
-  const { text, applyIn, conflicts } = patchOf(rewrites, process.cwd());
-  for (const path of conflicts) {
-    const reason = `${shownPath(path)} is the same file as another fixture, which printed other text.`;
-    outcomes.set(path, { kind: 'refused', reason });
-  }
+function patchFor(results: readonly Result[], blessings: Blessings): string {
+  const { text, applyIn } = patchOf(results, blessings, process.cwd());
   if (applyIn !== undefined) {
     const command = commandLine(['git', '-C', applyIn, 'apply']);
     printError(`the patch changes files outside this folder, which git would pass over. Use: ${command}`);

@@ -3,9 +3,8 @@ import { remember } from '../base/remember';
 import { describeChange, type Cause, type Group } from '../compare/groups';
 import type { LocatedHunk } from '../compare/locate';
 import type { Result, Verdict } from '../compare/result';
+import { diffLines, type Colours } from '../engine/report/diff-text';
 import { clipped } from './clip';
-import { diffLines } from './diff-text';
-import type { Colours } from './output';
 import { asArgument, shownPath, shownPlace } from './targets';
 
 /** In the order of a summary. */

@@ -2,8 +2,8 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { visible } from '../base/display';
 import type { Result, Verdict } from '../compare/result';
+import { failureText } from '../engine/report/diff-text';
 import { describeSystemError } from '../os/disk';
-import { failureText } from './diff-text';
 import { shownPath, shownPlace, type Targets } from './targets';
 
 const ELEMENT_BY_VERDICT: Record<Verdict, 'failure' | 'error' | 'skipped' | undefined> = {

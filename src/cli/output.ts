@@ -1,10 +1,7 @@
 import picocolors from 'picocolors';
 import { visible } from '../base/display';
+import { plain, type Colours } from '../engine/report/diff-text';
 import { EXIT } from './exit-status';
-
-export type Colours = ReturnType<typeof picocolors.createColors>;
-
-export const plain: Colours = picocolors.createColors(false);
 
 /** picocolors would also turn colour on wherever CI is set, and so colour a redirected report. */
 export function coloursFor(stream: NodeJS.WriteStream): Colours {

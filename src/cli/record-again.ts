@@ -18,6 +18,7 @@ import { withGivenValues, withTypedValues } from '../engine/record/given-secrets
 import type { AgainFlags as SharedFlags } from '../engine/record/options';
 import { agrees, type Person } from '../engine/record/person';
 import { shownCommand } from '../engine/record/shown-command';
+import { diffLines } from '../engine/report/diff-text';
 import type { Rewrite } from '../engine/write';
 import type { Fixture } from '../model/fixture';
 import { findHunks } from '../model/hunks';
@@ -25,7 +26,6 @@ import { recordedRunText } from '../model/run-text';
 import { readSource } from '../os/disk';
 import { secretsOf } from '../project/placeholders';
 import { hidden } from '../secrets/shown';
-import { diffLines } from './diff-text';
 import { EXIT } from './exit-status';
 import { coloursFor } from './output';
 import { ConsolePerson } from './person';

@@ -1,7 +1,5 @@
 import { visible } from '../base/display';
-import type { Problem } from '../base/source';
 import type { Result } from '../compare/result';
-import { distinctProblems } from '../engine/check';
 import type { Pool } from '../engine/pool';
 import { runFixtures } from '../engine/run';
 import { EXIT, EXIT_BY_VERDICT } from './exit-status';
@@ -60,8 +58,4 @@ export async function replayWithProgress(
     progress.clear();
   }
   return fixtures.flatMap((file) => results.get(file) ?? []);
-}
-
-export function problemsOf({ problems, warnings }: Targets, results: readonly Result[]): Problem[] {
-  return distinctProblems([...problems, ...warnings, ...results.flatMap((result) => result.warnings ?? [])]);
 }

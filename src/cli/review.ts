@@ -4,12 +4,13 @@ import { excerpt } from '../base/display';
 import { groupHunks, type Group } from '../compare/groups';
 import type { LocatedHunk } from '../compare/locate';
 import { withPool } from '../engine/pool';
-import { blessChanged, extentOf } from './blessings';
+import { problemsOf } from '../engine/targets';
+import { blessUntilStopped, extentOf } from './blessings';
 import { Blocks } from './blocks';
 import { EXIT, EXIT_BY_BLESSING, EXIT_BY_VERDICT, worstOf } from './exit-status';
 import { replayCommand } from './options';
 import { coloursFor, printError, printLines, refuse } from './output';
-import { problemsOf, replayWithProgress, type ReplayOptions } from './replaying';
+import { replayWithProgress, type ReplayOptions } from './replaying';
 import { stopSignal } from './stop-signal';
 import { findTargets } from './targets';
 import { printProblems, printText } from './text-report';
@@ -52,7 +53,7 @@ async function review(paths: readonly string[], options: ReplayOptions): Promise
     return signal.reason as number;
   }
 
-  const blessings = await blessChanged(changed, { groups }, signal);
+  const blessings = await blessUntilStopped(changed, { groups }, signal);
   const problems = problemsOf(targets, results);
   printText({ paths, results, problems, blessings, reviewed: true, seconds, verbose });
   if (signal.reason !== undefined) return signal.reason as number;

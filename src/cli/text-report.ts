@@ -4,9 +4,11 @@ import { isError, type Problem } from '../base/source';
 import { groupCauses, groupHunks, type Group } from '../compare/groups';
 import type { LocatedHunk } from '../compare/locate';
 import type { Result } from '../compare/result';
-import { extentOf, type Blessings } from './blessings';
+import type { Blessings } from '../engine/bless/blessings';
+import type { Colours } from '../engine/report/diff-text';
+import { extentOf } from './blessings';
 import { Blocks, explanationOf, LABEL_COLOURS, LOCKED_HINT, type Label } from './blocks';
-import { coloursFor, type Colours } from './output';
+import { coloursFor } from './output';
 import { asArgument, shownPath, shownPlace } from './targets';
 
 const MAX_WARNINGS = 10;

@@ -1,11 +1,12 @@
 import path from 'node:path';
 import { counted, visible } from '../base/display';
 import { withPool } from '../engine/pool';
+import { problemsOf } from '../engine/targets';
 import { watchFixtures, type Round } from '../engine/watch/watch';
 import { readSource } from '../os/disk';
 import { nothingWatched } from '../project/watched';
 import { coloursFor, printError } from './output';
-import { problemsOf, replayWithProgress, type ReplayOptions } from './replaying';
+import { replayWithProgress, type ReplayOptions } from './replaying';
 import { stopSignal } from './stop-signal';
 import { absoluteTargets, findTargets, shownPath, type Targets } from './targets';
 import { changedPaths, printProblems, printText } from './text-report';

@@ -49,6 +49,11 @@ export class Pool {
     });
   }
 
+  /** Lets this process end before `close`, unless a worker gets a job. Each then cleans up after itself. */
+  unref(): void {
+    for (const worker of this.idle) worker.unref();
+  }
+
   async close(): Promise<void> {
     this.closed = true;
     await Promise.all(Array.from(this.workers, (worker) => worker.stop()));

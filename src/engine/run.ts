@@ -10,7 +10,7 @@ import type { Setting } from '../project/project';
 import type { Projects } from '../project/projects';
 import { hidden } from '../secrets/shown';
 import type { StepProgress } from '../worker/protocol';
-import { builder } from './builds';
+import { builder, type Build } from './builds';
 import { groupBySetting } from './by-setting';
 import type { Pool } from './pool';
 import { RememberedTimes } from './times';
@@ -21,6 +21,8 @@ export interface RunListener {
   once?: boolean;
   /** A pass comes without its evidence. */
   lean?: boolean;
+  /** In place of builds of this run's own, so that several runs can share them. */
+  build?: (setting: Setting) => Promise<Build>;
   /** Called exactly once for each fixture. */
   onResult(result: Result): void;
   onStart?(paths: string[]): void;
@@ -92,7 +94,8 @@ export async function runFixtures(
     for (const path of held) giveUp(path, end.ok ? 'the worker gave no result. Run it again.' : end.why);
   };
 
-  const build = builder(pool, { signal, onOutput: (text) => listener.onBuildOutput?.(text) });
+  const build =
+    listener.build ?? builder(pool, { signal, onOutput: (text) => listener.onBuildOutput?.(text) });
   const runSetting = async ([setting, given]: [Setting, string[]]) => {
     const ownPaths = timesOf(setting).slowestFirst(given);
     const built = await build(setting);

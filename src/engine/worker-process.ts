@@ -87,6 +87,7 @@ export class WorkerProcess {
 
   /** Always settles. */
   async perform(job: Job, listener: JobListener): Promise<JobEnd> {
+    this.ref();
     let timer: NodeJS.Timeout | undefined;
     const cancel = () => {
       this.send({ type: 'cancel' });
@@ -121,7 +122,19 @@ export class WorkerProcess {
     // First, since this process may itself be killed before it hears of the exit.
     if (!this.held) removeFolder(this.scratch);
     this.child.kill('SIGKILL');
+    this.ref();
     return this.gone;
+  }
+
+  /** Until its next job or its stop, it does not keep this process alive. */
+  unref(): void {
+    this.child.unref();
+    this.child.channel?.unref();
+  }
+
+  private ref(): void {
+    this.child.ref();
+    this.child.channel?.ref();
   }
 
   private send(message: ToWorker): void {

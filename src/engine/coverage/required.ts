@@ -19,17 +19,14 @@ export function requiredArgs(entry: string | string[]): string[] | string {
 }
 
 /** An error for each entry of `require` that none of the project's fixtures runs. */
-export function unmetRequirements(project: Project, fixtures: readonly Recorded[]): Problem[] {
+export function unmetRequirements(project: Project, fixtures: readonly Recorded[], cwd: string): Problem[] {
   const entries = (project.config.require ?? []).map(requiredArgs);
   const read = callReader([
     ...fixtures.map(({ args }) => args),
     ...entries.filter((args) => typeof args !== 'string'),
   ]);
   const calls = fixtures.map((fixture) => ({ ...fixture, call: read(fixture.args) }));
-  const folder = relativePath(
-    process.cwd(),
-    commonestFolder(fixtures) ?? path.join(project.root, 'sessions'),
-  );
+  const folder = relativePath(cwd, commonestFolder(fixtures) ?? path.join(project.root, 'sessions'));
 
   return entries.flatMap((args, index) => {
     const error = (message: string) =>

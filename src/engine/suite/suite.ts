@@ -16,7 +16,7 @@ import { MaskUse } from './unused-masks';
  * What is wrong with valid fixtures as a suite. Each is read once, and none is held. A config among
  * `fixtures` has its project checked even if none of that project's fixtures is given.
  */
-export function checkSuite(fixtures: readonly string[], projects: Projects): Problem[] {
+export function checkSuite(fixtures: readonly string[], projects: Projects, cwd = process.cwd()): Problem[] {
   const byProject = new Map<Project, string[]>();
   for (const file of fixtures) {
     const project = projects.projectOf(path.dirname(file));
@@ -24,10 +24,15 @@ export function checkSuite(fixtures: readonly string[], projects: Projects): Pro
     const own = remember(byProject, project.value, () => []);
     if (path.basename(file) !== CONFIG_NAME) own.push(file);
   }
-  return [...byProject].flatMap(([project, own]) => checkProject(project, new Set(own), projects));
+  return [...byProject].flatMap(([project, own]) => checkProject(project, new Set(own), projects, cwd));
 }
 
-function checkProject(project: Project, checked: ReadonlySet<string>, projects: Projects): Problem[] {
+function checkProject(
+  project: Project,
+  checked: ReadonlySet<string>,
+  projects: Projects,
+  cwd: string,
+): Problem[] {
   const duplicates = duplicateCheck();
   const masks = new MaskUse(project);
   const recorded: Recorded[] = [];
@@ -62,7 +67,7 @@ function checkProject(project: Project, checked: ReadonlySet<string>, projects: 
   return [
     ...problems.flat(),
     ...(unread.length === 0 ? masks.unusedInConfig() : []),
-    ...unmetRequirements(project, recorded),
+    ...unmetRequirements(project, recorded, cwd),
   ];
 }
 

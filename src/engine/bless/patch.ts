@@ -1,38 +1,47 @@
 import path from 'node:path';
 import { formatPatch, type StructuredPatchHunk } from 'diff';
-import { findGaps, type Gap } from '../base/align';
-import { decodeBytes } from '../base/bytes';
-import { splitLines } from '../base/lines';
-import { encodeSource } from '../base/source';
-import type { OtherChange, Rewrite } from '../engine/write';
-import { isWithin, realPathOf, relativePath, upFrom, workTreeOf } from '../os/disk';
+import { findGaps, type Gap } from '../../base/align';
+import { decodeBytes } from '../../base/bytes';
+import { splitLines } from '../../base/lines';
+import { encodeSource } from '../../base/source';
+import type { Result } from '../../compare/result';
+import { isWithin, realPathOf, relativePath, upFrom, workTreeOf } from '../../os/disk';
+import { pathFrom } from '../targets';
+import type { OtherChange, Rewrite } from '../write';
+import type { Blessings } from './blessings';
 
 export interface Patch {
   text: string;
   /** Where `git apply` must run, if in the current folder it would pass over a file. */
   applyIn: string | undefined;
-  /** Fixtures left out, since another name for the same file asks for other text. */
-  conflicts: string[];
 }
 
 const CONTEXT_LINES = 3;
 
-/** As `git diff` would print it after the rewrites: paths start at the top of the work tree. */
-export function patchOf(rewrites: readonly Rewrite[], cwd: string): Patch {
+/**
+ * As `git diff` would print it after the rewrites: paths start at the top of the work tree. It refuses, as a real
+ * bless would, a fixture whose file another fixture has rewritten.
+ */
+export function patchOf(results: readonly Result[], { outcomes }: Blessings, cwd: string): Patch {
   const byFile = new Map<string, OtherChange>();
-  const conflicts: string[] = [];
-  for (const rewrite of rewrites) {
+  for (const { path: fixture } of results) {
+    const outcome = outcomes.get(fixture);
+    if (outcome?.kind !== 'blessed') continue;
     // Git would patch a link itself, and refuses a path that leads through one.
-    const changes = changesIn(rewrite).map((change) => ({ ...change, path: realPathOf(change.path) }));
-    if (changes.some(({ path: file, after }) => (byFile.get(file)?.after ?? after) !== after))
-      conflicts.push(rewrite.before.path);
-    else for (const change of changes) byFile.set(change.path, change);
+    const changes = changesIn(outcome.rewrite).map((change) => ({
+      ...change,
+      path: realPathOf(change.path),
+    }));
+    if (changes.some(({ path: file, after }) => (byFile.get(file)?.after ?? after) !== after)) {
+      const reason = `${pathFrom(cwd, fixture)} is the same file as another fixture, which printed other text.`;
+      outcomes.set(fixture, { kind: 'refused', reason });
+    } else for (const change of changes) byFile.set(change.path, change);
   }
   const files = [...byFile.keys()];
   const common = upFrom(cwd).find((folder) => files.every((file) => isWithin(folder, file))) ?? cwd;
   const top = workTreeOf(common) ?? common;
   const text = Array.from(byFile, ([file, change]) => filePatch(relativePath(top, file), change)).join('');
-  return { text, applyIn: common === cwd ? undefined : path.relative(cwd, top), conflicts };
+  return { text, applyIn: common === cwd ? undefined : path.relative(cwd, top) };
 }
 
 /** The fixture and its companions, of which a bless makes and removes none. */

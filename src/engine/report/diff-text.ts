@@ -1,10 +1,14 @@
-import { excerpt, NO_NEWLINE, visible } from '../base/display';
-import { splitLines, withoutNewline } from '../base/lines';
-import { findWordGaps } from '../base/words';
-import type { LocatedHunk, ShownHunk } from '../compare/locate';
-import type { Result } from '../compare/result';
-import { describeChannel } from '../model/hunks';
-import { plain, type Colours } from './output';
+import picocolors from 'picocolors';
+import { excerpt, NO_NEWLINE, visible } from '../../base/display';
+import { splitLines, withoutNewline } from '../../base/lines';
+import { findWordGaps } from '../../base/words';
+import type { LocatedHunk, ShownHunk } from '../../compare/locate';
+import type { Result } from '../../compare/result';
+import { describeChannel } from '../../model/hunks';
+
+export type Colours = ReturnType<typeof picocolors.createColors>;
+
+export const plain: Colours = picocolors.createColors(false);
 
 type Paint = (text: string) => string;
 
@@ -19,17 +23,16 @@ export function* diffLines(hunks: readonly (ShownHunk | LocatedHunk)[], colours:
       previous?.channel === hunk.channel &&
       previous.step === hunk.step &&
       previous.line + previous.removed.length + previous.after.length === hunk.line - hunk.before.length;
-    if (!continues)
-      yield colours.cyan(
-        'range' in hunk
-          ? `@@ ${excerpt(describeChannel(hunk))}, line ${hunk.range.start.line + 1} of the fixture @@`
-          : '@@',
-      );
+    if (!continues) yield colours.cyan('range' in hunk ? `@@ ${placeOfHunk(hunk)} @@` : '@@');
     yield* context(hunk.before, colours);
     yield* changedLines(hunk, colours);
     yield* context(hunk.after, colours);
     previous = hunk;
   }
+}
+
+export function placeOfHunk(hunk: LocatedHunk): string {
+  return `${excerpt(describeChannel(hunk))}, line ${hunk.range.start.line + 1} of the fixture`;
 }
 
 function context(lines: readonly string[], colours: Colours): string[] {
