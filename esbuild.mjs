@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readdirSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename } from 'node:path';
 import { build } from 'esbuild';
@@ -14,7 +14,7 @@ const HEAVY = [
   '@xterm/headless',
 ];
 
-const { resolve } = createRequire(import.meta.url);
+const require = createRequire(import.meta.url);
 const fileOf = (library) => `lib/${library.replace('@', '').replaceAll('/', '-')}`;
 
 const heavyApart = {
@@ -98,7 +98,7 @@ await Promise.all([
   build({ ...common, entryPoints: { 'lib/proxy-hook': 'src/peers/proxy/node-hook.ts' } }),
   build({
     ...common,
-    entryPoints: HEAVY.map((library) => ({ in: resolve(library), out: fileOf(library) })),
+    entryPoints: HEAVY.map((library) => ({ in: require.resolve(library), out: fileOf(library) })),
     mainFields: ['main'],
     // Native speed-ups that ws uses if it finds them.
     external: ['bufferutil', 'utf-8-validate'],
@@ -115,6 +115,17 @@ await Promise.all([
     minify: true,
   }),
 ]);
+
+// To import a bundle itself, Node would first search all of it for its exports, which takes far longer than loading it.
+for (const name of ['api', 'pi'].filter((name) => existsSync(`src/${name}/index.ts`))) {
+  const lines = [
+    "import { createRequire } from 'node:module';",
+    `const library = createRequire(import.meta.url)('./${name}.js');`,
+    `export const { ${Object.keys(require(`./dist/${name}.js`)).join(', ')} } = library;`,
+    'export default library;\n',
+  ];
+  writeFileSync(`dist/${name}.mjs`, lines.join('\n'));
+}
 
 // Compiled on the user's machine.
 cpSync('src/os/clock/library.c', 'dist/lib/clock.c');

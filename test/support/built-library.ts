@@ -1,4 +1,4 @@
-import { cpSync, symlinkSync } from 'node:fs';
+import { cpSync, readdirSync, symlinkSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import type * as Library from '../../src/api/index';
@@ -13,10 +13,9 @@ export const library = createRequire(__filename)(API) as typeof Library;
 export function withLibrary(project: TestProject): TestProject {
   for (const name of [
     'package.json',
-    'dist/api.js',
-    'dist/pi.js',
-    'dist/cli.js',
-    'dist/worker.js',
+    ...readdirSync(path.dirname(API))
+      .filter((name) => /\.m?js$/.test(name))
+      .map((name) => `dist/${name}`),
     'dist/lib',
   ])
     cpSync(path.join(REPOSITORY, name), project.path(`node_modules/retake/${name}`), { recursive: true });
