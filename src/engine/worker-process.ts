@@ -13,6 +13,8 @@ import type { FromWorker, Job, JobEnd, StepProgress, ToWorker } from '../worker/
 
 export interface JobListener {
   signal: AbortSignal;
+  /** The job does not keep this process alive. */
+  inBackground?: boolean;
   onOutput?(text: string): void;
   onResult?(result: Result): void;
   onStep?(step: StepProgress): void;
@@ -90,6 +92,7 @@ export class WorkerProcess {
     this.ref();
     let timer: NodeJS.Timeout | undefined;
     const cancel = () => {
+      this.ref();
       this.send({ type: 'cancel' });
       timer = setTimeout(() => {
         this.alive = false;
@@ -97,6 +100,7 @@ export class WorkerProcess {
       }, CANCEL_GRACE_MS);
     };
     listener.signal.addEventListener('abort', cancel);
+    if (listener.inBackground) this.unref();
     const end = await new Promise<JobEnd>((resolve) => {
       this.held = { listener, end: resolve };
       const sameSetting = 'setting' in job && job.setting === this.lastSetting;

@@ -4,7 +4,7 @@ import * as is from '../base/checks';
 import { MAX_TERMINAL_CELLS } from '../base/limits';
 import { KEY_NAMES, keySequence } from './keys';
 
-const extent = v.pipe(
+export const extent = v.pipe(
   is.integer,
   v.minValue(2, 'must be at least 2. Give the size in characters, such as 80 by 24.'),
   v.maxValue(MAX_TERMINAL_CELLS, `must be at most ${MAX_TERMINAL_CELLS}. Give the size in characters.`),

@@ -16,6 +16,15 @@ export interface Size {
   rows: number;
 }
 
+/** What a running program has in sight. */
+export interface View {
+  /** With styles, and a line for each newline. */
+  text: string;
+  /** Its line in `text`, and its column. */
+  cursor?: [row: number, column: number];
+  size: Size;
+}
+
 export type InputEvent = EventOf<'stdin' | 'signal' | 'resize'>;
 
 export const DEFAULT_SIZE: Size = { cols: 80, rows: 24 };

@@ -117,6 +117,15 @@ export function terminalFrames(
   return frames;
 }
 
+/** One screen by itself. */
+export function layOutScreen(
+  { spans, cursor = [] }: ScreenContent,
+  size: Size,
+): Pick<Frame, 'rows' | 'cursor'> {
+  const [line = Infinity, column = 0] = cursor;
+  return layOut(linesOf(spans), line, column, size);
+}
+
 function linesOf(spans: readonly Span[]): Line[] {
   const printedScreen = new PrintedScreen();
   const lines: Line[] = [];

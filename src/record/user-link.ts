@@ -1,21 +1,28 @@
 import type { Stream } from '../model/channels';
-import type { Size } from '../model/terminal';
+import type { Size, View } from '../model/terminal';
 
 /** What the person at a recording sends to the program. */
 export type Input =
-  | { kind: 'bytes'; bytes: Uint8Array }
+  /** With `key`, the bytes are those of the key of this name. A terminal spells that as its program has asked. */
+  | { kind: 'bytes'; bytes: Uint8Array; key?: string }
   | { kind: 'end' }
   | { kind: 'resize'; size: Size }
-  | { kind: 'signal'; signal: 'interrupt' | 'terminated' };
+  | { kind: 'signal'; signal: string };
 
 /** What a recording tells that person. Secrets have been taken out of it. */
 export type Notice =
   | { kind: 'started' }
   | { kind: 'printed'; stream: Stream; text: string }
-  /** This many bytes of input have left for the program, so more can be sent. */
+  /** An input of this many bytes has left for the program, so more can be sent. */
   | { kind: 'taken'; bytes: number }
   | { kind: 'hide-typing'; hidden: boolean }
-  | { kind: 'AUTO' | 'PROMPT' | 'STALL'; text: string };
+  | { kind: 'AUTO' | 'PROMPT' | 'STALL'; text: string }
+  /* The rest are only for code. */
+  /** What follows the printed text. It may be the start of a secret, so it is for waits and not for showing. */
+  | { kind: 'held'; stream: Stream; text: string }
+  | { kind: 'view'; view: View }
+  /** What the watchdog now makes of the program. */
+  | { kind: 'doing'; text: string };
 
 export interface RecordingMode {
   /** The fixture's recorded input is fed first. */
@@ -26,6 +33,8 @@ export interface RecordingMode {
   attended: boolean;
   /** The program's terminal follows the size of theirs. */
   resizes?: boolean;
+  /** The person is a test's code. Of a terminal it gets the screen and the drawn text, and no escape sequences. */
+  fromCode?: boolean;
 }
 
 /** The recorder's side of the person. */

@@ -46,6 +46,7 @@ export class Watchdog {
   /** Time that counts towards a limit, which a person's thinking does not: in all, and since the last progress. */
   private clockMs = 0;
   private silentMs = 0;
+  private doing = '';
 
   constructor(
     private readonly recordingMode: RecordingMode,
@@ -53,8 +54,9 @@ export class Watchdog {
   ) {}
 
   look(look: Look): WatchdogAction | undefined {
-    const { answers, attended } = this.recordingMode;
+    const { answers, attended, fromCode } = this.recordingMode;
     const { activity, prompt, elapsedMs, quietMs } = look;
+    if (fromCode) return this.report(activity);
     const passedMs = elapsedMs - this.previous.elapsedMs;
     if (quietMs < this.previous.quietMs + passedMs - ROUNDING_MS)
       [this.waitingSinceMs, this.prompted, this.stalls, this.silentMs] = [undefined, false, 0, 0];
@@ -76,6 +78,14 @@ export class Watchdog {
     [this.lastWaitedMs, this.stalls] = [elapsedMs, 0];
     const due = !this.prompted && elapsedMs - this.waitingSinceMs >= this.waitLimitMs(look);
     return due ? this.dealWith(prompt) : undefined;
+  }
+
+  /** A script has limits of its own, and needs only to know what to say when one is passed. */
+  private report(activity: Activity): WatchdogAction | undefined {
+    const text = describeActivity(activity, 'is');
+    if (text === this.doing) return undefined;
+    this.doing = text;
+    return { kind: 'tell', notice: { kind: 'doing', text } };
   }
 
   private findOverrun(activity: Activity): string | undefined {

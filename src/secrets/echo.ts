@@ -20,6 +20,11 @@ export class Echo {
     private readonly show: (text: string) => void,
   ) {}
 
+  /** The end that waits for the next chunk. It may be the start of a secret, so it is not for showing. */
+  get held(): string {
+    return this.maybeCredential + this.redactor.hide(this.maybeSecret);
+  }
+
   write(chunk: Buffer): void {
     const bytes = Buffer.concat([this.bytes, chunk]);
     const whole = bytes.length - unfinishedTailLength(bytes);

@@ -96,6 +96,13 @@ export function hideWrapped(screen: string, widths?: readonly number[], find = c
   return hidden + screen.slice(done);
 }
 
+/** The same for the secrets of a run. */
+export function hideWrappedSecrets(screen: string, redactor: Redactor): string {
+  const spellings = redactor.spellings();
+  const find = (rows: string) => spellings.flatMap((spelling) => occurrences(rows, spelling, 'secret'));
+  return spellings.length === 0 ? screen : hideWrapped(screen, undefined, find);
+}
+
 function rowsOf(screen: string, widths: readonly number[] | undefined): Row[] {
   const lines = splitLines(screen);
   const offsets = offsetsOf(lines);

@@ -4,6 +4,7 @@ import { childPrograms } from './child-programs';
 import { editor } from './editor';
 import { go } from './go';
 import { grouping } from './grouping';
+import { library } from './library';
 import { longRecording } from './long-recording';
 import type { Benchmark } from './measure';
 import { presets, rewritten } from './output';
@@ -32,6 +33,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   peers,
   childPrograms,
   proxy,
+  library,
   go,
 };
 

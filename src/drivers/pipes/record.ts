@@ -91,6 +91,8 @@ class Run {
     this.moment.printed(stream, chunk, this.eventLog.elapsedMs);
     this.updateHiding();
     this.echoes[stream].write(chunk);
+    const held = this.userLink.fromCode && this.echoes[stream].held;
+    if (held) this.userLink.notify({ kind: 'held', stream, text: held });
   }
 
   end(): void {
@@ -158,6 +160,7 @@ class Run {
       const taken = () => this.userLink.notify({ kind: 'taken', bytes: bytes.length });
       this.write(live, bytes, this.hidingTyping ? this.passwords.take(bytes) : bytes, taken);
     }
+    if (input.kind === 'end' || input.kind === 'signal') this.userLink.notify({ kind: 'taken', bytes: 0 });
   }
 
   private write(live: Live, bytes: Buffer, stored: Buffer, onWritten?: () => void): void {

@@ -20,6 +20,14 @@ const MOST_BLANKS = 200;
  * Unlike frames of the screen, it does not depend on when anyone looked.
  */
 export function drawnText(output: string): string {
+  return textReader()(output)
+    .split('\n')
+    .map((line) => line.trimEnd())
+    .join('\n');
+}
+
+/** The same for output that comes in parts, none of which ends within a sequence. Blanks at the end of a line stay. */
+export function textReader(): (output: string) => string {
   const blanks = (count: number) => ' '.repeat(Math.min(Math.max(count, 0), MOST_BLANKS));
   /** The row that the cursor was last sent to, while it is still there. */
   let row: number | undefined;
@@ -27,19 +35,13 @@ export function drawnText(output: string): string {
     row = to;
     return `\n${blanks(column - 1)}`;
   };
-  const text = output.replace(
-    CONTROL,
-    (control, parameters: string | undefined, final: string | undefined) => {
+  return (output) =>
+    output.replace(CONTROL, (control, parameters: string | undefined, final: string | undefined) => {
       if (parameters === undefined || final === undefined) return BREAKS.test(control) ? lineBreak() : '';
       const [first = 1, second = 1] = parameters.split(';').map((each) => Number(each) || 1);
       if (final === 'C') return blanks(first);
       if (final === 'G') return first > 1 ? ' ' : lineBreak();
       if ('Hf'.includes(final)) return first === row && second > 1 ? ' ' : lineBreak(second, first);
       return 'ABDEFJdu'.includes(final) || CHANGES_SCREEN.test(parameters) ? lineBreak() : '';
-    },
-  );
-  return text
-    .split('\n')
-    .map((line) => line.trimEnd())
-    .join('\n');
+    });
 }

@@ -13,6 +13,8 @@ import { WIDTHS } from './widths';
 const COLOURS = { 10: 'ffff/ffff/ffff', 11: '0000/0000/0000', 12: 'ffff/ffff/ffff' };
 const CELL_PIXELS = { width: 8, height: 16 };
 const PROMPT_ROWS = 6;
+/** Of a wrapped line that reaches into sight, so much is read above the screen. */
+const MOST_CELLS_ABOVE = 8000;
 /** The last letters of the sequences that the emulator carries out once for each of their count, without a break. */
 const REPEATED = ['b', 'I', 'L', 'M', 'S', 'T', 'Z'];
 export const MAX_REPEATS = 65_535;
@@ -129,6 +131,19 @@ export class Emulator {
       this.rendering,
       settled,
     ));
+  }
+
+  /** The screen without its scrollback, with styles. A wrapped line that is partly in sight comes whole. */
+  inSight(): Screen & { size: Size } {
+    const { buffer, cols, rows } = this.terminal;
+    const above = new Settled();
+    const highest = Math.max(0, buffer.active.baseY - MOST_CELLS_ABOVE / cols);
+    above.rows = buffer.active.baseY;
+    while (above.rows > highest && buffer.active.getLine(above.rows)?.isWrapped) above.rows--;
+    return {
+      ...render(buffer.active, cols, { ...this.rendering, styles: true }, above),
+      size: { cols, rows },
+    };
   }
 
   /** All the text that it was given, whether or not that is still there. */

@@ -42,6 +42,12 @@ export function hasArrived({ reacted, quietMs }: Look, withinMs = DELIVERY_MS): 
   return reacted || quietMs >= withinMs;
 }
 
+/** Whether a program that got Escape so long ago may still take the next key for the rest of a sequence. */
+export function mayAwaitSequence({ activity }: Look, sinceMs: number): boolean {
+  const mayBeTiming = activity.kind === 'unknown' || (activity.kind === 'input' && activity.timed === true);
+  return mayBeTiming && sinceMs < ESCAPE_MS;
+}
+
 /** How long a screen must rest before it is taken for all that the program has to show. */
 export function restNeeded({ activity }: Look): number {
   if (activity.kind === 'input')
@@ -75,14 +81,10 @@ export class Pacer {
     if (shown && !this.wasShown && this.showings++ === 0) this.firstShownMs = this.wallMs;
     this.wasShown = shown;
 
-    if (!hasArrived(look) || this.awaitsEscape(look)) return 'wait';
+    if (!hasArrived(look) || (this.scripted.afterEscape && mayAwaitSequence(look, this.idleMs)))
+      return 'wait';
     if (this.isShown(look, shown)) return 'shown';
     return this.scripted.asked ? this.whenAsked(look) : this.whenUnasked(look);
-  }
-
-  private awaitsEscape({ activity }: Look): boolean {
-    const mayBeTiming = activity.kind === 'unknown' || (activity.kind === 'input' && activity.timed === true);
-    return this.scripted.afterEscape && mayBeTiming && this.idleMs < ESCAPE_MS;
   }
 
   private isShown(look: Look, shown: boolean): boolean {

@@ -12,7 +12,7 @@ import { PLATFORM } from '../../os/platform';
 import { Pty } from '../../os/pty';
 import { describeEnding } from '../../os/supervise';
 import type { Project } from '../../project/project';
-import { hideWrapped, occurrences } from '../../secrets/wrapped';
+import { hideWrappedSecrets } from '../../secrets/wrapped';
 import { reportLeftovers } from '../endings';
 import { errored, type StepRun, type Stopped } from '../replay';
 import { Emulator, MAX_REPEATS } from './emulator';
@@ -95,10 +95,10 @@ export async function onTerminal<T extends object>(
     const [, why] = (tty.exit?.code === 1 && NOT_STARTED.exec(text)) || [];
     if (why !== undefined)
       return fail(describeEnding({ ending: { kind: 'unstartable', why }, stdout: '', stderr: '' }));
-    const findSecrets = (rows: string) =>
-      placeholders.redactor.spellings().flatMap((spelling) => occurrences(rows, spelling, 'secret'));
     return typeof outcome === 'string'
-      ? fail(`${outcome} ${showScreen(hideWrapped(placeholders.restore(text), undefined, findSecrets))}`)
+      ? fail(
+          `${outcome} ${showScreen(hideWrappedSecrets(placeholders.restore(text), placeholders.redactor))}`,
+        )
       : outcome;
   } finally {
     pty.kill();

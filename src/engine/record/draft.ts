@@ -1,12 +1,13 @@
 import path from 'node:path';
 import { listOf } from '../../base/listing';
 import type { Source } from '../../base/source';
+import { mapStrings } from '../../base/values';
 import { findHarnessRefusal } from '../../drivers/check';
 import { driverOf } from '../../drivers/drivers';
 import { formatFor, readEdited, readFixture } from '../../formats/formats';
 import { nowUnix, type ClockMode } from '../../model/clock';
 import type { Fixture, StepCommand } from '../../model/fixture';
-import { FORMAT, type Metadata } from '../../model/schema';
+import { FORMAT, type InputFiles, type Metadata } from '../../model/schema';
 import type { Size } from '../../model/terminal';
 import { literalGlob } from '../../project/globs';
 import { placeholdersFor, secretsOf } from '../../project/placeholders';
@@ -23,6 +24,8 @@ export interface Command {
   files: string[];
   /** Project files that the fixture refers to and does not hold, so that each replay gets them as they are then. */
   from?: string[];
+  /** Files that only the fixture holds, by their names in the scratch folder. */
+  inputs?: InputFiles;
   outputs: string[];
   /** It runs behind the proxy, whatever the config says. */
   proxy?: boolean;
@@ -71,10 +74,11 @@ export function draftFixture(
       env.PYTHONPATH = capture.pythonPath + (given ? path.delimiter + given : '');
     }
     const unlessEmpty = <T extends object>(value: T) => (Object.keys(value).length > 0 ? value : undefined);
+    const inputs = mapStrings(command.inputs ?? {}, (text) => placeholders.restore(text));
     step = { args, env: unlessEmpty(env) };
     metadata = {
       format: FORMAT,
-      files: unlessEmpty(capture.files),
+      files: unlessEmpty({ ...capture.files, ...inputs }),
       copied: unlessEmpty(capture.copied),
       outputs: unlessEmpty([...globs, ...ignored.map((name) => `!${literalGlob(name)}`)]),
       terminal: command.terminal,

@@ -10,7 +10,7 @@ export interface Keyboard {
   /** Settles when more can be sent. */
   send(input: Exclude<Input, { kind: 'signal' }>): Promise<void>;
   /** False if the signal is not the program's to take, and so cancels the recording. */
-  signal(signal: 'interrupt' | 'terminated'): boolean;
+  signal(signal: string): boolean;
   /** Set if the program has a terminal of its own. Then it takes each key as it is pressed, and does the echoing. */
   terminal?: {
     size: Size;
@@ -35,6 +35,8 @@ export interface Person {
   /** A value that is typed unseen. Undefined if nobody attends, or they cancel. */
   askSecret?(question: string): Promise<string | undefined>;
   hideTyping(hidden: boolean): void;
+  /** For a script: all that the recording tells, as it comes. */
+  observe?(notice: Notice): void;
   /** Sends what they type to a program, until the function that it returns is called. */
   connect(keyboard: Keyboard): () => void;
   /** A path as they would write it. */

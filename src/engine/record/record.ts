@@ -87,7 +87,7 @@ export async function recordNew(
 export async function planStep(
   source: Source,
   old: Fixture | undefined,
-  request: NewRecording,
+  request: Command,
   given: Setting,
   person: Person,
 ): Promise<{ draft: Fixture; setting: Setting } | string> {

@@ -91,6 +91,7 @@ export class Recorder {
       { ...job, scripted: replies?.peers },
       {
         signal: replies ? AbortSignal.any([person.signal, replies.failed]) : person.signal,
+        inBackground: recordingMode.fromCode,
         onPeers: (message) => replies?.hear(message),
         onHandedOver(send, tellPeers) {
           replies?.connect(tellPeers);
@@ -112,11 +113,14 @@ export class Recorder {
           if (recordingMode.attended || !recordingMode.again) state.disconnect = person.connect(keyboard);
         },
         onNotice(notice) {
+          person.observe?.(notice);
           if (notice.kind === 'started') state.started = true;
           else if (notice.kind === 'printed') person.show(notice.stream, notice.text);
           else if (notice.kind === 'hide-typing') person.hideTyping(notice.hidden && recordingMode.attended);
-          else if (notice.kind !== 'taken') person.alert(notice, source.path);
-          else if ((state.inFlight -= notice.bytes) < IN_FLIGHT_BYTES) state.resume();
+          else if (notice.kind === 'AUTO' || notice.kind === 'PROMPT' || notice.kind === 'STALL')
+            person.alert(notice, source.path);
+          else if (notice.kind === 'taken' && (state.inFlight -= notice.bytes) < IN_FLIGHT_BYTES)
+            state.resume();
         },
       },
     );

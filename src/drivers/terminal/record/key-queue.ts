@@ -6,6 +6,8 @@ import type { Look } from '../tty';
 
 interface Queued {
   key: string;
+  /** Set if it was given by name. What it sends then depends on the terminal's mode when it leaves. */
+  name?: string;
   /** When it was typed. */
   atMs: number;
   onTaken?: () => void;
@@ -16,6 +18,11 @@ const HOLD_MS = { deaf: 1000, drawing: 150 };
 const DRAWN_MS = 30;
 /** Piped input goes to a program that reads but never comes to rest, such as one with a spinner beside its prompt. */
 const RESTLESS_MS = 5000;
+
+/** Whether input that has been held so long need not wait any more for the program to finish its screen. */
+export function hasDrawn({ quietMs }: Look, heldMs: number): boolean {
+  return quietMs >= DRAWN_MS || heldMs >= HOLD_MS.drawing;
+}
 
 /**
  * Holds keys until the program asks for them, as a replay will. A person's keys go after a moment in any case.
@@ -37,14 +44,14 @@ export class KeyQueue {
   }
 
   /** `onTaken` is called when the last of them leaves. */
-  add(chunk: Uint8Array, atMs: number, onTaken?: () => void): void {
+  add(chunk: Uint8Array, atMs: number, onTaken?: () => void, name?: string): void {
     const bytes = Buffer.concat([this.bytes, chunk]);
     const whole = bytes.length - unfinishedTailLength(bytes);
     this.bytes = bytes.subarray(whole);
     const text = decodeBytes(bytes.subarray(0, whole));
     const keys = splitKeys(this.typed ? text : text.replace(/\r?\n/g, '\r'));
     keys.forEach((key, index) =>
-      this.queued.push({ key, atMs, onTaken: index === keys.length - 1 ? onTaken : undefined }),
+      this.queued.push({ key, name, atMs, onTaken: index === keys.length - 1 ? onTaken : undefined }),
     );
     if (keys.length === 0) onTaken?.();
   }
@@ -54,7 +61,7 @@ export class KeyQueue {
     look: Look,
     nowMs: number,
     continuesStep: (key: string) => boolean,
-  ): { key: string; ahead: boolean } | undefined {
+  ): { key: string; name?: string; ahead: boolean } | undefined {
     const reads = look.activity.kind === 'input' || isReading(look);
     if (reads) [this.deaf, this.readingMs] = [false, this.readingMs + look.passedMs];
     this.readings = isReading(look) ? this.readings + 1 : 0;
@@ -69,11 +76,11 @@ export class KeyQueue {
     [this.deaf, this.readingMs, this.readings] = [!reads, 0, 0];
     this.lastTakenMs = nowMs;
     next.onTaken?.();
-    return { key: next.key, ahead: !reads };
+    return { key: next.key, name: next.name, ahead: !reads };
   }
 
   private hasRested(look: Look, heldMs: number): boolean {
-    if (this.typed) return look.quietMs >= DRAWN_MS || heldMs >= HOLD_MS.drawing;
+    if (this.typed) return hasDrawn(look, heldMs);
     return this.readings >= 2 && (look.quietMs >= restNeeded(look) || this.readingMs >= RESTLESS_MS);
   }
 

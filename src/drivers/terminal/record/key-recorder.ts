@@ -36,8 +36,8 @@ const REPEAT_MS = 100;
 
 /** Types keys and logs them, gathered into events: an event goes on for as long as its keys are only echoed. */
 export class KeyRecorder {
+  lastKey = '\r';
   private open: OpenKeys | undefined;
-  private lastKey = '\r';
   /** A password was cut short by something other than a key, and goes on. */
   private midPassword = false;
 

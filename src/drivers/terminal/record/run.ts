@@ -4,6 +4,7 @@ import { describeInputMismatch } from '../../../compare/shape';
 import { inputOf } from '../../../model/channels';
 import type { NewEvent } from '../../../model/draft';
 import { placeOfCommand } from '../../../model/fixture';
+import { keySequence } from '../../../model/keys';
 import type { Size } from '../../../model/terminal';
 import { describeTimeout } from '../../../os/activity';
 import { lacksStty } from '../../../os/line-mode';
@@ -17,17 +18,18 @@ import { Watchdog, type WatchdogAction } from '../../../record/watchdog';
 import type { Recorded, Recording } from '../../driver';
 import { recordProgram } from '../../prepare/record';
 import { errored, type RunContext, type StepRun, type Stopped } from '../../replay';
-import { hasArrived, isReading } from '../pace';
+import { hasArrived, isReading, mayAwaitSequence } from '../pace';
 import { Playback } from '../play';
 import { playStep } from '../replay';
 import { onTerminal } from '../start';
 import type { Look, Tty } from '../tty';
-import { KeyQueue } from './key-queue';
+import { hasDrawn, KeyQueue } from './key-queue';
 import { KeyRecorder } from './key-recorder';
 import { Mirror } from './mirror';
 import { TerminalLog } from './terminal-log';
+import { Viewer } from './viewer';
 
-const END_OF_INPUT = '\x04';
+const [END_OF_INPUT, ESCAPE] = ['\x04', '\x1b'];
 /** A window that is being dragged has many sizes, and only the last is recorded. */
 const RESIZE_MS = 100;
 /** Between looks while nobody types. A key cuts it short. */
@@ -48,14 +50,17 @@ async function runLiveOnTerminal(stepRun: StepRun, userLink: UserLink): Promise<
     userLink.notify({ kind: 'printed', stream: 'stdout', text }),
   );
   const passwords = new Passwords(stepRun.placeholders, stepRun.project.config.plainPrompts);
+  let viewer: Viewer | undefined;
   const run = await onTerminal(stepRun, {
-    onOutput: (chunk) => mirror.write(chunk),
+    onOutput: (chunk) => (viewer ?? mirror).write(chunk),
     async drive(tty) {
+      if (userLink.fromCode) viewer = new Viewer(tty.emulator, stepRun.placeholders.redactor, userLink);
       try {
-        return await new Run(stepRun, tty, userLink, mirror, passwords).drive();
+        return await new Run(stepRun, tty, userLink, mirror, passwords, viewer).drive();
       } finally {
+        viewer?.end();
         mirror.flush();
-        if (userLink.attended) mirror.restoreModes(tty.emulator.alternate);
+        if (userLink.attended && !viewer) mirror.restoreModes(tty.emulator.alternate);
       }
     },
   });
@@ -82,6 +87,7 @@ class Run {
     private readonly userLink: UserLink,
     private readonly mirror: Mirror,
     passwords: Passwords,
+    private readonly viewer: Viewer | undefined,
   ) {
     this.eventLog = new TerminalLog(tty, stepRun.rules);
     this.keyRecorder = new KeyRecorder(tty, this.eventLog, stepRun.placeholders, passwords);
@@ -133,7 +139,8 @@ class Run {
     const { tty, userLink, queue } = this;
     const watchdog = new Watchdog(userLink, { stallMs: this.stallMs, timeoutMs: this.stepRun.timeoutMs });
     const startMs = tty.elapsedMs;
-    const nextLook = () => tty.look(queue.isEmpty && !this.resize ? IDLE_PAUSE_MS : undefined);
+    const isIdle = () => queue.isEmpty && !this.resize && this.signals.length === 0;
+    const nextLook = () => tty.look(isIdle() ? IDLE_PAUSE_MS : undefined);
     for (let look = await nextLook(); look; look = await nextLook()) {
       if (userLink.attended && isReading(look)) this.mirror.flush();
       if (this.giveNext(look)) continue;
@@ -150,14 +157,19 @@ class Run {
   /** Whether there was something to give the program at this look. */
   private giveNext(look: Look): boolean {
     const { tty, keyRecorder, resize } = this;
+    const { fromCode } = this.userLink;
+    if (fromCode && this.isTooSoon(look)) return false;
     const signal = this.signals.shift();
     if (signal !== undefined) {
       this.interpose('signal', { signal });
       tty.signal(signal);
-    } else if (resize && (tty.elapsedMs - resize.atMs >= RESIZE_MS || !this.queue.isEmpty)) {
+      this.acknowledge();
+    } else if (resize && (fromCode || tty.elapsedMs - resize.atMs >= RESIZE_MS || !this.queue.isEmpty)) {
       this.resize = undefined;
       this.interpose('resize', resize.size);
       tty.resize(resize.size);
+      this.viewer?.tell();
+      this.acknowledge();
     } else if (this.owesEnter) {
       if (!isReading(look) || !hasArrived(look)) return false;
       this.owesEnter = false;
@@ -166,10 +178,22 @@ class Run {
     } else {
       const next = this.queue.take(look, tty.elapsedMs, (key) => keyRecorder.continuesStep(key, false));
       if (!next) return false;
-      keyRecorder.press(next.key, next.ahead);
+      const named = next.name && keySequence(next.name, tty.emulator.applicationCursor);
+      keyRecorder.press(named ?? next.key, next.ahead);
     }
     this.stepRun.traffic?.gaveInput();
     return true;
+  }
+
+  /** A script leaves none of the pauses that a person does: after Escape, and for the screen to follow the last input. */
+  private isTooSoon(look: Look): boolean {
+    const sinceMs = this.tty.elapsedMs - this.tty.lastInputMs;
+    if (this.keyRecorder.lastKey === ESCAPE && mayAwaitSequence(look, sinceMs)) return true;
+    return this.queue.isEmpty && !(hasArrived(look) && hasDrawn(look, sinceMs));
+  }
+
+  private acknowledge(bytes = 0): void {
+    this.userLink.notify({ kind: 'taken', bytes });
   }
 
   private answer(text: string): void {
@@ -191,13 +215,11 @@ class Run {
     else if (input.kind === 'resize') this.resize = { size: input.size, atMs };
     else if (input.kind === 'bytes') {
       this.inLine = ![0x0a, 0x0d].includes(input.bytes.at(-1) ?? 0x0a);
-      this.queue.add(input.bytes, atMs, () =>
-        this.userLink.notify({ kind: 'taken', bytes: input.bytes.length }),
-      );
+      this.queue.add(input.bytes, atMs, () => this.acknowledge(input.bytes.length), input.key);
     } else if (!this.inputEnded) {
       this.inputEnded = true;
       // Within a line, the first only hands that line over.
-      this.queue.add(Buffer.from(END_OF_INPUT.repeat(this.inLine ? 2 : 1)), atMs);
+      this.queue.add(Buffer.from(END_OF_INPUT.repeat(this.inLine ? 2 : 1)), atMs, () => this.acknowledge());
     }
     this.tty.hurry();
   }
@@ -223,8 +245,9 @@ class Run {
 
   /** A person who drives the program sees its prompts, and a line of Retake's would spoil a full screen. */
   private tell(notice: Notice | undefined): void {
-    const { attended, answers } = this.userLink;
-    const isNeedless = attended && !answers && (notice?.kind === 'PROMPT' || this.tty.emulator.alternate);
+    const { attended, answers, fromCode } = this.userLink;
+    const isNeedless =
+      attended && !answers && !fromCode && (notice?.kind === 'PROMPT' || this.tty.emulator.alternate);
     if (notice && !isNeedless) this.userLink.notify(notice);
   }
 }
