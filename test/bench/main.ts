@@ -4,6 +4,7 @@ import { childPrograms } from './child-programs';
 import { editor } from './editor';
 import { go } from './go';
 import { grouping } from './grouping';
+import { importing } from './importing';
 import { library } from './library';
 import { longRecording } from './long-recording';
 import type { Benchmark } from './measure';
@@ -34,6 +35,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   childPrograms,
   proxy,
   library,
+  importing,
   go,
 };
 

@@ -9,7 +9,7 @@ export const API = path.join(REPOSITORY, 'dist', 'api.js');
 /** The built one, since it finds its worker beside itself. */
 export const library = createRequire(__filename)(API) as typeof Library;
 
-/** Puts the built package and vitest in `node_modules`. Retake is a copy, since vitest compiles what is linked. */
+/** Puts the built package and two test runners in `node_modules`. Retake is a copy, since vitest compiles what is linked. */
 export function withLibrary(project: TestProject): TestProject {
   for (const name of [
     'package.json',
@@ -19,7 +19,7 @@ export function withLibrary(project: TestProject): TestProject {
     'dist/lib',
   ])
     cpSync(path.join(REPOSITORY, name), project.path(`node_modules/retake/${name}`), { recursive: true });
-  for (const name of ['vitest', '@lydell'])
+  for (const name of ['mocha', 'vitest', '@lydell'])
     symlinkSync(path.join(REPOSITORY, 'node_modules', name), project.path(`node_modules/${name}`));
   return project;
 }
