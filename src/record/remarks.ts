@@ -11,7 +11,9 @@ export function remarksOn(newRun: OneStep, isFound: boolean, isAlone = true): st
   const { files = {}, copied = {}, outputs = [] } = newRun.metadata;
   const copies = Object.keys(copied).map((name) => (files[name] && !files[name].folder ? name : `${name}/`));
   const { code = 0 } = recordedExit(newRun);
-  const unreached = trafficOf(newRun).find(({ data }) => data.event === 'reset' && data.error !== undefined);
+  const [unreached] = trafficOf(newRun).flatMap(({ data }) =>
+    data.event === 'reset' ? (data.error ?? []) : [],
+  );
   const crash = findNewCrash('', textsIn({ ...recordedOutput(newRun), files: new Map() }).join('\n'));
   const failure = code !== 0 && eventsOf(newRun, 'signal').length === 0 && `fail, with exit code ${code}`;
   const fault = failure || (crash && `print ${crash}`);
@@ -26,8 +28,8 @@ export function remarksOn(newRun: OneStep, isFound: boolean, isAlone = true): st
     outputs.length > 0 &&
       eventsOf(newRun, 'file').length === 0 &&
       'No file matched --output. Its globs start from the folder that the program runs in, and take .git and .home only if they name them.',
-    unreached &&
-      `An upstream did not answer (${unreached.data.error ?? ''}), and that is what was recorded. "retake doctor" checks it.`,
+    unreached !== undefined &&
+      `An upstream did not answer (${unreached}), and that is what was recorded. "retake doctor" checks it.`,
     !isFound &&
       `A search will not find it. ${newRun.transcript ? 'Add' : 'End its name in .session.json, or add'} it to "fixtures" in ${CONFIG_NAME}.`,
   ].filter((remark) => typeof remark === 'string');

@@ -1,16 +1,15 @@
 import { remember } from '../../base/remember';
 import { builder, type Build } from '../../engine/builds';
 import { withPool } from '../../engine/pool';
-import { placeholdersFor, secretsOf } from '../../project/placeholders';
 import type { Setting } from '../../project/project';
 
 const shared = new Map<string, { build: Promise<Build>; users: number }>();
 
 /**
  * Sessions that overlap share one build. A later one builds again, since the code may have changed, as under a test
- * runner that watches. `fault` says why the build failed, and `release` is to be called once the program has ended.
+ * runner that watches. `release` is to be called once the program has ended.
  */
-export function shareBuild(setting: Setting): { fault: Promise<string | undefined>; release(): void } {
+export function shareBuild(setting: Setting): { outcome: Promise<Build>; release(): void } {
   const { project } = setting;
   const key = JSON.stringify([project.root, project.config.build]);
   const share = remember(shared, key, () => ({
@@ -18,9 +17,8 @@ export function shareBuild(setting: Setting): { fault: Promise<string | undefine
     users: 0,
   }));
   share.users++;
-  const { redactor } = placeholdersFor(project, undefined, { values: secretsOf(project), live: true });
   return {
-    fault: share.build.then((built) => (built.ok ? undefined : redactor.hide(built.why))),
+    outcome: share.build,
     release() {
       if (--share.users === 0) shared.delete(key);
     },

@@ -20,6 +20,8 @@ export interface Wait<T> {
   /** Undefined until the wait is over. */
   find(): T | undefined;
   hint?(): string | false;
+  /** It is over even if the session has failed since. Input may be what led to that, and the next call tells of it. */
+  isInput?: boolean;
 }
 
 const OUTPUT_LINES_SHOWN = 30;
@@ -32,7 +34,8 @@ export class Program {
   readonly remarks: string[] = [];
   /** Only on a terminal. */
   view: View | undefined;
-  started = false;
+  /** Takes the run's secrets out of a message, which may quote the test's own text. */
+  hide = (text: string) => text;
   /** Once it has ended: its run, or why there is none. */
   end: Fixture | string | undefined;
   /** Of a reply or a listener. After it, every call fails. */
@@ -43,6 +46,7 @@ export class Program {
   private keyboard: Keyboard | undefined;
   private readonly inputs = { sent: 0, taken: 0 };
   private doing = '';
+  readonly started = once(this.changes, 'start');
 
   /** The test's code, as the recorder sees it. */
   readonly person: Person = {
@@ -63,6 +67,10 @@ export class Program {
 
   get closed(): boolean {
     return this.cancel.signal.aborted;
+  }
+
+  get failed(): boolean {
+    return this.failure !== undefined;
   }
 
   /** Returns a test of whether the program has been handed it. */
@@ -117,8 +125,8 @@ export class Program {
     }, wait.timeoutMs);
     try {
       for (;;) {
-        this.throwIfFailed();
         const found = wait.find();
+        if (found === undefined || !wait.isInput) this.throwIfFailed();
         if (found !== undefined) return found;
         const why = this.describeEnd() ?? (state.late ? `timed out after ${wait.timeoutMs} ms` : undefined);
         if (why !== undefined) throw this.error(`${wait.call}: while waiting for ${wait.what}, ${why}`, wait);
@@ -140,7 +148,8 @@ export class Program {
   /** With what the program is doing, and what it shows. */
   error(message: string, wait?: Pick<Wait<unknown>, 'hint'>): Error {
     const doing = this.describeEnd() === undefined && this.doing && `${this.doing}.`;
-    return new Error(visible([`${message}.`, doing, wait?.hint?.(), this.show()].filter(Boolean).join(' ')));
+    const sentences = [`${this.hide(message)}.`, doing, wait?.hint?.(), this.show()];
+    return new Error(visible(sentences.filter(Boolean).join(' ')));
   }
 
   private show(): string {
@@ -153,7 +162,7 @@ export class Program {
   }
 
   private observe(notice: Notice): void {
-    if (notice.kind === 'started') this.started = true;
+    if (notice.kind === 'started') this.changes.emit('start');
     else if (notice.kind === 'taken') this.inputs.taken++;
     else if (notice.kind === 'doing') this.doing = notice.text;
     else if (notice.kind === 'view') this.view = notice.view;
@@ -169,7 +178,9 @@ export class Program {
     try {
       callListeners();
     } catch (error) {
-      this.fail(new Error(`onLine: a listener threw: ${visible(messageOf(error))}`, { cause: error }));
+      this.fail(
+        new Error(`onLine: a listener threw: ${visible(this.hide(messageOf(error)))}`, { cause: error }),
+      );
     }
   }
 }

@@ -40,8 +40,11 @@ export class LiveSession implements Session {
     this.#launched = launched;
     this.#program = launched.program;
     this.#grace = setTimeout(() => undefined, launched.timeoutMs);
-    this.#unwatch = watchOpenSession(() => this.#abandon());
-    void launched.gone.then(() => clearTimeout(this.#grace));
+    this.#unwatch = watchOpenSession((isIdle) => this.#abandon(isIdle));
+    void launched.gone.then(() => {
+      clearTimeout(this.#grace);
+      if (!this.#program.failed) this.#unwatch();
+    });
   }
 
   get stdout(): string {
@@ -214,16 +217,22 @@ export class LiveSession implements Session {
         if (why) throw program.error(`${call}: it is too late, since ${why}`);
         this.#stdinClosed ||= input.kind === 'end';
         const isTaken = program.send(input);
-        await this.#until({ call, what: 'the program to take it', find: () => isTaken() || undefined });
+        await this.#until({
+          call,
+          what: 'the program to take it',
+          isInput: true,
+          find: () => isTaken() || undefined,
+        });
       }
     });
     this.#lastInput = given.catch(() => undefined);
     await given;
   }
 
-  #abandon(): string | undefined {
+  #abandon(isIdle: boolean): string | undefined {
     const failure = this.#program.takeFailure();
     const unclosed =
+      isIdle &&
       this.#program.end === undefined &&
       this.#program.error(
         `the session of "${commandLine(this.#launched.args)}" was still open when this process had nothing left to do. End each session with close(), or "await using"`,

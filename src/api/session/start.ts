@@ -9,9 +9,11 @@ import { Recorder } from '../../engine/record/recorder';
 import { ScriptedReplies } from '../../engine/replies/scripted-replies';
 import { firstStep } from '../../model/fixture';
 import { readSource, statOf } from '../../os/disk';
+import { secretsOf } from '../../project/placeholders';
 import type { Setting } from '../../project/project';
 import { Projects } from '../../project/projects';
 import type { RecordingMode } from '../../record/user-link';
+import { Redactor } from '../../secrets/redactor';
 import { shareBuild } from './build';
 import { readLaunchOptions } from './options';
 import { Program } from './program';
@@ -58,30 +60,28 @@ export async function startSession(given: LaunchOptions): Promise<Session> {
   if (typeof planned === 'string') throw refuse(planned);
   const { draft, setting } = planned;
   const command = firstStep(draft).args;
+  const redactor = new Redactor(secretsOf(setting.project));
+  program.hide = (text) => redactor.hide(text);
   const replies = new ScriptedReplies(given.replies ?? {});
   replies.onRequest(() => program.changed());
   replies.onFailure((error) => program.fail(error));
 
   const build = options.build === false ? undefined : shareBuild(setting);
   const gone = withPool(1, async (pool) => {
-    const recorder = new Recorder(pool, person);
-    return (
-      (await build?.fault) ?? recorder.record(draft, command, withoutBuild(setting), FROM_CODE, 0, replies)
-    );
+    const built = await build?.outcome;
+    if (built?.ok === false) return redactor.hide(built.why);
+    return new Recorder(pool, person).record(draft, command, withoutBuild(setting), FROM_CODE, 0, replies);
   })
     .finally(() => build?.release())
     .then(
       (end) => program.ended(end),
       (error: unknown) => program.ended(messageOf(error)),
     );
-  // A build and the setup commands have limits of their own.
-  const started = await program.until({
-    call: 'launch',
-    what: 'the start',
-    timeoutMs: MAX_TIMEOUT_MS,
-    find: () => program.started || program.end,
-  });
-  if (typeof started === 'string') throw refuse(started);
+  // The recording does not keep this process alive. A build and the setup commands have limits of their own.
+  const keepAlive = setTimeout(() => undefined, MAX_TIMEOUT_MS);
+  const fault = await Promise.race([program.started.then(() => undefined), gone.then(() => program.end)]);
+  clearTimeout(keepAlive);
+  if (typeof fault === 'string') throw refuse(fault);
   return new LiveSession({
     program,
     replies,

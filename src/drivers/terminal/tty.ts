@@ -28,7 +28,7 @@ const [SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS] = [1, 25];
 const LONGEST_COUNTED_MS = 100;
 
 /** Enter, Ctrl-C, Ctrl-D and Ctrl-U. */
-const EMPTIES_LINE = [0x0a, 0x0d, 0x03, 0x04, 0x15];
+export const EMPTIES_LINE = [0x0a, 0x0d, 0x03, 0x04, 0x15];
 const BACKSPACE = 0x7f;
 
 /** A running program together with the terminal that it draws on. */

@@ -64,6 +64,15 @@ describe('a session leaves no process, port or folder', () => {
     });
   }
 
+  it('when the test exits, which does not pass after a reply has failed unseen', async () => {
+    const { status, stderr } = await runTest(`
+      session.setReply('api', [() => { setImmediate(process.exit, 0); throw new Error('unseen'); }]);
+      setTimeout(() => {}, 50000);
+      fetch('http://127.0.0.1:' + parseInt(require('fs').readFileSync('pids', 'utf8')));`);
+    assert.equal(status, 1);
+    assert.match(stderr, /threw: unseen/);
+  });
+
   it('when the test waits for what never comes, which then does not pass', async () => {
     const { status, stderr } = await runTest('await new Promise(() => {})');
     assert.equal(status, 1);

@@ -123,8 +123,8 @@ describe('a session on pipes', () => {
       await session.waitForScreen('Pick items');
       await session.press('Enter');
       await session.waitFor('npm_x');
-      const shown = await failureOf(session.waitFor('absent', { timeoutMs: 1 }));
-      assert.match(shown, /secret/);
+      const shown = await failureOf(session.waitFor('s3cr3t-made-up-0123456789', { timeoutMs: 1 }));
+      assert.match(shown, /\n {2}\$\{secret\.API_TOKEN\}|\n {2}‹secret›/);
       await session.press('Enter');
       await session.exit();
       await session.save('a.session.json');

@@ -41,6 +41,22 @@ describe('a session on a terminal', () => {
     assert.deepEqual(await replayAll(project), { 'node-keys.session.json': 'changed' });
   });
 
+  it('leaves a pause after Escape, so that the next key is a key of its own', async () => {
+    const script = `
+      require('readline').emitKeypressEvents(process.stdin.setRawMode(true));
+      process.stdin.on('keypress', (_, { name }) => console.log('<' + name + '>'));
+      console.log('ready');`;
+    await using session = await launch({
+      args: ['node', '-e', script],
+      cwd: TestProject.create().root,
+      terminal: true,
+    });
+    await session.waitFor('ready');
+    await session.press('Escape', 'a');
+    await session.waitFor('<a>');
+    assert.equal(session.screen(), 'ready\n<escape>\n<a>');
+  });
+
   it('shows only what is in sight, waits for each prompt in turn, and ends the input', async () => {
     await using session = await launch({
       args: sh('seq 9; while printf "> "; read line; do echo "got $line"; done'),

@@ -22,7 +22,7 @@ import { hasArrived, isReading, mayAwaitSequence } from '../pace';
 import { Playback } from '../play';
 import { playStep } from '../replay';
 import { onTerminal } from '../start';
-import type { Look, Tty } from '../tty';
+import { EMPTIES_LINE, type Look, type Tty } from '../tty';
 import { hasDrawn, KeyQueue } from './key-queue';
 import { KeyRecorder } from './key-recorder';
 import { Mirror } from './mirror';
@@ -214,12 +214,13 @@ class Run {
     if (input.kind === 'signal') this.signals.push(input.signal);
     else if (input.kind === 'resize') this.resize = { size: input.size, atMs };
     else if (input.kind === 'bytes') {
-      this.inLine = ![0x0a, 0x0d].includes(input.bytes.at(-1) ?? 0x0a);
+      this.inLine = !EMPTIES_LINE.includes(input.bytes.at(-1) ?? 0x0a);
       this.queue.add(input.bytes, atMs, () => this.acknowledge(input.bytes.length), input.key);
     } else if (!this.inputEnded) {
       this.inputEnded = true;
+      this.queue.add(Buffer.from(END_OF_INPUT), atMs, () => this.acknowledge());
       // Within a line, the first only hands that line over.
-      this.queue.add(Buffer.from(END_OF_INPUT.repeat(this.inLine ? 2 : 1)), atMs, () => this.acknowledge());
+      if (this.inLine) this.queue.add(Buffer.from(END_OF_INPUT), atMs);
     }
     this.tty.hurry();
   }
