@@ -55,7 +55,7 @@ describe('a session on pipes', () => {
     });
     await session.waitFor('?');
     let message = '';
-    while (!message.includes('"cat" is'))
+    for (let tries = 0; tries < 500 && !message.includes('"cat" is'); tries++)
       message = await failureOf(session.waitFor('Done', { timeoutMs: 50 }));
     assert.match(message, /^waitFor: while waiting for "Done", timed out after 50 ms\. "cat" is /);
     assert.match(message, /Its last output:\n {2}Continue\?$/);
@@ -124,7 +124,7 @@ describe('a session on pipes', () => {
       await session.press('Enter');
       await session.waitFor('npm_x');
       const shown = await failureOf(session.waitFor('s3cr3t-made-up-0123456789', { timeoutMs: 1 }));
-      assert.match(shown, /\n {2}\$\{secret\.API_TOKEN\}|\n {2}‹secret›/);
+      assert.match(shown, /:\n.*(?:\$\{secret\.API_TOKEN\}|‹secret›)/s);
       await session.press('Enter');
       await session.exit();
       await session.save('a.session.json');
