@@ -13,6 +13,7 @@ const COMMANDS = new Map<string, () => Promise<{ addCommand(program: Command): v
   ['record', () => import('./record')],
   ['amend', () => import('./amend')],
   ['import', () => import('./import')],
+  ['serve', () => import('./serve')],
   ['check', () => import('./check')],
   ['list', () => import('./list')],
   ['export', () => import('./export')],

@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import type { Result } from '../compare/result';
 import type { FromPeers, ToPeers } from '../model/replies';
+import type { Serving } from '../model/serving';
 import { signalGroup } from '../os/launch';
 import { HAS_PROCESS_GROUPS } from '../os/platform';
 import { removeFolder } from '../os/scratch';
@@ -19,6 +20,7 @@ export interface JobListener {
   onResult?(result: Result): void;
   onStep?(step: StepProgress): void;
   onNotice?(notice: Notice): void;
+  onServing?(serving: Serving): void;
   onPeers?(message: FromPeers): void;
   /** The job has been handed over. Now `send` reaches its program, and `tellPeers` its peers. */
   onHandedOver?(send: (input: Input) => void, tellPeers: (message: ToPeers) => void): void;
@@ -166,6 +168,9 @@ export class WorkerProcess {
         break;
       case 'peers':
         this.held?.listener.onPeers?.(message.message);
+        break;
+      case 'serving':
+        this.held?.listener.onServing?.(message.serving);
         break;
       case 'end':
         this.held?.end(message.end);

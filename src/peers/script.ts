@@ -23,6 +23,8 @@ export interface ScriptContext extends MissContext {
   sentValues: SentValues;
   isBusy(): boolean;
   onFault(): void;
+  /** No message of the program is ever overdue. */
+  patient?: boolean;
   /** With this, a request whose fields differ is answered all the same, and reported here at the end with every other. */
   onRequest?(scripted: ScriptedMessage, actual: Message): void;
 }
@@ -56,7 +58,9 @@ export class Script {
       .sort((a, b) => a.ordinal - b.ordinal);
     this.pacer = new Pacer(fixture, this.scriptedMessages, {
       serve: (scripted) => this.serve(scripted),
-      onStall: (awaited) => this.refuse(awaited.call, faults.missing(awaited)),
+      onStall: (awaited) => {
+        if (!scriptContext.patient) this.refuse(awaited.call, faults.missing(awaited));
+      },
       isBusy: () => scriptContext.isBusy(),
     });
   }

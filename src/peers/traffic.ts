@@ -29,8 +29,12 @@ import { Script } from './script';
 import { storedMessage } from './stored';
 import { describeUncalled } from './uncalled';
 
-/** What answers the program. A recording replays the steps before the one at `from`. */
-export type TrafficMode = { kind: 'replay'; amending?: Amending } | { kind: 'record'; from: number };
+/**
+ * What answers the program. A recording replays the steps before the one at `from`. A `patient` replay is of a program
+ * that Retake has not started: it waits for a message without limit, and goes on after a call that it refused.
+ */
+export type TrafficMode =
+  { kind: 'replay'; amending?: Amending; patient?: boolean } | { kind: 'record'; from: number };
 
 /** A request whose fields differ is then answered all the same. */
 export interface Amending {
@@ -123,7 +127,9 @@ export class Traffic {
     const [{ mode, site }, { project, placeholders }] = [this, this.site];
     if (mode.kind === 'record' && index >= mode.from) return undefined;
     const amending = mode.kind === 'replay' ? mode.amending : undefined;
+    const patient = mode.kind === 'replay' && mode.patient;
     const script: Script = new Script(stepAt(this.fixture, index), project, {
+      patient,
       onRequest:
         amending &&
         (({ call, event, message }, actual) => {
@@ -143,7 +149,7 @@ export class Traffic {
         // Its ordinal counts the traffic of its own step.
         this.firstFault ??=
           script === this.script ? script.fault : script.fault && { ...script.fault, ordinal: undefined };
-        this.grace ??= setTimeout(() => this.ending.abort(), amending?.noteMiss ? 0 : GRACE_MS);
+        if (!patient) this.grace ??= setTimeout(() => this.ending.abort(), amending?.noteMiss ? 0 : GRACE_MS);
       },
     });
     this.scripts.push(script);

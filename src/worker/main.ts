@@ -13,6 +13,7 @@ import { Inbox } from './inbox';
 import type { FromWorker, Job, JobEnd, ToWorker } from './protocol';
 import { recordJob } from './record-job';
 import { replayJob } from './replay-job';
+import { serveJob } from './serve-job';
 
 const [scratch, extraCertificates] = process.argv.slice(2);
 if (scratch === undefined || !process.send)
@@ -111,6 +112,8 @@ async function perform(job: Job, { inputs, toPeers }: Inboxes, context: RunConte
         ...context,
         replyLink: job.scripted && replyLinkFor(job.scripted, toPeers),
       });
+    case 'serve':
+      return serveJob(job, inputs, (serving) => send({ type: 'serving', serving }), context);
     case 'replay':
       limitGarbageFor(job.sources);
       await replayJob(

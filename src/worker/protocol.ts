@@ -3,6 +3,8 @@ import type { Result } from '../compare/result';
 import type { Built, Purpose } from '../drivers/driver';
 import type { AddedCall, Question, Supply } from '../model/new-call';
 import type { FromPeers, ToPeers } from '../model/replies';
+import type { TrafficFault } from '../model/run';
+import type { Serving } from '../model/serving';
 import type { Project, Setting } from '../project/project';
 import type { Input, Notice, RecordingMode } from '../record/user-link';
 
@@ -14,6 +16,8 @@ export type Job =
   | { kind: 'replay'; setting: Setting; sources: Source[]; built?: string; once?: boolean; lean?: boolean }
   /** With `supply`, it also adds the calls that the fixture lacks. */
   | { kind: 'amend'; setting: Setting; source: Source; supply?: Supply; built?: string }
+  /** Serves the fixture's peers until its input ends. `work` stands for the scratch folder. */
+  | { kind: 'serve'; setting: Setting; source: Source; work: string }
   /** Runs the fixture in `source` live, from the step at `from` on. If it has one step, `args` is its command for this run. */
   | {
       kind: 'record';
@@ -52,6 +56,7 @@ export type JobEnd =
       fields?: FieldChange[];
       added?: AddedCall[];
       question?: Question;
+      fault?: TrafficFault;
     }
   | { ok: false; why: string };
 
@@ -61,6 +66,7 @@ export type FromWorker =
   | { type: 'result'; result: Result }
   | { type: 'notice'; notice: Notice }
   | { type: 'peers'; message: FromPeers }
+  | { type: 'serving'; serving: Serving }
   | { type: 'step'; step: StepProgress }
   | { type: 'group'; pid: number; running: boolean }
   | { type: 'end'; end: JobEnd };

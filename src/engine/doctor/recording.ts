@@ -1,16 +1,17 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
-import { excerpt, messageOf } from '../../base/display';
+import { counted, excerpt, messageOf } from '../../base/display';
 import { replayEnvironment } from '../../drivers/prepare/environment';
 import { resolveCommand } from '../../drivers/prepare/prepare';
 import type { Fixture } from '../../model/fixture';
-import { errorCode } from '../../os/disk';
+import { errorCode, relativePath } from '../../os/disk';
 import { hostOf, portOf } from '../../peers/proxy/addresses';
 import { outerProxyFor } from '../../peers/proxy/outer-proxy';
 import { findPerl, NEEDS_PERL } from '../../os/perl';
 import { findUpstreamFault, standsForProgram, upstreamOf, type Upstream } from '../../project/peer-config';
 import { placeholdersFor } from '../../project/placeholders';
 import { usesProxy } from '../../project/proxy-config';
+import { peersWithReplies, readRepliesFile } from '../replies/files';
 import type { Examination } from './examination';
 import { configPlace } from './findings';
 
@@ -38,7 +39,8 @@ export function checkSecrets({ project, findings }: Examination): void {
 
 export async function checkPeers(examination: Examination): Promise<void> {
   const { project, findings } = examination;
-  const peers = Object.entries(project.config.peers ?? {});
+  for (const name of peersWithReplies(project)) checkReplies(name, examination);
+  const peers = Object.entries(project.config.peers ?? {}).filter(([, { replies }]) => replies === undefined);
   for (const [name] of peers.filter(([, peer]) => standsForProgram(peer)))
     checkRealProgram(name, examination);
   const servers = peers.filter(([, peer]) => !standsForProgram(peer));
@@ -63,6 +65,18 @@ export async function checkPeers(examination: Examination): Promise<void> {
       findings.fact(`peer ${name}`, `${address.host}:${address.port} accepts connections`);
     }
   }
+}
+
+/** A module is not loaded, since that would run it. */
+function checkReplies(name: string, { project, findings }: Examination): void {
+  const read = readRepliesFile(project, name);
+  if (!read.ok) {
+    for (const problem of read.problems) findings.warning(problem, problem.message);
+    return;
+  }
+  const { file, turns } = read.value;
+  const what = turns ? counted(turns.length, 'turn') : 'the replies';
+  findings.fact(`peer ${name}`, `records from ${what} in ${relativePath(project.root, file)}`);
 }
 
 function checkRealProgram(name: string, { project, findings, work }: Examination): void {

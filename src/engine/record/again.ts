@@ -34,6 +34,8 @@ export interface Plan {
   args: string[];
   /** The live systems that it is known to act on. */
   upstreams: string[];
+  /** The peers whose `replies` stand in for one. */
+  scripts: string[];
   /** The mode that the fixture is to have from now on. */
   clock?: ClockMode;
   /** It is to be behind the proxy from now on. */
@@ -61,8 +63,13 @@ export function planAgain(path: string, projects: Projects): Parsed<Plan> {
     return failure(errorAt(placeInMetadata(fixture.value, ['locked'], 'name'), LOCKED));
   const unrunnable = findUnrunnableSteps(fixture.value, setting.value);
   if (unrunnable) return failure(unrunnable);
-  const peers = Object.entries(setting.value.project.config.peers ?? {});
-  const calls = peers.some(([, { upstream }]) => upstream) ? [] : trafficOf(fixture.value);
+  const all = Object.entries(setting.value.project.config.peers ?? {});
+  const scripted = (setting.value.driver.can.runsProgram ? all : []).flatMap(([name, { replies }]) =>
+    replies === undefined ? [] : [{ name, replies }],
+  );
+  const peers = all.filter(([name]) => !scripted.some((each) => each.name === name));
+  const calls =
+    scripted.length > 0 || peers.some(([, { upstream }]) => upstream) ? [] : trafficOf(fixture.value);
   const programs = peers.filter(([, peer]) => standsForProgram(peer));
   const services = calls.flatMap((event) => descriptionOf(event).service ?? []);
   const upstreams = [
@@ -78,7 +85,13 @@ export function planAgain(path: string, projects: Projects): Parsed<Plan> {
   ];
   return {
     ok: true,
-    value: { fixture: fixture.value, setting: setting.value, args: firstStep(fixture.value).args, upstreams },
+    value: {
+      fixture: fixture.value,
+      setting: setting.value,
+      args: firstStep(fixture.value).args,
+      upstreams,
+      scripts: scripted.map(({ name, replies }) => `${name} from ${replies}`),
+    },
   };
 }
 
@@ -104,7 +117,7 @@ export function shownCommands({ fixture, args, setting: { project } }: Plan): st
 }
 
 export function describeUpstreams(plans: readonly Plan[]): string {
-  const known = [...new Set(plans.flatMap((plan) => plan.upstreams))];
+  const known = [...new Set(plans.flatMap((plan) => [...plan.upstreams, ...plan.scripts]))];
   return known.length > 0 ? known.join(', ') : 'none configured, so whatever the program itself contacts';
 }
 

@@ -29,7 +29,7 @@ export function peersWithReplies({ config }: Project): string[] {
   );
 }
 
-export function placeOfReplies(project: Project, peer: string): Place {
+function placeOfReplies(project: Project, peer: string): Place {
   return placeInConfig(project, ['peers', peer, 'replies']) ?? startOf(project.root);
 }
 

@@ -8,6 +8,7 @@ import { discover } from '../../project/discover';
 import type { Project, Setting } from '../../project/project';
 import type { Projects } from '../../project/projects';
 import { unmetRequirements, type Recorded } from '../coverage/required';
+import { checkRepliesFiles } from '../replies/files';
 import { duplicateCheck } from './duplicates';
 import { uneventfulRecording } from './uneventful';
 import { MaskUse } from './unused-masks';
@@ -68,6 +69,7 @@ function checkProject(
     ...problems.flat(),
     ...(unread.length === 0 ? masks.unusedInConfig() : []),
     ...unmetRequirements(project, recorded, cwd),
+    ...checkRepliesFiles(project),
   ];
 }
 
