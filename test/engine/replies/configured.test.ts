@@ -55,7 +55,7 @@ describe('"replies" in the config', () => {
         assertAllPass(project, 1),
       ]);
       assert.deepEqual(check.problems, []);
-      assert.match(doctor.stdout, /peer model +records from the replies in replies\.mjs/);
+      assert.match(doctor.stdout, /peer model: records from the replies in replies\.mjs/);
       assert.equal(wasLoaded(), false);
     });
 
