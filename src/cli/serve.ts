@@ -63,9 +63,10 @@ async function serve(file: string, args: readonly string[], { json, stdin }: Opt
       }
     }),
   );
+  // The calls that such a command has not made would only hide the cause.
+  if (status === NOT_STARTED) return EXIT.errored;
   report(file, served, json);
-  // A command that could not start has made no call, and that is not the news.
-  return status === NOT_STARTED ? EXIT.errored : EXIT_BY_VERDICT[served.verdict] || status;
+  return EXIT_BY_VERDICT[served.verdict] || status;
 }
 
 async function runCommand(
