@@ -20,6 +20,7 @@ export class Viewer {
   private readonly echo: Echo;
   /** Output that is on the screen, and has not been told. */
   private drawn = '';
+  private undrawnChunks = 0;
   private due: NodeJS.Immediate | undefined;
   private ended = false;
 
@@ -34,9 +35,13 @@ export class Viewer {
 
   /** The emulator has been given the chunk too. */
   write(chunk: Buffer): void {
+    this.undrawnChunks++;
     void this.emulator.caughtUp().then(() => {
+      if (this.ended) return;
       this.drawn += this.decoder.write(chunk);
-      if (!this.ended) this.due ??= setImmediate(() => this.tell());
+      // At once if it can, since the next look at the program's processes takes milliseconds.
+      if (--this.undrawnChunks === 0) this.tell();
+      else this.due ??= setImmediate(() => this.tell());
     });
   }
 
