@@ -101,6 +101,7 @@ export const metadataEntries = {
     ),
   ),
   proxy: v.optional(is.flag),
+  paced: v.optional(is.flag),
   locked: v.optional(is.flag),
   timeout_ms: v.optional(is.milliseconds),
   masks: v.optional(masks),

@@ -86,10 +86,10 @@ export class EventLog {
     });
   }
 
-  /** A replay closes stdin after the last input, so an end that follows a signal needs an empty input to stand for it. */
-  addEnd(): void {
+  /** A replay closes stdin after the last input, so an end that follows a signal, or is paced, needs an empty input to stand for it. */
+  addEnd(paced = false): void {
     const last = this.segments.findLast(({ kind }) => kind === 'stdin' || kind === 'signal');
-    if (last?.kind !== 'signal') return;
+    if (last?.kind !== 'signal' && !paced) return;
     this.open = [];
     this.segments.push({ timeMs: Math.round(this.elapsedMs), kind: 'end' });
   }

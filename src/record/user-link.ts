@@ -21,6 +21,8 @@ export type Notice =
   /** What follows the printed text. It may be the start of a secret, so it is for waits and not for showing. */
   | { kind: 'held'; stream: Stream; text: string }
   | { kind: 'view'; view: View }
+  /** An operating system command for the terminal, on one line. */
+  | { kind: 'osc'; content: string }
   /** What the watchdog now makes of the program. */
   | { kind: 'doing'; text: string };
 

@@ -21,6 +21,7 @@ const METADATA: Descriptions = {
     'Fields of requests that are not compared in this fixture, in addition to the "ignore" of each peer.',
   proxy:
     'True: it runs behind the proxy, even if it makes no call. False: the config\'s "proxy" does not apply.',
+  paced: 'True: on pipes, each input waits for the output and the calls that were recorded before it.',
   locked: 'True: the fixture is a specification written by hand. Bless, amend and record again refuse it.',
   copied: 'The entries of "files" that are copies of project files. Record again copies them anew.',
   'copied.*': "The path of the original, from the project's root.",

@@ -21,6 +21,7 @@ const launchOptions = is.closed({
   replies: v.optional(is.map(is.name, v.unknown())),
   proxy: v.optional(is.flag),
   clock: clockMode,
+  masks: metadataEntries.masks,
   build: v.optional(is.flag),
   timeoutMs,
 });

@@ -30,6 +30,7 @@ const OUTPUT_LINES_SHOWN = 30;
 export class Program {
   readonly output = new Output();
   readonly lines = new Lines();
+  readonly oscs = new Lines();
   /** What the recording has to say about its fixture. */
   readonly remarks: string[] = [];
   /** Only on a terminal. */
@@ -166,6 +167,7 @@ export class Program {
     else if (notice.kind === 'taken') this.inputs.taken++;
     else if (notice.kind === 'doing') this.doing = notice.text;
     else if (notice.kind === 'view') this.view = notice.view;
+    else if (notice.kind === 'osc') this.guard(() => this.oscs.add(`${notice.content}\n`), 'onOsc');
     else if (notice.kind === 'held') this.output.hold(notice.stream, notice.text);
     else if (notice.kind === 'printed') {
       this.output.add(notice.stream, notice.text);
@@ -174,12 +176,12 @@ export class Program {
     this.changed();
   }
 
-  private guard(callListeners: () => void): void {
+  private guard(callListeners: () => void, call = 'onLine'): void {
     try {
       callListeners();
     } catch (error) {
       this.fail(
-        new Error(`onLine: a listener threw: ${visible(this.hide(messageOf(error)))}`, { cause: error }),
+        new Error(`${call}: a listener threw: ${visible(this.hide(messageOf(error)))}`, { cause: error }),
       );
     }
   }

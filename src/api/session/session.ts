@@ -139,6 +139,11 @@ export class LiveSession implements Session {
     this.#program.lines.listen(listener);
   }
 
+  onOsc(listener: (content: string) => void): void {
+    if (typeof listener !== 'function') throw new Error('onOsc: give it a function.');
+    this.#program.oscs.listen(listener);
+  }
+
   screen(): string {
     const { view, output } = this.#program;
     return view ? textOfView(view) : output.merged();

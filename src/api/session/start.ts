@@ -40,6 +40,7 @@ export async function startSession(given: LaunchOptions): Promise<Session> {
     terminal,
     proxy,
     clock,
+    masks,
     timeoutMs = DEFAULT_WAIT_MS,
   } = options;
   const refuse = (why: string) => new Error(visible(`launch: ${why}`));
@@ -53,7 +54,19 @@ export async function startSession(given: LaunchOptions): Promise<Session> {
   const planned = await planStep(
     { path: path.join(cwd, 'new.session.json'), text: '', bom: false },
     undefined,
-    { args, cwd, env, files: [], inputs: files, outputs, terminal, proxy, clock },
+    {
+      args,
+      cwd,
+      env,
+      files: [],
+      inputs: files,
+      outputs,
+      terminal,
+      proxy,
+      clock,
+      masks,
+      paced: terminal ? undefined : true,
+    },
     { project: project.value, driver: DEFAULT_DRIVER },
     person,
   );

@@ -15,6 +15,8 @@ export interface LaunchOptions {
   replies?: Readonly<Record<string, Reply>>;
   proxy?: boolean;
   clock?: 'frozen' | 'running' | 'real';
+  /** For a saved fixture. */
+  masks?: readonly (string | Mask)[];
   /** False skips the config's `build`. */
   build?: boolean;
   /** For each wait that has none of its own. */
@@ -24,6 +26,15 @@ export interface LaunchOptions {
 type InputFile = { mode?: string } & (
   { text: string } | { base64: string } | { from: string } | { link: string } | { folder: true }
 );
+
+interface Mask {
+  preset?: string;
+  pattern?: string;
+  after?: string;
+  name?: string;
+  numbered?: boolean;
+  anyOrder?: boolean;
+}
 
 export interface WaitOptions {
   timeoutMs?: number;
@@ -66,6 +77,8 @@ export interface Session extends AsyncDisposable {
   waitForRequest(matcher?: Matcher<Request>, options?: WaitOptions): Promise<Request>;
   /** Calls `listener` with each whole line of stdout, from the first. If it throws, the session fails. */
   onLine(listener: (line: string) => void): void;
+  /** The same for each operating system command that the program sends its terminal, such as "0;A title". */
+  onOsc(listener: (content: string) => void): void;
 
   /** The lines in sight. On pipes, both streams as they came. */
   screen(): string;

@@ -38,9 +38,14 @@ export function replayFeed({ stdin, pid }: Live): Feed {
   };
 }
 
-/** The input of a step that has no signal or traffic to pace it by. Undefined for any other. */
-export function wholeInput({ step: { events }, placeholders, traffic }: StepRun): Buffer | undefined {
-  if (traffic || events.some(({ kind }) => kind === 'signal')) return undefined;
+/** The input of a step that is not paced, and has no signal or traffic. Undefined for any other. */
+export function wholeInput({
+  fixture,
+  step: { events },
+  placeholders,
+  traffic,
+}: StepRun): Buffer | undefined {
+  if (fixture.metadata.paced || traffic || events.some(({ kind }) => kind === 'signal')) return undefined;
   return Buffer.concat(
     events.flatMap((event) =>
       event.kind === 'stdin' ? [encodeBytes(placeholders.expand(inputOf(event)))] : [],
@@ -52,6 +57,7 @@ export function wholeInput({ step: { events }, placeholders, traffic }: StepRun)
 export async function playInput(run: StepRun, live: Live, feed: Feed): Promise<number> {
   const { placeholders, timeoutMs, step } = run;
   const { stdinClosed: closed, events } = step;
+  const { paced } = run.fixture.metadata;
   const signals = events.filter(({ kind }) => kind === 'signal').length;
   // Where a signal came while stdin was open, its end must not get there first.
   const closesAfterInput = feed.live ? closed === true : closed !== false || signals === 0;
@@ -63,11 +69,15 @@ export async function playInput(run: StepRun, live: Live, feed: Feed): Promise<n
     if (event.kind === 'stdin') {
       // What was typed at a password prompt is not stored, so from there on a live run needs its person.
       if (feed.live && placeholdersIn(event.data).some((name) => !placeholders.has(name))) break;
-      if (feed.live) await askedFor(live, progressTowards(event, run, live));
+      if (paced) await turnOf(event, run, live, event.timeMs - previousMs);
+      else if (feed.live) await askedFor(live, progressTowards(event, run, live));
       // Otherwise the input may be read before the signal is handled.
       else if (unsent < signals)
         await readyFor(live, progressTowards(event, run, live), Math.min(SLACK_MS, timeoutMs / 4));
       feed.write(encodeBytes(placeholders.expand(inputOf(event))));
+      if (paced) previousMs = event.timeMs;
+      // Otherwise a response that waited for this input would race with it.
+      if (paced && run.traffic) await readyFor(live, () => 'appeared', SLACK_MS);
       run.traffic?.gaveInput(event.index);
       if (event === lastInput && closesAfterInput) feed.end();
     } else if (event.kind === 'signal') {
@@ -112,6 +122,17 @@ function progressTowards(
           streams.map(({ stream, awaited }) => ({ awaited, seen: seenOn(stream) })),
           rules,
         );
+}
+
+/** Where the output has changed and says nothing, the program gets its recorded time and must then be idle. */
+function turnOf(event: FixtureEvent, run: StepRun, live: Live, recordedMs: number): Promise<void> {
+  const progress = progressTowards(event, run, live);
+  const dueMs = performance.now() + recordedMs;
+  const patient = () => {
+    const state = progress();
+    return state === 'unknown' && performance.now() < dueMs ? 'pending' : state;
+  };
+  return readyFor(live, patient, run.timeoutMs / 2);
 }
 
 /** So that in the new recording an answer again follows its question. */

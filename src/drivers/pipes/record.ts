@@ -137,7 +137,7 @@ class Run {
       end: () => {
         if (this.stdinClosed) return;
         this.store(this.passwords.finish());
-        this.eventLog.addEnd();
+        this.eventLog.addEnd(this.stepRun.fixture.metadata.paced);
         this.stdinClosed = true;
         live.stdin.end();
       },

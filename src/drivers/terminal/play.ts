@@ -146,8 +146,15 @@ export class Playback {
       const typed = await this.type(event, paced);
       if (typed) return { kind: 'unasked', event, typed };
     }
+    if (this.run.traffic) await this.awaitArrival();
     this.run.traffic?.gaveInput(event.index);
     return undefined;
+  }
+
+  /** A terminal delivers input a moment later, and a response that waited for that input must not overtake it. */
+  private async awaitArrival(): Promise<void> {
+    let look = await this.look();
+    while (look && !hasArrived(look)) look = await this.look();
   }
 
   /**

@@ -30,6 +30,9 @@ export interface Command {
   /** It runs behind the proxy, whatever the config says. */
   proxy?: boolean;
   clock?: ClockMode;
+  masks?: Metadata['masks'];
+  /** Its input may depend on its output, so a replay keeps their order. */
+  paced?: boolean;
   /** It runs on a terminal. */
   terminal?: Size & { styles?: boolean };
 }
@@ -83,6 +86,8 @@ export function draftFixture(
       outputs: unlessEmpty([...globs, ...ignored.map((name) => `!${literalGlob(name)}`)]),
       terminal: command.terminal,
       proxy: command.proxy,
+      masks: command.masks,
+      paced: command.paced,
       clock_start_unix: nowUnix(),
     };
   }

@@ -13,12 +13,13 @@ const ADDED_LATER: Partial<Record<KnownKind, readonly string[]>> = {
   grpc: ['checked'],
 };
 
-/** Format 1 passed over "clock" in the metadata, whatever its value. A "proxy" that is no flag was the user's own key. */
+/** Format 1 passed over "clock" and "paced" in the metadata, whatever their values. A "proxy" that is no flag was the user's own key. */
 export function withoutLaterMetadata(fixture: unknown): unknown {
   if (!isRecord(fixture) || !isRecord(fixture.metadata) || (fixture.metadata.format ?? 1) !== 1)
     return fixture;
   const metadata = { ...fixture.metadata };
   delete metadata.clock;
+  delete metadata.paced;
   if (typeof metadata.proxy !== 'boolean') delete metadata.proxy;
   return { ...fixture, metadata };
 }

@@ -48,6 +48,31 @@ describe('a session on pipes', () => {
     assert.deepEqual(await replayAll(project), { 'a.session.json': 'changed' });
   });
 
+  it('replays each input, and the end of the input, only after the output that came before it', async () => {
+    const project = TestProject.create({
+      'later.cjs': `
+        process.stdin.on('data', (data) => setTimeout(() => console.log(Math.random(), 'got', String(data)), 50));
+        process.stdin.on('end', () => process.exit());
+        console.log('ready');`,
+    });
+    const masks = [{ pattern: '^\\S+(?= got)' }];
+    await using session = await launch({ args: ['node', 'later.cjs'], cwd: project.root, masks });
+    await session.waitFor('ready');
+    for (const letter of 'ab') {
+      await session.type(letter);
+      await session.waitFor(`got ${letter}`);
+    }
+    await session.closeStdin();
+    await session.exit();
+    await session.save('a.session.json');
+    project.write({ 'unpaced.session.json': project.read('a.session.json') });
+    project.replace('unpaced.session.json', '"paced": true', '"paced": false');
+    assert.deepEqual(await replayAll(project), {
+      'a.session.json': 'passed',
+      'unpaced.session.json': 'changed',
+    });
+  });
+
   it('explains a failed wait and each misuse, and goes on working', async () => {
     await using session = await launch({
       args: sh('echo Continue?; exec cat'),

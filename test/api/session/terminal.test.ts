@@ -6,7 +6,7 @@ import { failureOf, launch, NEVER, replayAll, sh } from './support';
 const KEYS = String.raw`
 const { stdin, stdout } = process;
 const show = (text) => stdout.write('\x1b[2;6H\x1b[K' + text);
-stdout.write('\x1b[?1h\x1b[31mKeys\x1b[0m\nLast:');
+stdout.write('\x1b]0;Title\x07\x1b[?1h\x1b[31mKeys\x1b[0m\nLast:');
 stdin.setRawMode(true).on('data', (key) => (key[0] === 3 ? process.exit() : show(JSON.stringify(String(key)))));
 stdout.on('resize', () => show(stdout.columns + 'x' + stdout.rows));
 process.on('SIGUSR2', () => show('signalled'));
@@ -21,6 +21,7 @@ describe('a session on a terminal', () => {
       terminal: { cols: 40, rows: 5 },
     });
     await session.waitForScreen('Last:');
+    assert.equal(await new Promise((resolve) => session.onOsc(resolve)), '0;Title');
     await session.press('ArrowDown');
     await session.waitForScreen(String.raw`Last:"\u001bOB"`);
     await session.write('\x1b[99~');

@@ -12,6 +12,7 @@ const [ESC, BEL] = ['\x1b', '\x07'];
 const UNFINISHED = new RegExp(
   String.raw`(?:${ESC}(?:\[[0-?]*[ -/]*|[\]PX^_][^${BEL}${ESC}]*|[ -/]*)|\r{1,9})$`,
 );
+const OSC = new RegExp(String.raw`${ESC}\]([^${BEL}${ESC}]*)`, 'g');
 
 /** Tells a script what the program has drawn, without its secrets: the screen, and then the new text on it. */
 export class Viewer {
@@ -57,6 +58,8 @@ export class Viewer {
 
     const whole = UNFINISHED.exec(drawn)?.index ?? drawn.length;
     this.drawn = drawn.slice(whole);
+    for (const [, content = ''] of drawn.slice(0, whole).matchAll(OSC))
+      userLink.notify({ kind: 'osc', content: redactor.hide(content).replace(/[\r\n]/g, '') });
     echo.write(Buffer.from(this.readText(drawn.slice(0, whole))));
     if (echo.held) userLink.notify({ kind: 'held', stream: 'stdout', text: echo.held });
   }
