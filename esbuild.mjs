@@ -88,6 +88,13 @@ await Promise.all([
   }),
   existsSync('src/pi/index.ts') &&
     build({ ...own, entryPoints: { pi: 'src/pi/index.ts' }, plugins: [sharedLibrary] }),
+  // An extension for Pi, which Pi loads from a scratch folder.
+  build({
+    ...own,
+    entryPoints: { 'lib/pi-bridge': 'src/pi/bridge/main.ts' },
+    format: 'esm',
+    external: ['@mariozechner/pi-coding-agent'],
+  }),
   build({ ...own, entryPoints: { 'lib/clock': 'src/os/clock/node-script.ts' } }),
   build({ ...own, entryPoints: { extension: 'src/extension/main.ts' }, plugins: [lightExtension] }),
   build({
