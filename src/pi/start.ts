@@ -1,4 +1,4 @@
-import { launch, type Session } from '../api/index';
+import { launch } from '../api/index';
 import { rpcControls, terminalControls } from './controls';
 import { launchOptionsFor, MODEL_ORIGIN } from './launch-options';
 import { Log } from './log';
@@ -9,6 +9,8 @@ import { Waits } from './waits';
 
 /** Pi takes seconds to load, and far longer on a busy machine. */
 const START_MS = 30_000;
+const INSTALL =
+  'Run "npm install --save-dev @mariozechner/pi-coding-agent" and start the tests with npm, or give its path as "command".';
 
 /** Starts the real Pi with a scripted model, and settles when it is ready for a prompt. */
 export async function startPi(options: PiOptions = {}): Promise<Pi> {
@@ -27,7 +29,8 @@ export async function startPi(options: PiOptions = {}): Promise<Pi> {
   try {
     await untilReady(log, waits, onTerminal, Math.max(START_MS, options.timeoutMs ?? 0));
   } catch (error) {
-    await abandon(session);
+    // The error that led here says more.
+    await session.close().catch(() => undefined);
     throw error;
   }
   const controls = onTerminal ? terminalControls(session) : rpcControls(session);
@@ -45,12 +48,10 @@ async function untilReady(log: Log, waits: Waits, onTerminal: boolean, timeoutMs
     );
 }
 
-async function abandon(session: Session): Promise<void> {
-  // The error that led here says more.
-  await session.close().catch(() => undefined);
-}
-
 function reworded(error: unknown): unknown {
   if (!(error instanceof Error)) return error;
-  return new Error(error.message.replace(/^launch:/, 'startPi:'));
+  const message = error.message
+    .replace(/^launch:/, 'startPi:')
+    .replace(/^(startPi: program ".*?" not found\.).*/s, `$1 ${INSTALL}`);
+  return new Error(message);
 }

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import path from 'node:path';
+import { needsPi } from '../pi/support';
 import { withLibrary } from '../support/built-library';
 import { UNSET } from '../support/cli';
 import { shell, stdout } from '../support/fixtures';
@@ -52,7 +53,8 @@ describe('the code blocks of the manual', () => {
   });
 
   for (const section of page('reference/library.md').split(/^## /m).slice(1)) {
-    it(`run: library.md, ${section.slice(0, section.indexOf('\n'))}`, () => {
+    it(`run: library.md, ${section.slice(0, section.indexOf('\n'))}`, function () {
+      if (section.includes("from 'retake/pi'")) needsPi(this);
       const replays = /\b(replay|testFixtures)\(/.test(section);
       runBlocks(section, replays ? { 'sessions/hello.session.json': shell('echo hi', stdout('hi\n')) } : {});
     });
