@@ -16,7 +16,46 @@ const env = Object.fromEntries(
 const shell = async ({ root }: TestProject, script: string, ...args: string[]) =>
   (await run('sh', ['-ec', script, 'sh', ...args], { cwd: root, env })).stdout;
 
-async function checkInstallFrom(spec: string): Promise<void> {
+/** It prints the verdicts of a replay that follows a session on a terminal. */
+const USE = `import assert from 'node:assert/strict';
+import { createRequire } from 'node:module';
+import * as library from 'retake';
+import * as pi from 'retake/pi';
+
+const require = createRequire(import.meta.url);
+for (const [name, { default: _, ...imported }] of [['retake', library], ['retake/pi', pi]])
+  assert.deepEqual(imported, { ...require(name) });
+for (const file of ['package.json', 'dist/cli.js', 'dist/cli', 'syntaxes/cram.tmLanguage.json'])
+  require.resolve('retake/' + file);
+
+const session = await library.launch({ args: ['sh', 'ask.sh'], terminal: true });
+await session.waitFor('Name:');
+await session.type('Grace\\n');
+await session.exit();
+await session.save('library.session.json');
+await session.close();
+console.log((await library.replay()).results.map(({ verdict }) => verdict).join(' '));
+`;
+
+/** An error is expected where a type that had decayed to `any` would let it through. */
+const TYPED = `import { launch, replay, testFixtures, text, type Report } from 'retake';
+import * as pi from 'retake/pi';
+import { test } from 'node:test';
+
+testFixtures(test, ['sessions']);
+export async function use(): Promise<Report> {
+  await using session = await launch({ args: ['sh'], replies: { model: (request) => text(request.peer) } });
+  // @ts-expect-error
+  session.requests[0]?.nothing;
+  // @ts-expect-error
+  pi.nothing;
+  // @ts-expect-error
+  (await replay()).results[0]?.verdict === 'failed';
+  return replay(['sessions'], { jobs: 1 });
+}
+`;
+
+async function checkInstallFrom(spec: string): Promise<TestProject> {
   const project = TestProject.create({
     'package.json': '{}',
     'ask.sh': 'printf "Name: "; read name; echo "Hello, $name"\n',
@@ -29,21 +68,44 @@ async function checkInstallFrom(spec: string): Promise<void> {
   project.replace('ask.sh', 'Hello', 'Welcome');
   assert.match(await retake('bless'), /2 blessed/);
   assert.match(project.read('screen.session.json'), /"kind": "screen"[^]*"Welcome, Ada\\n"/);
+  assert.equal(await shell(project.write({ 'use.mjs': USE }), 'node use.mjs'), 'passed passed passed\n');
+  return project;
 }
 
 describe('installing', function () {
   this.timeout(600_000);
 
-  it('the command from its npm package gives one that records, replays and blesses', async () => {
+  it('the npm package gives a command that records, replays and blesses, and a library with types', async () => {
     const folder = TestProject.create();
     // Other tests are using dist/, so it is packed as it is.
-    await shell(folder, 'cp -R "$1/package.json" "$1/.npmignore" "$1/dist" .', REPOSITORY);
+    await shell(folder, 'cp -R "$1/package.json" "$1/.npmignore" "$1/dist" "$1/syntaxes" .', REPOSITORY);
     folder.replace('package.json', '"prepare":', '"unused":');
     const archive = (await shell(folder, 'npm pack --silent')).trim();
-    await checkInstallFrom(folder.path(archive));
+    const project = await checkInstallFrom(folder.path(archive));
+
+    const compilerOptions = {
+      strict: true,
+      exactOptionalPropertyTypes: true,
+      module: 'node16',
+      target: 'es2022',
+      lib: ['es2022'],
+      types: ['node'],
+      typeRoots: [path.join(REPOSITORY, 'node_modules', '@types')],
+      skipDefaultLibCheck: true,
+      noEmit: true,
+    };
+    project.write({
+      'typed.mts': TYPED,
+      'typed.cts': TYPED,
+      'tsconfig.json': JSON.stringify({ compilerOptions }),
+    });
+    assert.equal(await shell(project, 'node "$1" || echo failed', require.resolve('typescript/bin/tsc')), '');
   });
 
-  it('the command from a git URL does too', () => checkInstallFrom(`git+${pathToFileURL(REPOSITORY).href}`));
+  it('a git URL does too', async () => {
+    const project = await checkInstallFrom(`git+${pathToFileURL(REPOSITORY).href}`);
+    assert.match(project.read('node_modules/retake/dist/types/api/index.d.ts'), /launch/);
+  });
 
   it('the extension takes one small file, with a PTY for every platform', () => {
     const vsix = readFileSync(path.join(REPOSITORY, 'dist', 'retake.vsix'));
@@ -57,5 +119,6 @@ describe('installing', function () {
       [...wanted, 'media/icon.png'].filter((name) => !vsix.includes(name)),
       [],
     );
+    assert.doesNotMatch(vsix.toString('latin1'), /extension\/dist\/(api\.|pi\.|types\/)/);
   });
 });
