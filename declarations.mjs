@@ -13,9 +13,7 @@ const options = {
   rootDir: 'src',
   outDir: 'dist/types',
 };
-const files = new Set(
-  ['src/api/index.ts', 'src/pi/index.ts'].map((file) => path.resolve(file)).filter(ts.sys.fileExists),
-);
+const files = new Set(['src/api/index.ts', 'src/pi/index.ts'].map((file) => path.resolve(file)));
 const program = ts.createProgram([...files], options);
 
 rmSync(options.outDir, { recursive: true, force: true });

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename } from 'node:path';
 import { build } from 'esbuild';
@@ -86,8 +86,7 @@ await Promise.all([
     entryPoints: { cli: 'src/cli/main.ts', server: 'src/server/main.ts', api: 'src/api/index.ts' },
     plugins: [...own.plugins, withoutDriverRuns],
   }),
-  existsSync('src/pi/index.ts') &&
-    build({ ...own, entryPoints: { pi: 'src/pi/index.ts' }, plugins: [sharedLibrary] }),
+  build({ ...own, entryPoints: { pi: 'src/pi/index.ts' }, plugins: [sharedLibrary] }),
   // An extension for Pi, which Pi loads from a scratch folder.
   build({
     ...own,
@@ -124,7 +123,7 @@ await Promise.all([
 ]);
 
 // To import a bundle itself, Node would first search all of it for its exports, which takes far longer than loading it.
-for (const name of ['api', 'pi'].filter((name) => existsSync(`src/${name}/index.ts`))) {
+for (const name of ['api', 'pi']) {
   const lines = [
     "import { createRequire } from 'node:module';",
     `const library = createRequire(import.meta.url)('./${name}.js');`,

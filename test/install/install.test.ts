@@ -116,9 +116,11 @@ describe('installing', function () {
       ),
     );
     assert.deepEqual(
-      [...wanted, 'media/icon.png'].filter((name) => !vsix.includes(name)),
+      [...wanted, 'media/icon.png', 'dist/extension.js', 'dist/lib/language-client.js'].filter(
+        (name) => !vsix.includes(name),
+      ),
       [],
     );
-    assert.doesNotMatch(vsix.toString('latin1'), /extension\/dist\/(api\.|pi\.|types\/)/);
+    assert.doesNotMatch(vsix.toString('latin1'), /extension\/dist\/(api\.|pi\.|types\/|lib\/pi-)/);
   });
 });
