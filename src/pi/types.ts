@@ -4,7 +4,7 @@ export interface PiOptions extends Omit<LaunchOptions, 'args' | 'proxy'> {
   /** Files or folders, relative to `cwd`. */
   extensions?: readonly (string | URL)[];
   /** `model` answers for the model. Any other key is the origin of a server that an extension calls. */
-  replies?: LaunchOptions['replies'];
+  replies?: Readonly<Record<string, Reply>>;
   /** As "provider/id". It decides the dialect of Pi's requests. */
   model?: string;
   /** Keys of Pi's settings.json. */
