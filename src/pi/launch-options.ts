@@ -24,6 +24,7 @@ const DEFAULT_SETTINGS = {
 const VARYING = [
   /(?<="timestamp":)\d+/,
   /(?<="(?:extension_ui_request","id|sessionId|prompt_cache_key)":")[\da-f-]{36}/,
+  /(?<="sessionFile":")[^"]+/,
   // Pi makes up the id of a Gemini tool call from the time.
   /(?<=\w_)\d{13}(?=_\d+")/,
   /(?<=Current date: )\d{4}-\d\d-\d\d/,

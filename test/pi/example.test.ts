@@ -60,6 +60,7 @@ describe('the example of a Pi extension', () => {
     await pi.command('todo add milk');
     const { requests, statuses } = await pi.run('Add tea');
     assert.deepEqual([requests[0]?.path, statuses[0]?.text], ['/v1/responses', '2 to do']);
+    assert.match(JSON.stringify(await pi.send({ type: 'get_state' })), /"messageCount":4/);
     await pi.save('tea.session.json');
     const saved = project.read('tea.session.json');
     const elsewhere = saved
