@@ -42,7 +42,12 @@ describe('"text" in place of "lines"', () => {
     'gives way to base64 for bytes': [out('"text": "a"'), { stdout: '\udcff' }, out('"base64": "/w=="')],
   };
   for (const [title, [before, run, after]] of Object.entries(cases))
-    it(title, () => assert.deepEqual(bless(fixture(before), run), { kind: 'edited', text: fixture(after) }));
+    it(title, () =>
+      assert.deepEqual(bless(fixture(before), run), {
+        kind: 'edited',
+        source: { path: 'a.session.json', text: fixture(after), bom: false },
+      }),
+    );
 
   checkCases(
     {
