@@ -1,10 +1,11 @@
 import { visible } from '../../base/display';
-import { findUnfitness, findUnwritability } from '../../engine/record/record';
+import { findUnfitness, findUnwritability, isFolder } from '../../engine/record/record';
 import { createFixture } from '../../engine/write';
 import { formatFor } from '../../formats/formats';
 import { stepAt, type Fixture } from '../../model/fixture';
 import { describeEmptiness, isEmptySession } from '../../model/terminal';
-import { isWithin, statOf } from '../../os/disk';
+import { isWithin } from '../../os/disk';
+import { fixtureTest } from '../../project/discover';
 import type { Setting } from '../../project/project';
 import type { Projects } from '../../project/projects';
 import { isTaken, nameFixture } from '../../record/naming';
@@ -17,7 +18,7 @@ export async function saveRun(
   { setting, projects, remarks }: { setting: Setting; projects: Projects; remarks: readonly string[] },
 ): Promise<string> {
   const step = stepAt(run, -1);
-  const file = statOf(target)?.isDirectory() ? nameFixture(target, step.steps[0].args) : target;
+  const file = isFolder(target) ? nameFixture(target, step.steps[0].args) : target;
   const refuse = (why: string) => new Error(visible(`save: ${file} was not written: ${why}`));
   const fault = findPlaceFault(run, file, setting, projects) ?? findUnfitness(run, undefined, setting);
   if (fault !== undefined) throw refuse(fault);
@@ -25,6 +26,7 @@ export async function saveRun(
   if (outcome.kind !== 'written') throw refuse(outcome.reason);
   const warnings = [
     ...remarks,
+    ...(fixtureTest(projects)(file) ? [] : ['a search will not find it. End its name in .session.json.']),
     ...describeEarlyPassword(step, setting.project.config.plainPrompts),
     ...(isEmptySession(step) ? [`the recording is empty: ${describeEmptiness(step)}.`] : []),
   ];

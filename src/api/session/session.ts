@@ -196,6 +196,13 @@ export class LiveSession implements Session {
     return typeof this.#program.end === 'object' ? this.#program.end : undefined;
   }
 
+  #describeHeld(): string | false {
+    const [held] = this.#launched.replies.unanswered;
+    return (
+      held !== undefined && `The reply for "${held.peer}" has not answered yet. If it is held, release it.`
+    );
+  }
+
   #findOnScreen(matcher: Matcher): string[] | undefined {
     const { view } = this.#program;
     const withPrompt = () => view && typeof matcher !== 'function' && findIn(textOfView(view, true), matcher);
@@ -205,7 +212,11 @@ export class LiveSession implements Session {
   async #until<T>(wait: Omit<Wait<T>, 'timeoutMs'>, options?: WaitOptions): Promise<T> {
     const { timeoutMs = this.#launched.timeoutMs } = readWaitOptions(wait.call, options);
     try {
-      return await this.#program.until({ ...wait, timeoutMs });
+      return await this.#program.until({
+        ...wait,
+        timeoutMs,
+        hint: () => this.#describeHeld() || (wait.hint?.() ?? false),
+      });
     } finally {
       if (this.#program.end === undefined) this.#grace.refresh();
     }

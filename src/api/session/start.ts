@@ -101,7 +101,12 @@ export async function startSession(given: LaunchOptions): Promise<Session> {
     args: command,
     timeoutMs,
     gone,
-    save: (run, file) => saveRun(run, path.resolve(cwd, file), { setting, projects, remarks }),
+    save: (run, file) =>
+      saveRun(run, path.resolve(cwd, file) + (/[\\/]$/.test(file) ? path.sep : ''), {
+        setting,
+        projects,
+        remarks,
+      }),
   });
 }
 

@@ -151,7 +151,7 @@ export function findTargetFault(target: string, person: Pick<Person, 'nameOf'>):
     : findUnwritability(path.dirname(target), person);
 }
 
-function isFolder(target: string): boolean {
+export function isFolder(target: string): boolean {
   return isTaken(target)
     ? statOf(target)?.isDirectory() === true
     : target.endsWith(path.sep) || path.extname(target) === '';

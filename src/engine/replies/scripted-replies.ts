@@ -20,6 +20,8 @@ export class ScriptedReplies {
   /** Also those that went to an upstream. */
   readonly requests: Request[] = [];
   readonly proxiedCalls: ProxiedCall[] = [];
+  /** Those whose reply is held back, or still at work. */
+  readonly unanswered = new Set<Request>();
   /** The first reply that threw, ran out or was not valid. It ends the recording. */
   failure: Error | undefined;
   private readonly failing = new AbortController();
@@ -109,10 +111,13 @@ export class ScriptedReplies {
     let answer: unknown;
     try {
       const item = typeof reply === 'function' ? reply : reply[index];
+      this.unanswered.add(asked.request);
       answer = await (typeof item === 'function' ? item(asked.request, index) : item);
     } catch (error) {
       this.fail(id, `threw: ${messageOf(error)}`, error);
       return;
+    } finally {
+      this.unanswered.delete(asked.request);
     }
     try {
       const json = printAnswer(answer);

@@ -46,6 +46,7 @@ describe('a session on pipes', () => {
     assert.deepEqual(await replayAll(project), { 'a.session.json': 'passed' });
     project.replace('greet', 'Hello', 'Hi');
     assert.deepEqual(await replayAll(project), { 'a.session.json': 'changed' });
+    assert.match(await session.save('new/'), /\/new\/[^/]+\.session\.json$/);
   });
 
   it('replays each input, and the end of the input, only after the output that came before it', async () => {

@@ -25,6 +25,7 @@ describe("a session's replies", () => {
     await session.type('first\n');
     assert.equal((await session.waitForRequest()).path, '/first');
     assert.equal(session.stdout, '');
+    assert.match(await failureOf(session.waitFor('one', { timeoutMs: 1 })), /"api" has not answered yet/);
     release(ok('one\n'));
     await session.waitFor('one');
     session.setReply('api', ({ path }) => ok(`at ${String(path)}\n`));
