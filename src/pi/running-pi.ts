@@ -169,6 +169,7 @@ export class RunningPi implements Public.Pi {
       await this.session.exit({ timeoutMs: 1 }).catch(() => Promise.reject(error as Error));
     }
     const exit = await this.session.exit(options);
+    await waits.throwCrash('exit');
     waits.throwErrors('exit');
     return exit;
   }
@@ -180,6 +181,7 @@ export class RunningPi implements Public.Pi {
 
   async close(): Promise<void> {
     await this.session.close();
+    await this.#parts.waits.throwCrash('close');
     this.#parts.waits.throwErrors('close');
   }
 

@@ -16,9 +16,14 @@ export interface Wait<T> {
 }
 
 const EVENTS_SHOWN = 6;
+/** From here on, a status is Pi's answer to a signal. */
+const SIGNAL_STATUS = 128;
 
 /** Waits on the session, which fails them if Pi exits or a reply fails, and words those failures for Pi. */
 export class Waits {
+  /** A wait has failed because Pi had exited. */
+  private toldOfExit = false;
+
   constructor(
     private readonly session: Session,
     private readonly log: Log,
@@ -45,6 +50,15 @@ export class Waits {
     if (this.log.errors.length > 0) throw new Error(`${call}: ${this.takeErrors()}`);
   }
 
+  /** An error in an extension's timer ends Pi, perhaps while nothing waits. To be called once the session has ended. */
+  async throwCrash(call: string): Promise<void> {
+    const { code = 0 } = await this.session.exit().catch(() => ({ code: 0 }));
+    if (code === 0 || code >= SIGNAL_STATUS) return;
+    // The wait fails at once, with Pi's last output.
+    if (call !== 'close' || !this.toldOfExit)
+      await this.until({ call, what: 'a clean exit', find: () => undefined });
+  }
+
   private takeErrors(): string {
     return this.log.errors.splice(0).map(describeError).join('\n');
   }
@@ -53,6 +67,7 @@ export class Waits {
     const [, rest] =
       /^waitForScreen: while waiting for Pi, (.*)/s.exec(error instanceof Error ? error.message : '') ?? [];
     if (rest === undefined) return error;
+    this.toldOfExit ||= rest.startsWith('the program exited');
     const { dialogs, events } = this.log;
     const last = events.map(({ type }) => type).filter((type, index, all) => type !== all[index - 1]);
     // Of the output in RPC mode, only what is not an event is worth reading.

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { readdirSync } from 'node:fs';
 import { failureOf } from '../api/session/support';
 import { TestProject } from '../support/project';
 import { needsPi, startPi, timeoutMs } from './support';
@@ -32,6 +33,20 @@ describe('starting Pi', () => {
       needsPi(this);
       const cwd = TestProject.create({ 'broken.js': `export default (pi) => { ${body} };` }).root;
       assert.match(await failureOf(startPi({ cwd, extensions: ['broken.js'], timeoutMs })), says);
+    });
+  }
+
+  for (const call of ['close', 'save'] as const) {
+    it(`fails ${call}() if an extension's timer has ended Pi while nothing waited`, async function () {
+      needsPi(this);
+      const project = TestProject.create({
+        'late.js': `export default () => process.on('SIGUSR2', () => setTimeout(() => { throw new Error('no luck') }));`,
+      });
+      await using pi = await startPi({ cwd: project.root, extensions: ['late.js'], timeoutMs });
+      await pi.session.signal('SIGUSR2');
+      await pi.session.exit();
+      assert.match(await failureOf(pi[call]('a.session.json')), /Pi exited with code 1.*no luck/s);
+      assert.deepEqual(readdirSync(project.root), ['late.js']);
     });
   }
 });

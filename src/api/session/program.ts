@@ -6,6 +6,7 @@ import { recordedExit } from '../../model/exit';
 import { stepAt, type Fixture } from '../../model/fixture';
 import type { View } from '../../model/terminal';
 import type { Input, Notice } from '../../record/user-link';
+import { causeWithoutSecrets } from '../../secrets/cause';
 import { hideWrapped } from '../../secrets/wrapped';
 import { Lines } from './lines';
 import { Output } from './output';
@@ -140,7 +141,7 @@ export class Program {
 
   /** Undefined while it runs. */
   describeEnd(): string | undefined {
-    if (this.closed) return 'the session was closed';
+    if (this.closed && typeof this.end !== 'object') return 'the session was closed';
     if (typeof this.end !== 'object') return this.end?.replace(/\.$/, '');
     const { code, signal } = recordedExit(stepAt(this.end, -1));
     return signal ? `the program was ended by ${signal}` : `the program exited with code ${code ?? 0}`;
@@ -181,7 +182,10 @@ export class Program {
       callListeners();
     } catch (error) {
       this.fail(
-        new Error(`${call}: a listener threw: ${visible(this.hide(messageOf(error)))}`, { cause: error }),
+        new Error(
+          `${call}: a listener threw: ${visible(this.hide(messageOf(error)))}`,
+          causeWithoutSecrets(error, this.hide),
+        ),
       );
     }
   }

@@ -81,7 +81,9 @@ export class RepliesModule {
     }
   }
 
+  /** An answer that it still owes is dropped, which is no failure of the reply. */
   async close(): Promise<void> {
+    this.waiting.clear();
     await this.thread.terminate();
   }
 

@@ -1,5 +1,6 @@
 import { counted, excerpt, messageOf, visible } from '../../base/display';
 import type { FromPeers, ToPeers, Waiting } from '../../model/replies';
+import { causeWithoutSecrets } from '../../secrets/cause';
 import { printAnswer } from './printed-answer';
 import type { ProxiedCall, Reply, Request } from './reply';
 
@@ -130,10 +131,10 @@ export class ScriptedReplies {
 
   private fail(id: number, what: string, cause?: unknown): void {
     const asked = this.asked.get(id);
-    if (this.failure || !asked || !this.tell) return;
+    if (this.failure || !asked) return;
     const message = `the reply for "${asked.request.peer}" ${what.trimEnd()}\nThe request was:${asked.shown}`;
-    const shown = visible(this.rules?.hide(message) ?? message);
-    const failure = (this.failure = new Error(shown, cause === undefined ? undefined : { cause }));
+    const hide = (text: string) => this.rules?.hide(text) ?? text;
+    const failure = (this.failure = new Error(visible(hide(message)), causeWithoutSecrets(cause, hide)));
     for (const listener of [...this.failureListeners]) listener(failure);
     this.failing.abort();
   }

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { inspect } from 'node:util';
 import { needsProgram } from '../../support/needs';
 import { TestProject } from '../../support/project';
 import { failureOf, launch, NEVER, replayAll, sh } from './support';
@@ -62,6 +63,38 @@ describe("a session's replies", () => {
     await wasAsked;
     assert.match(await failureOf(session.close()), /threw: no such thing/);
     await session.close();
+  });
+
+  it('fail the close if one throws after the program has exited', async () => {
+    let reject: (error: Error) => void = () => undefined;
+    const late = new Promise<never>((_, fail) => (reject = fail));
+    await using session = await launch({
+      args: sh('curl -s "$API"'),
+      cwd: project.root,
+      replies: { api: [late] },
+    });
+    await session.waitForRequest();
+    await session.signal('SIGTERM');
+    await session.exit();
+    reject(new Error('wrong request'));
+    await late.catch(() => undefined);
+    assert.match(await failureOf(session.close()), /threw: wrong request/);
+  });
+
+  it('keep what they threw as the cause, unless it holds a secret', async () => {
+    const key = 'Jd82hsKq91mzPw73nXc0Lb45';
+    for (const expected of ['plain', key]) {
+      const api = [() => Promise.reject(Object.assign(new Error('they differ'), { expected }))];
+      await using session = await launch({
+        args: sh('curl -s "$API"'),
+        cwd: project.root,
+        env: { API_KEY: key },
+        replies: { api },
+      });
+      const printed = inspect(await session.exit().catch((error: unknown) => error));
+      assert.match(printed, /threw: they differ/);
+      assert.equal(printed.includes(expected), expected !== key);
+    }
   });
 
   it('come with a log of the calls through the proxy', async () => {
