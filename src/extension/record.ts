@@ -141,13 +141,11 @@ async function confirmCommands(server: Server, plan: Plan, options = ''): Promis
     const editing = { label: 'Edit the commands first', detail: 'For this run only' };
     const adding = { label: 'Add an option' };
     const rows = commands.flatMap((command) =>
-      command.shown
-        .split('\n')
-        .map((line) => ({
-          label: withoutIcons(line),
-          description: withoutIcons(nameOf(command.path)),
-          command,
-        })),
+      command.shown.split('\n').map((line) => ({
+        label: withoutIcons(line),
+        description: withoutIcons(nameOf(command.path)),
+        command,
+      })),
     );
     const choice = await vscode.window.showQuickPick<vscode.QuickPickItem & { command?: LiveCommand }>(
       [
