@@ -13,7 +13,14 @@ export interface Match {
 export function describeMatcher(call: string, matcher: unknown): string {
   if (typeof matcher === 'string' && matcher !== '') return JSON.stringify(matcher);
   if (types.isRegExp(matcher)) return String(matcher);
-  if (typeof matcher === 'function') return excerpt(String(matcher).replace(/\s+/g, ' '), 80);
+  // It is cut at a space, since a part of a secret would not be known for one.
+  if (typeof matcher === 'function')
+    return excerpt(
+      String(matcher)
+        .replace(/\s+/g, ' ')
+        .replace(/^(?=.{81})(.{0,78}) .*/, '$1 …'),
+      200,
+    );
   throw new Error(`${call}: give it a string that is not empty, a regular expression or a function.`);
 }
 

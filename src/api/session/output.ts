@@ -38,13 +38,13 @@ export class Output {
 
   /** Each stream is read by itself, since their order differs from run to run. */
   take(matcher: Matcher): string[] | undefined {
-    for (const stream of STREAMS) {
-      const flow = this.flows[stream];
-      const unread = this.textOf(stream).slice(flow.read);
-      // Otherwise a function that asks for something to be absent would pass on a silent stderr.
-      const match = stream === 'stdout' || unread !== '' ? findIn(unread, matcher) : undefined;
+    const unread = (stream: Stream) => this.textOf(stream).slice(this.flows[stream].read);
+    // A function that asks for something to be absent must not pass on the stream that is silent.
+    const speaking = STREAMS.filter((stream) => unread(stream) !== '');
+    for (const stream of speaking.length > 0 ? speaking : STREAMS) {
+      const match = findIn(unread(stream), matcher);
       if (!match) continue;
-      flow.read += match.end;
+      this.flows[stream].read += match.end;
       return match.parts;
     }
     return undefined;
