@@ -47,7 +47,7 @@ export async function steps(): Promise<Row[]> {
   const rows: Row[] = [];
   for (const [work, verb, word, says] of [
     ['A cram file of 1,000 steps, and of ten times that', 'run', 'new', /1 passed/],
-    ['… with every step changed and blessed', 'bless', 'old', /Blessed 1/i],
+    ['… with every step changed and blessed', 'bless', 'old', /1 blessed/],
   ] as const) {
     const ms = await race(3, {
       usual: contender(1000, verb, word, says),
