@@ -3,7 +3,7 @@ import { counted, visible } from '../base/display';
 import { applyAmendments, proposeAmendments, type Refusal } from '../engine/amend';
 import { previewAmendments, warningAbout } from '../engine/amend-preview';
 import { withPool, type Pool } from '../engine/pool';
-import { parseJobs } from '../engine/record/options';
+import { collect, parseJobs } from '../engine/record/options';
 import { agrees } from '../engine/record/person';
 import { Questions, type GivenAnswers } from './amend-questions';
 import { EXIT, worstOf } from './exit-status';
@@ -45,10 +45,6 @@ export function addCommand(program: Command): void {
     .action(async (paths: string[], flags: Flags) => {
       process.exitCode = await withPool(flags.jobs, (pool) => amend(paths, flags, pool));
     });
-}
-
-function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
 }
 
 async function amend(paths: string[], flags: Flags, pool: Pool): Promise<number> {

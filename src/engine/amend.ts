@@ -13,7 +13,7 @@ import type { Projects } from '../project/projects';
 import { hasPeers } from '../project/proxy-config';
 import type { FieldChange, JobEnd } from '../worker/protocol';
 import { describeQuestion } from './amend-preview';
-import { builder, type Build } from './builds';
+import { builder } from './builds';
 import { donorsIn } from './donors';
 import type { Pool } from './pool';
 import { findUnfitness } from './record/record';
@@ -60,7 +60,7 @@ export async function proposeAmendments(
   { signal, ask }: { signal: AbortSignal; ask?: Ask },
 ): Promise<{ proposals: Proposal[]; refused: Refusal[] }> {
   const build = builder(pool, { signal });
-  const [builds, donors] = [new Map<Setting, Promise<Build>>(), new Map<Project, Donor[]>()];
+  const donors = new Map<Project, Donor[]>();
   const answers = new Map<string, Answer>();
   const propose = async (candidate: Candidate): Promise<Outcome> => {
     const { fixture, setting, result } = candidate;
@@ -68,9 +68,7 @@ export async function proposeAmendments(
     if (!ask || result.amendsTo) return outcomeOf(candidate, await pool.perform(job, { signal }));
     const { project } = setting;
     const supply = { donors: remember(donors, project, () => donorsIn(project, paths, projects)), answers };
-    const built = setting.driver.can.ownsProgram
-      ? await remember(builds, setting, () => build(setting))
-      : undefined;
+    const built = setting.driver.can.ownsProgram ? await build(setting) : undefined;
     const end =
       built?.ok === false ? built : await pool.perform({ ...job, supply, built: built?.file }, { signal });
     return outcomeOf(candidate, end);

@@ -14,12 +14,13 @@ export type Build =
 /** Two builds in one folder would trample each other, so across runs each waits for the one before. */
 const latestByRoot = new Map<string, Promise<unknown>>();
 
-/** The builds of one run: each project's `build` once, then each driver's own. */
+/** The builds of one run: each project's `build` once, then each driver's own, also once. */
 export function builder(
   pool: Pool,
   listener: JobListener,
   purpose: Purpose = 'replay',
 ): (setting: Setting) => Promise<Build> {
+  const builds = new Map<Setting, Promise<Build>>();
   const projectBuilds = new Map<Project, Promise<JobEnd>>();
   const inTurn = (root: string, job: Job) => {
     const end = Promise.resolve(latestByRoot.get(root)).then(() => pool.perform(job, listener));
@@ -27,7 +28,7 @@ export function builder(
     return end;
   };
 
-  return async (setting) => {
+  const build = async (setting: Setting): Promise<Build> => {
     const { project } = setting;
     if (project.config.build) {
       const end = await remember(projectBuilds, project, () =>
@@ -41,4 +42,5 @@ export function builder(
     const end = await inTurn(project.root, { kind: 'build-driver', setting, purpose });
     return end.ok ? { ok: true, stamp: stamp ?? end.built?.fingerprint, file: end.built?.file } : end;
   };
+  return (setting) => remember(builds, setting, () => build(setting));
 }

@@ -1,14 +1,14 @@
 import { closeSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Parsed, Problem, Source } from '../base/source';
-import { chooseDriver, DRIVERS } from '../drivers/drivers';
-import { describeSystemError, errorCode, readSource, relativePath, statOf, upFrom } from '../os/disk';
+import { DRIVERS } from '../drivers/drivers';
+import { describeSystemError, errorCode, relativePath, statOf, upFrom } from '../os/disk';
 import { CONFIG_NAME } from '../project/config';
 import { discover, fixtureTest, transcriptsAmong } from '../project/discover';
 import { configText } from '../project/init/config-text';
 import { surveyManifests } from '../project/init/survey';
-import { Projects } from '../project/projects';
 import { globsFor, withFixtureGlobs } from './name-transcripts';
+import { projectsIn } from './targets';
 import { fixtureWriter } from './write';
 
 export const CONFIG_EXISTS = `${CONFIG_NAME} already exists. Edit it, or remove it to start again.`;
@@ -32,7 +32,7 @@ export interface Proposal {
 export function proposeConfig(folder: string): Proposal {
   const root = path.resolve(folder);
   const survey = surveyManifests(root);
-  const { fixtures } = discover([root], new Projects(readSource, [root], chooseDriver), false);
+  const { fixtures } = discover([root], projectsIn(root), false);
   const harness = DRIVERS.find(({ init }) => init?.isFound(root, fixtures));
   const recipes = [...survey.recipes.values()];
   const active = harness ? [] : recipes;
@@ -82,7 +82,7 @@ export interface UnnamedTranscripts {
 
 /** The transcripts under the config in `root`, less those that it names or excludes. It only reads. */
 export function findUnnamedTranscripts(root: string): Parsed<UnnamedTranscripts> {
-  const projects = new Projects(readSource, [root], chooseDriver);
+  const projects = projectsIn(root);
   const [project, source] = [projects.projectOf(root), projects.read(path.join(root, CONFIG_NAME))];
   if (!project.ok) return project;
   if (!source.ok) return source;

@@ -1,4 +1,3 @@
-import { remember } from '../base/remember';
 import type { Result } from '../compare/result';
 import type { Setting } from '../project/project';
 import type { Projects } from '../project/projects';
@@ -44,7 +43,6 @@ export class SharedRun {
 
   private start(): NonNullable<SharedRun['shared']> {
     const pool = new Pool(WORKER_SCRIPT);
-    const [build, builds] = [builder(pool, { signal: this.signal }), new Map<Setting, Promise<Build>>()];
-    return { pool, build: (setting) => remember(builds, setting, () => build(setting)) };
+    return { pool, build: builder(pool, { signal: this.signal }) };
   }
 }

@@ -1,17 +1,17 @@
 import path from 'node:path';
 import { messageOf, visible } from '../../base/display';
 import { MAX_TIMEOUT_MS } from '../../base/limits';
-import { chooseDriver, DEFAULT_DRIVER } from '../../drivers/drivers';
+import { DEFAULT_DRIVER } from '../../drivers/drivers';
 import { withPool } from '../../engine/pool';
 import { describeProblem } from '../../engine/record/person';
 import { planStep } from '../../engine/record/record';
 import { Recorder } from '../../engine/record/recorder';
 import { ScriptedReplies } from '../../engine/replies/scripted-replies';
+import { projectsIn } from '../../engine/targets';
 import { firstStep } from '../../model/fixture';
-import { readSource, statOf } from '../../os/disk';
+import { statOf } from '../../os/disk';
 import { secretsOf } from '../../project/placeholders';
 import type { Setting } from '../../project/project';
-import { Projects } from '../../project/projects';
 import type { RecordingMode } from '../../record/user-link';
 import { Redactor } from '../../secrets/redactor';
 import { shareBuild } from './build';
@@ -48,7 +48,7 @@ export async function startSession(given: LaunchOptions): Promise<Session> {
   if (!statOf(cwd)?.isDirectory()) throw refuse(`"${cwd}" is not a folder. Correct "cwd".`);
   const program = new Program();
   const { person, remarks } = program;
-  const projects = new Projects(readSource, [cwd], chooseDriver);
+  const projects = projectsIn(cwd);
   const project = projects.projectOf(cwd);
   if (!project.ok) throw refuse(describeProblem(person, project.problems[0]));
   const planned = await planStep(

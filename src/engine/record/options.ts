@@ -98,7 +98,7 @@ export function parseJobs(value: string): number {
   return Number(value);
 }
 
-function collect(value: string, previous: string[] = []): string[] {
+export function collect(value: string, previous: string[] = []): string[] {
   return [...previous, value];
 }
 

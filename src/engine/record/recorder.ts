@@ -1,4 +1,3 @@
-import { remember } from '../../base/remember';
 import { readFixture } from '../../formats/formats';
 import type { Fixture } from '../../model/fixture';
 import { terminalSize } from '../../model/terminal';
@@ -25,7 +24,6 @@ const ABANDON_KEYS = '\x1d'.repeat(3);
 /** Makes live runs into fixtures that are not yet saved. It builds each project once. */
 export class Recorder {
   private readonly build: (setting: Setting) => Promise<Build>;
-  private readonly builds = new Map<Setting, Promise<Build>>();
   private hideSecrets = (text: string) => text;
 
   constructor(
@@ -54,7 +52,7 @@ export class Recorder {
 
     const placeholders = placeholdersFor(project, undefined, { values: secretsOf(project), live: true });
     this.hideSecrets = (text) => placeholders.redactor.hide(text);
-    const built = await remember(this.builds, setting, () => this.build(setting));
+    const built = await this.build(setting);
     if (!built.ok) return person.signal.aborted ? CANCELLED : placeholders.redactor.hide(built.why);
 
     const job = {
