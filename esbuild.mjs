@@ -12,6 +12,7 @@ const HEAVY = [
   '@bufbuild/protobuf',
   '@bufbuild/protobuf/wkt',
   '@xterm/headless',
+  'pngjs',
 ];
 
 const require = createRequire(import.meta.url);
@@ -72,7 +73,7 @@ const common = {
 
 const own = {
   ...common,
-  external: ['vscode', '@lydell/node-pty'],
+  external: ['vscode', '@lydell/node-pty', 'playwright-core'],
   plugins: [heavyApart],
   // Parsing is a good part of a short run. Names stay, for stack traces.
   minifyWhitespace: true,
@@ -120,6 +121,14 @@ await Promise.all([
     })),
     minify: true,
   }),
+  // Runs in the pages of a flow that is recorded in a window.
+  build({
+    ...common,
+    platform: 'browser',
+    target: 'chrome122',
+    entryPoints: { 'lib/flow-page': 'src/drivers/browser/page/main.ts' },
+    minify: true,
+  }),
 ]);
 
 // To import a bundle itself, Node would first search all of it for its exports, which takes far longer than loading it.
@@ -139,3 +148,9 @@ cpSync('src/os/clock/library.c', 'dist/lib/clock.c');
 // The PTY library loads its binary and its helper scripts by path, so it cannot be bundled.
 for (const name of readdirSync('node_modules/@lydell'))
   cpSync(`node_modules/@lydell/${name}`, `dist/node_modules/@lydell/${name}`, { recursive: true });
+
+// Nor can Playwright, which finds its own files by path. Its types and its tools' pages are not needed.
+cpSync('node_modules/playwright-core', 'dist/node_modules/playwright-core', {
+  recursive: true,
+  filter: (file) => !/playwright-core[\\/](?:types|bin|lib[\\/](?:vite|tools))$/.test(file),
+});

@@ -7,6 +7,8 @@ export const MAX_STREAM_BYTES = 16 * MIB;
 /** Columns or rows. */
 export const MAX_TERMINAL_CELLS = 1000;
 export const MAX_SCROLLBACK_ROWS = 50_000;
+/** The width or height of a flow's screen. */
+export const MAX_SCREEN_PIXELS = 4096;
 
 /** Timers overflow beyond this, and then fire at once. */
 export const MAX_TIMEOUT_MS = 2 ** 31 - 1;

@@ -24,18 +24,30 @@ interface Flags extends RecordFlags, AgainFlags {
   append?: boolean;
 }
 
-const ONLY_NEW = ['file', 'from', 'output', 'env', 'verify', 'terminal', 'append'] as const;
+const ONLY_NEW = [
+  'file',
+  'from',
+  'output',
+  'env',
+  'verify',
+  'terminal',
+  'browser',
+  'desktop',
+  'append',
+] as const;
 const ONLY_AGAIN = { allowFailure: '--allow-failure', jobs: '--jobs' } as const;
 
 const HELP = `
 While it records, Ctrl-C goes to the program and is recorded. Ctrl-\\ abandons the recording.
 With --terminal, the size is this terminal's, or 80x24. Every key goes to the program, and Ctrl-] three times abandons the recording.
+With --browser, closing the window or Ctrl-C saves the recording. \${retake.port} in the URL and the command is a free port.
 With --again, Ctrl-C cancels, and the old fixture stays.
 
 Examples:
   retake record sessions/ -- ./notes add milk
   retake record export.session.json --file notes.txt --output '*.md' -- notes export
   retake record --terminal menu.session.json -- notes pick
+  retake record --browser http://localhost:3000/ add.session.json -- node app.js --port 3000
   retake record tests/story.t -- notes add milk
   retake record tests/story.t --append -- notes list
   retake record --again sessions/add`;
@@ -60,6 +72,8 @@ export function addCommand(program: Command): void {
     const dashes = process.argv.indexOf('--');
     const args = dashes === -1 ? [] : process.argv.slice(dashes + 1);
     const paths = words.slice(0, words.length - args.length);
+    // A flow is named after its server, if no file is given.
+    if (paths.length === 0 && !flags.again && (flags.browser ?? flags.desktop)) paths.push('.');
     const [target] = paths;
     const misplaced = flags.again
       ? ONLY_NEW.filter((flag) => flags[flag]).map((flag) => `--${flag}`)

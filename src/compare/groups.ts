@@ -51,7 +51,8 @@ export function changesOf<H extends Hunk>({ hunks, masks = [] }: Omit<Changed<H>
     const own = hunks.filter((hunk) => originalsOf(hunk, hunks).length === 0);
     return new Map(
       own.map((hunk) => {
-        const steady = namingMasks(masks);
+        // A mask that hid the digest of a picture would make one group of all pictures.
+        const steady = namingMasks(hunk.pictures ? [] : masks);
         return [hunk, changeBetween(hunk.removed.map(steady).join(''), hunk.added.map(steady).join(''))];
       }),
     );

@@ -1,6 +1,6 @@
 import { excerpt } from '../base/display';
 import { exactly } from '../base/lines';
-import { fileChannel, recordedText, screenChannel, STREAMS } from '../model/channels';
+import { fileChannel, pageChannel, recordedText, screenChannel, STREAMS } from '../model/channels';
 import { placeOfExit, recordedExit } from '../model/exit';
 import {
   firstStep,
@@ -22,6 +22,7 @@ import { hasPreset, lineKey } from './masks';
 import { withRecordedValues, type Texts } from './numbered';
 import type { Rules } from './rules';
 import { followRunError } from './run-error';
+import { screenshotHunks } from './screenshots';
 import { findDivergence, findMiscount, type Divergence } from './shape';
 
 /** One replay against its fixture. With no divergence and no hunks, it passed. */
@@ -127,10 +128,12 @@ function textHunks(expected: readonly Texted[], run: readonly Texted[], rules: R
     const own = textsToCompare(expected[step] ?? actual, actual, rules);
     return expected.length > 1 ? own.map((each) => ({ ...each, step })) : own;
   });
-  return withRecordedValues(texts, rules.masks).flatMap(({ channel, before, after, key, step }) => {
+  const ofTexts = withRecordedValues(texts, rules.masks).flatMap(({ channel, before, after, key, step }) => {
     const hunks = findHunks(channel, before, after, key);
     return step === undefined ? hunks : hunks.map((hunk) => ({ ...hunk, step }));
   });
+  // A flow has one step.
+  return ofTexts.concat(screenshotHunks(expected[0]?.output.screenshots, run[0]?.output.screenshots));
 }
 
 /** The new text is spelt as the old where that changes no meaning, so that a hunk holds what a bless must write. */
@@ -153,6 +156,8 @@ export function textsToCompare(expected: Texted, actual: Texted, rules: Rules): 
       after: actual.output.screens?.[index] ?? before,
       key,
     });
+  for (const [index, before] of (expected.output.pages ?? []).entries())
+    texts.push({ channel: pageChannel(index), before, after: actual.output.pages?.[index] ?? before, key });
   const [before, after] = [expected.exit.runError, actual.exit.runError];
   if (before !== undefined && after !== undefined) texts.push({ channel: 'run_error', before, after, key });
 

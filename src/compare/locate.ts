@@ -1,9 +1,15 @@
 import { groupBy } from '../base/group-by';
 import { offsetsOf, splitLines } from '../base/lines';
 import { lastAtOrBefore, placeOf, type Range } from '../base/source';
-import { eventsOfChannel, isScreenChannel, recordedText, type Channel } from '../model/channels';
+import {
+  eventsOfChannel,
+  eventsOfScreenshot,
+  isScreenChannel,
+  recordedText,
+  type Channel,
+} from '../model/channels';
 import { placeOfExit } from '../model/exit';
-import { firstStep, stepAt, type Fixture, type OneStep } from '../model/fixture';
+import { firstStep, placeOfEvent, stepAt, type Fixture, type OneStep } from '../model/fixture';
 import { applyHunks, hunksByStep, type Hunk } from '../model/hunks';
 import { terminalWidths } from '../model/terminal';
 import { hideCredentials } from '../secrets/well-known';
@@ -37,6 +43,11 @@ export function locateHunks(fixture: Fixture, hunks: readonly Hunk[]): LocatedHu
 }
 
 function locateInChannel(fixture: OneStep, channel: Channel, hunks: readonly Hunk[]): LocatedHunk[] {
+  const [screenshot] = eventsOfScreenshot(fixture, channel);
+  if (screenshot) {
+    const { range } = placeOfEvent(fixture, screenshot, 'file');
+    return hunks.map((hunk) => ({ ...hunk, before: [], after: [], range, lineRanges: [] }));
+  }
   const expected = recordedText(fixture, channel);
   const events = eventsOfChannel(fixture, channel);
   const stored = events.flatMap((event) => (event.stored?.text ? event.stored : []));

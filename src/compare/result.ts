@@ -1,6 +1,7 @@
 import { counted } from '../base/display';
 import { errorAt, placeOf, type Place, type Problem, type Range } from '../base/source';
-import { eventsOfChannel, isScreenChannel, piecesIn } from '../model/channels';
+import type { Artifacts } from '../model/artifacts';
+import { eventsOfChannel, piecesIn, viewOf } from '../model/channels';
 import { stepAt, type Fixture } from '../model/fixture';
 import type { Hunk } from '../model/hunks';
 import type { Actual } from '../model/run';
@@ -73,6 +74,8 @@ export interface Result {
   leadingArgs?: string[];
   warnings?: Problem[];
   evidence?: Evidence;
+  /** Of a flow, if they were asked for. */
+  artifacts?: Artifacts;
 }
 
 export function judgedResult(fixture: Fixture, judgement: Judgement): Result {
@@ -133,12 +136,24 @@ export function skippedResult(path: string, reason = 'the run was cancelled'): R
 
 /** Such as "2 lines of stderr and run_error". */
 function describeHunks(hunks: readonly Hunk[]): string {
+  const [pictures, texts] = [hunks.filter((hunk) => hunk.pictures), hunks.filter((hunk) => !hunk.pictures)];
+  return [describePictures(pictures), describeLines(texts)].filter(Boolean).join(' and ');
+}
+
+function describePictures(hunks: readonly Hunk[]): string {
+  const pixels = hunks.reduce((sum, hunk) => sum + (hunk.pictures?.changedPixels ?? NaN), 0);
+  const name = hunks.length > 1 ? counted(hunks.length, 'screenshot') : (hunks[0]?.channel ?? '');
+  return pixels > 0 ? `${counted(pixels, 'pixel')} of ${name}` : name;
+}
+
+function describeLines(hunks: readonly Hunk[]): string {
+  if (hunks.length === 0) return '';
   const lines = hunks.reduce((sum, hunk) => sum + Math.max(hunk.removed.length, hunk.added.length), 0);
   const channels = [...new Set(hunks.map((hunk) => hunk.channel))];
-  const screens = channels.filter(isScreenChannel);
+  const views = channels.flatMap((channel) => viewOf(channel) ?? []);
   const names =
-    screens.length > 1
-      ? [counted(screens.length, 'screen'), ...channels.filter((channel) => !isScreenChannel(channel))]
+    views[0] && views.length > 1
+      ? [counted(views.length, views[0].kind), ...channels.filter((channel) => !viewOf(channel))]
       : channels;
   return `${counted(lines, 'line')} of ${names.join(' and ')}`;
 }

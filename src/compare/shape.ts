@@ -25,6 +25,7 @@ import { hideWrapped } from '../secrets/wrapped';
 import { usersMatches } from './budget';
 import { CRASH_SIGNS } from './crashes';
 import { findFileChange } from './files';
+import { findFlowDivergence } from './flow-shape';
 import { explainReplayError, REPLAY_ERROR } from './harness-errors';
 import { lineKey } from './masks';
 import type { Rules } from './rules';
@@ -59,6 +60,9 @@ export function findDivergence(
     return explainReplayError(fixture, after.slice(replayError).split(SEPARATOR, 1)[0] ?? '');
 
   if (actual.traffic && !actual.traffic.missing) return trafficDivergence(fixture, actual.traffic);
+
+  const ofFlow = findFlowDivergence(fixture, actual, rules);
+  if (ofFlow) return ofFlow;
 
   if (actual.endsShell)
     return { reason: describeShellEnd(actual.exit), place: placeOfExit(fixture), detail: SHELL_END_REMEDY };
@@ -166,10 +170,9 @@ const READINGS = [asSeen, exactly];
 const SEPARATOR = '\n\ud800\n';
 
 function allText(fixture: OneStep, output: Output, exit: Exit): string {
-  const { stdout, stderr, files, screens = [] } = output;
-  return [stdout, stderr, exit.runError ?? '', ...files.values(), ...ownLines(fixture, screens)].join(
-    SEPARATOR,
-  );
+  const { stdout, stderr, files, screens = [], pages = [] } = output;
+  const views = [...ownLines(fixture, screens), ...pages];
+  return [stdout, stderr, exit.runError ?? '', ...files.values(), ...views].join(SEPARATOR);
 }
 
 /** The offset in `after` of a match that `before` has no twin for, or -1. */
@@ -231,11 +234,12 @@ function brokenExpectation(
     const countIn = (text: string) =>
       Math.max(...READINGS.map((read) => usersMatches(read(text), pattern).length));
     // What is printed once stays on many screens, so the one that has most of it counts.
-    const counts = run.map(({ output }, step) =>
-      output.screens
-        ? Math.max(0, ...wholeScreens(stepAt(fixture, step), output.screens).map(countIn))
-        : STREAMS.reduce((sum, stream) => sum + countIn(output[stream]), 0),
-    );
+    const counts = run.map(({ output }, step) => {
+      const views = output.screens ? wholeScreens(stepAt(fixture, step), output.screens) : output.pages;
+      return views
+        ? Math.max(0, ...views.map(countIn))
+        : STREAMS.reduce((sum, stream) => sum + countIn(output[stream]), 0);
+    });
     const count = counts.reduce((sum, each) => sum + each, 0);
     if (count === (rule === 'once' ? 1 : 0)) continue;
     const found = ['is not printed', 'is printed'][count] ?? `is printed ${count} times`;

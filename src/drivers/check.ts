@@ -3,6 +3,7 @@ import { errorAt, isError, unless, warningAt, type Parsed, type Problem, type So
 import { findSlowMasks } from '../compare/masked-ranges';
 import { formatFor, readFixture } from '../formats/formats';
 import { eventsIn, placeInMetadata, placeOfCommand, placeOfEvent, type Fixture } from '../model/fixture';
+import { flowData } from '../model/flow-schema';
 import { kindNameOf } from '../model/inputs';
 import type { Metadata } from '../model/schema';
 import { findClockProblems } from '../project/clock';
@@ -73,9 +74,12 @@ export function findObstacle(fixture: Fixture, setting: Setting): Problem | unde
   const replayed = [...ALWAYS_REPLAYED, ...driverOf(setting, fixture.metadata).eventKinds];
   const event = eventsIn(fixture).find((candidate) => !replayed.includes(kindNameOf(candidate)));
   if (event) {
+    const remedy = Object.hasOwn(flowData, kindNameOf(event))
+      ? 'If this is a flow, put "format": 2 in "metadata".'
+      : 'Correct the kind, or update Retake.';
     return errorAt(
       placeOfEvent(fixture, event),
-      `"${excerpt(kindNameOf(event))}" events cannot be replayed with this runner. Correct the kind, or update Retake.`,
+      `"${excerpt(kindNameOf(event))}" events cannot be replayed with this runner. ${remedy}`,
     );
   }
   if (setting.driver.can.runsProgram)

@@ -1,14 +1,24 @@
 import type { Parsed } from '../base/source';
 import type { Metadata } from '../model/schema';
 import type { DriverChoice, Project, Setting } from '../project/project';
+import { browser } from './browser/driver';
 import { commandHarness } from './command-harness/driver';
+import { desktop } from './desktop/driver';
 import type { Driver } from './driver';
 import { goHarness } from './go-harness/driver';
 import { pipes } from './pipes/driver';
 import { shell } from './shell/driver';
 import { terminal } from './terminal/driver';
 
-export const DRIVERS: readonly Driver[] = [pipes, terminal, shell, commandHarness, goHarness];
+export const DRIVERS: readonly Driver[] = [
+  pipes,
+  terminal,
+  browser,
+  desktop,
+  shell,
+  commandHarness,
+  goHarness,
+];
 
 /** For the fixtures that no driver claims: Retake starts the program itself. */
 export const DEFAULT_DRIVER: DriverChoice = {

@@ -1,4 +1,5 @@
 import { errorAt, type Place, type Problem } from '../base/source';
+import type { Artifacts } from '../model/artifacts';
 import type { OneStep } from '../model/fixture';
 import type { ReplyLink } from '../model/replies';
 import type { Actual, TrafficFault } from '../model/run';
@@ -44,6 +45,12 @@ export interface RunContext extends ProcessContext {
   /** The file that the driver's `build` made. */
   built?: string;
   amending?: Amending;
+  /** Set where `signal` also aborts when the peers give up. This one aborts only when the run is cancelled. */
+  cancelled?: AbortSignal;
+  /** The free port that `${retake.port}` stands for. */
+  port?: number;
+  /** Set if the artifacts of a flow are wanted. */
+  onArtifacts?(artifacts: Artifacts): void;
   /** Told as each step begins. */
   onStep?(index: number, count: number): void;
   foreignLinks?: ForeignLinks;

@@ -21,6 +21,8 @@ export interface RunListener {
   once?: boolean;
   /** A pass comes without its evidence. */
   lean?: boolean;
+  /** The result of a flow comes with its artifacts. */
+  artifacts?: boolean;
   /** In place of builds of this run's own, so that several runs can share them. */
   build?: (setting: Setting) => Promise<Build>;
   /** Called exactly once for each fixture. */
@@ -83,7 +85,15 @@ export async function runFixtures(
       listener.onResult(result);
     };
     const end = await pool.perform(
-      { kind: 'replay', setting, sources, built, once: listener.once, lean: listener.lean },
+      {
+        kind: 'replay',
+        setting,
+        sources,
+        built,
+        once: listener.once,
+        lean: listener.lean,
+        artifacts: listener.artifacts,
+      },
       { signal, onResult, onStep: (step) => listener.onStep?.(step) },
     );
     // Results may have died with the worker, so only a run of each alone tells which fixture is to blame.

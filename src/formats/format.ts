@@ -18,6 +18,8 @@ export interface Format {
   /** Set if its fixtures are transcripts. */
   transcripts?: TranscriptTraits;
 
+  /** Collects the other files that the fixture depends on, if there can be any. */
+  gather(source: Source, disk: Disk): Companions | undefined;
   read(source: Source): Parsed<Fixture>;
   /** What is valid, but probably not meant. `explain` says why a key is ignored, or nothing if that needs no word. */
   warningsOf(fixture: Fixture, explain: (key: string) => string | undefined): Problem[];
@@ -73,9 +75,8 @@ export interface InlineEdits {
 export interface TranscriptTraits {
   /** Why this file is no fixture, whatever its name says. */
   findNoFixture(source: Source): string | undefined;
-  /** Collects what the fixture at `path` depends on. */
-  gather(path: string, disk: Disk): Companions;
-  /** Whether `gather` may take a file of this name. */
+
+  /** Whether the format's `gather` may take a file of this name. */
   isCompanion(path: string): boolean;
   /** It has a wildcard for any number of lines. */
   hasAnyLines: boolean;

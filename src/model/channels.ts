@@ -4,12 +4,16 @@ import { eventsOf, firstStep, storedText, type EventOf, type FixtureEvent, type 
 import { keySequence } from './keys';
 import { contentOf } from './message';
 import type { EventData } from './schema';
+import { screenshotsOf, type Screenshot } from './screenshots';
 import { screensOf } from './terminal';
 
 export type Stream = 'stdout' | 'stderr';
 
-/** One text of a run, compared and blessed as a whole. */
-export type Channel = Stream | 'run_error' | `file ${string}` | `screen ${number}`;
+/** One text or picture of a run, compared and blessed as a whole. */
+export type Channel = Stream | 'run_error' | `file ${string}` | `${ViewKind} ${number}`;
+
+/** The kinds of event that each hold all that is in sight at one moment. */
+type ViewKind = 'screen' | 'page' | 'screenshot';
 
 /** What a run printed and wrote. */
 export interface Output {
@@ -23,12 +27,17 @@ export interface Output {
   modeBits?: number;
   /** Of a terminal session. A replay that was stopped has only those that it came to. */
   screens?: string[];
+  /** Of a browser flow, likewise. */
+  pages?: string[];
+  /** Of a desktop flow, likewise. */
+  screenshots?: Screenshot[];
 }
 
 /** The files that a program left. */
 export type Written = Pick<Output, 'files' | 'shapes' | 'modeBits'>;
 
-export type TextEvent = EventOf<Stream | 'file'> | (EventOf<'screen'> & { data: { base64?: undefined } });
+export type TextEvent =
+  EventOf<Stream | 'file'> | (EventOf<'screen' | 'page'> & { data: { base64?: undefined } });
 
 /** A part of a channel, and the place in the source that stores it. */
 export interface Piece {
@@ -40,7 +49,7 @@ export interface Piece {
 export const STREAMS: readonly Stream[] = ['stdout', 'stderr'];
 
 /** The kinds of event that can hold text. */
-export const TEXT_KINDS: readonly string[] = [...STREAMS, 'file', 'screen'];
+export const TEXT_KINDS: readonly string[] = [...STREAMS, 'file', 'screen', 'page'];
 
 export function fileChannel(path: string): Channel {
   return `file ${path}`;
@@ -51,16 +60,36 @@ export function screenChannel(index: number): Channel {
   return `screen ${index + 1}`;
 }
 
+export function pageChannel(index: number): Channel {
+  return `page ${index + 1}`;
+}
+
+export function screenshotChannel(index: number): Channel {
+  return `screenshot ${index + 1}`;
+}
+
 export function isScreenChannel(channel: Channel): channel is `screen ${number}` {
   return channel.startsWith('screen ');
 }
 
-/** Every channel of a fixture but `run_error`. */
+/** Undefined for a stream, a file or the error. */
+export function viewOf(channel: Channel): { kind: ViewKind; index: number } | undefined {
+  const [, kind, number] = /^(screen|page|screenshot) (\d+)$/.exec(channel) ?? [];
+  return kind === undefined ? undefined : { kind: kind as ViewKind, index: Number(number) - 1 };
+}
+
+/** The event of a screenshot's channel. None for any other. */
+export function eventsOfScreenshot(fixture: OneStep, channel: Channel): EventOf<'screenshot'>[] {
+  return eventsOf(fixture, 'screenshot').filter((_, index) => screenshotChannel(index) === channel);
+}
+
+/** Every channel of text of a fixture but `run_error`. */
 export function channelsOf(fixture: OneStep): Channel[] {
   return [
     ...STREAMS,
     ...textFilesOf(fixture).map(({ data }) => fileChannel(data.path)),
     ...screensOf(fixture).map((_, index) => screenChannel(index)),
+    ...eventsOf(fixture, 'page').map((_, index) => pageChannel(index)),
   ];
 }
 
@@ -69,8 +98,8 @@ export function textFilesOf(fixture: OneStep): EventOf<'file'>[] {
   return eventsOf(fixture, 'file').filter(({ data }) => isRegular(data));
 }
 
-export function textsIn({ stdout, stderr, files, screens = [] }: Output): string[] {
-  return [stdout, stderr, ...files.values(), ...screens];
+export function textsIn({ stdout, stderr, files, screens = [], pages = [] }: Output): string[] {
+  return [stdout, stderr, ...files.values(), ...screens, ...pages];
 }
 
 /** `output` with each of its texts replaced. */
@@ -81,15 +110,15 @@ export function mapOutput(output: Output, map: (channel: Channel, text: string) 
     stderr: map('stderr', output.stderr),
     files: new Map(Array.from(output.files, ([path, text]) => [path, map(fileChannel(path), text)])),
     ...(output.screens && { screens: output.screens.map((text, index) => map(screenChannel(index), text)) }),
+    ...(output.pages && { pages: output.pages.map((text, index) => map(pageChannel(index), text)) }),
   };
 }
 
 export function eventsOfChannel(fixture: OneStep, channel: Channel): TextEvent[] {
   if (channel === 'stdout' || channel === 'stderr') return eventsOf(fixture, channel);
-  if (isScreenChannel(channel)) {
-    const number = Number(channel.slice('screen '.length));
-    return eventsOf(fixture, 'screen').slice(number - 1, number);
-  }
+  const view = viewOf(channel);
+  if (view)
+    return view.kind === 'screenshot' ? [] : eventsOf(fixture, view.kind).slice(view.index, view.index + 1);
   return textFilesOf(fixture).filter((event) => fileChannel(event.data.path) === channel);
 }
 
@@ -126,6 +155,8 @@ export function recordedOutput(fixture: OneStep): Output {
     files: new Map(textFilesOf(fixture).map((event) => [event.data.path, storedText(event)])),
     ...([...shapes.values()].some((shape) => !isRegular(shape) || shape.mode !== undefined) && { shapes }),
     ...(fixture.metadata.terminal && { screens: screensOf(fixture).map(storedText) }),
+    ...(fixture.metadata.browser && { pages: eventsOf(fixture, 'page').map(storedText) }),
+    ...(fixture.metadata.desktop && { screenshots: screenshotsOf(fixture) }),
   };
 }
 

@@ -13,6 +13,8 @@ export interface NewEvent {
 export interface Draft {
   metadata: Metadata;
   steps: readonly [DraftStep, ...DraftStep[]];
+  /** Those of its `screenshot` events, by the names of their files. */
+  pictures?: ReadonlyMap<string, Uint8Array>;
 }
 
 export interface DraftStep extends StepCommand {

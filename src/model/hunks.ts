@@ -2,6 +2,7 @@ import { findGaps } from '../base/align';
 import { groupBy } from '../base/group-by';
 import { splitLines, type LineKey } from '../base/lines';
 import type { Channel } from './channels';
+import type { Region } from './screenshots';
 
 /** A run of changed lines, with no context. Lines keep their newline. */
 export interface Hunk {
@@ -12,6 +13,16 @@ export interface Hunk {
   line: number;
   removed: string[];
   added: string[];
+  /** Of a screenshot, whose two lines only name these. */
+  pictures?: PicturePair;
+}
+
+export interface PicturePair {
+  /** Absent if its file is missing, or is no PNG. */
+  expected?: Uint8Array;
+  actual: Uint8Array;
+  changedPixels?: number;
+  ignore?: readonly Region[];
 }
 
 export function findHunks(channel: Channel, expected: string, actual: string, key: LineKey): Hunk[] {

@@ -4,8 +4,10 @@ import { inputOf, STREAMS, type Output } from './channels';
 import { hasFailed, type Exit } from './exit';
 import { describeFile, kindOf } from './file-shapes';
 import { eventsIn, eventsOf, firstStep, shownStep, stepAt, type Fixture, type OneStep } from './fixture';
+import { describeAction, isFlow } from './flow';
 import { describeKeys } from './keys';
 import { recordedRun, type Actual } from './run';
+import { nameOfPicture } from './screenshots';
 import { awaitedText } from './terminal';
 import { describeTraffic, readableContent, readMessage, trafficOf, type TrafficEvent } from './traffic';
 
@@ -26,11 +28,15 @@ function printStep(fixture: OneStep, output: Output, exit: Exit): string {
     ...(output.screens
       ? screensAndInput(fixture, output.screens)
       : [section('stdin', stdin.join('')), ...STREAMS.map((stream) => section(stream, output[stream]))]),
+    ...(isFlow(fixture) ? viewsAndActions(fixture, output) : []),
     ...files(output),
     ...(output.screens ? [] : eventsOf(fixture, 'signal')).map(({ data }) =>
       heading(`signal ${data.signal}`),
     ),
-    heading(describeExit(exit)) + (exit.runError === undefined ? '' : body(`${exit.runError}\n`)),
+    // Retake ends the program of a flow, unless it has ended by itself.
+    isFlow(fixture) && (exit.code ?? exit.signal) === undefined
+      ? ''
+      : heading(describeExit(exit)) + (exit.runError === undefined ? '' : body(`${exit.runError}\n`)),
     calls(fixture),
   ];
   return sections.filter(Boolean).join('\n');
@@ -61,6 +67,28 @@ function screensAndInput(fixture: OneStep, screens: readonly string[]): string[]
     }
   });
   return [...printed, ...Array.from(rest, screen)];
+}
+
+function viewsAndActions(fixture: OneStep, { pages = [], screenshots = [] }: Output): string[] {
+  const [restOfPages, restOfScreenshots] = [pages.values(), screenshots.values()];
+  return eventsIn(fixture).map((event) => {
+    switch (event.kind) {
+      case 'action':
+        return heading(describeAction(event.data));
+      case 'uncaught':
+        return section('uncaught', `${event.data.message}\n`);
+      case 'page': {
+        const text = restOfPages.next().value;
+        return text === undefined ? '' : heading('page') + body(text);
+      }
+      case 'screenshot': {
+        const screenshot = restOfScreenshots.next().value;
+        return screenshot ? section(`screenshot ${event.data.file}`, nameOfPicture(screenshot.png)) : '';
+      }
+      default:
+        return '';
+    }
+  });
 }
 
 function files(output: Output): string[] {

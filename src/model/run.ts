@@ -15,6 +15,7 @@ export interface Actual {
   traffic?: TrafficFault;
   inputMismatch?: InputMismatch;
   terminal?: TerminalRun;
+  flow?: FlowRun;
   /** The shell of a transcript ended in this step, with `exit`. */
   endsShell?: boolean;
   folders?: PrintedFolders;
@@ -47,6 +48,28 @@ export interface TerminalRun {
   leaves: TerminalState[];
   /** The states that could not be read. */
   unknown: readonly TerminalState[];
+}
+
+/** What the pages and screenshots of a flow do not tell. */
+export interface FlowRun {
+  uncaught: Uncaught[];
+  fault?: FlowFault;
+}
+
+/** An error that the page threw, or with which its server answered. */
+export interface Uncaught {
+  message: string;
+  detail?: string;
+  /** The index of the latest action. */
+  event?: number;
+}
+
+/** Why a flow could not go on as recorded. */
+export interface FlowFault {
+  reason: string;
+  detail?: string;
+  /** The index of the action concerned. */
+  event?: number;
 }
 
 /** Where a program on a terminal and its recorded input parted ways. */

@@ -3,6 +3,7 @@ import * as is from '../base/checks';
 import { trafficData } from '../peers/protocols';
 import { clockMode } from './clock';
 import { leavesFolder } from './file-names';
+import { browser, desktop, flowData } from './flow-schema';
 import { mask } from './mask-schema';
 import { signalName } from './signals';
 import { keys, terminal, terminalData } from './terminal-schema';
@@ -115,6 +116,8 @@ export const metadataEntries = {
   stdin_closed: v.optional(is.flag),
   outputs: v.optional(is.list(innerPath)),
   terminal: v.optional(terminal),
+  browser: v.optional(browser),
+  desktop: v.optional(desktop),
 };
 
 const envelope = is.open({ time_ms: v.optional(is.number), kind: is.name, data: v.optional(v.unknown()) });
@@ -142,6 +145,7 @@ export const eventData = {
   signal: is.open({ signal }),
   run: is.open({ args: is.command, env: v.nullish(environment), stdin_closed: v.optional(is.flag) }),
   ...terminalData,
+  ...flowData,
   ...trafficData,
   exit: is.open({ run_error: v.nullish(is.text), code: v.optional(is.integer), signal: v.optional(signal) }),
 };

@@ -1,3 +1,4 @@
+import { createHash, createPublicKey } from 'node:crypto';
 import { errorCode } from '../os/disk';
 import type { PeerContext } from './line';
 import { authorityCertificate, newParty, serverCertificate, type Party } from './x509';
@@ -20,6 +21,12 @@ function serverParty(): NonNullable<typeof server> {
   if (server) return server;
   const party = newParty('Retake peer');
   return (server = { ...party, key: party.privateKey.export({ type: 'pkcs8', format: 'pem' }).toString() });
+}
+
+/** By which a browser is told to trust those servers, and no others. */
+export function serverKeyDigest(): string {
+  const publicKey = createPublicKey(serverParty().key).export({ type: 'spki', format: 'der' });
+  return createHash('sha256').update(publicKey).digest('base64');
 }
 
 let forLoopback: Certificate | undefined;

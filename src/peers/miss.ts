@@ -36,7 +36,7 @@ export class Misses {
 
   /** A pipe is given all its input at once, which says nothing of when the program reads it. */
   gaveInput(eventIndex: number): void {
-    if (this.fixture.metadata.terminal ?? eventAt(this.fixture, eventIndex)?.kind === 'signal')
+    if (this.fixture.metadata.terminal ?? eventAt(this.fixture, eventIndex)?.kind !== 'stdin')
       this.reached = Math.max(this.reached, eventIndex);
   }
 

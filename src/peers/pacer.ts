@@ -7,7 +7,7 @@ const SLACK_MS = 2000;
 /** For a request that was made at the same time when recorded, and may now wait for this answer. */
 const OVERLAP_MS = 250;
 
-const INPUTS = ['stdin', 'signal', 'resize'];
+const INPUTS = ['stdin', 'signal', 'resize', 'action'];
 
 type Hold =
   | { kind: 'input' }

@@ -20,6 +20,8 @@ export interface PeerSite
   records: boolean;
   /** The run is behind the proxy. */
   proxied: boolean;
+  /** So is the browser of a flow. */
+  hasBrowser: boolean;
   /** Of the run's peers that have started. This one's is added. */
   routes: Route[];
   warnLater: PeerContext['warn'];

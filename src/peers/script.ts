@@ -48,7 +48,7 @@ export class Script {
     project: Project,
     private readonly scriptContext: ScriptContext,
   ) {
-    const calls = callsOf(fixture, peersAndProxy(project.config));
+    const calls = callsOf(fixture, peersAndProxy(project.config, fixture));
     if (!calls.ok) throw new Error(calls.problems[0].message);
     this.calls = calls.value;
     this.misses = scriptContext.onMiss && new Misses(fixture, scriptContext);

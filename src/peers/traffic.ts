@@ -175,7 +175,7 @@ export class Traffic {
     const { site } = this;
     const routes: Route[] = [];
     const proxied = usesProxy(this.fixture, site.project.config);
-    const peers = proxied ? peersAndProxy(site.project.config) : site.project.config.peers;
+    const peers = proxied ? peersAndProxy(site.project.config, this.fixture) : site.project.config.peers;
     const { env, overrideEnv } = site.project.config;
     const givenVariables = [env, overrideEnv, ...this.fixture.steps.map((step) => step.env)].flatMap((each) =>
       Object.keys(each ?? {}),
@@ -188,6 +188,7 @@ export class Traffic {
           ...site,
           routes,
           proxied,
+          hasBrowser: this.fixture.metadata.browser !== undefined,
           givenVariables,
           replayed: () => this.script && this.fixture,
           records: this.mode.kind === 'record',

@@ -5,6 +5,7 @@ import { exchangesOf } from '../model/exchanges';
 import { hasFailed, recordedExit, type Exit } from '../model/exit';
 import { describeFile, shapeOf } from '../model/file-shapes';
 import { firstStep, placeOfCommand, shownStep, stepAt, type Fixture } from '../model/fixture';
+import { describeAction } from '../model/flow';
 import { describeExit } from '../model/run-text';
 import { awaitedText } from '../model/terminal';
 import {
@@ -72,8 +73,14 @@ export function actionsOf(
         const own = commandOf(step.step, secrets);
         return { kind: 'start', label: own, detail: own };
       }
+      case 'action':
+        return { kind: 'input', label: describeAction(event.data) };
+      case 'uncaught':
+        return { kind: 'stderr', label: event.data.message, detail: event.data.message };
       case 'stdout':
       case 'screen':
+      case 'page':
+      case 'screenshot':
       case 'other':
         return undefined;
     }

@@ -67,6 +67,18 @@ export class Placeholders {
     this.constants.set(name, value);
   }
 
+  /** A bare number may be the port by chance, so it counts only after a name of this machine or the word "port". */
+  addPort(name: string, port: number): void {
+    const spelt = new RegExp(
+      String.raw`(?<=(?:127\.0\.0\.1|localhost|\[::1\]|port)(?:\W{1,4}|%3A))${port}(?!\d)`,
+      'gi',
+    );
+    this.add(name, String(port));
+    this.addReversal((text) =>
+      text.includes(String(port)) ? text.replace(spelt, () => `\${${name}}`) : text,
+    );
+  }
+
   addPeer(name: string, values: Readonly<Record<string, string>>): void {
     for (const [part, value] of Object.entries(values)) this.add(`peer.${name}.${part}`, value);
   }
@@ -147,8 +159,11 @@ export function placeholdersIn(value: unknown): string[] {
 
 /** The names of the secrets that a live run of the fixture needs. */
 export function secretsUsedBy(fixture: Fixture, { config }: Project): string[] {
-  const named = placeholdersIn([config, givenIn(fixture), eventsOf(fixture, 'stdin').map(inputOf)]).filter(
-    (name) => name.startsWith('secret.'),
-  );
+  const named = placeholdersIn([
+    config,
+    givenIn(fixture),
+    eventsOf(fixture, 'stdin').map(inputOf),
+    eventsOf(fixture, 'action').map(({ data }) => data),
+  ]).filter((name) => name.startsWith('secret.'));
   return [...new Set([...(config.secrets ?? []), ...named.map((name) => name.slice('secret.'.length))])];
 }

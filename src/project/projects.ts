@@ -25,7 +25,7 @@ export class Projects {
     private readonly chooseDriver: (project: Project, fixture: string) => Parsed<DriverChoice>,
   ) {}
 
-  /** A transcript comes with the files that it depends on. */
+  /** A fixture comes with the files that it depends on. */
   readonly read: ReadSource = (file) => {
     const source = this.readFile(file);
     return source.ok && !source.value.companions ? this.accompany(source.value) : source;
@@ -33,7 +33,7 @@ export class Projects {
 
   accompany(source: Source): Parsed<Source> {
     try {
-      const companions = formatFor(source).transcripts?.gather(source.path, this.disk);
+      const companions = formatFor(source).gather(source, this.disk);
       return { ok: true, value: companions ? { ...source, companions } : source };
     } catch (error) {
       return failure(errorAt(startOf(source.path), messageOf(error)));

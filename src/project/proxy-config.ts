@@ -23,6 +23,8 @@ export const hosts = is.map(
 
 /** Whether the fixture's commands run behind the proxy. */
 export function usesProxy(fixture: Fixture, config: Config): boolean {
+  // A browser has no other way to stay offline.
+  if (fixture.metadata.browser) return true;
   return hasProxiedCalls(fixture) || (fixture.metadata.proxy ?? Boolean(config.proxy));
 }
 
@@ -39,10 +41,14 @@ export function hasPeers(fixture: Fixture, config: Config): boolean {
   return Object.keys(config.peers ?? {}).length > 0 || usesProxy(fixture, config);
 }
 
-/** The proxy's calls are matched as those of one HTTP peer are. */
-export function peersAndProxy(config: Config): Record<string, PeerConfig> {
+/** The proxy's calls are matched as those of one HTTP peer are. A browser makes its calls in no fixed order. */
+export function peersAndProxy(config: Config, { metadata }: Fixture): Record<string, PeerConfig> {
   return {
     ...config.peers,
-    [PROXY]: { protocol: 'http', ...(typeof config.proxy === 'object' && config.proxy) },
+    [PROXY]: {
+      protocol: 'http',
+      ...(metadata.browser && { order: 'any' }),
+      ...(typeof config.proxy === 'object' && config.proxy),
+    },
   };
 }

@@ -34,6 +34,7 @@ export interface Surroundings {
 
 export interface LiveRun {
   kind: 'ran';
+  /** It has neither a code nor a signal if Retake ended the program, as it does that of a flow. */
   exit: Exit;
   stderr: string;
   eventLog: {
@@ -42,6 +43,7 @@ export interface LiveRun {
     printed(placeholders: Placeholders): Printed;
     elapsedMs: number;
     waitedMs: number;
+    pictures?: Draft['pictures'];
   };
   stdinClosed: boolean;
   folders?: () => PrintedFolders;
@@ -97,6 +99,7 @@ export function printLiveRun(
   const draft: Draft = {
     metadata: { ...metadata, timeout_ms, duration: Math.round(elapsedMs * 1e6) },
     steps: [first, ...rest],
+    pictures: steps[0]?.run.eventLog.pictures,
   };
   const from = telling.earlier.length;
   const hunks = () => {
@@ -125,7 +128,9 @@ function draftOf(
   const events: NewEvent[] = [
     ...eventLog.events(around.placeholders),
     ...storedFiles(written).map((data) => ({ time_ms, kind: 'file', data })),
-    { time_ms, kind: 'exit', data: { ...exit, run_error } },
+    ...((exit.code ?? exit.signal) === undefined
+      ? []
+      : [{ time_ms, kind: 'exit', data: { ...exit, run_error } }]),
   ];
   return {
     ...mapStrings({ args, env }, hide),

@@ -55,7 +55,8 @@ export class Passwords {
     return rest;
   }
 
-  private placeholderFor(bytes: Buffer): Buffer {
+  /** What to store of a whole password. */
+  placeholderFor(bytes: Buffer): Buffer {
     const password = decodeBytes(bytes);
     if (password === '') return bytes;
     const listed = this.placeholders.redactor.hide(password);

@@ -130,7 +130,7 @@ function withoutChecks(newRun: Fixture): Fixture {
 function trafficMatch(old: Fixture, newRun: Fixture, setting: Setting): TrafficMatch | undefined {
   // A harness compares traffic by rules of its own.
   return setting.driver.can.runsProgram
-    ? matchTraffic(old, newRun, peersAndProxy(setting.project.config), rulesFor(old, setting).masks)
+    ? matchTraffic(old, newRun, peersAndProxy(setting.project.config, old), rulesFor(old, setting).masks)
     : matchTraffic(old, newRun, {}, []);
 }
 

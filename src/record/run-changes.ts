@@ -2,8 +2,10 @@ import { isDeepStrictEqual } from 'node:util';
 import { excerpt } from '../base/display';
 import { printValue } from '../base/values';
 import { hasSameFiles } from '../compare/files';
+import { findEmptyFlow, findNewUncaught } from '../compare/flow-shape';
 import { compareTexts } from '../compare/judge';
 import { lineHider } from '../compare/locate';
+import { lineKey } from '../compare/masks';
 import type { Rules } from '../compare/rules';
 import { endsAlike, screensLike } from '../compare/screens';
 import { describeExitChange } from '../compare/shape';
@@ -17,8 +19,10 @@ import {
   showsSteps,
   stepAt,
   type Fixture,
+  type FixtureEvent,
   type OneStep,
 } from '../model/fixture';
+import { describeDoing, isFlow } from '../model/flow';
 import { dataOf, eventKey } from '../model/inputs';
 import { recordedRun, recordedStep, type Actual } from '../model/run';
 import { describeEmptiness, isEmptySession, wholeScreens } from '../model/terminal';
@@ -55,6 +59,7 @@ function hasSameShape(old: OneStep, newRun: OneStep, rules: Rules): boolean {
     eventsOf(fixture, 'signal').length,
     eventsOf(fixture, 'resize').map(({ data }) => [data.cols, data.rows]),
     eventsOf(fixture, 'screen').length,
+    isFlow(fixture) && eventsIn(fixture).flatMap((event) => outlineOfFlow(event, rules)),
     eventsIn(fixture).flatMap((event) => (event.kind === 'other' ? eventKey(event) : [])),
   ];
   return (
@@ -65,6 +70,19 @@ function hasSameShape(old: OneStep, newRun: OneStep, rules: Rules): boolean {
     hasSameFiles(old, newRun, rules.masks) &&
     endsAlike(old, newRun, rules)
   );
+}
+
+/** What an event of a flow says besides text, pictures and traffic. */
+function outlineOfFlow(event: FixtureEvent, { masks }: Rules): string[] {
+  if (event.kind === 'page' || event.kind === 'exit') return [event.kind];
+  if (event.kind === 'uncaught') return [lineKey(masks, false)(event.data.message)];
+  return event.kind === 'action' || event.kind === 'screenshot' ? [eventKey(event)] : [];
+}
+
+/** Why a recording shows nothing, if it does. */
+export function findEmptiness(fixture: OneStep): string | undefined {
+  if (isFlow(fixture)) return findEmptyFlow(fixture);
+  return isEmptySession(fixture) ? describeEmptiness(fixture) : undefined;
 }
 
 /** A sign that the live run met a broken system, such as a daemon that is down, and not a changed program. */
@@ -93,16 +111,41 @@ function findLossInStep(old: OneStep, newRun: OneStep, rules: Rules): string | u
       return `it fails differently: ${excerpt(hide(error.added).join('')) || 'part of its error is gone'}`;
     }
   }
-  if (isEmptySession(newRun) && !isEmptySession(old)) return `it is empty: ${describeEmptiness(newRun)}`;
+  const emptiness = findEmptiness(newRun);
+  if (emptiness !== undefined && findEmptiness(old) === undefined) return `it is empty: ${emptiness}`;
+  const thrown = findNewUncaught(
+    old,
+    eventsOf(newRun, 'uncaught').map(({ data }) => data),
+    rules,
+  );
+  if (thrown) return `it has a new uncaught error: ${excerpt(thrown.message)}`;
+  const [had, has] = [effectsOf(old), effectsOf(newRun)];
+  const idle = eventsOf(old, 'action').find((_, index) => had[index] && !has[index]);
+  if (idle) return `the action ${describeDoing(idle.data)} no longer changes anything`;
   const lost = findLostTraffic(old, newRun);
   return lost && `it loses the recorded ${lost}`;
+}
+
+/** For each action of a flow, whether it is recorded to change what is shown. */
+function effectsOf(fixture: OneStep): boolean[] {
+  const effects: boolean[] = [];
+  let acts = false;
+  for (const event of eventsIn(fixture)) {
+    if (event.kind === 'action') {
+      effects.push(event.data.redraws === true);
+      acts = event.data.do !== 'wait';
+    } else if (acts && (event.kind === 'page' || event.kind === 'screenshot'))
+      effects[effects.length - 1] = true;
+  }
+  return effects;
 }
 
 /** Equal for fixtures whose peers would answer with the same bytes, and in the same order with requests and input. */
 export function answersOf(fixture: Fixture): string {
   if (trafficOf(fixture).length === 0) return '';
   const steps = eventsIn(fixture).flatMap((event) => {
-    if (!isTraffic(event)) return ['stdin', 'signal', 'resize'].includes(event.kind) ? [event.kind] : [];
+    if (!isTraffic(event))
+      return ['stdin', 'signal', 'resize', 'action'].includes(event.kind) ? [event.kind] : [];
     return isOutbound(event) ? [event.data.event] : [printValue(dataOf(event))];
   });
   return steps.join('\n');

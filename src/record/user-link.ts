@@ -1,3 +1,4 @@
+import type { Action } from '../model/action-schema';
 import type { Stream } from '../model/channels';
 import type { Size, View } from '../model/terminal';
 
@@ -7,7 +8,9 @@ export type Input =
   | { kind: 'bytes'; bytes: Uint8Array; key?: string }
   | { kind: 'end' }
   | { kind: 'resize'; size: Size }
-  | { kind: 'signal'; signal: string };
+  | { kind: 'signal'; signal: string }
+  /** For a flow that code records. Without `action`, it only asks what is shown. */
+  | { kind: 'action'; action?: Action };
 
 /** What a recording tells that person. Secrets have been taken out of it. */
 export type Notice =
@@ -16,6 +19,8 @@ export type Notice =
   /** An input of this many bytes has left for the program, so more can be sent. */
   | { kind: 'taken'; bytes: number }
   | { kind: 'hide-typing'; hidden: boolean }
+  /** A line of Retake's own, such as the action that it has just stored. */
+  | { kind: 'say'; text: string }
   | { kind: 'AUTO' | 'PROMPT' | 'STALL'; text: string }
   /* The rest are only for code. */
   /** What follows the printed text. It may be the start of a secret, so it is for waits and not for showing. */
@@ -23,6 +28,8 @@ export type Notice =
   | { kind: 'view'; view: View }
   /** An operating system command for the terminal, on one line. */
   | { kind: 'osc'; content: string }
+  /** The answer to an input of the kind `action`. An action that failed is not recorded. */
+  | { kind: 'acted'; page?: string; png?: Uint8Array; failure?: string }
   /** What the watchdog now makes of the program. */
   | { kind: 'doing'; text: string };
 

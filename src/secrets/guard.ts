@@ -137,7 +137,7 @@ function textsOf(fixture: Fixture): Text[] {
 }
 
 function textsOfStep(fixture: OneStep, ofStep: string): Text[] {
-  const { stdout, stderr, files, screens = [] } = recordedOutput(fixture);
+  const { stdout, stderr, files, screens = [], pages = [] } = recordedOutput(fixture);
   const { script, args } = firstStep(fixture);
   const texts: [where: string, text: string][] = [
     ['stdout', stdout],
@@ -146,6 +146,12 @@ function textsOfStep(fixture: OneStep, ofStep: string): Text[] {
       `screen ${index + 1}`,
       stripVTControlCharacters(screen),
     ]),
+    ...pages.map((page, index): [string, string] => [`page ${index + 1}`, page]),
+    ...eventsOf(fixture, 'action').flatMap(({ data: { files: uploads = [] } }) =>
+      uploads.flatMap((file): [string, string][] =>
+        typeof file === 'string' ? [] : [[`the upload "${excerpt(file.name)}"`, contentOfFile(file)]],
+      ),
+    ),
     ['stdin', eventsOf(fixture, 'stdin').map(inputOf).join('')],
     ['run_error', recordedText(fixture, 'run_error')],
     ['the command', script ?? args.join(' ')],

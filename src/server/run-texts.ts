@@ -4,9 +4,10 @@ import { shapesIn, withRecordedNames } from '../compare/file-names';
 import { isSameShape } from '../compare/files';
 import { fitRun } from '../compare/judge';
 import type { Result } from '../compare/result';
+import { withBlessedScreenshots } from '../compare/screenshots';
 import { currentFixture } from '../engine/current';
 import { readFixture } from '../formats/formats';
-import { fileChannel, screenChannel, type Output } from '../model/channels';
+import { fileChannel, pageChannel, screenChannel, type Output } from '../model/channels';
 import { hasFailed, type Exit } from '../model/exit';
 import type { FileShape } from '../model/file-shapes';
 import { applyHunks, hunksByStep, type Hunk } from '../model/hunks';
@@ -68,6 +69,8 @@ function shownOutput(left: Output, right: Output, hunks: readonly Hunk[]): Outpu
     screens: right.screens?.map((_, index) =>
       applyHunks(screenChannel(index), left.screens?.[index] ?? '', hunks),
     ),
+    pages: right.pages?.map((_, index) => applyHunks(pageChannel(index), left.pages?.[index] ?? '', hunks)),
+    screenshots: withBlessedScreenshots(left.screenshots?.slice(0, right.screenshots?.length) ?? [], hunks),
   };
 }
 

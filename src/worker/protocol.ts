@@ -13,7 +13,15 @@ export type Job =
   | { kind: 'build'; project: Project }
   | { kind: 'build-driver'; setting: Setting; purpose: Purpose }
   /** With `once`, text that differs is `changed` without a second replay. Such a result is not to be blessed. With `lean`, a pass comes without its evidence. */
-  | { kind: 'replay'; setting: Setting; sources: Source[]; built?: string; once?: boolean; lean?: boolean }
+  | {
+      kind: 'replay';
+      setting: Setting;
+      sources: Source[];
+      built?: string;
+      once?: boolean;
+      lean?: boolean;
+      artifacts?: boolean;
+    }
   /** With `supply`, it also adds the calls that the fixture lacks. */
   | { kind: 'amend'; setting: Setting; source: Source; supply?: Supply; built?: string }
   /** Serves the fixture's peers until its input ends. `work` stands for the scratch folder. */

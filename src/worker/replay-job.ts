@@ -4,6 +4,7 @@ import { problemResult, skippedResult, type Result } from '../compare/result';
 import { findObstacle, findProblems, loadFixture } from '../drivers/check';
 import { driverOf } from '../drivers/drivers';
 import type { RunContext } from '../drivers/replay';
+import type { Artifacts } from '../model/artifacts';
 import type { Fixture } from '../model/fixture';
 import { secretsOf } from '../project/placeholders';
 import type { Setting } from '../project/project';
@@ -15,7 +16,7 @@ import { confirmChange, resultOf } from './verdict';
 
 /** Reports one result for each source, as soon as it is known, fit to be shown. */
 export async function replayJob(
-  { setting, sources, once, lean }: Extract<Job, { kind: 'replay' }>,
+  { setting, sources, once, lean, artifacts: wantsArtifacts }: Extract<Job, { kind: 'replay' }>,
   context: RunContext,
   { onResult, onStep }: { onResult: (result: Result) => void; onStep?: (step: StepProgress) => void },
 ): Promise<void> {
@@ -33,16 +34,24 @@ export async function replayJob(
     // Prepare and run. Fixtures that share a process share its time.
     const started = performance.now();
     const ofRun: Problem[] = [];
+    let artifacts: Artifacts | undefined;
     const progress = stepReporter(batch[0]?.path ?? '', onStep);
     const replays = await runOnce([...problems.keys()], setting, {
       ...context,
       warn: (each) => ofRun.push(each),
       onStep: progress.note,
+      onArtifacts: wantsArtifacts ? (made) => (artifacts = made) : undefined,
     }).finally(progress.end);
     const durationMs = Math.round((performance.now() - started) / problems.size);
     const finish = (fixture: Fixture, result: Result) => {
       const warnings = [...(problems.get(fixture) ?? []), ...ofRun];
-      report({ ...result, durationMs, warnings, locked: fixture.metadata.locked });
+      report({
+        ...result,
+        durationMs,
+        warnings,
+        locked: fixture.metadata.locked,
+        ...(artifacts && { artifacts }),
+      });
     };
 
     // Compare.

@@ -56,7 +56,10 @@ export async function withNetwork<T>(
   try {
     await traffic.start();
     const signal = AbortSignal.any([context.signal, traffic.signal]);
-    const outcome = await use({ traffic, wrapper }, { ...context, signal, onGroup });
+    const outcome = await use(
+      { traffic, wrapper },
+      { ...context, signal, cancelled: context.signal, onGroup },
+    );
     return traffic.problem ? { kind: 'errored', problem: traffic.problem } : outcome;
   } finally {
     traffic.close();

@@ -5,6 +5,7 @@ import { compilePattern } from '../../base/patterns';
 import type { ValuePath } from '../../base/values';
 import { clockIn } from '../../model/clock';
 import { firstStep, placeInMetadata, placeOfCommand, type Fixture, type OneStep } from '../../model/fixture';
+import { PORT_PLACEHOLDER } from '../../model/flow';
 import { formatOf } from '../../model/schema';
 import { withAdditions, type Additions } from '../../os/additions';
 import { isWithin, statOf } from '../../os/disk';
@@ -60,6 +61,7 @@ export function withPreparedRun<T>(
     const placeholders = placeholdersFor(project, paths.work, secrets, format);
     const instant = instantOf(fixture, project);
     if (instant) placeholders.addConstant(CLOCK_PLACEHOLDER, instant);
+    if (outer.port !== undefined) placeholders.addPort(PORT_PLACEHOLDER, outer.port);
     const site = { project, placeholders, folder: paths.folder, masks: rulesFor(fixture, setting).masks };
     if (format >= 2) nameRunFolders(paths, placeholders.folders);
     return withNetwork(fixture, traffic, site, outer, async (network, context) => {

@@ -4,6 +4,7 @@ import { fitRun, judge } from '../../compare/judge';
 import { locateHunks } from '../../compare/locate';
 import type { Rules } from '../../compare/rules';
 import { followRunError } from '../../compare/run-error';
+import { withBlessedScreenshots } from '../../compare/screenshots';
 import { mapOutput, recordedOutput } from '../../model/channels';
 import { recordedExit } from '../../model/exit';
 import { stepAt, type Fixture, type OneStep } from '../../model/fixture';
@@ -54,6 +55,7 @@ function selectInStep(
 
   const recorded = recordedOutput(fixture);
   const output = mapOutput(recorded, (channel, text) => applyHunks(channel, text, selected));
+  output.screenshots &&= withBlessedScreenshots(output.screenshots, selected);
   const { runError } = recordedExit(fixture);
   if (!actual.reportsRunError || runError === undefined) return { ...actual, output };
 

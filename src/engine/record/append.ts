@@ -2,6 +2,7 @@ import { LOCKED } from '../../compare/advice';
 import { findObstacle, loadFixture, NO_STEPS_IN_HARNESS } from '../../drivers/check';
 import { formatFor } from '../../formats/formats';
 import { eventsOf, stepAt, type Fixture } from '../../model/fixture';
+import { faceOf } from '../../model/flow';
 import { terminalSize } from '../../model/terminal';
 import { fixtureTest } from '../../project/discover';
 import type { Projects } from '../../project/projects';
@@ -41,6 +42,8 @@ export async function appendStep(
   const obstacle = old && findObstacle(old, found.value);
   if (obstacle) return describeProblem(person, obstacle);
   if (old?.metadata.locked) return LOCKED;
+  if (faceOf(request) ?? (old && faceOf(old.metadata)))
+    return 'a flow is one command, and takes no more steps. To add an action, write it into the fixture and record that again.';
   if (request.terminal && old && !old.metadata.terminal)
     return 'its steps run without a terminal, and all steps of a fixture run alike. Record a new fixture.';
 

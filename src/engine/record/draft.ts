@@ -5,6 +5,7 @@ import { mapStrings } from '../../base/values';
 import { findHarnessRefusal } from '../../drivers/check';
 import { driverOf } from '../../drivers/drivers';
 import { formatFor, readEdited, readFixture } from '../../formats/formats';
+import type { Action } from '../../model/action-schema';
 import { nowUnix, type ClockMode } from '../../model/clock';
 import type { Fixture, StepCommand } from '../../model/fixture';
 import { FORMAT, type InputFiles, type Metadata } from '../../model/schema';
@@ -35,6 +36,11 @@ export interface Command {
   paced?: boolean;
   /** It runs on a terminal. */
   terminal?: Size & { styles?: boolean };
+  /** With one of these it is a flow. */
+  browser?: Metadata['browser'];
+  desktop?: Metadata['desktop'];
+  /** Those of a flow that nobody acts in. */
+  actions?: readonly Action[];
 }
 
 /** The fixture in `source`, which may be empty, with the command as a last step that has not run; or why there can be none. */
@@ -50,7 +56,8 @@ export function draftFixture(
   const env = Object.fromEntries(
     Object.entries(command.env).map(([name, value]) => [name, placeholders.restore(value)]),
   );
-  const refusal = findHarnessRefusal({ terminal: command.terminal, proxy: command.proxy }, setting);
+  const { terminal, browser, desktop, proxy, actions = [] } = command;
+  const refusal = findHarnessRefusal({ terminal, browser, desktop, proxy }, setting);
   if (refusal) return refusal.message;
   let metadata: Metadata = {};
   let step: StepCommand;
@@ -84,15 +91,22 @@ export function draftFixture(
       files: unlessEmpty({ ...capture.files, ...inputs }),
       copied: unlessEmpty(capture.copied),
       outputs: unlessEmpty([...globs, ...ignored.map((name) => `!${literalGlob(name)}`)]),
-      terminal: command.terminal,
-      proxy: command.proxy,
+      terminal,
+      browser: browser && { ...browser, url: placeholders.restore(browser.url) },
+      desktop,
+      proxy,
       masks: command.masks,
       paced: command.paced,
       clock_start_unix: nowUnix(),
     };
   }
+  const events = actions.map((action) => ({
+    time_ms: 0,
+    kind: 'action',
+    data: mapStrings(action, (text) => placeholders.restore(text)),
+  }));
   const draft = readEdited(
-    formatFor(source).withSteps(source, { metadata, steps: [{ ...step, events: [] }] }, project.root),
+    formatFor(source).withSteps(source, { metadata, steps: [{ ...step, events }] }, project.root),
   );
   if (typeof draft === 'string') return `the fixture ${draft}.`;
   // A page of prose becomes a transcript with its first command.

@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { MAX_TERMINAL_CELLS } from '../../base/limits';
+import { MAX_SCREEN_PIXELS, MAX_TERMINAL_CELLS } from '../../base/limits';
 import { CLOCK_MODES, type ClockMode } from '../../model/clock';
 import { DEFAULT_SIZE, type Size } from '../../model/terminal';
 import type { NewRecording } from './record';
@@ -13,6 +13,12 @@ export interface RecordFlags {
   env?: string[];
   proxy?: boolean;
   terminal?: boolean;
+  browser?: string;
+  desktop?: boolean;
+  phone?: boolean;
+  /** The file that lists a flow's actions. */
+  actions?: string;
+  /** In characters for a terminal, and in pixels for a flow. */
   size?: Size;
   styles?: boolean;
   allowEmpty?: boolean;
@@ -28,7 +34,16 @@ export interface AgainFlags {
   clock?: ClockMode;
 }
 
-const ONLY_TERMINAL = { size: '--size', styles: '--styles', allowEmpty: '--allow-empty' } as const;
+const FACES = ['terminal', 'browser', 'desktop'] as const;
+
+/** The flags that go only with some of those. */
+const ONLY_WITH: [key: keyof RecordFlags, flag: string, faces: readonly (typeof FACES)[number][]][] = [
+  ['size', '--size', FACES],
+  ['styles', '--styles', ['terminal']],
+  ['allowEmpty', '--allow-empty', FACES],
+  ['phone', '--phone', ['browser']],
+  ['actions', '--actions', ['browser', 'desktop']],
+];
 
 export function addRecordOptions(command: Command): Command {
   return command
@@ -43,9 +58,13 @@ export function addRecordOptions(command: Command): Command {
     .addOption(proxyOption())
     .addOption(clockOption())
     .option('--terminal', 'run it on a terminal, and record keys and screens')
-    .option('--size <COLSxROWS>', 'with --terminal: its size', parseSize)
+    .option('--browser <url>', 'run it as a server, and record actions and pages in a browser')
+    .option('--desktop', 'run it on a display of its own, and record actions and screenshots')
+    .option('--actions <file>', "with --browser or --desktop: do this JSON list's actions, with no window")
+    .option('--phone', "with --browser: a phone's screen, with touch")
+    .option('--size <COLSxROWS>', 'the size of the terminal, or of a flow in pixels', parseSize)
     .option('--styles', 'with --terminal: also compare colours and styles')
-    .option('--allow-empty', 'with --terminal: keep it even if input never moved the screen')
+    .option('--allow-empty', 'keep a terminal session or a flow even if its input changed nothing')
     .option('--verify', 'replay it once afterwards, without asking')
     .option('--unattended', 'answer [Y/n], pauses and pagers, and do not pass on the end of stdin');
 }
@@ -69,8 +88,17 @@ export function addAgainOptions(command: Command): Command {
 
 /** Why the flags do not go together. */
 export function findMisplacedFlag(flags: RecordFlags): string | undefined {
-  const [, stray] = Object.entries(ONLY_TERMINAL).find(([key]) => key in flags && !flags.terminal) ?? [];
-  return stray && `${stray} goes only with --terminal, for a new recording.`;
+  const [face, other] = FACES.filter((each) => flags[each] !== undefined);
+  if (other) return `--${face ?? ''} and --${other} do not go together. Choose one.`;
+  const [, stray, faces = []] =
+    ONLY_WITH.find(([key, , each]) => key in flags && !(face && each.includes(face))) ?? [];
+  if (stray)
+    return `${stray} goes only with ${faces.map((each) => `--${each}`).join(' or ')}, for a new recording.`;
+  if (flags.desktop && flags.actions === undefined)
+    return 'nobody can see the display of --desktop. List what to do in a file, and name that with --actions.';
+  if (flags.terminal && flags.size && Math.max(flags.size.cols, flags.size.rows) > MAX_TERMINAL_CELLS)
+    return `a terminal has at most ${MAX_TERMINAL_CELLS} columns and rows. Give --size in characters, such as 80x24.`;
+  return undefined;
 }
 
 /** Without `--size`, a terminal starts at the size of the one that it is to follow, if there is one. */
@@ -79,7 +107,11 @@ export function requestOf(
   followed?: Size,
 ): Omit<NewRecording, 'target' | 'args' | 'cwd'> {
   const { file: files = [], from, output: outputs = [], unattended = false, allowEmpty, styles } = flags;
+  const pixels = flags.size && { width: flags.size.cols, height: flags.size.rows };
   return {
+    browser: flags.browser === undefined ? undefined : { url: flags.browser, ...pixels, phone: flags.phone },
+    desktop: flags.desktop ? { ...pixels } : undefined,
+    actionsFile: flags.actions,
     env: Object.fromEntries((flags.env ?? []).map((pair) => pair.split(/=(.*)/s, 2) as [string, string])),
     files,
     from,
@@ -109,9 +141,9 @@ function collectVariable(value: string, previous?: string[]): string[] {
 
 function parseSize(value: string): Size {
   const [, cols = 0, rows = 0] = (/^(\d+)x(\d+)$/.exec(value) ?? []).map(Number);
-  if (Math.min(cols, rows) < 2 || Math.max(cols, rows) > MAX_TERMINAL_CELLS)
+  if (Math.min(cols, rows) < 2 || Math.max(cols, rows) > MAX_SCREEN_PIXELS)
     throw new InvalidArgumentError(
-      `Write it as COLSxROWS, such as 80x24, each from 2 to ${MAX_TERMINAL_CELLS}.`,
+      `Write it as COLSxROWS, such as 80x24, each from 2 to ${MAX_TERMINAL_CELLS}. For a flow, give pixels up to ${MAX_SCREEN_PIXELS}.`,
     );
   return { cols, rows };
 }

@@ -12,7 +12,7 @@ export function withProxyOfRenewal(
 ): Fixture | string {
   const { project, driver } = setting;
   if (!driver.can.runsProgram) return findHarnessRefusal({ proxy: asked }, setting)?.message ?? fixture;
-  const isSaid = fixture.metadata.proxy ?? Boolean(project.config.proxy);
+  const isSaid = fixture.metadata.browser ?? fixture.metadata.proxy ?? Boolean(project.config.proxy);
   const needsKey = asked ? !fixture.metadata.proxy : !isSaid && usesProxy(fixture, project.config);
   return needsKey ? withSettings(fixture, { proxy: true }) : fixture;
 }

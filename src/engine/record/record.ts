@@ -4,7 +4,8 @@ import { MAX_FILE_BYTES, mebibytes } from '../../base/limits';
 import { encodeSource, type Source } from '../../base/source';
 import { formatFor } from '../../formats/formats';
 import { firstStep, stepAt, type Fixture } from '../../model/fixture';
-import { describeEmptiness, isEmptySession } from '../../model/terminal';
+import { isFlow } from '../../model/flow';
+import { savedAs, screenshotFolder } from '../../model/screenshots';
 import { describeSystemError, statOf, upFrom } from '../../os/disk';
 import { CONFIG_NAME } from '../../project/config';
 import { fixtureTest } from '../../project/discover';
@@ -15,11 +16,14 @@ import { guardFor } from '../../project/rules';
 import { isTaken, nameFixture } from '../../record/naming';
 import { describeEarlyPassword } from '../../record/passwords';
 import { remarksOn } from '../../record/remarks';
+import { findEmptiness } from '../../record/run-changes';
 import { findLeak } from '../../secrets/guard';
 import { proposeConfig, writeConfig } from '../init';
 import type { Pool } from '../pool';
 import { createFixture, rewriteTo, withOthers } from '../write';
+import { readActions } from './actions-file';
 import { draftFixture, type Command } from './draft';
+import { withFreePort } from './free-port';
 import { askForSecrets, takeVariables } from './given-secrets';
 import { agrees, describeProblem, type Person } from './person';
 import { CANCELLED, Recorder } from './recorder';
@@ -28,9 +32,11 @@ export interface NewRecording extends Command {
   /** The fixture, or a folder to name one in. A new name with no extension is a folder. */
   target: string;
   unattended: boolean;
+  /** The file that lists the `actions` of a flow, from `cwd`. */
+  actionsFile?: string;
   /** The terminal keeps its size, whatever becomes of the person's. */
   fixedSize?: boolean;
-  /** Whether a terminal session that shows nothing is kept. */
+  /** Whether a terminal session or a flow that shows nothing is kept. */
   allowEmpty?: boolean | 'ask';
 }
 
@@ -54,7 +60,15 @@ export async function recordNew(
   if (!found.ok) return describeProblem(person, found.problems[0]);
   const empty = projects.accompany({ path: unnamed, text: '', bom: false });
   if (!empty.ok) return describeProblem(person, empty.problems[0]);
-  const planned = await planStep(empty.value, undefined, request, found.value, person);
+  const actions = readActions(request);
+  if (!actions.ok) return describeProblem(person, actions.problems[0]);
+  const planned = await planStep(
+    empty.value,
+    undefined,
+    { ...request, actions: actions.value },
+    found.value,
+    person,
+  );
   if (typeof planned === 'string') return planned;
   const { draft: drafted, setting } = planned;
 
@@ -65,13 +79,15 @@ export async function recordNew(
 
   for (;;) {
     const file = name(newRun);
-    const { others = [] } = rewriteTo(empty.value, newRun.source);
+    const source = savedAs(newRun.source, file);
+    const { others = [] } = rewriteTo(empty.value, source);
     const outcome = await withOthers(others, undefined, () => createFixture(file, newRun.source.text));
     // Another recording may have taken the name in the same instant.
     if (outcome.kind === 'refused' && inFolder && file !== name(newRun)) continue;
     if (outcome.kind !== 'written') return outcome.reason;
     person.say(`Saved ${person.nameOf(file)}`);
-    for (const other of others) person.say(`Saved ${person.nameOf(other.path)}, which its replays need`);
+    for (const other of new Set(others.map((each) => (isFlow(newRun) ? screenshotFolder(file) : each.path))))
+      person.say(`Saved ${person.nameOf(other)}, which its replays need`);
     if (newRun.transcript && hasProxiedCalls(newRun) && !setting.project.config.proxy)
       person.say(
         `Without that file, a replay calls the real servers. To rule that out, put "proxy": true in ${CONFIG_NAME}.`,
@@ -79,7 +95,7 @@ export async function recordNew(
     for (const warning of describeEarlyPassword(stepAt(newRun, -1), setting.project.config.plainPrompts))
       person.say(`Warning: ${warning}`);
     for (const remark of remarksOn(stepAt(newRun, -1), fixtureTest(projects)(file))) person.say(remark);
-    return { ...newRun, source: { ...newRun.source, path: file } };
+    return { ...newRun, source };
   }
 }
 
@@ -91,7 +107,8 @@ export async function planStep(
   given: Setting,
   person: Person,
 ): Promise<{ draft: Fixture; setting: Setting } | string> {
-  const { command, setting: hiding } = takeVariables(request, given);
+  const { command: typed, setting: hiding } = takeVariables(request, given);
+  const command = withFreePort(typed);
   const taken = [...(hiding.project.givenSecrets?.keys() ?? [])];
   const unlisted = taken.find((name) => !given.project.config.secrets?.includes(name));
   if (unlisted !== undefined && !formatFor(source).inline)
@@ -134,11 +151,11 @@ export async function recordStep(
     old?.steps.length,
   );
   if (typeof newRun === 'string') return newRun;
-  const [fault, step] = [findUnfitness(newRun, old, setting), stepAt(newRun, -1)];
-  if (fault !== undefined || !isEmptySession(step) || request.allowEmpty === true) return fault ?? newRun;
-  const empty = `the recording is empty: ${describeEmptiness(step)}.`;
+  const [fault, emptiness] = [findUnfitness(newRun, old, setting), findEmptiness(stepAt(newRun, -1))];
+  if (fault !== undefined || emptiness === undefined || request.allowEmpty === true) return fault ?? newRun;
+  const empty = `the recording is empty: ${emptiness}.`;
   if (request.allowEmpty !== 'ask') return `${empty} To keep it all the same, pass --allow-empty.`;
-  return (await agrees(person, `The recording is empty: ${describeEmptiness(step)}. Keep it all the same?`))
+  return (await agrees(person, `The recording is empty: ${emptiness}. Keep it all the same?`))
     ? newRun
     : empty;
 }

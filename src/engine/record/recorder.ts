@@ -114,6 +114,7 @@ export class Recorder {
           person.observe?.(notice);
           if (notice.kind === 'started') state.started = true;
           else if (notice.kind === 'printed') person.show(notice.stream, notice.text);
+          else if (notice.kind === 'say') person.say(notice.text);
           else if (notice.kind === 'hide-typing') person.hideTyping(notice.hidden && recordingMode.attended);
           else if (notice.kind === 'AUTO' || notice.kind === 'PROMPT' || notice.kind === 'STALL')
             person.alert(notice, source.path);

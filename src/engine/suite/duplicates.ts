@@ -15,11 +15,12 @@ export function duplicateCheck(): (fixture: Fixture, setting: Setting) => Proble
   return (fixture, setting) => {
     const firsts = remember(firstsBySetting, setting, () => new Map<string, string>());
     const inputs = digest(inputsOf(fixture, setting));
-    const texts = recordedRun(fixture).map(({ output: { stdout, stderr, files, screens } }) => [
+    const texts = recordedRun(fixture).map(({ output: { stdout, stderr, files, screens, pages } }) => [
       stdout,
       stderr,
       [...files],
       screens,
+      pages,
     ]);
     // Any two recordings have other clocks, so the clock counts only where it may explain other text.
     const keys = [digest([inputs, fixture.metadata.clock_start_unix]), digest([inputs, texts])];
@@ -32,7 +33,7 @@ export function duplicateCheck(): (fixture: Fixture, setting: Setting) => Proble
 }
 
 function inputsOf(fixture: Fixture, { project, driver }: Setting): unknown[] {
-  const { files, setup = [], outputs = [], terminal } = fixture.metadata;
+  const { files, setup = [], outputs = [], terminal, browser, desktop } = fixture.metadata;
   const { args, env, stdinClosed: closed } = firstStep(fixture);
   const [program = '', ...rest] = args;
   const name = path.basename(program);
@@ -46,6 +47,8 @@ function inputsOf(fixture: Fixture, { project, driver }: Setting): unknown[] {
     setup,
     outputs,
     terminal,
+    browser,
+    desktop,
     closed,
     eventsIn(fixture).flatMap(inputsIn),
     // A transcript's commands may name files by its own place.
@@ -60,7 +63,8 @@ function inputsOf(fixture: Fixture, { project, driver }: Setting): unknown[] {
 /** Traffic is input too: the same command against other answers is another test. */
 function inputsIn(event: FixtureEvent): string[] {
   if (event.kind === 'stdin') return [event.kind, inputOf(event)];
-  if (['stdout', 'stderr', 'file', 'screen', 'exit'].includes(event.kind)) return [];
+  if (['stdout', 'stderr', 'file', 'screen', 'page', 'screenshot', 'uncaught', 'exit'].includes(event.kind))
+    return [];
   return [eventKey(event)];
 }
 

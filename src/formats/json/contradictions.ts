@@ -11,11 +11,16 @@ import {
   type OneStep,
 } from '../../model/fixture';
 import { terminalData } from '../../model/terminal-schema';
+import { flowContradictions } from './flows';
 import { documentOf } from './nodes';
 import { unknownDataKeys } from './unknown-keys';
 
 export function contradictions(fixture: Fixture): Problem[] {
-  return [...eachStep(fixture).flatMap(contradictionsInStep), ...misplacedEvents(fixture)];
+  const ofFlows = flowContradictions(fixture);
+  return [
+    ...eachStep(fixture).flatMap(contradictionsInStep),
+    ...(ofFlows.length > 0 ? ofFlows : misplacedEvents(fixture)),
+  ];
 }
 
 function contradictionsInStep(fixture: OneStep): Problem[] {

@@ -1,5 +1,6 @@
 import { is as isValid } from 'valibot';
 import { isRecord } from '../../base/checks';
+import { flowData } from '../../model/flow-schema';
 import { eventData, type KnownKind } from '../../model/schema';
 
 /** The keys of an event's data that format 1 passed over. */
@@ -13,13 +14,20 @@ const ADDED_LATER: Partial<Record<KnownKind, readonly string[]>> = {
   grpc: ['checked'],
 };
 
-/** Format 1 passed over "clock" and "paced" in the metadata, whatever their values. A "proxy" that is no flag was the user's own key. */
+/** To format 1 it is a kind like any other that it does not know. */
+export function isLaterKind(kind: string): boolean {
+  return kind === 'run' || Object.hasOwn(flowData, kind);
+}
+
+/** Format 1 passed over "clock", "paced", "browser" and "desktop" in the metadata, whatever their values. A "proxy" that is no flag was the user's own key. */
 export function withoutLaterMetadata(fixture: unknown): unknown {
   if (!isRecord(fixture) || !isRecord(fixture.metadata) || (fixture.metadata.format ?? 1) !== 1)
     return fixture;
   const metadata = { ...fixture.metadata };
   delete metadata.clock;
   delete metadata.paced;
+  delete metadata.browser;
+  delete metadata.desktop;
   if (typeof metadata.proxy !== 'boolean') delete metadata.proxy;
   return { ...fixture, metadata };
 }

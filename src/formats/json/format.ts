@@ -7,9 +7,11 @@ import { commentsIn } from '../../json/layout';
 import { isPlainJson, valueOfNode } from '../../json/parse-value';
 import type { Fixture } from '../../model/fixture';
 import { entryOf } from '../../model/mask-schema';
+import { withPictures } from '../../model/screenshots';
 import type { Format } from '../format';
 import { appendSteps, fillLastStep } from './append';
 import { fixtureWarnings } from './contradictions';
+import { gatherScreenshots, withBlessedPictures } from './flows';
 import { withCopiesOf } from './input-files';
 import { insertEvents } from './insert-events';
 import { documentOf, eventNodes, treeOf } from './nodes';
@@ -25,13 +27,25 @@ import { ignoredKeyWarnings } from './unknown-keys';
 export const json: Format = {
   name: 'JSON',
   claims: () => true,
+  gather: gatherScreenshots,
   read: parseFixture,
   warningsOf: (fixture, explain) => [...ignoredKeyWarnings(fixture, explain), ...fixtureWarnings(fixture)],
   withSteps: (source, draft) =>
     source.text === '' ? { ...source, text: printFixture(draft) } : appendSteps(source, draft),
   printRun: (fixture, { from, draft }) =>
-    from === 0 ? { ...fixture.source, text: printFixture(draft), bom: false } : fillLastStep(fixture, draft),
-  withText: (fixture, hunks) => ({ ...fixture.source, text: takeInHunks(fixture, hunks) }),
+    from === 0
+      ? withPictures(
+          { path: fixture.source.path, text: printFixture(draft), bom: false },
+          draft.pictures ?? [],
+        )
+      : fillLastStep(fixture, draft),
+  withText(fixture, hunks) {
+    const text = takeInHunks(
+      fixture,
+      hunks.filter(({ pictures }) => !pictures),
+    );
+    return withBlessedPictures({ ...fixture.source, text }, fixture, hunks);
+  },
   withSettings,
   findLoss,
   withCall: (fixture, { after, events }) => insertEvents(fixture, after, events),

@@ -29,7 +29,7 @@ export function eventNodes(fixture: Fixture): Node[] {
 }
 
 export function contentKey({ kind, data }: TextEvent): 'lines' | 'text' | 'base64' {
-  if (kind !== 'screen' && data.base64 !== undefined) return 'base64';
+  if (kind !== 'screen' && kind !== 'page' && data.base64 !== undefined) return 'base64';
   return 'text' in data ? 'text' : 'lines';
 }
 

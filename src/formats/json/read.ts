@@ -20,7 +20,7 @@ import { holdsText, TEXT_KINDS, type TextEvent } from '../../model/channels';
 import type { EventOf, Fixture, FixtureEvent, Spans, Step, StoredText } from '../../model/fixture';
 import { eventData, fixtureSchema, FORMAT, formatOf, type KnownKind } from '../../model/schema';
 import { contradictions } from './contradictions';
-import { dataInFormat1, withoutLaterMetadata } from './format-1';
+import { dataInFormat1, isLaterKind, withoutLaterMetadata } from './format-1';
 import { contentKey, parseDocument } from './nodes';
 import { unknownDataKeys } from './unknown-keys';
 
@@ -54,7 +54,7 @@ export function parseFixture(source: Source): Parsed<Fixture> {
         span: spanOf(nodeAt('events', index, 'kind')),
         ...(isData && { exact: valueOfNode(source.text, node), spans: spansOf(node, 1) }),
       };
-      if (!Object.hasOwn(eventData, kind) || (kind === 'run' && formatOf(metadata) < 2))
+      if (!Object.hasOwn(eventData, kind) || (isLaterKind(kind) && formatOf(metadata) < 2))
         return { ...base, kind: 'other', name: kind, data };
       const schema: GenericSchema<Record<string, unknown>, unknown> = eventData[kind as KnownKind];
       const known = formatOf(metadata) < 2 ? dataInFormat1(kind as KnownKind, data ?? {}) : (data ?? {});

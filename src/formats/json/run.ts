@@ -20,6 +20,7 @@ import type { Kept, RunEdit } from '../../model/run-edit';
 import { FORMAT } from '../../model/schema';
 import type { Settings } from '../format';
 import { keepingLayout, printEventLike } from './event-layout';
+import { withPicturesOf } from './flows';
 import { treeOf } from './nodes';
 import { parseFixture } from './read';
 import { createEventList } from './text-edits';
@@ -35,7 +36,7 @@ export function withRun(old: Fixture, newRun: Fixture, revision: RunEdit): Fixtu
     ),
     ...reviseEvents(layout, old, newRun, revision),
   ]);
-  const renewed = parseFixture({ ...old.source, text });
+  const renewed = parseFixture(withPicturesOf({ ...old.source, text }, old, newRun));
   if (!renewed.ok) return `would be invalid (${renewed.problems[0].message})`;
   return haveSameComments(layout.text, text) ? renewed.value : 'would lose a comment';
 }

@@ -85,7 +85,7 @@ function planChannel(layout: Layout, fixture: OneStep, channel: Channel, hunks: 
   for (const [event, own] of groupBy(newPieces, (piece) => piece.event)) {
     if (!event || !touched.has(event)) continue;
     // An empty file is still a file, and a blank screen a screen: their events are shape.
-    if (event.kind !== 'file' && event.kind !== 'screen' && own.every((piece) => piece.newText === ''))
+    if (STREAMS.some((stream) => stream === event.kind) && own.every((piece) => piece.newText === ''))
       plan.emptied.push(event);
     else edits.push(within(event, editEvent(layout, fixture, event, own)));
   }

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { excerpt } from '../../base/display';
 import { inQuotes, needsQuotes } from '../../base/shell-words';
 import type { Draft } from '../../model/draft';
+import { isFlow } from '../../model/flow';
 import { isBelow } from '../../model/file-names';
 
 const PLACEHOLDER = /(\$\{(?:retake|secret|peer)\.[\w.#-]+\})/;
@@ -16,6 +17,7 @@ export function scriptsOf(
   root: string,
   earlier: readonly string[],
 ): string[] | string {
+  if (isFlow({ metadata })) return 'cannot hold a flow. Record that as a .session.json file';
   if (metadata.terminal) return 'cannot hold a terminal session. Record that as a .session.json file';
   if (metadata.outputs)
     return 'cannot hold output files. Add a step that prints them, such as "cat", or record a .session.json file';

@@ -48,11 +48,11 @@ export function transcriptFormat(syntax: Syntax): Format {
           ? 'its lines end in CR alone. Save it with LF.'
           : why;
       },
-      gather(path, disk) {
-        const [companions, traffic] = [syntax.gather(path, disk), disk.file(trafficPathOf(path))];
-        return traffic ? { ...companions, files: [...companions.files, traffic] } : companions;
-      },
       isCompanion: (path) => isTrafficFile(path) || syntax.isCompanion(path),
+    },
+    gather({ path }, disk) {
+      const [companions, traffic] = [syntax.gather(path, disk), disk.file(trafficPathOf(path))];
+      return traffic ? { ...companions, files: [...companions.files, traffic] } : companions;
     },
     read(source) {
       const reading = read(source);

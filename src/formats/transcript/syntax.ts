@@ -1,16 +1,18 @@
 import { splitLines, withoutNewline, type LineKey } from '../../base/lines';
-import type { Companion, Parsed, Problem, Source, Span } from '../../base/source';
+import type { Companion, Companions, Parsed, Problem, Source, Span } from '../../base/source';
 import type { Exit } from '../../model/exit';
 import type { Step } from '../../model/fixture';
 import type { Actual, Fitting } from '../../model/run';
 import type { Transcript } from '../../model/transcript';
-import type { Edited, TranscriptTraits } from '../format';
+import type { Disk, Edited, TranscriptTraits } from '../format';
 import type { Pattern } from './patterns';
 
 /** What one transcript format has to say for itself. `transcriptFormat` makes a format of it. */
 export interface Syntax extends TranscriptTraits {
   name: string;
   claims(path: string): boolean;
+  /** Collects what the fixture at `path` depends on. */
+  gather(path: string, disk: Disk): Companions;
   parse(source: Source): Parsed<Written>;
   /** The text of `source`, which may be empty, with these commands after its last. */
   append(source: Source, scripts: readonly string[]): Edited;

@@ -24,9 +24,9 @@ export function proxyAdditions(
 ): Additions {
   const url = `http://${LOOPBACK}:${port}`;
   placeholders.add('retake.proxy', url);
-  placeholders.add('retake.proxy_port', String(port));
   placeholders.add('retake.proxy_cert', bundle.file);
-  placeholders.addReversal((text) => withPortPlaceholder(text, port));
+  placeholders.addReversal((text) => withoutOwnPort(text, port));
+  placeholders.addPort('retake.proxy_port', port);
 
   // A copy has the same path wherever Retake is installed. `__dirname` is the folder of the worker's bundle.
   const hook = path.join(folder, 'proxy.cjs');
@@ -56,17 +56,9 @@ export function proxyAdditions(
   };
 }
 
-/** A bare number may be the port by chance, so it counts only after the proxy's host or the word "port". */
-function withPortPlaceholder(text: string, port: number): string {
+/** Go's errors also name the port that the system gave to the program's end. */
+function withoutOwnPort(text: string, port: number): string {
   if (!text.includes(String(port))) return text;
   const host = String.raw`127\.0\.0\.1`;
-  return (
-    text
-      // Go's errors also name the port that the system gave to the program's end.
-      .replace(new RegExp(String.raw`(?<=${host}:)\d+(?=->${host}:${port}(?!\d))`, 'g'), '0')
-      .replace(
-        new RegExp(String.raw`(?<=(?:${host}|port)(?:\W{1,4}|%3A))${port}(?!\d)`, 'gi'),
-        () => '${retake.proxy_port}',
-      )
-  );
+  return text.replace(new RegExp(String.raw`(?<=${host}:)\d+(?=->${host}:${port}(?!\d))`, 'g'), '0');
 }

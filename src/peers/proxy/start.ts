@@ -85,9 +85,12 @@ export function startProxy(
     answerer,
     close() {
       web.close();
-      tunnels.warnOfUnused();
-      const fixture = replayed();
-      if (!wasReached && (!fixture || hasProxiedCalls(fixture))) warn(describeIgnored(project.config));
+      // A browser cannot ignore the proxy, and opens connections that it may never need.
+      if (!site.hasBrowser) {
+        tunnels.warnOfUnused();
+        const fixture = replayed();
+        if (!wasReached && (!fixture || hasProxiedCalls(fixture))) warn(describeIgnored(project.config));
+      }
       if (allowed.size > 0)
         warn(`the program called ${[...allowed].sort().join(', ')} live, as "hosts" allows.`);
     },

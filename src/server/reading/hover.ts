@@ -76,6 +76,7 @@ function eventCard(reading: Reading, event: FixtureEvent, path: JSONPath, node: 
     case 'stderr':
     case 'stdin':
     case 'screen':
+    case 'page':
     case 'file': {
       const passages = reading.passagesOf(event);
       return textCard(

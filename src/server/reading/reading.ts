@@ -9,7 +9,7 @@ import { describeKeys } from '../../model/keys';
 import type { Workspace } from '../workspace';
 import { runsOf, type Run } from './runs';
 
-export type EventWithText = EventOf<'stdout' | 'stderr' | 'stdin' | 'file' | 'screen'>;
+export type EventWithText = EventOf<'stdout' | 'stderr' | 'stdin' | 'file' | 'screen' | 'page'>;
 
 /** One JSON string of an event, decoded. */
 export interface DecodedString {
@@ -41,7 +41,7 @@ export class Reading {
 
   passagesOf(event: EventWithText): DecodedString[] {
     const fixture = stepOfEvent(this.fixture, event);
-    if (event.kind === 'screen') {
+    if (event.kind === 'screen' || event.kind === 'page') {
       const content = contentNode(fixture, event);
       const nodes = content.children ?? [content];
       return runsOf(nodes.map((node) => node.value as string)).map((runs, index) => ({

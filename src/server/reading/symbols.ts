@@ -2,6 +2,7 @@ import type { Node } from 'jsonc-parser';
 import { SymbolKind, type DocumentSymbol } from 'vscode-languageserver/node';
 import { describeFile, kindOf, shapeOf } from '../../model/file-shapes';
 import { eventsIn, stepOfEvent, type FixtureEvent } from '../../model/fixture';
+import { describeAction } from '../../model/flow';
 import { awaitedText } from '../../model/terminal';
 import { describeTraffic, descriptionOf, isTraffic } from '../../model/traffic';
 import { textOf } from '../../player/grid';
@@ -54,6 +55,14 @@ function describe(reading: Reading, event: FixtureEvent): [string, SymbolKind] {
       const last = reading.passagesOf(event).findLast(({ runs }) => /\S/.test(textOf(runs)));
       return [last ? `screen: ${label(textOf(last.runs).trim())}` : 'screen', SymbolKind.String];
     }
+    case 'action':
+      return [label(describeAction(event.data)), SymbolKind.Operator];
+    case 'page':
+      return ['page', SymbolKind.String];
+    case 'screenshot':
+      return [`screenshot ${label(event.data.file)}`, SymbolKind.File];
+    case 'uncaught':
+      return [`uncaught ${label(event.data.message)}`, SymbolKind.Event];
     case 'resize':
       return [`resize to ${event.data.cols}×${event.data.rows}`, SymbolKind.Operator];
     case 'wait':

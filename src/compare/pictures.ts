@@ -1,0 +1,92 @@
+import pixelmatch from 'pixelmatch';
+import type * as PngJs from 'pngjs';
+import { remember } from '../base/remember';
+import { unlessThrown } from '../base/unless-thrown';
+import type { PixelSize } from '../model/flow';
+import type { Region } from '../model/screenshots';
+
+/** Four bytes for each pixel: red, green, blue and alpha. */
+export interface Pixels extends PixelSize {
+  data: Buffer;
+}
+
+/** Smoothed edges count too, since a changed digit in small type is little else. */
+const SENSITIVITY = { threshold: 0.05, includeAA: true };
+const PAETH_FILTER = 4;
+const RGB = 2;
+
+const pixelsByPng = new WeakMap<Uint8Array, Pixels | undefined>();
+
+function pngJs(): typeof PngJs {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- Only flows pay for it, and comparing is synchronous.
+  return require('pngjs') as typeof PngJs;
+}
+
+/** Undefined for what is no PNG. */
+export function decodePng(png: Uint8Array): Pixels | undefined {
+  return unlessThrown(() => pngJs().PNG.sync.read(Buffer.from(png)));
+}
+
+/** The same, for a picture that is compared again and again. */
+export function pixelsOf(png: Uint8Array): Pixels | undefined {
+  return remember(pixelsByPng, png, () => decodePng(png));
+}
+
+export function encodePng(pixels: Pixels): Uint8Array {
+  return pngJs().PNG.sync.write(pixels as PngJs.PNG, { filterType: PAETH_FILTER, colorType: RGB });
+}
+
+/** All of them, if the sizes differ. With `marked`, it draws the changed pixels there in red, on a pale copy of `before`. */
+export function countChangedPixels(
+  before: Pixels,
+  after: Pixels,
+  ignore: readonly Region[] = [],
+  marked?: Buffer,
+): number {
+  const { width, height } = after;
+  if (before.width !== width || before.height !== height) return width * height;
+  const ignoreMask = ignore.length > 0 ? maskOf(ignore, after) : undefined;
+  return pixelmatch(before.data, after.data, marked, width, height, { ...SENSITIVITY, ignoreMask });
+}
+
+/** A picture of where two others differ. Undefined if they cannot be laid over each other. */
+export function markChangedPixels(
+  expected: Uint8Array,
+  actual: Uint8Array,
+  ignore?: readonly Region[],
+): Uint8Array | undefined {
+  const [before, after] = [pixelsOf(expected), pixelsOf(actual)];
+  if (!before || before.width !== after?.width || before.height !== after.height) return undefined;
+  const data = Buffer.alloc(after.data.length);
+  countChangedPixels(before, after, ignore, data);
+  return encodePng({ width: after.width, height: after.height, data });
+}
+
+/** The share of the pixels that differ, from 0 to 1. A desktop is black around its windows, and that does not count. */
+export function changedShare(first: Uint8Array, second: Uint8Array): number {
+  const [before, after] = [pixelsOf(first), pixelsOf(second)];
+  if (!before || !after) return 1;
+  return Math.min(1, countChangedPixels(before, after) / Math.max(usedArea(before), usedArea(after), 1));
+}
+
+function usedArea({ width, height, data }: Pixels): number {
+  let [left, right, top, bottom] = [width, -1, height, -1];
+  for (let y = 0; y < height; y++)
+    for (let x = 0; x < width; x++) {
+      if (data.readUIntBE((y * width + x) * 4, 3) === 0) continue;
+      left = Math.min(left, x);
+      right = Math.max(right, x);
+      top = Math.min(top, y);
+      bottom = y;
+    }
+  return right < 0 ? 0 : (right - left + 1) * (bottom - top + 1);
+}
+
+/** One byte for each pixel, which is set within the regions. */
+function maskOf(regions: readonly Region[], size: PixelSize): Uint8Array {
+  const mask = new Uint8Array(size.width * size.height);
+  for (const { x, y, width, height } of regions)
+    for (let row = y; row < Math.min(y + height, size.height); row++)
+      mask.fill(1, row * size.width + x, row * size.width + Math.min(x + width, size.width));
+  return mask;
+}

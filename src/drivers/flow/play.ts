@@ -1,0 +1,153 @@
+import { changedShare } from '../../compare/pictures';
+import {
+  eventsIn,
+  eventsOf,
+  placeOfEvent,
+  storedText,
+  type EventOf,
+  type OneStep,
+} from '../../model/fixture';
+import { describeDoing, type ViewEvent } from '../../model/flow';
+import type { FlowFault } from '../../model/run';
+import { screenshotOf } from '../../model/screenshots';
+import type { Played } from '../prepare/steps';
+import type { StepRun, Stopped } from '../replay';
+import { patienceFor, SETTLE_MS, TARGET_MS } from './patience';
+import { describeOwnEnd, withRunningFlow, type Leeway, type RunningFlow } from './running-flow';
+import type { OpenSurface, View } from './surface';
+
+export function playFlow(run: StepRun, open: OpenSurface): Promise<Played | Stopped> {
+  return withRunningFlow(run, open, async (flow): Promise<Played> => {
+    const playback = new Playback(flow);
+    const found = (await playback.play()) ?? (await finish(flow));
+    const { exit } = flow;
+    const fault: FlowFault | undefined =
+      exit && eventsOf(run.fixture, 'exit').length === 0
+        ? {
+            reason: `now ends by itself: it ${describeOwnEnd(exit)}`,
+            detail: flow.describeLog(),
+            event: found?.event,
+          }
+        : found;
+    await flow.noteResult(fault);
+    const uncaught = flow.uncaught();
+    const seen = () => {
+      const views = playback.views.map((view) => flow.stored(view));
+      const shown = run.fixture.metadata.browser
+        ? { pages: views.flatMap(({ page }) => page ?? []) }
+        : { screenshots: views.map(({ png }, index) => ({ ...playback.leeways[index], png })) };
+      return {
+        exit: exit ?? {},
+        flow: { uncaught: flow.restored(uncaught), fault },
+        printed: { stdout: '', stderr: '', ...shown },
+      };
+    };
+    return { kind: 'played', command: run.command, seen };
+  });
+}
+
+/** What a fixture expects at one of its views, and how that may differ. */
+export function expectationOf(
+  fixture: OneStep,
+  event: ViewEvent,
+): { expected: Partial<View>; leeway: Leeway } {
+  if (event.kind === 'page') return { expected: { page: storedText(event) }, leeway: {} };
+  const { png, ...leeway } = screenshotOf(fixture, event);
+  return { expected: { png }, leeway };
+}
+
+/** The last action may have started something that fails, or that was recorded. */
+async function finish(flow: RunningFlow): Promise<FlowFault | undefined> {
+  const { run, waiter, surface } = flow;
+  await waiter.holds(TARGET_MS, () => run.traffic?.isConsumedBefore(Infinity) ?? true);
+  const [exit] = eventsOf(run.fixture, 'exit');
+  if (exit) {
+    const hasEnded = await waiter.holds(patienceFor(run, exit), () => flow.exit !== undefined);
+    return hasEnded ? undefined : { reason: 'no longer ends by itself' };
+  }
+  const last = eventsIn(run.fixture).findLast(({ kind }) => ['action', 'page', 'screenshot'].includes(kind));
+  if (last?.kind === 'action') await flow.watch(SETTLE_MS);
+  else await waiter.holds(0, () => !surface.isBusy());
+  return undefined;
+}
+
+class Playback {
+  readonly views: View[] = [];
+  readonly leeways: Leeway[] = [];
+  /** The latest view of the fixture, and whether no action has followed it. */
+  private previous: { expected: Partial<View>; seen: View; isCurrent: boolean } | undefined;
+  /** An action whose effect is yet to be seen, and what was shown before it. */
+  private acted: { event: EventOf<'action'>; before: View } | undefined;
+
+  constructor(private readonly flow: RunningFlow) {}
+
+  /** It stops at the first thing that cannot be as it was recorded. */
+  async play(): Promise<FlowFault | undefined> {
+    const { flow } = this;
+    const { fixture } = flow.run;
+    const events = eventsIn(fixture).filter(
+      (event) => event.kind === 'action' || event.kind === 'page' || event.kind === 'screenshot',
+    );
+    for (const [index, event] of events.entries()) {
+      flow.place = placeOfEvent(fixture, event);
+      const isChecked = (events[index + 1]?.kind ?? 'action') !== 'action';
+      const fault = await (event.kind === 'action' ? this.act(event, isChecked) : this.see(event));
+      if (fault) return fault;
+      if (flow.exit && eventsOf(fixture, 'exit').length === 0) break;
+    }
+    return undefined;
+  }
+
+  /** With `isChecked`, a view follows it. */
+  private async act(event: EventOf<'action'>, isChecked: boolean): Promise<FlowFault | undefined> {
+    const { flow, previous } = this;
+    const { run, surface, waiter } = flow;
+    await waiter.holds(TARGET_MS, () => run.traffic?.isConsumedBefore(event.index) ?? true);
+    await flow.noteResult();
+    const picture = event.data.redraws ? await surface.picture() : undefined;
+    this.acted =
+      isChecked && event.data.do !== 'wait'
+        ? { event, before: previous?.isCurrent ? previous.seen : await surface.look() }
+        : undefined;
+    if (previous) previous.isCurrent = false;
+
+    const outcome = await flow.perform(event.data, patienceFor(run, event), event.index);
+    if (outcome.kind === 'failed')
+      return { reason: outcome.reason, detail: outcome.detail, event: event.index };
+    const hasRedrawn = async (before: Uint8Array) =>
+      changedShare(before, (await surface.picture()) ?? before) > 0;
+    return !picture || (await waiter.holds(TARGET_MS, () => hasRedrawn(picture)))
+      ? undefined
+      : noEffect(event);
+  }
+
+  private async see(event: ViewEvent): Promise<FlowFault | undefined> {
+    const { flow, acted, previous } = this;
+    const { expected, leeway } = expectationOf(flow.run.fixture, event);
+    const holds = (view: View) => flow.isSame(expected, view, leeway);
+    const { view } = await flow.watch(patienceFor(flow.run, event), holds, leeway);
+    this.views.push(view);
+    this.leeways.push(leeway);
+    [this.previous, this.acted] = [{ expected, seen: view, isCurrent: true }, undefined];
+    // A view that was left empty is for a bless to fill in, and one that repeats the last says that nothing changes.
+    const expectsChange =
+      Boolean(expected.page ?? expected.png) &&
+      !(
+        previous &&
+        previous.expected.page === expected.page &&
+        isSamePng(previous.expected.png, expected.png)
+      );
+    const isIdle =
+      acted && expectsChange && !holds(view) && flow.isSame(flow.stored(acted.before), view, leeway);
+    return isIdle ? noEffect(acted.event) : undefined;
+  }
+}
+
+function isSamePng(first: Uint8Array | undefined, second: Uint8Array | undefined): boolean {
+  return first && second ? Buffer.compare(first, second) === 0 : first === second;
+}
+
+/** To bless the view that follows would make a dead button part of the fixture. */
+function noEffect({ data, index }: EventOf<'action'>): FlowFault {
+  return { reason: `the action ${describeDoing(data)} no longer changes anything`, event: index };
+}
