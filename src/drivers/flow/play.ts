@@ -59,7 +59,7 @@ export function expectationOf(
 /** The last action may have started something that fails, or that was recorded. */
 async function finish(flow: RunningFlow): Promise<FlowFault | undefined> {
   const { run, waiter, surface } = flow;
-  await waiter.holds(TARGET_MS, () => run.traffic?.isConsumedBefore(Infinity) ?? true);
+  await waiter.holds(TARGET_MS, () => run.traffic?.isConsumedBefore(eventsIn(run.fixture).length) ?? true);
   const [exit] = eventsOf(run.fixture, 'exit');
   if (exit) {
     const hasEnded = await waiter.holds(patienceFor(run, exit), () => flow.exit !== undefined);
