@@ -97,9 +97,13 @@ function convert(definition: GenericSchema): JsonSchema {
         : undefined;
     },
   });
+  const { $defs = {} } = schema;
   delete schema.$schema;
   delete schema.$defs;
-  return schema;
+  // Each use of a shared definition gets a copy, for a description of its own.
+  return JSON.parse(JSON.stringify(schema), (_, node: JsonSchema | null) =>
+    node?.$ref ? structuredClone($defs[node.$ref.replace('#/$defs/', '')]) : node,
+  ) as JsonSchema;
 }
 
 function property(schema: JsonSchema, key: string): JsonSchema {

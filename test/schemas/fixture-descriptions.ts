@@ -1,4 +1,5 @@
 import { BASE64, FOLDER, LINES, LINK, SHARED, TEXT, type Descriptions } from './descriptions';
+import { FLOW_EVENTS, FLOW_METADATA } from './flow-descriptions';
 import { GRPC } from './grpc-descriptions';
 import { EXEC, HTTP, WS } from './traffic-descriptions';
 
@@ -35,6 +36,7 @@ const METADATA: Descriptions = {
   'terminal.cols': "The terminal's width, in columns.",
   'terminal.rows': "The terminal's height, in rows.",
   'terminal.styles': 'True: screens hold colours and styles, as escapes, and those are compared too.',
+  ...FLOW_METADATA,
 };
 
 export const FIXTURE: Descriptions = {
@@ -99,6 +101,7 @@ export const EVENTS: Record<string, Descriptions> = {
     'env.*': 'The value of the variable. It may hold placeholders.',
     stdin_closed: 'True: the recording closed stdin. False: stdin was still open when a signal came.',
   },
+  ...FLOW_EVENTS,
   http: HTTP,
   ws: WS,
   grpc: GRPC,
