@@ -76,6 +76,8 @@ export interface Result {
   evidence?: Evidence;
   /** Of a flow, if they were asked for. */
   artifacts?: Artifacts;
+  /** Where they have been written. */
+  artifactsFolder?: string;
 }
 
 export function judgedResult(fixture: Fixture, judgement: Judgement): Result {

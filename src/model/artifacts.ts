@@ -48,3 +48,8 @@ export interface LogLine {
   text: string;
   isError?: boolean;
 }
+
+/** Where in the video a moment of the replay is. */
+export function videoTimeOf({ slowdown }: Pick<Artifacts, 'slowdown'>, timeMs: number): number {
+  return Math.max(timeMs, 0) * slowdown;
+}

@@ -1,11 +1,13 @@
 import { counted } from '../../base/display';
 import { errorAt, failure, startOf, type Parsed } from '../../base/source';
+import type { Result } from '../../compare/result';
 import type { Fixture, Step } from '../../model/fixture';
 import { printWireLog } from '../../peers/ws/wire-log';
 import { printCast } from '../../player/export/cast';
 import { printSummary } from '../../player/export/summary';
 import { printScreen } from '../../player/export/svg';
 import { playerPage } from '../../player/html';
+import type { Timeline } from '../../player/model';
 import { timelineOf } from '../../player/timeline';
 import { hideInCommand, secretsInCommand } from '../../secrets/command';
 import type { SecretValues } from '../../secrets/redactor';
@@ -65,7 +67,7 @@ export async function exportFixture(
 }
 
 /** An export travels further than its fixture, so it also hides what only the command calls a secret. */
-function timelineToShare(fixture: Fixture, secrets: SecretValues): ReturnType<typeof timelineOf> {
+export function timelineToShare(fixture: Fixture, secrets: SecretValues, result?: Result): Timeline {
   const [{ source }, [first, ...later]] = [fixture, fixture.steps];
   const all = new Map(secrets);
   for (const { name, value } of fixture.steps.flatMap((step) =>
@@ -85,6 +87,7 @@ function timelineToShare(fixture: Fixture, secrets: SecretValues): ReturnType<ty
   return timelineOf(
     { ...fixture, steps: [hide(first), ...later.map(hide)], source: { ...source, path } },
     all,
+    result,
   );
 }
 

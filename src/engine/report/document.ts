@@ -38,6 +38,8 @@ export interface FixtureResult {
   /** What to add to the config, if fields of requests vary. */
   varying?: { ignore: Record<string, string[]>; masks: (string | object)[] };
   locked?: boolean;
+  /** The folder with a flow's video, key frames and replay.json, if they were asked for. */
+  artifacts?: string;
   warnings?: ReportedProblem[];
   /** After a bless of some groups, the ids of the fixture's others. */
   pending?: string[];

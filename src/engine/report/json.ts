@@ -75,6 +75,7 @@ function describeResult(
     lacksCall: result.lacksCall,
     varying: result.varying && { ...result.varying, masks: result.varying.masks.map(entryOf) },
     locked: result.locked,
+    artifacts: result.artifactsFolder && pathFrom(cwd, result.artifactsFolder),
     warnings: result.warnings?.length
       ? distinctProblems(result.warnings).map((problem) => reportedProblem(problem, cwd))
       : undefined,
