@@ -1,5 +1,6 @@
 import { visible } from '../base/display';
 import type { Result } from '../compare/result';
+import type { ArtifactsWriter } from '../engine/artifacts/write';
 import type { Pool } from '../engine/pool';
 import { runFixtures } from '../engine/run';
 import { EXIT, EXIT_BY_VERDICT } from './exit-status';
@@ -16,7 +17,12 @@ export interface ReplayOptions {
 export async function replayWithProgress(
   { fixtures, projects }: Pick<Targets, 'fixtures' | 'projects'>,
   pool: Pool,
-  { signal, verbose, toBless }: { signal: AbortSignal; verbose?: boolean; toBless?: boolean },
+  {
+    signal,
+    verbose,
+    toBless,
+    artifacts,
+  }: { signal: AbortSignal; verbose?: boolean; toBless?: boolean; artifacts?: ArtifactsWriter },
 ): Promise<Result[]> {
   const progress = new ProgressLine();
   const results = new Map<string, Result>();
@@ -33,6 +39,7 @@ export async function replayWithProgress(
     await runFixtures(fixtures, projects, pool, {
       signal,
       lean: true,
+      artifacts: artifacts !== undefined,
       onStart: showCount,
       onStep({ path, index, count }) {
         slow.set(path, `${visible(shownPath(path))} is at step ${index + 1}/${count}`);
@@ -46,7 +53,8 @@ export async function replayWithProgress(
           progress.show('Building…');
         }
       },
-      onResult(result) {
+      onResult(replayed) {
+        const result = artifacts?.write(replayed) ?? replayed;
         slow.delete(result.path);
         const keepsEvidence = toBless && result.verdict === 'changed';
         results.set(result.path, keepsEvidence ? result : { ...result, evidence: undefined });

@@ -18,6 +18,7 @@ import { changedPaths, printProblems, printText } from './text-report';
 export interface RunFlags extends ReplayOptions {
   shard?: Shard;
   junit?: string;
+  artifacts?: string;
   github?: boolean;
   watch?: boolean;
 }
@@ -31,10 +32,11 @@ export function addCommand(program: Command): void {
       new Option(
         '-w, --watch',
         'replay again when a fixture, the config or a watched source changes',
-      ).conflicts(['json', 'junit', 'shard', 'github']),
+      ).conflicts(['json', 'junit', 'shard', 'github', 'artifacts']),
     )
     .option('--shard <I/N>', 'replay only the Ith of N parts of the fixtures', parseShard)
     .option('--junit <file>', 'also write a JUnit report')
+    .option('--artifacts <folder>', "also write each flow's video, key frames and player")
     .option('--github', 'also print GitHub annotations (default: in GitHub Actions)')
     .addHelpText(
       'after',
@@ -53,6 +55,10 @@ async function runIn(pool: Pool, paths: readonly string[], flags: RunFlags): Pro
   const { shard, verbose = false } = flags;
   const targets = findTargets(paths);
   if (flags.junit !== undefined) await checkJunitFile(flags.junit, targets);
+  const artifacts =
+    flags.artifacts === undefined
+      ? undefined
+      : new (await import('../engine/artifacts/write')).ArtifactsWriter(flags.artifacts, targets.projects);
   if (targets.complaint) {
     annotate([], targets.problems, flags);
     if (flags.json) printJson([], targets.problems);
@@ -68,7 +74,7 @@ async function runIn(pool: Pool, paths: readonly string[], flags: RunFlags): Pro
     ? { ...targets, fixtures: inShard(targets.fixtures, shard, targets.projects) }
     : targets;
   const signal = stopSignal();
-  const results = await replayWithProgress(own, pool, { signal, verbose });
+  const results = await replayWithProgress(own, pool, { signal, verbose, artifacts });
 
   const problems = problemsOf(targets, results);
   annotate(results, problems, flags);
@@ -84,7 +90,7 @@ async function runIn(pool: Pool, paths: readonly string[], flags: RunFlags): Pro
   if (flags.junit !== undefined) writeJunit(flags.junit, results);
 
   if (signal.aborted) return signal.reason as number;
-  if (targets.problems.length > 0) return EXIT.errored;
+  if (targets.problems.length > 0 || artifacts?.hasFailed) return EXIT.errored;
   return worstOf(results.map(({ verdict }) => EXIT_BY_VERDICT[verdict]));
 }
 

@@ -6,6 +6,7 @@ import type { LocatedHunk } from '../compare/locate';
 import type { Result } from '../compare/result';
 import type { Blessings } from '../engine/bless/blessings';
 import type { Colours } from '../engine/report/diff-text';
+import { artifactLines } from './artifact-lines';
 import { extentOf } from './blessings';
 import { Blocks, explanationOf, LABEL_COLOURS, LOCKED_HINT, type Label } from './blocks';
 import { coloursFor } from './output';
@@ -61,7 +62,12 @@ export function printText(report: Report, stream: NodeJS.WriteStream = process.s
     ...groupedByExplanation(results.filter((result) => verbose || standsAlone(result))).map((same) =>
       blocks.results(same, labelOf(same[0], blessings), refusalOf(same[0])),
     ),
-    [...blocks.names(programLines(results, colours)), tally(report, colours), ...hints(report, groups)],
+    [
+      ...blocks.names(programLines(results, colours)),
+      tally(report, colours),
+      ...artifactLines(results),
+      ...hints(report, groups),
+    ],
   ];
   stream.write(paragraphs.map((lines) => `${lines.join('\n')}\n`).join('\n'));
 }

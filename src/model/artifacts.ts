@@ -1,5 +1,8 @@
 import type { PixelSize } from './flow';
 
+/** The player, in the folder of a flow's artifacts. */
+export const PAGE_NAME = 'player.html';
+
 /** What shows a person that a flow was really driven. It is of one replay, and never part of a fixture. Its texts are fit to show. */
 export interface Artifacts {
   size: PixelSize;

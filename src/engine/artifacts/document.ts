@@ -16,7 +16,7 @@ import { hidden } from '../../secrets/shown';
 import { diffLines, plain } from '../report/diff-text';
 
 export const DOCUMENT_NAME = 'replay.json';
-export const PAGE_NAME = 'player.html';
+
 export const WRITER = 'retake';
 
 /** What tells one fixture's artifacts from another's, wherever they have been copied to. */
@@ -48,7 +48,7 @@ export function describeReplay(fixture: Fixture, project: Project, result: Resul
       line: placeOfEvent(fixture, event).range.start.line + 1,
       do: event.data.do,
       target: describeTarget(shown(event.data)),
-label: describeAction(shown(event.data)),
+      label: describeAction(shown(event.data)),
       status: own ? (own.failure === undefined ? 'done' : 'failed') : 'skipped',
       ...(own && { ...timed(own.timeMs), endMs: own.endMs }),
       frame: own?.frame === undefined ? undefined : frameName(own.frame),
@@ -87,7 +87,13 @@ label: describeAction(shown(event.data)),
     screenshots,
     log: (artifacts?.log ?? []).map(({ timeMs, source, text, isError }) => {
       const frame = artifacts?.keyFrames.findLastIndex((each) => each.timeMs <= timeMs) ?? -1;
-      return { ...timed(timeMs), frame: frame < 0 ? undefined : frameName(frame), source, text: shown(text), isError };
+      return {
+        ...timed(timeMs),
+        frame: frame < 0 ? undefined : frameName(frame),
+        source,
+        text: shown(text),
+        isError,
+      };
     }),
   };
   return { document, files };

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { errorAt, startOf, warningAt, type Problem } from '../../base/source';
 import type { Result } from '../../compare/result';
 import { readFixture } from '../../formats/formats';
+import { PAGE_NAME } from '../../model/artifacts';
 import type { Fixture } from '../../model/fixture';
 import { isFlow } from '../../model/flow';
 import { describeSystemError, realPathOf } from '../../os/disk';
@@ -13,7 +14,7 @@ import type { Project } from '../../project/project';
 import type { Projects } from '../../project/projects';
 import { readPlayerAssets } from '../export/assets';
 import { timelineToShare } from '../export/export';
-import { describeReplay, DOCUMENT_NAME, PAGE_NAME } from './document';
+import { describeReplay, DOCUMENT_NAME } from './document';
 import { removeReplay, replaysIn } from './earlier';
 
 const LONGEST_NAME = 60;
@@ -56,7 +57,10 @@ export class ArtifactsWriter {
     try {
       const artifactsFolder = this.writeFlow(fixture.value, project.value, result);
       const lack = artifacts?.noVideo;
-      return { ...(lack ? adding(warningAt(place, `there is no video, since ${lack}`)) : rest), artifactsFolder };
+      return {
+        ...(lack ? adding(warningAt(place, `there is no video, since ${lack}`)) : rest),
+        artifactsFolder,
+      };
     } catch (error) {
       this.hasFailed = true;
       return adding(errorAt(place, this.explain(error)));
@@ -67,8 +71,12 @@ export class ArtifactsWriter {
     const { document, files } = describeReplay(fixture, project, result);
     const { verdict, reason } = document;
     const timeline = timelineToShare(fixture, secretsOf(project), result);
-    const notice = verdict === 'passed' ? 'The replay passed.' : `The replay's verdict is ${verdict}: ${reason}`;
-    const page = playerPage(readPlayerAssets(), { timeline, notice: timeline.comparison ? undefined : notice });
+    const notice =
+      verdict === 'passed' ? 'The replay passed.' : `The replay's verdict is ${verdict}: ${reason}`;
+    const page = playerPage(readPlayerAssets(), {
+      timeline,
+      notice: timeline.comparison ? undefined : notice,
+    });
     files.set(PAGE_NAME, Buffer.from(page));
 
     const names = [...files.keys()];
@@ -86,7 +94,8 @@ export class ArtifactsWriter {
     const words = fixture.replace(/(?:\.session)?\.json$/, '').match(/[\p{L}\p{N}_]+/gu) ?? ['flow'];
     const stem = words.join('-').slice(-LONGEST_NAME).toWellFormed().replace(/^-/, '');
     const at = (...steps: string[]) => lstatSync(path.join(this.root, ...steps), { throwIfNoEntry: false });
-    const isTaken = (name: string) => at(name)?.isDirectory() === false || names.some((each) => at(name, each));
+    const isTaken = (name: string) =>
+      at(name)?.isDirectory() === false || names.some((each) => at(name, each));
     let name = stem;
     for (let number = 2; isTaken(name); number++) name = `${stem}-${number}`;
     this.checkPlace(name);
