@@ -63,7 +63,7 @@ export async function doAction(action: Action, site: ActionSite): Promise<unknow
     case 'navigate':
       return page.goto(new URL(url, site.baseUrl).href, loading);
     case 'back':
-      return page.goBack({ ...loading, waitUntil: 'commit' });
+      return page.goBack(loading);
     case 'reload':
       return page.reload(loading);
     case 'scroll':
