@@ -1,9 +1,9 @@
 import { visible } from '../base/display';
-import type { Result } from '../compare/result';
+import { isFailure, skippedResult, type Result } from '../compare/result';
 import type { ArtifactsWriter } from '../engine/artifacts/write';
 import type { Pool } from '../engine/pool';
 import { runFixtures } from '../engine/run';
-import { EXIT, EXIT_BY_VERDICT } from './exit-status';
+import { removeKeptFolder } from '../os/kept-folders';
 import { ProgressLine } from './output';
 import { shownPath, type Targets } from './targets';
 
@@ -11,19 +11,22 @@ export interface ReplayOptions {
   json?: boolean;
   jobs?: number;
   verbose?: boolean;
+  keep?: boolean;
+  bail?: boolean;
+  /** False under `--no-build`. */
+  build?: boolean;
 }
+
+const BAILED = '--bail stopped the run at the first failure';
 
 /** In the order of `fixtures`, so that a report does not depend on which replay ended first. */
 export async function replayWithProgress(
   { fixtures, projects }: Pick<Targets, 'fixtures' | 'projects'>,
   pool: Pool,
-  {
-    signal,
-    verbose,
-    toBless,
-    artifacts,
-  }: { signal: AbortSignal; verbose?: boolean; toBless?: boolean; artifacts?: ArtifactsWriter },
+  options: ReplayOptions & { signal: AbortSignal; toBless?: boolean; artifacts?: ArtifactsWriter },
 ): Promise<Result[]> {
+  const { verbose, toBless, artifacts } = options;
+  const bailing = new AbortController();
   const progress = new ProgressLine();
   const results = new Map<string, Result>();
   let failing = 0;
@@ -37,9 +40,11 @@ export async function replayWithProgress(
   };
   try {
     await runFixtures(fixtures, projects, pool, {
-      signal,
+      signal: AbortSignal.any([options.signal, bailing.signal]),
       lean: true,
       artifacts: artifacts !== undefined,
+      keep: options.keep,
+      skipBuild: options.build === false,
       onStart: showCount,
       onStep({ path, index, count }) {
         slow.set(path, `${visible(shownPath(path))} is at step ${index + 1}/${count}`);
@@ -53,12 +58,14 @@ export async function replayWithProgress(
           progress.show('Building…');
         }
       },
-      onResult(replayed) {
+      onResult(given) {
+        const replayed = bailing.signal.aborted ? afterBail(given) : given;
         const result = artifacts?.write(replayed) ?? replayed;
         slow.delete(result.path);
         const keepsEvidence = toBless && result.verdict === 'changed';
         results.set(result.path, keepsEvidence ? result : { ...result, evidence: undefined });
-        if (EXIT_BY_VERDICT[result.verdict] !== EXIT.ok) failing++;
+        if (isFailure(result.verdict)) failing++;
+        if (options.bail && failing > 0) bailing.abort();
         showCount();
       },
     });
@@ -66,4 +73,11 @@ export async function replayWithProgress(
     progress.clear();
   }
   return fixtures.flatMap((file) => results.get(file) ?? []);
+}
+
+/** A failure that comes in after the first may be the stop's own doing, so it does not count. */
+function afterBail(result: Result): Result {
+  if (!result.cutShort && !isFailure(result.verdict)) return result;
+  if (result.kept !== undefined) removeKeptFolder(result.kept);
+  return { ...skippedResult(result.path), reason: BAILED };
 }

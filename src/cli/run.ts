@@ -35,6 +35,9 @@ export function addCommand(program: Command): void {
       ).conflicts(['json', 'junit', 'shard', 'github', 'artifacts']),
     )
     .option('--shard <I/N>', 'replay only the Ith of N parts of the fixtures', parseShard)
+    .option('--bail', 'stop at the first failure, and skip the rest')
+    .option('--keep', 'keep the scratch folder of each fixture that fails')
+    .option('--no-build', 'skip the config\'s "build"')
     .option('--junit <file>', 'also write a JUnit report')
     .option('--artifacts <folder>', "also write each flow's video, key frames and player")
     .option('--github', 'also print GitHub annotations (default: in GitHub Actions)')
@@ -74,7 +77,7 @@ async function runIn(pool: Pool, paths: readonly string[], flags: RunFlags): Pro
     ? { ...targets, fixtures: inShard(targets.fixtures, shard, targets.projects) }
     : targets;
   const signal = stopSignal();
-  const results = await replayWithProgress(own, pool, { signal, verbose, artifacts });
+  const results = await replayWithProgress(own, pool, { ...flags, signal, artifacts });
 
   const problems = problemsOf(targets, results);
   annotate(results, problems, flags);

@@ -62,6 +62,7 @@ export function printText(report: Report, stream: NodeJS.WriteStream = process.s
     ...groupedByExplanation(results.filter((result) => verbose || standsAlone(result))).map((same) =>
       blocks.results(same, labelOf(same[0], blessings), refusalOf(same[0])),
     ),
+    ...keptParagraph(results),
     [
       ...blocks.names(programLines(results, colours)),
       tally(report, colours),
@@ -139,6 +140,14 @@ function byOutcome(
 function groupedByExplanation(results: readonly Result[]): [Result, ...Result[]][] {
   const isOwn = (result: Result) => result.hunks.length > 0 || result.verdict === 'diverged';
   return [...groupBy(results, (each) => (isOwn(each) ? each : each.verdict + explanationOf(each))).values()];
+}
+
+/** Every one is named, since nothing else will remove it. */
+function keptParagraph(results: readonly Result[]): string[][] {
+  const lines = results.flatMap(({ path, kept }) =>
+    kept === undefined ? [] : [`  ${visible(shownPath(path))}: ${visible(kept)}`],
+  );
+  return lines.length > 0 ? [[`Kept ${counted(lines.length, 'scratch folder')}:`, ...lines]] : [];
 }
 
 function programLines(results: readonly Result[], colours: Colours): string[] {

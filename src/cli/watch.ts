@@ -4,6 +4,7 @@ import { withPool } from '../engine/pool';
 import { problemsOf } from '../engine/targets';
 import { watchFixtures, type Round } from '../engine/watch/watch';
 import { readSource } from '../os/disk';
+import { removeKeptFolder } from '../os/kept-folders';
 import { nothingWatched } from '../project/watched';
 import { coloursFor, printError } from './output';
 import { replayWithProgress, type ReplayOptions } from './replaying';
@@ -17,11 +18,11 @@ const IDLE = 'Watching for changes. Ctrl-C stops.';
 const colours = coloursFor(process.stdout);
 
 /** Ends only when it is stopped, and returns the status for that. */
-export async function watch(
-  paths: readonly string[],
-  { jobs, verbose = false }: ReplayOptions,
-): Promise<number> {
+export async function watch(paths: readonly string[], options: ReplayOptions): Promise<number> {
+  const { jobs, verbose = false } = options;
   const stop = stopSignal();
+  /** Only the latest of each fixture, or a long watch would fill the disk. */
+  const keptFolders = new Map<string, string | undefined>();
 
   let seconds = 0;
   await withPool(jobs, (pool) =>
@@ -34,7 +35,12 @@ export async function watch(
             colours.cyan(`\n${listed(changed)} changed: replaying ${counted(fixtures.length, 'fixture')}.`),
           );
         const start = performance.now();
-        const results = await replayWithProgress({ projects, fixtures }, pool, { signal, verbose });
+        const results = await replayWithProgress({ projects, fixtures }, pool, { ...options, signal });
+        for (const { path, kept } of results.filter(({ cutShort }) => !cutShort)) {
+          const earlier = keptFolders.get(path);
+          if (earlier !== undefined) removeKeptFolder(earlier);
+          keptFolders.set(path, kept);
+        }
         seconds = (performance.now() - start) / 1000;
         return results.sort((a, b) => (a.path < b.path ? -1 : 1));
       },

@@ -12,6 +12,10 @@ import type { Rules } from './rules';
 
 export type Verdict = 'passed' | 'changed' | 'unstable' | 'diverged' | 'errored' | 'skipped';
 
+export function isFailure(verdict: Verdict | undefined): boolean {
+  return verdict !== undefined && verdict !== 'passed' && verdict !== 'skipped';
+}
+
 /** A replay, with what it belongs to. It is all that a bless needs, and lives only in memory. */
 export interface Evidence {
   actual: readonly Actual[];
@@ -73,6 +77,10 @@ export interface Result {
   /** What `programs` put before the fixture's own arguments, such as an interpreter's script. */
   leadingArgs?: string[];
   warnings?: Problem[];
+  /** The scratch folder of a replay that failed, if that was asked for. `removeKeptFolder` removes it. */
+  kept?: string;
+  /** It is `skipped` only because the run was stopped. */
+  cutShort?: boolean;
   evidence?: Evidence;
   /** Of a flow, if they were asked for. */
   artifacts?: Artifacts;
@@ -132,8 +140,16 @@ export function problemResult(path: string, problem: Problem): Result {
   return erroredResult(path, problem.message, { path: problem.path, range: problem.range });
 }
 
-export function skippedResult(path: string, reason = 'the run was cancelled'): Result {
-  return { path, verdict: 'skipped', reason, hunks: [], durationMs: 0 };
+/** With no reason, the run was cancelled. */
+export function skippedResult(path: string, reason?: string): Result {
+  const skipped: Result = {
+    path,
+    verdict: 'skipped',
+    reason: 'the run was cancelled',
+    hunks: [],
+    durationMs: 0,
+  };
+  return reason === undefined ? { ...skipped, cutShort: true } : { ...skipped, reason };
 }
 
 /** Such as "2 lines of stderr and run_error". */

@@ -17,7 +17,7 @@ const latestByRoot = new Map<string, Promise<unknown>>();
 /** The builds of one run: each project's `build` once, then each driver's own, also once. */
 export function builder(
   pool: Pool,
-  listener: JobListener,
+  listener: JobListener & { skipBuild?: boolean },
   purpose: Purpose = 'replay',
 ): (setting: Setting) => Promise<Build> {
   const builds = new Map<Setting, Promise<Build>>();
@@ -30,7 +30,7 @@ export function builder(
 
   const build = async (setting: Setting): Promise<Build> => {
     const { project } = setting;
-    if (project.config.build) {
+    if (project.config.build && !listener.skipBuild) {
       const end = await remember(projectBuilds, project, () =>
         inTurn(project.root, { kind: 'build', project }),
       );

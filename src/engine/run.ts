@@ -2,8 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { remember } from '../base/remember';
 import type { Place, Source } from '../base/source';
+import { unlessThrown } from '../base/unless-thrown';
 import { erroredResult, problemResult, skippedResult, type Result } from '../compare/result';
 import { driverOf } from '../drivers/drivers';
+import { removeFolder } from '../os/scratch';
 import { limitGarbageFor } from '../os/v8-flags';
 import { secretsOf } from '../project/placeholders';
 import type { Setting } from '../project/project';
@@ -14,6 +16,7 @@ import { builder, type Build } from './builds';
 import { groupBySetting } from './by-setting';
 import type { Pool } from './pool';
 import { RememberedTimes } from './times';
+import { nameScratchFolder } from './worker-process';
 
 export interface RunListener {
   signal: AbortSignal;
@@ -23,6 +26,10 @@ export interface RunListener {
   lean?: boolean;
   /** The result of a flow comes with its artifacts. */
   artifacts?: boolean;
+  /** The scratch folder of a fixture that fails stays, as its result's `kept`. The caller owns it. */
+  keep?: boolean;
+  /** The config's `build` does not run. A driver's own still does. */
+  skipBuild?: boolean;
   /** In place of builds of this run's own, so that several runs can share them. */
   build?: (setting: Setting) => Promise<Build>;
   /** Called exactly once for each fixture. */
@@ -84,6 +91,10 @@ export async function runFixtures(
       if (!driverOf(setting).largestBatch) timesOf(setting).note(result);
       listener.onResult(result);
     };
+    // If there is no temporary folder, the worker's start says so.
+    const keepIn = listener.keep
+      ? unlessThrown(() => new Map([...held].map((path) => [path, nameScratchFolder()])))
+      : undefined;
     const end = await pool.perform(
       {
         kind: 'replay',
@@ -93,9 +104,11 @@ export async function runFixtures(
         once: listener.once,
         lean: listener.lean,
         artifacts: listener.artifacts,
+        keepIn,
       },
       { signal, onResult, onStep: (step) => listener.onStep?.(step) },
     );
+    for (const [path, folder] of keepIn ?? []) if (held.has(path)) removeFolder(folder);
     // Results may have died with the worker, so only a run of each alone tells which fixture is to blame.
     if (!end.ok && sources.length > 1 && !driverOf(setting).largestBatch) {
       for (const path of held) await replay([path], setting, built);
@@ -105,7 +118,12 @@ export async function runFixtures(
   };
 
   const build =
-    listener.build ?? builder(pool, { signal, onOutput: (text) => listener.onBuildOutput?.(text) });
+    listener.build ??
+    builder(pool, {
+      signal,
+      skipBuild: listener.skipBuild,
+      onOutput: (text) => listener.onBuildOutput?.(text),
+    });
   const runSetting = async ([setting, given]: [Setting, string[]]) => {
     const ownPaths = timesOf(setting).slowestFirst(given);
     const built = await build(setting);

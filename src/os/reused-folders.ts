@@ -92,7 +92,7 @@ function makeTree(scratch: string, layout: Layout): Tree {
   return stamped({ folder: makeFolder(scratch, layout), layout, madeMs: performance.now() });
 }
 
-function makeFolder(scratch: string, layout: Layout): string {
+export function makeFolder(scratch: string, layout: Layout): string {
   const folder = unusedName(scratch, layout);
   mkdirSync(folder, 0o700);
   layout.make(folder);

@@ -21,6 +21,8 @@ export type Job =
       once?: boolean;
       lean?: boolean;
       artifacts?: boolean;
+      /** For each fixture, an unused name for the folder in which its scratch folder stays if it fails. */
+      keepIn?: Map<string, string>;
     }
   /** With `supply`, it also adds the calls that the fixture lacks. */
   | { kind: 'amend'; setting: Setting; source: Source; supply?: Supply; built?: string }

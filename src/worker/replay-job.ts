@@ -1,11 +1,12 @@
 import type { Problem, Source } from '../base/source';
 import { withoutLeaks } from '../compare/hidden-result';
-import { problemResult, skippedResult, type Result } from '../compare/result';
+import { isFailure, problemResult, skippedResult, type Result } from '../compare/result';
 import { findObstacle, findProblems, loadFixture } from '../drivers/check';
 import { driverOf } from '../drivers/drivers';
 import type { RunContext } from '../drivers/replay';
 import type { Artifacts } from '../model/artifacts';
 import type { Fixture } from '../model/fixture';
+import { HeldFolders } from '../os/kept-folders';
 import { secretsOf } from '../project/placeholders';
 import type { Setting } from '../project/project';
 import { additionsOf } from '../project/rules';
@@ -16,7 +17,7 @@ import { confirmChange, resultOf } from './verdict';
 
 /** Reports one result for each source, as soon as it is known, fit to be shown. */
 export async function replayJob(
-  { setting, sources, once, lean, artifacts: wantsArtifacts }: Extract<Job, { kind: 'replay' }>,
+  { setting, sources, once, lean, keepIn, artifacts: wantsArtifacts }: Extract<Job, { kind: 'replay' }>,
   context: RunContext,
   { onResult, onStep }: { onResult: (result: Result) => void; onStep?: (step: StepProgress) => void },
 ): Promise<void> {
@@ -36,14 +37,17 @@ export async function replayJob(
     const ofRun: Problem[] = [];
     let artifacts: Artifacts | undefined;
     const progress = stepReporter(batch[0]?.path ?? '', onStep);
+    const scratch = keepIn?.get(batch[0]?.path ?? '');
+    const held = scratch === undefined ? undefined : new HeldFolders(scratch);
+    const contextOf = (replay: number) => held?.lendTo(context, replay) ?? context;
     const replays = await runOnce([...problems.keys()], setting, {
-      ...context,
+      ...contextOf(1),
       warn: (each) => ofRun.push(each),
       onStep: progress.note,
       onArtifacts: wantsArtifacts ? (made) => (artifacts = made) : undefined,
     }).finally(progress.end);
     const durationMs = Math.round((performance.now() - started) / problems.size);
-    const finish = (fixture: Fixture, result: Result) => {
+    const finish = (fixture: Fixture, result: Result, ofReplay = 1) => {
       const warnings = [...(problems.get(fixture) ?? []), ...ofRun];
       report({
         ...result,
@@ -51,6 +55,7 @@ export async function replayJob(
         warnings,
         locked: fixture.metadata.locked,
         ...(artifacts && { artifacts }),
+        ...(held && { kept: held.keepOnly(isFailure(result.verdict) ? ofReplay : undefined) }),
       });
     };
 
@@ -64,11 +69,12 @@ export async function replayJob(
     }
 
     // Run again where the text differs, to tell a change from text that varies.
-    const again = await runOnce([...changed.keys()], setting, context);
+    const again = await runOnce([...changed.keys()], setting, contextOf(2));
     for (const [fixture, first] of changed) {
       const replay = again.get(fixture) ?? { kind: 'cancelled' };
       const confirmed = confirmChange(fixture, first, replay, setting);
-      finish(fixture, await examineRequests(fixture, replay, confirmed, setting, context));
+      const ofReplay = confirmed.verdict === 'changed' || confirmed.verdict === 'unstable' ? 1 : 2;
+      finish(fixture, await examineRequests(fixture, replay, confirmed, setting, context), ofReplay);
     }
   }
 }

@@ -36,6 +36,7 @@ export interface JsonResult {
   location?: { file: string; line: number };
   executable?: string;
   leadingArgs?: string[];
+  kept?: string;
 }
 
 export interface JsonReport {

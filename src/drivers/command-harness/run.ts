@@ -3,7 +3,7 @@ import path from 'node:path';
 import { placeOfCommand, type Fixture } from '../../model/fixture';
 import { formatOf } from '../../model/schema';
 import { relativePath } from '../../os/disk';
-import { withScratchFolder } from '../../os/scratch';
+import { withKeepableFolder } from '../../os/kept-folders';
 import { describeEnding, succeeded, supervise } from '../../os/supervise';
 import { placeholdersFor, secretsOf, secretsUsedBy } from '../../project/placeholders';
 import { placeInConfig, type Setting } from '../../project/project';
@@ -19,7 +19,7 @@ export { record } from '../pipes/record';
 /** Has the project's own command rewrite a copy of the fixture. Its exit 0 says that the shape held. */
 export function replay(fixture: Fixture, setting: Setting<string[]>, context: RunContext): Promise<Replay> {
   const { root } = setting.project;
-  return withScratchFolder(context, async (work) => {
+  return withKeepableFolder(context, async (work) => {
     const copy = path.join(work, path.basename(fixture.source.path));
     const name = relativePath(root, fixture.source.path);
     const command = toolCommand(

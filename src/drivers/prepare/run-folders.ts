@@ -3,8 +3,9 @@ import path from 'node:path';
 import type { Fixture } from '../../model/fixture';
 import { formatOf } from '../../model/schema';
 import type { ProcessContext } from '../../os/context';
+import { keptScratch } from '../../os/kept-folders';
 import { USER_ID } from '../../os/platform';
-import { withFreshFolder, withReusedFolder } from '../../os/reused-folders';
+import { makeFolder, withFreshFolder, withReusedFolder } from '../../os/reused-folders';
 import { fixUmask } from '../../os/umask';
 import type { Folders } from '../../project/path-spellings';
 import type { Project } from '../../project/project';
@@ -36,14 +37,15 @@ export function tempFolderOf({ metadata, steps }: Fixture, { config }: Project):
 }
 
 /** Lends a run its folders, under a fixed umask. */
-export function withRunFolders<T>(
+export async function withRunFolders<T>(
   fixture: Fixture,
   project: Project,
   holdSecrets: boolean,
   context: ProcessContext,
   use: (folders: RunFolders) => Promise<T>,
 ): Promise<T> {
-  const { scratch } = context;
+  const { keeping } = context;
+  const scratch = keeping ? keptScratch(keeping) : context.scratch;
   const { folderNames, inheritsEnvironment } = fixture.transcript ?? {};
   const [work, temp] = [
     folderNames?.work ?? WORK_FOLDER,
@@ -68,10 +70,17 @@ export function withRunFolders<T>(
     prefix,
     make,
   };
+  const lend = (folder: string) => {
+    keeping?.onMade(folder, folder + path.sep + work);
+    return use({ scratch, folder, work: folder + path.sep + work, temp: folder + path.sep + temp });
+  };
   const restoreUmask = fixUmask();
-  return (folderNames ? withFreshFolder : withReusedFolder)(context, layout, (folder) =>
-    use({ scratch, folder, work: folder + path.sep + work, temp: folder + path.sep + temp }),
-  ).finally(restoreUmask);
+  try {
+    if (keeping) return await lend(makeFolder(scratch, layout));
+    return await (folderNames ? withFreshFolder : withReusedFolder)(context, layout, lend);
+  } finally {
+    restoreUmask();
+  }
 }
 
 /** Since format 2, each that a program may print has a placeholder. */

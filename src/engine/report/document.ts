@@ -40,6 +40,8 @@ export interface FixtureResult {
   locked?: boolean;
   /** The folder with a flow's video, key frames and replay.json, if they were asked for. */
   artifacts?: string;
+  /** The absolute path of the scratch folder, if it was kept. */
+  kept?: string;
   warnings?: ReportedProblem[];
   /** After a bless of some groups, the ids of the fixture's others. */
   pending?: string[];

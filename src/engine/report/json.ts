@@ -76,6 +76,7 @@ function describeResult(
     varying: result.varying && { ...result.varying, masks: result.varying.masks.map(entryOf) },
     locked: result.locked,
     artifacts: result.artifactsFolder && pathFrom(cwd, result.artifactsFolder),
+    kept: result.kept,
     warnings: result.warnings?.length
       ? distinctProblems(result.warnings).map((problem) => reportedProblem(problem, cwd))
       : undefined,

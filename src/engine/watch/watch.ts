@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Result, Verdict } from '../../compare/result';
+import { isFailure, type Result, type Verdict } from '../../compare/result';
 import { statOf } from '../../os/disk';
 import { FolderWatcher } from './folder-watcher';
 import { WatchScope, type Effect, type Found } from './scope';
@@ -34,7 +34,6 @@ const QUIET_MS = 60;
 const MAX_QUIET_WAITS = 30;
 /** Past this many outdated rounds in a row, the rounds themselves are the likely cause. */
 const MAX_RESTARTS = 5;
-const FAILING: ReadonlySet<Verdict | undefined> = new Set(['changed', 'unstable', 'diverged', 'errored']);
 
 /** Replays the fixtures under `targets`, then those that each change outdates, until the signal aborts. */
 export function watchFixtures<F extends Found>(
@@ -102,7 +101,7 @@ class Watch<F extends Found> {
   private async playRound(): Promise<boolean> {
     const found = await this.survey();
     if (this.stopped()) return false;
-    const failed = (fixture: string) => FAILING.has(this.verdicts.get(fixture));
+    const failed = (fixture: string) => isFailure(this.verdicts.get(fixture));
     const changed = this.changedFiles();
     for (const { fixtures } of this.changed.values()) for (const each of fixtures) this.stale.add(each);
     const due = found.fixtures.filter((fixture) => this.stale.has(fixture) || !this.verdicts.has(fixture));
@@ -119,9 +118,9 @@ class Watch<F extends Found> {
 
     const outdatedBy = this.changedFiles();
     const outdated = outdatedBy.length > 0 || round.cancel.signal.aborted;
-    for (const { path, verdict } of results) {
-      if (outdated) this.stale.add(path);
-      if (!outdated || verdict !== 'skipped') this.verdicts.set(path, verdict);
+    for (const { path, verdict, cutShort } of results) {
+      if (outdated || cutShort) this.stale.add(path);
+      if (!cutShort) this.verdicts.set(path, verdict);
     }
     const ownOutput = [...round.written].filter(
       (file) =>
