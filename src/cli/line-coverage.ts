@@ -1,0 +1,70 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { visible } from '../base/display';
+import type { Result } from '../compare/result';
+import { findObjection } from '../engine/export/destination';
+import { measureLines } from '../engine/line-coverage/measure';
+import { lcovOf, summaryOf } from '../engine/line-coverage/report';
+import type { Pool } from '../engine/pool';
+import type { CoveredFile } from '../model/line-coverage';
+import { describeSystemError, relativePath } from '../os/disk';
+import { EXIT } from './exit-status';
+import { printError, printLines, ProgressLine } from './output';
+import type { ReplayOptions } from './replaying';
+import type { Targets } from './targets';
+
+const DEFAULT_FILE = 'coverage/lcov.info';
+
+/** What `run --coverage` writes. */
+export class LcovFile {
+  /** It starts empty, so that an earlier run's lines never stand for this one. It throws if it cannot be written. */
+  constructor(
+    private readonly targets: Targets,
+    private readonly file = DEFAULT_FILE,
+  ) {
+    const objection = findObjection(path.resolve(file), targets.fixtures, targets.projects);
+    if (objection !== undefined) throw new Error(`cannot write the coverage to "${file}": ${objection}`);
+    this.write([]);
+  }
+
+  /** Measures the fixtures that have these results. Returns the exit status. */
+  async measure(
+    results: readonly Result[],
+    pool: Pool,
+    { signal, json, verbose }: ReplayOptions & { signal: AbortSignal },
+  ): Promise<number> {
+    if (results.length === 0 || signal.aborted) return EXIT.ok;
+    const progress = new ProgressLine();
+    const coverage = await measureLines(results, this.targets.projects, pool, {
+      signal,
+      onProgress: (done, count) => progress.show(`Measuring coverage ${done}/${count}`),
+      onBuildOutput(text) {
+        if (!verbose) return;
+        progress.clear();
+        process.stderr.write(visible(text));
+      },
+    }).finally(() => progress.clear());
+    if (!coverage) return EXIT.ok;
+
+    const isEmpty = coverage.files.length === 0;
+    for (const warning of coverage.warnings) printError(`${isEmpty ? 'no coverage' : 'coverage'}: ${warning}`);
+    if (isEmpty) return EXIT.errored;
+    this.write(coverage.files);
+    const said = `${summaryOf(coverage.files)} Wrote ${visible(this.file)}.`;
+    printLines([said], json ? process.stderr : process.stdout);
+    return EXIT.ok;
+  }
+
+  private write(files: readonly CoveredFile[]): void {
+    const text = lcovOf(files, (each) => relativePath(process.cwd(), each));
+    try {
+      mkdirSync(path.dirname(this.file), { recursive: true });
+      writeFileSync(this.file, text);
+    } catch (error) {
+      throw new Error(
+        `cannot write the coverage to "${this.file}": ${describeSystemError(error)}. Give --coverage-file another file.`,
+        { cause: error },
+      );
+    }
+  }
+}
