@@ -13,6 +13,9 @@ const HEAVY = [
   '@bufbuild/protobuf/wkt',
   '@xterm/headless',
   'pngjs',
+  'acorn',
+  'ast-v8-to-istanbul',
+  '@bcoe/v8-coverage',
 ];
 
 const require = createRequire(import.meta.url);
@@ -96,6 +99,7 @@ await Promise.all([
     external: ['@mariozechner/pi-coding-agent'],
   }),
   build({ ...own, entryPoints: { 'lib/clock': 'src/os/clock/node-script.ts' } }),
+  build({ ...own, entryPoints: { 'lib/coverage-hook': 'src/worker/line-coverage/node-hook.ts' } }),
   build({ ...own, entryPoints: { extension: 'src/extension/main.ts' }, plugins: [lightExtension] }),
   build({
     ...own,
@@ -144,6 +148,9 @@ for (const name of ['api', 'pi']) {
 
 // Compiled on the user's machine.
 cpSync('src/os/clock/library.c', 'dist/lib/clock.c');
+
+// Run by the user's Python.
+cpSync('src/worker/line-coverage/python', 'dist/lib', { recursive: true });
 
 // The PTY library loads its binary and its helper scripts by path, so it cannot be bundled.
 for (const name of readdirSync('node_modules/@lydell'))

@@ -7,7 +7,7 @@ import { measureLines } from '../engine/line-coverage/measure';
 import { lcovOf, summaryOf } from '../engine/line-coverage/report';
 import type { Pool } from '../engine/pool';
 import type { CoveredFile } from '../model/line-coverage';
-import { describeSystemError, relativePath } from '../os/disk';
+import { describeSystemError, relativePath, statOf } from '../os/disk';
 import { EXIT } from './exit-status';
 import { printError, printLines, ProgressLine } from './output';
 import type { ReplayOptions } from './replaying';
@@ -17,14 +17,18 @@ const DEFAULT_FILE = 'coverage/lcov.info';
 
 /** What `run --coverage` writes. */
 export class LcovFile {
-  /** It starts empty, so that an earlier run's lines never stand for this one. It throws if it cannot be written. */
+  /** It throws if the file would replace a fixture or a config. It writes nothing yet, since a fixture might see that. */
   constructor(
     private readonly targets: Targets,
     private readonly file = DEFAULT_FILE,
   ) {
     const objection = findObjection(path.resolve(file), targets.fixtures, targets.projects);
     if (objection !== undefined) throw new Error(`cannot write the coverage to "${file}": ${objection}`);
-    this.write([]);
+  }
+
+  /** So that an earlier run's lines never stand for this one. */
+  empty(): void {
+    if (statOf(this.file)) this.write([]);
   }
 
   /** Measures the fixtures that have these results. Returns the exit status. */
@@ -33,7 +37,13 @@ export class LcovFile {
     pool: Pool,
     { signal, json, verbose }: ReplayOptions & { signal: AbortSignal },
   ): Promise<number> {
-    if (results.length === 0 || signal.aborted) return EXIT.ok;
+    this.empty();
+    if (signal.aborted) return EXIT.ok;
+    // A shard may have no fixtures, and its file is still collected.
+    if (results.length === 0) {
+      this.write([]);
+      return EXIT.ok;
+    }
     const progress = new ProgressLine();
     const coverage = await measureLines(results, this.targets.projects, pool, {
       signal,
@@ -47,7 +57,8 @@ export class LcovFile {
     if (!coverage) return EXIT.ok;
 
     const isEmpty = coverage.files.length === 0;
-    for (const warning of coverage.warnings) printError(`${isEmpty ? 'no coverage' : 'coverage'}: ${warning}`);
+    for (const warning of coverage.warnings)
+      printError(`${isEmpty ? 'no coverage' : 'coverage'}: ${warning}`);
     if (isEmpty) return EXIT.errored;
     this.write(coverage.files);
     const said = `${summaryOf(coverage.files)} Wrote ${visible(this.file)}.`;

@@ -19,6 +19,8 @@ export interface RunFlags extends ReplayOptions {
   shard?: Shard;
   junit?: string;
   artifacts?: string;
+  coverage?: boolean;
+  coverageFile?: string;
   github?: boolean;
   watch?: boolean;
 }
@@ -32,7 +34,7 @@ export function addCommand(program: Command): void {
       new Option(
         '-w, --watch',
         'replay again when a fixture, the config or a watched source changes',
-      ).conflicts(['json', 'junit', 'shard', 'github', 'artifacts']),
+      ).conflicts(['json', 'junit', 'shard', 'github', 'artifacts', 'coverage', 'coverageFile']),
     )
     .option('--shard <I/N>', 'replay only the Ith of N parts of the fixtures', parseShard)
     .option('--bail', 'stop at the first failure, and skip the rest')
@@ -40,6 +42,8 @@ export function addCommand(program: Command): void {
     .option('--no-build', 'skip the config\'s "build"')
     .option('--junit <file>', 'also write a JUnit report')
     .option('--artifacts <folder>', "also write each flow's video, key frames and player")
+    .option('--coverage', 'also write the lines that the fixtures reach to coverage/lcov.info')
+    .option('--coverage-file <file>', 'the same, to another LCOV file')
     .option('--github', 'also print GitHub annotations (default: in GitHub Actions)')
     .addHelpText(
       'after',
@@ -62,7 +66,12 @@ async function runIn(pool: Pool, paths: readonly string[], flags: RunFlags): Pro
     flags.artifacts === undefined
       ? undefined
       : new (await import('../engine/artifacts/write')).ArtifactsWriter(flags.artifacts, targets.projects);
+  const lcov =
+    flags.coverage || flags.coverageFile !== undefined
+      ? new (await import('./line-coverage')).LcovFile(targets, flags.coverageFile)
+      : undefined;
   if (targets.complaint) {
+    lcov?.empty();
     annotate([], targets.problems, flags);
     if (flags.json) printJson([], targets.problems);
     else printProblems(targets.problems);
@@ -92,7 +101,10 @@ async function runIn(pool: Pool, paths: readonly string[], flags: RunFlags): Pro
   }
   if (flags.junit !== undefined) writeJunit(flags.junit, results);
 
+  const measured = await lcov?.measure(results, pool, { ...flags, signal });
+
   if (signal.aborted) return signal.reason as number;
+  if (measured === EXIT.errored) return measured;
   if (targets.problems.length > 0 || artifacts?.hasFailed) return EXIT.errored;
   return worstOf(results.map(({ verdict }) => EXIT_BY_VERDICT[verdict]));
 }

@@ -54,7 +54,7 @@ export type DriverRuns<Options = unknown> = {
     }
 );
 
-export type Purpose = 'replay' | 'record';
+export type Purpose = 'replay' | 'record' | 'measure';
 
 export interface Built {
   file: string;

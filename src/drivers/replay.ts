@@ -3,6 +3,7 @@ import type { Artifacts } from '../model/artifacts';
 import type { OneStep } from '../model/fixture';
 import type { ReplyLink } from '../model/replies';
 import type { Actual, TrafficFault } from '../model/run';
+import type { Additions } from '../os/additions';
 import type { ProcessContext } from '../os/context';
 import type { Command } from '../os/launch';
 import type { ForeignLinks } from '../peers/links/foreign';
@@ -45,6 +46,8 @@ export interface RunContext extends ProcessContext {
   /** The file that the driver's `build` made. */
   built?: string;
   amending?: Amending;
+  /** Set in a replay that measures line coverage, and gives no verdict. */
+  measuring?: readonly Additions[];
   /** Set where `signal` also aborts when the peers give up. This one aborts only when the run is cancelled. */
   cancelled?: AbortSignal;
   /** The free port that `${retake.port}` stands for. */

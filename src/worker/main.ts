@@ -105,6 +105,10 @@ async function perform(job: Job, { inputs, toPeers }: Inboxes, context: RunConte
       const built = await runs.build?.(job.setting, job.purpose, onOutput, context);
       return typeof built === 'string' ? { ok: false, why: built } : { ok: true, built };
     }
+    case 'build-measured':
+      return (await import('./line-coverage/jobs')).buildMeasuredJob(job, onOutput, context);
+    case 'measure':
+      return (await import('./line-coverage/jobs')).measureJob(job, { ...context, built: job.built });
     case 'amend':
       return amendJob(job, { ...context, built: job.built });
     case 'record':

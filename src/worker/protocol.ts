@@ -1,10 +1,12 @@
 import type { Source } from '../base/source';
-import type { Result } from '../compare/result';
+import type { Result, Verdict } from '../compare/result';
 import type { Built, Purpose } from '../drivers/driver';
+import type { Measured } from '../model/line-coverage';
 import type { AddedCall, Question, Supply } from '../model/new-call';
 import type { FromPeers, ToPeers } from '../model/replies';
 import type { TrafficFault } from '../model/run';
 import type { Serving } from '../model/serving';
+import type { Config } from '../project/config';
 import type { Project, Setting } from '../project/project';
 import type { Input, Notice, RecordingMode } from '../record/user-link';
 
@@ -24,6 +26,9 @@ export type Job =
       /** For each fixture, an unused name for the folder in which its scratch folder stays if it fails. */
       keepIn?: Map<string, string>;
     }
+  /** `executables` are those that the fixtures ran. It ends with the `config` or the `built` file to measure with. */
+  | { kind: 'build-measured'; setting: Setting; executables: string[] }
+  | { kind: 'measure'; setting: Setting; source: Source; built?: string }
   /** With `supply`, it also adds the calls that the fixture lacks. */
   | { kind: 'amend'; setting: Setting; source: Source; supply?: Supply; built?: string }
   /** Serves the fixture's peers until its input ends. `work` stands for the scratch folder. */
@@ -67,6 +72,8 @@ export type JobEnd =
       added?: AddedCall[];
       question?: Question;
       fault?: TrafficFault;
+      config?: Config;
+      measured?: Measured & { verdict: Verdict };
     }
   | { ok: false; why: string };
 

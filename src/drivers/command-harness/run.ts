@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { placeOfCommand, type Fixture } from '../../model/fixture';
 import { formatOf } from '../../model/schema';
+import { withAdditions } from '../../os/additions';
 import { relativePath } from '../../os/disk';
 import { withKeepableFolder } from '../../os/kept-folders';
 import { describeEnding, succeeded, supervise } from '../../os/supervise';
@@ -45,6 +46,7 @@ export function replay(fixture: Fixture, setting: Setting<string[]>, context: Ru
     );
     // As in any replay, so that the verdict does not depend on who has the real values.
     for (const secret of secrets) command.env[secret] = placeholders.expand(`\${secret.${secret}}`);
+    command.env = withAdditions(command.env, context.measuring ?? []);
     const finished = withoutSecrets(
       await supervise(command, { timeoutMs: timeoutFor(fixture, setting) }, context),
       placeholders,

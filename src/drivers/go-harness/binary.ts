@@ -1,6 +1,6 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { lastLines } from '../../base/display';
-import { readHead } from '../../os/disk';
+import { readHead, relativePath } from '../../os/disk';
 import { describeEnding, succeeded, supervise } from '../../os/supervise';
 import { CONFIG_NAME, DEFAULT_TIMEOUT_MS } from '../../project/config';
 import type { Setting } from '../../project/project';
@@ -10,7 +10,7 @@ import type { Built, Purpose } from '../driver';
 import type { RunContext } from '../replay';
 import { toolCommand } from '../tool';
 import { binaryPath } from './cache';
-import { detectRecordVariable, type GoHarness } from './detect';
+import { detectRecordVariable, moduleOf, type GoHarness } from './detect';
 import { withPackageMirror } from './mirror';
 import { testCommand } from './pass';
 
@@ -18,6 +18,8 @@ import { testCommand } from './pass';
 const BUILD_ID_WINDOW = 64 * 1024;
 
 const FOLDER_IF_TESTED = '{{if or .TestGoFiles .XTestGoFiles}}{{.Dir}}{{end}}';
+
+const ENDINGS = { replay: '.test', measure: '.cover.test', record: '' } as const;
 
 /** For a replay the test binary, once it is known to read its fixtures from the folder it is started in. For a recording the program. */
 export async function build(
@@ -32,7 +34,7 @@ export async function build(
   const remedy = 'This project has a Go harness: install Go, and put it on PATH.';
   const go = toolCommand(['go'], harness.folder, {}, remedy);
   if (typeof go === 'string') return go;
-  const file = binaryPath(harness, purpose === 'replay' ? '.test' : '');
+  const file = binaryPath(harness, ENDINGS[purpose]);
   const tags = harness.tags.length > 0 ? [`-tags=${harness.tags.join(',')}`] : [];
   const runGo = (...args: string[]) => runBuild({ ...go, args }, onOutput, context);
   const built = () => ({ file, fingerprint: fingerprintOf(file) });
@@ -55,8 +57,10 @@ export async function build(
   // With the package's own paths made relative, a harness that asks runtime.Caller where it is gets the current folder.
   const flags = `-gcflags=.=${trim.includes("'") ? `"${trim}"` : `'${trim}'`}`;
   const timeoutMs = setting.project.config.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+  const module = relativePath(harness.folder, moduleOf(harness)) || '.';
+  const cover = purpose === 'measure' ? [`-coverpkg=${module}/...`] : [];
   return (
-    (await runGo('test', '-c', '-o', file, ...tags, flags, '.')) ??
+    (await runGo('test', '-c', '-o', file, ...tags, ...cover, flags, '.')) ??
     (await findIsolationFault(harness, file, timeoutMs, context)) ??
     built()
   );

@@ -5,7 +5,7 @@ import { EXECUTABLE_ENDING } from '../../os/platform';
 import type { GoHarness } from './detect';
 
 /** The same path each time, since go does not link a binary again that is up to date. */
-export function binaryPath(harness: GoHarness, ending: '.test' | ''): string {
+export function binaryPath(harness: GoHarness, ending: '.test' | '.cover.test' | ''): string {
   const name = createHash('sha256')
     .update(JSON.stringify([harness.folder, harness.tags]))
     .digest('hex')

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { withAdditions } from '../../os/additions';
 import type { Command } from '../../os/launch';
 import { describeEnding, succeeded, supervise, type Finished } from '../../os/supervise';
 import { SESSIONS_FOLDER } from '../../project/sessions-folder';
@@ -62,8 +63,14 @@ async function runBinary(
   const stalled = new AbortController();
   const timer = setTimeout(() => stalled.abort(), pass.timeoutMs);
   const log = new TestLog(() => timer.refresh());
+  const command = testCommand(pass.harness, pass.binary, folder, pass.update);
+  // The lines of a fixture are those of a plain "go test".
+  if (context.measuring && !pass.update) {
+    command.env = withAdditions(command.env, context.measuring);
+    command.args = [...command.args, `-test.gocoverdir=${command.env.GOCOVERDIR ?? ''}`];
+  }
   const finished = await supervise(
-    testCommand(pass.harness, pass.binary, folder, pass.update),
+    command,
     { onOutput: (stream, chunk) => stream === 'stdout' && log.write(chunk) },
     { ...context, signal: AbortSignal.any([context.signal, stalled.signal]) },
   );

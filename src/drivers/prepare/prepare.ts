@@ -67,7 +67,11 @@ export function withPreparedRun<T>(
     return withNetwork(fixture, traffic, site, outer, async (network, context) => {
       const wanted = clockIn(fixture.metadata);
       const clock = wanted && (await startRunClock(wanted, paths));
-      const additions = [...(network.traffic?.additions ?? []), ...(clock ? [clock.additions] : [])];
+      const additions = [
+        ...(network.traffic?.additions ?? []),
+        ...(clock ? [clock.additions] : []),
+        ...(outer.measuring ?? []),
+      ];
       const described = describeRun(fixture, setting, paths, placeholders);
       const prepared = { ...described, ...network, additions, context };
       warnOfInstalledPrograms(prepared);

@@ -13,8 +13,12 @@ import { fault, fromRoot, isPlainText, isProgramName, orFault, type Recipe } fro
 const OUTPUT_FOLDER = '.retake/bin';
 const COMMAND_DEPTH = 3;
 
+export function moduleNameIn(goMod: string): string | undefined {
+  return /^\s*module\s+(?:\(\s*)?["`]?([^\s"`]+)/m.exec(goMod)?.[1];
+}
+
 export function goRecipe(root: string, file: string): Recipe {
-  const module = /^\s*module\s+(?:\(\s*)?["`]?([^\s"`]+)/m.exec(orFault(readSource(file)).text)?.[1];
+  const module = moduleNameIn(orFault(readSource(file)).text);
   if (module === undefined) {
     throw fault(startOf(file), 'there is no "module" line. Add one, such as "module example.com/notes".');
   }

@@ -60,7 +60,9 @@ export async function withCoveredGoPrograms(
     );
   const copies = [...covered.values()];
   const programs = Object.fromEntries([
-    ...copies.flatMap((copy) => [copy, copy.replace(/\.exe$/, '')].map((name) => [path.basename(name), [copy]])),
+    ...copies.flatMap((copy) =>
+      [copy, copy.replace(/\.exe$/, '')].map((name) => [path.basename(name), [copy]]),
+    ),
     ...Object.entries(config.programs ?? {}).map(([name, command]) => [name, withCover(command)]),
   ]) as Config['programs'];
   const first = copies.map((copy) => path.dirname(copy));

@@ -49,7 +49,10 @@ export function linesOfProfile(
       return { lines: { file, reached: [], missed: [] }, source };
     });
     for (let line = first; line <= last; line++) {
-      const part = source[line - 1]?.subarray(line === first ? from - 1 : 0, line === last ? to - 1 : undefined);
+      const part = source[line - 1]?.subarray(
+        line === first ? from - 1 : 0,
+        line === last ? to - 1 : undefined,
+      );
       if (part && !NO_CODE.test(part.toString())) (count ? lines.reached : lines.missed).push(line);
     }
   }

@@ -16,7 +16,10 @@ function saveCompiledCode(folder: string): void {
     session.post('Debugger.getScriptSource', { scriptId }, (error, answer) =>
       unlessThrown(() => {
         if (!error && answer.scriptSource !== readFileSync(fileURLToPath(url), 'utf8'))
-          writeFileSync(path.join(folder, savedCodeName(process.pid, threadId, scriptId)), answer.scriptSource);
+          writeFileSync(
+            path.join(folder, savedCodeName(process.pid, threadId, scriptId)),
+            answer.scriptSource,
+          );
       }),
     );
   });
