@@ -2,6 +2,7 @@ import path from 'node:path';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { visible } from '../base/display';
 import type { Problem } from '../base/source';
+import { exportArtifact } from '../engine/artifacts/export';
 import { findObjection, writeExport } from '../engine/export/destination';
 import { exportFixture, FORMATS, type Format } from '../engine/export/export';
 import { readFixture } from '../formats/formats';
@@ -32,6 +33,7 @@ interface Options {
   output?: string;
   format?: Format;
   frame?: number;
+  artifacts?: string;
 }
 
 export function addCommand(program: Command): void {
@@ -47,6 +49,7 @@ export function addCommand(program: Command): void {
       new Option('--format <name>', "default: by the file's ending, or html on stdout").choices(FORMAT_NAMES),
     )
     .option('--frame <number>', 'the key frame that an SVG shows (default: the last)', parseFrame)
+    .option('--artifacts <folder>', 'for a flow: export the replay that "run --artifacts" wrote there')
     .addHelpText('after', HELP)
     .action(async (fixture: string, options: Options) => {
       process.exitCode = await exportCommand(path.resolve(fixture), options);
@@ -55,7 +58,7 @@ export function addCommand(program: Command): void {
 
 async function exportCommand(
   file: string,
-  { output, frame, format = formatOf(output) }: Options,
+  { output, frame, artifacts, format = formatOf(output) }: Options,
 ): Promise<number> {
   if (!format)
     return refuse(
@@ -76,7 +79,10 @@ async function exportCommand(
   // ffmpeg has its own process group, which Ctrl-C does not reach.
   const signal = format === 'mp4' ? stopSignal() : new AbortController().signal;
   const secrets = secretsOf(project.value);
-  const content = await exportFixture(fixture.value, { format, frame, secrets, signal });
+  const content =
+    artifacts === undefined
+      ? await exportFixture(fixture.value, { format, frame, secrets, signal })
+      : exportArtifact(fixture.value, project.value, artifacts, format);
   if (signal.aborted) return refuse('the export was cancelled.');
   if (!content.ok) return report(content.problems);
   if (output === undefined) {

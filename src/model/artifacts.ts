@@ -3,6 +3,8 @@ import type { PixelSize } from './flow';
 /** The player, in the folder of a flow's artifacts. */
 export const PAGE_NAME = 'player.html';
 
+export const MOST_KEY_FRAMES = 15;
+
 /** What shows a person that a flow was really driven. It is of one replay, and never part of a fixture. Its texts are fit to show. */
 export interface Artifacts {
   size: PixelSize;

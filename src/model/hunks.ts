@@ -1,4 +1,5 @@
 import { findGaps } from '../base/align';
+import { counted } from '../base/display';
 import { groupBy } from '../base/group-by';
 import { splitLines, type LineKey } from '../base/lines';
 import type { Channel } from './channels';
@@ -23,6 +24,13 @@ export interface PicturePair {
   actual: Uint8Array;
   changedPixels?: number;
   ignore?: readonly Region[];
+}
+
+/** Such as "120 pixels changed". */
+export function describePictureChange({ expected, changedPixels }: PicturePair): string {
+  return expected && changedPixels !== undefined
+    ? `${counted(changedPixels, 'pixel')} changed`
+    : 'no picture is stored';
 }
 
 export function findHunks(channel: Channel, expected: string, actual: string, key: LineKey): Hunk[] {

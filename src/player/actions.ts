@@ -1,5 +1,6 @@
 import { counted, excerpt, visible } from '../base/display';
 import { splitLines } from '../base/lines';
+import { mapStrings } from '../base/values';
 import { contentOfFile } from '../model/channels';
 import { exchangesOf } from '../model/exchanges';
 import { hasFailed, recordedExit, type Exit } from '../model/exit';
@@ -73,8 +74,10 @@ export function actionsOf(
         const own = commandOf(step.step, secrets);
         return { kind: 'start', label: own, detail: own };
       }
-      case 'action':
-        return { kind: 'input', label: describeAction(event.data) };
+      case 'action': {
+        const label = describeAction(mapStrings(event.data, (each) => hidden(each, secrets)));
+        return { kind: event.data.do === 'wait' ? 'wait' : 'input', label, detail: label };
+      }
       case 'uncaught':
         return { kind: 'stderr', label: event.data.message, detail: event.data.message };
       case 'stdout':

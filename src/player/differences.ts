@@ -2,8 +2,9 @@ import { excerpt, NO_NEWLINE, visible } from '../base/display';
 import { splitLines, withoutNewline } from '../base/lines';
 import { compareReplays, judge } from '../compare/judge';
 import type { Evidence, Result } from '../compare/result';
+import { viewOf } from '../model/channels';
 import type { Fixture } from '../model/fixture';
-import { describeChannel } from '../model/hunks';
+import { describeChannel, describePictureChange } from '../model/hunks';
 import type { SecretValues } from '../secrets/redactor';
 import { hidden } from '../secrets/shown';
 import { shortened } from './actions';
@@ -29,7 +30,17 @@ export function differenceActions(
 ): Action[] {
   const when = (step = steps.at(-1)) => ({ at: step?.at ?? 0, timeMs: step?.timeMs ?? 0 });
   const actions = result.hunks.slice(0, MOST_LISTED).map((hunk, difference): Action => {
-    const { channel, removed, added, range } = hunk;
+    const { channel, removed, added, range, pictures } = hunk;
+    const line = range.start.line + 1;
+    if (pictures) {
+      const seen = steps.filter(({ event }) => event.kind === 'screenshot')[viewOf(channel)?.index ?? 0];
+      return {
+        ...when(seen),
+        kind: 'difference',
+        label: `${channel}: ${describePictureChange(pictures)}`,
+        line,
+      };
+    }
     const side = (sign: string, lines: readonly string[]) => {
       const text = hidden(lines.join(''), secrets);
       const signed = splitLines(text).map((line) => `${sign} ${withoutNewline(line)}`);
@@ -45,7 +56,7 @@ export function differenceActions(
         `${hidden(describeChannel(hunk), secrets)}: ${first.split('\n', 1).join('').replace(/ +/g, ' ')}`,
       ),
       detail: [...side('-', removed), ...side('+', added)].filter(Boolean).join('\n'),
-      line: range.start.line + 1,
+      line,
       difference,
     };
   });

@@ -15,6 +15,8 @@ export function playerPage({ script, style }: Assets, show?: PageContent): strin
     "default-src 'none'",
     `script-src ${only(script)}`,
     `style-src ${only(style)}`,
+    // These are the page's own bytes, and never an address.
+    ...(!show || show.timeline?.flow ? ['img-src data:', 'media-src blob:'] : []),
     "base-uri 'none'",
     "form-action 'none'",
     // An editor's own script writes the page with plain strings.

@@ -1,9 +1,8 @@
 import { excerpt } from '../base/display';
+import { MOST_KEY_FRAMES } from '../model/artifacts';
 import { advance, textOf } from './grid';
 import type { Frame, KeyFrame, Row } from './model';
 import type { TimedEvent } from './timed-events';
-
-const MOST = 15;
 
 /** The frames in which the screen changed most, and the last that shows anything, in order. */
 export function keyFramesOf(frames: readonly Frame[], steps: readonly TimedEvent[]): KeyFrame[] {
@@ -19,7 +18,7 @@ export function keyFramesOf(frames: readonly Frame[], steps: readonly TimedEvent
     return { change, keyFrame: { at: frame.at, timeMs: times.get(frame.at) ?? 0, frame: index, label } };
   });
   const last = candidates.splice(-1);
-  const largest = candidates.sort((a, b) => b.change - a.change).slice(0, MOST - 1);
+  const largest = candidates.sort((a, b) => b.change - a.change).slice(0, MOST_KEY_FRAMES - 1);
   return [...largest, ...last].map(({ keyFrame }) => keyFrame).sort((a, b) => a.at - b.at);
 }
 

@@ -59,6 +59,8 @@ export interface Action {
   label: string;
   detail?: string;
   failed?: boolean;
+  /** The replay of a flow ended before it. */
+  skipped?: boolean;
   /** In the fixture, from 1. */
   line: number;
   difference?: number;
@@ -77,6 +79,44 @@ export interface KeyFrame {
   frame: number;
   /** The first text that is new in it. */
   label: string;
+  /** In a flow, its index in `pictures`, which is shown in place of the frame. */
+  picture?: number;
+}
+
+/** What only a browser or desktop flow has. */
+export interface Flow {
+  /** The frames are the pages' trees. Otherwise it has screenshots. */
+  hasPages: boolean;
+  /** Its program is expected to end by itself. */
+  exits: boolean;
+  /** PNGs, in base64. */
+  pictures: string[];
+  screenshots: ShownScreenshot[];
+  /** With it, all times are those of that replay, and the playing time is its video's. */
+  replay?: FlowReplay;
+}
+
+/** Indexes in `pictures`. Only one that differs has `actual`. */
+export interface ShownScreenshot {
+  at: number;
+  expected?: number;
+  actual?: number;
+  changed?: number;
+}
+
+export interface FlowReplay {
+  slowdown: number;
+  video?: { type: string; base64: string };
+  noVideo?: string;
+  log: ShownLogLine[];
+}
+
+export interface ShownLogLine {
+  at: number;
+  timeMs: number;
+  source: string;
+  text: string;
+  isError?: boolean;
 }
 
 export interface Timeline {
@@ -96,6 +136,7 @@ export interface Timeline {
   calls: Period[];
   idle: Period[];
   comparison?: Comparison;
+  flow?: Flow;
 }
 
 /** A failed replay, whose text is laid over the recorded times. */

@@ -1,6 +1,14 @@
 import { groupBy } from '../base/group-by';
 import { exactly } from '../base/lines';
-import { inputOf, piecesOf, screenChannel, STREAMS, type Channel, type Output } from '../model/channels';
+import {
+  inputOf,
+  pageChannel,
+  piecesOf,
+  screenChannel,
+  STREAMS,
+  type Channel,
+  type Output,
+} from '../model/channels';
 import { eachStep, storedText, type Fixture, type OneStep } from '../model/fixture';
 import { findHunks, hunksByStep } from '../model/hunks';
 import type { Actual } from '../model/run';
@@ -57,7 +65,9 @@ function addStep(
   const hunksByChannel = groupBy(hunks, (hunk) => hunk.channel);
   const channels = fixture.metadata.terminal
     ? storedScreens(fixture, steps, (channel) => hunksByChannel.has(channel))
-    : storedStreams(fixture, steps);
+    : fixture.metadata.browser
+      ? storedPages(steps)
+      : storedStreams(fixture, steps);
   for (const stored of channels) {
     const own = hunksByChannel.get(stored.channel) ?? [];
     const { before, after, completeIn } = revise(partsOf(stored, first), own);
@@ -114,6 +124,16 @@ function storedScreens(
       { channel, parts: new Map([[step, storedText(event)]]), textIn: ({ screens }) => screens?.[index] },
     ];
   });
+}
+
+function storedPages(steps: readonly TimedEvent[]): Stored[] {
+  return steps
+    .filter(({ event }) => event.kind === 'page')
+    .map((step, index) => ({
+      channel: pageChannel(index),
+      parts: new Map([[step, storedText(step.event)]]),
+      textIn: ({ pages }) => pages?.[index],
+    }));
 }
 
 function exitOf(steps: readonly TimedEvent[]): TimedEvent | undefined {

@@ -4,6 +4,7 @@ import { fitRun } from '../compare/judge';
 import type { Evidence, Result } from '../compare/result';
 import { recordedExit } from '../model/exit';
 import { eachStep, stepAt, type Fixture } from '../model/fixture';
+import { isFlow } from '../model/flow';
 import { runWith } from '../model/run';
 import { terminalSize, terminalWidths } from '../model/terminal';
 import { mayContinue } from '../model/terminal-screens';
@@ -11,6 +12,8 @@ import type { SecretValues } from '../secrets/redactor';
 import { hidden } from '../secrets/shown';
 import { actionsOf, callsOf, commandOf, shownExit } from './actions';
 import { differenceActions, exactHunks } from './differences';
+import { atReplayedTimes } from './flow/replayed-times';
+import { pageFrames, reachedViews, withFlow } from './flow/timeline';
 import { pipeFrames, recordedScreens, replayedScreens, terminalFrames } from './frames';
 import { keyFramesOf } from './key-frames';
 import type { Comparison, Timeline } from './model';
@@ -23,7 +26,9 @@ type Failure = Result & { verdict: Comparison['verdict']; evidence: Evidence };
 export function timelineOf(fixture: Fixture, secrets: SecretValues, result?: Result): Timeline {
   const { metadata } = fixture;
   const failure = failureOf(result);
-  const steps = timedEventsOf(fixture);
+  const recorded = timedEventsOf(fixture);
+  const steps = result?.artifacts ? atReplayedTimes(recorded, result.artifacts) : recorded;
+  const views = isFlow(fixture) && reachedViews(steps, result);
   const hunks = failure ? exactHunks(fixture, failure.evidence) : [];
   const first = failure?.evidence.second && fitRun(fixture, failure.evidence.actual, failure.evidence.rules);
   const { left, right, seenAt } = sidesOf(fixture, steps, secrets, hunks, first);
@@ -33,7 +38,9 @@ export function timelineOf(fixture: Fixture, secrets: SecretValues, result?: Res
   const size = terminalSize(metadata);
   const frames = size
     ? terminalFrames(size, steps, recordedScreens(left), mayContinue(fixture))
-    : pipeFrames(commandOfStep, steps, left);
+    : views
+      ? pageFrames(views, left)
+      : pipeFrames(commandOfStep, steps, left);
   const compare = ({ verdict, reason, evidence }: Failure): Comparison => {
     const run = evidence.second ?? evidence.actual;
     const actual = run.at(-1) ?? runWith({});
@@ -48,17 +55,19 @@ export function timelineOf(fixture: Fixture, secrets: SecretValues, result?: Res
             replayedScreens(right, steps, run, secrets, terminalWidths(fixture)),
             mayContinue(fixture),
           )
-        : pipeFrames(
-            commandOfStep,
-            steps.filter(({ step }) => reached.has(step)),
-            right,
-          ),
+        : views
+          ? pageFrames(views, right)
+          : pipeFrames(
+              commandOfStep,
+              steps.filter(({ step }) => reached.has(step)),
+              right,
+            ),
       exit:
         actual.inputMismatch?.ended === false ? { label: 'stopped', failed: true } : shownExit(actual.exit),
     };
   };
   const differences = failure ? differenceActions(failure, steps, seenAt, secrets) : [];
-  return {
+  const timeline: Timeline = {
     name: visible(path.basename(fixture.source.path)),
     command,
     laterCommands: fixture.steps.length - 1 || undefined,
@@ -75,6 +84,7 @@ export function timelineOf(fixture: Fixture, secrets: SecretValues, result?: Res
     idle: idlePeriods(steps),
     comparison: failure && compare(failure),
   };
+  return views ? withFlow(timeline, fixture, steps, secrets, result) : timeline;
 }
 
 function failureOf(result: Result | undefined): Failure | undefined {

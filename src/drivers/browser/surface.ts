@@ -121,8 +121,10 @@ export class BrowserSurface implements Surface {
     let isOn = true;
     const follow = async (page: Page) => {
       const session = await tabs.session(page);
-      session.on('Page.screencastFrame', ({ data, sessionId }) => {
-        if (isOn && page === tabs.context.pages().at(-1)) site.log.addFrame(Buffer.from(data, 'base64'));
+      session.on('Page.screencastFrame', ({ data, sessionId, metadata: { timestamp } }) => {
+        const drawnMs = timestamp && performance.now() - Math.max(Date.now() - timestamp * 1000, 0);
+        if (isOn && page === tabs.context.pages().at(-1))
+          site.log.addFrame(Buffer.from(data, 'base64'), drawnMs);
         session.send('Page.screencastFrameAck', { sessionId }).catch(() => undefined);
       });
       await session.send('Page.startScreencast', { format: 'png' });

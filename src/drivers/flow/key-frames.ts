@@ -1,11 +1,15 @@
 import { countChangedPixels, decodePng, type Pixels } from '../../compare/pictures';
-import type { Frame, KeyFrame } from '../../model/artifacts';
+import { MOST_KEY_FRAMES, type Frame, type KeyFrame } from '../../model/artifacts';
 
-const MOST_KEY_FRAMES = 15;
 /** To read a frame is dear, so of a long animation only some are looked at. */
 const MOST_SAMPLED = 60;
+/** A caret that blinks changes fewer. */
+const LEAST_PIXELS = 100;
 
-/** The first frame, the last, and those that differ most from the one before. The frames in sight at `moments` are always looked at. */
+/**
+ * The first frame that shows anything, the last, and those that differ most from the one before. The frames in sight
+ * at `moments` are always looked at, and in them the least change counts.
+ */
 export function keyFramesOf(frames: readonly Frame[], moments: readonly number[]): KeyFrame[] {
   const stride = Math.ceil(frames.length / MOST_SAMPLED);
   const marked = new Set(
@@ -16,14 +20,21 @@ export function keyFramesOf(frames: readonly Frame[], moments: readonly number[]
     .filter((frame, index) => index % stride === 0 || marked.has(frame))
     .flatMap((frame): KeyFrame[] => {
       const pixels = decodePng(frame.png);
-      if (!pixels) return [];
-      const change = before ? countChangedPixels(before, pixels) / (pixels.width * pixels.height) : 1;
+      if (!pixels || (!before && !marked.has(frame) && isBlank(pixels))) return [];
+      const area = pixels.width * pixels.height;
+      const changed = before ? countChangedPixels(before, pixels) : area;
+      if (changed < (marked.has(frame) ? 1 : LEAST_PIXELS)) return [];
       before = pixels;
-      return change > 0 ? [{ ...frame, change }] : [];
+      return [{ ...frame, change: changed / area }];
     });
   const weightOf = (frame: KeyFrame) => (frame === changes[0] || frame === changes.at(-1) ? 2 : frame.change);
   return changes
     .toSorted((a, b) => weightOf(b) - weightOf(a))
     .slice(0, MOST_KEY_FRAMES)
     .sort((a, b) => a.timeMs - b.timeMs);
+}
+
+/** Each pixel equals the next. */
+function isBlank({ data }: Pixels): boolean {
+  return data.subarray(4).equals(data.subarray(0, -4));
 }

@@ -43,14 +43,16 @@ export class FlowLog {
     }
   }
 
-  addFrame(png: Uint8Array | undefined): void {
-    const last = this.frames.at(-1);
+  /** A frame that took long to arrive gives the time at which it was drawn, since a newer one may be here already. */
+  addFrame(png: Uint8Array | undefined, timeMs = performance.now()): void {
+    const before = () => this.frames.findLastIndex((frame) => frame.timeMs <= timeMs);
+    const last = this.frames[before()];
     if (!this.isKept || !png || (last && Buffer.compare(last.png, png) === 0)) return;
     if ((this.frameBytes += png.length) > MOST_FRAME_BYTES) {
       this.frames = this.frames.filter((_, index) => index % 2 === 0);
       this.frameBytes = this.frames.reduce((sum, frame) => sum + frame.png.length, png.length);
     }
-    this.frames.push({ timeMs: performance.now(), png });
+    this.frames.splice(before() + 1, 0, { timeMs, png });
   }
 
   /** Secrets are hidden in all lines at once and at the end, since one may span lines or be known only later. */

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import path from 'node:path';
 import { visible } from '../../base/display';
 import { mapStrings } from '../../base/values';
-import { markChangedPixels } from '../../compare/pictures';
+
 import type { Result } from '../../compare/result';
 import { videoTimeOf } from '../../model/artifacts';
 import { viewOf } from '../../model/channels';
@@ -10,6 +10,7 @@ import { eventsOf, placeOfEvent, type Fixture } from '../../model/fixture';
 import { describeAction, describeTarget } from '../../model/flow';
 import { relativePath } from '../../os/disk';
 import { performedActions } from '../../player/flow/performed';
+import { changedPixelsOf } from '../../player/flow/pictures';
 import { secretsOf } from '../../project/placeholders';
 import type { Project } from '../../project/project';
 import { hidden } from '../../secrets/shown';
@@ -57,14 +58,14 @@ export function describeReplay(fixture: Fixture, project: Project, result: Resul
   });
   const screenshots = hunks.flatMap(({ channel, pictures, range }) => {
     if (!pictures) return [];
-    const { expected, actual, ignore, changedPixels } = pictures;
+    const { expected, actual, changedPixels } = pictures;
     const stem = `screenshot-${(viewOf(channel)?.index ?? 0) + 1}`;
     return {
       line: range.start.line + 1,
       changedPixels,
       expected: named(`${stem}-expected.png`, expected),
       actual: named(`${stem}-actual.png`, actual),
-      changed: named(`${stem}-changed.png`, expected && markChangedPixels(expected, actual, ignore)),
+      changed: named(`${stem}-changed.png`, changedPixelsOf(pictures)),
     };
   });
   const document = {

@@ -2,6 +2,7 @@ import { counted } from '../../base/display';
 import { errorAt, failure, startOf, type Parsed } from '../../base/source';
 import type { Result } from '../../compare/result';
 import type { Fixture, Step } from '../../model/fixture';
+import { isFlow } from '../../model/flow';
 import { printWireLog } from '../../peers/ws/wire-log';
 import { printCast } from '../../player/export/cast';
 import { printSummary } from '../../player/export/summary';
@@ -42,6 +43,14 @@ export async function exportFixture(
 ): Promise<Parsed<string | Buffer>> {
   if (format === 'wire') return printWireLog(fixture, secrets);
   const refuse = (message: string) => failure(errorAt(startOf(fixture.source.path), message));
+  if (isFlow(fixture) && format === 'mp4')
+    return refuse(
+      'a video of a flow takes a replay. Run "retake run --artifacts DIR", then add "--artifacts DIR" here.',
+    );
+  if (isFlow(fixture) && (format === 'svg' || format === 'cast'))
+    return refuse(
+      `${format} shows a terminal, and this is a flow. Export it as html, or get its pictures with "retake run --artifacts DIR".`,
+    );
   const timeline = timelineToShare(fixture, secrets);
   switch (format) {
     case 'html':

@@ -2,13 +2,14 @@ import { shortDuration } from '../durations';
 import type { Action } from '../model';
 import { box, element, fragment, inline, scrollWithin } from './dom';
 import { icon } from './icons';
+import { logPanel } from './log';
 import type { Playhead } from './playhead';
 
 const SIGNS: Partial<Record<string, string>> = { '-': 'removed', '+': 'added' };
 
 /** The actions, and what the current one carries. */
 export function actionList(playhead: Playhead, reveal: (line: number) => void): HTMLElement {
-  const { actions } = playhead.timeline;
+  const { actions, flow } = playhead.timeline;
   const items = new Map(actions.map((action, index) => [action, drawItem(action, index)]));
   const list = element(
     'div',
@@ -48,14 +49,15 @@ export function actionList(playhead: Playhead, reveal: (line: number) => void): 
     {},
     box('panel', box('bar', element('h2', {}, 'Actions'), inline('size', String(actions.length))), list),
     box('panel', box('bar', title, place), detail),
+    flow?.replay && logPanel(playhead, flow.replay.log),
   );
 }
 
-function drawItem({ kind, label, timeMs, failed }: Action, index: number): HTMLElement {
+function drawItem({ kind, label, timeMs, failed, skipped }: Action, index: number): HTMLElement {
   return element(
     'div',
     {
-      class: `action ${kind}${failed ? ' failed' : ''}`,
+      class: `action ${kind}${failed ? ' failed' : ''}${skipped ? ' skipped' : ''}`,
       id: `action-${index}`,
       role: 'option',
       'aria-selected': 'false',
@@ -64,7 +66,7 @@ function drawItem({ kind, label, timeMs, failed }: Action, index: number): HTMLE
     },
     icon(kind),
     inline('label', label),
-    inline('time', shortDuration(timeMs)),
+    inline('time', skipped ? 'not reached' : shortDuration(timeMs)),
   );
 }
 

@@ -21,6 +21,7 @@ export class Screen {
     private readonly frames: readonly Frame[],
     private readonly used: Size,
     label: string,
+    private readonly startsAtTop: boolean,
   ) {
     const attributes = { class: 'screen', tabindex: '0', role: 'region', 'aria-label': label };
     this.view = element('div', attributes, this.sheet);
@@ -37,8 +38,8 @@ export class Screen {
       this.view.style.setProperty('--cols', String(Math.min(frame.size.cols, this.used.cols)));
       this.view.style.setProperty('--rows', String(Math.min(frame.size.rows, this.used.rows)));
     }
-    this.draw(this.rows.length - PAGE);
-    this.view.scrollTop = this.view.scrollHeight;
+    this.draw(this.startsAtTop ? 0 : this.rows.length - PAGE);
+    this.view.scrollTop = this.startsAtTop ? 0 : this.view.scrollHeight;
     // A pane may have room for only part of a terminal, whose last rows may be blank.
     if (frame.size) this.reveal(frame.cursor?.[0] ?? this.rows.length - 1);
   }

@@ -9,7 +9,7 @@ export function pressKey(playhead: Playhead, event: KeyboardEvent): void {
   const taken =
     within('select') ||
     (key === ' ' && within('button')) ||
-    (SCROLLING_KEYS.includes(key) && within('.screen, .detail'));
+    (SCROLLING_KEYS.includes(key) && within('.screen, .detail, .log'));
   if (ctrlKey || metaKey || altKey || taken) return;
 
   const { actions, keyFrames, duration } = playhead.timeline;

@@ -7,9 +7,9 @@ import { Screen } from './screen';
 
 const SMALLEST: Size = { cols: 32, rows: 6 };
 
-/** The terminal, or after a failed replay two of them. */
-export function stage(playhead: Playhead): HTMLElement {
-  const { frames, exit, comparison } = playhead.timeline;
+/** The terminal or the page's tree, or after a failed replay two of them. */
+export function textPanes(playhead: Playhead): HTMLElement[] {
+  const { frames, exit, comparison, flow } = playhead.timeline;
   const [left, right] =
     comparison?.verdict === 'unstable' ? ['First replay', 'Second replay'] : ['Expected', 'Actual'];
   // The same for both sides and for the whole session, so that the text keeps its size.
@@ -20,7 +20,7 @@ export function stage(playhead: Playhead): HTMLElement {
         pane(playhead, left, 'before', frames, used, exit),
         pane(playhead, right, 'after', comparison.frames, used, comparison.exit),
       ]
-    : [pane(playhead, frames[0]?.size ? 'Terminal' : 'Output', 'only', frames, used, exit)];
+    : [pane(playhead, flow ? 'Page' : frames[0]?.size ? 'Terminal' : 'Output', 'only', frames, used, exit)];
 
   let revealed: Action | undefined;
   playhead.follow(() => {
@@ -34,7 +34,7 @@ export function stage(playhead: Playhead): HTMLElement {
       screen.reveal(own === -1 ? Math.max(...found) : own);
     });
   });
-  return box('stage', ...panes.map(({ view }) => view));
+  return panes.map(({ view }) => view);
 }
 
 function pane(
@@ -45,7 +45,8 @@ function pane(
   used: Size,
   exit: Timeline['exit'],
 ) {
-  const screen = new Screen(frames, used, title);
+  const { flow } = playhead.timeline;
+  const screen = new Screen(frames, used, title, flow !== undefined);
   const size = inline('size');
   const typed = inline('typed');
   const ending = inline(`chip ${exit.failed ? 'failed' : 'succeeded'}`, exit.label);
@@ -55,9 +56,9 @@ function pane(
     screen.show(index);
     const frame = frames[index];
     size.textContent = frame?.size ? `${frame.size.cols}×${frame.size.rows}` : '';
-    ending.hidden = playhead.at < playhead.timeline.duration;
+    ending.hidden = playhead.at < playhead.timeline.duration || flow?.exits === false;
     const input = inputs[playhead.reached(inputs, ({ at }) => at)];
-    typed.hidden = !input || !ending.hidden;
+    typed.hidden = !input || !ending.hidden || flow !== undefined;
     if (input && typed.textContent !== input.label)
       typed.replaceChildren(icon(input.kind), inline('', input.label));
   });

@@ -2,6 +2,7 @@ import { widthOf } from '../../base/cells';
 import { shortDuration } from '../durations';
 import { visibleRows, rowsAt, textOf } from '../grid';
 import { box, button, element, inline, scrollWithin } from './dom';
+import { pictureUrl } from './picture';
 import type { Playhead } from './playhead';
 import { drawRow } from './rows';
 
@@ -10,7 +11,7 @@ const SMALLEST = { cols: 24, rows: 6 };
 
 /** The key frames. Tab stops at the current one alone. */
 export function strip(playhead: Playhead): HTMLElement | undefined {
-  const { keyFrames, frames } = playhead.timeline;
+  const { keyFrames, frames, flow } = playhead.timeline;
   if (keyFrames.length === 0) return undefined;
   const screens = keyFrames.map(({ frame }) =>
     visibleRows(rowsAt(frames, frame), frames[frame]?.size ?? PIPE_THUMBNAIL),
@@ -18,14 +19,20 @@ export function strip(playhead: Playhead): HTMLElement | undefined {
   // Cropped alike to the part that any of them uses, so that a few words are more than a speck.
   const cols = Math.max(SMALLEST.cols, ...screens.flat().map((row) => widthOf(textOf(row))));
   const rows = Math.max(SMALLEST.rows, ...screens.map((screen) => screen.length));
-  const buttons = keyFrames.map(({ at, timeMs, label }, index) => {
+  const buttons = keyFrames.map(({ at, timeMs, label, picture }, index) => {
     const miniature = box('miniature', ...(screens[index] ?? []).map((row) => drawRow(row, false)));
     miniature.style.setProperty('--cols', String(cols));
     miniature.style.setProperty('--rows', String(rows));
     return button(
       { class: 'key-frame', 'aria-label': `Key frame ${index + 1}: ${label}`, title: label },
       () => playhead.seek(at),
-      element('div', { class: 'thumbnail', 'aria-hidden': 'true' }, miniature),
+      element(
+        'div',
+        { class: 'thumbnail', 'aria-hidden': 'true' },
+        flow && picture !== undefined
+          ? element('img', { src: pictureUrl(flow.pictures, picture) })
+          : miniature,
+      ),
       box('caption', inline('number', String(index + 1)), shortDuration(timeMs)),
     );
   });

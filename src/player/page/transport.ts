@@ -33,7 +33,12 @@ export function transport(playhead: Playhead): HTMLElement {
     step('previous', 'Previous event', '←', -1),
     play,
     step('next', 'Next event', '→', 1),
-    element('span', { class: 'clock', title: 'Recorded time' }, now, ` / ${total}`),
+    element(
+      'span',
+      { class: 'clock', title: playhead.timeline.flow?.replay ? 'Time of the replay' : 'Recorded time' },
+      now,
+      ` / ${total}`,
+    ),
     speed,
   );
 }
