@@ -100,6 +100,13 @@ await Promise.all([
   }),
   build({ ...own, entryPoints: { 'lib/clock': 'src/os/clock/node-script.ts' } }),
   build({ ...own, entryPoints: { 'lib/coverage-hook': 'src/worker/line-coverage/node-hook.ts' } }),
+  build({
+    ...own,
+    entryPoints: {
+      'lib/debug-hook': 'src/os/debug/node-hook.ts',
+      'lib/debug-relay': 'src/os/debug/relay.ts',
+    },
+  }),
   build({ ...own, entryPoints: { extension: 'src/extension/main.ts' }, plugins: [lightExtension] }),
   build({
     ...own,

@@ -7,7 +7,8 @@ import type { Additions } from '../os/additions';
 import type { ProcessContext } from '../os/context';
 import type { Command } from '../os/launch';
 import type { ForeignLinks } from '../peers/links/foreign';
-import type { Amending } from '../peers/traffic';
+import type { Amending, Traffic } from '../peers/traffic';
+import type { Placeholders } from '../project/placeholders';
 import type { Surroundings } from '../record/live-run';
 
 /** What a driver saw. Drivers do not compare, and never touch a fixture's file. */
@@ -58,6 +59,24 @@ export interface RunContext extends ProcessContext {
   onStep?(index: number, count: number): void;
   foreignLinks?: ForeignLinks;
   replyLink?: ReplyLink;
+  debug?: DebugContext;
+}
+
+/** Of a run under a debugger. While the debugger holds the program, no wait for it may run out. */
+export interface DebugContext {
+  /** Called after the setup, which is not debugged. Returns what leads the program's processes to the debugger. */
+  begin(site: DebugSite): Additions;
+  isHeld(): boolean;
+  /** Settles when the program may go on, with the milliseconds that this took. */
+  whileHeld(): Promise<number>;
+  onOutput(stream: string, chunk: Buffer): void;
+}
+
+export interface DebugSite {
+  placeholders: Placeholders;
+  /** Without stand-ins on its PATH. */
+  env: NodeJS.ProcessEnv;
+  traffic: Traffic | undefined;
 }
 
 /** A step whose command is ready to start. */

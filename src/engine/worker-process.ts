@@ -3,6 +3,7 @@ import { accessSync, constants, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import type { Result } from '../compare/result';
+import type { Debuggee, FromDebugger } from '../model/debugging';
 import type { FromPeers, ToPeers } from '../model/replies';
 import type { Serving } from '../model/serving';
 import { signalGroup } from '../os/launch';
@@ -22,8 +23,13 @@ export interface JobListener {
   onNotice?(notice: Notice): void;
   onServing?(serving: Serving): void;
   onPeers?(message: FromPeers): void;
-  /** The job has been handed over. Now `send` reaches its program, and `tellPeers` its peers. */
-  onHandedOver?(send: (input: Input) => void, tellPeers: (message: ToPeers) => void): void;
+  onDebuggee?(debuggee: Debuggee): void;
+  /** The job has been handed over. Now `send` reaches its program, `tellPeers` its peers, and `tellDebugging` a debugged run. */
+  onHandedOver?(
+    send: (input: Input) => void,
+    tellPeers: (message: ToPeers) => void,
+    tellDebugging: (message: FromDebugger) => void,
+  ): void;
 }
 
 /** How long a cancelled worker has to stop by itself. One that is deep in a diff does not hear the request. */
@@ -115,6 +121,7 @@ export class WorkerProcess {
       listener.onHandedOver?.(
         (input) => this.send({ type: 'input', input }),
         (message) => this.send({ type: 'peers', message }),
+        (message) => this.send({ type: 'debugger', message }),
       );
     });
     this.held = undefined;
@@ -168,6 +175,9 @@ export class WorkerProcess {
         break;
       case 'peers':
         this.held?.listener.onPeers?.(message.message);
+        break;
+      case 'debuggee':
+        this.held?.listener.onDebuggee?.(message.debuggee);
         break;
       case 'serving':
         this.held?.listener.onServing?.(message.serving);

@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { ChangesView } from './changes-view';
 import { registerCommands } from './commands';
 import { keepContextKeys } from './context-keys';
+import { Debug } from './debug';
 import { dimMaskedSpans } from './dimming';
 import { followFixes } from './fixes';
 import { setLanguages } from './languages';
@@ -20,6 +21,7 @@ import { offerTranscriptsOnce } from './unnamed';
 export interface Retake {
   readonly controller: vscode.TestController;
   runs: Runs;
+  debug: Debug;
   changes: ChangesView;
 }
 
@@ -33,15 +35,18 @@ export async function activate(context: vscode.ExtensionContext): Promise<Retake
   const server = (running = new Server(library, context.asAbsolutePath('dist/server.js')));
   const tree = new Tree(server);
   const runs = new Runs(tree, server);
+  const debug = new Debug(tree, server, runs);
   const changes = new ChangesView(server);
   const offer = () => void offerTranscriptsOnce(server, context.workspaceState).catch(notifyFailure);
   context.subscriptions.push(
     server,
     tree,
     changes,
+    debug,
     // A workspace may have started the extension with nothing but Perl's tests.
     server.on('retake/inUse', () => {
       runs.profile();
+      debug.profile();
       void vscode.commands.executeCommand('setContext', 'retake.active', true);
     }),
     vscode.workspace.onDidGrantWorkspaceTrust(offer),
@@ -64,6 +69,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Retake
       return tree.controller;
     },
     runs,
+    debug,
     changes,
   };
 }

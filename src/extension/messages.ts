@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Mark, Report } from '../server/protocol';
+import type { Mark, Message, Report } from '../server/protocol';
 
 /** package.json offers Bless on a message whose context value starts so. The rest names the output that it shows. */
 const BLESSABLE = 'retake.changed:';
@@ -28,9 +28,12 @@ export function outputShownBy(message: vscode.TestMessage): string | undefined {
 }
 
 export function serverStoppedReport(path: string): Report {
-  const reason = "Retake's server stopped before this fixture had a result. Run it again.";
+  return errorReport(path, "Retake's server stopped before this fixture had a result. Run it again.");
+}
+
+export function errorReport(path: string, reason: string, place?: Message['place']): Report {
   const start = { line: 0, character: 0 };
-  const messages = [{ text: reason, place: { path, range: { start, end: start } } }];
+  const messages = [{ text: reason, place: place ?? { path, range: { start, end: start } } }];
   return {
     path,
     verdict: 'errored',

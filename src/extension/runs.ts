@@ -15,6 +15,17 @@ export type Shown =
   | { kind: 'step'; item: vscode.TestItem; outcome: StepOutcome; messages: vscode.TestMessage[] }
   | { kind: 'result'; item: vscode.TestItem; report: Report; messages: vscode.TestMessage[] };
 
+/** What a profile has to work with while its test run lasts. */
+export interface RunUnderWay {
+  run: vscode.TestRun;
+  /** The server's events with this id are shown in the run. */
+  runId: number;
+  paths: string[];
+  cancel: vscode.CancellationTokenSource;
+  show: (event: RunEvent) => void;
+  replay: (paths: string[]) => Promise<unknown>;
+}
+
 /** Turns a request to run tests into a run on the server, and its events into test results. */
 export class Runs {
   private made: vscode.TestRunProfile | undefined;
@@ -35,13 +46,13 @@ export class Runs {
   profile(): vscode.TestRunProfile {
     const { tree, server } = this;
     const handler = async (request: vscode.TestRunRequest, token: vscode.CancellationToken) => {
-      if (request.include?.some((item) => tree.isFolder(item.id)) ?? true) await tree.search();
+      await this.searchFor(request);
       if (!request.continuous) await this.run(request, token);
       else if (mayExecute())
         await runContinuously(
           server,
           () => this.fixturesOf(request),
-          (paths) => this.run(this.requestFor(paths, true), token),
+          (paths) => this.run(this.requestFor(paths, this.profile(), true), token),
           token,
         );
     };
@@ -57,11 +68,20 @@ export class Runs {
   }
 
   replay(paths: readonly string[]): Promise<Report[]> {
-    return this.run(this.requestFor(paths, false));
+    return this.run(this.requestFor(paths, this.profile()));
   }
 
-  private requestFor(paths: readonly string[], continuous: boolean): vscode.TestRunRequest {
-    return new vscode.TestRunRequest(this.itemsOf(paths), undefined, this.profile(), continuous, true);
+  requestFor(
+    paths: readonly string[],
+    profile: vscode.TestRunProfile,
+    continuous = false,
+  ): vscode.TestRunRequest {
+    return new vscode.TestRunRequest(this.itemsOf(paths), undefined, profile, continuous, true);
+  }
+
+  /** A folder may hold fixtures of which no file event has told. */
+  async searchFor({ include }: vscode.TestRunRequest): Promise<void> {
+    if (include?.some((item) => this.tree.isFolder(item.id)) ?? true) await this.tree.search();
   }
 
   /** A step needs those before it, so its whole fixture runs, and none can be left out. */
@@ -70,7 +90,12 @@ export class Runs {
     return this.tree.fixturesAt(include?.map(pathOfItem)).filter((path) => !excluded.has(path));
   }
 
-  private async run(request: vscode.TestRunRequest, token?: vscode.CancellationToken): Promise<Report[]> {
+  /** A profile that does more than replay gives `perform`. */
+  async run(
+    request: vscode.TestRunRequest,
+    token?: vscode.CancellationToken,
+    perform = ({ paths, replay }: RunUnderWay) => replay(paths),
+  ): Promise<Report[]> {
     const paths = this.fixturesOf(request);
     if (paths.length === 0 || !mayExecute()) return [];
 
@@ -80,22 +105,25 @@ export class Runs {
     const programs = new Set<string>();
     const progress = new StepProgress(this.tree);
     const cancel = new vscode.CancellationTokenSource();
+    const show = (event: RunEvent) => {
+      if (event.kind === 'result') reports.set(event.report.path, event.report);
+      this.show(run, event, programs, progress);
+    };
     const listeners = vscode.Disposable.from(
       cancel,
       progress,
       this.outdated.spare(paths),
       ...[run.token, token ?? run.token].map((each) => each.onCancellationRequested(() => cancel.cancel())),
       this.server.on('retake/runEvent', (notice) => {
-        if (notice.runId !== runId) return;
-        if (notice.event.kind === 'result') reports.set(notice.event.report.path, notice.event.report);
-        this.show(run, notice.event, programs, progress);
+        if (notice.runId === runId) show(notice.event);
       }),
     );
     try {
       const items = this.itemsOf(paths);
       for (const item of items) run.enqueued(item);
       this.shown.fire({ kind: 'queued', items });
-      await this.server.ask('retake/run', { runId, paths }, cancel.token);
+      const replay = (some: string[]) => this.server.ask('retake/run', { runId, paths: some }, cancel.token);
+      await perform({ run, runId, paths, cancel, show, replay });
     } catch (error) {
       const unanswered = paths.filter((path) => !reports.has(path));
       if (cancel.token.isCancellationRequested) {

@@ -47,6 +47,7 @@ export const configSchema = is.closed({
   require: v.optional(is.list(v.union([is.name, is.command], 'must be a command, such as "notes add".'))),
   build: v.optional(is.command),
   programs: v.optional(is.map(is.name, is.command)),
+  debug: v.optional(is.map(is.name, is.name)),
   path: v.optional(is.list(is.name)),
   cwd: v.optional(is.name),
   env: v.optional(environment),

@@ -14,6 +14,7 @@ import { answerAmending } from './amending';
 import { OpenBuffers, pathOf } from './buffers';
 import { Channel } from './channel';
 import type { Context } from './context';
+import { answerDebugging } from './debugging';
 import { Diagnostics } from './diagnostics';
 import { History } from './history';
 import { registerMaskedRanges } from './masks';
@@ -145,7 +146,7 @@ connection.onCodeLens(({ textDocument }) => {
   const setting = workspace.projects.settingOf(file);
   return codeLenses(file, results.get(file)?.current, {
     locked: isLocked(workspace.projects.read(file)),
-    takesSteps: setting.ok && setting.value.driver.can.runsProgram,
+    runsProgram: setting.ok && setting.value.driver.can.runsProgram,
   }).filter(isAvailable);
 });
 connection.onCodeAction(({ textDocument, range }) => {
@@ -163,6 +164,7 @@ channel.listen('retake/trusted', () => {
 });
 answerRequests(context, { actions, recordings, history, diagnostics, sendStates });
 answerUnnamed(context, buffers);
+answerDebugging(context);
 answerAmending(context, pool, buffers, history);
 servePlainCommands(context, actions, history);
 registerMaskedRanges(context);

@@ -18,6 +18,7 @@ const MAX_LABEL = 80;
 /** A lens shows `title`, and a quick fix `action`. */
 const OFFERS = {
   replay: { command: COMMANDS.replay, title: 'Replay', action: 'Replay this fixture' },
+  debug: { command: COMMANDS.debug, title: 'Debug', action: 'Debug' },
   amend: { command: AMEND_COMMAND, title: 'Update Recorded Requests', action: 'Update Recorded Requests' },
   addCalls: { command: ADD_CALLS_COMMAND, title: 'Add New Calls', action: 'Add New Calls' },
   recordAgain: { command: COMMANDS.recordAgain, title: 'Record again', action: 'Record again' },
@@ -56,14 +57,15 @@ export function wantsMask(result: Result | undefined): boolean {
 export function codeLenses(
   path: string,
   result: Result | undefined,
-  { locked, takesSteps }: { locked: boolean; takesSteps: boolean },
+  { locked, runsProgram }: { locked: boolean; runsProgram: boolean },
 ): CodeLens[] {
   const top = startOf(path).range;
   const { start } = result?.place?.path === path ? result.place.range : top;
   // VS Code drops a test's inline message as soon as any other test runs, and this stays.
   const verdict = result && ['diverged', 'unstable'].includes(result.verdict) ? [verdictLabel(result)] : [];
   const offers: Offer[] = locked ? ['replay', 'play'] : ['replay', 'recordAgain', 'play'];
-  if (takesSteps && !locked) offers.push('addStep');
+  if (runsProgram) offers.splice(1, 0, 'debug');
+  if (runsProgram && !locked) offers.push('addStep');
   const always = [...offers.map((offer) => commandOf(offer, path)), ...(locked ? [LOCKED_LABEL] : [])];
   const remedies = offersFor(result).map((offer) => commandOf(offer, path));
   return [

@@ -2,7 +2,10 @@ import type { Place, Range } from '../base/source';
 import type { Verdict } from '../compare/result';
 import type { Selection } from '../engine/bless/selection';
 import type { Channel } from '../model/channels';
+import type { Debuggee, FromDebugger } from '../model/debugging';
 import type { Size } from '../model/terminal';
+
+export type { Debuggee, FromDebugger, LaunchDebuggee, LaunchEnd } from '../model/debugging';
 
 export type { PlayerRequest } from '../player/model';
 export type { Size };
@@ -34,6 +37,8 @@ export interface Requests {
   'retake/name': { params: { globs: FixtureGlob[] }; answer: { configs: string[]; refused: Refusal[] } };
   /** Answers when the last result has been sent. Cancelling the request cancels the run. */
   'retake/run': { params: { runId: number; paths: string[] }; answer: null };
+  /** Runs a fixture for the debugger, which gives no result. It answers with why that could not be done. */
+  'retake/debug': { params: { runId: number; path: string }; answer: Message | null };
   'retake/changes': { params: NoParams; answer: Changes };
   'retake/bless': { params: Choice; answer: BlessSummary };
   /** The flags that may stand before a command. */
@@ -113,6 +118,7 @@ export interface ToServer {
   /** Answers a terminal's `needs` event. */
   'retake/fitted': { terminalId: number; size: Size };
   'retake/trusted': NoParams;
+  'retake/debugger': { runId: number; message: FromDebugger };
 }
 
 export interface ToClient {
@@ -126,6 +132,7 @@ export interface ToClient {
   /** These files are no longer taken for sources, since the runs write them. */
   'retake/ownOutput': { paths: string[] };
   'retake/runEvent': { runId: number; event: RunEvent };
+  'retake/debuggee': { runId: number; debuggee: Debuggee };
   'retake/terminal': { terminalId: number; event: TerminalEvent };
   'retake/fixtureStates': FixtureStates;
 }
@@ -341,6 +348,7 @@ export interface UndoSummary extends ChangeRef {
 /** The extension's commands that lenses and code actions call, each with a fixture's URI or a `Choice`. */
 export const COMMANDS = {
   replay: 'retake.replay',
+  debug: 'retake.debug',
   bless: 'retake.bless',
   recordAgain: 'retake.recordAgain',
   addStep: 'retake.addStep',

@@ -3,6 +3,7 @@ import { messageOf } from '../base/display';
 import { buildProject } from '../drivers/build';
 import { driverOf } from '../drivers/drivers';
 import type { RunContext } from '../drivers/replay';
+import type { FromDebugger } from '../model/debugging';
 import type { ReplyLink, ToPeers } from '../model/replies';
 import { removeFolder } from '../os/scratch';
 import { limitGarbageFor, optimiseOnlyHotCode } from '../os/v8-flags';
@@ -28,6 +29,7 @@ const GATHER_MS = 50;
 interface Inboxes {
   inputs: Inbox<Input>;
   toPeers: Inbox<ToPeers>;
+  fromDebugger: Inbox<FromDebugger>;
 }
 
 const unsent: FromWorker[] = [];
@@ -47,8 +49,12 @@ process.on('message', (message: ToWorker) => {
     held?.inboxes.toPeers.put(message.message);
     return;
   }
+  if (message.type === 'debugger') {
+    held?.inboxes.fromDebugger.put(message.message);
+    return;
+  }
   const cancel = new AbortController();
-  const inboxes: Inboxes = { inputs: new Inbox(), toPeers: new Inbox() };
+  const inboxes: Inboxes = { inputs: new Inbox(), toPeers: new Inbox(), fromDebugger: new Inbox() };
   const onGroup = (pid: number, running: boolean, guarded?: boolean) => {
     if (!guarded) send({ type: 'group', pid, running });
   };
@@ -93,7 +99,11 @@ function replyLinkFor(peers: string[], toPeers: Inbox<ToPeers>): ReplyLink {
   };
 }
 
-async function perform(job: Job, { inputs, toPeers }: Inboxes, context: RunContext): Promise<JobEnd> {
+async function perform(
+  job: Job,
+  { inputs, toPeers, fromDebugger }: Inboxes,
+  context: RunContext,
+): Promise<JobEnd> {
   const onOutput = (text: string) => send({ type: 'output', text });
   switch (job.kind) {
     case 'build': {
@@ -116,6 +126,13 @@ async function perform(job: Job, { inputs, toPeers }: Inboxes, context: RunConte
         ...context,
         replyLink: job.scripted && replyLinkFor(job.scripted, toPeers),
       });
+    case 'debug':
+      return (await import('./debug-job')).debugJob(
+        job,
+        fromDebugger,
+        { onOutput, onDebuggee: (debuggee) => send({ type: 'debuggee', debuggee }) },
+        context,
+      );
     case 'serve':
       return serveJob(job, inputs, (serving) => send({ type: 'serving', serving }), context);
     case 'replay':

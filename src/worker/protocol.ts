@@ -2,6 +2,7 @@ import type { Source } from '../base/source';
 import type { Result, Verdict } from '../compare/result';
 import type { Built, Purpose } from '../drivers/driver';
 import type { Measured } from '../model/line-coverage';
+import type { Debuggee, FromDebugger } from '../model/debugging';
 import type { AddedCall, Question, Supply } from '../model/new-call';
 import type { FromPeers, ToPeers } from '../model/replies';
 import type { TrafficFault } from '../model/run';
@@ -31,6 +32,8 @@ export type Job =
   | { kind: 'measure'; setting: Setting; source: Source; built?: string }
   /** With `supply`, it also adds the calls that the fixture lacks. */
   | { kind: 'amend'; setting: Setting; source: Source; supply?: Supply; built?: string }
+  /** Runs the fixture once for a debugger, with no time limit and no verdict. */
+  | { kind: 'debug'; setting: Setting; source: Source }
   /** Serves the fixture's peers until its input ends. `work` stands for the scratch folder. */
   | { kind: 'serve'; setting: Setting; source: Source; work: string }
   /** Runs the fixture in `source` live, from the step at `from` on. If it has one step, `args` is its command for this run. */
@@ -51,6 +54,7 @@ export type ToWorker =
   | { type: 'start'; job: Job; sameSetting: boolean }
   | { type: 'input'; input: Input }
   | { type: 'peers'; message: ToPeers }
+  | { type: 'debugger'; message: FromDebugger }
   | { type: 'cancel' };
 
 /** Of a request. The values are ready to show, and empty where the field is absent. */
@@ -84,6 +88,7 @@ export type FromWorker =
   | { type: 'notice'; notice: Notice }
   | { type: 'peers'; message: FromPeers }
   | { type: 'serving'; serving: Serving }
+  | { type: 'debuggee'; debuggee: Debuggee }
   | { type: 'step'; step: StepProgress }
   | { type: 'group'; pid: number; running: boolean }
   | { type: 'end'; end: JobEnd };

@@ -80,7 +80,10 @@ export async function replayJob(
 }
 
 /** A fixture that is not to be run has its result at once. */
-function readForReplay(source: Source, setting: Setting): { fixture: Fixture; warnings: Problem[] } | Result {
+export function readForReplay(
+  source: Source,
+  setting: Setting,
+): { fixture: Fixture; warnings: Problem[] } | Result {
   const loaded = loadFixture({ ok: true, value: source }, setting);
   if (!loaded.ok) return { ...problemResult(source.path, loaded.problems[0]), warnings: [] };
   const fixture = loaded.value;

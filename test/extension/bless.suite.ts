@@ -38,6 +38,7 @@ describe('bless', () => {
     await replay(file);
     assert.deepEqual(await lensesOf(file), [
       '1: Replay',
+      '1: Debug',
       '1: Record again',
       '1: Play',
       '1: Add a Step',
@@ -152,7 +153,13 @@ describe('bless', () => {
     await replay(file);
     await type(editor, '"old', '"new');
     await eventually(async () =>
-      assert.deepEqual(await lensesOf(file), ['1: Replay', '1: Record again', '1: Play', '1: Add a Step']),
+      assert.deepEqual(await lensesOf(file), [
+        '1: Replay',
+        '1: Debug',
+        '1: Record again',
+        '1: Play',
+        '1: Add a Step',
+      ]),
     );
     await type(editor, '"new', '"other');
     await eventually(async () => assert.ok((await lensesOf(file)).includes(`${LINE}: Bless`)));

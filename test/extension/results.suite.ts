@@ -71,6 +71,7 @@ describe('results', () => {
     );
     assert.deepEqual(await lensesOf(file), [
       '1: Replay',
+      '1: Debug',
       '1: Record again',
       '1: Play',
       '1: Add a Step',
@@ -170,7 +171,13 @@ describe('results', () => {
       await run;
     });
     assert.deepEqual(verdictsOf(results), ['a skipped']);
-    assert.deepEqual(await lensesOf(file), ['1: Replay', '1: Record again', '1: Play', '1: Add a Step']);
+    assert.deepEqual(await lensesOf(file), [
+      '1: Replay',
+      '1: Debug',
+      '1: Record again',
+      '1: Play',
+      '1: Add a Step',
+    ]);
   });
 
   for (const [what, from, to, renamed] of [
@@ -195,6 +202,7 @@ describe('results', () => {
       await open(project.path(renamed));
       assert.deepEqual(await lensesOf(project.path(renamed)), [
         '1: Replay',
+        '1: Debug',
         '1: Record again',
         '1: Play',
         '1: Add a Step',

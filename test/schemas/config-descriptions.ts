@@ -17,6 +17,9 @@ export const CONFIG: Descriptions = {
   'overrideEnv.*': 'The value, in which placeholders are expanded.',
   passEnv: 'Names of variables to take from your environment.',
   timeoutMs: 'In milliseconds, the time limit of each command of a replay, and of silence in a recording.',
+  debug: "For a program that is not Node's: its name, and the editor's launch configuration that debugs it.",
+  'debug.*':
+    'The name of a launch configuration, into which Retake fills the command, folder and environment.',
   stallMs: 'The silence, in milliseconds, after which a recording reports a stall.',
   divergeOn: 'Regular expressions for text that may not newly appear, besides the built-in ones.',
   secrets: 'Names of variables that hold secrets. Fixtures store ${secret.NAME} in place of their values.',

@@ -28,7 +28,10 @@ export async function withRunningFlow<Kind extends Surface, T>(
   use: (flow: RunningFlow<Kind>) => Promise<T>,
 ): Promise<T | Stopped> {
   const { context, command, placeholders } = run;
-  const [log, waiter] = [new FlowLog(context.onArtifacts !== undefined), new Waiter(context.signal)];
+  const [log, waiter] = [
+    new FlowLog(context.onArtifacts !== undefined),
+    new Waiter(context.signal, context.debug),
+  ];
   let flow: RunningFlow<Kind> | undefined;
   let filming: Filming | undefined;
   try {

@@ -1,4 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import type { DebugContext } from '../replay';
 
 const FIRST_POLL_MS = 5;
 const SLOWEST_POLL_MS = 50;
@@ -12,7 +13,10 @@ export const MOVING = Symbol('moving');
 export class Waiter {
   isBusy = (): boolean => false;
 
-  constructor(readonly signal: AbortSignal) {}
+  constructor(
+    readonly signal: AbortSignal,
+    private readonly debug?: DebugContext,
+  ) {}
 
   /** The first value that `attempt` gives. Undefined once it has given none for `patienceMs`. It throws when the run is cancelled. */
   async until<T>(
@@ -21,6 +25,7 @@ export class Waiter {
   ): Promise<T | undefined> {
     let [quietMs, busyMs] = [0, 0];
     for (let pollMs = FIRST_POLL_MS; ; pollMs = Math.min(pollMs * 2, SLOWEST_POLL_MS)) {
+      await this.debug?.whileHeld();
       const started = performance.now();
       const found = await attempt();
       if (found !== undefined && found !== MOVING) return found;

@@ -73,11 +73,11 @@ export async function playInput(run: StepRun, live: Live, feed: Feed): Promise<n
       else if (feed.live) await askedFor(live, progressTowards(event, run, live));
       // Otherwise the input may be read before the signal is handled.
       else if (unsent < signals)
-        await readyFor(live, progressTowards(event, run, live), Math.min(SLACK_MS, timeoutMs / 4));
+        await readyFor(run, live, progressTowards(event, run, live), Math.min(SLACK_MS, timeoutMs / 4));
       feed.write(encodeBytes(placeholders.expand(inputOf(event))));
       if (paced) previousMs = event.timeMs;
       // Otherwise a response that waited for this input would race with it.
-      if (paced && run.traffic) await readyFor(live, () => 'appeared', SLACK_MS);
+      if (paced && run.traffic) await readyFor(run, live, () => 'appeared', SLACK_MS);
       run.traffic?.gaveInput(event.index);
       if (event === lastInput && closesAfterInput) feed.end();
     } else if (event.kind === 'signal') {
@@ -85,6 +85,7 @@ export async function playInput(run: StepRun, live: Live, feed: Feed): Promise<n
       const progress = progressTowards(event, run, live);
       // A live program that is idle may be waiting for a server, so it gets the recorded time.
       await readyFor(
+        run,
         live,
         feed.live ? () => (progress() === 'appeared' ? 'appeared' : 'pending') : progress,
         boundMs,
@@ -97,7 +98,7 @@ export async function playInput(run: StepRun, live: Live, feed: Feed): Promise<n
     }
   }
   if (!feed.live && !closesAfterInput) {
-    await readyFor(live, () => 'unknown', SLACK_MS);
+    await readyFor(run, live, () => 'unknown', SLACK_MS);
     feed.end();
   }
   return unsent;
@@ -132,7 +133,7 @@ function turnOf(event: FixtureEvent, run: StepRun, live: Live, recordedMs: numbe
     const state = progress();
     return state === 'unknown' && performance.now() < dueMs ? 'pending' : state;
   };
-  return readyFor(live, patient, run.timeoutMs / 2);
+  return readyFor(run, live, patient, run.timeoutMs / 2);
 }
 
 /** So that in the new recording an answer again follows its question. */
@@ -146,12 +147,19 @@ async function askedFor(live: Live, progress: () => Progress): Promise<void> {
   }
 }
 
-async function readyFor(live: Live, progress: () => Progress, boundMs: number): Promise<void> {
+async function readyFor(
+  { context }: StepRun,
+  live: Live,
+  progress: () => Progress,
+  boundMs: number,
+): Promise<void> {
   let deadline = performance.now() + boundMs;
   const lengthsOf = () => STREAMS.map((stream) => live.printed(stream).length).join();
   let [last, since, printed] = ['', performance.now(), lengthsOf()];
   while (!live.ended.aborted && performance.now() < deadline) {
     await delay(POLL_MS);
+    const heldMs = context.debug ? await context.debug.whileHeld() : 0;
+    [deadline, since] = [deadline + heldMs, since + heldMs];
     const now = performance.now();
     const [state, asleep] = [progress(), sleepToken(threadsOf(live.pid))];
     const lengths = lengthsOf();

@@ -19,9 +19,10 @@ export async function playStep(run: StepRun): Promise<Played | Stopped> {
     signalsMissed = await playInput(run, live, replayFeed(live));
   };
   const input = wholeInput(run);
+  const onOutput = context.debug?.onOutput.bind(context.debug);
   const finished = await supervise(
     command,
-    { timeoutMs, timeoutSetBy, ...(input ? { input } : { drive }), leftovers: { work } },
+    { timeoutMs, timeoutSetBy, ...(input ? { input } : { drive }), leftovers: { work }, onOutput },
     context,
   );
   await run.traffic?.drain();

@@ -46,7 +46,8 @@ export async function withNetwork<T>(
     replyLink: context.replyLink,
     warn: (problem) => context.warn?.(problem),
     listen: () => isolation?.listen() ?? listenOnLoopback(),
-    isBusy: () => [...groups].some((pid) => sleepToken(threadsOf(pid)) === undefined),
+    isBusy: () =>
+      context.debug?.isHeld() === true || [...groups].some((pid) => sleepToken(threadsOf(pid)) === undefined),
   });
   const onGroup = (pid: number, running: boolean, guarded?: boolean) => {
     if (running) groups.add(pid);

@@ -55,7 +55,7 @@ export function withPreparedRun<T>(
   const fixture = withClockInMetadata(given, project);
   const traffic: TrafficMode = secrets.live
     ? { kind: 'record', from: secrets.from ?? 0 }
-    : { kind: 'replay', amending: outer.amending };
+    : { kind: 'replay', amending: outer.amending, patient: outer.debug !== undefined };
   const format = formatOf(fixture.metadata);
   return withRunFolders(fixture, project, secrets.values.size > 0, outer, (paths) => {
     const placeholders = placeholdersFor(project, paths.work, secrets, format);
@@ -87,6 +87,7 @@ export function withPreparedRun<T>(
         const resolve = (args: readonly string[]) => resolveCommand(args, prepared);
         for (const warning of clock ? findUnsetClocks(fixture, clock.library, { ...prepared, resolve }) : [])
           context.warn?.(warning);
+        if (context.debug) additions.push(context.debug.begin(prepared));
         return await play(prepared);
       } finally {
         // A server that a setup command has started is there for the program.

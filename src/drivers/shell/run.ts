@@ -96,7 +96,8 @@ class ShellRunner implements LiveRunner {
     const { command } = this;
     if ('kind' in command) return command;
     const chunks: Buffer[] = [];
-    const ran = await this.run(step, chunks);
+    const { debug } = this.prepared.context;
+    const ran = await this.run(step, chunks, (chunk) => debug?.onOutput('stdout', chunk));
     if (ran.kind !== 'ran') return ran;
     const { exit, endsShell } = ran;
     const seen = () => {

@@ -240,6 +240,7 @@ export class Playback {
   }
 
   private async look(countsReading = false): Promise<Look | undefined> {
+    await this.run.context.debug?.whileHeld();
     const { elapsedMs: before, printedBytes } = this.tty;
     const look = this.timedOut ? undefined : await this.tty.look();
     if (look && (countsReading || look.activity.kind !== 'input'))
