@@ -2,6 +2,7 @@ import { availableParallelism, cpus, loadavg } from 'node:os';
 import { bulk, large } from './blessing';
 import { childPrograms } from './child-programs';
 import { editor } from './editor';
+import { flows } from './flows';
 import { go } from './go';
 import { grouping } from './grouping';
 import { importing } from './importing';
@@ -34,6 +35,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   peers,
   childPrograms,
   proxy,
+  flows,
   library,
   importing,
   go,

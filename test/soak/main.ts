@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { Argument, Command, InvalidArgumentError } from 'commander';
+import { soakFlows } from './flows';
 import { soakFuzz } from './fuzz';
 import { soakKills } from './kills';
 import { whileBusy } from './load';
@@ -16,6 +17,7 @@ const scaled = (count: number, { scale }: Options) => Math.max(1, Math.round(cou
 const SOAKS: Record<string, (options: Options) => boolean | Promise<boolean>> = {
   kills: (options) => soakKills(scaled(1000, options)),
   replays: (options) => whileBusy(options.busy, () => soakReplays(scaled(10_000, options))),
+  flows: (options) => whileBusy(options.busy, () => soakFlows(scaled(200, options))),
   fuzz: (options) => soakFuzz(scaled(10_000, options)),
   terminal: (options) => soakTerminal(scaled(100, options)),
 };
@@ -28,7 +30,12 @@ function amount(text: string): number {
 void new Command('npm run soak --')
   .addArgument(new Argument('[soaks...]', 'the soaks to run (default: all)').choices(Object.keys(SOAKS)))
   .option('--scale <factor>', 'multiplies the number of kills, replays and cases', amount, 1)
-  .option('--busy <count>', 'processes that spin during "replays"', amount, availableParallelism())
+  .option(
+    '--busy <count>',
+    'processes that spin during "replays" and "flows"',
+    amount,
+    availableParallelism(),
+  )
   .action(async (names: string[], options: Options) => {
     for (const [name, soak] of Object.entries(SOAKS)) {
       if (names.length > 0 && !names.includes(name)) continue;

@@ -10,6 +10,7 @@ const SERVER = `
   require('node:http').createServer((request, response) => {
     const [name] = request.url.slice(1).split('?');
     if (name === 'crash') process.exit(3);
+    if (name === 'mark') require('node:fs').writeFileSync(__dirname + '/marked', '');
     const file = __dirname + '/' + name + '.html';
     const status = name === 'fail' ? 500 : existsSync(file) ? 200 : 204;
     response.writeHead(status, { 'content-type': 'text/html; charset=utf-8' });
@@ -66,4 +67,15 @@ export function outline(text: string): unknown[] {
       ? [data.method, data.origin, data.path, data.status].filter(Boolean).join(' ')
       : data;
   });
+}
+
+/** `count` files in the folder "copies", which take turns at being these flows of examples/shopping. */
+export function copiesOfFlow(shopping: TestProject, names: readonly string[], count: number): Files {
+  const texts = names.map((name) => shopping.read(`flows/${name}.session.json`));
+  return Object.fromEntries(
+    Array.from({ length: count }, (_, index) => [
+      `copies/${index}.session.json`,
+      texts[index % texts.length] ?? '',
+    ]),
+  );
 }

@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
+import { readIfPresent } from '../../src/os/disk';
 
 /** For what announces itself by no event, such as the end of another's child. It gives up before mocha does. */
 export async function until(holds: () => boolean): Promise<void> {
@@ -27,3 +28,11 @@ export async function pidsIn(file: string): Promise<number[]> {
 /** For a fixture's shell: the pid of the worker that runs it, which is its parent or its forker's. */
 export const WORKER_PID =
   '$(case $(ps -o comm= -p $PPID) in (perl) ps -o ppid= -p $PPID;; (*) echo $PPID;; esac)';
+
+/** The living processes whose command or environment names `folder`. It needs /proc. */
+export function processesNaming(folder: string): number[] {
+  const names = (pid: string, part: string) => readIfPresent(`/proc/${pid}/${part}`)?.includes(folder);
+  return readdirSync('/proc')
+    .filter((pid) => /^\d+$/.test(pid) && ['cmdline', 'environ'].some((part) => names(pid, part)))
+    .map(Number);
+}

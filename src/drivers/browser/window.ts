@@ -52,7 +52,9 @@ class WindowRecorder {
   private actedMs = -Infinity;
   private tree = '';
   /** The latest action, while more of it may come. */
-  private open: { action: Action; passwordField?: string } | undefined;
+  private open: { action: Action; passwordField?: string; isAnnounced?: boolean } | undefined;
+  /** The last page that stood still. */
+  private steadyTree: string | undefined;
   /** The pointer has moved over a page at rest. If that now changes, resting the pointer was an action. */
   private hover: { tree: string; action?: Action } | undefined;
   private settled: Sighting | undefined;
@@ -130,6 +132,15 @@ class WindowRecorder {
     // What a mere move of the pointer redraws is not the doing of the action before it.
     this.settled = { view, sinceMs: last.sinceMs, picture: hover ? this.settled?.picture : picture };
     this.events.see(this.settled);
+    if (
+      this.open &&
+      this.open.action.do !== 'fill' &&
+      !flow.isSame(flow.stored({ page: this.steadyTree ?? '' }), view)
+    ) {
+      this.announce(this.open.action);
+      this.userLink.notify({ kind: 'say', text: '  The page changed.' });
+    }
+    this.steadyTree = view.page;
     return last;
   }
 
@@ -159,10 +170,16 @@ class WindowRecorder {
     const { action, passwordField } = open;
     const safe = passwordField === undefined ? action : events.withoutPassword(action, passwordField);
     if (safe !== action) events.replace(safe);
+    this.announce(safe);
+    this.open = undefined;
+  }
+
+  private announce(action: Action): void {
+    if (!this.open || this.open.isAnnounced) return;
+    this.open.isAnnounced = true;
     this.userLink.notify({
       kind: 'say',
-      text: describeAction(storedAction(safe, this.flow.run.placeholders)),
+      text: describeAction(storedAction(action, this.flow.run.placeholders)),
     });
-    this.open = undefined;
   }
 }

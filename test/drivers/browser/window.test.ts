@@ -7,19 +7,18 @@ import { button, needsBrowser, outline, pages, SITE, siteProject } from '../../s
 import { skipIfMissing } from '../../support/needs';
 import { until } from '../../support/processes';
 
-/** Each control is 60 pixels high. The title tells where the page is on the screen, and what it has last said. */
+/** Each control is 60 pixels high. The title tells where the page is on the screen. */
 const FORM = `
   <style>body { margin: 0 } body > *:not(p, style, script) { display: block; box-sizing: border-box; height: 60px; width: 300px; margin: 0 }</style>
   <input aria-label="Name"><input type="password" placeholder="Key"><input type="checkbox" aria-label="Gift">
-  <button onclick="tell('first')">Add</button><button onclick="tell('second')"><b>Add</b></button>
-  <div data-testid="card" ondblclick="tell('opened')">Card</div>
-  <span onmouseenter="tell('menu')">More</span>
-  <button onclick="tell('sure ' + confirm('Sure?'))">Drop</button>
+  <button onclick="say('first')">Add</button><button onclick="say('second')"><b>Add</b></button>
+  <div data-testid="card" ondblclick="say('opened')">Card</div>
+  <span onmouseenter="say('menu')">More</span>
+  <button onclick="say('sure ' + confirm('Sure?'))">Drop</button>
   <script>
-    const tell = (text) => { say(text); setTimeout(() => (document.title = 'said ' + text), 500) };
-    onmousemove = (event) => { document.title = 'at ' + (event.screenX - event.clientX) + ',' + (event.screenY - event.clientY); onmousemove = null };
-    onkeydown = (event) => event.key === 'Enter' && tell('entered');
-    onload = () => setTimeout(() => (document.title = 'loaded ' + performance.getEntriesByType('navigation')[0].type), 500);
+    addEventListener('keydown', (event) => event.key === 'Enter' && say('entered'));
+    onload = () => (document.title = 'loaded');
+    onmousemove = (event) => (document.title = 'at ' + (event.screenX - event.clientX) + ',' + (event.screenY - event.clientY));
   </script>`;
 
 describe('recording a browser flow in a window', function () {
@@ -62,37 +61,36 @@ describe('recording a browser flow in a window', function () {
     child.stderr.on('data', (chunk: Buffer) => (said += chunk.toString()));
     try {
       await until(() => said.includes('Recording.') || child.exitCode !== null);
-      titled('loaded navigate');
+      const changedBy = (action: string) => until(() => said.includes(`${action}\n  The page changed.`));
+      titled('(loaded|at )');
       xdotool('mousemove', 500, 500, 'mousemove', 501, 501);
       const [left = 0, top = 0] = titled('at ').match(/\d+/g)?.map(Number) ?? [];
       const row = (index: number) => ['mousemove', left + 150, top + 30 + 60 * index];
       xdotool(...row(0), 'click', 1, 'type', 'Jo');
       xdotool('key', 'Tab', 'type', 'hunter22');
       xdotool('key', 'Return');
-      titled('said entered');
+      await changedBy('press Enter');
       xdotool(...row(2), 'click', 1, ...row(4), 'click', 1);
-      titled('said second');
+      await changedBy('click button "Add" (nth 1)');
       xdotool(...row(5), 'click', '--repeat', 2, '--delay', 20, 1);
-      titled('said opened');
+      await changedBy('double click test id "card"');
       xdotool(...row(6));
-      titled('said menu');
+      await changedBy('hover selector "body > span"');
       xdotool(...row(7), 'click', 1);
-      await until(() => {
-        xdotool('key', 'Escape');
-        return said.includes('click button "Drop"');
-      });
-      titled('said sure false');
+      await changedBy('click button "Drop"');
+      xdotool('key', 'Escape');
+      await changedBy('dialog dismiss');
       xdotool('key', 'F5');
-      titled('loaded reload');
+      await changedBy('reload');
     } finally {
       child.kill('SIGINT');
     }
     const { status } = await done;
     assert.equal(status, 0, said);
     const text = project.read('a.session.json');
-    const events = outline(text) as (string | { key?: string })[];
+    const events = outline(text);
     assert.deepEqual(
-      events.filter((each) => typeof each === 'object' && each.key !== 'Escape'),
+      events.filter((each) => typeof each === 'object'),
       [
         { do: 'click', role: 'textbox', name: 'Name' },
         { do: 'fill', role: 'textbox', name: 'Name', value: 'Jo' },

@@ -10,6 +10,9 @@ const NOT_FILLED = ['checkbox', 'radio', 'file', 'button', 'submit', 'reset', 'i
 /** In a field these only lead to its value, which is reported. */
 const EDITING_KEYS = /^(?:Backspace|Delete|Home|End|Insert|Arrow(?:Left|Right)|.)$/u;
 
+/** What these do to the browser, such as a reload, is reported by the browser. */
+const BROWSERS_KEYS = /^(?:F5|F12|Alt\+Arrow(?:Left|Right)|(?:Control|Meta)\+(?:Shift\+)?[ilnqrtw])$/i;
+
 /** Where the button went down. The element may be gone by the time that it goes up. */
 let pressed:
   { element: Element; spot: Spot; whole: Spot; x: number; y: number; isDragged?: boolean } | undefined;
@@ -143,7 +146,7 @@ on('change', (_, element) => {
 on('keydown', (event, element) => {
   const { key } = event;
   if (
-    [...MODIFIERS, 'AltGraph', 'CapsLock', 'Dead', 'Process', 'Unidentified', 'F5', 'F12'].includes(key) ||
+    [...MODIFIERS, 'AltGraph', 'CapsLock', 'Dead', 'Process', 'Unidentified'].includes(key) ||
     event.isComposing
   )
     return;
@@ -152,7 +155,8 @@ on('keydown', (event, element) => {
   const isNewline = key === 'Enter' && modifiers.length === 0 && !(element instanceof HTMLInputElement);
   if (isFilled(element) && !isShortcut && (EDITING_KEYS.test(key) || isNewline)) return;
   if (element instanceof HTMLSelectElement && key !== 'Tab') return;
-  report({ do: 'press', rest: { key: [...modifiers, key === ' ' ? 'Space' : key].join('+') } });
+  const combination = [...modifiers, key === ' ' ? 'Space' : key].join('+');
+  if (!BROWSERS_KEYS.test(combination)) report({ do: 'press', rest: { key: combination } });
 });
 
 on('wheel', ({ deltaX, deltaY }, element) => {
