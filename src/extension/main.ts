@@ -7,6 +7,7 @@ import { Debug } from './debug';
 import { dimMaskedSpans } from './dimming';
 import { followFixes } from './fixes';
 import { setLanguages } from './languages';
+import { createCoverageProfile } from './line-coverage';
 import { showMarks } from './marks';
 import { notifyFailure } from './notices';
 import { registerPlayers } from './player';
@@ -37,6 +38,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Retake
   const runs = new Runs(tree, server);
   const debug = new Debug(tree, server, runs);
   const changes = new ChangesView(server);
+  let coverage: vscode.TestRunProfile | undefined;
   const offer = () => void offerTranscriptsOnce(server, context.workspaceState).catch(notifyFailure);
   context.subscriptions.push(
     server,
@@ -47,6 +49,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Retake
     server.on('retake/inUse', () => {
       runs.profile();
       debug.profile();
+      coverage ??= createCoverageProfile(tree, runs, server);
       void vscode.commands.executeCommand('setContext', 'retake.active', true);
     }),
     vscode.workspace.onDidGrantWorkspaceTrust(offer),

@@ -17,6 +17,7 @@ import type { Context } from './context';
 import { answerDebugging } from './debugging';
 import { Diagnostics } from './diagnostics';
 import { History } from './history';
+import { answerLineCoverage } from './line-coverage';
 import { registerMaskedRanges } from './masks';
 import { codeLenses, replayAction } from './offers';
 import { OwnWrites } from './own-writes';
@@ -165,6 +166,7 @@ channel.listen('retake/trusted', () => {
 answerRequests(context, { actions, recordings, history, diagnostics, sendStates });
 answerUnnamed(context, buffers);
 answerDebugging(context);
+answerLineCoverage(context, pool, ownWrites);
 answerAmending(context, pool, buffers, history);
 servePlainCommands(context, actions, history);
 registerMaskedRanges(context);

@@ -3,12 +3,13 @@ import type { Verdict } from '../compare/result';
 import type { Selection } from '../engine/bless/selection';
 import type { Channel } from '../model/channels';
 import type { Debuggee, FromDebugger } from '../model/debugging';
+import type { LineCoverage } from '../model/line-coverage';
 import type { Size } from '../model/terminal';
 
 export type { Debuggee, FromDebugger, LaunchDebuggee, LaunchEnd } from '../model/debugging';
 
 export type { PlayerRequest } from '../player/model';
-export type { Size };
+export type { LineCoverage, Size };
 
 /* What the extension and the server say to each other besides standard LSP. Paths are absolute file paths. */
 
@@ -39,6 +40,8 @@ export interface Requests {
   'retake/run': { params: { runId: number; paths: string[] }; answer: null };
   /** Runs a fixture for the debugger, which gives no result. It answers with why that could not be done. */
   'retake/debug': { params: { runId: number; path: string }; answer: Message | null };
+  /** Measures fixtures that the run with this id has replayed, and prints into it. Null if it was cancelled. */
+  'retake/lineCoverage': { params: { runId: number; paths: string[] }; answer: LineCoverage | null };
   'retake/changes': { params: NoParams; answer: Changes };
   'retake/bless': { params: Choice; answer: BlessSummary };
   /** The flags that may stand before a command. */

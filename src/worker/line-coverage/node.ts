@@ -6,7 +6,7 @@ import { messageOf } from '../../base/display';
 import { remember } from '../../base/remember';
 import { unlessThrown } from '../../base/unless-thrown';
 import type { FileLines, Measured } from '../../model/line-coverage';
-import { readIfPresent, relativePath } from '../../os/disk';
+import { readIfPresent, relativePath, statOf } from '../../os/disk';
 import type { Collector, Site } from './collector';
 import { savedCodeName } from './node-names';
 
@@ -38,13 +38,15 @@ export const node: Collector = {
   async read(folder, site) {
     const measured: Measured = { files: [], warnings: [] };
     for (const script of scriptsIn(folder, site)) {
+      const leaveOut = (why: string) =>
+        measured.warnings.push(`"${relativePath(site.project.root, script.file)}" is left out: ${why}`);
       try {
-        measured.files.push(...(await linesOf(script, site.project.root)));
+        const files = await linesOf(script, site.project.root);
+        measured.files.push(...files);
+        if (files.length > 0 && !files.some(({ file }) => statOf(file)))
+          leaveOut('its source map names no file that exists. Build it again in this folder.');
       } catch (error) {
-        const name = relativePath(site.project.root, script.file);
-        measured.warnings.push(
-          `"${name}" is left out, since its code or its source map cannot be read: ${messageOf(error)}. Build it again.`,
-        );
+        leaveOut(`its code or its source map cannot be read (${messageOf(error)}). Build it again.`);
       }
     }
     return measured;

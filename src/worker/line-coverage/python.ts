@@ -4,14 +4,8 @@ import path from 'node:path';
 import { commandLine } from '../../base/display';
 import { userEnvironment } from '../../drivers/prepare/environment';
 import type { FileLines } from '../../model/line-coverage';
-import { readIfPresent } from '../../os/disk';
 import { describeEnding, succeeded, supervise } from '../../os/supervise';
 import type { Collector, Site } from './collector';
-
-/** Of `coverage json`. */
-interface Report {
-  files: Record<string, { executed_lines: number[]; missing_lines: number[]; excluded_lines: number[] }>;
-}
 
 const shipped = (name = '') => path.join(__dirname, 'lib', name);
 
@@ -42,7 +36,7 @@ export const python: Collector = {
       files: interpreter && hasData ? await report(interpreter, folder, site) : [],
       warnings: Array.from(interpreters('.missing'), (each) => {
         const install = commandLine([each, '-m', 'pip', 'install', 'coverage']);
-        return `coverage.py is not installed for ${each}, so Python's lines are left out. Run "${install}", or install your system's python3-coverage.`;
+        return `coverage.py is not installed for ${each}, so Python's lines are left out. Run "${install}". For the system's own Python, install its package, such as python3-coverage.`;
       }),
     };
   },
@@ -56,10 +50,5 @@ async function report(executable: string, folder: string, site: Site): Promise<F
     const remedy = "Check the project's settings for it, and that it is version 6.4 or later.";
     throw new Error(`coverage.py ${describeEnding(finished, remedy, 1)}`);
   }
-  const { files } = JSON.parse(readIfPresent(output) ?? '{"files": {}}') as Report;
-  return Object.entries(files).map(([name, lines]) => ({
-    file: path.resolve(cwd, name),
-    reached: lines.executed_lines.filter((line) => line > 0 && !lines.excluded_lines.includes(line)),
-    missed: lines.missing_lines,
-  }));
+  return JSON.parse(readFileSync(output, 'utf8')) as FileLines[];
 }

@@ -1,10 +1,12 @@
-"""Has coverage.py combine the data in a folder, and report as JSON on the files under another."""
+"""Has coverage.py combine the data in a folder, and writes the lines of the files under another as JSON."""
 
+import json
 import os
 import sys
+from fnmatch import fnmatch
 
 from coverage import Coverage
-from coverage.exceptions import NoDataError
+from coverage.exceptions import NoSource, NotPython
 
 
 def report(data_folder: str, own_folder: str, output: str) -> None:
@@ -13,14 +15,21 @@ def report(data_folder: str, own_folder: str, output: str) -> None:
     coverage.set_option("run:relative_files", False)
     coverage.combine([data_folder])
     inside = os.path.normcase(os.path.join(own_folder, ""))
-    files = [file for file in coverage.get_data().measured_files() if os.path.normcase(file).startswith(inside)]
-    if not files:
-        return
-    omit = coverage.get_option("report:omit") or coverage.get_option("run:omit")
-    try:
-        coverage.json_report(files, outfile=output, omit=omit, ignore_errors=True)
-    except NoDataError:
-        pass
+    patterns = [each for part in ("run", "report") for each in coverage.get_option(part + ":omit") or []]
+    omitted = patterns + [os.path.abspath(each) for each in patterns]
+
+    files = []
+    for file in coverage.get_data().measured_files():
+        if not os.path.normcase(file).startswith(inside) or any(fnmatch(file, each) for each in omitted):
+            continue
+        # Its JSON and LCOV reports count docstrings among the lines that ran, in some versions.
+        try:
+            _, statements, _, missed, _ = coverage.analysis2(file)
+        except (NoSource, NotPython):
+            continue
+        files.append({"file": file, "reached": sorted(set(statements) - set(missed)), "missed": missed})
+    with open(output, "w", encoding="utf-8") as stream:
+        json.dump(files, stream)
 
 
 report(*sys.argv[1:])
