@@ -4,7 +4,7 @@ import { describeChange, type Cause, type Group } from '../compare/groups';
 import type { LocatedHunk } from '../compare/locate';
 import type { Result, Verdict } from '../compare/result';
 import { diffLines, type Colours } from '../engine/report/diff-text';
-import { clipped } from './clip';
+import { clipped, shortened } from './clip';
 import { asArgument, shownPath, shownPlace } from './targets';
 
 /** In the order of a summary. */
@@ -98,13 +98,7 @@ export class Blocks {
   }
 
   private shortened(lines: Iterable<string>, limit: number): string[] {
-    const shown: string[] = [];
-    for (const line of lines) {
-      if (shown.length === limit && !this.verbose)
-        return [...shown, this.colours.dim(`… and more, which ${this.remedy} shows`)];
-      shown.push(line);
-    }
-    return shown;
+    return this.verbose ? [...lines] : shortened(lines, limit, this.remedy, this.colours.dim);
   }
 }
 

@@ -1,14 +1,14 @@
-import { withoutNewline } from '../base/lines';
+import { exactly, withoutNewline } from '../base/lines';
 import { pairLines } from '../base/pair';
 import { insidePair, unchangedEnds } from '../base/words';
-import type { LocatedHunk } from '../compare/locate';
+import type { ShownHunk } from '../compare/locate';
 import { hideCredentials } from '../secrets/well-known';
 
 const LONGEST = 500;
 const LEAD = 60;
 
 /** Of each very long line, the part where it starts to differ. `remedy` is what shows the rest. */
-export function clipped(hunks: readonly LocatedHunk[], remedy: string): LocatedHunk[] {
+export function clipped<H extends ShownHunk>(hunks: readonly H[], remedy: string): H[] {
   const isLong = (line: string) => line.length > LONGEST;
   const clip = (lines: readonly string[], partnerOf?: (index: number) => string | undefined) =>
     lines.map((line, index) => (isLong(line) ? clipLine(line, partnerOf?.(index) ?? '', remedy) : line));
@@ -23,6 +23,16 @@ export function clipped(hunks: readonly LocatedHunk[], remedy: string): LocatedH
       after: clip(after),
     };
   });
+}
+
+/** The first `limit` lines, and a word about the rest. */
+export function shortened(lines: Iterable<string>, limit: number, remedy: string, paint = exactly): string[] {
+  const shown: string[] = [];
+  for (const line of lines) {
+    if (shown.length === limit) return [...shown, paint(`… and more, which ${remedy} shows`)];
+    shown.push(line);
+  }
+  return shown;
 }
 
 function clipLine(line: string, other: string, remedy: string): string {

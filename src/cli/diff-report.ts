@@ -26,11 +26,16 @@ const SAME = 'only in layout, times, prose or masked text';
 
 export function diffText(report: DiffReport, colours: Colours, verbose: boolean): string[] {
   const paintOf = (label: string) =>
-    ({ text: colours.yellow, added: colours.green, renamed: colours.cyan, same: colours.dim })[label] ?? colours.red;
-  const paragraphs = entriesOf(report, colours, verbose).map(({ label, title, size, diff = [], names = [] }) => [
-    [colours.bold(paintOf(label)(label.padEnd(8))), oneLine(title), size && colours.dim(`(${size})`)].filter(Boolean).join(' '),
-    ...[...diff, ...names.map(oneLine)].map((line) => `  ${line}`),
-  ]);
+    ({ text: colours.yellow, added: colours.green, renamed: colours.cyan, same: colours.dim })[label] ??
+    colours.red;
+  const paragraphs = entriesOf(report, colours, verbose).map(
+    ({ label, title, size, diff = [], names = [] }) => [
+      [colours.bold(paintOf(label)(label.padEnd(8))), oneLine(title), size && colours.dim(`(${size})`)]
+        .filter(Boolean)
+        .join(' '),
+      ...[...diff, ...names.map(oneLine)].map((line) => `  ${line}`),
+    ],
+  );
   const last = [`Since ${oneLine(report.revision)}: ${tally(report)}.`];
   return [report.problems.map(problemLine), ...paragraphs, last]
     .filter((lines) => lines.length > 0)
@@ -85,24 +90,42 @@ function entriesOf({ changes, fixtures }: DiffReport, colours: Colours, verbose:
   return [
     ...changes.map((group): Entry => {
       const names = filesOf(group).map(shownPath);
-      const size = counted(names.length, names.every((name) => name.endsWith(CONFIG_NAME)) ? 'config' : 'fixture');
+      const size = counted(
+        names.length,
+        names.every((name) => name.endsWith(CONFIG_NAME)) ? 'config' : 'fixture',
+      );
       const example = group.members.slice(0, 1).map(({ hunk }) => hunk);
       const everyDiff = () =>
-        [...hunksByFile(group)].flatMap(([file, hunks]) => [colours.bold(oneLine(shownPath(file))), ...linesOf(hunks, colours)]);
+        [...hunksByFile(group)].flatMap(([file, hunks]) => [
+          colours.bold(oneLine(shownPath(file))),
+          ...linesOf(hunks, colours),
+        ]);
       return {
         label: group.kind,
         title: group.title,
         size,
-        ...(verbose ? { diff: everyDiff() } : { diff: fitted(linesOf(clipped(example, REMEDY), colours)), names }),
+        ...(verbose
+          ? { diff: everyDiff() }
+          : { diff: fitted(linesOf(clipped(example, REMEDY), colours)), names }),
       };
     }),
     ...having('added').map(({ path, transcript = '' }) => ({
       label: 'added',
       title: shownPath(path),
-      diff: fitted(splitLines(visible(transcript)).map((line) => `+${withoutNewline(line)}`)).map((line) => colours.green(line)),
+      diff: fitted(splitLines(visible(transcript)).map((line) => `+${withoutNewline(line)}`)).map((line) =>
+        colours.green(line),
+      ),
     })),
-    ...listing('renamed', '', having('renamed').map(({ path, from = '' }) => `${shownPath(from)} → ${shownPath(path)}`)),
-    ...listing('same', `changed ${SAME}`, having('same').map(({ path }) => shownPath(path))),
+    ...listing(
+      'renamed',
+      '',
+      having('renamed').map(({ path, from = '' }) => `${shownPath(from)} → ${shownPath(path)}`),
+    ),
+    ...listing(
+      'same',
+      `changed ${SAME}`,
+      having('same').map(({ path }) => shownPath(path)),
+    ),
   ];
 }
 
@@ -124,11 +147,14 @@ function* linesOf(hunks: readonly Revised[], colours: Colours): Generator<string
 }
 
 function tally({ fixtures, changes }: DiffReport): string {
-  const count = (status: DiffedFixture['status']) => fixtures.filter((fixture) => fixture.status === status).length;
+  const count = (status: DiffedFixture['status']) =>
+    fixtures.filter((fixture) => fixture.status === status).length;
   const counts = STATUSES.flatMap((status) => (count(status) > 0 ? `${count(status)} ${status}` : []));
   const shapes = changes.filter(({ kind }) => kind !== 'text').length;
   return [
-    counts.length > 0 ? counts.join(', ').replace(/^\d+/, (first) => counted(Number(first), 'fixture')) : 'no fixture changed in what it checks',
+    counts.length > 0
+      ? counts.join(', ').replace(/^\d+/, (first) => counted(Number(first), 'fixture'))
+      : 'no fixture changed in what it checks',
     changes.length > 0 && `${counted(shapes, 'change')} of shape and ${changes.length - shapes} of text`,
   ]
     .filter(Boolean)

@@ -58,17 +58,23 @@ function readOperands(
   repository: Repository,
 ): { revision: string; commit: string; paths: readonly string[] } {
   const dashes = process.argv.indexOf('--');
-  const [first] = operands.slice(0, dashes === -1 ? undefined : operands.length - (process.argv.length - dashes - 1));
+  const [first] = operands.slice(
+    0,
+    dashes === -1 ? undefined : operands.length - (process.argv.length - dashes - 1),
+  );
   const commit = repository.commitOf(first ?? 'HEAD');
-  if (commit) return { revision: first ?? 'HEAD', commit, paths: operands.slice(first === undefined ? 0 : 1) };
+  if (commit)
+    return { revision: first ?? 'HEAD', commit, paths: operands.slice(first === undefined ? 0 : 1) };
   if (first !== undefined && (dashes !== -1 || !statOf(first))) throw new Error(describeBadRevision(first));
   const head = repository.commitOf('HEAD');
-  if (!head) throw new Error('this branch has no commit yet, so there is nothing to compare with. Commit first.');
+  if (!head)
+    throw new Error('this branch has no commit yet, so there is nothing to compare with. Commit first.');
   return { revision: 'HEAD', commit: head, paths: operands };
 }
 
 function describeBadRevision(revision: string): string {
-  if (revision.startsWith('-')) return `"${revision}" is no revision, since it starts with "-". Name a commit or a branch.`;
+  if (revision.startsWith('-'))
+    return `"${revision}" is no revision, since it starts with "-". Name a commit or a branch.`;
   if (revision.includes('..') && !/\.\.\.(?:HEAD)?$|^\.\.\//.test(revision))
     return `"${revision}" is a range, and the second side is always the work tree. Name one commit, or BRANCH... for where HEAD left that branch.`;
   return `git knows no commit "${revision}". In a shallow clone, fetch it first. Put paths after "--".`;

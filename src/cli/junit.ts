@@ -1,9 +1,8 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { visible } from '../base/display';
 import type { Result, Verdict } from '../compare/result';
 import { failureText } from '../engine/report/diff-text';
-import { describeSystemError } from '../os/disk';
+import { writeReport } from './report-file';
 import { shownPath, shownPlace, type Targets } from './targets';
 
 const ELEMENT_BY_VERDICT: Record<Verdict, 'failure' | 'error' | 'skipped' | undefined> = {
@@ -28,17 +27,7 @@ export async function checkJunitFile(file: string, { fixtures, projects }: Targe
 }
 
 export function writeJunit(file: string, results: readonly Result[]): void {
-  const report = junitReport(results);
-  try {
-    mkdirSync(path.dirname(file), { recursive: true });
-    writeFileSync(file, report);
-  } catch (error) {
-    const why =
-      (error as NodeJS.ErrnoException).code === 'EISDIR' ? 'it is a folder' : describeSystemError(error);
-    throw new Error(`cannot write the JUnit report "${file}": ${why}. Give --junit another file.`, {
-      cause: error,
-    });
-  }
+  writeReport('JUnit', file, junitReport(results));
 }
 
 function junitReport(results: readonly Result[]): string {

@@ -10,6 +10,7 @@ const COMMANDS = new Map<string, () => Promise<{ addCommand(program: Command): v
   ['run', () => import('./run')],
   ['bless', () => import('./bless')],
   ['review', () => import('./review')],
+  ['diff', () => import('./diff')],
   ['record', () => import('./record')],
   ['amend', () => import('./amend')],
   ['import', () => import('./import')],

@@ -11,13 +11,19 @@ import type { Targets } from './targets';
  * Takes `file` for the report of `run --markdown`, and returns what writes it. It throws if that would replace
  * anything but an earlier report, as "retake run --markdown README.md" asks for by accident.
  */
-export function openMarkdownFile(file: string, { fixtures, projects }: Targets, junit?: string): (summary: RunSummary) => void {
-  const isSame = (other?: string) => !!other && realPathOf(path.resolve(other)) === realPathOf(path.resolve(file));
+export function openMarkdownFile(
+  file: string,
+  { fixtures, projects }: Targets,
+  junit?: string,
+): (summary: RunSummary) => void {
+  const isSame = (other?: string) =>
+    !!other && realPathOf(path.resolve(other)) === realPathOf(path.resolve(file));
   const stats = statOf(file);
   // GitHub gives each step a new one, to which the step's commands add.
   const adds = isSame(process.env.GITHUB_STEP_SUMMARY);
   const hasContent = !!stats?.isFile() && stats.size > 0;
-  const isReport = hasContent && (adds || unlessThrown(() => readHead(file, MARKER.length).toString()) === MARKER);
+  const isReport =
+    hasContent && (adds || unlessThrown(() => readHead(file, MARKER.length).toString()) === MARKER);
   const objection = [
     file === '' && 'it has no name. Check the variable that should hold it.',
     isSame(junit) && 'that is the JUnit report. Name another file.',

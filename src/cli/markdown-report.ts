@@ -27,12 +27,19 @@ const MAX_LINES = 60;
 const VERDICTS: readonly Verdict[] = ['diverged', 'errored', 'unstable', 'changed', 'skipped', 'passed'];
 
 /** A run as a report for a pull request, of at most `room` bytes. */
-export function markdownReport({ results, problems, complaint, shard, wasCancelled }: RunSummary, room?: number): string {
+export function markdownReport(
+  { results, problems, complaint, shard, wasCancelled }: RunSummary,
+  room?: number,
+): string {
   const having = (verdict: Verdict) => results.filter((result) => result.verdict === verdict);
-  const counts = VERDICTS.flatMap((verdict) => (having(verdict).length > 0 ? `${having(verdict).length} ${verdict}` : []));
+  const counts = VERDICTS.flatMap((verdict) =>
+    having(verdict).length > 0 ? `${having(verdict).length} ${verdict}` : [],
+  );
   const failures = results.filter(({ verdict }) => isFailure(verdict)).length;
   const said = new Set(results.map(explanationOf));
-  const errors = problems.filter((each) => isError(each) && !said.has(`${shownPlace(each)}: ${each.message}`));
+  const errors = problems.filter(
+    (each) => isError(each) && !said.has(`${shownPlace(each)}: ${each.message}`),
+  );
   const outcome = [
     wasCancelled && 'the run was cancelled',
     failures > 0 && `${failures} of ${counted(results.length, 'fixture')} failed`,
@@ -44,8 +51,14 @@ export function markdownReport({ results, problems, complaint, shard, wasCancell
       heading: `Retake${shard ? `, shard ${shard.index}/${shard.count}` : ''}: ${outcome || `${counted(having('passed').length, 'fixture')} passed`}`,
       lead: [
         ...(counts.length > 1 || failures > 0 ? [`${counts.join(', ')}.`] : []),
-        ...(having('diverged').length > 0 ? [`If a divergence is intended, ${code('retake run')} names the command that updates its fixtures.`] : []),
-        ...(having('changed').some(isBlessable) ? [`To accept changed text, run ${code('retake bless')}.`] : []),
+        ...(having('diverged').length > 0
+          ? [
+              `If a divergence is intended, ${code('retake run')} names the command that updates its fixtures.`,
+            ]
+          : []),
+        ...(having('changed').some(isBlessable)
+          ? [`To accept changed text, run ${code('retake bless')}.`]
+          : []),
       ],
       entries: [
         ...divergences(having('diverged')),
@@ -65,11 +78,14 @@ export function markdownReport({ results, problems, complaint, shard, wasCancell
 
 /** Each distinct message once. */
 export function problemEntries(problems: readonly Problem[]): Entry[] {
-  return Array.from(groupBy(problems, ({ message }) => message), ([title, same]) => ({
-    label: isError(same[0]) ? 'Error' : 'Warning',
-    title,
-    names: same.map(shownPlace),
-  }));
+  return Array.from(
+    groupBy(problems, ({ message }) => message),
+    ([title, same]) => ({
+      label: isError(same[0]) ? 'Error' : 'Warning',
+      title,
+      names: same.map(shownPlace),
+    }),
+  );
 }
 
 function isBlessable({ locked, clockMask, wantsClock }: Result): boolean {
@@ -97,7 +113,9 @@ function entryFor(label: string, results: readonly [Result, ...Result[]]): Entry
     size: counted(results.length, 'fixture'),
     text: shortened([...rest, ...splitLines(detail).map(withoutNewline)], MAX_LINES, REMEDY),
     diff: exampleOf(hunks),
-    names: results.map(({ path: file, place }) => (place?.path === file ? shownPlace(place) : shownPath(file))),
+    names: results.map(({ path: file, place }) =>
+      place?.path === file ? shownPlace(place) : shownPath(file),
+    ),
   };
 }
 

@@ -41,7 +41,10 @@ export interface MarkdownReport {
 }
 
 /** Of at most `room` bytes. Every entry is named before any gets its details, since a rare change is the likeliest bug. */
-export function printMarkdown({ heading, lead, entries, remedy }: MarkdownReport, room = SUMMARY_BYTES): string {
+export function printMarkdown(
+  { heading, lead, entries, remedy }: MarkdownReport,
+  room = SUMMARY_BYTES,
+): string {
   const start = paragraphs([MARKER, `## ${heading}`, ...lead]);
   let left = room - Buffer.byteLength(start) - NOTE_BYTES;
   const take = (text: string) => {
@@ -53,13 +56,23 @@ export function printMarkdown({ heading, lead, entries, remedy }: MarkdownReport
   const firstLeftOut = titles.findIndex((title) => !take(title));
   const named = firstLeftOut === -1 ? entries : entries.slice(0, firstLeftOut);
   const details = named.map(detailsOf).map((text) => (take(text) ? text : undefined));
-  const [bare, unnamed] = [details.filter((text) => text === undefined).length, entries.length - named.length];
+  const [bare, unnamed] = [
+    details.filter((text) => text === undefined).length,
+    entries.length - named.length,
+  ];
   const losses = [
     bare > 0 && `the details of ${counted(bare, 'change')}`,
     unnamed > 0 && `${counted(unnamed, 'further change')}`,
   ].filter(Boolean);
-  const note = losses.length > 0 ? [`**To fit a job summary, this report leaves out ${losses.join(' and ')}.** ${code(remedy)} shows all.`] : [];
-  return start + paragraphs(note) + details.map((text, index) => (titles[index] ?? '') + (text ?? '')).join('');
+  const note =
+    losses.length > 0
+      ? [
+          `**To fit a job summary, this report leaves out ${losses.join(' and ')}.** ${code(remedy)} shows all.`,
+        ]
+      : [];
+  return (
+    start + paragraphs(note) + details.map((text, index) => (titles[index] ?? '') + (text ?? '')).join('')
+  );
 }
 
 /** Any text, on one line. */
@@ -79,7 +92,8 @@ function fenced(language: string, lines: readonly string[] = []): string[] {
 
 function titleOf({ label, title, size }: Entry): string {
   const shown = visible(title);
-  const short = shown.length > MAX_TITLE_LENGTH ? `${shown.slice(0, MAX_TITLE_LENGTH).toWellFormed()}…` : shown;
+  const short =
+    shown.length > MAX_TITLE_LENGTH ? `${shown.slice(0, MAX_TITLE_LENGTH).toWellFormed()}…` : shown;
   return paragraphs([[`**${label}**`, code(short), size && `(${size})`].filter(Boolean).join(' ')]);
 }
 
@@ -88,7 +102,11 @@ function detailsOf({ diff, text, names = [] }: Entry): string {
   if (names.length > MAX_NAMES) lines.push(`… and ${names.length - MAX_NAMES} more`);
   const list =
     names.length > 3
-      ? [`<details><summary>${counted(names.length, 'file')}</summary>`, ...fenced('text', lines), '</details>']
+      ? [
+          `<details><summary>${counted(names.length, 'file')}</summary>`,
+          ...fenced('text', lines),
+          '</details>',
+        ]
       : [lines.map(code).join(', ')].filter(Boolean).map((line) => `In ${line}`);
   return paragraphs([...fenced('text', text), ...fenced('diff', diff), ...list]);
 }
@@ -98,7 +116,9 @@ function harmless(text: string): string {
 }
 
 function ticksFor(text: string, least: number): string {
-  return '`'.repeat((text.match(/`+/g) ?? []).reduce((most, ticks) => Math.max(most, ticks.length + 1), least));
+  return '`'.repeat(
+    (text.match(/`+/g) ?? []).reduce((most, ticks) => Math.max(most, ticks.length + 1), least),
+  );
 }
 
 function paragraphs(texts: readonly string[]): string {

@@ -18,6 +18,7 @@ import { changedPaths, printProblems, printText } from './text-report';
 export interface RunFlags extends ReplayOptions {
   shard?: Shard;
   junit?: string;
+  markdown?: string;
   artifacts?: string;
   coverage?: boolean;
   coverageFile?: string;
@@ -34,13 +35,14 @@ export function addCommand(program: Command): void {
       new Option(
         '-w, --watch',
         'replay again when a fixture, the config or a watched source changes',
-      ).conflicts(['json', 'junit', 'shard', 'github', 'artifacts', 'coverage', 'coverageFile']),
+      ).conflicts(['json', 'junit', 'markdown', 'shard', 'github', 'artifacts', 'coverage', 'coverageFile']),
     )
     .option('--shard <I/N>', 'replay only the Ith of N parts of the fixtures', parseShard)
     .option('--bail', 'stop at the first failure, and skip the rest')
     .option('--keep', 'keep the scratch folder of each fixture that fails')
     .option('--no-build', 'skip the config\'s "build"')
     .option('--junit <file>', 'also write a JUnit report')
+    .option('--markdown <file>', 'also write a report for a pull request')
     .option('--artifacts <folder>', "also write each flow's video, key frames and player")
     .option('--coverage', 'also write the lines that the fixtures reach to coverage/lcov.info')
     .option('--coverage-file <file>', 'the same, to another LCOV file')
@@ -62,6 +64,10 @@ async function runIn(pool: Pool, paths: readonly string[], flags: RunFlags): Pro
   const { shard, verbose = false } = flags;
   const targets = findTargets(paths);
   if (flags.junit !== undefined) await checkJunitFile(flags.junit, targets);
+  const writeMarkdown =
+    flags.markdown === undefined
+      ? undefined
+      : (await import('./markdown-file')).openMarkdownFile(flags.markdown, targets, flags.junit);
   const artifacts =
     flags.artifacts === undefined
       ? undefined
@@ -78,6 +84,7 @@ async function runIn(pool: Pool, paths: readonly string[], flags: RunFlags): Pro
     printError(targets.complaint);
     // Or an earlier run's report would stand for this one.
     if (flags.junit !== undefined) writeJunit(flags.junit, []);
+    writeMarkdown?.({ results: [], problems: targets.problems, complaint: targets.complaint, shard });
     return EXIT.errored;
   }
   if (flags.watch) return (await import('./watch')).watch(paths, flags);
@@ -100,6 +107,7 @@ async function runIn(pool: Pool, paths: readonly string[], flags: RunFlags): Pro
     printText({ paths: shown, results, problems, seconds: process.uptime(), verbose });
   }
   if (flags.junit !== undefined) writeJunit(flags.junit, results);
+  writeMarkdown?.({ results, problems, shard, wasCancelled: signal.aborted });
 
   const measured = await lcov?.measure(results, pool, { ...flags, signal });
 

@@ -62,7 +62,11 @@ export function trackedDespiteRules(folder: string): string[] {
   return names.map((name) => path.join(folder, name)).filter((file) => statOf(file)?.isFile());
 }
 
-/** With no file monitor, which is a command that a repository's config could name. */
 export function git(cwd: string, ...args: string[]) {
-  return spawnSync('git', ['-c', 'core.fsmonitor=false', ...args], { cwd, maxBuffer: Infinity });
+  return gitWithInput(cwd, args);
+}
+
+/** With no file monitor, which is a command that a repository's config could name. */
+export function gitWithInput(cwd: string, args: readonly string[], input?: string) {
+  return spawnSync('git', ['-c', 'core.fsmonitor=false', ...args], { cwd, input, maxBuffer: Infinity });
 }

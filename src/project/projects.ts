@@ -2,6 +2,7 @@ import path from 'node:path';
 import { messageOf } from '../base/display';
 import { remember } from '../base/remember';
 import { errorAt, failure, startOf, type Parsed, type Source } from '../base/source';
+import type { Disk } from '../formats/format';
 import { formatFor } from '../formats/formats';
 import { isWithin, statOf, workTreeOf, type ReadSource } from '../os/disk';
 import { diskFor } from './companions';
@@ -18,11 +19,15 @@ export class Projects {
 
   private readonly disk = diskFor((folder) => workTreeOf(folder) ?? this.rootOf(folder));
 
-  /** `workspaces` are the folders that stand in as root where there is neither a config nor a git work tree. */
+  /**
+   * `workspaces` are the folders that stand in as root where there is neither a config nor a git work tree. With
+   * `past`, configs and companions are found there and not on the disk.
+   */
   constructor(
     private readonly readFile: ReadSource,
     private readonly workspaces: readonly string[],
     private readonly chooseDriver: (project: Project, fixture: string) => Parsed<DriverChoice>,
+    private readonly past?: Disk,
   ) {}
 
   /** A fixture comes with the files that it depends on. */
@@ -33,7 +38,7 @@ export class Projects {
 
   accompany(source: Source): Parsed<Source> {
     try {
-      const companions = formatFor(source).gather(source, this.disk);
+      const companions = formatFor(source).gather(source, this.past ?? this.disk);
       return { ok: true, value: companions ? { ...source, companions } : source };
     } catch (error) {
       return failure(errorAt(startOf(source.path), messageOf(error)));
@@ -47,13 +52,14 @@ export class Projects {
       (file) => byPath.get(file) ?? this.readFile(file),
       this.workspaces,
       this.chooseDriver,
+      this.past,
     );
   }
 
   configAbove(folder: string): string | undefined {
     return remember(this.configByFolder, folder, () => {
       const [file, parent] = [path.join(folder, CONFIG_NAME), path.dirname(folder)];
-      if (statOf(file)) return file;
+      if (this.past ? this.past.file(file) : statOf(file)) return file;
       return parent === folder ? undefined : this.configAbove(parent);
     });
   }

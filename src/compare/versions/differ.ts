@@ -69,14 +69,25 @@ export class Differ {
   }
 
   /** `widths` are the terminal's, if it is a screen. */
-  linesOf(text: string, { masked = false, widths }: { masked?: boolean; widths?: readonly number[] } = {}): Line[] {
+  linesOf(
+    text: string,
+    { masked = false, widths }: { masked?: boolean; widths?: readonly number[] } = {},
+  ): Line[] {
     const piece = { text };
     hideAcross([piece], this.secrets, { widths });
-    const [shown, keyOf] = [splitLines(piece.text), masked && this.masks.length > 0 ? namingMasks(this.masks) : exactly];
+    const [shown, keyOf] = [
+      splitLines(piece.text),
+      masked && this.masks.length > 0 ? namingMasks(this.masks) : exactly,
+    ];
     return splitLines(text).map((line, index) => ({ key: keyOf(line), shown: shown[index] ?? '' }));
   }
 
-  compareTexts(topic: Topic, before: string, after: string, options?: Parameters<Differ['linesOf']>[1]): void {
+  compareTexts(
+    topic: Topic,
+    before: string,
+    after: string,
+    options?: Parameters<Differ['linesOf']>[1],
+  ): void {
     if (before !== after) this.compare(topic, this.linesOf(before, options), this.linesOf(after, options));
   }
 
@@ -91,7 +102,13 @@ export class Differ {
     });
     if (hunks.length === 0) return;
     for (const hunk of withContext(shown(before, 0, before.length).join(''), hunks))
-      this.found.push({ ...this.place, ...topic, subject: this.hide(topic.subject), section: topic.section && this.hide(topic.section), ...hunk });
+      this.found.push({
+        ...this.place,
+        ...topic,
+        subject: this.hide(topic.subject),
+        section: topic.section && this.hide(topic.section),
+        ...hunk,
+      });
   }
 }
 

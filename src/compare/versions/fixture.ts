@@ -26,7 +26,9 @@ export function compareVersions(before: Version, after: Version, listed: SecretV
   const [old, now] = [before.fixture, after.fixture];
   const masksOf = ({ masks, fixture }: Version) => [...masks, ...(fixture.metadata.masks ?? [])].map(maskOf);
   // A new mask must not hide the change that it came with.
-  const masks = masksOf(before).filter((mask) => masksOf(after).some((each) => isDeepStrictEqual(each, mask)));
+  const masks = masksOf(before).filter((mask) =>
+    masksOf(after).some((each) => isDeepStrictEqual(each, mask)),
+  );
   const differ = new Differ(secretsBetween(contentsOf(old), contentsOf(now), listed), masks);
 
   const usesClock = [old, now].some(
@@ -51,10 +53,16 @@ export function compareVersions(before: Version, after: Version, listed: SecretV
       compareStep(differ.within({ step, command: shownCommand(differ, is) }), was, is);
       return;
     }
-    const linesOf = (each?: OneStep) => splitLines(each ? printHidden(each, differ) : '').map((shown) => ({ key: shown, shown }));
+    const linesOf = (each?: OneStep) =>
+      splitLines(each ? printHidden(each, differ) : '').map((shown) => ({ key: shown, shown }));
     const command = shownCommand(differ, (was ?? is) as OneStep);
     differ.compare(
-      { kind: is ? 'command' : 'weakened', subject: `${is ? 'a new step' : 'a step is gone'}: ${command}`, isWhole: true, step },
+      {
+        kind: is ? 'command' : 'weakened',
+        subject: `${is ? 'a new step' : 'a step is gone'}: ${command}`,
+        isWhole: true,
+        step,
+      },
       linesOf(was),
       linesOf(is),
     );
@@ -73,7 +81,11 @@ export function printNewFixture(fixture: Fixture, listed: SecretValues): string 
 /** Each part is hidden before it is quoted or indented, and then the whole, for what runs across events. */
 function printHidden(fixture: Fixture, differ: Differ): string {
   const widths = fixture.metadata.terminal && eachStep(fixture).flatMap((step) => terminalWidths(step));
-  const hide = (text: string) => differ.linesOf(text, { widths }).map(({ shown }) => shown).join('');
+  const hide = (text: string) =>
+    differ
+      .linesOf(text, { widths })
+      .map(({ shown }) => shown)
+      .join('');
   const run = recordedRun(fixture).map(({ output, exit }) => ({
     output: mapOutput(output, (_, text) => hide(text)),
     exit: differ.hideIn(exit),

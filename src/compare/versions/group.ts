@@ -24,7 +24,10 @@ export function groupRevised(files: readonly { path: string; hunks: readonly Rev
         groupBy(own, ({ hunk }) => JSON.stringify([hunk.removed, hunk.added])).values(),
         (same) => ({ kind, title: describeLines(same[0].hunk), members: same }),
       );
-    const byFile = Array.from(groupBy(own, ({ path }) => path), ([path, each]) => ({ path, hunks: each.map(({ hunk }) => hunk) }));
+    const byFile = Array.from(
+      groupBy(own, ({ path }) => path),
+      ([path, each]) => ({ path, hunks: each.map(({ hunk }) => hunk) }),
+    );
     return groupHunks(byFile).map((group) => ({
       kind,
       title: [subject, describeChange(group)].filter(Boolean).join(': '),
@@ -33,7 +36,9 @@ export function groupRevised(files: readonly { path: string; hunks: readonly Rev
   });
   const sizes = new Map(groups.map((group) => [group, filesOf(group).length]));
   return groups.sort(
-    (a, b) => CHANGE_KINDS.indexOf(a.kind) - CHANGE_KINDS.indexOf(b.kind) || (sizes.get(b) ?? 0) - (sizes.get(a) ?? 0),
+    (a, b) =>
+      CHANGE_KINDS.indexOf(a.kind) - CHANGE_KINDS.indexOf(b.kind) ||
+      (sizes.get(b) ?? 0) - (sizes.get(a) ?? 0),
   );
 }
 

@@ -11,8 +11,7 @@ import type { ChangeKind, Differ, Line } from './differ';
 const SETS =
   /^(?:masks|outputs|fixtures|require|secrets|divergeOn|allowCredentials|expect\.\w+)$|(?:^|\.)ignore$/;
 const WEAKER_WITH = /^(?:masks|skip|allowCredentials|hosts\..*)$|^(?!env\.|overrideEnv\.)(?:.*\.)?ignore$/;
-const WEAKER_WITHOUT =
-  /^(?:outputs|locked|require|secrets|divergeOn|network|expect\.\w+|terminal\.styles)$/;
+const WEAKER_WITHOUT = /^(?:outputs|locked|require|secrets|divergeOn|network|expect\.\w+|terminal\.styles)$/;
 const TOLERANCE = /^(?:desktop|screenshot)\.tolerance$/;
 const INPUT = /^(?:files|copied|setup)\b/;
 const COMMAND = /^(?:env|overrideEnv|programs|rewriteArgs)\b/;
@@ -42,7 +41,11 @@ export function compareInputFiles(differ: Differ, before: InputFiles = {}, after
   const textOf = (files: InputFiles, name: string) =>
     Object.hasOwn(files, name) && files[name] ? contentOfFile(files[name]) : '';
   for (const name of Object.keys({ ...before, ...after }))
-    differ.compareTexts({ kind: 'input', subject: `the file ${name}` }, textOf(before, name), textOf(after, name));
+    differ.compareTexts(
+      { kind: 'input', subject: `the file ${name}` },
+      textOf(before, name),
+      textOf(after, name),
+    );
 }
 
 export function withoutContents(files: InputFiles = {}): Map<string, unknown> {

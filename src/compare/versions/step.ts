@@ -1,8 +1,23 @@
 import { printValue, withSortedKeys } from '../../base/values';
-import { fileChannel, inputOf, recordedOutput, recordedText, STREAMS, type Channel } from '../../model/channels';
+import {
+  fileChannel,
+  inputOf,
+  recordedOutput,
+  recordedText,
+  STREAMS,
+  type Channel,
+} from '../../model/channels';
 import { recordedExit } from '../../model/exit';
 import { describeFile, kindOf, recordedShapes } from '../../model/file-shapes';
-import { eventsIn, eventsOf, firstStep, shownStep, storedText, type FixtureEvent, type OneStep } from '../../model/fixture';
+import {
+  eventsIn,
+  eventsOf,
+  firstStep,
+  shownStep,
+  storedText,
+  type FixtureEvent,
+  type OneStep,
+} from '../../model/fixture';
 import { describeAction, isFlow } from '../../model/flow';
 import { dataOf, eventKey, kindNameOf } from '../../model/inputs';
 import { describeKeys } from '../../model/keys';
@@ -26,7 +41,8 @@ export function compareStep(differ: Differ, ...pair: Pair): void {
   const count = differ.found.length;
   compareCommands(differ, pair);
   const exit = `${printExit(before)} → ${printExit(after)}`;
-  const allowsMore = firstStep(after).anyFailure && !firstStep(before).anyFailure && recordedExit(before).code !== 0;
+  const allowsMore =
+    firstStep(after).anyFailure && !firstStep(before).anyFailure && recordedExit(before).code !== 0;
   differ.compareTexts(
     { kind: allowsMore ? 'weakened' : 'exit', subject: exit, isWhole: true },
     `[${printExit(before)}]\n`,
@@ -35,13 +51,21 @@ export function compareStep(differ: Differ, ...pair: Pair): void {
   compareCalls(differ, before, after);
   compareFiles(differ, pair);
   if (!after.metadata.terminal)
-    differ.compareTexts({ kind: 'input', subject: 'stdin', section: 'stdin' }, stdinOf(before), stdinOf(after));
+    differ.compareTexts(
+      { kind: 'input', subject: 'stdin', section: 'stdin' },
+      stdinOf(before),
+      stdinOf(after),
+    );
   compareSequences(differ, pair);
   for (const channel of [...STREAMS, 'run_error'] as const)
     compareText(differ, pair, channel, recordedText(before, channel), recordedText(after, channel));
   // Any other change may move events with it.
   if (differ.found.length === count)
-    differ.compareTexts({ kind: 'input', subject: 'the order of events', isWhole: true }, orderOf(before), orderOf(after));
+    differ.compareTexts(
+      { kind: 'input', subject: 'the order of events', isWhole: true },
+      orderOf(before),
+      orderOf(after),
+    );
 }
 
 export function commandKey(fixture: OneStep): string {
@@ -56,7 +80,9 @@ export function shownCommand(differ: Differ, fixture: OneStep): string {
 
 function compareCommands(differ: Differ, pair: Pair): void {
   const [before, after] = pair;
-  const lineOf = (fixture: OneStep) => [{ key: commandKey(fixture), shown: `$ ${shownCommand(differ, fixture)}\n` }];
+  const lineOf = (fixture: OneStep) => [
+    { key: commandKey(fixture), shown: `$ ${shownCommand(differ, fixture)}\n` },
+  ];
   differ.compare({ kind: 'command', subject: '', command: undefined }, lineOf(before), lineOf(after));
   const settingsOf = (fixture: OneStep) => {
     const { env, stdinClosed, skipped } = firstStep(fixture);
@@ -86,28 +112,45 @@ function compareFiles(differ: Differ, pair: Pair): void {
       compareText(differ, pair, fileChannel(name), before, after);
     } else {
       const subject = is ? `a new ${kindOf(is)} ${name}` : `${name} is no longer written`;
-      differ.compareTexts({ kind: 'files', subject, isWhole: true }, heading(was) + before, heading(is) + after);
+      differ.compareTexts(
+        { kind: 'files', subject, isWhole: true },
+        heading(was) + before,
+        heading(is) + after,
+      );
     }
   }
 }
 
 /** More patterns in a transcript match more. */
-function compareText(differ: Differ, [old, now]: Pair, channel: Channel, before: string, after: string): void {
+function compareText(
+  differ: Differ,
+  [old, now]: Pair,
+  channel: Channel,
+  before: string,
+  after: string,
+): void {
   const count = differ.found.length;
   const widths = channel.startsWith('screen ') ? [...terminalWidths(old), ...terminalWidths(now)] : undefined;
   const ended = (text: string) => (channel === 'run_error' && text !== '' ? `${text}\n` : text);
   const section = channel.replace(/^(screen|page) \d+$/, '$1');
-  differ.compareTexts({ kind: 'text', subject: '', section, channel }, ended(before), ended(after), { masked: true, widths });
+  differ.compareTexts({ kind: 'text', subject: '', section, channel }, ended(before), ended(after), {
+    masked: true,
+    widths,
+  });
   const patterns = (lines: string[]) => lines.filter((line) => now.transcript?.isPattern(line)).length;
   for (const hunk of differ.found.slice(count))
-    if (patterns(hunk.added) > patterns(hunk.removed)) Object.assign(hunk, { kind: 'weakened', subject: 'a new pattern' });
+    if (patterns(hunk.added) > patterns(hunk.removed))
+      Object.assign(hunk, { kind: 'weakened', subject: 'a new pattern' });
 }
 
 /** What is typed and done, and what is in sight in between. */
 function compareSequences(differ: Differ, pair: Pair): void {
   const sequenceOf = (fixture: OneStep) =>
     eventsIn(fixture).filter(
-      (event) => !isTraffic(event) && !GATHERED.includes(event.kind) && (event.kind !== 'stdin' || fixture.metadata.terminal),
+      (event) =>
+        !isTraffic(event) &&
+        !GATHERED.includes(event.kind) &&
+        (event.kind !== 'stdin' || fixture.metadata.terminal),
     );
   const isView = (event: FixtureEvent) => VIEWS.includes(event.kind);
   const keyOf = (event: FixtureEvent) => (isView(event) ? event.kind : keyOfEvent(event));
@@ -119,17 +162,29 @@ function compareSequences(differ: Differ, pair: Pair): void {
       compareViews(differ, pair, old, now);
     } else if (isView(event)) {
       const [fixture, name] = [now ? pair[1] : pair[0], event.kind];
-      const text = differ.linesOf(`[${name}]\n${viewText(fixture, event)}`, { widths: fixture.metadata.terminal && terminalWidths(fixture) });
+      const text = differ.linesOf(`[${name}]\n${viewText(fixture, event)}`, {
+        widths: fixture.metadata.terminal && terminalWidths(fixture),
+      });
       const kind = now ? kindOfEvent(event) : 'weakened';
       const subject = now ? `a new ${name}` : `a ${name} is no longer checked`;
       differ.compare({ kind, subject, isWhole: true }, now ? [] : text, now ? text : []);
     } else {
-      const lines = (each?: FixtureEvent): Line[] => (each ? [{ key: keyOf(each), shown: `[${describeEvent(each, differ)}]\n` }] : []);
+      const lines = (each?: FixtureEvent): Line[] =>
+        each ? [{ key: keyOf(each), shown: `[${describeEvent(each, differ)}]\n` }] : [];
       const [was, is] = [lines(old), lines(now)];
       // A description leaves out some fields, and cuts long ones.
       if (old && now && was[0]?.shown === is[0]?.shown)
-        differ.compareTexts({ kind: kindOfEvent(event), subject: describeEvent(event, differ) }, printData(old), printData(now));
-      else differ.compare({ kind: event.kind === 'uncaught' && now ? 'weakened' : kindOfEvent(event), subject: '' }, was, is);
+        differ.compareTexts(
+          { kind: kindOfEvent(event), subject: describeEvent(event, differ) },
+          printData(old),
+          printData(now),
+        );
+      else
+        differ.compare(
+          { kind: event.kind === 'uncaught' && now ? 'weakened' : kindOfEvent(event), subject: '' },
+          was,
+          is,
+        );
     }
   }
 }
@@ -137,13 +192,19 @@ function compareSequences(differ: Differ, pair: Pair): void {
 function compareViews(differ: Differ, pair: Pair, old: FixtureEvent, now: FixtureEvent): void {
   const [before, after] = [viewText(pair[0], old), viewText(pair[1], now)];
   if (now.kind === 'screenshot')
-    differ.compareTexts({ kind: 'text', subject: 'a screenshot', section: `screenshot ${now.data.file}` }, before, after);
+    differ.compareTexts(
+      { kind: 'text', subject: 'a screenshot', section: `screenshot ${now.data.file}` },
+      before,
+      after,
+    );
   else compareText(differ, pair, now.kind === 'screen' ? 'screen 1' : 'page 1', before, after);
   // The cursor and what was erased go with the text.
   const apart = [...TEXT_KEYS, 'cursor', 'erased', 'file'];
   const settingsOf = ({ kind, data }: FixtureEvent) =>
     Object.fromEntries(
-      Object.entries(data as object).flatMap(([key, value]) => (apart.includes(key) ? [] : [[`${kind}.${key}`, value as unknown]])),
+      Object.entries(data as object).flatMap(([key, value]) =>
+        apart.includes(key) ? [] : [[`${kind}.${key}`, value as unknown]],
+      ),
     );
   compareSettings(differ, settingsOf(old), settingsOf(now));
 }
@@ -163,7 +224,8 @@ function kindOfEvent({ kind }: FixtureEvent): ChangeKind {
 
 function describeEvent(event: FixtureEvent, differ: Differ): string {
   if (event.kind === 'action') return describeAction(differ.hideIn(event.data));
-  if (event.kind === 'stdin') return `stdin ${describeKeys(differ.hide(inputOf(event))).replaceAll('\n', '⏎')}`;
+  if (event.kind === 'stdin')
+    return `stdin ${describeKeys(differ.hide(inputOf(event))).replaceAll('\n', '⏎')}`;
   return `${kindNameOf(event)} ${printValue(differ.hideIn(event.exact ?? dataOf(event)), { spaced: true })}`;
 }
 

@@ -36,14 +36,23 @@ export interface FixtureDiff {
 }
 
 /** How the fixtures under `paths` differ from those at `commit`. Nothing is run but git. */
-export function diffFixtures(repository: Repository, commit: string, cwd: string, paths: readonly string[]): FixtureDiff {
+export function diffFixtures(
+  repository: Repository,
+  commit: string,
+  cwd: string,
+  paths: readonly string[],
+): FixtureDiff {
   const { before, after, problems } = findSides(repository, commit, cwd, paths);
-  const names = [before, after].flatMap((side) => side.configs.flatMap((file) => side.configOf(file).secrets ?? []));
+  const names = [before, after].flatMap((side) =>
+    side.configs.flatMap((file) => side.configOf(file).secrets ?? []),
+  );
   const secrets = secretsOf({ root: cwd, config: {}, configSource: undefined }, names);
   const fixtures: DiffedFixture[] = [];
   const revised: { path: string; hunks: Revised[] }[] = [];
   const noteOldFault = (fault: Problem) =>
-    problems.push(warningAt(fault, `it was invalid at that revision, so all of it is shown as new: ${fault.message}`));
+    problems.push(
+      warningAt(fault, `it was invalid at that revision, so all of it is shown as new: ${fault.message}`),
+    );
 
   const [oldPaths, newPaths] = [new Set(before.fixtures), new Set(after.fixtures)];
   const added = new Map<string, Version>();
@@ -98,7 +107,17 @@ export function diffFixtures(repository: Repository, commit: string, cwd: string
 
 function lossOf(file: string): Revised {
   const subject = statOf(file) ? 'the file no longer counts as a fixture' : 'the fixture is deleted';
-  return { kind: 'weakened', subject, isWhole: true, channel: 'stdout', line: 0, removed: [], added: [], before: [], after: [] };
+  return {
+    kind: 'weakened',
+    subject,
+    isWhole: true,
+    channel: 'stdout',
+    line: 0,
+    removed: [],
+    added: [],
+    before: [],
+    after: [],
+  };
 }
 
 /** Of the settings that govern the config's folder. A folder that had no fixture has nothing that a new config could weaken. */
@@ -107,7 +126,11 @@ function compareConfigs(before: Side, after: Side, file: string, listed: Map<str
   const governs = (side: Side) => side.fixtures.some((fixture) => isWithin(path.dirname(file), fixture));
   if (isDeepStrictEqual(old, now) || !governs(before) || !governs(after)) return [];
   const differ = new Differ(secretsBetween(old, now, listed));
-  const settingsOf = (config: Config) => ({ ...config, files: withoutContents(config.files), $schema: undefined });
+  const settingsOf = (config: Config) => ({
+    ...config,
+    files: withoutContents(config.files),
+    $schema: undefined,
+  });
   compareSettings(differ, settingsOf(old), settingsOf(now));
   compareInputFiles(differ, old.files, now.files);
   return differ.found;
@@ -122,8 +145,14 @@ function findRenames(gone: readonly Version[], come: readonly Version[]): Map<Ve
   const likenesses = [(each: Version) => nameOf(each) + textOf(each), textOf, commandsOf, nameOf];
   for (const keyOf of gone.length > 0 ? likenesses : []) {
     const taken = new Set(renames.values());
-    const news = groupBy(come.filter((each) => !taken.has(each)), keyOf);
-    for (const [key, olds] of groupBy(gone.filter((each) => !renames.has(each)), keyOf)) {
+    const news = groupBy(
+      come.filter((each) => !taken.has(each)),
+      keyOf,
+    );
+    for (const [key, olds] of groupBy(
+      gone.filter((each) => !renames.has(each)),
+      keyOf,
+    )) {
       const alike = news.get(key);
       if (alike?.length === 1 && olds.length === 1) renames.set(olds[0], alike[0]);
     }

@@ -20,7 +20,9 @@ export class Repository {
   static around(cwd: string): Repository {
     const { stdout, stderr, status } = git(cwd, ['rev-parse', '--show-toplevel']);
     if (status !== 0)
-      throw new Error(`this folder is in no git work tree that git can read (${said(stderr)}). Run it in a checkout.`);
+      throw new Error(
+        `this folder is in no git work tree that git can read (${said(stderr)}). Run it in a checkout.`,
+      );
     return new Repository(realPathOf(stdout.toString().replace(/\r?\n$/, '')));
   }
 
@@ -32,8 +34,12 @@ export class Repository {
       return commit && this.line('merge-base', commit, 'HEAD');
     }
     // In two steps, since ":/words" would take the suffix for more words.
-    const object = revision.startsWith('-') ? undefined : this.line('rev-parse', '--verify', '--quiet', revision);
-    return object && /^\w+$/.test(object) ? this.line('rev-parse', '--verify', '--quiet', `${object}^{commit}`) : undefined;
+    const object = revision.startsWith('-')
+      ? undefined
+      : this.line('rev-parse', '--verify', '--quiet', revision);
+    return object && /^\w+$/.test(object)
+      ? this.line('rev-parse', '--verify', '--quiet', `${object}^{commit}`)
+      : undefined;
   }
 
   /** By absolute path. Submodules are left out. */
@@ -49,7 +55,9 @@ export class Repository {
   /** The files that a sparse checkout leaves out of the work tree. */
   filesLeftOut(): Set<string> {
     const entries = this.read(['ls-files', '-z', '-t']).toString().split('\0');
-    return new Set(entries.flatMap((entry) => (entry.startsWith('S ') ? path.join(this.root, entry.slice(2)) : [])));
+    return new Set(
+      entries.flatMap((entry) => (entry.startsWith('S ') ? path.join(this.root, entry.slice(2)) : [])),
+    );
   }
 
   blobs(ids: readonly string[]): Map<string, Buffer> {
@@ -87,5 +95,11 @@ function git(cwd: string, args: readonly string[], input?: string) {
 }
 
 function said(stderr: Buffer): string {
-  return excerpt(stderr.toString().split('\n')[0]?.replace(/^fatal: /, '') ?? '', 300);
+  return excerpt(
+    stderr
+      .toString()
+      .split('\n')[0]
+      ?.replace(/^fatal: /, '') ?? '',
+    300,
+  );
 }

@@ -50,7 +50,9 @@ export class Revision implements Disk {
 
   readonly readSource: ReadSource = (file) => {
     const bytes = this.bytesOf(file);
-    return bytes ? decodeSource(file, bytes) : failure(errorAt(startOf(file), 'it is a link that leads nowhere.'));
+    return bytes
+      ? decodeSource(file, bytes)
+      : failure(errorAt(startOf(file), 'it is a link that leads nowhere.'));
   };
 
   file(file: string): Companion | undefined {
@@ -118,7 +120,10 @@ export class Revision implements Disk {
       const now = readNow(file);
       if (!now) return false;
       const hasId = (bytes: Buffer) =>
-        createHash(id.length === 40 ? 'sha1' : 'sha256').update(`blob ${bytes.length}\0`).update(bytes).digest('hex') === id;
+        createHash(id.length === 40 ? 'sha1' : 'sha256')
+          .update(`blob ${bytes.length}\0`)
+          .update(bytes)
+          .digest('hex') === id;
       if (hasId(now)) return true;
       // A checkout with CRLF changes every line end. A change to only some is a person's.
       const text = now.toString('latin1');

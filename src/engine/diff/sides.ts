@@ -54,7 +54,10 @@ export class Side {
     const { source, others } = read.value;
     const fixture = readFixture(source);
     if (!fixture.ok) return fixture;
-    return { ok: true, value: { fixture: fixture.value, others, masks: this.configOf(source.path).masks ?? [] } };
+    return {
+      ok: true,
+      value: { fixture: fixture.value, others, masks: this.configOf(source.path).masks ?? [] },
+    };
   }
 }
 
@@ -70,10 +73,15 @@ export function findSides(
   const files = revision.files;
   const targets = (paths.length > 0 ? paths : ['.']).map((given) => {
     const named = path.resolve(cwd, given);
-    const target = statOf(named)?.isDirectory() ? realPathOf(named) : path.join(realPathOf(path.dirname(named)), path.basename(named));
+    const target = statOf(named)?.isDirectory()
+      ? realPathOf(named)
+      : path.join(realPathOf(path.dirname(named)), path.basename(named));
     if (given === '' || (!statOf(target) && !files.some((file) => isWithin(target, file))))
       throw new Error(`"${given}" does not exist, now or at that revision. Name a fixture or a folder.`);
-    if (!isWithin(root, target) || isInOtherRepository(statOf(target)?.isDirectory() ? target : path.dirname(target), root))
+    if (
+      !isWithin(root, target) ||
+      isInOtherRepository(statOf(target)?.isDirectory() ? target : path.dirname(target), root)
+    )
       throw new Error(`"${given}" is not in this repository. Run the command from a folder of its own.`);
     return target;
   });
@@ -83,24 +91,46 @@ export function findSides(
   const isOwn = (file: string) => isWithin(root, file) && !isInOtherRepository(path.dirname(file), root);
   const fixtures = new Set(found.fixtures.filter(isOwn));
 
-  const candidates = files.filter((file) => targets.some((target) => isWithin(target, file) && !isSkipped(target, file)));
+  const candidates = files.filter((file) =>
+    targets.some((target) => isWithin(target, file) && !isSkipped(target, file)),
+  );
   const inScope = new Set(candidates);
   const mayMatter = (file: string) =>
-    fixtures.has(file) || file.endsWith('.json') || !!formatFor({ path: file }).transcripts || isCompanion(file) || isScreenshotFile(file);
+    fixtures.has(file) ||
+    file.endsWith('.json') ||
+    !!formatFor({ path: file }).transcripts ||
+    isCompanion(file) ||
+    isScreenshotFile(file);
   revision.load((file) => isConfig(file) || (inScope.has(file) && mayMatter(file)));
 
   const past = new Projects(revision.readSource, [root], chooseDriver, revision);
   const wasFixture = fixtureTest(past);
   const wasNamed = (file: string) => targets.includes(file) && (fixtures.has(file) || !statOf(file));
   const leftOut = repository.filesLeftOut();
-  const old = candidates.filter((file) => !isConfig(file) && !leftOut.has(file) && (wasFixture(file) || wasNamed(file)));
+  const old = candidates.filter(
+    (file) => !isConfig(file) && !leftOut.has(file) && (wasFixture(file) || wasNamed(file)),
+  );
 
   const configsOf = (of: Projects, own: readonly string[], met: readonly string[]) => [
     ...new Set([...met, ...own.flatMap((file) => of.configAbove(path.dirname(file)) ?? [])].filter(isOwn)),
   ];
   return {
-    before: new Side(past, revision, old, configsOf(past, old, candidates.filter((file) => isConfig(file) && !leftOut.has(file)))),
-    after: new Side(projects, diskFor(() => root), [...fixtures], configsOf(projects, [...fixtures], found.configs)),
+    before: new Side(
+      past,
+      revision,
+      old,
+      configsOf(
+        past,
+        old,
+        candidates.filter((file) => isConfig(file) && !leftOut.has(file)),
+      ),
+    ),
+    after: new Side(
+      projects,
+      diskFor(() => root),
+      [...fixtures],
+      configsOf(projects, [...fixtures], found.configs),
+    ),
     problems: [...found.problems, ...found.passedOver],
   };
 }
