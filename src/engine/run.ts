@@ -24,8 +24,8 @@ export interface RunListener {
   once?: boolean;
   /** A pass comes without its evidence. */
   lean?: boolean;
-  /** The result of a flow comes with its artifacts. */
-  artifacts?: boolean;
+  /** The result of a flow comes with its artifacts: of every flow, or of these. */
+  artifacts?: boolean | readonly string[];
   /** The scratch folder of a fixture that fails stays, as its result's `kept`. The caller owns it. */
   keep?: boolean;
   /** The config's `build` does not run. A driver's own still does. */
@@ -65,7 +65,7 @@ export async function runFixtures(
   pool: Pool,
   listener: RunListener,
 ): Promise<void> {
-  const { signal } = listener;
+  const { artifacts, signal } = listener;
   setMaxListeners(0, signal);
   const giveUp = (path: string, why: string, place?: Place) =>
     listener.onResult(signal.aborted ? skippedResult(path) : erroredResult(path, why, place));
@@ -103,7 +103,7 @@ export async function runFixtures(
         built,
         once: listener.once,
         lean: listener.lean,
-        artifacts: listener.artifacts,
+        artifacts: typeof artifacts === 'object' ? artifacts.some((path) => held.has(path)) : artifacts,
         keepIn,
       },
       { signal, onResult, onStep: (step) => listener.onStep?.(step) },

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Choice } from '../server/protocol';
 import { mayExecute, namesOf, notify, notifyError, notifyRefusals, undoButton } from './notices';
-import { closeDiffs, openDiff } from './run-texts';
+import { closeDiffs, openDifferences } from './run-texts';
 import type { Runs } from './runs';
 import type { Server } from './server';
 
@@ -30,15 +30,18 @@ export async function bless(server: Server, runs: Runs, choice: Choice): Promise
   if (error) notifyError('Not blessed', error);
   if (blessed.length > 0) return;
 
-  const changed = reports.filter(({ verdict }) => verdict === 'changed').map((report) => report.path);
+  const changed = reports.filter(({ verdict }) => verdict === 'changed');
   const failed = reports.filter(({ verdict }) => verdict === 'diverged' || verdict === 'unstable');
-  if (changed[0] !== undefined) await openDiff(changed[0], 'result');
+  if (changed[0]) await openDifferences(changed[0]);
   if (refused.length > 0) return;
   notifyRefusals(
     'Not blessed',
     failed.map((report) => ({ path: report.path, reason: `it is ${report.verdict}: ${report.reason}` })),
   );
   if (changed.length > 0)
-    notify('info', `Nothing was written. Review the new text of ${namesOf(changed)}, then bless it.`);
+    notify(
+      'info',
+      `Nothing was written. Review the new text of ${namesOf(changed.map(({ path }) => path))}, then bless it.`,
+    );
   else if (!error && failed.length === 0) notify('info', 'Nothing to bless.');
 }

@@ -39,7 +39,12 @@ export async function pickOption(
     ignoreFocusOut: true,
   });
   if (!value) return '';
-  return `${option.flag} ${/^[\w=./-]+$/.test(value) ? value : `'${value.replaceAll("'", "'\\''")}'`} `;
+  return typedOption(option.flag, value);
+}
+
+/** As it would be typed, with a space after it. */
+export function typedOption(flag: string, value: string): string {
+  return `${flag} ${/^[\w=.:/-]+$/.test(value) ? value : `'${value.replaceAll("'", "'\\''")}'`} `;
 }
 
 function showBox(

@@ -13,8 +13,8 @@ import { amend } from './amend';
 import { bless } from './bless';
 import type { ChangesView } from './changes-view';
 import { nameOf, notify, notifyError, notifyFailure } from './notices';
-import { addStep, recordAgain, recordSession } from './record';
-import { openDiff } from './run-texts';
+import { addStep, recordAgain, recordBrowserFlow, recordSession } from './record';
+import { openDifferences } from './run-texts';
 import type { Runs } from './runs';
 import type { Server } from './server';
 import { targetOf } from './targets';
@@ -48,7 +48,7 @@ export function registerCommands(
     const report: Report | undefined =
       (await server.ask('retake/report', { path })) ?? (await runs.replay([path]))[0];
     if (!report) return;
-    if (report.hasDiff) await openDiff(path, report.verdict === 'unstable' ? 'replays' : 'result');
+    if (report.hasDiff) await openDifferences(report);
     else
       notify(
         'info',
@@ -89,6 +89,7 @@ export function registerCommands(
       }),
     'retake.record': () => recordSession(server, tree, 'new'),
     'retake.recordTerminal': () => recordSession(server, tree, 'terminal'),
+    'retake.recordBrowser': () => recordBrowserFlow(server, tree),
     [COMMANDS.addStep]: (...args) => addStep(server, targetOf(args).paths[0]),
     'retake.addTranscripts': () => addTranscripts(server),
     [COMMANDS.recordAgain]: onTarget((paths) => recordAgain(server, runs, paths)),

@@ -57,7 +57,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Retake
     showMarks(server),
     dimMaskedSpans(server),
     registerReadingCommands(server, tree),
-    registerPlayers(server, tree, context.extensionUri),
+    registerPlayers(server, tree, runs, context.extensionUri),
     provideTranscripts(server),
     keepContextKeys(server, tree),
     followFixes(runs),

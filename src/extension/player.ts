@@ -2,12 +2,18 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { COMMANDS, type Choice, type PlayerRequest } from '../server/protocol';
 import { notifyFailure } from './notices';
+import type { Runs } from './runs';
 import type { Server } from './server';
 import { registerOnFixture, setPanelTarget } from './targets';
 import type { Tree } from './tree';
 
 /** One player for each fixture that has been played. */
-export function registerPlayers(server: Server, tree: Tree, extension: vscode.Uri): vscode.Disposable {
+export function registerPlayers(
+  server: Server,
+  tree: Tree,
+  runs: Runs,
+  extension: vscode.Uri,
+): vscode.Disposable {
   const players = new Map<string, Player>();
   const refresh = (paths: Iterable<string>) => {
     for (const file of paths) void players.get(file)?.refresh();
@@ -15,7 +21,10 @@ export function registerPlayers(server: Server, tree: Tree, extension: vscode.Ur
 
   async function play(file: string): Promise<void> {
     const page = await server.ask('retake/playerPage', {});
-    (players.get(file) ?? open(file, page)).panel.reveal();
+    const player = players.get(file) ?? open(file, page);
+    player.panel.reveal();
+    if (await server.ask('retake/lacksVideo', { path: file }))
+      await player.whileReplaying(() => runs.replay([file]));
   }
 
   function open(file: string, page: string): Player {
@@ -23,7 +32,11 @@ export function registerPlayers(server: Server, tree: Tree, extension: vscode.Ur
     setPanelTarget(player.panel, file);
     const icon = (theme: string) => vscode.Uri.joinPath(extension, 'media', `player-${theme}.svg`);
     player.panel.iconPath = { light: icon('light'), dark: icon('dark') };
-    player.panel.onDidDispose(() => players.delete(file));
+    player.panel.onDidDispose(() => {
+      players.delete(file);
+      runs.played.delete(file);
+    });
+    runs.played.add(file);
     players.set(file, player);
     return player;
   }
@@ -41,6 +54,7 @@ class Player {
   readonly panel: vscode.WebviewPanel;
   private readonly uri: vscode.Uri;
   private shown: string | undefined;
+  private isReplaying = false;
   private state: 'idle' | 'asking' | 'overtaken' | 'closed' = 'idle';
 
   constructor(
@@ -68,13 +82,22 @@ class Player {
     this.panel.webview.html = page;
   }
 
+  /** Says that a replay is under way. A second click on Play starts no other. */
+  async whileReplaying(replay: () => Promise<unknown>): Promise<void> {
+    if (this.isReplaying) return;
+    this.isReplaying = true;
+    void this.refresh();
+    await replay().finally(() => (this.isReplaying = false));
+    await this.refresh();
+  }
+
   /** One request at a time, since a run of many fixtures gives notice ten times a second. */
   async refresh(): Promise<void> {
     if (this.state === 'asking') this.state = 'overtaken';
     if (this.state !== 'idle' || !this.panel.visible) return;
     this.state = 'asking';
     const show = await this.server
-      .ask('retake/playerShow', { path: this.file })
+      .ask('retake/playerShow', { path: this.file, isReplaying: this.isReplaying })
       .catch((error: unknown) =>
         JSON.stringify({ notice: `The fixture cannot be played: ${String(error)}. Replay it to try again.` }),
       );

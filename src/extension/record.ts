@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import type { Answer, LiveCommand, Purpose } from '../server/protocol';
-import { askForCommand, pickOption } from './command-box';
+import type { Answer, LiveCommand } from '../server/protocol';
+import { askForCommand, pickOption, typedOption } from './command-box';
 import {
   mayExecute,
   nameOf,
@@ -25,21 +25,55 @@ type Plan = Answer<'retake/planAgain'>;
 /** Opened one by one, more diffs than this are no longer read. Source control shows them all. */
 const MAX_DIFFS = 10;
 
+const ANY_COMMAND = {
+  prompt:
+    'The command to record. It runs in a scratch folder, with copies of the project files that it names. Options go before it: the gear lists them.',
+  saving:
+    'Where to save the fixture. A name that ends in .t makes a cram file, and one in .md makes Markdown.',
+};
+
+const KINDS = {
+  new: { ...ANY_COMMAND, title: 'Record Session', purpose: 'new' },
+  terminal: { ...ANY_COMMAND, title: 'Record Terminal Session', purpose: 'terminal' },
+  browser: {
+    title: 'Record Browser Flow',
+    purpose: 'new',
+    prompt:
+      'Add the command that starts the server. If it names the port, each replay gets a free one in its place.',
+    saving: 'Where to save the flow. Then a window opens: use the app there, and close it to finish.',
+  },
+} as const;
+
+export async function recordBrowserFlow(server: Server, tree: Tree): Promise<void> {
+  if (!mayExecute()) return;
+  const optionFor = (url: string) => typedOption('--browser', url.trim());
+  const url = await vscode.window.showInputBox({
+    title: KINDS.browser.title,
+    prompt: "The address of the app's first page, on this machine.",
+    value: 'http://127.0.0.1:3000/',
+    ignoreFocusOut: true,
+    validateInput: async (typed) => {
+      const fault = await server.ask('retake/commandFault', { commandLine: `${optionFor(typed)}server` });
+      return fault === null ? undefined : withoutLinks(fault);
+    },
+  });
+  if (url !== undefined) await recordSession(server, tree, 'browser', optionFor(url));
+}
+
 /** `typed` is what the box starts with. */
 export async function recordSession(
   server: Server,
   tree: Tree,
-  purpose: Extract<Purpose, 'new' | 'terminal'>,
+  kind: keyof typeof KINDS,
   typed = '',
 ): Promise<void> {
   const cwd = mayExecute() ? await chooseFolder() : undefined;
   if (cwd === undefined) return;
-  const title = purpose === 'terminal' ? 'Record Terminal Session' : 'Record Session';
+  const { title, purpose, prompt, saving } = KINDS[kind];
   const folder = usualFolder(cwd, tree);
   const commandLine = await askForCommand(server, {
     title,
-    prompt:
-      'The command to record. It runs in a scratch folder, with copies of the project files that it names. Options go before it: the gear lists them.',
+    prompt,
     value: typed,
     purpose,
   });
@@ -48,8 +82,7 @@ export async function recordSession(
   const targetOf = (file: string) => path.resolve(cwd, file) + (/[\\/]$/.test(file) ? path.sep : '');
   const file = await vscode.window.showInputBox({
     title,
-    prompt:
-      'Where to save the fixture. A name that ends in .t makes a cram file, and one in .md makes Markdown.',
+    prompt: saving,
     value:
       suggested === null ? (path.relative(cwd, folder) || '.') + path.sep : path.relative(cwd, suggested),
     ignoreFocusOut: true,
@@ -69,7 +102,7 @@ export async function recordSession(
   );
   if (refusal === undefined) return;
   notify('warning', `Not recorded, because ${refusal}`, {
-    'Edit the Command': () => recordSession(server, tree, purpose, commandLine).catch(notifyFailure),
+    'Edit the Command': () => recordSession(server, tree, kind, commandLine).catch(notifyFailure),
   });
 }
 

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import type { Side } from '../server/protocol';
+import { COMMANDS, type Report, type Side } from '../server/protocol';
 import type { Server } from './server';
 
 const SCHEME = 'retake-transcript';
@@ -44,6 +44,12 @@ export async function openDiff(fixture: string, diff: keyof typeof DIFFS): Promi
   await vscode.commands.executeCommand('vscode.diff', ...sides, `${path.basename(fixture)} (${title})`, {
     preview: diff !== 'renewal',
   });
+}
+
+/** What differs in a result: as a diff, or in the player if it is a picture. */
+export async function openDifferences({ path: file, verdict, hasPictures }: Report): Promise<void> {
+  if (hasPictures) await vscode.commands.executeCommand(COMMANDS.play, vscode.Uri.file(file));
+  else await openDiff(file, verdict === 'unstable' ? 'replays' : 'result');
 }
 
 export async function closeDiffs(fixtures: readonly string[], diff: keyof typeof DIFFS): Promise<void> {

@@ -28,6 +28,8 @@ export interface RunUnderWay {
 
 /** Turns a request to run tests into a run on the server, and its events into test results. */
 export class Runs {
+  /** The fixtures that have a player open. Only those flows get a video. */
+  readonly played = new Set<string>();
   private made: vscode.TestRunProfile | undefined;
   private readonly shown = new vscode.EventEmitter<Shown>();
   /** What has been handed to a test run, which VS Code gives no way to read back. */
@@ -122,7 +124,8 @@ export class Runs {
       const items = this.itemsOf(paths);
       for (const item of items) run.enqueued(item);
       this.shown.fire({ kind: 'queued', items });
-      const replay = (some: string[]) => this.server.ask('retake/run', { runId, paths: some }, cancel.token);
+      const replay = (some: string[]) =>
+        this.server.ask('retake/run', { runId, paths: some, played: [...this.played] }, cancel.token);
       await perform({ run, runId, paths, cancel, show, replay });
     } catch (error) {
       const unanswered = paths.filter((path) => !reports.has(path));

@@ -30,6 +30,10 @@ export function screenshotFolder(fixture: string): string {
   return fixture.replace(/(?:\.session)?\.json$/, '') + FOLDER_ENDING;
 }
 
+export function isScreenshotFolder(path: string): boolean {
+  return path.endsWith(FOLDER_ENDING);
+}
+
 export function isScreenshotFile(path: string): boolean {
   return /\.screenshots[\\/][^\\/]+\.png$/.test(path);
 }

@@ -26,14 +26,20 @@ export class Actions {
     private readonly ownWrites: OwnWrites,
   ) {}
 
-  run(paths: readonly string[], signal: AbortSignal, emit: (event: RunEvent) => void): Promise<void> {
+  /** The results of the flows in `played` have artifacts. */
+  run(
+    paths: readonly string[],
+    signal: AbortSignal,
+    emit: (event: RunEvent) => void,
+    played?: readonly string[],
+  ): Promise<void> {
     this.workspace.beginAction();
     const started = new Set<string>();
     const noting = (event: RunEvent) => {
       if (event.kind === 'started') for (const path of event.paths) started.add(path);
       emit(event);
     };
-    return this.replay(paths, signal, noting, (result, run) => {
+    const onResult = (result: Result, run: Run) => {
       // A fixture whose turn never came keeps the result that it had.
       if (signal.aborted && !started.has(result.path)) {
         emit({ kind: 'result', report: reportOf(result) });
@@ -43,7 +49,8 @@ export class Actions {
       const current = this.results.get(result.path)?.current;
       const steps = current?.steps && stepOutcomesOf(result.path, current.steps, this.workspace.projects);
       emit({ kind: 'result', report: reportOf(current ?? result), steps });
-    });
+    };
+    return this.replay(paths, signal, noting, onResult, played);
   }
 
   bless(choice: Choice, signal: AbortSignal): Promise<BlessSummary> {
@@ -101,11 +108,13 @@ export class Actions {
     signal: AbortSignal,
     emit: (event: RunEvent) => void,
     onResult: (result: Result, run: Run) => void,
+    artifacts?: readonly string[],
   ): Promise<void> {
     if (paths.length === 0) return Promise.resolve();
     const run: Run = { number: ++this.runs, startedAt: Date.now(), builds: this.results.currentBuilds() };
     const listener: RunListener = {
       signal,
+      artifacts,
       onStart: (started) => emit({ kind: 'started', paths: started }),
       onStep: (step) => emit({ kind: 'step', ...step }),
       onBuildOutput: (text) => emit({ kind: 'output', text }),

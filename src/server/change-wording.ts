@@ -6,6 +6,7 @@ export function sentenceFor({ removed, added, fixtures, members }: Group): strin
   const they = (verb: string) => fixturesThat(fixtures.length, verb);
   const wholeLines = (side: 'added' | 'removed', other: 'added' | 'removed') =>
     members.every(({ hunk }) => hunk[other].length === 0) ? (members[0]?.hunk[side].length ?? 0) : 0;
+  if (members[0]?.hunk.pictures) return `${they('change')} ${members[0].hunk.channel}`;
   if (removed === '' && added === '') return `${they('change')} text that is hidden`;
   if (removed === '') return `${they('add')} ${named(added, wholeLines('added', 'removed'))}`;
   if (added === '') return `${they('lose')} ${named(removed, wholeLines('removed', 'added'))}`;

@@ -4,7 +4,7 @@ import { remember } from '../base/remember';
 import { errorAt, startOf, type Place, type Problem } from '../base/source';
 import { groupHunks } from '../compare/groups';
 import type { Result } from '../compare/result';
-import type { Hunk } from '../model/hunks';
+import { describePictureChange, type Hunk } from '../model/hunks';
 import { fixturesThat, sentenceFor } from './change-wording';
 import type { ChangeGroup, Changes } from './protocol';
 import { remedyOf } from './remedy';
@@ -62,18 +62,19 @@ function groupsOf(changed: readonly Result[]): ChangeGroup[] {
     id: group.id,
     title: sentenceFor(group),
     example: group.members[0] ? exampleOf(group.members[0].hunk) : '',
-    hunks: group.members.map(({ path, hunk: { step, channel, line, range, removed, added } }) => ({
+    hunks: group.members.map(({ path, hunk: { step, channel, line, range, removed, added, pictures } }) => ({
       path,
       range,
       step,
       channel,
       line,
-      text: excerpt((added[0] ?? removed[0] ?? '').trim()),
+      text: pictures ? describePictureChange(pictures) : excerpt((added[0] ?? removed[0] ?? '').trim()),
     })),
   }));
 }
 
-function exampleOf({ removed, added }: Hunk): string {
+function exampleOf({ removed, added, pictures }: Hunk): string {
+  if (pictures) return describePictureChange(pictures);
   const side = (sign: string, lines: string[]) => [
     ...lines.slice(0, EXAMPLE_LINES).map((line) => sign + excerpt(line, 200)),
     ...(lines.length > EXAMPLE_LINES ? [`${sign}…`] : []),

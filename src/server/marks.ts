@@ -4,6 +4,7 @@ import { pairLines } from '../base/pair';
 import type { Range } from '../base/source';
 import { findWordGaps } from '../base/words';
 import type { LocatedHunk } from '../compare/locate';
+import { describePictureChange } from '../model/hunks';
 import type { Mark } from './protocol';
 
 const MAX_SHOWN = 200;
@@ -38,8 +39,17 @@ const PLAIN: Spelling = {
 };
 
 /** How a hunk looks when drawn over the fixture's own text. */
-export function marksOf({ channel, removed, added, range, lineRanges, isPlain }: LocatedHunk): Mark[] {
+export function marksOf({
+  channel,
+  removed,
+  added,
+  range,
+  lineRanges,
+  isPlain,
+  pictures,
+}: LocatedHunk): Mark[] {
   const atEnd = (printed: string) => ({ range: { start: range.end, end: range.end }, printed });
+  if (pictures) return [atEnd(` ${describePictureChange(pictures)}`)];
   // A transcript's other texts are in files of their own, and their hunks stand at a command.
   if (isPlain && channel !== 'stdout') return [atEnd(` ${excerpt(channel)} changed`)];
   const spelling = isPlain ? PLAIN : QUOTED;

@@ -19,6 +19,7 @@ import { uriOf } from './buffers';
 import type { Context } from './context';
 import { editingFix, editOf } from './fixes';
 import { isAbout, wantsMask } from './offers';
+import { hasPictures } from './report';
 
 const BUDGET_MS = 4 * SHORT_BUDGET_MS;
 /** More fixtures than an editor shows at once. */
@@ -32,8 +33,8 @@ export function maskActions(context: Context, path: string, range: Range): CodeA
   const { results, workspace } = context;
   const result = results.get(path)?.current;
   if (!result?.evidence || (result.verdict !== 'unstable' && result.verdict !== 'changed')) return [];
-  // Where requests vary too, masks alone would settle nothing.
-  if (result.varying || !isAbout(result, range)) return [];
+  // Where requests vary too, or a picture differs, masks alone would settle nothing.
+  if (result.varying || hasPictures(result) || !isAbout(result, range)) return [];
   // Read afresh, since an edit at the offsets of an older text would damage the file.
   const current = currentFixture(path, result.evidence, workspace.freshProjects());
   if (current.stale || !current.setting.driver.can.takesAdditions) return [];

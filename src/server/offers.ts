@@ -12,7 +12,7 @@ import type { Result } from '../compare/result';
 import { uriOf } from './buffers';
 import { ADD_CALLS_COMMAND, AMEND_COMMAND, COMMANDS, type Choice } from './protocol';
 import { remedyOf } from './remedy';
-import { hasDiff } from './report';
+import { hasDiff, hasPictures } from './report';
 
 const MAX_LABEL = 80;
 /** A lens shows `title`, and a quick fix `action`. */
@@ -25,6 +25,11 @@ const OFFERS = {
   addStep: { command: COMMANDS.addStep, title: 'Add a Step', action: 'Add a Step' },
   bless: { command: COMMANDS.bless, title: 'Bless', action: 'Bless the new text of this fixture' },
   showDiff: { command: COMMANDS.showDiff, title: 'Show Diff', action: 'Show the diff of this fixture' },
+  showPictures: {
+    command: COMMANDS.play,
+    title: 'Show Screenshots',
+    action: 'Show the screenshots that differ',
+  },
   play: { command: COMMANDS.play, title: 'Play', action: 'Play' },
 };
 type Offer = keyof typeof OFFERS;
@@ -43,7 +48,7 @@ function offersFor(result: Result | undefined): Offer[] {
     ...(remedy && remedy !== 'locked' ? [remedy] : []),
     ...(remedy === 'amend' ? ['recordAgain' as const] : []),
     ...(result?.lacksCall ? ['addCalls' as const] : []),
-    ...(hasDiff(result) ? ['showDiff' as const] : []),
+    ...(hasDiff(result) ? [hasPictures(result) ? ('showPictures' as const) : ('showDiff' as const)] : []),
   ];
 }
 
@@ -93,7 +98,10 @@ export function isAbout({ path, verdict, hunks, place, steps = [] }: Result, at:
 export function codeActions(path: string, result: Result | undefined, at: Range): CodeAction[] {
   if (!result || !isAbout(result, at)) return [];
   return offersFor(result).map((offer) => ({
-    title: OFFERS[offer].action,
+    title:
+      offer === 'bless' && hasPictures(result)
+        ? 'Bless the new screenshots of this fixture'
+        : OFFERS[offer].action,
     kind: CodeActionKind.QuickFix,
     isPreferred: offer === remedyOf(result) && !wantsMask(result),
     command: commandOf(offer, path),
@@ -110,7 +118,7 @@ export function partialBlessActions(
   const changes = changesOf(result);
   const found = [...changes].find(([{ range }]) => overlap(range, at));
   if (!found) return [];
-  const [{ step, channel, line }, { id }] = found;
+  const [{ step, channel, line, pictures }, { id }] = found;
   const sharing = all().filter(
     (other) =>
       remedyOf(other) === 'bless' && [...changesOf(other).values()].some((change) => change.id === id),
@@ -123,7 +131,7 @@ export function partialBlessActions(
   return [
     ...(changes.size > 1
       ? [
-          action('Bless only this hunk', {
+          action(`Bless only this ${pictures ? 'screenshot' : 'hunk'}`, {
             paths: [result.path],
             selection: { groups: [id], only: { step, channel, line } },
           }),

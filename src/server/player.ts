@@ -3,6 +3,7 @@ import { visible } from '../base/display';
 import type { Problem } from '../base/source';
 import { readPlayerAssets } from '../engine/export/assets';
 import { readFixture } from '../formats/formats';
+import { isFlow } from '../model/flow';
 import { playerPage } from '../player/html';
 import type { PageContent } from '../player/model';
 import { timelineOf } from '../player/timeline';
@@ -11,13 +12,22 @@ import type { Context } from './context';
 import { hasDiff, outputIdOf } from './report';
 import type { LastResult } from './results';
 
-/** The player runs nothing, so it works in an untrusted workspace. */
+/** The player itself runs nothing, so it works in an untrusted workspace. */
 export function registerPlayer(context: Context): void {
   context.channel.answer('retake/playerPage', () => playerPage(readPlayerAssets()));
-  context.channel.answer('retake/playerShow', ({ path: file }) => JSON.stringify(showOf(file, context)));
+  context.channel.answer('retake/playerShow', ({ path: file, isReplaying = false }) =>
+    JSON.stringify(showOf(file, isReplaying, context)),
+  );
+  context.channel.answer('retake/lacksVideo', ({ path: file }) => {
+    const { workspace, results } = context;
+    const [fixture, held] = [readFixture(workspace.projects.read(file)), results.get(file)];
+    return (
+      workspace.trusted && fixture.ok && isFlow(fixture.value) && (!held?.current?.artifacts || held.outdated)
+    );
+  });
 }
 
-function showOf(file: string, { workspace, results }: Context): PageContent {
+function showOf(file: string, isReplaying: boolean, { workspace, results }: Context): PageContent {
   const fixture = readFixture(workspace.projects.read(file));
   if (!fixture.ok) return unplayable(fixture.problems[0]);
   // Only the config knows which secrets to hide.
@@ -26,7 +36,7 @@ function showOf(file: string, { workspace, results }: Context): PageContent {
   const held = results.get(file);
   return {
     timeline: timelineOf(fixture.value, secretsOf(project.value), held?.current),
-    notice: held && noticeOf(held),
+    notice: isReplaying ? 'Replaying, to make the video…' : held && noticeOf(held),
     outputId: held && outputIdOf(held.replayed),
   };
 }

@@ -36,8 +36,8 @@ export interface Requests {
   'retake/unnamed': { params: { path?: string; search?: boolean }; answer: FixtureGlob[] };
   /** Adds globs to "fixtures". It answers with the configs that it wrote. */
   'retake/name': { params: { globs: FixtureGlob[] }; answer: { configs: string[]; refused: Refusal[] } };
-  /** Answers when the last result has been sent. Cancelling the request cancels the run. */
-  'retake/run': { params: { runId: number; paths: string[] }; answer: null };
+  /** Answers when the last result has been sent. Cancelling the request cancels the run. Only flows in `played` get a video. */
+  'retake/run': { params: { runId: number; paths: string[]; played?: string[] }; answer: null };
   /** Runs a fixture for the debugger, which gives no result. It answers with why that could not be done. */
   'retake/debug': { params: { runId: number; path: string }; answer: Message | null };
   /** Measures fixtures that the run with this id has replayed, and prints into it. Null if it was cancelled. */
@@ -104,7 +104,9 @@ export interface Requests {
   'retake/shellCommand': { params: { path: string }; answer: string | null };
   'retake/playerPage': { params: NoParams; answer: string };
   /** The JSON that the player's page takes. */
-  'retake/playerShow': { params: { path: string }; answer: string };
+  'retake/playerShow': { params: { path: string; isReplaying?: boolean }; answer: string };
+  /** Whether it is a flow that may be replayed, and has no video of the program as it is now. */
+  'retake/lacksVideo': { params: { path: string }; answer: boolean };
   'retake/transcript': { params: { path: string; side: Side }; answer: string | null };
 }
 
@@ -238,6 +240,8 @@ export interface Report {
   outputId: string;
   /** Whether there are run texts to compare. */
   hasDiff: boolean;
+  /** A screenshot differs, which only the player can show. */
+  hasPictures?: boolean;
   messages: Message[];
   marks: Mark[];
   remedy?: Remedy;

@@ -5,7 +5,7 @@ import { startOf } from '../base/source';
 import type { LocatedHunk } from '../compare/locate';
 import { namingMasks } from '../compare/masks';
 import type { Result, StepResult } from '../compare/result';
-import { describeChannel, hunksByStep } from '../model/hunks';
+import { describeChannel, describePictureChange, hunksByStep } from '../model/hunks';
 import { marksOf } from './marks';
 import type { Message, Report } from './protocol';
 import { remedyOf, WHY_LOCKED } from './remedy';
@@ -29,6 +29,7 @@ export function reportOf(result: Result): Report {
     ran: result.executable && commandLine([result.executable, ...(result.leadingArgs ?? [])]),
     outputId: outputIdOf(result),
     hasDiff: hasDiff(result),
+    ...(hasPictures(result) && { hasPictures: true }),
     remedy: remedyOf(result),
     messages: messagesOf(result),
     warnings: result.warnings?.map(({ message, ...place }) => ({ text: visible(message), place })),
@@ -40,15 +41,19 @@ export function hasDiff(result: Result | undefined): boolean {
   return result?.evidence !== undefined && result.verdict !== 'passed';
 }
 
+export function hasPictures(result: Result | undefined): boolean {
+  return result?.hunks.some(({ pictures }) => pictures) ?? false;
+}
+
 /** It leaves out what masks hide, so two replays that show the same diff have the same id. */
 export function outputIdOf({ verdict, hunks, masks = [] }: Result): string {
   const steady = namingMasks(masks);
-  const shown = hunks.map(({ step, channel, line, removed, added }) => [
+  const shown = hunks.map(({ step, channel, line, removed, added, pictures }) => [
     step,
     channel,
     line,
     removed,
-    added.map(steady),
+    pictures ? added : added.map(steady),
   ]);
   return createHash('sha256')
     .update(JSON.stringify([verdict, shown]))
@@ -101,7 +106,7 @@ function divergenceMessages(result: Result): Message[] {
     step: number | undefined,
   ): Message => {
     const printed = (step === undefined ? hunks : (byStep.get(step) ?? []))
-      .filter((hunk) => hunk.channel !== 'run_error')
+      .filter((hunk) => hunk.channel !== 'run_error' && !hunk.pictures)
       .flatMap((hunk) => hunk.added)
       .join('');
     const paragraphs = [
@@ -120,11 +125,18 @@ function divergenceMessages(result: Result): Message[] {
 
 function hunkMessages({ path, verdict, reason, steps }: Result, hunks: readonly LocatedHunk[]): Message[] {
   const at = ({ range, step = 0 }: LocatedHunk) => ({ place: { path, range }, step: steps && step });
-  const messages = hunks.slice(0, MAX_MESSAGES).map((hunk): Message => ({
-    text: verdict === 'unstable' ? visible(reason) : `${excerpt(describeChannel(hunk))} changed`,
-    ...at(hunk),
-    diff: { expected: sideOf(hunk, hunk.removed), actual: sideOf(hunk, hunk.added) },
-  }));
+  const messages = hunks.slice(0, MAX_MESSAGES).map((hunk): Message =>
+    hunk.pictures
+      ? {
+          text: `${hunk.channel}: ${describePictureChange(hunk.pictures)}. "Show Screenshots" shows where.`,
+          ...at(hunk),
+        }
+      : {
+          text: verdict === 'unstable' ? visible(reason) : `${excerpt(describeChannel(hunk))} changed`,
+          ...at(hunk),
+          diff: { expected: sideOf(hunk, hunk.removed), actual: sideOf(hunk, hunk.added) },
+        },
+  );
   const next = hunks[MAX_MESSAGES];
   const text = `${counted(hunks.length - MAX_MESSAGES, 'more change')} from here on. "Retake: Show Diff" shows them all.`;
   return next ? [...messages, { text, ...at(next) }] : messages;

@@ -33,8 +33,8 @@ export function answerRequests(
   });
   channel.answer('retake/summaries', ({ paths }) => paths.map((file) => summaryOf(file, workspace.projects)));
   channel.answer('retake/steps', ({ path: file }) => stepRowsOf(file, workspace.projects));
-  channel.answer('retake/run', async ({ runId, paths }, signal) => {
-    await actions.run(paths, signal, (event) => channel.tell('retake/runEvent', { runId, event }));
+  channel.answer('retake/run', async ({ runId, paths, played }, signal) => {
+    await actions.run(paths, signal, (event) => channel.tell('retake/runEvent', { runId, event }), played);
     sendStates();
     return null;
   });

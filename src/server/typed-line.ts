@@ -1,4 +1,5 @@
 import { Command, CommanderError } from 'commander';
+import * as v from 'valibot';
 import { splitCommandLine, splitVariables } from '../base/shell-words';
 import {
   addAgainOptions,
@@ -9,6 +10,7 @@ import {
   type AgainFlags,
   type RecordFlags,
 } from '../engine/record/options';
+import { browser } from '../model/flow-schema';
 import type { LineOption, Purpose } from './protocol';
 
 /* What is typed in the editor's box: the flags of `retake record`, then variables, then the command. */
@@ -36,6 +38,9 @@ export function readTypedLine(line: string, purpose: Purpose): TypedLine | strin
   if (!splitVariables([...args, '']).args[0]) return 'it names no program. Put the command last.';
   if (flags.followPanel && (!flags.terminal || flags.size))
     return '--follow-panel goes only with --terminal, and without --size.';
+  const [issue] =
+    flags.browser === undefined ? [] : (v.safeParse(browser, { url: flags.browser }).issues ?? []);
+  if (issue) return `the URL ${issue.message}`;
   return findMisplacedFlag(flags) ?? { flags, args };
 }
 

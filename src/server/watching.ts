@@ -77,7 +77,9 @@ export class Watching {
     workspace.settle();
     const changes = this.changes.take();
     const { fixtures } = workspace.discovery;
-    const due = new Set(changes.map(({ file }) => file).filter((file) => workspace.isFixture(file)));
+    const due = new Set(
+      changes.flatMap(({ file }) => (workspace.isFixture(file) ? file : workspace.ownersOfScreenshot(file))),
+    );
     // A config that broke or went leaves no setting to watch it.
     for (const { file } of changes.filter((each) => path.basename(each.file) === CONFIG_NAME))
       for (const fixture of fixtures) if (isWithin(path.dirname(file), fixture)) due.add(fixture);
@@ -98,7 +100,9 @@ export class Watching {
     const { workspace, results } = this.context;
     // A fixture is no source of its neighbours, even where a glob takes it in.
     const isFixture = fixtureTest(workspace.projects);
-    const others = changes.filter(({ file }) => !isFixture(file));
+    const others = changes.filter(
+      ({ file }) => !isFixture(file) && workspace.ownersOfScreenshot(file).length === 0,
+    );
     return [...groupBySetting(workspace.discovery.fixtures, workspace.projects)].flatMap(([setting, own]) => {
       const sources = others.filter((change) => this.isSource(setting, change));
       for (const { latest } of sources) results.noteSourceChange(setting, latest);

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { chooseDriver } from '../drivers/drivers';
 import { formatFor, isCompanion } from '../formats/formats';
+import { isScreenshotFile, isScreenshotFolder, screenshotFolder } from '../model/screenshots';
 import { isWithin, statOf, type ReadSource } from '../os/disk';
 import { CONFIG_NAME } from '../project/config';
 import { discover, fixtureTest, isSkipped, mayHoldFixtures, type Discovery } from '../project/discover';
@@ -69,6 +70,14 @@ export class Workspace {
     return this.known.has(file) && path.basename(file) !== CONFIG_NAME;
   }
 
+  /** The flows whose screenshot, or folder of screenshots, `file` is. */
+  ownersOfScreenshot(file: string): string[] {
+    const folder = isScreenshotFile(file) ? path.dirname(file) : file;
+    return isScreenshotFolder(folder)
+      ? this.found.fixtures.filter((each) => screenshotFolder(each) === folder)
+      : [];
+  }
+
   setFolders(folders: readonly string[]): void {
     this.folders = [...folders];
     this.refresh();
@@ -90,6 +99,7 @@ export class Workspace {
   touch(file: string, how: 'edited' | 'created' | 'deleted' = 'edited'): void {
     const folder = this.folderOf(file);
     if (folder && isSkipped(folder, file)) return;
+    for (const owner of this.ownersOfScreenshot(file)) this.touch(owner);
     const name = path.basename(file);
     const governs = name === CONFIG_NAME || name.endsWith('_test.go');
     // Deleting a folder may be reported as that alone.
