@@ -6,6 +6,7 @@ import { REPLAY_BUDGET_MS, unlessOutOfTime } from './budget';
 import { fittingMasks } from './fitting-masks';
 import { compareReplays } from './judge';
 import type { Evidence } from './result';
+import { adviceForVaryingPictures } from './screenshots';
 import { clockMasksFor, isReordering } from './suggest-masks';
 
 /**
@@ -29,6 +30,8 @@ export function masksForResult(fixture: Fixture, { actual, second, rules }: Evid
 
 /** What to do about the hunks between two runs when no mask fits them. */
 export function adviceWithoutMasks(hunks: readonly Hunk[], masks: readonly Mask[]): string {
+  const forPictures = adviceForVaryingPictures(hunks);
+  if (forPictures !== undefined) return forPictures;
   if (unlessOutOfTime(REPLAY_BUDGET_MS, () => isReordering(hunks, masks)))
     return 'The same lines come in another order, and a mask would hide what they say. Have the program sort them, or add a mask with "anyOrder": true and a "pattern" that matches them.';
   return hunks.every(({ removed, added }) => removed.length === added.length)

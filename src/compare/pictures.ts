@@ -12,6 +12,7 @@ export interface Pixels extends PixelSize {
 
 /** Smoothed edges count too, since a changed digit in small type is little else. */
 const SENSITIVITY = { threshold: 0.05, includeAA: true };
+const CARET_PIXELS = { width: 4, height: 100 };
 const PAETH_FILTER = 4;
 const RGB = 2;
 
@@ -33,7 +34,9 @@ export function pixelsOf(png: Uint8Array): Pixels | undefined {
 }
 
 export function encodePng(pixels: Pixels): Uint8Array {
-  return pngJs().PNG.sync.write(pixels as PngJs.PNG, { filterType: PAETH_FILTER, colorType: RGB });
+  const png = pngJs().PNG.sync.write(pixels as PngJs.PNG, { filterType: PAETH_FILTER, colorType: RGB });
+  pixelsByPng.set(png, pixels);
+  return png;
 }
 
 /** All of them, if the sizes differ. With `marked`, it draws the changed pixels there in red, on a pale copy of `before`. */
@@ -62,6 +65,27 @@ export function markChangedPixels(
   return encodePng({ width: after.width, height: after.height, data });
 }
 
+/** The smallest region that holds every pixel that differs. Undefined if none does, or they cannot be laid over each other. */
+export function changedRegion(
+  first: Uint8Array,
+  second: Uint8Array,
+  ignore: readonly Region[] = [],
+): Region | undefined {
+  const [before, after] = [pixelsOf(first), pixelsOf(second)];
+  if (!before || before.width !== after?.width || before.height !== after.height) return undefined;
+  const ignored = maskOf(ignore, after);
+  return regionWhere(
+    after,
+    (index) => before.data.readUInt32BE(index * 4) !== after.data.readUInt32BE(index * 4) && !ignored[index],
+  );
+}
+
+/** Whether they differ in no more than an upright line, as they do when a caret blinks. */
+export function differsByCaret(first: Uint8Array, second: Uint8Array, ignore?: readonly Region[]): boolean {
+  const region = changedRegion(first, second, ignore);
+  return region !== undefined && region.width <= CARET_PIXELS.width && region.height <= CARET_PIXELS.height;
+}
+
 /** The share of the pixels that differ, from 0 to 1. A desktop is black around its windows, and that does not count. */
 export function changedShare(first: Uint8Array, second: Uint8Array): number {
   const [before, after] = [pixelsOf(first), pixelsOf(second)];
@@ -69,17 +93,22 @@ export function changedShare(first: Uint8Array, second: Uint8Array): number {
   return Math.min(1, countChangedPixels(before, after) / Math.max(usedArea(before), usedArea(after), 1));
 }
 
-function usedArea({ width, height, data }: Pixels): number {
+function usedArea(pixels: Pixels): number {
+  const region = regionWhere(pixels, (index) => pixels.data.readUIntBE(index * 4, 3) !== 0);
+  return region ? region.width * region.height : 0;
+}
+
+function regionWhere({ width, height }: PixelSize, holds: (index: number) => boolean): Region | undefined {
   let [left, right, top, bottom] = [width, -1, height, -1];
   for (let y = 0; y < height; y++)
     for (let x = 0; x < width; x++) {
-      if (data.readUIntBE((y * width + x) * 4, 3) === 0) continue;
+      if (!holds(y * width + x)) continue;
       left = Math.min(left, x);
       right = Math.max(right, x);
       top = Math.min(top, y);
       bottom = y;
     }
-  return right < 0 ? 0 : (right - left + 1) * (bottom - top + 1);
+  return right < 0 ? undefined : { x: left, y: top, width: right - left + 1, height: bottom - top + 1 };
 }
 
 /** One byte for each pixel, which is set within the regions. */

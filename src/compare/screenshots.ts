@@ -1,7 +1,7 @@
 import { screenshotChannel } from '../model/channels';
 import type { Hunk } from '../model/hunks';
 import { nameOfPicture, type Screenshot } from '../model/screenshots';
-import { countChangedPixels, pixelsOf } from './pictures';
+import { changedRegion, countChangedPixels, pixelsOf } from './pictures';
 
 /**
  * One hunk for each screenshot that differs. Its lines name the two pictures by their digests, so that the same
@@ -25,6 +25,31 @@ export function screenshotHunks(
       pictures: { expected: old && before, actual: after, changedPixels, ignore },
     };
   });
+}
+
+/** The one that differs least from `expected`. Their order does not matter. */
+export function nearestPicture(
+  expected: Screenshot,
+  pictures: readonly Uint8Array[],
+): Uint8Array | undefined {
+  const distances = pictures.map((png) => {
+    const [hunk] = screenshotHunks([expected], [{ png }]);
+    return { png, pixels: hunk?.pictures?.changedPixels ?? 0 };
+  });
+  return distances.sort((a, b) => a.pixels - b.pixels || Buffer.compare(a.png, b.png))[0]?.png;
+}
+
+/** What to do about the pictures that differ between two runs. Undefined if none does. */
+export function adviceForVaryingPictures(hunks: readonly Hunk[]): string | undefined {
+  const regions = hunks.flatMap(
+    ({ pictures }) =>
+      (pictures?.expected && changedRegion(pictures.expected, pictures.actual, pictures.ignore)) ?? [],
+  );
+  if (regions.length === 0) return undefined;
+  const [x, y] = [Math.min(...regions.map(({ x }) => x)), Math.min(...regions.map(({ y }) => y))];
+  const width = Math.max(...regions.map((each) => each.x + each.width)) - x;
+  const height = Math.max(...regions.map((each) => each.y + each.height)) - y;
+  return `Leave out the part of the screen that varies, under "desktop" in the fixture's metadata. This time it was "ignore": [{"x": ${x}, "y": ${y}, "width": ${width}, "height": ${height}}]. Widen that to all that may vary.`;
 }
 
 /** The recorded screenshots, with the new pictures of the hunks. */

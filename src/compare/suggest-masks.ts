@@ -31,7 +31,7 @@ function findMasks(hunks: readonly Hunk[], existing: readonly Mask[], guess: boo
   const known = settled;
   const isMovedLine = movedParts(hunks, (line) => [known(line)]);
   const isMovedWord = movedParts(hunks, wordsOf);
-  for (const [before, after] of pairsOf(hunks)) {
+  for (const [before, after] of pairsOf(hunks.filter(({ pictures }) => !pictures))) {
     if (settled(before) === settled(after) || isMovedLine(known(before))) continue;
     if (++tries > MAX_TRIES) break;
     const gaps = guess ? findWordGaps(before, after) : [];
@@ -48,7 +48,8 @@ function findMasks(hunks: readonly Hunk[], existing: readonly Mask[], guess: boo
 /** Whether nothing of the hunks is left under the masks. */
 export function masksSettle(hunks: readonly Hunk[], masks: readonly Mask[]): boolean {
   const key = lineKey(masks, false);
-  const settles = ({ removed, added }: Hunk) => removed.map(key).join('') === added.map(key).join('');
+  const settles = ({ removed, added, pictures }: Hunk) =>
+    !pictures && removed.map(key).join('') === added.map(key).join('');
   return unlessOutOfTime(REPLAY_BUDGET_MS, () => hunks.every(settles)) ?? false;
 }
 

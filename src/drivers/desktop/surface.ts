@@ -7,6 +7,8 @@ import { Xdotool } from './xdotool';
 
 /** A program that has drawn something is ready for input once it has slept this long. */
 const READY_MS = 30;
+/** Some programs never sleep. */
+const LONGEST_REST_MS = 1000;
 
 export async function openDesktop(site: SurfaceSite): Promise<Surface> {
   const { run, log, waiter } = site;
@@ -14,6 +16,10 @@ export async function openDesktop(site: SurfaceSite): Promise<Surface> {
   if ('lack' in programs) throw new Error(programs.lack);
   const display = await Display.start(programs.xvfb, flowSize(run.fixture.metadata), waiter, run.context);
   const xdotool = new Xdotool(programs.xdotool, display.variables, site);
+  const rest = async () => {
+    const deadline = performance.now() + LONGEST_REST_MS;
+    await waiter.holds(READY_MS, () => performance.now() > deadline);
+  };
   const picture = () => {
     const { png } = display.read();
     log.addFrame(png);
@@ -24,7 +30,17 @@ export async function openDesktop(site: SurfaceSite): Promise<Surface> {
     awaited: 'open a window',
     isReached: () => Promise.resolve(!display.read().isBlank),
     show: async () => void (await waiter.until(READY_MS, () => undefined)),
-    perform: (action, patienceMs) => xdotool.perform(action, patienceMs),
+    async perform(action, patienceMs) {
+      if (action.do === 'wait') return (await xdotool.wait(action, patienceMs)) ?? { kind: 'done' };
+      const aim = await xdotool.aim(action, patienceMs);
+      if ('kind' in aim) return aim;
+      if (aim.start) await rest();
+      if (action.do === 'hover') return { kind: 'done' };
+      const aimed = { png: await picture() };
+      await xdotool.give(action, aim);
+      await rest();
+      return { kind: 'done', aimed };
+    },
     look: async () => ({ png: await picture() }),
     picture,
     isBusy: () => false,

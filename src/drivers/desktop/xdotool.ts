@@ -16,12 +16,21 @@ interface Window {
 }
 
 type Failure = Extract<Outcome, { kind: 'failed' }>;
+type Point = [x: number, y: number];
+
+/** Where on the screen an action starts and ends. With no `start`, it is where the pointer was. */
+interface Aim {
+  start?: Point;
+  end?: Point;
+}
 
 const BUTTONS = { left: '1', right: '3', up: '4', down: '5', leftwards: '6', rightwards: '7' };
 /** Of `dx` and `dy`, for each click of the wheel. */
 const WHEEL_PIXELS = 100;
 const DRAG_MOVES = 5;
 const WINDOWS_SHOWN = 5;
+/** A character that the keyboard lacks is bound to a key only while that is held, and the program has to look it up meanwhile. */
+const FOREIGN_KEY_MS = 400;
 
 /** The pointer and the keys of a display. With no window manager, keys go to the window under the pointer. */
 export class Xdotool {
@@ -33,32 +42,33 @@ export class Xdotool {
     private readonly site: SurfaceSite,
   ) {}
 
-  async perform(action: Action, patienceMs: number): Promise<Outcome> {
-    const failure = await (action.do === 'wait'
-      ? this.wait(action, patienceMs)
-      : this.act(action, patienceMs));
-    return failure ?? { kind: 'done' };
+  /** Moves the pointer to where the action starts. */
+  async aim(action: Action, patienceMs: number): Promise<Aim | Failure> {
+    const start = await this.pointOf(action, patienceMs);
+    if (start && 'kind' in start) return start;
+    const end = action.to && (await this.pointOf({ window: action.window, ...action.to }, patienceMs));
+    if (end && 'kind' in end) return end;
+    if (start) await this.call(moveTo(start), '');
+    this.hasPointed ||= start !== undefined;
+    return { start, end };
   }
 
-  private async act(action: Action, patienceMs: number): Promise<Failure | undefined> {
-    const from = await this.pointOf(action, patienceMs);
-    const to = action.to && (await this.pointOf({ window: action.window, ...action.to }, patienceMs));
-    for (const point of [from, to]) if (point && 'kind' in point) return point;
-    const [start, end] = [from, to].map((point) => (point && !('kind' in point) ? point : undefined));
+  /** The clicks or keys of an action that has been aimed. */
+  async give(action: Action, { start, end }: Aim): Promise<void> {
+    if (action.do === 'type') return this.type(String(action.value));
     const held = (action.modifiers ?? []).map(keysymsOf).join('+');
-    const steps = [
-      start ? moveTo(start) : [],
-      held ? ['keydown', held] : [],
-      commandsFor(action, start, end),
-      held ? ['keyup', held] : [],
-    ];
-    this.hasPointed ||= start !== undefined;
-    await this.call(steps.flat(), action.do === 'type' ? String(action.value) : '');
-    return undefined;
+    const commands = commandsFor(action, start, end);
+    await this.call(held ? ['keydown', held, ...commands, 'keyup', held] : commands, '');
+  }
+
+  /** On xdotool's stdin, the text is in no list of processes. */
+  private async type(text: string): Promise<void> {
+    for (const [part, foreign] of text.matchAll(/\p{ASCII}+|(\P{ASCII}+)/gu))
+      await this.call(['type', ...(foreign ? ['--delay', String(FOREIGN_KEY_MS)] : []), '--file', '-'], part);
   }
 
   /** On the screen. An action with no point has the pointer stay, unless it names a window or none has been pointed at. */
-  private async pointOf(target: Target, patienceMs: number): Promise<[number, number] | Failure | undefined> {
+  private async pointOf(target: Target, patienceMs: number): Promise<Point | Failure | undefined> {
     const { window: title, x, y = 0 } = target;
     const screen = { x: 0, y: 0, ...flowSize(this.site.run.fixture.metadata) };
     const window =
@@ -103,7 +113,7 @@ export class Xdotool {
     };
   }
 
-  private async wait({ window: title = '', gone }: Action, patienceMs: number): Promise<Failure | undefined> {
+  async wait({ window: title = '', gone }: Action, patienceMs: number): Promise<Failure | undefined> {
     if (!gone) {
       const window = await this.findWindow(title, patienceMs);
       return 'kind' in window ? window : undefined;
@@ -142,7 +152,7 @@ export class Xdotool {
   }
 }
 
-function moveTo([x, y]: readonly [number, number]): string[] {
+function moveTo([x, y]: Point): string[] {
   return ['mousemove', '--', String(Math.round(x)), String(Math.round(y))];
 }
 
@@ -166,9 +176,7 @@ function commandsFor(action: Action, [x, y] = [0, 0], [toX, toY] = [x, y]): stri
     }
     case 'scroll':
       return [...wheel(dy, BUTTONS.up, BUTTONS.down), ...wheel(dx, BUTTONS.leftwards, BUTTONS.rightwards)];
-    // On its stdin, the text is in no list of processes.
-    case 'type':
-      return ['type', '--file', '-'];
+
     case 'press':
       return ['key', keysymsOf(key)];
     default:

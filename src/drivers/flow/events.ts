@@ -21,6 +21,8 @@ export interface Sighting {
   /** When recording again, the event that it takes the place of. */
   old?: EventOf<'screenshot'>;
   leeway?: Leeway;
+  /** The action before it has changed nothing but the place of the pointer. */
+  isIdle?: boolean;
 }
 
 interface Item {
@@ -134,7 +136,7 @@ export class FlowEvents {
     [this.before, this.latest] = [latest, undefined];
     if (!latest) return;
     const [{ view }, shown] = [latest, this.views.at(-1)];
-    if (shown && flow.isSame(flow.stored(shown), view, latest.leeway)) {
+    if (shown && (latest.isIdle || flow.isSame(flow.stored(shown), view, latest.leeway))) {
       const hasRedrawn =
         before?.picture && latest.picture && changedShare(before.picture, latest.picture) >= LEAST_CHANGE;
       if (last && hasRedrawn && last.action.do !== 'wait') last.action = { ...last.action, redraws: true };

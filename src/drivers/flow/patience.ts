@@ -11,6 +11,8 @@ const VIEW_MS = 1000;
 const WAIT_MS = 5000;
 /** Where nothing says what to expect, a view has settled when it has stood still for this long. */
 export const SETTLE_MS = 400;
+/** A caret is both shown and hidden within this time. */
+export const BLINK_MS = 1200;
 
 /** What took long when it was recorded gets twice that time on top. */
 export function patienceFor({ fixture, timeoutMs }: StepRun, event: FixtureEvent): number {

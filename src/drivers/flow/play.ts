@@ -1,4 +1,5 @@
 import { changedShare } from '../../compare/pictures';
+import { nearestPicture } from '../../compare/screenshots';
 import {
   eventsIn,
   eventsOf,
@@ -12,7 +13,7 @@ import type { FlowFault } from '../../model/run';
 import { screenshotOf } from '../../model/screenshots';
 import type { Played } from '../prepare/steps';
 import type { StepRun, Stopped } from '../replay';
-import { patienceFor, SETTLE_MS, TARGET_MS } from './patience';
+import { BLINK_MS, patienceFor, SETTLE_MS, TARGET_MS } from './patience';
 import { describeOwnEnd, withRunningFlow, type Leeway, type RunningFlow } from './running-flow';
 import type { OpenSurface, View } from './surface';
 
@@ -114,6 +115,7 @@ class Playback {
     const outcome = await flow.perform(event.data, patienceFor(run, event), event.index);
     if (outcome.kind === 'failed')
       return { reason: outcome.reason, detail: outcome.detail, event: event.index };
+    if (this.acted && outcome.aimed) this.acted.before = outcome.aimed;
     const hasRedrawn = async (before: Uint8Array) =>
       changedShare(before, (await surface.picture()) ?? before) > 0;
     return !picture || (await waiter.holds(TARGET_MS, () => hasRedrawn(picture)))
@@ -125,7 +127,9 @@ class Playback {
     const { flow, acted, previous } = this;
     const { expected, leeway } = expectationOf(flow.run.fixture, event);
     const holds = (view: View) => flow.isSame(expected, view, leeway);
-    const { view } = await flow.watch(patienceFor(flow.run, event), holds, leeway);
+    const watched = await flow.watch(patienceFor(flow.run, event), holds, leeway);
+    const view =
+      watched.blinks && !holds(watched.view) ? await steadyView(flow, expected, leeway) : watched.view;
     this.views.push(view);
     this.leeways.push(leeway);
     [this.previous, this.acted] = [{ expected, seen: view, isCurrent: true }, undefined];
@@ -138,9 +142,24 @@ class Playback {
         isSamePng(previous.expected.png, expected.png)
       );
     const isIdle =
-      acted && expectsChange && !holds(view) && flow.isSame(flow.stored(acted.before), view, leeway);
+      acted &&
+      expectsChange &&
+      !holds(view) &&
+      (await flow.stillShows(flow.stored(acted.before), view, leeway));
     return isIdle ? noEffect(acted.event) : undefined;
   }
+}
+
+/** Of the pictures between which a caret blinks, the same one in every replay. */
+async function steadyView(flow: RunningFlow, expected: Partial<View>, leeway: Leeway): Promise<View> {
+  const pictures: Uint8Array[] = [];
+  const collect = ({ png }: View) => {
+    if (png) pictures.push(png);
+    return false;
+  };
+  const { view } = await flow.watch(BLINK_MS, collect, leeway);
+  const png = nearestPicture({ ...leeway, png: expected.png }, pictures);
+  return png ? { png } : view;
 }
 
 function isSamePng(first: Uint8Array | undefined, second: Uint8Array | undefined): boolean {

@@ -12,7 +12,7 @@ import { FlowEvents, storedAction, type Sighting } from './events';
 import { patienceFor, SETTLE_MS, TARGET_MS } from './patience';
 import { expectationOf } from './play';
 import { describeOwnEnd, withRunningFlow, type RunningFlow } from './running-flow';
-import type { OpenSurface, Outcome, Surface } from './surface';
+import type { OpenSurface, Outcome, Surface, View } from './surface';
 
 /** Gives `events` what happens in a flow, until that is over. */
 export type Conduct<Kind extends Surface = Surface> = (
@@ -76,7 +76,7 @@ const repeatActions: Conduct = async (flow, events, userLink) => {
           .join('\n'),
       );
     }
-    events.see(await settle(flow, viewBefore(position + 1)));
+    events.see(await settle(flow, viewBefore(position + 1), outcome.aimed));
   }
 };
 
@@ -89,33 +89,33 @@ const followCode: Conduct = async (flow, events, userLink) => {
   userLink.listen((input) => sent.emit('input', input));
   for await (const [input] of inputs) {
     // What was slow to show may have come while the sender thought.
-    if (!flow.isSame(flow.stored(sighting.view), await flow.surface.look(), leewayOf(flow)))
+    if (!(await flow.stillShows(flow.stored(sighting.view), await flow.surface.look(), leewayOf(flow))))
       sighting = await settle(flow);
     events.see(sighting);
     if (input.kind !== 'action') break;
-    const failure = input.action && (await tryAction(flow, events, input.action, userLink));
-    if (input.action) sighting = await settle(flow);
+    const { failure, aimed } = input.action ? await tryAction(flow, events, input.action, userLink) : {};
+    if (input.action) sighting = await settle(flow, undefined, aimed);
     const { page, png = sighting.picture } = flow.stored(sighting.view);
     userLink.notify({ kind: 'acted', page, png, failure });
   }
 };
 
-/** Returns why it failed. The recording goes on without it. */
+/** With a `failure`, the recording goes on without it. */
 async function tryAction(
   flow: RunningFlow,
   events: FlowEvents,
   action: Action,
   userLink: UserLink,
-): Promise<string | undefined> {
+): Promise<{ failure?: string; aimed?: View }> {
   const fault = findActionFault(action, faceOf(flow.run.fixture.metadata) ?? 'browser');
-  if (fault !== undefined) return fault;
+  if (fault !== undefined) return { failure: fault };
   const outcome = await act(flow, events, action, userLink).catch((error: unknown): Outcome => {
     flow.waiter.signal.throwIfAborted();
     return { kind: 'failed', reason: flow.run.placeholders.restore(messageOf(error)) };
   });
-  if (outcome.kind === 'done') return undefined;
+  if (outcome.kind === 'done') return outcome;
   events.replace(undefined);
-  return [outcome.reason, outcome.detail ?? []].flat().join('\n');
+  return { failure: [outcome.reason, outcome.detail ?? []].flat().join('\n') };
 }
 
 async function act(
@@ -137,7 +137,7 @@ async function act(
 }
 
 /** What is in sight once it stands still. When recording again, `old` is what was recorded there, and is waited for. */
-export async function settle(flow: RunningFlow, old?: ViewEvent): Promise<Sighting> {
+export async function settle(flow: RunningFlow, old?: ViewEvent, aimed?: View): Promise<Sighting> {
   const { fixture } = flow.run;
   const { expected = {}, leeway = leewayOf(flow) } = old ? expectationOf(fixture, old) : {};
   const awaited =
@@ -147,8 +147,10 @@ export async function settle(flow: RunningFlow, old?: ViewEvent): Promise<Sighti
   const seen = awaited && flow.isSame(flow.stored(awaited.view), settled.view, leeway) ? awaited : settled;
   if (!seen.view.png) return { ...seen, picture: await flow.surface.picture() };
   // A picture that still holds keeps its bytes.
-  const view = expected.png && flow.isSame(expected, seen.view, leeway) ? { png: expected.png } : seen.view;
-  return { ...seen, view, leeway, old: old?.kind === 'screenshot' ? old : undefined };
+  const view =
+    expected.png && (await flow.stillShows(expected, seen.view, leeway)) ? { png: expected.png } : seen.view;
+  const isIdle = aimed && (await flow.stillShows(aimed, view, leeway));
+  return { ...seen, view, leeway, isIdle, old: old?.kind === 'screenshot' ? old : undefined };
 }
 
 function leewayOf({ run }: RunningFlow): Sighting['leeway'] {

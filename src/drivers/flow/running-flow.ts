@@ -2,6 +2,7 @@ import { lastLines, messageOf } from '../../base/display';
 import type { Place } from '../../base/source';
 import { mapStrings } from '../../base/values';
 import { compareTexts } from '../../compare/judge';
+import { differsByCaret } from '../../compare/pictures';
 import type { Action } from '../../model/action-schema';
 import type { Exit } from '../../model/exit';
 import { placeOfCommand } from '../../model/fixture';
@@ -13,6 +14,7 @@ import { withoutSecrets } from '../tool';
 import { artifactsOf } from './artifacts';
 import { Background } from './background';
 import { FlowLog, type Filming } from './log';
+import { BLINK_MS } from './patience';
 import type { OpenSurface, Outcome, Surface, View } from './surface';
 import { MOVING, Waiter } from './waiter';
 
@@ -20,6 +22,14 @@ const LOG_LINES_SHOWN = 20;
 
 /** How a screenshot may differ. */
 export type Leeway = Omit<Screenshot, 'png'>;
+
+interface Watched {
+  view: View;
+  /** When it last changed. */
+  sinceMs: number;
+  /** A caret has blinked since. That is no change, or a desktop would never stand still. */
+  blinks?: boolean;
+}
 
 /** Starts the program of a flow on a surface, has `use` act there, and ends both. */
 export async function withRunningFlow<Kind extends Surface, T>(
@@ -109,22 +119,33 @@ export class RunningFlow<Kind extends Surface = Surface> {
     return outcome.kind === 'failed' ? { ...this.restored(outcome), kind: 'failed' } : outcome;
   }
 
-  /** Looks until `isAwaited`, or until the view has stood still for `patienceMs`. `sinceMs` is when it last changed. */
+  /** Looks until `isAwaited`, or until the view has stood still for `patienceMs`. */
   async watch(
     patienceMs: number,
     isAwaited: (view: View) => boolean = () => false,
     leeway?: Leeway,
-  ): Promise<{ view: View; sinceMs: number }> {
-    let seen = { view: await this.surface.look(), sinceMs: performance.now() };
+  ): Promise<Watched> {
+    let seen: Watched = { view: await this.surface.look(), sinceMs: performance.now() };
     if (isAwaited(seen.view)) return seen;
     await this.waiter.until(patienceMs, async () => {
       const view = await this.surface.look();
       if (view.page === seen.view.page && view.png === seen.view.png) return undefined;
-      const moved = !this.isSame(this.stored(seen.view), view, leeway);
-      seen = { view, sinceMs: moved ? performance.now() : seen.sinceMs };
+      const differs = !this.isSame(this.stored(seen.view), view, leeway);
+      const blinks = differs && isBlink(seen.view, view, leeway);
+      const moved = differs && !blinks;
+      seen = moved ? { view, sinceMs: performance.now() } : { ...seen, view, blinks: blinks || seen.blinks };
       return isAwaited(view) || (moved ? MOVING : undefined);
     });
     return seen;
+  }
+
+  /** Whether the stored view is what is in sight, which was last seen as `live`, or becomes that as a caret blinks. */
+  async stillShows(stored: Partial<View>, live: View, leeway?: Leeway): Promise<boolean> {
+    const holds = (view: View) => this.isSame(stored, view, leeway);
+    return (
+      holds(live) ||
+      (isBlink(stored, live, leeway) && holds((await this.watch(BLINK_MS, holds, leeway)).view))
+    );
   }
 
   /** With placeholders. */
@@ -176,6 +197,10 @@ export class RunningFlow<Kind extends Surface = Surface> {
     for (const each of this.surface.uncaught.slice(this.blamed)) each.event = event;
     this.blamed = this.surface.uncaught.length;
   }
+}
+
+function isBlink({ png: first }: Partial<View>, { png: second }: View, leeway: Leeway | undefined): boolean {
+  return first !== undefined && second !== undefined && differsByCaret(first, second, leeway?.ignore);
 }
 
 export function describeOwnEnd({ code, signal }: Exit): string {

@@ -8,8 +8,14 @@ import type { Waiter } from './waiter';
 export type View = { page: string; png?: undefined } | { png: Uint8Array; page?: undefined };
 
 export type Outcome =
-  /** `passwordField` names the field that it typed into, if that is one. */
-  { kind: 'done'; passwordField?: string } | ({ kind: 'failed' } & Pick<FlowFault, 'reason' | 'detail'>);
+  | {
+      kind: 'done';
+      /** The name of the field that it typed into, if that is one for a password. */
+      passwordField?: string;
+      /** What was in sight once the pointer was in place. A button that only lights up under it has done nothing. */
+      aimed?: View;
+    }
+  | ({ kind: 'failed' } & Pick<FlowFault, 'reason' | 'detail'>);
 
 /** Where a flow's program is seen and used: a browser, or a desktop. Its methods throw what makes a run `errored`. */
 export interface Surface {

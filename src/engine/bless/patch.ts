@@ -5,9 +5,11 @@ import { decodeBytes } from '../../base/bytes';
 import { splitLines } from '../../base/lines';
 import { encodeSource } from '../../base/source';
 import type { Result } from '../../compare/result';
+import { isScreenshotFile } from '../../model/screenshots';
 import { isWithin, realPathOf, relativePath, upFrom, workTreeOf } from '../../os/disk';
 import { pathFrom } from '../targets';
 import type { OtherChange, Rewrite } from '../write';
+import { binaryPatch } from './binary-patch';
 import type { Blessings } from './blessings';
 
 export interface Patch {
@@ -40,11 +42,13 @@ export function patchOf(results: readonly Result[], { outcomes }: Blessings, cwd
   const files = [...byFile.keys()];
   const common = upFrom(cwd).find((folder) => files.every((file) => isWithin(folder, file))) ?? cwd;
   const top = workTreeOf(common) ?? common;
-  const text = Array.from(byFile, ([file, change]) => filePatch(relativePath(top, file), change)).join('');
+  const text = Array.from(byFile, ([file, change]) =>
+    (isScreenshotFile(file) ? binaryPatch : filePatch)(relativePath(top, file), change),
+  ).join('');
   return { text, applyIn: common === cwd ? undefined : path.relative(cwd, top) };
 }
 
-/** The fixture and its companions, of which a bless makes and removes none. */
+/** The fixture and its companions, of which a bless removes none, and makes only a picture that was missing. */
 function changesIn({ before, text, others = [] }: Rewrite): OtherChange[] {
   const stored = (content: string) => decodeBytes(encodeSource({ ...before, text: content }));
   const own = { path: before.path, before: stored(before.text), after: stored(text) };

@@ -7,6 +7,7 @@ import { firstStep, stepAt, type Fixture } from '../../model/fixture';
 import { isFlow } from '../../model/flow';
 import { savedAs, screenshotFolder } from '../../model/screenshots';
 import { describeSystemError, statOf, upFrom } from '../../os/disk';
+import { namesIn } from '../../os/tree';
 import { CONFIG_NAME } from '../../project/config';
 import { fixtureTest } from '../../project/discover';
 import type { Setting } from '../../project/project';
@@ -74,6 +75,10 @@ export async function recordNew(
 
   const name = (fixture: Fixture) => (inFolder ? nameFixture(target, firstStep(fixture).args) : target);
   const draft = { ...drafted, source: { ...drafted.source, path: name(drafted) } };
+  const pictures = screenshotFolder(draft.source.path);
+  const held = request.desktop && statOf(pictures)?.isDirectory() ? namesIn(pictures) : [];
+  if (held.some((file) => /^\d+\.png$/i.test(file)))
+    return `${person.nameOf(pictures)} has pictures already. Choose another name, or remove them if their fixture is gone.`;
   const newRun = await recordStep(draft, undefined, request, setting, pool, person);
   if (typeof newRun === 'string') return newRun;
 

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { remember } from '../../base/remember';
+import { isScreenshotFile, screenshotFolder } from '../../model/screenshots';
 import { isWithin, realPathOf, statOf, upFrom, workTreeOf } from '../../os/disk';
 import { CONFIG_NAME } from '../../project/config';
 import { fixtureTest } from '../../project/discover';
@@ -48,6 +49,7 @@ export class WatchScope {
     }
     for (const fixture of fixtures) {
       this.addFile(fixture, [fixture]);
+      if (statOf(screenshotFolder(fixture))) this.folders.add(screenshotFolder(fixture));
       const config = projects.configAbove(path.dirname(fixture));
       if (config) this.addFile(config, [fixture]);
     }
@@ -65,6 +67,10 @@ export class WatchScope {
   effectOf(file: string): Effect | undefined {
     const known = this.byFile.get(file);
     if (known) return { fixtures: known, isSource: false };
+    const owners = isScreenshotFile(file)
+      ? this.found.fixtures.filter((fixture) => screenshotFolder(fixture) === path.dirname(file))
+      : [];
+    if (owners.length > 0) return { fixtures: owners, isSource: false };
     const below = (folder: string) => this.found.fixtures.filter((fixture) => isWithin(folder, fixture));
     const name = path.basename(file);
     if (name === CONFIG_NAME) return { fixtures: below(path.dirname(file)), isSource: false };

@@ -11,7 +11,7 @@ import {
   type OneStep,
 } from '../../model/fixture';
 import { terminalData } from '../../model/terminal-schema';
-import { flowContradictions } from './flows';
+import { flowContradictions, screenshotWarnings } from './flows';
 import { documentOf } from './nodes';
 import { unknownDataKeys } from './unknown-keys';
 
@@ -74,7 +74,7 @@ function misplacedEvents(fixture: Fixture): Problem[] {
 
 /** What is valid, but probably not meant. */
 export function fixtureWarnings(fixture: Fixture): Problem[] {
-  const warnings = unknownDataKeys(fixture);
+  const warnings = [...unknownDataKeys(fixture), ...screenshotWarnings(fixture)];
   const [first, second] = firstStep(fixture).runErrors;
   if (second && first?.text !== second.text) {
     const place = placeOf(fixture.source, second.span);

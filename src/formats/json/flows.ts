@@ -1,4 +1,12 @@
-import { errorAt, withCompanions, type Companions, type Problem, type Source } from '../../base/source';
+import { basename } from 'node:path';
+import {
+  errorAt,
+  warningAt,
+  withCompanions,
+  type Companions,
+  type Problem,
+  type Source,
+} from '../../base/source';
 import { findActionFault } from '../../model/action-schema';
 import { eventsOfScreenshot } from '../../model/channels';
 import {
@@ -15,11 +23,12 @@ import type { Hunk } from '../../model/hunks';
 import { screenshotFolder, screenshotOf, screenshotPath, withPictures } from '../../model/screenshots';
 import type { Disk } from '../format';
 
+const PNG_SIGNATURE = Buffer.from('\x89PNG\r\n\x1a\n', 'latin1');
 const NOT_IN_FLOWS = ['run', 'stdin', 'stdout', 'stderr', 'signal', 'screen', 'resize', 'wait'];
 
 /** The pictures of a desktop flow. No other fixture costs a look at the disk. */
 export function gatherScreenshots({ path, text }: Source, disk: Disk): Companions | undefined {
-  const folder = text.includes('"screenshot"') ? screenshotFolder(path) : undefined;
+  const folder = text.includes('"desktop"') ? screenshotFolder(path) : undefined;
   if (folder === undefined || !disk.isFolder(folder)) return undefined;
   return { files: disk.filesBelow(folder), folders: [], variables: {} };
 }
@@ -48,6 +57,20 @@ export function flowContradictions(fixture: Fixture): Problem[] {
     if (message !== undefined) return [errorAt(placeOfEvent(fixture, event), message)];
   }
   return [];
+}
+
+/** One for each screenshot that has no picture. Whether a PNG is whole is left to a replay. */
+export function screenshotWarnings(fixture: Fixture): Problem[] {
+  if (!fixture.metadata.desktop) return [];
+  return eventsOf(fixture, 'screenshot').flatMap((event) => {
+    const { png } = screenshotOf(fixture, event);
+    if (png && Buffer.compare(png.subarray(0, PNG_SIGNATURE.length), PNG_SIGNATURE) === 0) return [];
+    const file = `${basename(screenshotFolder(fixture.source.path))}/${event.data.file}`;
+    const message = png
+      ? `${file} is no PNG. Restore it, such as with "git lfs pull", or bless the fixture to replace it.`
+      : `${file} is missing. If the fixture was renamed, rename its folder of screenshots too. A bless makes a new picture.`;
+    return warningAt(placeOfEvent(fixture, event), message);
+  });
 }
 
 /** `source`, which is an edit of `fixture`, with the new pictures of the hunks. */
