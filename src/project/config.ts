@@ -7,6 +7,7 @@ import { clockMode } from '../model/clock';
 import { environment, files, masks, setup } from '../model/schema';
 import { peers } from './peer-config';
 import { hosts, proxy } from './proxy-config';
+import { requirement } from './require-config';
 
 export const CONFIG_NAME = 'retake.jsonc';
 export const DEFAULT_FIXTURES = ['**/*.session.json', '**/testdata/sessions/**/*.json'];
@@ -44,7 +45,7 @@ export const configSchema = is.closed({
   $schema: v.optional(is.text),
   fixtures: v.optional(is.list(is.name)),
   watch: v.optional(is.list(is.name)),
-  require: v.optional(is.list(v.union([is.name, is.command], 'must be a command, such as "notes add".'))),
+  require: v.optional(is.list(requirement)),
   build: v.optional(is.command),
   programs: v.optional(is.map(is.name, is.command)),
   debug: v.optional(is.map(is.name, is.name)),

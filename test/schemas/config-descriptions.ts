@@ -6,7 +6,11 @@ export const CONFIG: Descriptions = {
   fixtures: 'Globs for the fixtures, from the root. One that starts with "!" excludes.',
   watch:
     'Globs, from the root, for the sources whose change starts a rerun. By default the files of the project.',
-  require: 'Commands that must each have a fixture, such as "notes add". "retake check" fails without one.',
+  require:
+    'Commands and flows that must each have a fixture, such as "notes add" or {"flow": "sign-in"}. "retake check" fails without one.',
+  'require[].flow': 'The name of the fixture without ".session.json", or its path from the root.',
+  'require[].kind': 'Where the flow has to run. By default either will do.',
+  'require[].shows': 'What the flow is to show, for whoever records it. "retake check" prints it.',
   build: 'A command to run once in each run, in the root, with your environment and no time limit.',
   programs: "What to start for a program's name, as a fixture's command or as a child process.",
   'programs.*': 'The command to start in its place, such as ["node", "${retake.root}/notes.mjs"].',

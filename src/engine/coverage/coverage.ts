@@ -8,7 +8,7 @@ import type { Project } from '../../project/project';
 import type { Projects } from '../../project/projects';
 import { callReader, keyOf } from './calls';
 import { commandNamer } from './commands';
-import { requiredArgs } from './required';
+import { requiredCommands } from './required';
 
 export const OUTCOMES = ['succeeds', 'fails', 'signal', 'skipped'] as const;
 export type Outcome = (typeof OUTCOMES)[number];
@@ -47,9 +47,7 @@ export function findCoverage(files: readonly string[], projects: Projects): Cove
     const project = projects.projectOf(path.dirname(file));
     if (project.ok) governing.add(project.value);
   }
-  const required = [...governing]
-    .flatMap(({ config }) => (config.require ?? []).map(requiredArgs))
-    .filter((args) => typeof args !== 'string');
+  const required = [...governing].flatMap(requiredCommands).filter((args) => Array.isArray(args));
   return { commands: byCommand(listed, required), problems };
 }
 

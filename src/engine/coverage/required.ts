@@ -5,6 +5,7 @@ import { splitCommandLine } from '../../base/shell-words';
 import { errorAt, startOf, type Problem } from '../../base/source';
 import { relativePath } from '../../os/disk';
 import { placeInConfig, type Project } from '../../project/project';
+import { isRequiredFlow } from '../../project/require-config';
 import { callReader, keyOf, type Call } from './calls';
 
 export interface Recorded {
@@ -13,17 +14,20 @@ export interface Recorded {
   skipped: boolean;
 }
 
-/** The arguments of an entry of `require`, or what is wrong with it. */
-export function requiredArgs(entry: string | string[]): string[] | string {
-  return typeof entry === 'string' ? splitCommandLine(entry) : entry;
+/** For each entry of `require`, its arguments or what is wrong with it. A flow has neither. */
+export function requiredCommands({ config }: Project): (string[] | string | undefined)[] {
+  return (config.require ?? []).map((entry) => {
+    if (isRequiredFlow(entry)) return undefined;
+    return typeof entry === 'string' ? splitCommandLine(entry) : entry;
+  });
 }
 
-/** An error for each entry of `require` that none of the project's fixtures runs. */
+/** An error for each command of `require` that none of the project's fixtures runs. */
 export function unmetRequirements(project: Project, fixtures: readonly Recorded[], cwd: string): Problem[] {
-  const entries = (project.config.require ?? []).map(requiredArgs);
+  const entries = requiredCommands(project);
   const read = callReader([
     ...fixtures.map(({ args }) => args),
-    ...entries.filter((args) => typeof args !== 'string'),
+    ...entries.filter((args) => Array.isArray(args)),
   ]);
   const calls = fixtures.map((fixture) => ({ ...fixture, call: read(fixture.args) }));
   const folder = relativePath(cwd, commonestFolder(fixtures) ?? path.join(project.root, 'sessions'));
@@ -31,6 +35,7 @@ export function unmetRequirements(project: Project, fixtures: readonly Recorded[
   return entries.flatMap((args, index) => {
     const error = (message: string) =>
       errorAt(placeInConfig(project, ['require', index]) ?? startOf(project.root), message);
+    if (args === undefined) return [];
     if (typeof args === 'string') return [error(`this is not a command: ${args}`)];
     const wanted = read(args);
     const matching = calls.filter(({ call }) => covers(call, wanted));
@@ -52,7 +57,7 @@ function covers(call: Call, wanted: Call): boolean {
 }
 
 /** A new fixture is surest to be found, and to get the same driver, where most others are. */
-function commonestFolder(fixtures: readonly Recorded[]): string | undefined {
+export function commonestFolder(fixtures: readonly { path: string }[]): string | undefined {
   const byFolder = groupBy(fixtures, (fixture) => path.dirname(fixture.path));
   return [...byFolder].sort(([, a], [, b]) => b.length - a.length)[0]?.[0];
 }

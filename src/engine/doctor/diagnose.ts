@@ -16,6 +16,7 @@ import type { Projects } from '../../project/projects';
 import { distinctProblems } from '../check';
 import { checkClock } from './clock';
 import { Findings, type Fact } from './findings';
+import { checkFlows } from './flows';
 import { checkFfmpeg, checkNode, checkTemporaryFolder } from './machine';
 import { checkPrograms } from './programs';
 import { checkPeers, checkProxy, checkSecrets } from './recording';
@@ -113,6 +114,7 @@ async function examine(project: Project, files: readonly string[], projects: Pro
   await checkDrivers([...drivers], examination);
   await checkPrograms(started, examination);
   await checkClock(started, [...drivers], examination);
+  await checkFlows(started, examination, context);
   checkSecrets(examination);
   await checkPeers(examination);
   await checkProxy(started, examination);

@@ -8,6 +8,7 @@ import { discover } from '../../project/discover';
 import type { Project, Setting } from '../../project/project';
 import type { Projects } from '../../project/projects';
 import { unmetRequirements, type Recorded } from '../coverage/required';
+import { candidateOf, unmetFlows, type Candidate } from '../coverage/required-flows';
 import { checkRepliesFiles } from '../replies/files';
 import { duplicateCheck } from './duplicates';
 import { uneventfulRecording } from './uneventful';
@@ -37,11 +38,13 @@ function checkProject(
   const duplicates = duplicateCheck();
   const masks = new MaskUse(project);
   const recorded: Recorded[] = [];
+  const candidates: Candidate[] = [];
   const problems: Problem[][] = [];
   const unread: string[] = [];
 
   const visit = (file: string) => {
     const loaded = load(file, projects);
+    candidates.push(loaded ? candidateOf(loaded.fixture) : { path: file, fault: 'unreadable' });
     if (!loaded) {
       unread.push(file);
       return;
@@ -69,6 +72,7 @@ function checkProject(
     ...problems.flat(),
     ...(unread.length === 0 ? masks.unusedInConfig() : []),
     ...unmetRequirements(project, recorded, cwd),
+    ...unmetFlows(project, candidates, cwd),
     ...checkRepliesFiles(project),
   ];
 }
