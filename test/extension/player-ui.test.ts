@@ -1,8 +1,13 @@
 import assert from 'node:assert/strict';
+import { cpSync } from 'node:fs';
+import path from 'node:path';
 import type { FrameLocator } from 'playwright-core';
 import { MARKUP, MENU } from '../player/samples';
+import { videoSeconds } from '../player/video';
 import { event, exit, fixtureText, stderr, stdin, stdout } from '../support/fixtures';
-import { TestProject } from '../support/project';
+import { needsProgram } from '../support/needs';
+import { until } from '../support/processes';
+import { REPOSITORY, TestProject } from '../support/project';
 import { useEditor } from './installed';
 import type { Workbench } from './workbench';
 
@@ -77,6 +82,8 @@ describe('the player in the installed extension', function () {
       'full.session.json': full('Over'),
       'wide.session.json': wide('Hi'),
     });
+    cpSync(path.join(REPOSITORY, 'examples', 'shopping'), project.path('shopping'), { recursive: true });
+    project.replace('shopping/index.html', 'to buy', 'left to buy');
     bench = await ui.start(project, false);
     player = bench.page.frameLocator('iframe.webview.ready').frameLocator('#active-frame');
   });
@@ -208,6 +215,39 @@ describe('the player in the installed extension', function () {
     const [outer, word] = [await pane.boundingBox(), await pane.locator('.marked').boundingBox()];
     assert.ok(outer && word && word.y >= outer.y && word.x + word.width <= outer.x + outer.width);
     await ui.screenshot('player-full');
+  });
+
+  it('replays a flow for its video, moves that to an action, and blesses a changed label', async function () {
+    needsProgram(this, 'ffmpeg', '-version');
+    await bench.page.locator('.statusbar').click();
+    await bench.runCommand('View: Close All Editors');
+    await bench.openFile('add.session.json');
+    await bench.lens('Play').click();
+    await screen('Actual', '0 left to buy').waitFor();
+    const shownSeconds = () => videoSeconds(player.locator('video'));
+    await player.getByRole('option', { name: 'start:' }).click();
+    await until(async () => (await shownSeconds()) < 0.1);
+    await player.getByRole('option', { name: 'difference:' }).last().click();
+    await until(async () => (await shownSeconds()) > 0.1);
+    await screen('Log', 'POST /items 200').waitFor();
+    await ui.screenshot('player-flow');
+
+    await button('Bless').click();
+    await player.getByText('The last replay passed.').waitFor();
+    assert.match(project.read('shopping/flows/add.session.json'), /1 left to buy/);
+    assert.equal(await player.locator('video').count(), 1);
+  });
+
+  it('asks for the address and the server of a new flow', async () => {
+    await bench.page.locator('.statusbar').click();
+    await bench.runCommand('Retake: Record Browser Flow');
+    const box = bench.page.locator('.quick-input-widget');
+    await box.filter({ hasText: 'first page' }).locator('input[type="text"]').fill('https://shop.test/');
+    await box.getByText('must be the address of the server on this machine').waitFor();
+    await bench.answerInput('Record Browser Flow', 'http://127.0.0.1:${retake.port}/?a&b');
+    const server = box.filter({ hasText: 'starts the server' }).locator('input[type="text"]');
+    assert.equal(await server.inputValue(), "--browser 'http://127.0.0.1:${retake.port}/?a&b' ");
+    await server.press('Escape');
   });
 
   async function assertReadable(text: string, leastPx: number): Promise<void> {

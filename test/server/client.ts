@@ -136,10 +136,11 @@ export class Client {
     return this.connection.sendNotification(method, params);
   }
 
-  async run(names: string[], token?: CancellationToken): Promise<Report[]> {
+  async run(names: string[], token?: CancellationToken, isPlayed = false): Promise<Report[]> {
     const runId = this.reports.size;
     this.reports.set(runId, []);
-    await this.ask('retake/run', { runId, paths: names.map((name) => this.project.path(name)) }, token);
+    const paths = names.map((name) => this.project.path(name));
+    await this.ask('retake/run', { runId, paths, played: isPlayed ? paths : [] }, token);
     return this.reports.get(runId) ?? [];
   }
 

@@ -37,6 +37,7 @@ export interface JsonResult {
   executable?: string;
   leadingArgs?: string[];
   kept?: string;
+  artifacts?: string;
 }
 
 export interface JsonReport {

@@ -30,13 +30,8 @@ export async function artifactsOf(
     slowdown: Math.min(Math.max(wanted, 1), MOST_SLOWDOWN),
   };
   // A run whose peers have given up has a verdict, and so its video too.
-  const video =
-    frames.length > 0
-      ? await encodeVideo(filmed?.file ?? frames, timing, {
-          ...context,
-          signal: context.cancelled ?? context.signal,
-        })
-      : 'nothing was shown.';
+  const signal = context.cancelled ?? context.signal;
+  const video = await encodeVideo(frames, filmed?.file, timing, { ...context, signal });
   if (filmed) await rm(filmed.file, { force: true });
   return {
     ...timing,

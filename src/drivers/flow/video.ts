@@ -8,6 +8,8 @@ import { withScratchFolder } from '../../os/scratch';
 import { succeeded, supervise } from '../../os/supervise';
 
 const FRAMES_PER_SECOND = 15;
+/** The last frame stays, so that it can be seen. */
+const HELD_SECONDS = 1;
 
 /** Those that both browsers and VS Code play, the better first. */
 const ENCODERS = [
@@ -23,31 +25,36 @@ export async function ffmpegOfWorker(context: ProcessContext): Promise<ProbedFfm
   return found;
 }
 
-/** From frames, or from the file of a video that runs in real time. A string says why there is none. */
+/** From the frames, or from `filmed`, which is the file of a video that runs in real time. A string says why there is none. */
 export async function encodeVideo(
-  source: readonly Frame[] | string,
+  frames: readonly Frame[],
+  filmed: string | undefined,
   { size, durationMs, slowdown }: Pick<Artifacts, 'size' | 'durationMs' | 'slowdown'>,
   context: ProcessContext,
 ): Promise<Video | string> {
+  const last = frames.at(-1);
+  if (!last) return 'nothing was shown.';
   const ffmpeg = await ffmpegOfWorker(context);
   if ('lack' in ffmpeg) return ffmpeg.lack;
   const encoder = ENCODERS.find(({ name }) => ffmpeg.codecs.includes(name));
   if (!encoder)
     return `${ffmpeg.executable} has neither libx264 nor libvpx. Install one that has, such as ${FFMPEG_SOURCES}.`;
   return withScratchFolder(context, async (cwd) => {
-    const input = typeof source === 'string' ? ['-i', source] : await writeFrames(source, durationMs, cwd);
+    const input = filmed === undefined ? await writeFrames(frames, durationMs, cwd) : ['-i', filmed];
+    await writeFile(path.join(cwd, 'last.png'), last.png);
     const even = (pixels: number) => pixels + (pixels % 2);
+    const scale = `scale=${even(size.width)}:${even(size.height)}`;
+    const secondsOf = (timeMs: number) => (timeMs * slowdown) / 1000;
+    // A display is filmed only so often, and may miss its last change. So the last frame is laid over the end.
     const filters = [
-      `setpts=${slowdown}*(PTS-STARTPTS)`,
-      `scale=${even(size.width)}:${even(size.height)}`,
-      'format=yuv420p',
-      `fps=${FRAMES_PER_SECOND}`,
-      // The last frame stays, so that it can be seen.
-      'tpad=stop_mode=clone:stop_duration=1',
+      `[0]setpts=${slowdown}*(PTS-STARTPTS),${scale},format=yuv420p,fps=${FRAMES_PER_SECOND},tpad=stop_mode=clone:stop=-1[film]`,
+      `[1]${scale}[last]`,
+      `[film][last]overlay=enable='gte(t,${secondsOf(last.timeMs) - 0.5 / FRAMES_PER_SECOND})'`,
     ];
     const file = `video.${encoder.type}`;
     const args = [
-      ...['-nostdin', '-loglevel', 'error', ...input, '-vf', filters.join()],
+      ...['-nostdin', '-loglevel', 'error', ...input, '-i', 'last.png'],
+      ...['-filter_complex', filters.join(';'), '-t', String(secondsOf(durationMs) + HELD_SECONDS)],
       ...['-c:v', encoder.name, ...encoder.options, '-g', String(FRAMES_PER_SECOND), file],
     ];
     const finished = await supervise(
