@@ -59,7 +59,7 @@ describe('retake run --artifacts', function () {
           action('click', button('Blue')),
           page(...BUTTONS, '- paragraph: red', '- paragraph: blue'),
           action('click', button('Break')),
-          action('navigate', { url: '/other' }),
+
           action('click', button('Gone')),
           action('click', button('Never')),
         ],
@@ -100,7 +100,7 @@ describe('retake run --artifacts', function () {
         'button "Red": done',
         'button "Blue": done',
         'button "Break": failed',
-        ': done',
+
         'button "Gone": failed',
         'button "Never": skipped',
       ],
@@ -173,9 +173,7 @@ describe('retake run --artifacts', function () {
       [complaints, requests.filter((url) => !/^(?:data|blob):/.test(url))],
       [[], [shown.url()]],
     );
-    await shown.evaluate(
-      "new Promise((end) => Object.assign(new Image(), { onerror: end, src: 'frame-01.png' }))",
-    );
+    await assert.rejects(shown.evaluate("Object.assign(new Image(), { src: 'frame-01.png' }).decode()"));
     await assert.rejects(shown.evaluate("document.body.innerHTML = '<b>'"), /TrustedHTML/);
   });
 

@@ -4,9 +4,9 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { readIfPresent } from '../../src/os/disk';
 
 /** For what announces itself by no event, such as the end of another's child. It gives up before mocha does. */
-export async function until(holds: () => boolean): Promise<void> {
+export async function until(holds: () => boolean | Promise<boolean>): Promise<void> {
   const deadline = performance.now() + 50_000;
-  while (!holds()) {
+  while (!(await holds())) {
     if (performance.now() > deadline) throw new Error(`never came true: ${holds.toString()}`);
     await delay(10);
   }

@@ -1,4 +1,4 @@
-import { readdirSync, rmdirSync, rmSync } from 'node:fs';
+import { lstatSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import * as v from 'valibot';
 import { unlessThrown } from '../../base/unless-thrown';
@@ -31,6 +31,13 @@ export function replaysIn(root: string): WrittenReplay[] {
 export function replayIn(folder: string): WrittenReplay | undefined {
   const text = readIfPresent(path.join(folder, DOCUMENT_NAME)) ?? '';
   return unlessThrown(() => ({ ...v.parse(documentSchema, JSON.parse(text)), folder }));
+}
+
+/** Whether something is there that would be replaced by a flow's files, or be taken for one of them. */
+export function isTaken(folder: string): boolean {
+  const stats = lstatSync(folder, { throwIfNoEntry: false });
+  if (!stats?.isDirectory()) return stats !== undefined;
+  return readdirSync(folder).some((name) => name === DOCUMENT_NAME || OWN_NAME.test(name));
 }
 
 /** Only the files that it lists. The folder stays if it holds any other. */

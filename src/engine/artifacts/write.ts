@@ -1,4 +1,4 @@
-import { lstatSync, mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { errorAt, startOf, warningAt, type Problem } from '../../base/source';
 import type { Result } from '../../compare/result';
@@ -15,7 +15,7 @@ import type { Projects } from '../../project/projects';
 import { readPlayerAssets } from '../export/assets';
 import { timelineToShare } from '../export/export';
 import { describeReplay, DOCUMENT_NAME } from './document';
-import { removeReplay, replaysIn } from './earlier';
+import { isTaken, removeReplay, replaysIn } from './earlier';
 
 const LONGEST_NAME = 60;
 const TAKEN_FOR_FIXTURE = `a ${DOCUMENT_NAME} there would be taken for a fixture`;
@@ -79,25 +79,24 @@ export class ArtifactsWriter {
     });
     files.set(PAGE_NAME, Buffer.from(page));
 
-    const names = [...files.keys()];
-    const folder = this.freeFolder(document.fixture, [DOCUMENT_NAME, ...names]);
+    const folder = this.freeFolder(document.fixture);
     mkdirSync(folder, { recursive: true });
     // The list comes first, so that the next run can remove whatever this one gets to write.
-    const listed = Buffer.from(`${JSON.stringify({ ...document, files: names }, undefined, 2)}\n`);
+    const listed = Buffer.from(
+      `${JSON.stringify({ ...document, files: [...files.keys()] }, undefined, 2)}\n`,
+    );
     for (const [name, bytes] of [[DOCUMENT_NAME, listed] as const, ...files])
       writeFileSync(path.join(folder, name), bytes, { flag: 'wx' });
     return folder;
   }
 
-  /** Named after the fixture, with a number if another flow or someone else has one of `names` there. */
-  private freeFolder(fixture: string, names: readonly string[]): string {
+  /** Named after the fixture, with a number if another flow or someone else has that name. */
+  private freeFolder(fixture: string): string {
     const words = fixture.replace(/(?:\.session)?\.json$/, '').match(/[\p{L}\p{N}_]+/gu) ?? ['flow'];
     const stem = words.join('-').slice(-LONGEST_NAME).toWellFormed().replace(/^-/, '');
-    const at = (...steps: string[]) => lstatSync(path.join(this.root, ...steps), { throwIfNoEntry: false });
-    const isTaken = (name: string) =>
-      at(name)?.isDirectory() === false || names.some((each) => at(name, each));
+
     let name = stem;
-    for (let number = 2; isTaken(name); number++) name = `${stem}-${number}`;
+    for (let number = 2; isTaken(path.join(this.root, name)); number++) name = `${stem}-${number}`;
     this.checkPlace(name);
     return path.join(this.root, name);
   }
