@@ -1,7 +1,7 @@
-import { counted, visible } from '../base/display';
+import { counted, excerpt, visible } from '../base/display';
 import { groupBy } from '../base/group-by';
-import { splitLines, withoutNewline } from '../base/lines';
-import type { Revised } from '../compare/versions/differ';
+import { splitLines } from '../base/lines';
+import { revisedAs, type Revised } from '../compare/versions/differ';
 import { filesOf, type RevisedGroup } from '../compare/versions/group';
 import type { DiffedFixture, FixtureDiff } from '../engine/diff/diff';
 import { diffLines, plain, type Colours } from '../engine/report/diff-text';
@@ -86,7 +86,10 @@ function entriesOf({ changes, fixtures }: DiffReport, colours: Colours, verbose:
   const having = (status: DiffedFixture['status']) => fixtures.filter((fixture) => fixture.status === status);
   const listing = (label: string, title: string, names: string[]): Entry[] =>
     names.length > 0 ? [{ label, title, size: counted(names.length, 'fixture'), names }] : [];
-  const fitted = (lines: Iterable<string>) => (verbose ? [...lines] : shortened(lines, MAX_LINES, REMEDY));
+  const exampleOf = (hunks: Revised[]) =>
+    verbose
+      ? [...linesOf(hunks, colours)]
+      : shortened(linesOf(clipped(hunks, REMEDY), colours), MAX_LINES, REMEDY);
   return [
     ...changes.map((group): Entry => {
       const names = filesOf(group).map(shownPath);
@@ -104,17 +107,13 @@ function entriesOf({ changes, fixtures }: DiffReport, colours: Colours, verbose:
         label: group.kind,
         title: group.title,
         size,
-        ...(verbose
-          ? { diff: everyDiff() }
-          : { diff: fitted(linesOf(clipped(example, REMEDY), colours)), names }),
+        ...(verbose ? { diff: everyDiff() } : { diff: exampleOf(example), names }),
       };
     }),
     ...having('added').map(({ path, transcript = '' }) => ({
       label: 'added',
       title: shownPath(path),
-      diff: fitted(splitLines(visible(transcript)).map((line) => `+${withoutNewline(line)}`)).map((line) =>
-        colours.green(line),
-      ),
+      diff: exampleOf([revisedAs({ kind: 'text', subject: '' }, splitLines(transcript))]),
     })),
     ...listing(
       'renamed',
@@ -137,7 +136,7 @@ function hunksByFile({ members }: RevisedGroup): Map<string, Revised[]> {
 /** Each hunk under the command and the heading that it has in the fixture's transcript. */
 function* linesOf(hunks: readonly Revised[], colours: Colours): Generator<string> {
   for (const hunk of hunks) {
-    if (hunk.command !== undefined) yield colours.cyan(` $ ${hunk.command}`);
+    if (hunk.command !== undefined) yield colours.cyan(` $ ${excerpt(hunk.command, 300)}`);
     if (hunk.section !== undefined) yield colours.cyan(` [${oneLine(hunk.section)}]`);
     const lines = diffLines([hunk], colours);
     // Its "@@" says less than those.

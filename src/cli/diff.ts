@@ -39,6 +39,11 @@ export function addCommand(program: Command): void {
 }
 
 function diff(operands: readonly string[], { json, markdown, verbose = false }: DiffFlags): number {
+  // It would be taken for a path, and the report would say that nothing changed.
+  if (markdown && /\.md$/i.test(process.argv[process.argv.indexOf('--markdown') + 1] ?? ''))
+    throw new Error(
+      'this --markdown takes no file. Redirect the output with ">", or put a fixture after "--".',
+    );
   const repository = Repository.around(process.cwd());
   const { revision, commit, paths } = readOperands(operands, repository);
   const report = { ...diffFixtures(repository, commit, process.cwd(), paths), revision, commit };

@@ -27,7 +27,8 @@ export function openMarkdownFile(
   const objection = [
     file === '' && 'it has no name. Check the variable that should hold it.',
     isSame(junit) && 'that is the JUnit report. Name another file.',
-    (!isReport || fixtures.some(isSame)) && findObjection(path.resolve(file), fixtures, projects),
+    (!isReport || fixtures.some((each) => statOf(each)?.ino === stats?.ino)) &&
+      findObjection(path.resolve(file), fixtures, projects),
     hasContent && !isReport && 'it holds something else than a report. Name another file, or delete it.',
   ].find(Boolean);
   if (objection) throw new Error(`cannot write the Markdown report "${file}": ${objection}`);

@@ -77,10 +77,13 @@ export function printMarkdown(
 
 /** Any text, on one line. */
 export function code(text: string): string {
-  const line = harmless(text).replaceAll('\n', '⏎');
+  // Parsers differ on a span of nothing but spaces.
+  const line = harmless(text)
+    .replaceAll('\n', '⏎')
+    .replace(/^ +$/, (spaces) => '␠'.repeat(spaces.length));
   const ticks = ticksFor(line, 1);
-  // A parser takes one space off each end, unless there is nothing else.
-  const padding = /^[ `]|[ `]$/.test(line) && /[^ ]/.test(line) ? ' ' : '';
+  // A parser takes one space off each end.
+  const padding = /^[ `]|[ `]$/.test(line) ? ' ' : '';
   return line === '' ? '' : ticks + padding + line + padding + ticks;
 }
 

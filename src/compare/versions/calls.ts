@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { withoutNewline } from '../../base/lines';
 import { entriesOf, printValue, withSortedKeys } from '../../base/values';
 import { exchangesOf } from '../../model/exchanges';
@@ -15,7 +16,7 @@ import {
 import { CONTENT_KEYS } from '../../model/traffic-schema';
 import { protocolOf } from '../../peers/protocols';
 import { isOfTheMoment } from '../headers';
-import { pairUp, type Differ } from './differ';
+import { pairUp, type Differ, type Line } from './differ';
 
 interface Call {
   name: string;
@@ -23,25 +24,23 @@ interface Call {
 }
 
 /** `id` says only which call an event belongs to. */
-const APART = ['id', 'headers', 'trailers', 'payload', ...CONTENT_KEYS];
+const APART = ['id', 'event', 'headers', 'trailers', 'payload', ...CONTENT_KEYS];
 
 export function compareCalls(differ: Differ, before: OneStep, after: OneStep): void {
-  const textOf = (events: readonly TrafficEvent[] = []) =>
-    events.map((event) => printEvent(event, differ)).join('');
+  const linesOf = (events: readonly TrafficEvent[] = []) =>
+    events.flatMap((event) => linesOfEvent(event, differ));
   for (const [old, now] of pairUp(callsOf(before, differ), callsOf(after, differ), ({ name }) => name)) {
     if (!old || !now) {
       const subject = now ? `a new call ${now.name}` : `the call ${old?.name ?? ''} is gone`;
-      differ.compareTexts(
-        { kind: 'traffic', subject, isWhole: true },
-        textOf(old?.events),
-        textOf(now?.events),
-      );
+      differ.compare({ kind: 'traffic', subject, isWhole: true }, linesOf(old?.events), linesOf(now?.events));
       continue;
     }
     for (const outbound of [true, false]) {
-      const side = ({ events }: Call) => textOf(events.filter((event) => isOutbound(event) === outbound));
+      const side = ({ events }: Call) => events.filter((event) => isOutbound(event) === outbound);
+      const [was, is] = [side(old), side(now)];
+      if (isDeepStrictEqual(was.map(dataOf), is.map(dataOf))) continue;
       const subject = `the ${outbound ? 'request' : 'answer to'} ${now.name}`;
-      differ.compareTexts({ kind: 'traffic', subject }, side(old), side(now), { masked: true });
+      differ.compare({ kind: 'traffic', subject }, linesOf(was), linesOf(is));
     }
   }
 }
@@ -59,35 +58,34 @@ function callsOf(fixture: OneStep, differ: Differ): Call[] {
 }
 
 /** All that it holds, but for the headers that tell only when it happened. */
-function printEvent(event: TrafficEvent, differ: Differ): string {
+function linesOfEvent(event: TrafficEvent, differ: Differ): Line[] {
   const message = readMessage(event);
-  // Describing quotes and hides, so the fields that it does not show as they are follow it.
+  // Describing may quote or hide a field. One that the head does not show as it is follows below it.
   const { outbound, words } = descriptionOf({ ...event, data: differ.hideIn(event.data) } as TrafficEvent);
   const head = words.filter((word) => word !== undefined).map(String);
-  const fields = entriesOf(withSortedKeys(dataOf(event)) as object).filter(
-    ([name, value]) =>
-      !APART.includes(name) && !head.includes(typeof value === 'string' ? value : printValue(value)),
+  const step = event.data.event;
+  if (!head.includes(step) && step !== 'request' && step !== 'response') head.push(step);
+  const fields = entriesOf(withSortedKeys(dataOf(event)) as object).flatMap(([name, value]) =>
+    APART.includes(name) || head.includes(typeof value === 'string' ? value : printValue(value))
+      ? []
+      : `${name}: ${printValue(value)}\n`,
   );
   const headers = (['headers', 'trailers'] as const).flatMap((part) =>
     Object.entries(message[part] ?? {})
-      .filter(([name]) => !isOfTheMoment(name.toLowerCase()))
-      .flatMap(([name, values]) =>
-        [values].flat().map((value) => `${part.slice(0, -1)} ${name.toLowerCase()}: ${value}`),
-      )
+      .map(([name, values]) => [name.toLowerCase(), [values].flat().join(', ')] as const)
+      .flatMap(([name, value]) => (isOfTheMoment(name) ? [] : `${part.slice(0, -1)} ${name}: ${value}\n`))
       .sort(),
   );
   const value = message.payload ?? message.json;
-  const isExact = protocolOf(event.kind).bodies !== 'encoded' && !outbound;
+  // Only a program that is given JSON as text can tell the order of its keys.
+  const keepsOrder = protocolOf(event.kind).bodies !== 'encoded' && !outbound;
   const content =
     value === undefined
       ? contentOf(message)
-      : printValue(isExact ? value : withSortedKeys(value), { indent: '  ' }) + '\n';
-  const lines = [
-    ...fields.map(([name, item]) => `${name}: ${printValue(item)}`),
-    ...headers,
-    ...(content === '' ? [] : withoutNewline(content).split('\n')),
-    ...(content === '' || content.endsWith('\n') ? [] : ['(no newline at the end)']),
+      : `${printValue(keepsOrder ? value : withSortedKeys(value), { indent: '  ' })}\n`;
+  const below = differ.linesOf([...fields, ...headers, content].join(''), { masked: true });
+  return [
+    ...differ.linesOf(`${[outbound ? '→' : '←', ...head].join(' ')}\n`, { masked: true }),
+    ...below.map(({ key, shown }) => ({ key: `  ${key}`, shown: `  ${withoutNewline(shown)}\n` })),
   ];
-  // The body is not indented, since a secret of several lines is known only as it stands.
-  return `${[outbound ? '→' : '←', ...head].join(' ')}\n${lines.map((line) => `${line}\n`).join('')}`;
 }

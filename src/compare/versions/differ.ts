@@ -41,6 +41,11 @@ export interface Topic {
 /** One difference between two versions of a fixture or a config, with its secrets hidden. */
 export type Revised = Topic & ShownHunk;
 
+/** A difference that is found by no comparison, with these lines as new. */
+export function revisedAs(topic: Topic, added: string[] = []): Revised {
+  return { channel: 'stdout', ...topic, line: 0, removed: [], added, before: [], after: [] };
+}
+
 /** Lines with equal keys are equal. `shown` has no secret, and ends in its newline. */
 export interface Line {
   key: string;

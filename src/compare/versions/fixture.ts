@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { visible } from '../../base/display';
 import { splitLines } from '../../base/lines';
 import { mapOutput, textsIn } from '../../model/channels';
 import { eachStep, eventsIn, type Fixture, type OneStep } from '../../model/fixture';
@@ -34,9 +35,10 @@ export function compareVersions(before: Version, after: Version, listed: SecretV
   const usesClock = [old, now].some(
     ({ metadata, source }) => metadata.clock !== undefined || source.text.includes('${retake.clock}'),
   );
-  const settingsOf = ({ metadata }: Fixture) => ({
+  const settingsOf = ({ metadata, transcript }: Fixture) => ({
     ...metadata,
-    files: withoutContents(metadata.files),
+    // A transcript's are among its `others`.
+    files: withoutContents(transcript ? {} : metadata.files),
     clock_start_unix: usesClock ? metadata.clock_start_unix : undefined,
     duration: undefined,
     version: undefined,
@@ -75,7 +77,7 @@ export function printNewFixture(fixture: Fixture, listed: SecretValues): string 
   const differ = new Differ(secretsBetween(undefined, contentsOf(fixture), listed));
   compareSettings(differ, {}, { ...fixture.metadata, files: undefined });
   const leeway = differ.found.flatMap(({ kind, added }) => (kind === 'weakened' ? added : []));
-  return leeway.join('') + printHidden(fixture, differ);
+  return visible(leeway.join('')) + printHidden(fixture, differ);
 }
 
 /** Each part is hidden before it is quoted or indented, and then the whole, for what runs across events. */

@@ -13,7 +13,7 @@ const SETS =
 const WEAKER_WITH = /^(?:masks|skip|allowCredentials|hosts\..*)$|^(?!env\.|overrideEnv\.)(?:.*\.)?ignore$/;
 const WEAKER_WITHOUT = /^(?:outputs|locked|require|secrets|divergeOn|network|expect\.\w+|terminal\.styles)$/;
 const TOLERANCE = /^(?:desktop|screenshot)\.tolerance$/;
-const INPUT = /^(?:files|copied|setup)\b/;
+const INPUT = /^(?:files|copied|setup|stdin_closed)\b/;
 const COMMAND = /^(?:env|overrideEnv|programs|rewriteArgs)\b/;
 
 export function compareSettings(differ: Differ, before: object, after: object): void {

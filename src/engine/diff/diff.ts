@@ -2,7 +2,7 @@ import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { groupBy } from '../../base/group-by';
 import { warningAt, type Problem } from '../../base/source';
-import { Differ, type Revised } from '../../compare/versions/differ';
+import { Differ, revisedAs, type Revised } from '../../compare/versions/differ';
 import { compareVersions, printNewFixture, type Version } from '../../compare/versions/fixture';
 import { groupRevised, type RevisedGroup } from '../../compare/versions/group';
 import { secretsBetween } from '../../compare/versions/secrets';
@@ -107,17 +107,7 @@ export function diffFixtures(
 
 function lossOf(file: string): Revised {
   const subject = statOf(file) ? 'the file no longer counts as a fixture' : 'the fixture is deleted';
-  return {
-    kind: 'weakened',
-    subject,
-    isWhole: true,
-    channel: 'stdout',
-    line: 0,
-    removed: [],
-    added: [],
-    before: [],
-    after: [],
-  };
+  return revisedAs({ kind: 'weakened', subject, isWhole: true });
 }
 
 /** Of the settings that govern the config's folder. A folder that had no fixture has nothing that a new config could weaken. */

@@ -124,12 +124,16 @@ export class Revision implements Disk {
           .update(`blob ${bytes.length}\0`)
           .update(bytes)
           .digest('hex') === id;
-      if (hasId(now)) return true;
-      // A checkout with CRLF changes every line end. A change to only some is a person's.
-      const text = now.toString('latin1');
-      return !/(?<!\r)\n/.test(text) && hasId(Buffer.from(text.replaceAll('\r\n', '\n'), 'latin1'));
+      return (
+        hasId(now) || (now.includes('\r\n') && hasId(Buffer.from(withLf(now.toString('latin1')), 'latin1')))
+      );
     });
   }
+}
+
+/** A checkout with CRLF changes every line end. A change to only some is a person's. */
+export function withLf(text: string): string {
+  return /(?<!\r)\n/.test(text) ? text : text.replaceAll('\r\n', '\n');
 }
 
 function readNow(file: string): Buffer | undefined {

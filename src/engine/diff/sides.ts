@@ -12,7 +12,7 @@ import { discover, fixtureTest, isSkipped } from '../../project/discover';
 import { Projects } from '../../project/projects';
 import { projectsIn } from '../targets';
 import type { Repository } from './repository';
-import { Revision } from './revision';
+import { Revision, withLf } from './revision';
 
 /** The fixtures and configs under some paths, at one time. */
 export class Side {
@@ -40,12 +40,12 @@ export class Side {
       const name = `the folder *${path.extname(folder)}`;
       others.set(name, '');
       for (const each of this.disk.filesBelow(folder).filter((one) => !held.has(one.path)))
-        others.set(`${relativePath(folder, each.path)} in ${name}`, each.text);
+        others.set(`${relativePath(folder, each.path)} in ${name}`, withLf(each.text));
     }
     // What is named after the fixture is in the model. Any other file holds options.
     const stem = file.replace(/(?:\.session)?\.\w+$/, '.');
     for (const each of files.filter((one) => !one.path.startsWith(stem)))
-      others.set(path.basename(each.path), each.text.replaceAll('\r\n', '\n'));
+      others.set(path.basename(each.path), withLf(each.text));
     return { ok: true, value: { source: source.value, others } };
   }
 

@@ -60,7 +60,7 @@ export function fitText(
 }
 
 export function isPattern(line: string): boolean {
-  return line.includes(ANY);
+  return line.includes(ANY) || withoutNewline(line) === ELLIPSIS;
 }
 
 export function withWildcards(text: string): string {
