@@ -5,7 +5,7 @@ import type { Artifacts } from '../model/artifacts';
 import { eventsOfChannel, piecesIn, viewOf } from '../model/channels';
 import { stepAt, type Fixture } from '../model/fixture';
 import type { Hunk } from '../model/hunks';
-import type { Actual } from '../model/run';
+import type { Actual, KeptEnvironment } from '../model/run';
 import type { Mask } from '../model/schema';
 import { screenshotFolder } from '../model/screenshots';
 import { divergenceIn, type Judgement } from './judge';
@@ -81,6 +81,7 @@ export interface Result {
   warnings?: Problem[];
   /** The scratch folder of a replay that failed, if that was asked for. `removeKeptFolder` removes it. */
   kept?: string;
+  keptEnvironment?: KeptEnvironment;
   /** It is `skipped` only because the run was stopped. */
   cutShort?: boolean;
   evidence?: Evidence;

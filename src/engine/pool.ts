@@ -23,9 +23,18 @@ export class Pool {
 
   constructor(
     private readonly script: string,
-    readonly size = availableParallelism(),
+    size = availableParallelism(),
   ) {
     this.limit = pLimit(size);
+  }
+
+  get size(): number {
+    return this.limit.concurrency;
+  }
+
+  /** Jobs that are under way go on. */
+  resize(size = availableParallelism()): void {
+    this.limit.concurrency = size;
   }
 
   /** A job that is cancelled while it waits for a worker ends at once. */

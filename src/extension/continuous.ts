@@ -2,6 +2,25 @@ import * as vscode from 'vscode';
 import { nameOf, notify } from './notices';
 import type { Server } from './server';
 
+/** Gives a function that takes fixtures to replay. Those that come during a run go together in the next. */
+export function oneRunAtATime(replay: (paths: string[]) => Promise<unknown>): (paths: string[]) => void {
+  let due = new Set<string>();
+  let running = false;
+  const drain = async () => {
+    running = true;
+    while (due.size > 0) {
+      const paths = [...due];
+      due = new Set();
+      await replay(paths);
+    }
+    running = false;
+  };
+  return (paths) => {
+    due = new Set([...paths, ...due]);
+    if (!running) void drain();
+  };
+}
+
 /** Replays the fixtures that `covered` names as they fall due, one run after another, until `token` is cancelled. */
 export async function runContinuously(
   server: Server,
@@ -10,24 +29,12 @@ export async function runContinuously(
   token: vscode.CancellationToken,
 ): Promise<void> {
   if (token.isCancellationRequested) return;
-  let due = new Set<string>();
-  let running = false;
-
-  const drain = async () => {
-    running = true;
-    while (due.size > 0 && !token.isCancellationRequested) {
-      const wanted = new Set(covered());
-      const paths = [...due].filter((path) => wanted.has(path));
-      due = new Set();
-      await replay(paths);
-    }
-    running = false;
-  };
+  const replayDue = oneRunAtATime(async (due) => {
+    const wanted = new Set(covered());
+    if (!token.isCancellationRequested) await replay(due.filter((path) => wanted.has(path)));
+  });
   const listeners = vscode.Disposable.from(
-    server.on('retake/due', ({ paths }) => {
-      due = new Set([...paths, ...due]);
-      if (!running) void drain();
-    }),
+    server.on('retake/due', ({ paths }) => replayDue(paths)),
     server.on('retake/ownOutput', ({ paths: [first = '', ...rest] }) =>
       notify(
         'info',

@@ -10,11 +10,13 @@ import { setLanguages } from './languages';
 import { createCoverageProfile } from './line-coverage';
 import { showMarks } from './marks';
 import { notifyFailure } from './notices';
+import { replayOnSave } from './on-save';
 import { registerPlayers } from './player';
 import { registerReadingCommands } from './reading';
 import { provideTranscripts } from './run-texts';
 import { Runs } from './runs';
 import { Server } from './server';
+import { registerShells } from './shell';
 import { Tree } from './tree';
 import { offerTranscriptsOnce } from './unnamed';
 
@@ -61,6 +63,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<Retake
     provideTranscripts(server),
     keepContextKeys(server, tree),
     followFixes(runs),
+    replayOnSave(server, tree, runs),
+    registerShells(server, tree, runs),
     registerCommands(server, tree, runs, changes),
   );
   await server.start();

@@ -35,6 +35,7 @@ export class Runs {
   /** What has been handed to a test run, which VS Code gives no way to read back. */
   readonly onDidShow = this.shown.event;
   private readonly outdated: OutdatedResults;
+  private readonly continuous = new Map<vscode.TestRunRequest, vscode.CancellationToken>();
   private lastRunId = 0;
 
   constructor(
@@ -50,13 +51,15 @@ export class Runs {
     const handler = async (request: vscode.TestRunRequest, token: vscode.CancellationToken) => {
       await this.searchFor(request);
       if (!request.continuous) await this.run(request, token);
-      else if (mayExecute())
+      else if (mayExecute()) {
+        this.continuous.set(request, token);
         await runContinuously(
           server,
           () => this.fixturesOf(request),
           (paths) => this.run(this.requestFor(paths, this.profile(), true), token),
           token,
         );
+      }
     };
     this.made ??= tree.controller.createRunProfile(
       'Replay',
@@ -79,6 +82,14 @@ export class Runs {
     continuous = false,
   ): vscode.TestRunRequest {
     return new vscode.TestRunRequest(this.itemsOf(paths), undefined, profile, continuous, true);
+  }
+
+  /** Those of `paths` that no continuous run replays by itself. */
+  withoutContinuous(paths: readonly string[]): string[] {
+    for (const [request, token] of this.continuous)
+      if (token.isCancellationRequested) this.continuous.delete(request);
+    const covered = new Set([...this.continuous.keys()].flatMap((request) => this.fixturesOf(request)));
+    return paths.filter((path) => !covered.has(path));
   }
 
   /** A folder may hold fixtures of which no file event has told. */

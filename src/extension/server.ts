@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { LanguageClient } from 'vscode-languageclient/node';
 import type { Answer, InitializationOptions, Params, Requests, ToClient, ToServer } from '../server/protocol';
 import type { ClientLibrary } from './language-client';
+import { jobsSetting } from './settings';
 
 /** The language server: its lifetime, and the extension's end of protocol.ts. */
 export class Server implements vscode.Disposable {
@@ -28,6 +29,7 @@ export class Server implements vscode.Disposable {
         initializationOptions: (): InitializationOptions => ({
           trusted: vscode.workspace.isTrusted,
           unsaved: unsavedPaths(),
+          jobs: jobsSetting(),
         }),
       },
     );
@@ -40,6 +42,10 @@ export class Server implements vscode.Disposable {
       vscode.workspace.onDidChangeTextDocument(tellUnsaved),
       vscode.workspace.onDidSaveTextDocument(tellUnsaved),
       vscode.workspace.onDidCloseTextDocument(tellUnsaved),
+      vscode.workspace.onDidChangeConfiguration((change) => {
+        if (change.affectsConfiguration('retake.jobs'))
+          void this.tell('retake/jobs', { jobs: jobsSetting() });
+      }),
       vscode.workspace.onDidGrantWorkspaceTrust(() => void this.tell('retake/trusted', {})),
     ];
   }

@@ -117,3 +117,10 @@ export function runWith(output: Partial<Output>): Actual {
 export function textsOfRun(run: readonly Actual[]): string[] {
   return run.flatMap(({ output }) => textsIn(output));
 }
+
+/** That of a run whose scratch folder was kept. It is never shown or stored, since it may hold secrets. */
+export interface KeptEnvironment {
+  env: Record<string, string | undefined>;
+  /** Tells a person what still works there. */
+  note: string;
+}

@@ -1,3 +1,5 @@
+import type { KeptEnvironment } from '../model/run';
+
 /** What the process that runs a program lends to the run. */
 export interface ProcessContext {
   signal: AbortSignal;
@@ -14,4 +16,6 @@ export interface Keeping {
   scratch: string;
   /** Told of a run's `folder`, and of the one in it that the program starts in. The run removes neither. */
   onMade(folder: string, work: string): void;
+  /** Told of the environment that goes with the folder made last. */
+  onEnvironment(environment: KeptEnvironment): void;
 }

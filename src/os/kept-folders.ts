@@ -1,5 +1,6 @@
 import { mkdirSync, mkdtempSync } from 'node:fs';
 import path from 'node:path';
+import type { KeptEnvironment } from '../model/run';
 import type { Keeping, ProcessContext } from './context';
 import { upFrom } from './disk';
 import { removeFolder, withScratchFolder } from './scratch';
@@ -28,21 +29,26 @@ export function withKeepableFolder<T>(
 
 /** The folders of one fixture's replays, until its verdict tells whether one of them is to stay. */
 export class HeldFolders {
-  private readonly made: { replay: number; folder: string; work: string }[] = [];
+  private readonly made: { replay: number; folder: string; work: string; environment?: KeptEnvironment }[] =
+    [];
 
   constructor(private readonly scratch: string) {}
 
   lendTo<T extends ProcessContext>(context: T, replay: number): T {
     const onMade = (folder: string, work: string) => void this.made.push({ replay, folder, work });
-    return { ...context, keeping: { scratch: this.scratch, onMade } };
+    const onEnvironment = (environment: KeptEnvironment) => {
+      const last = this.made.at(-1);
+      if (last) last.environment = environment;
+    };
+    return { ...context, keeping: { scratch: this.scratch, onMade, onEnvironment } };
   }
 
   /** Removes all but the folder of `replay`, and returns that. */
-  keepOnly(replay: number | undefined): string | undefined {
+  keepOnly(replay: number | undefined): { kept?: string; keptEnvironment?: KeptEnvironment } {
     const kept = this.made.findLast((each) => each.replay === replay);
     if (!kept) removeFolder(this.scratch);
     else for (const each of this.made) if (each !== kept) removeFolder(each.folder);
-    return kept?.work;
+    return { kept: kept?.work, keptEnvironment: kept?.environment };
   }
 }
 

@@ -6,6 +6,7 @@ import { runFixtures, type RunListener } from '../engine/run';
 import type { Buffers, Rewrite } from '../engine/write';
 import { settingKey } from '../project/project';
 import type { History } from './history';
+import type { KeptFolders } from './kept-folders';
 import type { OwnWrites } from './own-writes';
 import type { BlessSummary, Choice, RunEvent } from './protocol';
 import { outputIdOf, reportOf } from './report';
@@ -24,6 +25,7 @@ export class Actions {
     private readonly history: History,
     private readonly pool: Pool,
     private readonly ownWrites: OwnWrites,
+    private readonly kept: KeptFolders,
   ) {}
 
   /** The results of the flows in `played` have artifacts. */
@@ -122,7 +124,11 @@ export class Actions {
         run.builds.set(settingKey(setting), stamp);
         this.results.noteBuild(setting, stamp);
       },
-      onResult: (result) => onResult(result, run),
+      keep: this.kept.wants(paths),
+      onResult: (result) => {
+        if (!result.cutShort) this.kept.add(result);
+        onResult(result, run);
+      },
     };
     return this.ownWrites.during(() =>
       runFixtures(paths, this.workspace.freshProjects(), this.pool, listener),

@@ -18,6 +18,7 @@ import { answerDebugging } from './debugging';
 import { Diagnostics } from './diagnostics';
 import { History } from './history';
 import { answerLineCoverage } from './line-coverage';
+import { KeptFolders } from './kept-folders';
 import { registerMaskedRanges } from './masks';
 import { codeLenses, replayAction } from './offers';
 import { OwnWrites } from './own-writes';
@@ -73,7 +74,8 @@ const diagnostics = new Diagnostics(connection, workspace, tellStatesSoon);
 const results = new Results(workspace, tellStatesSoon);
 const history = new History(workspace, buffers);
 const ownWrites = new OwnWrites();
-const actions = new Actions(workspace, results, buffers, history, pool, ownWrites);
+const kept = new KeptFolders();
+const actions = new Actions(workspace, results, buffers, history, pool, ownWrites, kept);
 const context: Context = { connection, channel, workspace, results };
 const recordings = new Recordings(context, buffers, history);
 
@@ -94,6 +96,8 @@ connection.onInitialize((params) => {
   channel.hasExtension = options?.unsaved !== undefined;
   // Whoever sets this server up in another editor has chosen to, and it runs nothing unasked.
   workspace.trusted = options?.trusted ?? true;
+  pool.resize(options?.jobs);
+  kept.isWanted = channel.hasExtension;
   buffers.takesVersions = client.workspace?.workspaceEdit?.documentChanges === true;
   if (options?.unsaved) buffers.setUnsaved(options.unsaved);
   else buffers.inferUnsaved();
@@ -129,7 +133,10 @@ connection.onInitialized(() => {
     workspace.setFolders(folders);
   });
 });
-connection.onShutdown(() => pool.close());
+connection.onShutdown(() => pool.close().then(() => kept.removeAll()));
+// The editor may go away without a word, or end the server with a signal.
+process.on('exit', () => kept.removeAll());
+for (const signal of ['SIGTERM', 'SIGHUP', 'SIGINT']) process.on(signal, () => process.exit(1));
 
 const watching = new Watching(context, ownWrites);
 connection.onDidChangeWatchedFiles(({ changes }) => {
@@ -159,6 +166,9 @@ connection.onCodeAction(({ textDocument, range }) => {
 });
 
 channel.listen('retake/unsaved', ({ paths }) => buffers.setUnsaved(paths));
+channel.listen('retake/jobs', ({ jobs }) => pool.resize(jobs));
+channel.answer('retake/openShell', ({ path }) => kept.lend(path) ?? null);
+channel.listen('retake/closedShell', ({ folder }) => kept.takeBack(folder));
 channel.listen('retake/trusted', () => {
   workspace.trusted = true;
   workspace.refresh();

@@ -4,6 +4,7 @@ import type { Selection } from '../engine/bless/selection';
 import type { Channel } from '../model/channels';
 import type { Debuggee, FromDebugger } from '../model/debugging';
 import type { LineCoverage } from '../model/line-coverage';
+import type { KeptEnvironment } from '../model/run';
 import type { Size } from '../model/terminal';
 
 export type { Debuggee, FromDebugger, LaunchDebuggee, LaunchEnd } from '../model/debugging';
@@ -17,6 +18,8 @@ export type { LineCoverage, Size };
 export interface InitializationOptions {
   trusted: boolean;
   unsaved: string[];
+  /** How many fixtures run at once. By default, one for each core. */
+  jobs?: number;
 }
 
 type NoParams = Record<string, never>;
@@ -42,6 +45,8 @@ export interface Requests {
   'retake/debug': { params: { runId: number; path: string }; answer: Message | null };
   /** Measures fixtures that the run with this id has replayed, and prints into it. Null if it was cancelled. */
   'retake/lineCoverage': { params: { runId: number; paths: string[] }; answer: LineCoverage | null };
+  /** The scratch folder of the fixture's latest replay, if that failed and kept one. It stays until `retake/closedShell`. */
+  'retake/openShell': { params: { path: string }; answer: ShellSite | null };
   'retake/changes': { params: NoParams; answer: Changes };
   'retake/bless': { params: Choice; answer: BlessSummary };
   /** The flags that may stand before a command. */
@@ -123,6 +128,8 @@ export interface ToServer {
   /** Answers a terminal's `needs` event. */
   'retake/fitted': { terminalId: number; size: Size };
   'retake/trusted': NoParams;
+  'retake/jobs': Pick<InitializationOptions, 'jobs'>;
+  'retake/closedShell': { folder: string };
   'retake/debugger': { runId: number; message: FromDebugger };
 }
 
@@ -133,7 +140,7 @@ export interface ToClient {
   /** The content of these fixtures may have changed. */
   'retake/edited': { paths: string[] };
   /** These fixtures, or the sources of their programs, changed on disk. Those that last failed come first. */
-  'retake/due': { paths: string[] };
+  'retake/due': { paths: string[]; changed: string[] };
   /** These files are no longer taken for sources, since the runs write them. */
   'retake/ownOutput': { paths: string[] };
   'retake/runEvent': { runId: number; event: RunEvent };
@@ -148,6 +155,11 @@ export type RunEvent =
   /** A fixture that takes long has come to the step at `index`. */
   | { kind: 'step'; path: string; index: number; count: number }
   | { kind: 'result'; report: Report; steps?: StepOutcome[] };
+
+/** Under a harness, Retake knows the folder alone. */
+export interface ShellSite extends Partial<KeptEnvironment> {
+  folder: string;
+}
 
 export interface Summary {
   /** Its command, or how many it has. */

@@ -92,7 +92,11 @@ export class Watching {
       for (const fixture of outdating.flatMap(({ own }) => own)) due.add(fixture);
     const failed = (file: string) =>
       Number(!['passed', 'skipped', undefined].includes(results.get(file)?.replayed.verdict));
-    if (due.size > 0) channel.tell('retake/due', { paths: [...due].sort((a, b) => failed(b) - failed(a)) });
+    if (due.size > 0)
+      channel.tell('retake/due', {
+        paths: [...due].sort((a, b) => failed(b) - failed(a)),
+        changed: changes.map(({ file }) => file),
+      });
   }
 
   /** Returns, for each setting whose sources are among `changes`, those sources and its fixtures. */

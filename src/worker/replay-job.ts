@@ -55,7 +55,7 @@ export async function replayJob(
         warnings,
         locked: fixture.metadata.locked,
         ...(artifacts && { artifacts }),
-        ...(held && { kept: held.keepOnly(isFailure(result.verdict) ? ofReplay : undefined) }),
+        ...held?.keepOnly(isFailure(result.verdict) ? ofReplay : undefined),
       });
     };
 

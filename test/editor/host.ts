@@ -1,3 +1,4 @@
+import { cpSync } from 'node:fs';
 import path from 'node:path';
 import { runTests } from '@vscode/test-electron';
 import { findBrowser } from './browser';
@@ -18,9 +19,16 @@ export interface HostOptions {
   /** More than one makes a multi-root workspace. */
   folders: readonly string[];
   settings?: Settings;
+  /** The folders of further extensions to install. */
+  extensions?: readonly string[];
 }
 
-export async function runInExtensionHost({ suite, folders, settings }: HostOptions): Promise<void> {
+export async function runInExtensionHost({
+  suite,
+  folders,
+  settings,
+  extensions = [],
+}: HostOptions): Promise<void> {
   const { executable, env } = launcherFor(await obtainEditor());
   const scope = new Scope();
   try {
@@ -29,12 +37,16 @@ export async function runInExtensionHost({ suite, folders, settings }: HostOptio
     const resultFile = path.join(folder, 'result.json');
     const bundle = await bundleSuite(suite, folder, resultFile);
 
+    const profile = createProfile(scope, settings);
+    for (const each of extensions)
+      cpSync(each, path.join(profile.extensions, path.basename(each)), { recursive: true });
+
     const run = runTests({
       vscodeExecutablePath: executable,
       extensionDevelopmentPath: repositoryRoot,
       extensionTestsPath: bundle.file,
       extensionTestsEnv: { ...unwantedVariables(), ...env },
-      launchArgs: [createWorkspace(scope, folders), ...desktopFlags(createProfile(scope, settings))],
+      launchArgs: [createWorkspace(scope, folders), ...desktopFlags(profile)],
     }).then(
       () => undefined,
       (error: unknown) => `the editor failed. ${String(error)}`,

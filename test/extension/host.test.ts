@@ -2,6 +2,7 @@ import path from 'node:path';
 import { runInExtensionHost } from '../editor/host';
 import { fixtureText, shell, stdout } from '../support/fixtures';
 import { TestProject } from '../support/project';
+import { tinyDebugger } from './tiny-debugger';
 
 const suite = (name: string) => path.join(__dirname, `${name}.suite.ts`);
 
@@ -32,6 +33,7 @@ describe('in the extension host', function () {
       suite: suite('work'),
       folders: [project.root],
       settings: { 'editor.formatOnSave': true },
+      extensions: [tinyDebugger()],
     });
   });
 

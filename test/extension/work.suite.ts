@@ -1,7 +1,9 @@
 import './bless.suite';
 import './changes.suite';
+import './debug.suite';
 import { extension } from './harness';
 import './results.suite';
+import './settings.suite';
 import './steps.suite';
 
 /* One editor serves these suites, since starting it takes about as long as any of them. */

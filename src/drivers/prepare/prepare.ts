@@ -26,6 +26,7 @@ import { findUnsetClocks, startRunClock } from './clock';
 import { replayEnvironment, transcriptEnvironment } from './environment';
 import { writeInputFiles } from './input-files';
 import { warnOfInstalledPrograms } from './installed-programs';
+import { keptEnvironmentOf } from './kept-environment';
 import { withNetwork, type Network } from './network';
 import { nameRunFolders, withRunFolders, type RunFolders } from './run-folders';
 
@@ -90,6 +91,7 @@ export function withPreparedRun<T>(
         if (context.debug) additions.push(context.debug.begin(prepared));
         return await play(prepared);
       } finally {
+        context.keeping?.onEnvironment(keptEnvironmentOf(prepared, paths));
         // A server that a setup command has started is there for the program.
         if (setups[0] !== undefined) endLeftovers({ pid: setups[0], work: prepared.work, isPast: true });
       }
