@@ -65,7 +65,7 @@ export interface RunContext extends ProcessContext {
 /** Of a run under a debugger. While the debugger holds the program, no wait for it may run out. */
 export interface DebugContext {
   /** Called after the setup, which is not debugged. Returns what leads the program's processes to the debugger. */
-  begin(site: DebugSite): Additions;
+  begin(site: DebugSite): Additions[];
   isHeld(): boolean;
   /** Settles when the program may go on, with the milliseconds that this took. */
   whileHeld(): Promise<number>;

@@ -48,7 +48,9 @@ const NODE_PROJECT = {
   ),
 };
 
-describe('debugging', () => {
+describe('debugging', function () {
+  // The editor's debugger takes long to start on a busy machine.
+  this.timeout(120_000);
   const stops: { session: vscode.DebugSession; threadId: number }[] = [];
   let tracking: vscode.Disposable;
 

@@ -4,6 +4,16 @@ import { fixtureText, shell, stdout } from '../support/fixtures';
 import { TestProject } from '../support/project';
 import { tinyDebugger } from './tiny-debugger';
 
+/** Drawing them takes longer than all else that the tests of debugging do. */
+const WITHOUT_DEBUG_VIEWS = {
+  'debug.openDebug': 'neverOpen',
+  'debug.internalConsoleOptions': 'neverOpen',
+  'debug.focusEditorOnBreak': false,
+  'debug.toolBarLocation': 'hidden',
+  'debug.javascript.enableNetworkView': false,
+  'testing.automaticallyOpenTestResults': 'neverOpen',
+};
+
 const suite = (name: string) => path.join(__dirname, `${name}.suite.ts`);
 
 describe('in the extension host', function () {
@@ -32,7 +42,7 @@ describe('in the extension host', function () {
     return runInExtensionHost({
       suite: suite('work'),
       folders: [project.root],
-      settings: { 'editor.formatOnSave': true },
+      settings: { 'editor.formatOnSave': true, ...WITHOUT_DEBUG_VIEWS },
       extensions: [tinyDebugger()],
     });
   });

@@ -14,6 +14,7 @@ import {
   type TextEdit,
 } from 'vscode-languageserver/node';
 import type {
+  Debuggee,
   Report,
   Requests,
   RunEvent,
@@ -48,6 +49,7 @@ export class Client {
   /** The fixtures that it last listed, by their names in the project. */
   fixtures: string[] = [];
   isInUse = false;
+  onDebuggee: (debuggee: Debuggee) => void = () => undefined;
   private version = 0;
   private readonly child;
   private readonly connection;
@@ -96,6 +98,9 @@ export class Client {
     connection.onNotification('retake/fixturesChanged', ({ paths }: ToClient['retake/fixturesChanged']) => {
       client.fixtures = paths.map((file) => path.relative(project.root, file));
     });
+    connection.onNotification('retake/debuggee', ({ debuggee }: ToClient['retake/debuggee']) =>
+      client.onDebuggee(debuggee),
+    );
     connection.onNotification('retake/inUse', () => {
       client.isInUse = true;
     });

@@ -40,17 +40,21 @@ export class Debugging implements DebugContext {
     return this.requests.size > 0;
   }
 
-  begin(site: DebugSite): Additions {
+  begin(site: DebugSite): Additions[] {
     this.site = site;
     this.timer = setInterval(() => this.look(), POLL_MS);
-    return {
-      variables: { [DEBUG_VARIABLE]: this.folder, ...this.launches.variables },
+    return [
+      {
+        variables: { [DEBUG_VARIABLE]: this.folder, ...this.launches.variables },
+        nodeScripts: [path.join(__dirname, 'lib', HOOK_SCRIPT)],
+      },
       // Or each Node process would print the address of its inspector.
-      variablesFor: ({ NODE_OPTIONS = '' }) => ({
-        NODE_OPTIONS: `--inspect-publish-uid=http ${NODE_OPTIONS}`.trim(),
-      }),
-      nodeScripts: [path.join(__dirname, 'lib', HOOK_SCRIPT)],
-    };
+      {
+        variablesFor: ({ NODE_OPTIONS = '' }) => ({
+          NODE_OPTIONS: `--inspect-publish-uid=http ${NODE_OPTIONS}`,
+        }),
+      },
+    ];
   }
 
   isHeld(): boolean {

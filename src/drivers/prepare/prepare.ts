@@ -88,7 +88,7 @@ export function withPreparedRun<T>(
         const resolve = (args: readonly string[]) => resolveCommand(args, prepared);
         for (const warning of clock ? findUnsetClocks(fixture, clock.library, { ...prepared, resolve }) : [])
           context.warn?.(warning);
-        if (context.debug) additions.push(context.debug.begin(prepared));
+        if (context.debug) additions.push(...context.debug.begin(prepared));
         return await play(prepared);
       } finally {
         context.keeping?.onEnvironment(keptEnvironmentOf(prepared, paths));
