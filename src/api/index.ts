@@ -5,5 +5,6 @@ export type { Answer, Reply, Request } from '../engine/replies/reply';
 export { bless, check, replay, testFixtures } from './fixtures/index';
 export type { BlessOptions, ReplayOptions } from './fixtures/types';
 export type { FixtureResult, Report } from '../engine/report/document';
-export { launch } from './launch';
+export type { Flow, FlowAction, FlowOptions, FlowView } from './flow/types';
+export { launch, launchFlow } from './launch';
 export type { LaunchOptions, Session } from './session/types';

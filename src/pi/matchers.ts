@@ -1,10 +1,11 @@
 import { types } from 'node:util';
 import type { Matcher } from './types';
 
+/** Whole, since the session hides secrets in it before it cuts it. */
 export function describeMatcher<T>(noun: string, matcher: Matcher<T> | undefined): string {
   if (matcher === undefined) return noun;
   if (typeof matcher === 'string') return `${noun} with ${JSON.stringify(matcher)}`;
-  return `${noun} that matches ${String(matcher).replace(/\s+/g, ' ').slice(0, 80)}`;
+  return `${noun} that matches ${String(matcher)}`;
 }
 
 /** It throws for what is no matcher, or would match anything. */

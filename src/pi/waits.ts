@@ -15,6 +15,8 @@ export interface Wait<T> {
   hint?(): string;
 }
 
+/** The session names the wait's function, without secrets, and then says why it failed. */
+const FAILED_WAIT = /^waitForScreen: while waiting for (.*?), ((?:timed out|the program|the session) .*)/s;
 const EVENTS_SHOWN = 6;
 /** From here on, a status is Pi's answer to a signal. */
 const SIGNAL_STATUS = 128;
@@ -37,7 +39,7 @@ export class Waits {
       return state.found !== undefined;
     };
     try {
-      await this.session.waitForScreen(Object.assign(isOver, { toString: () => 'Pi' }), options);
+      await this.session.waitForScreen(Object.assign(isOver, { toString: () => wait.what }), options);
     } catch (error) {
       throw this.reworded(error, wait);
     }
@@ -64,8 +66,7 @@ export class Waits {
   }
 
   private reworded(error: unknown, wait: Wait<unknown>): unknown {
-    const [, rest] =
-      /^waitForScreen: while waiting for Pi, (.*)/s.exec(error instanceof Error ? error.message : '') ?? [];
+    const [, what = '', rest] = FAILED_WAIT.exec(error instanceof Error ? error.message : '') ?? [];
     if (rest === undefined) return error;
     this.toldOfExit ||= rest.startsWith('the program exited');
     const { dialogs, events } = this.log;
@@ -73,7 +74,7 @@ export class Waits {
     // Of the output in RPC mode, only what is not an event is worth reading.
     const shown = rest.replace(/\n {2}\{".*/g, '').replace(/ Its last output:$/, '');
     const lines = [
-      `${wait.call}: while waiting for ${wait.what}, ${shown.replace('the program', 'Pi')}`,
+      `${wait.call}: while waiting for ${what}, ${shown.replace('the program', 'Pi')}`,
       this.takeErrors(),
       wait.hint?.(),
       ...[...dialogs.values()].map(

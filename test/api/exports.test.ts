@@ -7,8 +7,9 @@ import { REPOSITORY, TestProject } from '../support/project';
 const EXPORTS = {
   retake: {
     source: 'src/api/index.ts',
-    values: 'bless check fault hold launch replay testFixtures text thinking toolCall',
-    types: 'Answer BlessOptions FixtureResult LaunchOptions ReplayOptions Reply Report Request Session',
+    values: 'bless check fault hold launch launchFlow replay testFixtures text thinking toolCall',
+    types:
+      'Answer BlessOptions FixtureResult Flow FlowAction FlowOptions FlowView LaunchOptions ReplayOptions Reply Report Request Session',
   },
   'retake/pi': { source: 'src/pi/index.ts', values: 'startPi', types: 'Pi PiEvent PiOptions' },
 };

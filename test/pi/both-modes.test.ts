@@ -15,6 +15,8 @@ import {
   toolCall,
 } from './support';
 
+const API_TOKEN = 's3cr3t made up 0123456789';
+
 // The cases of a mode share one Pi, and the last saves all that they did and replays it.
 for (const terminal of [false, true]) {
   describe(`Pi ${terminal ? 'on a terminal' : 'in RPC mode'}`, () => {
@@ -23,7 +25,13 @@ for (const terminal of [false, true]) {
     before(async function () {
       needsPi(this);
       project = probeProject();
-      pi = await startPi({ cwd: project.root, extensions: EXTENSIONS, terminal, timeoutMs });
+      pi = await startPi({
+        cwd: project.root,
+        extensions: EXTENSIONS,
+        terminal,
+        timeoutMs,
+        env: { API_TOKEN },
+      });
     });
     after(() => (pi as Pi | undefined)?.close());
 
@@ -116,6 +124,17 @@ for (const terminal of [false, true]) {
         await failureOf(pi.waitForNotification('pong', { timeoutMs: 1 })),
         /^waitForNotification: while waiting for a notification with "pong", timed out/,
       );
+    });
+
+    it('shows no part of a secret in the matcher of a failed wait, wherever that is cut', async () => {
+      const functions = Array.from({ length: 20 }, (_, index) =>
+        Object.assign(() => false, { toString: () => `() => ${'a '.repeat(index * 5)}'${API_TOKEN}'` }),
+      );
+      for (const matcher of [...functions, API_TOKEN, new RegExp(API_TOKEN)]) {
+        const message = await failureOf(pi.waitForNotification(matcher, { timeoutMs: 1 }));
+        assert.match(message, /^waitForNotification: while waiting for a notification .*, timed out/);
+        assert.doesNotMatch(message, /s3c/);
+      }
     });
 
     it('fails the call in which an extension throws, and goes on', async () => {

@@ -9,18 +9,15 @@ export interface Match {
   end: number;
 }
 
+const LONGEST_FUNCTION = 160;
+
 /** As a message names it. It throws for what is no matcher, or would match anything. */
-export function describeMatcher(call: string, matcher: unknown): string {
+export function describeMatcher(call: string, matcher: unknown, hide: (text: string) => string): string {
   if (typeof matcher === 'string' && matcher !== '') return JSON.stringify(matcher);
   if (types.isRegExp(matcher)) return String(matcher);
-  // It is cut at a space, since a part of a secret would not be known for one.
+  // Hidden first, since a secret that is cut or has other spaces would not be known for one.
   if (typeof matcher === 'function')
-    return excerpt(
-      String(matcher)
-        .replace(/\s+/g, ' ')
-        .replace(/^(?=.{81})(.{0,78}) .*/, '$1 …'),
-      200,
-    );
+    return excerpt(hide(String(matcher)).replace(/\s+/g, ' '), LONGEST_FUNCTION);
   throw new Error(`${call}: give it a string that is not empty, a regular expression or a function.`);
 }
 

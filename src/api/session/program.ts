@@ -32,6 +32,8 @@ export class Program {
   readonly output = new Output();
   readonly lines = new Lines();
   readonly oscs = new Lines();
+  /** A flow's answers that have not been read yet. */
+  readonly acted: Extract<Notice, { kind: 'acted' }>[] = [];
   /** What the recording has to say about its fixture. */
   readonly remarks: string[] = [];
   /** Only on a terminal. */
@@ -66,6 +68,14 @@ export class Program {
     alert: () => undefined,
     hideTyping: () => undefined,
   };
+
+  /** What the program of a flow prints is not told. */
+  constructor(private readonly isFlow: boolean) {}
+
+  /** Once it has ended, if it was whole. */
+  get run(): Fixture | undefined {
+    return typeof this.end === 'object' ? this.end : undefined;
+  }
 
   get closed(): boolean {
     return this.cancel.signal.aborted;
@@ -143,6 +153,7 @@ export class Program {
   describeEnd(): string | undefined {
     if (this.closed && typeof this.end !== 'object') return 'the session was closed';
     if (typeof this.end !== 'object') return this.end?.replace(/\.$/, '');
+    if (this.isFlow) return 'the flow has ended';
     const { code, signal } = recordedExit(stepAt(this.end, -1));
     return signal ? `the program was ended by ${signal}` : `the program exited with code ${code ?? 0}`;
   }
@@ -150,15 +161,20 @@ export class Program {
   /** With what the program is doing, and what it shows. */
   error(message: string, wait?: Pick<Wait<unknown>, 'hint'>): Error {
     const doing = this.describeEnd() === undefined && this.doing && `${this.doing}.`;
-    const sentences = [`${this.hide(message)}.`, doing, wait?.hint?.(), this.show()];
+    const sentences = [`${this.hide(message)}.`, doing, wait?.hint?.(), !this.isFlow && this.show()];
     return new Error(visible(sentences.filter(Boolean).join(' ')));
+  }
+
+  /** The screen or the output, with no credential and nothing that may be the start of a secret. */
+  safeText(): string {
+    return this.view
+      ? hideWrapped(textOfView(this.view))
+      : stripVTControlCharacters(this.output.merged(true));
   }
 
   private show(): string {
     const { view } = this;
-    const lines = view
-      ? lastLines(hideWrapped(textOfView(view)), view.size.rows)
-      : lastLines(stripVTControlCharacters(this.output.merged(true)), OUTPUT_LINES_SHOWN);
+    const lines = lastLines(this.safeText(), view?.size.rows ?? OUTPUT_LINES_SHOWN);
     if (lines !== '') return `${view ? 'The screen' : 'Its last output'}:${lines}`;
     return view ? 'The screen is blank.' : 'It has printed nothing.';
   }
@@ -167,6 +183,7 @@ export class Program {
     if (notice.kind === 'started') this.changes.emit('start');
     else if (notice.kind === 'taken') this.inputs.taken++;
     else if (notice.kind === 'doing') this.doing = notice.text;
+    else if (notice.kind === 'acted') this.acted.push(notice);
     else if (notice.kind === 'view') this.view = notice.view;
     else if (notice.kind === 'osc') this.guard(() => this.oscs.add(`${notice.content}\n`), 'onOsc');
     else if (notice.kind === 'held') this.output.hold(notice.stream, notice.text);

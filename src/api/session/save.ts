@@ -1,36 +1,45 @@
 import { visible } from '../../base/display';
 import { findUnfitness, findUnwritability, isFolder } from '../../engine/record/record';
-import { createFixture } from '../../engine/write';
+import { createFixture, rewriteTo, withOthers } from '../../engine/write';
 import { formatFor } from '../../formats/formats';
 import { stepAt, type Fixture } from '../../model/fixture';
-import { describeEmptiness, isEmptySession } from '../../model/terminal';
+import { savedAs } from '../../model/screenshots';
 import { isWithin } from '../../os/disk';
 import { fixtureTest } from '../../project/discover';
 import type { Setting } from '../../project/project';
 import type { Projects } from '../../project/projects';
 import { isTaken, nameFixture } from '../../record/naming';
 import { describeEarlyPassword } from '../../record/passwords';
+import { findEmptiness } from '../../record/run-changes';
+import type { SaveOptions } from './types';
 
 /** Writes a run as a new fixture at `target`, or names one there if that is a folder. Returns its path. */
 export async function saveRun(
   run: Fixture,
   target: string,
   { setting, projects, remarks }: { setting: Setting; projects: Projects; remarks: readonly string[] },
+  { allowEmpty, onWarning = (warning) => process.emitWarning(warning, 'RetakeWarning') }: SaveOptions,
 ): Promise<string> {
   const step = stepAt(run, -1);
   const file = isFolder(target) ? nameFixture(target, step.steps[0].args) : target;
   const refuse = (why: string) => new Error(visible(`save: ${file} was not written: ${why}`));
   const fault = findPlaceFault(run, file, setting, projects) ?? findUnfitness(run, undefined, setting);
   if (fault !== undefined) throw refuse(fault);
-  const outcome = await createFixture(file, run.source.text);
+  const emptiness = findEmptiness(step);
+  if (emptiness !== undefined && !allowEmpty)
+    throw refuse(
+      `the recording is empty: ${emptiness}. Make a new one, in which the program shows something.`,
+    );
+  const { others } = rewriteTo({ path: file, text: '', bom: false }, savedAs(run.source, file));
+  const outcome = await withOthers(others, undefined, () => createFixture(file, run.source.text));
   if (outcome.kind !== 'written') throw refuse(outcome.reason);
   const warnings = [
     ...remarks,
     ...(fixtureTest(projects)(file) ? [] : ['a search will not find it. End its name in .session.json.']),
     ...describeEarlyPassword(step, setting.project.config.plainPrompts),
-    ...(isEmptySession(step) ? [`the recording is empty: ${describeEmptiness(step)}.`] : []),
+    ...(emptiness === undefined ? [] : [`the recording is empty: ${emptiness}.`]),
   ];
-  for (const warning of warnings) process.emitWarning(visible(`${file}: ${warning}`), 'RetakeWarning');
+  for (const warning of warnings) onWarning(visible(`${file}: ${warning}`));
   return file;
 }
 

@@ -1,50 +1,43 @@
 import { encodeBytes } from '../../base/bytes';
-import { commandLine, counted, excerpt, messageOf } from '../../base/display';
-import type { ScriptedReplies } from '../../engine/replies/scripted-replies';
+import { commandLine, counted, excerpt, visible } from '../../base/display';
 import type { ProxiedCall, Reply, Request } from '../../engine/replies/reply';
 import { recordedOutput } from '../../model/channels';
 import { recordedExit } from '../../model/exit';
-import { stepAt, type Fixture } from '../../model/fixture';
+import { stepAt } from '../../model/fixture';
 import { printScreenshot } from '../../player/export/screenshot';
 import type { Input } from '../../record/user-link';
 import { inputForKey } from './keys';
-import { watchOpenSession } from './left-open';
+import { Lifetime } from './lifetime';
 import { describeMatcher, findIn, holds } from './matchers';
-import { readSignal, readSize, readWaitOptions } from './options';
+import {
+  readLaunchOptions,
+  readSaveCall,
+  readScreenOptions,
+  readSignal,
+  readSize,
+  readWaitOptions,
+} from './options';
 import type { Program, Wait } from './program';
 import { textOfView, viewOfOutput } from './screen';
-import type { Matcher, Session, SessionExit, WaitOptions } from './types';
+import { startRecording, type Launched } from './start';
+import type { LaunchOptions, Matcher, SaveOptions, Session, SessionExit, WaitOptions } from './types';
 
-export interface Launched {
-  program: Program;
-  replies: ScriptedReplies;
-  /** As the fixture has them, without secrets. */
-  args: readonly string[];
-  timeoutMs: number;
-  /** Settles when no process, port or folder is left. */
-  gone: Promise<void>;
-  save(run: Fixture, file: string): Promise<string>;
+export async function startSession(given: LaunchOptions): Promise<Session> {
+  return new LiveSession(await startRecording('launch', readLaunchOptions(given)));
 }
 
-export class LiveSession implements Session {
+class LiveSession implements Session {
   readonly #launched: Launched;
   readonly #program: Program;
   readonly #given = new Set<Request>();
-  /** Keeps this process alive for a while after each call, for a test that awaits a promise of its own. */
-  readonly #grace: NodeJS.Timeout;
-  readonly #unwatch: () => void;
+  readonly #lifetime: Lifetime;
   #lastInput: Promise<unknown> = Promise.resolve();
   #stdinClosed = false;
 
   constructor(launched: Launched) {
     this.#launched = launched;
     this.#program = launched.program;
-    this.#grace = setTimeout(() => undefined, launched.timeoutMs);
-    this.#unwatch = watchOpenSession((isIdle) => this.#abandon(isIdle));
-    void launched.gone.then(() => {
-      clearTimeout(this.#grace);
-      if (!this.#program.failed) this.#unwatch();
-    });
+    this.#lifetime = new Lifetime(launched);
   }
 
   get stdout(): string {
@@ -104,12 +97,12 @@ export class LiveSession implements Session {
       if (output.hasPrinted(matcher)) return 'It was printed before the end of the last match.';
       return this.#findOnScreen(matcher) !== undefined && 'It is on the screen: use waitForScreen().';
     };
-    const what = describeMatcher('waitFor', matcher);
+    const what = describeMatcher('waitFor', matcher, this.#program.hide);
     return await this.#until({ call: 'waitFor', what, find: () => output.take(matcher), hint }, options);
   }
 
   async waitForScreen(matcher: Matcher, options?: WaitOptions): Promise<string[]> {
-    const what = describeMatcher('waitForScreen', matcher);
+    const what = describeMatcher('waitForScreen', matcher, this.#program.hide);
     return await this.#until(
       { call: 'waitForScreen', what, find: () => this.#findOnScreen(matcher) },
       options,
@@ -117,7 +110,8 @@ export class LiveSession implements Session {
   }
 
   async waitForRequest(matcher?: Matcher<Request>, options?: WaitOptions): Promise<Request> {
-    const what = matcher === undefined ? 'a request' : describeMatcher('waitForRequest', matcher);
+    const what =
+      matcher === undefined ? 'a request' : describeMatcher('waitForRequest', matcher, this.#program.hide);
     const find = () => {
       const found = this.requests.find(
         (request) => !this.#given.has(request) && (matcher === undefined || holds(request, matcher)),
@@ -144,7 +138,8 @@ export class LiveSession implements Session {
     this.#program.oscs.listen(listener);
   }
 
-  screen(): string {
+  screen(options?: { safe?: boolean }): string {
+    if (readScreenOptions(options).safe) return visible(this.#program.safeText());
     const { view, output } = this.#program;
     return view ? textOfView(view) : output.merged();
   }
@@ -160,40 +155,30 @@ export class LiveSession implements Session {
 
   async exit(options?: WaitOptions): Promise<SessionExit> {
     const step = stepAt(
-      await this.#until({ call: 'exit', what: 'the exit', find: () => this.#run() }, options),
+      await this.#until({ call: 'exit', what: 'the exit', find: () => this.#program.run }, options),
       -1,
     );
     const { code, signal } = recordedExit(step);
     return { ...(signal ? { signal } : { code }), files: Object.fromEntries(recordedOutput(step).files) };
   }
 
-  async save(file: string): Promise<string> {
-    if (typeof file !== 'string' || file === '')
-      throw new Error('save: give it a path, such as "list.session.json".');
+  async save(file: string, given?: SaveOptions): Promise<string> {
+    const { allowEmpty = true, onWarning } = readSaveCall(file, given);
     this.#program.throwIfFailed();
-    const run = this.#run();
-    if (run) return await this.#launched.save(run, file);
+    const { run } = this.#program;
+    if (run) return await this.#launched.save(run, file, { allowEmpty, onWarning });
     const why = this.#program.describeEnd();
     throw new Error(
       `save: ${why === undefined ? 'the program is still running' : `there is no whole run, since ${why}`}. A fixture needs its exit: have the program end, and await exit() first.`,
     );
   }
 
-  async close(): Promise<void> {
-    this.#unwatch();
-    // What the program's death does to its calls is no failure of the test.
-    const failure = this.#program.takeFailure();
-    this.#program.close();
-    await this.#launched.gone;
-    if (failure) throw failure.error;
+  close(): Promise<void> {
+    return this.#lifetime.close();
   }
 
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
-  }
-
-  #run(): Fixture | undefined {
-    return typeof this.#program.end === 'object' ? this.#program.end : undefined;
   }
 
   #describeHeld(): string | false {
@@ -218,7 +203,7 @@ export class LiveSession implements Session {
         hint: () => this.#describeHeld() || (wait.hint?.() ?? false),
       });
     } finally {
-      if (this.#program.end === undefined) this.#grace.refresh();
+      this.#lifetime.extend();
     }
   }
 
@@ -243,17 +228,5 @@ export class LiveSession implements Session {
     });
     this.#lastInput = given.catch(() => undefined);
     await given;
-  }
-
-  #abandon(isIdle: boolean): string | undefined {
-    const failure = this.#program.takeFailure();
-    const unclosed =
-      isIdle &&
-      this.#program.end === undefined &&
-      this.#program.error(
-        `the session of "${commandLine(this.#launched.args)}" was still open when this process had nothing left to do. End each session with close(), or "await using"`,
-      ).message;
-    void this.close();
-    return failure ? messageOf(failure.error) : unclosed || undefined;
   }
 }

@@ -1,12 +1,11 @@
 import type { ProxiedCall, Reply, Request } from '../../engine/replies/reply';
 
-export interface LaunchOptions {
+/** What a session and a flow have in common. */
+export interface RecordingOptions {
   /** The command, as it would be typed in `cwd`. */
   args: readonly string[];
   /** Where the config, the command and the name of a saved fixture are looked for. The program runs in a scratch folder. */
   cwd?: string;
-  /** Without it, the program runs on pipes. */
-  terminal?: boolean | { cols?: number; rows?: number; styles?: boolean };
   env?: Readonly<Record<string, string>>;
   /** By their names in the scratch folder, where HOME is `.home`: a text, or an entry of a fixture's `files`. */
   files?: Readonly<Record<string, string | InputFile>>;
@@ -19,8 +18,22 @@ export interface LaunchOptions {
   masks?: readonly (string | Mask)[];
   /** False skips the config's `build`. */
   build?: boolean;
+  /** Ends the program and its build, as `close` does. A start that is under way rejects with the signal's reason. */
+  signal?: AbortSignal;
+}
+
+export interface LaunchOptions extends RecordingOptions {
+  /** Without it, the program runs on pipes. */
+  terminal?: boolean | { cols?: number; rows?: number; styles?: boolean };
   /** For each wait that has none of its own. */
   timeoutMs?: number;
+}
+
+export interface SaveOptions {
+  /** Whether a recording that shows nothing is written, with a warning. By default a session is, and a flow is not. */
+  allowEmpty?: boolean;
+  /** Gets each warning, which then is no Node warning. */
+  onWarning?: (warning: string) => void;
 }
 
 type InputFile = { mode?: string } & (
@@ -80,8 +93,8 @@ export interface Session extends AsyncDisposable {
   /** The same for each operating system command that the program sends its terminal, such as "0;A title". */
   onOsc(listener: (content: string) => void): void;
 
-  /** The lines in sight. On pipes, both streams as they came. */
-  screen(): string;
+  /** The lines in sight. On pipes, both streams as they came. `safe` makes them fit for a log, as in an error. */
+  screen(options?: { safe?: boolean }): string;
   /** The screen as an SVG document. */
   screenshot(): string;
   /** Replaces what a peer answers from now on. */
@@ -90,7 +103,7 @@ export interface Session extends AsyncDisposable {
   /** Waits for the program to end by itself. */
   exit(options?: WaitOptions): Promise<SessionExit>;
   /** Writes the ended run as a new fixture, and gives its path. */
-  save(file: string): Promise<string>;
+  save(file: string, options?: SaveOptions): Promise<string>;
   /** Ends the program if it still runs. It throws a failure that no other call has thrown. */
   close(): Promise<void>;
 }

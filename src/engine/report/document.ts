@@ -42,9 +42,25 @@ export interface FixtureResult {
   artifacts?: string;
   /** The absolute path of the scratch folder, if it was kept. */
   kept?: string;
+  /** Each screenshot that differs. Only the library gives them, and only if they were asked for. */
+  screenshots?: ScreenshotChange[];
   warnings?: ReportedProblem[];
   /** After a bless of some groups, the ids of the fixture's others. */
   pending?: string[];
+}
+
+/** Its pictures are PNGs. */
+export interface ScreenshotChange {
+  /** Such as "screenshot 2". */
+  name: string;
+  /** Its id among the `groups`, if its fixture is `changed`. */
+  group?: string;
+  changedPixels?: number;
+  /** Absent if its file is missing. If the fixture is `unstable`, it is the first replay's. */
+  expected?: Uint8Array;
+  actual: Uint8Array;
+  /** The pixels that differ, in red. Absent if the sizes differ. */
+  changed?: Uint8Array;
 }
 
 export interface ReportedProblem {

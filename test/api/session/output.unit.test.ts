@@ -14,9 +14,13 @@ describe("a session's output", () => {
       assert.deepEqual(output.take('error'), ['error']);
     });
 
-  it('is waited for by a function whose description holds no part of a word', () => {
-    const source = `(text) => ${'a '.repeat(30)}text.includes('made-up-secret-0123456789')`;
+  it('is waited for by a function whose secrets are hidden before it is cut', () => {
+    const secret = 'made-up  secret 0123456789';
+    const source = `(text) =>\n  ${'a '.repeat(70)}'${secret}' ${'b '.repeat(70)}`;
     const matcher = Object.assign(() => true, { toString: () => source });
-    assert.equal(describeMatcher('waitFor', matcher), `(text) => ${'a '.repeat(30)}…`);
+    assert.equal(
+      describeMatcher('waitFor', matcher, (text) => text.replace(secret, 'X')),
+      `(text) => ${'a '.repeat(70)}'X' b b b…`,
+    );
   });
 });
