@@ -91,6 +91,7 @@ await Promise.all([
     plugins: [...own.plugins, withoutDriverRuns],
   }),
   build({ ...own, entryPoints: { pi: 'src/pi/index.ts' }, plugins: [sharedLibrary] }),
+  build({ ...own, entryPoints: { mcp: 'src/mcp/main.ts' }, plugins: [sharedLibrary] }),
   // An extension for Pi, which Pi loads from a scratch folder.
   build({
     ...own,

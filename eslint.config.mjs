@@ -25,6 +25,7 @@ const layers = {
   cli: [...below, 'player', 'drivers', 'engine'],
   api: [...below, 'player', 'peers', 'record', 'drivers', 'engine'],
   pi: ['api'],
+  mcp: ['api'],
   server: [...below, 'player', 'peers', 'record', 'drivers', 'engine'],
   extension: ['base', 'server'],
 };
@@ -47,8 +48,8 @@ function importRules([layer, allowed]) {
   if (layer !== 'drivers') {
     patterns.push(forbid('/drivers/(?!prepare/)[^/]+/', 'Only drivers/ knows one driver from another.'));
   }
-  if (layer === 'pi') {
-    patterns.push(forbid('/api/(?!index$)', 'pi/ uses only what the library exports.'));
+  if (layer === 'pi' || layer === 'mcp') {
+    patterns.push(forbid('/api/(?!index$)', `${layer}/ uses only what the library exports.`));
   }
   if (layer === 'base') {
     patterns.push(

@@ -21,6 +21,7 @@ const COMMANDS = new Map<string, () => Promise<{ addCommand(program: Command): v
   ['init', () => import('./init')],
   ['doctor', () => import('./doctor')],
   ['lsp', () => import('./lsp')],
+  ['mcp', () => import('./mcp')],
 ]);
 
 const VERDICTS = `
