@@ -9,6 +9,7 @@ import { followFixes } from './fixes';
 import { setLanguages } from './languages';
 import { createCoverageProfile } from './line-coverage';
 import { showMarks } from './marks';
+import { registerMcpServers } from './mcp';
 import { notifyFailure } from './notices';
 import { replayOnSave } from './on-save';
 import { registerPlayers } from './player';
@@ -63,6 +64,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Retake
     provideTranscripts(server),
     keepContextKeys(server, tree),
     followFixes(runs),
+    registerMcpServers(context),
     replayOnSave(server, tree, runs),
     registerShells(server, tree, runs),
     registerCommands(server, tree, runs, changes),

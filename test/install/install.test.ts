@@ -68,6 +68,11 @@ async function checkInstallFrom(spec: string): Promise<TestProject> {
   project.replace('ask.sh', 'Hello', 'Welcome');
   assert.match(await retake('bless'), /2 blessed/);
   assert.match(project.read('screen.session.json'), /"kind": "screen"[^]*"Welcome, Ada\\n"/);
+  const listTools = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/list' });
+  assert.match(
+    await shell(project, 'echo "$1" | node_modules/.bin/retake mcp', listTools),
+    /"start_recording"/,
+  );
   assert.equal(await shell(project.write({ 'use.mjs': USE }), 'node use.mjs'), 'passed passed passed\n');
   return project;
 }
@@ -116,11 +121,16 @@ describe('installing', function () {
       ),
     );
     assert.deepEqual(
-      [...wanted, 'media/icon.png', 'dist/extension.js', 'dist/lib/language-client.js'].filter(
-        (name) => !vsix.includes(name),
-      ),
+      [
+        ...wanted,
+        'media/icon.png',
+        'dist/extension.js',
+        'dist/mcp.js',
+        'dist/api.js',
+        'dist/lib/language-client.js',
+      ].filter((name) => !vsix.includes(name)),
       [],
     );
-    assert.doesNotMatch(vsix.toString('latin1'), /extension\/dist\/(api\.|pi\.|types\/|lib\/pi-)/);
+    assert.doesNotMatch(vsix.toString('latin1'), /extension\/dist\/(api\.mjs|pi\.|types\/|lib\/pi-)/);
   });
 });
