@@ -5,6 +5,7 @@ import type { Hunk } from '../model/hunks';
 import type { Mask } from '../model/schema';
 import { changeBetween, type Change, type Words } from './change';
 import { namingMasks } from './masks';
+import { changeOfPictures } from './screenshots';
 
 interface Changed<H extends Hunk> {
   path: string;
@@ -51,8 +52,8 @@ export function changesOf<H extends Hunk>({ hunks, masks = [] }: Omit<Changed<H>
     const own = hunks.filter((hunk) => originalsOf(hunk, hunks).length === 0);
     return new Map(
       own.map((hunk) => {
-        // A mask that hid the digest of a picture would make one group of all pictures.
-        const steady = namingMasks(hunk.pictures ? [] : masks);
+        if (hunk.pictures) return [hunk, changeOfPictures(hunk.pictures)];
+        const steady = namingMasks(masks);
         return [hunk, changeBetween(hunk.removed.map(steady).join(''), hunk.added.map(steady).join(''))];
       }),
     );

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import pixelmatch from 'pixelmatch';
 import type * as PngJs from 'pngjs';
 import { remember } from '../base/remember';
@@ -74,10 +75,26 @@ export function changedRegion(
   const [before, after] = [pixelsOf(first), pixelsOf(second)];
   if (!before || before.width !== after?.width || before.height !== after.height) return undefined;
   const ignored = maskOf(ignore, after);
+  const rowBytes = after.width * 4;
+  const rowOf = ({ data }: Pixels, y: number) => data.subarray(y * rowBytes, (y + 1) * rowBytes);
   return regionWhere(
     after,
     (index) => before.data.readUInt32BE(index * 4) !== after.data.readUInt32BE(index * 4) && !ignored[index],
+    (y) => rowOf(before, y).equals(rowOf(after, y)),
   );
+}
+
+/** Equal for regions that look the same, wherever they are. */
+export function digestOfRegion(png: Uint8Array, region: Region, ignore: readonly Region[] = []): string {
+  const [pixels, hash] = [pixelsOf(png), createHash('sha256').update(`${region.width} `)];
+  if (!pixels) return '';
+  const ignored = maskOf(ignore, pixels);
+  for (let y = region.y; y < region.y + region.height; y++) {
+    const start = y * pixels.width + region.x;
+    const row = pixels.data.subarray(start * 4, (start + region.width) * 4);
+    hash.update(row.map((byte, at) => (ignored[start + (at >> 2)] ? 0 : byte)));
+  }
+  return hash.digest('hex');
 }
 
 /** Whether they differ in no more than an upright line, as they do when a caret blinks. */
@@ -98,9 +115,14 @@ function usedArea(pixels: Pixels): number {
   return region ? region.width * region.height : 0;
 }
 
-function regionWhere({ width, height }: PixelSize, holds: (index: number) => boolean): Region | undefined {
+function regionWhere(
+  { width, height }: PixelSize,
+  holds: (index: number) => boolean,
+  skipsRow?: (y: number) => boolean,
+): Region | undefined {
   let [left, right, top, bottom] = [width, -1, height, -1];
-  for (let y = 0; y < height; y++)
+  for (let y = 0; y < height; y++) {
+    if (skipsRow?.(y)) continue;
     for (let x = 0; x < width; x++) {
       if (!holds(y * width + x)) continue;
       left = Math.min(left, x);
@@ -108,6 +130,7 @@ function regionWhere({ width, height }: PixelSize, holds: (index: number) => boo
       top = Math.min(top, y);
       bottom = y;
     }
+  }
   return right < 0 ? undefined : { x: left, y: top, width: right - left + 1, height: bottom - top + 1 };
 }
 

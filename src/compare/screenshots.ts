@@ -1,12 +1,10 @@
 import { screenshotChannel } from '../model/channels';
-import type { Hunk } from '../model/hunks';
+import type { Hunk, PicturePair } from '../model/hunks';
 import { nameOfPicture, type Screenshot } from '../model/screenshots';
-import { changedRegion, countChangedPixels, pixelsOf } from './pictures';
+import { changeBetween, type Change } from './change';
+import { changedRegion, countChangedPixels, digestOfRegion, pixelsOf } from './pictures';
 
-/**
- * One hunk for each screenshot that differs. Its lines name the two pictures by their digests, so that the same
- * change in several flows is one group.
- */
+/** One hunk for each screenshot that differs. Its lines name the two pictures by their digests. */
 export function screenshotHunks(
   expected: readonly Screenshot[] = [],
   actual: readonly Screenshot[] = [],
@@ -25,6 +23,18 @@ export function screenshotHunks(
       pictures: { expected: old && before, actual: after, changedPixels, ignore },
     };
   });
+}
+
+/** It goes by the region that differs alone, so a changed label is one change in all the screenshots that show it. */
+export function changeOfPictures({ expected, actual, ignore }: PicturePair): Change {
+  const region = expected && changedRegion(expected, actual, ignore);
+  if (!region) return changeBetween(nameOfPicture(expected), nameOfPicture(actual));
+  const { id } = changeBetween(
+    digestOfRegion(expected, region, ignore),
+    digestOfRegion(actual, region, ignore),
+  );
+  const core = { removed: `${region.width}×${region.height} pixels`, added: 'other pixels' };
+  return { id, ...core, removed: `${core.removed} at ${region.x},${region.y}`, core };
 }
 
 /** The one that differs least from `expected`. Their order does not matter. */

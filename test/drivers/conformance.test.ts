@@ -2,13 +2,16 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { chooseDriver, driverOf, DRIVERS } from '../../src/drivers/drivers';
+import { nameOfPicture } from '../../src/model/screenshots';
 import { readFixture } from '../../src/formats/formats';
 import { recordedOutput, textsIn } from '../../src/model/channels';
 import { onlyStep } from '../../src/model/fixture';
 import { readSource } from '../../src/os/disk';
 import { Projects } from '../../src/project/projects';
 import { retake, retakeJson, startRetake } from '../support/cli';
+import { needsDesktop, plainPicture, screenshot } from '../support/desktop';
 import { fixtureText, stdout } from '../support/fixtures';
+import { action, needsBrowser, page, SITE } from '../support/flows';
 import { needsProgram } from '../support/needs';
 import { hasEnded, pidsIn, until } from '../support/processes';
 import { TestProject } from '../support/project';
@@ -23,8 +26,9 @@ interface Sample {
   recordArgs: string[];
   /** Without this file there is nothing to run. */
   program: string;
-  /** A command that has to work. */
-  needs?: [string, ...string[]];
+  /** The line that stands for what the script printed, if that is not the word itself. */
+  lineFor?(word: string): string;
+  needs?(context: Mocha.Context): void;
   env?(): NodeJS.ProcessEnv;
 }
 
@@ -38,6 +42,26 @@ const HARNESS = `#!${process.execPath}
   const text = require('node:child_process').execFileSync('./greet', { encoding: 'utf8' });
   copy.events = [{ time_ms: 0, kind: 'stdout', data: { text } }, ...copy.events.filter(({ kind }) => kind !== 'stdout')];
   fs.writeFileSync(process.argv[2], JSON.stringify(copy));`;
+
+const SERVER = `#!${process.execPath}
+  require('node:http').createServer(({ url }, response) => {
+    response.setHeader('content-type', 'text/html');
+    if (url !== '/greet') return response.end('<a href="/greet">Greet</a>');
+    const { status, stdout } = require('node:child_process').spawnSync(__dirname + '/greet');
+    if (status !== 0) process.exit(status);
+    response.end('<p>' + stdout);
+  }).listen(Number(process.env.PORT), '127.0.0.1');`;
+const FOLLOW_LINK = action('click', { role: 'link', name: 'Greet' });
+
+/** The first three letters that the script prints are the colour of its window. */
+const WINDOW = `#!/usr/bin/env wish
+  wm geometry . 100x100+0+0
+  bind . <1> {
+    if {[catch {exec [file dirname $argv0]/greet} word]} { exit 3 }
+    . configure -background #[binary encode hex [string range $word 0 2]]
+  }`;
+const CLICK_WINDOW = action('click', { x: 50, y: 50 });
+const pictureOf = (word: string) => plainPicture(Buffer.from(word).subarray(0, 3));
 
 function mapped(fixture: string, config: object = {}): TestProject {
   return TestProject.create({
@@ -53,6 +77,42 @@ const SAMPLES: Partial<Record<string, Sample>> = {
     fixture: FIXTURE,
     recordArgs: ['--terminal', '--', 'greet'],
     program: 'greet',
+  },
+  browser: {
+    create: () =>
+      mapped(
+        fixtureText(
+          { format: 2, args: ['server'], browser: { url: `${SITE}/` } },
+          FOLLOW_LINK,
+          page('- paragraph: hello'),
+        ),
+        { programs: { server: ['${retake.root}/server'] } },
+      ).write({ server: SERVER, 'actions.json': JSON.stringify([FOLLOW_LINK.data]) }),
+    fixture: FIXTURE,
+    recordArgs: ['--browser', `${SITE}/`, '--actions', 'actions.json', '--', 'server'],
+    program: 'server',
+    lineFor: (word) => `- paragraph: ${word}\n`,
+    needs: needsBrowser,
+  },
+  desktop: {
+    create: () =>
+      mapped(
+        fixtureText(
+          { format: 2, args: ['window'], desktop: { width: 100, height: 100 } },
+          CLICK_WINDOW,
+          screenshot(1),
+        ),
+        { programs: { window: ['${retake.root}/window'] } },
+      ).write({
+        window: WINDOW,
+        'greet.screenshots/1.png': pictureOf('hello'),
+        'actions.json': JSON.stringify([CLICK_WINDOW.data]),
+      }),
+    fixture: FIXTURE,
+    recordArgs: ['--desktop', '--size', '100x100', '--actions', 'actions.json', '--', 'window'],
+    program: 'window',
+    lineFor: (word) => nameOfPicture(pictureOf(word)),
+    needs: needsDesktop,
   },
   shell: {
     create: () =>
@@ -84,7 +144,7 @@ const SAMPLES: Partial<Record<string, Sample>> = {
     fixture: `${SESSIONS}/${FIXTURE}`,
     recordArgs: ['--', 'stock', 'greet'],
     program: 'cmd/stock/main.go',
-    needs: ['go', 'version'],
+    needs: (context) => needsProgram(context, 'go', 'version'),
     // Go's cache would follow Retake's, and start cold.
     env: () => ({
       XDG_CACHE_HOME: TestProject.create().root,
@@ -101,8 +161,10 @@ for (const { name } of DRIVERS) {
     let project: TestProject;
     let env: NodeJS.ProcessEnv | undefined;
     const greetWith = (script: string) => project.write({ greet: `#!/bin/sh\n${script}\n` });
+    const lineFor = (word: string) => sample.lineFor?.(word) ?? `${word}\n`;
+    const projects = () => new Projects(readSource, [project.root], chooseDriver);
     const fixtureAt = (file: string) => {
-      const fixture = readFixture(readSource(project.path(file)));
+      const fixture = readFixture(projects().read(project.path(file)));
       return fixture.ok ? onlyStep(fixture.value) : assert.fail(fixture.problems[0].message);
     };
     const replay = async (fixture = sample.fixture) => {
@@ -113,14 +175,12 @@ for (const { name } of DRIVERS) {
 
     before(function () {
       sample = SAMPLES[name] ?? assert.fail(`add a sample for "${name}"`);
-      if (sample.needs) needsProgram(this, ...sample.needs);
+      sample.needs?.(this);
       [project, env] = [sample.create(), sample.env?.()];
     });
 
     it('is chosen for its sample, by a setting that can be sent to a worker', () => {
-      const setting = new Projects(readSource, [project.root], chooseDriver).settingOf(
-        project.path(sample.fixture),
-      );
+      const setting = projects().settingOf(project.path(sample.fixture));
       assert.ok(setting.ok);
       const { metadata } = fixtureAt(sample.fixture);
       assert.equal(driverOf(structuredClone(setting.value), metadata).name, name);
@@ -136,7 +196,7 @@ for (const { name } of DRIVERS) {
       const before = greetWith('echo goodbye').read(sample.fixture);
       const { status, verdict, reason, diff } = await replay();
       assert.deepEqual([status, verdict], [1, 'changed'], reason);
-      assert.match(diff, /^-hello\n\+goodbye$/m);
+      assert.ok(`\n${diff}\n`.includes(`\n-${lineFor('hello')}+${lineFor('goodbye')}`), diff);
       assert.equal(project.read(sample.fixture), before);
     });
 
@@ -160,7 +220,9 @@ for (const { name } of DRIVERS) {
       const fixture = sample.fixture.replace('greet', 'new');
       const call = await retake(project, ['record', fixture, ...sample.recordArgs], { env });
       assert.equal(call.status, 0, call.stderr);
-      assert.ok(textsIn(recordedOutput(fixtureAt(fixture))).includes('welcome\n'));
+      const output = recordedOutput(fixtureAt(fixture));
+      const pictures = (output.screenshots ?? []).map(({ png }) => nameOfPicture(png));
+      assert.ok([...textsIn(output), ...pictures].includes(lineFor('welcome')));
       const { verdict, reason } = await replay(fixture);
       assert.equal(verdict, 'passed', reason);
     });

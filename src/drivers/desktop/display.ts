@@ -13,10 +13,13 @@ const START_MS = 60_000;
 /** The family of an entry that holds for every host and display. */
 const ANY_FAMILY = 0xffff;
 const XWD_COLOUR_BYTES = 12;
+/** To encode a screen is dear, and a blinking caret shows the same ones again and again. */
+const SCREENS_KEPT = 3;
 
 /** An X server with no screen, which only those can reach who have its `variables`. */
 export class Display {
-  private last: { dump: Buffer; png: Uint8Array; isBlank: boolean } | undefined;
+  /** The latest first. */
+  private recent: { dump: Buffer; png: Uint8Array; isBlank: boolean }[] = [];
 
   private constructor(
     readonly variables: { DISPLAY: string; XAUTHORITY: string },
@@ -55,10 +58,12 @@ export class Display {
   read(): { png: Uint8Array; isBlank: boolean } {
     if (this.server.finished) throw new Error(`Xvfb ${describeEnding(this.server.finished)}`);
     const dump = readFileSync(path.join(this.folder, 'Xvfb_screen0'));
-    if (this.last?.dump.equals(dump)) return this.last;
+    const known = this.recent.find((each) => each.dump.equals(dump));
+    if (known) return known;
     const { isBlank, ...pixels } = readDump(dump);
-    this.last = { dump, png: encodePng(pixels), isBlank };
-    return this.last;
+    const screen = { dump, png: encodePng(pixels), isBlank };
+    this.recent = [screen, ...this.recent].slice(0, SCREENS_KEPT);
+    return screen;
   }
 
   async close(): Promise<void> {
@@ -80,13 +85,17 @@ function readDump(dump: Buffer): Pixels & { isBlank: boolean } {
   const [width, height, isBigEndian, rowBytes] = [field(4), field(5), field(7) === 1, field(12)];
   const start = field(0) + field(19) * XWD_COLOUR_BYTES;
   const data = Buffer.allocUnsafe(width * height * 4);
+  const [from, to] = [dump, data].map((each) => new DataView(each.buffer, each.byteOffset, each.length)) as [
+    DataView,
+    DataView,
+  ];
   let lit = 0;
   for (let y = 0; y < height; y++)
     for (let x = 0; x < width; x++) {
       const at = start + y * rowBytes + x * 4;
-      const colour = (isBigEndian ? dump.readUInt32BE(at) : dump.readUInt32LE(at)) & 0xffffff;
+      const colour = from.getUint32(at, !isBigEndian) & 0xffffff;
       lit |= colour;
-      data.writeUInt32BE(colour * 0x100 + 0xff, (y * width + x) * 4);
+      to.setUint32((y * width + x) * 4, (colour << 8) | 0xff);
     }
   return { width, height, data, isBlank: lit === 0 };
 }

@@ -20,7 +20,11 @@ export function keysymsOf(combination: string): string {
       if (Object.hasOwn(KEYSYMS, key)) return KEYSYMS[key];
       // With a capital letter, xdotool would hold Shift too.
       if (/^[a-z]$/i.test(key)) return keys.length > 1 ? key.toLowerCase() : key;
-      if (Array.from(key).length === 1) return `U${(key.codePointAt(0) ?? 0).toString(16).padStart(4, '0')}`;
+      if (Array.from(key).length === 1) {
+        const keysym = `U${(key.codePointAt(0) ?? 0).toString(16).padStart(4, '0')}`;
+        // Other capitals it would type as small letters.
+        return keys.length === 1 && key !== key.toLowerCase() ? `shift+${keysym}` : keysym;
+      }
       if (!/^\w+$/.test(key))
         throw new Error(`"${key}" is not a key. Use a name such as "Enter" or "Control+A".`);
       return key.replace(/^Arrow/, '');

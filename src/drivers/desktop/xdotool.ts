@@ -63,8 +63,9 @@ export class Xdotool {
 
   /** On xdotool's stdin, the text is in no list of processes. */
   private async type(text: string): Promise<void> {
-    for (const [part, foreign] of text.matchAll(/\p{ASCII}+|(\P{ASCII}+)/gu))
-      await this.call(['type', ...(foreign ? ['--delay', String(FOREIGN_KEY_MS)] : []), '--file', '-'], part);
+    for (const [part, foreign] of text.matchAll(/\p{ASCII}+|(\P{ASCII})/gu))
+      if (foreign) await this.call(['-'], `key --delay ${FOREIGN_KEY_MS} ${keysymsOf(foreign)}\n`);
+      else await this.call(['type', '--file', '-'], part);
   }
 
   /** On the screen. An action with no point has the pointer stay, unless it names a window or none has been pointed at. */
@@ -178,7 +179,7 @@ function commandsFor(action: Action, [x, y] = [0, 0], [toX, toY] = [x, y]): stri
       return [...wheel(dy, BUTTONS.up, BUTTONS.down), ...wheel(dx, BUTTONS.leftwards, BUTTONS.rightwards)];
 
     case 'press':
-      return ['key', keysymsOf(key)];
+      return ['key', ...(/\P{ASCII}/u.test(key) ? ['--delay', String(FOREIGN_KEY_MS)] : []), keysymsOf(key)];
     default:
       return [];
   }

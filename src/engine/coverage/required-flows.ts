@@ -1,5 +1,6 @@
 import path from 'node:path';
-import { commandLine, excerpt } from '../../base/display';
+import { excerpt, visible } from '../../base/display';
+import { inQuotes, needsQuotes } from '../../base/shell-words';
 import { errorAt, startOf, type Problem } from '../../base/source';
 import { firstStep, type Fixture } from '../../model/fixture';
 import { actingEvents } from '../../model/flow';
@@ -74,7 +75,10 @@ function findLack(
   const file = found?.path ?? withEnding(path.resolve(isPath ? root : folder, given));
   const shown = relativePath(cwd, file);
   const args = model?.flow?.recordArgs ?? RECORD_ARGS[wanted.kind ?? 'browser'];
-  const record = commandLine(['retake', 'record', shown, ...args]);
+  // A shell must not expand the placeholders.
+  const record = ['retake', 'record', shown, ...args]
+    .map((word) => visible(needsQuotes(word) ? inQuotes(word) : word))
+    .join(' ');
 
   if (!found)
     return isTaken(file)
