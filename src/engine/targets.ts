@@ -11,6 +11,7 @@ import { checkFile, distinctProblems } from './check';
 export interface Targets {
   projects: Projects;
   fixtures: string[];
+  configs: string[];
   /** Faults of configs and folders, which may have hidden fixtures from the search. */
   problems: Problem[];
   /** Why the call cannot succeed, whatever the fixtures do. */
@@ -27,7 +28,7 @@ export function projectsIn(cwd: string): Projects {
 export function targetsIn(cwd: string, paths: readonly string[]): Targets {
   const projects = projectsIn(cwd);
   const missing = missingPathIn(cwd, paths);
-  if (missing) return { projects, fixtures: [], problems: [], complaint: missing, warnings: [] };
+  if (missing) return { projects, fixtures: [], configs: [], problems: [], complaint: missing, warnings: [] };
   const targets = paths.length > 0 ? paths : ['.'];
   const found = discover(absolutePaths(cwd, paths), projects, true);
   const problems = found.problems.concat(found.configs.flatMap((config) => checkFile(config, projects)));
@@ -35,7 +36,14 @@ export function targetsIn(cwd: string, paths: readonly string[]): Targets {
     found.fixtures.length > 0
       ? undefined
       : `no fixture found in ${targets.map((target) => `"${target}"`).join(', ')}. Fixtures match "fixtures" in ${CONFIG_NAME}, by default ${DEFAULT_FIXTURES.join(' or ')}, and are not ignored by git.${hintOfTranscripts(cwd, found, projects)}`;
-  return { projects, fixtures: found.fixtures, problems, complaint, warnings: found.passedOver };
+  return {
+    projects,
+    fixtures: found.fixtures,
+    configs: found.configs,
+    problems,
+    complaint,
+    warnings: found.passedOver,
+  };
 }
 
 function hintOfTranscripts(

@@ -3,7 +3,6 @@ import { isError, type Problem } from '../../base/source';
 import { problemResult, type Result } from '../../compare/result';
 import { statOf } from '../../os/disk';
 import { CONFIG_NAME } from '../../project/config';
-import { discover } from '../../project/discover';
 import { checkFile, distinctProblems } from '../check';
 import { absolutePaths, targetsIn } from '../targets';
 import { checkSuite } from './suite';
@@ -17,13 +16,10 @@ export interface Checked {
 
 /** Validates the fixtures that `paths` name, and their configs. Nothing is run. */
 export function checkTargets(cwd: string, paths: readonly string[]): Checked {
-  const { fixtures, projects, problems, complaint } = targetsIn(cwd, paths);
+  const { fixtures, configs, projects, problems, complaint } = targetsIn(cwd, paths);
   const named = absolutePaths(cwd, paths);
-  const allExist = named.every(statOf);
-  // A project that has no fixture yet is the one that most needs to hear what it requires.
-  const configs = allExist ? discover(named, projects, true).configs : [];
   const checked = fixtures.map((path) => ({ path, problems: checkFile(path, projects) }));
-  const onlyConfigs = allExist && named.every((path) => basename(path) === CONFIG_NAME);
+  const onlyConfigs = named.every((path) => basename(path) === CONFIG_NAME && statOf(path));
   return {
     results: checked.map(({ path, problems: own }) => {
       const error = own.find(isError);
@@ -34,6 +30,7 @@ export function checkTargets(cwd: string, paths: readonly string[]): Checked {
     problems: distinctProblems([
       ...problems,
       ...checked.flatMap((fixture) => fixture.problems),
+      // A project that has no fixture yet is the one that most needs to hear what it requires.
       ...checkSuite([...fixtures, ...configs], projects, cwd),
     ]),
     complaint: onlyConfigs ? undefined : complaint,
