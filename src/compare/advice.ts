@@ -10,13 +10,6 @@ export const LOCKED =
 export const AMEND_NEEDS_PEER =
   'amend runs the program itself against a peer, and the config has none. Add one under "peers" (with "protos" for gRPC), and the "programs" and "env" that start the program and point it there. Or record again.';
 
-/** Whether the reason for a divergence, from a peer or a harness, is a call that the fixture lacks. */
-export function isNewCall(reason: string): boolean {
-  return /^now calls .*(?:, which was not recorded| more often than recorded| where .* was recorded)$/s.test(
-    reason,
-  );
-}
-
 /** What to add, such as `"ignore": ["query.ts"] to the peer "api" in the config`. */
 export function spellAllowance({ ignore, masks }: Allowance): string {
   const entries = Object.entries(ignore).map(([peer, names]) => {

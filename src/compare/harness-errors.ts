@@ -53,9 +53,10 @@ export function explainReplayError(fixture: OneStep, message: string): Divergenc
   const place = recorded ? placeOfEvent(fixture, recorded, 'method') : placeOfExit(fixture);
   const name = callName(recorded?.data.method ?? method);
   const because = (reason: string) => ({ reason, place, detail: message });
+  const newCall = (reason: string): Divergence => ({ ...because(reason), isNewCall: true });
 
-  if (fault === 'missing') return because(`now calls ${callName(method)}, which was not recorded`);
-  if (called) return because(`now calls ${callName(called)} where ${name} was recorded`);
+  if (fault === 'missing') return newCall(`now calls ${callName(method)}, which was not recorded`);
+  if (called) return newCall(`now calls ${callName(called)} where ${name} was recorded`);
   if (fault === 'mismatch' || refused) return because(`the request to ${name} changed`);
   if (fault.endsWith('not consumed')) {
     const opens = recorded?.data.event === 'request' || recorded?.data.event === 'send';

@@ -66,6 +66,8 @@ export interface Result {
   wantsClock?: boolean;
   /** If it is `diverged` only in fields of requests that amend can write: its verdict after that. */
   amendsTo?: 'passed' | 'changed';
+  /** Its divergence is a call that was not recorded. */
+  isNewCall?: true;
   /** It is `diverged` by a call that it lacks, which amend may be able to add. */
   lacksCall?: boolean;
   /** What makes fields of requests not count that vary from run to run. Until it is added, no recording lasts. */

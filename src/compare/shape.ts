@@ -43,6 +43,8 @@ export interface Divergence {
   place: Place;
   /** A harness's own words, or the fields of a request that differ. */
   detail?: string;
+  /** It is a call that the fixture lacks. */
+  isNewCall?: true;
 }
 
 export function findDivergence(
@@ -108,9 +110,17 @@ export function findDivergence(
   );
 }
 
-export function trafficDivergence(fixture: OneStep, { reason, detail, ordinal }: TrafficFault): Divergence {
+export function trafficDivergence(
+  fixture: OneStep,
+  { reason, detail, ordinal, isNewCall }: TrafficFault,
+): Divergence {
   const event = ordinal === undefined ? undefined : trafficOf(fixture)[ordinal];
-  return { reason, detail, place: event ? placeOfEvent(fixture, event) : placeOfExit(fixture) };
+  return {
+    reason,
+    detail,
+    place: event ? placeOfEvent(fixture, event) : placeOfExit(fixture),
+    ...(isNewCall && { isNewCall }),
+  };
 }
 
 function inputDivergence(fixture: OneStep, inputMismatch: InputMismatch): Divergence {

@@ -91,6 +91,8 @@ export interface TrafficFault {
   ordinal?: number;
   /** It is a request that never came. That may be the effect of a failure, where any other fault is its cause. */
   missing?: boolean;
+  /** It is a call that the fixture lacks. */
+  isNewCall?: true;
   /** Set if a peer could answer the request all the same: how it differs from the one at `ordinal`. */
   differences?: Difference[];
 }

@@ -29,10 +29,12 @@ export function unrecorded(actual: Message, nearest: Comparison | undefined): Tr
   const reason = again
     ? `now calls ${name} more often than recorded`
     : `now calls ${name}, which was not recorded`;
-  if (!nearest) return { reason, detail: excerpt(readableContent(actual), 400) || undefined };
+  if (!nearest)
+    return { reason, isNewCall: true, detail: excerpt(readableContent(actual), 400) || undefined };
   const detail = `Against the nearest recorded request:\n${describeDifferences(nearest.differences)}`;
   return {
     reason,
+    isNewCall: true,
     detail: nearest.differences.length > 0 ? detail : undefined,
     ordinal: nearest.scripted.ordinal,
   };

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { AMEND_NEEDS_PEER, describeVarying, isNewCall, spellAllowance } from '../compare/advice';
+import { AMEND_NEEDS_PEER, describeVarying, spellAllowance } from '../compare/advice';
 import { fieldNames } from '../compare/fields';
 import { isChangedRequest } from '../compare/harness-errors';
 import { compareReplays } from '../compare/judge';
@@ -32,9 +32,9 @@ export async function examineRequests(
   context: RunContext,
 ): Promise<Result> {
   if (judged.verdict !== 'diverged') return judged;
-  const advised = (reason: string): Result =>
-    isNewCall(reason) && !fixture.metadata.locked ? { ...judged, lacksCall: true } : judged;
-  const result = advised(judged.reason);
+  const advised = ({ isNewCall }: Result): Result =>
+    isNewCall && !fixture.metadata.locked ? { ...judged, lacksCall: true } : judged;
+  const result = advised(judged);
   const {
     project,
     driver: { can },
@@ -50,7 +50,7 @@ export async function examineRequests(
   if (one.result.verdict === 'errored' && !can.runsProgram && isInFields)
     return noting(result, `Amend runs the program itself, and cannot: ${one.result.reason}`);
   if (!keptShape(one) && one.amendments.length === 0)
-    return can.explainsRequests || result.lacksCall ? result : advised(one.result.reason);
+    return can.explainsRequests || result.lacksCall ? result : advised(one.result);
   if (one.amendments.some(({ differences }) => differences.some(mayBeTime)))
     await sleep(1010 - (Date.now() % 1000));
   const other = await replayLeniently(fixture, setting, context);
