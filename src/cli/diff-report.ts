@@ -21,6 +21,7 @@ export interface DiffReport extends FixtureDiff {
 
 const REMEDY = 'retake diff --verbose';
 const MAX_LINES = 40;
+const MAX_SAME = 10;
 const STATUSES = ['changed', 'added', 'deleted', 'renamed', 'invalid'] as const;
 const SAME = 'only in layout, times, prose or masked text';
 
@@ -124,7 +125,7 @@ function entriesOf({ changes, fixtures }: DiffReport, colours: Colours, verbose:
       'same',
       `changed ${SAME}`,
       having('same').map(({ path }) => shownPath(path)),
-    ),
+    ).map((entry) => (verbose ? entry : { ...entry, names: shortened(entry.names ?? [], MAX_SAME, REMEDY) })),
   ];
 }
 

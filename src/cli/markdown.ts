@@ -105,11 +105,7 @@ function detailsOf({ diff, text, names = [] }: Entry): string {
   if (names.length > MAX_NAMES) lines.push(`… and ${names.length - MAX_NAMES} more`);
   const list =
     names.length > 3
-      ? [
-          `<details><summary>${counted(names.length, 'file')}</summary>`,
-          ...fenced('text', lines),
-          '</details>',
-        ]
+      ? [`<details><summary>Files</summary>`, ...fenced('text', lines), '</details>']
       : [lines.map(code).join(', ')].filter(Boolean).map((line) => `In ${line}`);
   return paragraphs([...fenced('text', text), ...fenced('diff', diff), ...list]);
 }

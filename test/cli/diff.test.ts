@@ -72,6 +72,7 @@ describe('retake diff', () => {
         'gone.session.json': story('gone', OK),
         'layout.session.json': greeting('Cy'),
         'old.session.json': greeting('Di'),
+        'twin.session.json': greeting('Di'),
         'untouched.session.json': '{',
       }),
     );
@@ -85,7 +86,7 @@ describe('retake diff', () => {
       'core.pager',
     ])
       git(project, 'config', key, hook);
-    for (const name of ['gone', 'old']) rmSync(project.path(`${name}.session.json`));
+    for (const name of ['gone', 'old', 'twin']) rmSync(project.path(`${name}.session.json`));
     project.write({
       'retake.jsonc': JSON.stringify({
         ...CONFIG,
@@ -98,6 +99,7 @@ describe('retake diff', () => {
       'exit.session.json': story('false', exit({ code: 1 })),
       'layout.session.json': JSON.stringify(JSON.parse(greeting('Cy'))),
       'moved/new.session.json': greeting('Di'),
+      'moved/other.session.json': greeting('Di'),
       'untracked.session.json': shellWith({ skip: 'later' }, 'login', stdout('hunter2hunter2\n'), OK),
     });
     const env = { TOKEN: 'hunter2hunter2' };
@@ -145,13 +147,14 @@ added    untracked.session.json
   +
   +[exit 0]
 
-renamed  (1 fixture)
+renamed  (2 fixtures)
   old.session.json → moved/new.session.json
+  twin.session.json → moved/other.session.json
 
 same     changed only in layout, times, prose or masked text (1 fixture)
   layout.session.json
 
-Since HEAD: 3 fixtures changed, 1 added, 1 deleted, 1 renamed; 5 changes of shape and 1 of text.
+Since HEAD: 3 fixtures changed, 1 added, 1 deleted, 2 renamed; 5 changes of shape and 1 of text.
 `,
     );
     assert.match(markdown?.stdout ?? '', /^\*\*Text\*\* `Hello, → Hi,` \(2 fixtures\)\n\n```diff\n/m);

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { renameSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { startRetake } from '../support/cli';
 import { cramFile, markdownFile, shell, shellWith, stdout } from '../support/fixtures';
 import { hasEnded, pidsIn, until } from '../support/processes';
@@ -45,6 +45,24 @@ describe('retake run --watch', () => {
       ...files,
     });
   }
+
+  it('replays what --bail skipped in the next round, and removes the folder that --keep left', async () => {
+    const project = TestProject.create({
+      'retake.jsonc': JSON.stringify({ watch: ['src/**'], build: ['false'] }),
+      'a.session.json': shell('false'),
+      'b.session.json': shell('test -e "${retake.root}/go" || sleep 600'),
+    });
+    const flags = ['--watch', '--bail', '--keep', '--no-build', '--jobs', '2'];
+    running = startRetake(project, ['run', ...flags], { env: { TMPDIR: TestProject.create().root } });
+    const next = follow(running.child);
+    const first = await next(IDLE);
+    assert.match(first, /2 fixtures: 1 diverged, 1 skipped/);
+    const kept = /^ {2}a\.session\.json: (.+work)$/m.exec(first)?.[1] ?? '';
+    assert.ok(existsSync(kept));
+    save(project.write({ go: '' }), 'a.session.json', PASSING);
+    assert.match(await next(IDLE), /2 fixtures: 2 passed/);
+    assert.ok(!existsSync(kept));
+  });
 
   it('replays a transcript when it or a file that belongs to it is saved', async () => {
     const project = TestProject.create({

@@ -122,7 +122,7 @@ const CASES: [name: string, before: string, after: string, ...titles: string[]][
     'the command',
     of(),
     json({ args: ['a', '-v'], env: { A: '1' } }),
-    'command $ a → $ a -v',
+    'command the command line: + -v',
     'command + env.A: "1"',
   ],
   [
@@ -139,11 +139,13 @@ const CASES: [name: string, before: string, after: string, ...titles: string[]][
     'input the file f: a → b',
     'input stdin: y → n',
   ],
+  ['when piped input was read', of(stdout('?\n'), stdin('y\n')), of(stdin('y\n'), stdout('?\n'))],
   [
-    'when input is given',
-    of(stdout('?\n'), stdin('y\n')),
-    of(stdin('y\n'), stdout('?\n')),
+    'when paced input is given',
+    json({ paced: true }, stdout('?\n'), stdin('y\n')),
+    json({ paced: true }, stdin('y\n'), stdout('!\n')),
     'input the order of events',
+    'text ? → !',
   ],
   [
     'files',

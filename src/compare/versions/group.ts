@@ -46,7 +46,7 @@ export function filesOf({ members }: RevisedGroup): string[] {
   return [...new Set(members.map(({ path }) => path))];
 }
 
-/** A setting or a command is a line or two, which say more than their changed words. */
+/** A setting or an action is a line or two, which say more than their changed words. */
 function describeLines({ removed, added }: Revised): string {
   const joined = (lines: string[]) => lines.map((line) => line.trim()).join(', ');
   return describeChange({ removed: joined(removed), added: joined(added) });

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { isRecord } from '../../base/checks';
 import { entriesOf, printValue, toValue, withSortedKeys } from '../../base/values';
 import { contentOfFile } from '../../model/channels';
@@ -20,6 +21,7 @@ export function compareSettings(differ: Differ, before: object, after: object): 
   const [old, now] = [new Map(leavesOf(before)), new Map(leavesOf(after))];
   for (const key of new Set([...old.keys(), ...now.keys()])) {
     const [was, is] = [old.get(key), now.get(key)];
+    if (isDeepStrictEqual(was, is)) continue;
     const linesOf = (value: unknown): Line[] =>
       (value === undefined ? [] : SETS.test(key) && Array.isArray(value) ? value : [value]).map((item) => ({
         key: printValue(withSortedKeys(toValue(item))),

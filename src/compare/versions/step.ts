@@ -59,8 +59,8 @@ export function compareStep(differ: Differ, ...pair: Pair): void {
   compareSequences(differ, pair);
   for (const channel of [...STREAMS, 'run_error'] as const)
     compareText(differ, pair, channel, recordedText(before, channel), recordedText(after, channel));
-  // Any other change may move events with it.
-  if (differ.found.length === count)
+  // Another change of shape may move events with it.
+  if (differ.found.slice(count).every(({ kind }) => kind === 'text'))
     differ.compareTexts(
       { kind: 'input', subject: 'the order of events', isWhole: true },
       orderOf(before),
@@ -83,7 +83,12 @@ function compareCommands(differ: Differ, pair: Pair): void {
   const lineOf = (fixture: OneStep) => [
     { key: commandKey(fixture), shown: `$ ${shownCommand(differ, fixture)}\n` },
   ];
-  differ.compare({ kind: 'command', subject: '', command: undefined }, lineOf(before), lineOf(after));
+  if (commandKey(before) !== commandKey(after))
+    differ.compare(
+      { kind: 'command', subject: 'the command line', command: undefined },
+      lineOf(before),
+      lineOf(after),
+    );
   const settingsOf = (fixture: OneStep) => {
     const { env, stdinClosed, skipped } = firstStep(fixture);
     return { env, stdin_closed: stdinClosed, skip: skipped ? true : undefined };
@@ -236,7 +241,9 @@ function printData(event: FixtureEvent): string {
 /** A replay gives input, and answers calls, in the recorded order. Output counts only where some input waits for it. */
 function orderOf(fixture: OneStep): string {
   const events = eventsIn(fixture);
-  const lastInput = events.findLastIndex(({ kind }) => kind === 'stdin' || kind === 'signal');
+  const lastInput = events.findLastIndex(
+    ({ kind }) => kind === 'signal' || (kind === 'stdin' && fixture.metadata.paced),
+  );
   const names = events.flatMap((event, index) => {
     if (event.kind === 'stdout' || event.kind === 'stderr') return index < lastInput ? ['[output]\n'] : [];
     if (GATHERED.includes(event.kind)) return [];

@@ -132,8 +132,8 @@ function findRenames(gone: readonly Version[], come: readonly Version[]): Map<Ve
   const nameOf = ({ fixture }: Version) => path.basename(fixture.source.path);
   const textOf = ({ fixture }: Version) => recordedRunText(fixture);
   const commandsOf = ({ fixture }: Version) => eachStep(fixture).map(commandKey).join();
-  const likenesses = [(each: Version) => nameOf(each) + textOf(each), textOf, commandsOf, nameOf];
-  for (const keyOf of gone.length > 0 ? likenesses : []) {
+  const sameTexts = [(each: Version) => nameOf(each) + textOf(each), textOf];
+  for (const keyOf of gone.length > 0 ? [...sameTexts, commandsOf, nameOf] : []) {
     const taken = new Set(renames.values());
     const news = groupBy(
       come.filter((each) => !taken.has(each)),
@@ -144,7 +144,9 @@ function findRenames(gone: readonly Version[], come: readonly Version[]): Map<Ve
       keyOf,
     )) {
       const alike = news.get(key);
-      if (alike?.length === 1 && olds.length === 1) renames.set(olds[0], alike[0]);
+      const isSure = sameTexts.includes(keyOf) || (alike?.length === 1 && olds.length === 1);
+      for (const [index, now] of isSure ? (alike ?? []).entries() : [])
+        if (olds[index]) renames.set(olds[index], now);
     }
   }
   return renames;
