@@ -12,7 +12,9 @@ export interface Pixels extends PixelSize {
 }
 
 /** Smoothed edges count too, since a changed digit in small type is little else. */
-const SENSITIVITY = { threshold: 0.05, includeAA: true };
+const SENSITIVITY = { threshold: 0.01, includeAA: true };
+/** A faint tint under the pointer is no sign that an action did something. */
+const PLAIN_TO_SEE = { ...SENSITIVITY, threshold: 0.05 };
 const CARET_PIXELS = { width: 4, height: 100 };
 const PAETH_FILTER = 4;
 const RGB = 2;
@@ -106,8 +108,9 @@ export function differsByCaret(first: Uint8Array, second: Uint8Array, ignore?: r
 /** The share of the pixels that differ, from 0 to 1. A desktop is black around its windows, and that does not count. */
 export function changedShare(first: Uint8Array, second: Uint8Array): number {
   const [before, after] = [pixelsOf(first), pixelsOf(second)];
-  if (!before || !after) return 1;
-  return Math.min(1, countChangedPixels(before, after) / Math.max(usedArea(before), usedArea(after), 1));
+  if (!before || before.width !== after?.width || before.height !== after.height) return 1;
+  const changed = pixelmatch(before.data, after.data, undefined, after.width, after.height, PLAIN_TO_SEE);
+  return Math.min(1, changed / Math.max(usedArea(before), usedArea(after), 1));
 }
 
 function usedArea(pixels: Pixels): number {

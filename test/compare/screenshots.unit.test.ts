@@ -32,6 +32,11 @@ describe('a screenshot', () => {
       );
     });
 
+  it('differs by a faint tint, and not by rounding', () => {
+    const differs = (...colour: number[]) => hunksOf({ png }, plainPicture(colour)).length > 0;
+    assert.deepEqual([differs(255, 245, 255), differs(254, 254, 254)], [true, false]);
+  });
+
   it('is grouped with others that change in the same way, whatever else they show', () => {
     const changed = (path: string, added: Region, ...rest: Region[]) => ({
       path,
