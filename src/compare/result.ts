@@ -1,4 +1,3 @@
-import { basename } from 'node:path';
 import { counted } from '../base/display';
 import { errorAt, placeOf, type Place, type Problem, type Range } from '../base/source';
 import type { Artifacts } from '../model/artifacts';
@@ -7,7 +6,6 @@ import { stepAt, type Fixture } from '../model/fixture';
 import type { Hunk } from '../model/hunks';
 import type { Actual, KeptEnvironment } from '../model/run';
 import type { Mask } from '../model/schema';
-import { screenshotFolder } from '../model/screenshots';
 import { divergenceIn, type Judgement } from './judge';
 import { locateHunks, type LocatedHunk } from './locate';
 import type { Rules } from './rules';
@@ -104,7 +102,7 @@ export function judgedResult(fixture: Fixture, judgement: Judgement): Result {
   return {
     ...base,
     verdict: 'changed',
-    reason: `${describeHunks(hunks)} changed${describeLostPictures(fixture, hunks)}`,
+    reason: `${describeHunks(hunks)} changed`,
     place: { path: base.path, range: first.range },
   };
 }
@@ -161,13 +159,6 @@ export function skippedResult(path: string, reason?: string): Result {
 function describeHunks(hunks: readonly Hunk[]): string {
   const [pictures, texts] = [hunks.filter((hunk) => hunk.pictures), hunks.filter((hunk) => !hunk.pictures)];
   return [describePictures(pictures), describeLines(texts)].filter(Boolean).join(' and ');
-}
-
-function describeLostPictures({ source }: Fixture, hunks: readonly Hunk[]): string {
-  const lost = hunks.filter(({ pictures }) => pictures && !pictures.expected).length;
-  if (lost === 0) return '';
-  const folder = basename(screenshotFolder(source.path));
-  return `: ${folder} lacks ${counted(lost, 'readable picture')}. If the fixture was renamed, rename that folder too`;
 }
 
 function describePictures(hunks: readonly Hunk[]): string {

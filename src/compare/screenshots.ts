@@ -28,7 +28,10 @@ export function screenshotHunks(
 /** It goes by the region that differs alone, so a changed label is one change in all the screenshots that show it. */
 export function changeOfPictures({ expected, actual, ignore }: PicturePair): Change {
   const region = expected && changedRegion(expected, actual, ignore);
-  if (!region) return changeBetween(nameOfPicture(expected), nameOfPicture(actual));
+  if (!region) {
+    const whole = { removed: nameOfPicture(expected).trim(), added: nameOfPicture(actual).trim() };
+    return { ...changeBetween(whole.removed, whole.added), ...whole, core: whole };
+  }
   const { id } = changeBetween(
     digestOfRegion(expected, region, ignore),
     digestOfRegion(actual, region, ignore),

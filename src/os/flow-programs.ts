@@ -42,8 +42,11 @@ export interface DesktopPrograms {
   xdotool: string;
 }
 
-export function findDesktopPrograms(env = process.env): DesktopPrograms | { lack: string } {
-  if (process.platform !== 'linux')
+export function findDesktopPrograms(
+  env = process.env,
+  platform = process.platform,
+): DesktopPrograms | { lack: string } {
+  if (platform !== 'linux')
     return { lack: 'a desktop flow runs on an X display of its own, which needs Linux. Run it there.' };
   const [xvfb, xdotool] = ['Xvfb', 'xdotool'].map((name) => findExecutable(name, process.cwd(), env));
   if (xvfb && xdotool) return { xvfb, xdotool };

@@ -30,8 +30,10 @@ export class Waiter {
       const found = await attempt();
       if (found !== undefined && found !== MOVING) return found;
       const isQuiet = found !== MOVING && !this.isBusy();
-      if (!isQuiet && busyMs < LONGEST_BUSY_MS) quietMs = found === MOVING ? 0 : quietMs;
-      else if (quietMs >= patienceMs) return undefined;
+      if (!isQuiet && busyMs < LONGEST_BUSY_MS) {
+        // The pauses between the ticks of a clock count too, or it would hold the flow for hundreds of them.
+        if (found === MOVING) [busyMs, quietMs] = [busyMs + quietMs, 0];
+      } else if (quietMs >= patienceMs) return undefined;
       else quietMs += pollMs;
       await delay(pollMs, undefined, { signal: this.signal });
       if (!isQuiet) busyMs += performance.now() - started;
