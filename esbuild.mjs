@@ -164,6 +164,16 @@ cpSync('src/worker/line-coverage/python', 'dist/lib', { recursive: true });
 for (const name of readdirSync('node_modules/@lydell'))
   cpSync(`node_modules/@lydell/${name}`, `dist/node_modules/@lydell/${name}`, { recursive: true });
 
+// Nor can koffi, which makes the system calls that Node lacks on Windows and macOS. Its sources are not needed.
+for (const file of [
+  'package.json',
+  'LICENSE.txt',
+  'index.cjs',
+  'src/koffi/index.cjs',
+  'src/koffi/src/static.cjs',
+])
+  cpSync(`node_modules/koffi/${file}`, `dist/node_modules/koffi/${file}`);
+
 // Nor can Playwright, which finds its own files by path. Its types and its tools' pages are not needed.
 cpSync('node_modules/playwright-core', 'dist/node_modules/playwright-core', {
   recursive: true,

@@ -1,4 +1,4 @@
-// Puts the PTY binaries of every platform in dist/, for the .vsix. npm installs only this machine's.
+// Puts every platform's PTY binary in dist/, and koffi's for Windows and macOS, for the .vsix. npm installs only this machine's.
 import { execFileSync, execSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
@@ -7,7 +7,9 @@ const CACHE = 'node_modules/.cache/pty';
 const { packages } = JSON.parse(readFileSync('package-lock.json', 'utf8'));
 
 const binaries = Object.entries(packages)
-  .filter(([folder]) => folder.startsWith('node_modules/@lydell/node-pty-'))
+  .filter(([folder]) =>
+    /^node_modules\/(?:@lydell\/node-pty-|@koromix\/koffi-(?:win32|darwin)-\w+64$)/.test(folder),
+  )
   .map(([folder, { version, integrity }]) => {
     const name = folder.replace('node_modules/', '');
     const archive = `${CACHE}/${name.slice(1).replace('/', '-')}-${version}.tgz`;

@@ -22,6 +22,15 @@ export function splitCommandLine(line: string): string[] | string {
   return args[0] ? args : 'it names no program. Put the program first.';
 }
 
+/** For a line that is typed on Windows, where a backslash parts the names of a path. It still escapes a quote. */
+export function withLiteralBackslashes(line: string): string {
+  const doubled = (text: string) => text.replace(/\\(?!")/g, '\\\\');
+  return line.replace(/'[^']*'|"((?:\\"|[^"])*)"|\\['"]?/g, (piece, inner: string | undefined) => {
+    if (inner !== undefined) return `"${doubled(inner)}"`;
+    return piece === '\\' ? doubled(piece) : piece;
+  });
+}
+
 function unquoted(piece: string): string {
   if (piece.startsWith("'")) return piece.slice(1, -1);
   if (piece.startsWith('"')) return piece.slice(1, -1).replace(/\\(["\\$`])/g, '$1');

@@ -9,7 +9,7 @@ import { excerpt, visible } from '../base/display';
 import type { Keyboard, Person, WatchdogNotice } from '../engine/record/person';
 import type { Stream } from '../model/channels';
 import { LONGEST_LINE_BYTES } from '../os/line-mode';
-import { HAS_POSIX_TERMINAL, QUIT_SIGNALS } from '../os/platform';
+import { HAS_POSIX_TERMINAL, QUIT_SIGNALS, withStoredLineEnds } from '../os/platform';
 import { hideCredentials } from '../secrets/well-known';
 import { EXIT } from './exit-status';
 import { coloursFor } from './output';
@@ -118,7 +118,9 @@ export class ConsolePerson implements Person {
       }
       // In raw mode the keys that abandon a recording have to be read, whatever the program leaves unread.
       if (!this.raw) input.pause();
-      void keyboard.send({ kind: 'bytes', bytes }).then(() => input.resume());
+      const isTypedLine = this.attends && !this.raw;
+      const given = isTypedLine ? Buffer.from(withStoredLineEnds(bytes.toString('latin1')), 'latin1') : bytes;
+      void keyboard.send({ kind: 'bytes', bytes: given }).then(() => input.resume());
     });
     return () => {
       this.keyboard = undefined;

@@ -1,6 +1,6 @@
 import { counted } from '../base/display';
 import { exactly } from '../base/lines';
-import { restoreUnedited, splitCommandLine } from '../base/shell-words';
+import { restoreUnedited } from '../base/shell-words';
 import { withContext } from '../compare/locate';
 import { undoRewrites } from '../engine/bless/bless';
 import { withPool } from '../engine/pool';
@@ -24,6 +24,7 @@ import type { Fixture } from '../model/fixture';
 import { findHunks } from '../model/hunks';
 import { recordedRunText } from '../model/run-text';
 import { readSource } from '../os/disk';
+import { splitTypedCommand } from '../os/typed-command';
 import { secretsOf } from '../project/placeholders';
 import { hidden } from '../secrets/shown';
 import { EXIT } from './exit-status';
@@ -125,7 +126,7 @@ async function confirmPlans(plans: readonly Plan[], person: Person): Promise<boo
       }
       const shown = shownCommand(plan.args, plan.setting.project);
       const line = (await person.ask('$ ', shown)) ?? shown;
-      const args = splitCommandLine(line);
+      const args = splitTypedCommand(line);
       if (typeof args === 'string') person.say(`That command was not taken: ${args}`);
       else if (line !== shown) plan.args = restoreUnedited(args, shown, plan.args);
     }

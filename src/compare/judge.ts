@@ -24,6 +24,7 @@ import type { Rules } from './rules';
 import { followRunError } from './run-error';
 import { screenshotHunks } from './screenshots';
 import { findDivergence, findMiscount, type Divergence } from './shape';
+import { allowWindowsSpellings } from './windows-spellings';
 
 /** One replay against its fixture. With no divergence and no hunks, it passed. */
 export interface Judgement {
@@ -162,6 +163,7 @@ export function textsToCompare(expected: Texted, actual: Texted, rules: Rules): 
   if (before !== undefined && after !== undefined) texts.push({ channel: 'run_error', before, after, key });
 
   for (const text of texts) {
+    if (rules.onWindows) allowWindowsSpellings(text);
     if (hasPreset(masks, 'json')) text.after = inLayoutOf(text.before, text.after);
     text.after = inOrderOf(text.before, text.after, masks, text.key);
   }

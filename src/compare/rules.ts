@@ -5,6 +5,8 @@ export interface Rules {
   masks: Mask[];
   /** Timestamps that name the same instant are equal in stdout and stderr. */
   instants: boolean;
+  /** The run is on Windows, where CRLF equals LF, and "\" after a placeholder equals "/". */
+  onWindows?: true;
   /** Patterns besides the defaults. */
   divergeOn: string[];
   expect: NonNullable<Metadata['expect']>;

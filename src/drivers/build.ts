@@ -1,6 +1,7 @@
 import { commandLine } from '../base/display';
 import type { Command } from '../os/launch';
 import { describeEnding, succeeded, supervise } from '../os/supervise';
+import { buildCommandsOf } from '../project/config';
 import { secretsOf } from '../project/placeholders';
 import type { Project } from '../project/project';
 import { Echo } from '../secrets/echo';
@@ -19,16 +20,14 @@ export async function buildProject(
   context: RunContext,
 ): Promise<string | undefined> {
   const { root, config } = project;
-  if (!config.build) return undefined;
-  const command = toolCommand(
-    config.build,
-    root,
-    { 'retake.root': [root] },
-    'Install it, or correct "build".',
-  );
-  if (typeof command === 'string') return command;
-  const env = { ...command.env, ...Object.fromEntries(project.givenSecrets ?? []) };
-  return runBuild({ ...command, env }, onOutput, context, new Redactor(secretsOf(project)));
+  for (const template of buildCommandsOf(config)) {
+    const command = toolCommand(template, root, { 'retake.root': [root] }, 'Install it, or correct "build".');
+    if (typeof command === 'string') return command;
+    const env = { ...command.env, ...Object.fromEntries(project.givenSecrets ?? []) };
+    const why = await runBuild({ ...command, env }, onOutput, context, new Redactor(secretsOf(project)));
+    if (why !== undefined) return why;
+  }
+  return undefined;
 }
 
 /** A build has no time limit: a first one can take any time, and it can be cancelled. */

@@ -13,6 +13,7 @@ import { findUnknownPeer, findUnservedTraffic } from '../project/peer-fit';
 import { placeInConfig, type Setting } from '../project/project';
 import { placeOfMask, rulesFor } from '../project/rules';
 import { driverOf } from './drivers';
+import { findIgnoredPlatforms } from './platform-fit';
 
 const ALWAYS_REPLAYED = ['stdout', 'stderr', 'stdin', 'signal', 'exit'];
 
@@ -40,6 +41,7 @@ export function checkFixture(source: Parsed<Source>, setting: Parsed<Setting>): 
 export function findProblems(fixture: Fixture, setting: Setting): Problem[] {
   return [
     ...driverProblems(fixture, setting),
+    ...findIgnoredPlatforms(fixture, setting),
     ...formatFor(fixture.source).warningsOf(fixture, (key) => explainIgnoredKey(key, setting)),
   ];
 }

@@ -68,7 +68,8 @@ export class WorkerProcess {
       [scratch, ...(this.extraCertificates === undefined ? [] : [this.extraCertificates])],
       {
         env: records ? process.env : { ...process.env, NODE_EXTRA_CA_CERTS: undefined },
-        detached: HAS_PROCESS_GROUPS,
+        // On Windows, a hidden console of its own does that.
+        ...(HAS_PROCESS_GROUPS ? { detached: true } : { windowsHide: true }),
         execArgv: [],
         serialization: 'advanced',
         stdio: ['ignore', 'ignore', 'ignore', 'ipc'],

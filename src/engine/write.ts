@@ -27,7 +27,7 @@ import { promisify } from 'node:util';
 import { encodeBytes } from '../base/bytes';
 import { remember } from '../base/remember';
 import { encodeSource, withCompanions, type Source } from '../base/source';
-import { describeSystemError, errorCode } from '../os/disk';
+import { describeSystemError, errorCode, retryWhileOpen } from '../os/disk';
 import { CAN_REPLACE_OPEN_FILE } from '../os/platform';
 
 export interface Rewrite {
@@ -260,7 +260,7 @@ async function throughTemp(
     } finally {
       closeSync(descriptor);
     }
-    return await underLock(temp, commit);
+    return await retryWhileOpen(() => underLock(temp, commit));
   } finally {
     tempsInUse.delete(temp);
     if (existsSync(temp)) await rm(temp, { force: true });

@@ -8,7 +8,8 @@ export function keepContextKeys(server: Server, tree: Tree): vscode.Disposable {
   return server.on('retake/fixtureStates', ({ blessable, unblessable, withDiff, locked = [] }) => {
     const keys = {
       'retake.blessable': tree.withFolders(blessable),
-      'retake.blessableTranscripts': blessable.map((path) => transcriptUri(path, 'actual').fsPath),
+      // The editor's `resourcePath` is the `fsPath` only of a file, and the two differ on Windows.
+      'retake.blessableTranscripts': blessable.map((path) => transcriptUri(path, 'actual').path),
       'retake.anyBlessable': blessable.length > 0,
       'retake.unblessable': unblessable,
       'retake.locked': locked,

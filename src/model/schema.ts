@@ -5,6 +5,7 @@ import { clockMode } from './clock';
 import { leavesFolder } from './file-names';
 import { browser, desktop, flowData } from './flow-schema';
 import { mask } from './mask-schema';
+import { platforms } from './platforms';
 import { signalName } from './signals';
 import { keys, terminal, terminalData } from './terminal-schema';
 
@@ -101,6 +102,7 @@ export const metadataEntries = {
       v.nonEmpty('is empty. Give a reason, or remove it.'),
     ),
   ),
+  platforms,
   proxy: v.optional(is.flag),
   paced: v.optional(is.flag),
   locked: v.optional(is.flag),

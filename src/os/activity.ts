@@ -1,6 +1,7 @@
 import { readlinkSync } from 'node:fs';
 import { excerpt } from '../base/display';
 import { unlessThrown } from '../base/unless-thrown';
+import { seemsBusy } from './busy';
 import { readIfPresent } from './disk';
 import { entriesOf, threadsOf, type Thread } from './process-table';
 import { awaitedDescriptors, awaitsTimer, wakesByItself } from './syscall';
@@ -15,7 +16,8 @@ export type Activity =
 /** `stdinId` is what /proc calls the program's stdin. Descriptor numbers say nothing, since programs move them. */
 export function readActivity(session: number, stdinId: string | undefined): Activity {
   const onTerminal = stdinId?.startsWith('/dev/') === true;
-  const threads = threadsOf(session, onTerminal) ?? [];
+  const threads = threadsOf(session, onTerminal);
+  if (!threads) return seemsBusy(session) ? { kind: 'busy', who: 'it' } : { kind: 'unknown' };
   const youngest = threads.at(-1);
   if (!youngest) return { kind: 'unknown' };
   const who = ({ name }: Thread) => `"${excerpt(name)}"`;

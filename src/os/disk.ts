@@ -10,11 +10,12 @@ import {
 } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import path from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { messageOf } from '../base/display';
 import { MAX_FILE_BYTES, mebibytes } from '../base/limits';
 import { decodeSource, errorAt, failure, startOf, type Parsed, type Source } from '../base/source';
 import { unlessThrown } from '../base/unless-thrown';
-import { USER_ID } from './platform';
+import { CAN_REPLACE_OPEN_FILE, USER_ID } from './platform';
 
 /** Reads a fixture or config as its user sees it, which in an editor may be an unsaved buffer. */
 export type ReadSource = (file: string) => Parsed<Source>;
@@ -23,6 +24,7 @@ const SYSTEM_ERRORS: Record<string, string> = {
   ENOENT: 'it does not exist',
   EACCES: 'permission denied',
   EPERM: 'the operation is not permitted',
+  EBUSY: 'another program is using it',
   EROFS: 'the file system is read-only',
   ENOSPC: 'the disk is full',
   EDQUOT: 'the disk quota is used up',
@@ -56,6 +58,21 @@ export function describeSystemError(error: unknown): string {
 
 export function errorCode(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
+}
+
+const HELD_OPEN = { codes: ['EPERM', 'EACCES', 'EBUSY'], tries: 60, pauseMs: 50 };
+
+/** Windows refuses to replace a file that another program has open, as a virus scanner does for a moment. There this tries again. */
+export async function retryWhileOpen<T>(replace: () => T | Promise<T>): Promise<T> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await replace();
+    } catch (error) {
+      const mayBeOpen = !CAN_REPLACE_OPEN_FILE && HELD_OPEN.codes.includes(errorCode(error) ?? '');
+      if (!mayBeOpen || tries === HELD_OPEN.tries) throw error;
+      await delay(HELD_OPEN.pauseMs);
+    }
+  }
 }
 
 /** Undefined where the path leads nowhere, for whatever reason. */

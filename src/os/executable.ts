@@ -6,12 +6,22 @@ import { statOf } from './disk';
 export function findExecutable(name: string, cwd: string, env: NodeJS.ProcessEnv): string | undefined {
   const searched = name === path.basename(name) ? (env.PATH ?? env.Path ?? '') : undefined;
   const folders = searched?.split(path.delimiter).filter(Boolean) ?? [''];
-  const endings = process.platform === 'win32' ? ['.exe', '.com', '.cmd', '.bat', ''] : [''];
+  const names = process.platform === 'win32' ? namesOnWindows(name) : [name];
   for (const folder of folders) {
-    const found = endings.map((ending) => path.resolve(cwd, folder, name + ending)).find(isExecutable);
+    const found = names.map((each) => path.resolve(cwd, folder, each)).find(isExecutable);
     if (found) return found;
   }
   return undefined;
+}
+
+/** So that one config serves every platform. There Python is "python", and a virtual environment has "Scripts" for "bin". */
+function namesOnWindows(name: string): string[] {
+  const own = name
+    .replace(/(?<=venv[\\/])bin(?=[\\/][^\\/]+$)/, 'Scripts')
+    .replace(/(?<=(?:^|[\\/])python)3$/, '');
+  return [...new Set([name, own])].flatMap((stem) =>
+    ['.exe', '.com', '.cmd', '.bat', ''].map((ending) => stem + ending),
+  );
 }
 
 function isExecutable(file: string): boolean {

@@ -2,6 +2,7 @@ import { spawn, type ChildProcess } from 'node:child_process';
 import type { Server } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { excerpt } from '../base/display';
+import { readIfPresent } from './disk';
 import { findExecutable } from './executable';
 
 /*
@@ -27,15 +28,41 @@ export interface Isolation {
   listen(): Promise<Server>;
 }
 
+const APPARMOR_SETTING = 'apparmor_restrict_unprivileged_userns';
+const NEEDS = 'It needs user namespaces, util-linux and iproute2';
+
 let current: { keeper: ChildProcess; isolation: Isolation } | undefined;
 
-/** It throws, saying why, where the system cannot do this. */
+/** Where the system cannot do this it throws, with why and what to do. */
 export async function isolatedNetwork(): Promise<Isolation> {
-  if (current?.keeper.connected) return current.isolation;
-  if (process.platform !== 'linux') throw new Error('that needs Linux');
+  if (!current?.keeper.connected) current = await startKeeper();
+  return current.isolation;
+}
+
+/** It throws what a run would. */
+export async function tryIsolation(): Promise<void> {
+  (await startKeeper()).keeper.disconnect();
+}
+
+function refusal(why: string, remedy = NEEDS): Error {
+  return new Error(`cannot isolate the network: ${why}. ${remedy}; or remove "network".`);
+}
+
+function keeperFailure(complaint: string): Error {
+  const why = excerpt(complaint) || 'its keeper process ended';
+  if (readIfPresent(`/proc/sys/kernel/${APPARMOR_SETTING}`)?.trim() !== '1') return refusal(why);
+  return refusal(
+    `AppArmor restricts user namespaces, as it does on Ubuntu 24.04 (${why})`,
+    `To lift that for the whole machine, run "sudo sysctl kernel.${APPARMOR_SETTING}=0"`,
+  );
+}
+
+async function startKeeper(): Promise<NonNullable<typeof current>> {
+  if (process.platform !== 'linux')
+    throw refusal('that needs Linux', 'Run it there, or set "platforms": ["linux"]');
   const env = { ...process.env, PATH: `${process.env.PATH ?? ''}:/usr/sbin:/sbin`, NODE_OPTIONS: undefined };
   const [unshare, nsenter] = ['unshare', 'nsenter'].map((name) => findExecutable(name, '/', env));
-  if (!unshare || !nsenter) throw new Error('unshare or nsenter, of util-linux, is not installed');
+  if (!unshare || !nsenter) throw refusal('unshare or nsenter, of util-linux, is not installed');
   const keeper = spawn(
     unshare,
     [
@@ -55,8 +82,7 @@ export async function isolatedNetwork(): Promise<Isolation> {
   const complaint = keeper.stderr ? text(keeper.stderr) : Promise.resolve('');
   const answer = () =>
     new Promise<unknown>((resolve, reject) => {
-      const fail = () =>
-        void complaint.then((why) => reject(new Error(excerpt(why) || 'its keeper process ended')));
+      const fail = () => void complaint.then((why) => reject(keeperFailure(why)));
       keeper.once('close', fail).once('message', (_, handle) => {
         keeper.off('close', fail);
         resolve(handle);
@@ -71,6 +97,5 @@ export async function isolatedNetwork(): Promise<Isolation> {
       return answer() as Promise<Server>;
     },
   };
-  current = { keeper, isolation };
-  return isolation;
+  return { keeper, isolation };
 }

@@ -1,8 +1,8 @@
-import { spawnSync } from 'node:child_process';
 import type { Writable } from 'node:stream';
 import type { Stream } from '../model/channels';
 import type { Exit } from '../model/exit';
 import { numberOfSignal } from './signals';
+import { endJob } from './windows/jobs';
 
 export interface Command {
   /** An absolute path. */
@@ -53,13 +53,8 @@ export interface Launched {
 /** Does nothing if the group has ended. Windows has no signals, so there any signal ends the tree. */
 export function signalGroup(pid: number, signal: string): void {
   try {
-    if (process.platform === 'win32') {
-      // This throws if the process has ended, which saves starting taskkill.
-      process.kill(pid, 0);
-      spawnSync('taskkill', ['/pid', String(pid), '/t', '/f'], { windowsHide: true });
-    } else {
-      process.kill(-pid, numberOfSignal(signal));
-    }
+    if (process.platform === 'win32') endJob(pid);
+    else process.kill(-pid, numberOfSignal(signal));
   } catch {
     // No such process.
   }

@@ -4,6 +4,7 @@ import { excerpt } from '../base/display';
 import { unlessThrown } from '../base/unless-thrown';
 import { isWithin, readIfPresent } from './disk';
 import { entriesOf, readStat } from './process-table';
+import { endJob, endSparedJobs, spareJob } from './windows/jobs';
 
 /** A command that has been started in a session of its own. */
 export interface Started {
@@ -37,7 +38,9 @@ let ancestors: Set<number> | undefined;
 
 /** Ends all that a command has left running, also in other groups and sessions. Returns their names. */
 export function endLeftovers(started: Started): string[] {
-  if (process.platform !== 'linux') return kill(-started.pid) ? ['a child'] : [];
+  if (process.platform === 'win32') return endOnWindows(started).map((name) => `"${excerpt(name)}"`);
+  // Here only its group is known, and the id of one that ended a while ago may be another's.
+  if (process.platform !== 'linux') return !started.isPast && kill(-started.pid) ? ['a child'] : [];
   const ended = new Map<number, Process>();
   for (let round = 0; round < MOST_ROUNDS; round++) {
     const found = findLeftovers(started).filter(({ pid }) => !ended.has(pid));
@@ -48,6 +51,13 @@ export function endLeftovers(started: Started): string[] {
     }
   }
   return [...ended.values()].filter(({ dying }) => !dying).map(({ name }) => `"${excerpt(name)}"`);
+}
+
+/** Nothing there tells a daemon from another child, so all go on where daemons are to. */
+function endOnWindows({ pid, work, isPast }: Started): string[] {
+  if (isPast) return endSparedJobs();
+  if (work === undefined) spareJob(pid);
+  return endJob(pid);
 }
 
 /** The id that was handed out last. Undefined on a system that does not tell. */

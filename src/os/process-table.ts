@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { unlessThrown } from '../base/unless-thrown';
+import { seemsBusy } from './busy';
 import { readIfPresent } from './disk';
 
 export interface Thread {
@@ -43,6 +44,12 @@ export function threadsOf(session: number, withDetached = false): Thread[] | und
 export function sleepToken(threads: readonly Thread[] | undefined): string | undefined {
   if (threads?.some(({ running }) => running)) return undefined;
   return (threads ?? []).map(({ folder, ticks }) => `${folder}:${ticks}`).join();
+}
+
+/** The same for a command, on any system. */
+export function sleepTokenOf(session: number): string | undefined {
+  const threads = threadsOf(session);
+  return !threads && seemsBusy(session) ? undefined : sleepToken(threads);
 }
 
 /** The fields run from the state on: the parent is at 1, the session at 3, and processor time at 11 and 12. See proc_pid_stat(5). */

@@ -7,6 +7,7 @@ import { signalGroup, unwrapped, type Command } from './launch';
 import { endLeftovers } from './leftovers';
 import { readLineMode, type LineMode } from './line-mode';
 import { exitOf } from './signals';
+import { startOnConsole } from './windows/console';
 
 /** What the library has besides its declared interface, except on Windows. */
 interface UnixPty extends IPty {
@@ -52,14 +53,13 @@ export class Pty {
     private readonly work: string | undefined,
     private readonly onOutput: (chunk: Buffer) => void,
   ) {
-    const { executable, argv0, args, cwd, env } = unwrapped(command);
+    const { executable, argv0, args, cwd, env: all } = unwrapped(command);
+    const env = Object.fromEntries(Object.entries(all).filter(([, value]) => value !== undefined));
     const isUnix = process.platform !== 'win32';
     // The library has no argv0, and finds a bare name on the same PATH.
-    this.pty = start(isUnix ? (argv0 ?? executable) : executable, [...args], {
-      ...size,
-      cwd,
-      env: Object.fromEntries(Object.entries(env).filter(([, value]) => value !== undefined)),
-    });
+    this.pty = isUnix
+      ? start(argv0 ?? executable, [...args], { ...size, cwd, env })
+      : startOnConsole(start, { executable, args, cwd, env }, size);
     this.pid = this.pty.pid;
     if (isUnix) {
       const pty = this.pty as UnixPty;
@@ -112,12 +112,13 @@ export class Pty {
 
   /** A shell on a terminal gives each job a group of its own, so the whole session is ended. */
   kill(): void {
+    const { hasEnded } = this;
     const names = endLeftovers({ pid: this.pid, work: this.work });
-    if (this.hasEnded) this.leftovers ??= names;
+    if (hasEnded) this.leftovers ??= names;
     signalGroup(this.pid, 'SIGKILL');
     try {
       // Just after its start it has no session yet.
-      if (!this.ended) process.kill(this.pid, 'SIGKILL');
+      if (!this.ended && this.ends) process.kill(this.pid, 'SIGKILL');
     } catch {
       // It has ended.
     }

@@ -4,6 +4,7 @@ import type { Parsed, Source } from '../base/source';
 import { parseJson } from '../json/document';
 import { validate, valueAt } from '../json/validate';
 import { clockMode } from '../model/clock';
+import { platforms } from '../model/platforms';
 import { environment, files, masks, setup } from '../model/schema';
 import { peers } from './peer-config';
 import { hosts, proxy } from './proxy-config';
@@ -46,7 +47,10 @@ export const configSchema = is.closed({
   fixtures: v.optional(is.list(is.name)),
   watch: v.optional(is.list(is.name)),
   require: v.optional(is.list(requirement)),
-  build: v.optional(is.command),
+  platforms,
+  build: v.optional(
+    v.lazy((value) => (Array.isArray(value) && Array.isArray(value[0]) ? setup : is.command)),
+  ),
   programs: v.optional(is.map(is.name, is.command)),
   debug: v.optional(is.map(is.name, is.name)),
   path: v.optional(is.list(is.name)),
@@ -76,6 +80,12 @@ export const configSchema = is.closed({
 
 export type Config = v.InferOutput<typeof configSchema>;
 export type GoConfig = v.InferOutput<typeof goHarness>;
+
+/** `build` is one command, or a list of them. */
+export function buildCommandsOf({ build = [] }: Config): string[][] {
+  const words = build.filter((each) => typeof each === 'string');
+  return words.length > 0 ? [words] : build.filter((each) => typeof each !== 'string');
+}
 
 export function parseConfig(source: Source): Parsed<Config> {
   const json = parseJson(source);

@@ -4,13 +4,7 @@ import { remember } from '../base/remember';
 import { realPathOf, upFrom } from '../os/disk';
 import type { Project } from './project';
 
-/** On Windows an editor spells the drive in lower case, and programs print it in either, with either slash. */
-function spellingsOfPath(folder: string): [string, ...string[]] {
-  const drive = /^[a-z]:(?=\\)/i.exec(folder)?.[0];
-  if (drive === undefined) return [folder];
-  const drives = [drive.toLowerCase(), drive.toUpperCase()].map((each) => each + folder.slice(2));
-  return [folder, ...drives, ...drives.map((each) => each.replaceAll('\\', '/'))];
-}
+import { isWindowsPath, spellingsOfPath, withSlashes } from './windows-paths';
 
 /** One way in which a folder is written. */
 export interface Spelling {
@@ -19,6 +13,8 @@ export interface Spelling {
   pattern: string;
   /** What a fixture has in its place. */
   stored: string;
+  /** The path may go on with backslashes. */
+  isOfWindows?: boolean;
 }
 
 const hex = (character: string, digits: number) => character.charCodeAt(0).toString(16).padStart(digits, '0');
@@ -52,11 +48,11 @@ const urlsOf = (text: string) => [
 const ESCAPES: Record<string, { write(path: string): string; read(path: string): string[]; slight?: true }> =
   {
     '': { write: (path) => path, read: (path) => [path, asJson(path), asAsciiJson(path), ...asBytes(path)] },
-    _url: { write: asUrl, read: urlsOf, slight: true },
+    _url: { write: asUrl, read: (path) => urlsOf(withSlashes(path)), slight: true },
     _shell: { write: asShell, read: (path) => [asShell(path), path.replaceAll(' ', '\\ ')], slight: true },
     _json: {
       write: (path) => escapeSlashes(asJson(path)),
-      read: (path) => [asJson(path), asAsciiJson(path), ...urlsOf(path)].map(escapeSlashes),
+      read: (path) => [asJson(path), asAsciiJson(path), ...urlsOf(withSlashes(path))].map(escapeSlashes),
     },
     _encoded: {
       write: asComponent,
@@ -72,6 +68,9 @@ const ESCAPES: Record<string, { write(path: string): string; read(path: string):
   };
 const ENDING = new RegExp(`(?:${Object.keys(ESCAPES).join('|')})$`);
 const IN_FILE_URL = /file(?::|%3A)(?:\\?\/|%2F){2}(?:localhost)?$/i;
+
+/** There a slash comes before a drive. */
+const inFileUrl = (path: string) => path.replace(/^(?=[a-z]:\/)/i, '/');
 
 /** A root can be as short as /app, which is not to be found in /apple or /usr/app. */
 const START = String.raw`(?<![\w.~-])|(?<=\x1b\[[\d;]*m|\s-[A-Z])`;
@@ -117,10 +116,11 @@ export class Folders {
   /** What the placeholder `name` stands for at `offset` in `text`. */
   valueOf(name: string, text = '', offset = 0): string | undefined {
     const ending = ENDING.exec(name)?.[0] ?? '';
-    const path = this.folders.get(name.slice(0, name.length - ending.length))?.paths[0];
-    if (path === undefined || (this.reading === 'exact' && ending === '')) return path;
-    const isUrl = ending !== '_url' && IN_FILE_URL.test(text.slice(Math.max(0, offset - 24), offset));
-    return ESCAPES[ending]?.write(isUrl ? asUrl(path) : path);
+    const own = this.folders.get(name.slice(0, name.length - ending.length))?.paths[0];
+    if (own === undefined || (this.reading === 'exact' && ending === '')) return own;
+    const isUrl = IN_FILE_URL.test(text.slice(Math.max(0, offset - 24), offset));
+    const path = isUrl ? inFileUrl(withSlashes(own)) : withSlashes(own);
+    return ESCAPES[ending]?.write(isUrl && ending !== '_url' ? asUrl(path) : path);
   }
 
   /** No two have the same text. */
@@ -138,12 +138,17 @@ export class Folders {
     const [, placeholder = '', rest = ''] = /^([^/]*)(.*)$/.exec(name) ?? [];
     const isExact = this.reading === 'exact';
     const plain = paths.filter((path) => path.length > 1).flatMap(spellingsOfPath);
+    const isOfWindows = paths.some(isWindowsPath);
     const spellings = new Map<string, Spelling>();
     for (const [ending, escape] of Object.entries(ESCAPES).slice(0, isExact ? 1 : undefined)) {
       const shown = escape.slight && this.reading === 'printed' ? '' : ending;
       const stored = `\${${placeholder}${shown}}${escape.write(rest)}`;
       for (const text of isExact ? plain : plain.flatMap((path) => escape.read(path)))
-        if (!spellings.has(text)) spellings.set(text, { text, stored, pattern: this.patternOf(name, text) });
+        if (!spellings.has(text))
+          spellings.set(text, { text, stored, pattern: this.patternOf(name, text), isOfWindows });
+      const inUrls = isOfWindows && ending === (isExact ? '' : '_url') ? plain.map(inFileUrl) : [];
+      for (const text of inUrls.filter((path) => path.startsWith('/')).flatMap(urlsOf))
+        spellings.set(text, { text, stored, pattern: `(?<=file://)${escapeRegExp(text)}${END}` });
     }
     return [...spellings.values()];
   }

@@ -1,12 +1,15 @@
+import path from 'node:path';
 import { decodeBytes } from '../base/bytes';
 import { escapeRegExp } from '../base/patterns';
 import { inputOf } from '../model/channels';
 import { eventsOf, givenIn, type Fixture } from '../model/fixture';
+import { withStoredLineEnds } from '../os/platform';
 import { Redactor, type Destination } from '../secrets/redactor';
 import { replaceSpans, type Replacement } from '../secrets/search';
 import { SHORTEST_SECRET } from '../secrets/spellings';
 import { Folders, foldersOf } from './path-spellings';
 import type { Project } from './project';
+import { separatorsAfter } from './windows-paths';
 
 const PLACEHOLDER = /\$\{(retake\.\w+|secret\.\w+(?:#[\da-f]+)?|peer\.[\w-]+\.(?:url|address|port|cert))\}/g;
 
@@ -46,7 +49,7 @@ export function placeholdersFor(
 /** Turns placeholders into this run's values, and those values back into placeholders. */
 export class Placeholders {
   private readonly spellings: Map<string, readonly string[]>;
-  private readonly constants = new Map<string, string>();
+  private readonly constants = new Map<string, string>([['retake.path_delimiter', path.delimiter]]);
   private readonly reversals: ((text: string) => string)[] = [];
 
   /** Of each name's spellings, the first is the one used. */
@@ -115,14 +118,20 @@ export class Placeholders {
     ]);
   }
 
+  /** For what a program has printed or written, whose line ends are its platform's. */
+  restoreOutput(live: string): string {
+    return withStoredLineEnds(this.restore(live));
+  }
+
   /** For the parts of one flow. A value or character that a cut would split goes to the later part. */
-  restoreAcross(parts: readonly Buffer[]): string[] {
-    const whole = this.restore(decodeBytes(Buffer.concat(parts)));
+  restoreAcross(parts: readonly Buffer[], isOutput = false): string[] {
+    const restore = (bytes: Buffer) => this[isOutput ? 'restoreOutput' : 'restore'](decodeBytes(bytes));
+    const whole = restore(Buffer.concat(parts));
     // `pending` starts where the last cut was clean, so that a long flow is not read again for each part.
     let [pending, base, cut] = [Buffer.alloc(0), 0, 0];
     return parts.map((part, index) => {
       pending = Buffer.concat([pending, part]);
-      const [sofar, start] = [this.restore(decodeBytes(pending)), cut];
+      const [sofar, start] = [restore(pending), cut];
       while (cut - base < sofar.length && sofar[cut - base] === whole[cut]) cut++;
       if (cut - base === sofar.length) [pending, base] = [Buffer.alloc(0), cut];
       return whole.slice(start, index === parts.length - 1 ? undefined : cut);
@@ -139,13 +148,13 @@ export class Placeholders {
         present.push({ text: spelling, pattern: escapeRegExp(spelling) + end, stored: `\${${name}}` });
     }
     if (present.length === 0) return [];
-    const stored = new Map(present.map((each) => [each.text, each.stored]));
+    const byText = new Map(present.map((each) => [each.text, each]));
     const longestFirst = present.sort((a, b) => b.text.length - a.text.length).map(({ pattern }) => pattern);
-    return Array.from(text.matchAll(new RegExp(longestFirst.join('|'), 'g')), ({ index, 0: value }) => ({
-      from: index,
-      to: index + value.length,
-      text: stored.get(value) ?? value,
-    }));
+    return [...text.matchAll(new RegExp(longestFirst.join('|'), 'g'))].flatMap(({ index, 0: value }) => {
+      const [{ stored = value, isOfWindows = false } = {}, to] = [byText.get(value), index + value.length];
+      const own = { from: index, to, text: stored };
+      return isOfWindows ? [own, ...separatorsAfter(text, to, value)] : own;
+    });
   }
 }
 

@@ -5,6 +5,7 @@ import { parseJson, placeAt } from '../json/document';
 import { placeInMetadata, type Fixture } from '../model/fixture';
 import { maskOf } from '../model/mask-schema';
 import type { Mask, Metadata } from '../model/schema';
+import { HAS_WINDOWS_SPELLINGS } from '../os/platform';
 import type { Guard } from '../secrets/guard';
 import { CONFIG_NAME, DEFAULT_TIMEOUT_MS, TRANSCRIPT_TIMEOUT_MS } from './config';
 import { secretsOf } from './placeholders';
@@ -21,6 +22,7 @@ export function rulesFor(fixture: Fixture, setting: Setting): Rules {
   return {
     masks: setting.driver.can.takesAdditions ? [...(config.masks ?? []), ...masks].map(maskOf) : [],
     instants: format === undefined,
+    ...(HAS_WINDOWS_SPELLINGS && { onWindows: true }),
     divergeOn: config.divergeOn ?? [],
     expect,
   };

@@ -96,7 +96,7 @@ export class EventLog {
 
   printed(placeholders: Placeholders): Printed {
     const textOf = (stream: Stream) =>
-      placeholders.restore(
+      placeholders.restoreOutput(
         decodeBytes(
           Buffer.concat(this.segments.flatMap((each) => (each.kind === stream ? each.chunks : []))),
         ),
@@ -108,7 +108,9 @@ export class EventLog {
     const asGiven = (bytes: Buffer) => encodeBytes(placeholders.folders.keepEscapes(decodeBytes(bytes)));
     const partsOf = (flow: Flow) => {
       const parts = this.segments.flatMap((each) => (each.kind === flow ? [Buffer.concat(each.chunks)] : []));
-      return placeholders.restoreAcross(flow === 'stdin' ? parts.map(asGiven) : parts).values();
+      return placeholders
+        .restoreAcross(flow === 'stdin' ? parts.map(asGiven) : parts, flow !== 'stdin')
+        .values();
     };
     const parts = { stdin: partsOf('stdin'), stdout: partsOf('stdout'), stderr: partsOf('stderr') };
     return this.segments.flatMap((segment): NewEvent[] => {

@@ -29,7 +29,7 @@ export function newMetadata(old: Fixture, newRun: Fixture, setting: Setting): (k
     ...OF_THE_RUN,
     ...(raisesFormat(old, newRun, setting) ? (['format'] as const) : []),
     // Also where format 1 passed over such a key, which must not take effect with the new format.
-    ...(setting.driver.can.runsProgram ? (['clock', 'proxy'] as const) : []),
+    ...(setting.driver.can.runsProgram ? (['clock', 'proxy', 'platforms'] as const) : []),
     ...(needsTime(old, newRun, setting) ? (['timeout_ms'] as const) : []),
   ];
 }

@@ -1,6 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import * as v from 'valibot';
-import { splitCommandLine, splitVariables } from '../base/shell-words';
+import { splitVariables } from '../base/shell-words';
 import {
   addAgainOptions,
   addRecordOptions,
@@ -11,6 +11,7 @@ import {
   type RecordFlags,
 } from '../engine/record/options';
 import { browser } from '../model/flow-schema';
+import { splitTypedCommand } from '../os/typed-command';
 import type { LineOption, Purpose } from './protocol';
 
 /* What is typed in the editor's box: the flags of `retake record`, then variables, then the command. */
@@ -23,7 +24,7 @@ export interface TypedLine {
 
 /** Or what is wrong with it. */
 export function readTypedLine(line: string, purpose: Purpose): TypedLine | string {
-  const words = splitCommandLine(line);
+  const words = splitTypedCommand(line);
   if (typeof words === 'string') return words;
   const parser = parserFor(purpose);
   try {

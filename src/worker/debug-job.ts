@@ -26,7 +26,7 @@ export async function debugJob(
 ): Promise<JobEnd> {
   const { project } = setting;
   const refuse = (why: string): JobEnd => ({ ok: false, why: hidden(why, secretsOf(project)) });
-  const read = readForReplay(source, setting);
+  const read = readForReplay(source, setting, context);
   if ('verdict' in read)
     return refuse(read.verdict === 'skipped' ? `it is skipped: ${read.reason}` : read.reason);
 

@@ -1,5 +1,6 @@
 import type { Problem } from '../base/source';
 import { driverOf } from '../drivers/drivers';
+import { findPlatformMisfit } from '../drivers/platform-fit';
 import type { RunContext } from '../drivers/replay';
 import { readFixture } from '../formats/formats';
 import { firstStep, showsSteps, stepAt, type Fixture } from '../model/fixture';
@@ -22,6 +23,8 @@ export async function recordJob(
   const { setting, args, from = 0, built } = job;
   const parsed = readFixture(job.source);
   if (!parsed.ok) return { ok: false, why: parsed.problems[0].message };
+  const misfit = findPlatformMisfit(parsed.value, setting, context.scratch);
+  if (misfit !== undefined) return { ok: false, why: `${misfit}.` };
   const { metadata } = parsed.value;
   // A harness reads the fixture too, and knows only the format that it was written for.
   const format = setting.driver.can.runsProgram ? FORMAT : metadata.format;

@@ -3,6 +3,7 @@ import { withoutLeaks } from '../compare/hidden-result';
 import { isFailure, problemResult, skippedResult, type Result } from '../compare/result';
 import { findObstacle, findProblems, loadFixture } from '../drivers/check';
 import { driverOf } from '../drivers/drivers';
+import { findPlatformMisfit } from '../drivers/platform-fit';
 import type { RunContext } from '../drivers/replay';
 import type { Artifacts } from '../model/artifacts';
 import type { Fixture } from '../model/fixture';
@@ -10,6 +11,7 @@ import { HeldFolders } from '../os/kept-folders';
 import { secretsOf } from '../project/placeholders';
 import type { Setting } from '../project/project';
 import { additionsOf } from '../project/rules';
+import { underLimit } from './platform-limit';
 import type { Job, StepProgress } from './protocol';
 import { examineRequests } from './request-verdict';
 import { runOnce } from './run-once';
@@ -27,7 +29,7 @@ export async function replayJob(
     // Read.
     const problems = new Map<Fixture, Problem[]>();
     for (const source of batch) {
-      const read = readForReplay(source, setting);
+      const read = readForReplay(source, setting, context);
       if ('verdict' in read) report(read);
       else problems.set(read.fixture, read.warnings);
     }
@@ -36,6 +38,7 @@ export async function replayJob(
     const started = performance.now();
     const ofRun: Problem[] = [];
     let artifacts: Artifacts | undefined;
+    let limit: Problem | undefined;
     const progress = stepReporter(batch[0]?.path ?? '', onStep);
     const scratch = keepIn?.get(batch[0]?.path ?? '');
     const held = scratch === undefined ? undefined : new HeldFolders(scratch);
@@ -43,6 +46,7 @@ export async function replayJob(
     const replays = await runOnce([...problems.keys()], setting, {
       ...contextOf(1),
       warn: (each) => ofRun.push(each),
+      onLimit: (each) => (limit ??= each),
       onStep: progress.note,
       onArtifacts: wantsArtifacts ? (made) => (artifacts = made) : undefined,
     }).finally(progress.end);
@@ -50,7 +54,7 @@ export async function replayJob(
     const finish = (fixture: Fixture, result: Result, ofReplay = 1) => {
       const warnings = [...(problems.get(fixture) ?? []), ...ofRun];
       report({
-        ...result,
+        ...underLimit(result, limit),
         durationMs,
         warnings,
         locked: fixture.metadata.locked,
@@ -83,12 +87,13 @@ export async function replayJob(
 export function readForReplay(
   source: Source,
   setting: Setting,
+  { scratch }: RunContext,
 ): { fixture: Fixture; warnings: Problem[] } | Result {
   const loaded = loadFixture({ ok: true, value: source }, setting);
   if (!loaded.ok) return { ...problemResult(source.path, loaded.problems[0]), warnings: [] };
   const fixture = loaded.value;
   const warnings = findProblems(fixture, setting);
-  const { skip } = additionsOf(fixture, setting);
+  const skip = additionsOf(fixture, setting).skip ?? findPlatformMisfit(fixture, setting, scratch);
   if (skip !== undefined) return { ...skippedResult(source.path, skip), warnings };
   const obstacle = findObstacle(fixture, setting);
   return obstacle ? { ...problemResult(source.path, obstacle), warnings } : { fixture, warnings };

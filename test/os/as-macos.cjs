@@ -1,2 +1,16 @@
-// Preloaded, so that on Linux Retake takes the path of macOS: sockets, and no /proc.
-Object.defineProperty(process, 'platform', { value: 'darwin' });
+// Makes Retake take the paths that it takes on macOS. Its native libraries still load their binaries for Linux.
+const Module = require('node:module');
+
+const real = process.platform;
+const claim = (value) => Object.defineProperty(process, 'platform', { value });
+const load = Module._load;
+Module._load = (name, ...rest) => {
+  if (name !== 'koffi' && name !== '@lydell/node-pty') return load(name, ...rest);
+  claim(real);
+  try {
+    return load(name, ...rest);
+  } finally {
+    claim('darwin');
+  }
+};
+claim('darwin');

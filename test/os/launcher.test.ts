@@ -7,6 +7,7 @@ import { event, exit, fixtureText, shell, shellWith, stderr, stdin, stdout } fro
 import { skipIfMissing } from '../support/needs';
 import { hasEnded, pidsIn, until, WORKER_PID } from '../support/processes';
 import { REPOSITORY, TestProject } from '../support/project';
+import { EVERYWHERE, LAUNCHER_FILES, LONG } from './launcher-cases';
 
 const DAY_MS = 86_400_000;
 /* With a day recorded and a day allowed, a replay that waited for either would outlast the test. */
@@ -14,22 +15,8 @@ const patient = { timeout_ms: DAY_MS };
 const signal = (name: string) => event('signal', { signal: name }, DAY_MS);
 const WAIT = 'while :; do sleep 600 & wait; done';
 const BYE = "trap 'echo bye; exit 0' INT";
-const ODD = ['', 'a b', '$(x) `y` \\ \' "', 'ü\n', ''];
-const LONG = 'x\n'.repeat(100_000);
 
-const STARTING: Record<string, Case> = {
-  'keeps arguments text': [
-    fixtureText({ args: ['printf', '[%s]', ...ODD] }, stdout(ODD.map((arg) => `[${arg}]`).join(''))),
-    'passed',
-  ],
-  'keeps variables text': [
-    shellWith(
-      { env: { A: '', B: ODD[2] } },
-      'printf "[$A][%s][${C-unset}]" "$B"',
-      stdout(`[][${ODD[2] ?? ''}][unset]`),
-    ),
-    'passed',
-  ],
+const POSIX: Record<string, Case> = {
   'tells a signal from its exit code': [
     shell('kill -TERM $$', exit({ code: 143 })),
     'diverged',
@@ -62,27 +49,9 @@ const STARTING: Record<string, Case> = {
     shell('cat /dev/stdin >/dev/stdout; echo e >/dev/stderr', stdin('i'), stdout('i'), stderr('e\n')),
     'passed',
   ],
-  'feeds more than a pipe holds': [shell('cat', stdin(LONG), stdout(LONG)), 'passed'],
-  'lets a program leave its input unread': [shell('true', stdin(LONG)), 'passed'],
-  'does not wait for a child that keeps the output open': [
-    shell('sleep 600 & echo a', stdout('a\n')),
-    'passed',
-  ],
-  'names a missing interpreter': [
-    fixtureText({ args: ['${retake.root}/odd'] }),
-    'errored',
-    /its interpreter/,
-  ],
-  'names a missing program': [
-    fixtureText({ args: ['no-such-program'] }),
-    'errored',
-    /"no-such-program" not found/,
-  ],
-  'starts in the scratch folder': [shell('pwd', stdout('${retake.work}\n')), 'passed'],
   'fixes the umask': [shell('umask', stdout('0022\n')), 'passed'],
-  'closes the input where there is none': [shell('cat'), 'passed'],
-  'joins input that was recorded in pieces': [
-    shell('cat', stdin('a'), stdin('b\n'), stdout('ab\n')),
+  'gives pipes, and not sockets': [
+    shell('test -p /dev/stdin && test -p /dev/stdout && test -p /dev/stderr'),
     'passed',
   ],
   'feeds pieces larger than a pipe around a signal': [
@@ -97,16 +66,7 @@ const STARTING: Record<string, Case> = {
     ),
     'passed',
   ],
-  'keeps large output apart on both streams': [
-    shell('yes x | head -100000; yes x | head -100000 >&2', stdout(LONG), stderr(LONG)),
-    'passed',
-  ],
-  'stops at the limit on output': [fixtureText({ args: ['yes'] }), 'errored', /limit of 16 MiB on stdout/],
-  'gives the exit code': [shell('exit 3', exit({ code: 0 })), 'diverged', /now exits 3/],
   'outlives a program that kills its own group': [shell('kill -9 0'), 'diverged', /SIGKILL/],
-  'times out': [shellWith({ timeout_ms: 200 }, 'echo begun; sleep 600'), 'errored', /timed out after 200 ms/],
-  'replays changed text again': [shell('echo new', stdout('old\n')), 'changed', /stdout changed/],
-  'tells unsteady text': [shell('echo $$', stdout('0\n')), 'unstable', /differed/],
 };
 
 const ONLY_ON_LINUX: Record<string, Case> = {
@@ -226,19 +186,13 @@ const WAYS: Record<string, Way> = {
     missing: () => (IS_LINUX ? undefined : 'this is not Linux'),
     leftChild: /ended: "(sleep|sh)"/,
   },
-  'Node on sockets, as on macOS': {
+  'Node as on macOS': {
     env: IS_LINUX ? { NODE_OPTIONS: `--require "${REPOSITORY}/test/os/as-macos.cjs"` } : {},
     missing: () => undefined,
     // Names are read from /proc.
     leftChild: /ended: a child/,
     except: IS_LINUX
       ? {
-          // Linux cannot open a socket again by that name. macOS can.
-          'gives streams that can be opened': [
-            shell('cat /dev/stdin', stdin('i')),
-            'diverged',
-            /now exits 1/,
-          ],
           // Without /proc, Node reports it as exit 0. Neither macOS nor Windows has such signals.
           'sees a real-time signal': [shell('kill -40 $$'), 'passed'],
         }
@@ -262,8 +216,8 @@ for (const [name, way] of Object.entries(WAYS)) {
 
     describe('its launcher', () =>
       checkCases(
-        { ...STARTING, ...(IS_LINUX && ONLY_ON_LINUX), ...except },
-        { env, files: { odd: '#!/no/such/thing\n' } },
+        { ...EVERYWHERE, ...POSIX, ...(IS_LINUX && ONLY_ON_LINUX), ...except },
+        { env, files: LAUNCHER_FILES },
       ));
     describe('recorded signals', () => checkCases(RECORDED_SIGNALS, { env }));
 

@@ -195,15 +195,14 @@ describe('a proposed config', () => {
     assert.equal(built('a.go', '', 'import (\n\t"syscall/js"\n)'), false);
   });
 
-  it('joins the builds of several manifests, with names quoted', () => {
+  it('lists the builds of several manifests, with no shell', () => {
     const { config } = propose({
       'Cargo.toml': `${CRATE}[[bin]]\nname = "it's $x"\n`,
       'package.json': JSON.stringify({ bin: { web: 'web.js' }, scripts: { build: 'tsc' } }),
     });
     assert.deepEqual(config.build, [
-      'sh',
-      '-c',
-      "cargo build '--bin=it'\\''s $x' --target-dir=target && npm run build",
+      ['cargo', 'build', "--bin=it's $x", '--target-dir=target'],
+      ['npm', 'run', 'build'],
     ]);
   });
 

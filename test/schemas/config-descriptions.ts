@@ -11,7 +11,10 @@ export const CONFIG: Descriptions = {
   'require[].flow': 'The name of the fixture without ".session.json", or its path from the root.',
   'require[].kind': 'Where the flow has to run. By default either will do.',
   'require[].shows': 'What the flow is to show, for whoever records it. "retake check" prints it.',
-  build: 'A command to run once in each run, in the root, with your environment and no time limit.',
+  platforms:
+    'The platforms that fixtures are for, unless they name their own. On any other they are skipped.',
+  build:
+    'A command, or a list of commands, to run once in each run, in the root, with your environment and no time limit.',
   programs: "What to start for a program's name, as a fixture's command or as a child process.",
   'programs.*': 'The command to start in its place, such as ["node", "${retake.root}/notes.mjs"].',
   path: 'Folders to put before PATH, from the root, such as "node_modules/.bin".',

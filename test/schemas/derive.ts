@@ -82,9 +82,9 @@ function convert(definition: GenericSchema): JsonSchema {
     errorMode: 'ignore',
     overrideSchema({ valibotSchema, jsonSchema }) {
       if (valibotSchema.type === 'lazy') {
-        // These choose a definition by whether they are given an object, an array or a scalar.
+        // These choose a definition by whether they are given an object, an array, one of arrays or a scalar.
         const { getter } = valibotSchema as LazySchema<GenericSchema>;
-        return { anyOf: [...new Set([{}, [], ''].map(getter))].map(convert) };
+        return { anyOf: [...new Set([{}, [], [[]], ''].map(getter))].map(convert) };
       }
       if (isDeepStrictEqual(jsonSchema.enum, PRESET_NAMES)) {
         const enumDescriptions = PRESET_NAMES.map((name) => PRESETS[name].description);

@@ -18,6 +18,7 @@ const METADATA: Descriptions = {
   format: 'The version of the fixture format. A higher one than Retake knows is refused.',
   description: 'What the fixture shows. Free text.',
   skip: 'A reason not to replay the fixture.',
+  platforms: 'The platforms that the fixture is for. On any other it is skipped. It needs format 2.',
   ignore:
     'Fields of requests that are not compared in this fixture, in addition to the "ignore" of each peer.',
   proxy:

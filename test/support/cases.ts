@@ -8,12 +8,14 @@ export type Case = [fixture: string | Buffer, verdict: string, says?: RegExp];
 export interface Surroundings extends CallOptions {
   config?: object;
   files?: Files;
+  /** Runs the command in another way. */
+  run?: typeof retakeJson;
 }
 
 /** Declares a test for each case. They share one `retake run`, which must leave every fixture as it was. */
 export function checkCases(
   cases: Record<string, Case>,
-  { config = {}, files, ...call }: Surroundings = {},
+  { config = {}, files, run = retakeJson, ...call }: Surroundings = {},
 ): void {
   const named = Object.entries(cases).map(([title, each], index) => ({
     title,
@@ -25,7 +27,7 @@ export function checkCases(
   before(async () => {
     const fixtures = Object.fromEntries(named.map(({ file, each }) => [file, each[0]]));
     project = TestProject.create({ 'retake.jsonc': JSON.stringify(config), ...files, ...fixtures });
-    report = await retakeJson(project, ['run'], call);
+    report = await run(project, ['run'], call);
   });
   for (const { title, each, file } of named) {
     it(title, () => {

@@ -30,6 +30,13 @@ export function shellWith(metadata: Record<string, unknown>, script: string, ...
   return fixtureText({ args: ['sh', '-c', script], ...metadata }, ...events);
 }
 
+/** A fixture of a script for Node, which every platform has. */
+export function nodeWith(metadata: Record<string, unknown>, script: string, ...events: EventJson[]): string {
+  return fixtureText({ args: ['node', '-e', script], ...metadata }, ...events);
+}
+
+export const node = (script: string, ...events: EventJson[]) => nodeWith({}, script, ...events);
+
 /** Starts a further step, which is a shell script. */
 export const run = (script: string, more: object = {}) =>
   event('run', { args: ['sh', '-c', script], ...more });

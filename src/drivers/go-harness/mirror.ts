@@ -1,6 +1,7 @@
-import { mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { isWithin, statOf, upFrom } from '../../os/disk';
+import { showAt } from '../../os/links';
 import { withScratchFolder } from '../../os/scratch';
 import { SESSIONS_FOLDER } from '../../project/sessions-folder';
 import type { RunContext } from '../replay';
@@ -38,17 +39,9 @@ export function withPackageMirror<T>(
         const real = path.join(folder, entry.name);
         const mayLeadToFixtures =
           isWithin(sessions, real) && (!entry.isFile() || /\.json$/i.test(entry.name));
-        if (!folders.has(real) && !mayLeadToFixtures) link(real, mirrored(real));
+        if (!folders.has(real) && !mayLeadToFixtures) showAt(real, mirrored(real));
       }
     }
     return use(mirrored(harness.folder));
   });
-}
-
-function link(real: string, at: string): void {
-  try {
-    symlinkSync(real, at);
-  } catch {
-    // Windows allows links only to some users. A test that needs this file then fails, and names it.
-  }
 }

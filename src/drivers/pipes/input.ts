@@ -6,7 +6,7 @@ import { signalName } from '../../model/signals';
 import { readActivity } from '../../os/activity';
 import { signalGroup } from '../../os/launch';
 import { HAS_PROC_FOLDER } from '../../os/platform';
-import { sleepToken, threadsOf } from '../../os/process-table';
+import { sleepTokenOf } from '../../os/process-table';
 import type { Live } from '../../os/supervise';
 import { placeholdersIn } from '../../project/placeholders';
 import type { StepRun } from '../replay';
@@ -24,6 +24,8 @@ export interface Feed {
 const POLL_MS = 10;
 /** How long a program must sleep without printing to count as idle. Where only silence shows, it takes longer. */
 const IDLE_MS = HAS_PROC_FOLDER ? 150 : 500;
+/** There, one that has printed nothing may still be starting. */
+const SILENT_IDLE_MS = HAS_PROC_FOLDER ? IDLE_MS : 2000;
 /** A program may print that it is ready just before it installs its handler. */
 const SETTLE_MS = 250;
 /** Added to the recorded time, which may be from a faster machine or made up. */
@@ -66,6 +68,8 @@ export async function playInput(run: StepRun, live: Live, feed: Feed): Promise<n
 
   let [previousMs, unsent] = [startMsOf(step), signals];
   for (const event of events) {
+    if (!feed.live && (event.kind === 'signal' || (paced && event.kind === 'stdin')))
+      await hasStarted(event, run, live);
     if (event.kind === 'stdin') {
       // What was typed at a password prompt is not stored, so from there on a live run needs its person.
       if (feed.live && placeholdersIn(event.data).some((name) => !placeholders.has(name))) break;
@@ -104,6 +108,17 @@ export async function playInput(run: StepRun, live: Live, feed: Feed): Promise<n
   return unsent;
 }
 
+/** Where the system does not tell a slow start from a program that waits, only its first output does. The timeout bounds this. */
+async function hasStarted(event: FixtureEvent, { step }: StepRun, live: Live): Promise<void> {
+  const isOutput = ({ kind }: FixtureEvent) => STREAMS.some((stream) => stream === kind);
+  if (HAS_PROC_FOLDER || (step.events.find(isOutput)?.index ?? Infinity) > event.index) return;
+  while (!live.ended.aborted && isSilent(live)) await delay(POLL_MS);
+}
+
+function isSilent(live: Live): boolean {
+  return STREAMS.every((stream) => live.printed(stream).length === 0);
+}
+
 function progressTowards(
   event: FixtureEvent,
   { fixture, placeholders, rules, traffic }: StepRun,
@@ -115,7 +130,7 @@ function progressTowards(
     );
     return { stream, awaited: before.map((piece) => piece.text).join('') };
   });
-  const seenOn = (stream: Stream) => placeholders.restore(decodeBytes(live.printed(stream)));
+  const seenOn = (stream: Stream) => placeholders.restoreOutput(decodeBytes(live.printed(stream)));
   return () =>
     traffic?.isConsumedBefore(event.index) === false
       ? 'pending'
@@ -161,7 +176,7 @@ async function readyFor(
     const heldMs = context.debug ? await context.debug.whileHeld() : 0;
     [deadline, since] = [deadline + heldMs, since + heldMs];
     const now = performance.now();
-    const [state, asleep] = [progress(), sleepToken(threadsOf(live.pid))];
+    const [state, asleep] = [progress(), sleepTokenOf(live.pid)];
     const lengths = lengthsOf();
     const seen = `${asleep ?? now} ${lengths}`;
     if (seen !== last) [last, since] = [seen, now];
@@ -169,6 +184,7 @@ async function readyFor(
     if (state === 'pending' && lengths !== printed) deadline = Math.max(deadline, now + boundMs);
     printed = lengths;
     if (state === 'appeared') deadline = Math.min(deadline, now + SETTLE_MS);
-    if (state === 'appeared' ? now > since : state === 'unknown' && now - since >= IDLE_MS) return;
+    const idleMs = isSilent(live) ? SILENT_IDLE_MS : IDLE_MS;
+    if (state === 'appeared' ? now > since : state === 'unknown' && now - since >= idleMs) return;
   }
 }

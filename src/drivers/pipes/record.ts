@@ -7,6 +7,7 @@ import { placeOfCommand } from '../../model/fixture';
 import { signalName } from '../../model/signals';
 import { readActivity } from '../../os/activity';
 import { signalGroup } from '../../os/launch';
+import { HAS_SIGNALS } from '../../os/platform';
 import { supervise, type Live } from '../../os/supervise';
 import { DEFAULT_STALL_MS } from '../../project/config';
 import { EventLog } from '../../record/event-log';
@@ -142,6 +143,12 @@ class Run {
         live.stdin.end();
       },
       signal: (signal) => {
+        if (!HAS_SIGNALS) {
+          this.givenUp.abort(
+            'cannot be sent a signal or Ctrl-C on Windows, and was ended. Have it end by itself, or record it under WSL.',
+          );
+          return;
+        }
         this.store(this.passwords.finish());
         this.moment.signalled(this.eventLog.elapsedMs);
         this.eventLog.addSignal(signal);

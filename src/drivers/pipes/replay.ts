@@ -31,8 +31,8 @@ export async function playStep(run: StepRun): Promise<Played | Stopped> {
   reportLeftovers(finished.leftovers, fixture, context);
   const { exit } = finished.ending;
   const printed = () => ({
-    stdout: placeholders.restore(finished.stdout),
-    stderr: placeholders.restore(finished.stderr),
+    stdout: placeholders.restoreOutput(finished.stdout),
+    stderr: placeholders.restoreOutput(finished.stderr),
   });
   return { kind: 'played', command, seen: () => ({ exit, signalsMissed, printed: printed() }) };
 }

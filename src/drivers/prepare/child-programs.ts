@@ -7,7 +7,7 @@ import { findExecutable } from '../../os/executable';
 import { RUNS_SHELL_SCRIPTS } from '../../os/platform';
 import { commandsIn } from '../../project/command-words';
 import { CONFIG_NAME } from '../../project/config';
-import { interpreterOf } from '../../project/init/shebang';
+import { interpreterOf } from '../../os/shebang';
 import { hasStandIn } from '../../project/peer-config';
 import { placeholdersIn, type Placeholders } from '../../project/placeholders';
 import type { Project } from '../../project/project';

@@ -13,7 +13,7 @@ import { findExecutable } from '../../os/executable';
 import type { Command } from '../../os/launch';
 import { PASS_THE_TIME, passesTheTime } from '../../project/clock';
 import { commandsIn } from '../../project/command-words';
-import { interpreterOf } from '../../project/init/shebang';
+import { interpreterOf } from '../../os/shebang';
 import type { Project } from '../../project/project';
 import { HOME_FOLDER } from './environment';
 import type { RunFolders } from './run-folders';
@@ -27,7 +27,7 @@ interface Site {
 }
 
 const VARIABLE = /\$\{?(\w+)\}?/g;
-const NODE = /^node(?:js)?(?:\.exe)?$/;
+const NODE = /^node(?:js)?(?:\.exe)?$/i;
 
 export async function startRunClock(
   clock: Clock,
@@ -72,6 +72,10 @@ export function findUnsetClocks(
 /** Whether the library is missing for a reason that has a better remedy than giving programs the time as text. */
 export function isMendable(library: Library): boolean {
   return 'lack' in library && library.remedy !== undefined;
+}
+
+export function isBeyondPlatform(library: Library): boolean {
+  return 'lack' in library && !isMendable(library);
 }
 
 export function describeLack(programs: string, { lack, remedy }: Exclude<Library, { file: string }>): string {

@@ -6,7 +6,7 @@ import { formatOf, type Metadata } from '../../model/schema';
 import type { Transcript } from '../../model/transcript';
 import { readIfPresent, statOf, upFrom } from '../../os/disk';
 import { findExecutable } from '../../os/executable';
-import { otherFolderVariables, SYSTEM_VARIABLES, UTF8_LOCALE } from '../../os/platform';
+import { ownVariables, platformVariables, SYSTEM_VARIABLES, UTF8_LOCALE } from '../../os/platform';
 import type { Placeholders } from '../../project/placeholders';
 import type { Project } from '../../project/project';
 import type { RunFolders } from './run-folders';
@@ -47,7 +47,7 @@ export function replayEnvironment(
 function builtVariables(project: Project, metadata: Metadata, work: string, temp: string): NodeJS.ProcessEnv {
   const home = work + path.sep + HOME_FOLDER;
   const built = { ...remember(variablesByProject, project, () => sharedVariables(project)) };
-  Object.assign(built, otherFolderVariables(home, temp));
+  Object.assign(built, platformVariables(home, temp));
   built.HOME = home;
   built.TMPDIR = temp;
   built.SOURCE_DATE_EPOCH = metadata.clock_start_unix?.toString();
@@ -139,7 +139,7 @@ function sharedVariables({ root }: Project): NodeJS.ProcessEnv {
 
 /** For builds and harnesses. An editor sets ELECTRON_RUN_AS_NODE for Retake's sake, not theirs. */
 export function userEnvironment(cwd: string): NodeJS.ProcessEnv {
-  return { ...process.env, PWD: cwd, ELECTRON_RUN_AS_NODE: undefined };
+  return { ...ownVariables(), PWD: cwd, ELECTRON_RUN_AS_NODE: undefined };
 }
 
 function inherited(names: readonly string[]): Record<string, string> {

@@ -1,7 +1,7 @@
 import { messageOf } from '../../base/display';
 import { placeOfCommand, type Fixture } from '../../model/fixture';
 import { isolatedNetwork, type Isolation } from '../../os/isolation';
-import { sleepToken, threadsOf } from '../../os/process-table';
+import { sleepTokenOf } from '../../os/process-table';
 import type { Traffic, TrafficMode, TrafficSite } from '../../peers/traffic';
 import { placeInConfig } from '../../project/project';
 import { hasPeers } from '../../project/proxy-config';
@@ -27,10 +27,7 @@ export async function withNetwork<T>(
   try {
     if (project.config.network === 'isolated') isolation = await isolatedNetwork();
   } catch (error) {
-    return errored(
-      placeInConfig(project, ['network']) ?? placeOfCommand(fixture),
-      `cannot isolate the network: ${messageOf(error)}. It needs user namespaces, util-linux and iproute2; or remove "network".`,
-    );
+    return errored(placeInConfig(project, ['network']) ?? placeOfCommand(fixture), messageOf(error));
   }
   const wrapper = isolation?.wrapper;
   if (!hasPeers(fixture, project.config)) return use({ traffic: undefined, wrapper }, context);
@@ -47,7 +44,7 @@ export async function withNetwork<T>(
     warn: (problem) => context.warn?.(problem),
     listen: () => isolation?.listen() ?? listenOnLoopback(),
     isBusy: () =>
-      context.debug?.isHeld() === true || [...groups].some((pid) => sleepToken(threadsOf(pid)) === undefined),
+      context.debug?.isHeld() === true || [...groups].some((pid) => sleepTokenOf(pid) === undefined),
   });
   const onGroup = (pid: number, running: boolean, guarded?: boolean) => {
     if (running) groups.add(pid);

@@ -161,7 +161,7 @@ function readEntries(
       if ((total += stats.size) > MAX_FILE_BYTES)
         throw new Error(`together they are larger than the limit of ${mebibytes(MAX_FILE_BYTES)}`);
       const bytes = withAccess(file, stats, () => readFileSync(encodeBytes(file)));
-      if (bytes) files.set(stored, placeholders.restore(decodeBytes(bytes)));
+      if (bytes) files.set(stored, placeholders.restoreOutput(decodeBytes(bytes)));
       if (bytes) shapes.set(stored, mode);
       else unreadable.push(stored);
     } else special.push(stored);

@@ -22,13 +22,14 @@ import { leftoverWarning, unfinished } from '../endings';
 import { errored, type RunContext, type StepRun, type Stopped } from '../replay';
 import { withoutSecrets } from '../tool';
 import { shimsFor, withShims, type Shims } from './child-programs';
-import { findUnsetClocks, startRunClock } from './clock';
+import { findUnsetClocks, isBeyondPlatform, startRunClock } from './clock';
 import { replayEnvironment, transcriptEnvironment } from './environment';
 import { writeInputFiles } from './input-files';
 import { warnOfInstalledPrograms } from './installed-programs';
 import { keptEnvironmentOf } from './kept-environment';
 import { withNetwork, type Network } from './network';
 import { nameRunFolders, withRunFolders, type RunFolders } from './run-folders';
+import { findSystemTrust } from './system-trust';
 
 /** The scratch folder and environment that a fixture's commands share. */
 export interface PreparedRun extends Omit<StepRun, 'fixture' | 'step' | 'command'> {
@@ -86,8 +87,13 @@ export function withPreparedRun<T>(
         if (stopped) return onSetupFailure?.(stopped, prepared) ?? stopped;
         // Only now, since a setup command may be what builds the program.
         const resolve = (args: readonly string[]) => resolveCommand(args, prepared);
-        for (const warning of clock ? findUnsetClocks(fixture, clock.library, { ...prepared, resolve }) : [])
+        const unsetClocks = clock ? findUnsetClocks(fixture, clock.library, { ...prepared, resolve }) : [];
+        for (const warning of unsetClocks) {
           context.warn?.(warning);
+          if (clock && isBeyondPlatform(clock.library)) context.onLimit?.(warning);
+        }
+        const distrust = findSystemTrust(fixture, project, resolve);
+        if (distrust) (secrets.live ? context.warn : context.onLimit)?.(distrust);
         if (context.debug) additions.push(...context.debug.begin(prepared));
         return await play(prepared);
       } finally {

@@ -4,7 +4,7 @@ import type { Fixture } from '../../model/fixture';
 import { formatOf } from '../../model/schema';
 import type { ProcessContext } from '../../os/context';
 import { keptScratch } from '../../os/kept-folders';
-import { USER_ID } from '../../os/platform';
+import { FOLDERS_IN_HOME, USER_ID } from '../../os/platform';
 import { makeFolder, withFreshFolder, withReusedFolder } from '../../os/reused-folders';
 import { fixUmask } from '../../os/umask';
 import type { Folders } from '../../project/path-spellings';
@@ -52,11 +52,12 @@ export async function withRunFolders<T>(
     folderNames ? 'tmp' : tempFolderOf(fixture, project),
   ];
   const homes = inheritsEnvironment ? [] : [work + path.sep + HOME_FOLDER];
+  const inHomes = homes.flatMap((home) => FOLDERS_IN_HOME.map((name) => home + path.sep + name));
   const short = formatOf(fixture.metadata) >= 2;
   // A program that root starts may become another user, as servers do, who can use the system's temporary folder too.
   const isOpen = short && USER_ID === 0 && !holdSecrets;
   const make = (folder: string) => {
-    for (const name of [work, ...homes, temp]) mkdirSync(folder + path.sep + name);
+    for (const name of [work, ...homes, ...inHomes, temp]) mkdirSync(folder + path.sep + name);
     if (!isOpen) return;
     for (const each of [scratch, folder]) chmodSync(each, 0o711);
     chmodSync(folder + path.sep + temp, 0o1777);
@@ -65,7 +66,7 @@ export async function withRunFolders<T>(
   const prefix = folderNames?.outerPrefix;
   const layout = {
     key: [temp, short, isOpen].join(),
-    inner: [...homes, temp, work],
+    inner: [...inHomes.toReversed(), ...homes, temp, work],
     short: short && !prefix,
     prefix,
     make,

@@ -220,8 +220,14 @@ export class Playback {
       this.pace = pacer.look(look, shown);
       // A live run may just be slow, and to drop its recorded answers would leave the questions to the watchdog.
       if (this.pace === 'deaf' && this.audience.live && !shown) this.pace = 'wait';
+      if (this.pace !== 'shown' && scripted.expects && this.mayBeStarting(look)) this.pace = 'wait';
       if (this.pace !== 'wait') return;
     }
+  }
+
+  /** Where the system does not tell a slow start from a program that waits, only its first text does. The timeout bounds this. */
+  private mayBeStarting({ activity }: Look): boolean {
+    return activity.kind === 'unknown' && !this.previous && this.tty.emulator.screen().text.trim() === '';
   }
 
   private mustBeAsked(event: FixtureEvent | undefined): boolean {

@@ -1,4 +1,4 @@
-import { excerpt, messageOf } from '../../base/display';
+import { messageOf } from '../../base/display';
 import { MAX_SCROLLBACK_ROWS, MAX_STREAM_BYTES, mebibytes } from '../../base/limits';
 import { warningAt } from '../../base/source';
 import { showScreen } from '../../compare/shape';
@@ -8,8 +8,8 @@ import { DEFAULT_SIZE, terminalSize } from '../../model/terminal';
 import { asForegroundJob } from '../../os/job-control';
 import type { Command } from '../../os/launch';
 import { LONGEST_LINE_BYTES } from '../../os/line-mode';
-import { PLATFORM } from '../../os/platform';
 import { Pty } from '../../os/pty';
+import { loadPtyLibrary } from '../../os/pty-library';
 import { describeEnding } from '../../os/supervise';
 import type { Project } from '../../project/project';
 import { hideWrappedSecrets } from '../../secrets/wrapped';
@@ -116,14 +116,6 @@ function terminalEnvironment({ env }: Command, step: StepCommand, { config }: Pr
 }
 
 async function loadLibraries() {
-  try {
-    const [{ spawn }, { Terminal }] = await Promise.all([
-      import('@lydell/node-pty'),
-      import('@xterm/headless'),
-    ]);
-    return { spawn, Terminal };
-  } catch (error) {
-    const why = excerpt(messageOf(error).split('\n', 1)[0] ?? '', 200);
-    return `the terminal library cannot be loaded on ${PLATFORM.os}-${PLATFORM.arch} (${why}). Install Retake again, in its build for this platform. Fixtures without "terminal" do not need it.`;
-  }
+  const [spawn, { Terminal }] = await Promise.all([loadPtyLibrary(), import('@xterm/headless')]);
+  return typeof spawn === 'string' ? spawn : { spawn, Terminal };
 }

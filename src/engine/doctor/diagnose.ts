@@ -4,6 +4,7 @@ import path from 'node:path';
 import { remember } from '../../base/remember';
 import type { Problem } from '../../base/source';
 import { loadFixture } from '../../drivers/check';
+import { findPlatformMisfit } from '../../drivers/platform-fit';
 import { HOME_FOLDER, TEMP_FOLDER } from '../../drivers/prepare/environment';
 import type { RunContext } from '../../drivers/replay';
 import type { Fixture } from '../../model/fixture';
@@ -18,6 +19,7 @@ import { checkClock } from './clock';
 import { Findings, type Fact } from './findings';
 import { checkFlows } from './flows';
 import { checkFfmpeg, checkNode, checkTemporaryFolder } from './machine';
+import { checkPlatform } from './platform';
 import { checkPrograms } from './programs';
 import { checkPeers, checkProxy, checkSecrets } from './recording';
 import { Toolchains } from './toolchains';
@@ -93,11 +95,17 @@ async function examine(project: Project, files: readonly string[], projects: Pro
   const faults: Problem[] = [];
   const drivers = new Set<DriverChoice>();
   const started: Fixture[] = [];
+  const misfits: string[] = [];
   for (const file of files) {
     const setting = projects.settingOf(file);
     const fixture = setting.ok ? loadFixture(projects.read(file), setting.value) : setting;
     if (!fixture.ok) faults.push(fixture.problems[0]);
     if (!setting.ok || !fixture.ok || fixture.value.metadata.skip) continue;
+    const misfit = findPlatformMisfit(fixture.value, setting.value, context.scratch);
+    if (misfit !== undefined) {
+      misfits.push(misfit);
+      continue;
+    }
     drivers.add(setting.value.driver);
     if (setting.value.driver.can.runsProgram) started.push(fixture.value);
   }
@@ -110,6 +118,7 @@ async function examine(project: Project, files: readonly string[], projects: Pro
     toolchains: new Toolchains(project.root, findings, context),
     work: path.join(context.scratch, 'work'),
   };
+  await checkPlatform(started, misfits, examination);
   await checkBuild(examination);
   await checkDrivers([...drivers], examination);
   await checkPrograms(started, examination);

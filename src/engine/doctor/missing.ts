@@ -22,7 +22,8 @@ export function scriptOf({ executable }: Command, args: readonly string[]): stri
 export function isBuildOutput({ root, config }: Project, file: string): 'likely' | 'perhaps' | 'no' {
   const relative = relativePath(root, file);
   if (!config.build || statOf(file) || INSTALL_FOLDER.test(relative)) return 'no';
-  if (config.build.some((arg) => arg.includes(relative)) || OUTPUT_FOLDER.test(relative)) return 'likely';
+  if (config.build.flat().some((arg) => arg.includes(relative)) || OUTPUT_FOLDER.test(relative))
+    return 'likely';
   if (!isWithin(root, file)) return 'no';
   return SCRIPT.test(file) ? 'perhaps' : 'likely';
 }

@@ -15,7 +15,7 @@ import { isWithin, realPathOf, statOf } from '../../os/disk';
 import { findExecutable } from '../../os/executable';
 import type { Command } from '../../os/launch';
 import { CONFIG_NAME } from '../../project/config';
-import { interpreterOf } from '../../project/init/shebang';
+import { interpreterOf } from '../../os/shebang';
 import { manifestBuilding } from '../../project/init/survey';
 import { hasStandIn } from '../../project/peer-config';
 import { placeholdersFor } from '../../project/placeholders';

@@ -5,6 +5,7 @@ import { DRIVERS } from '../../drivers/drivers';
 import { userEnvironment } from '../../drivers/prepare/environment';
 import { toolCommand } from '../../drivers/tool';
 import { statOf } from '../../os/disk';
+import { buildCommandsOf } from '../../project/config';
 import type { DriverChoice } from '../../project/project';
 import type { Examination } from './examination';
 import { configPlace } from './findings';
@@ -13,18 +14,17 @@ import { isToolchain } from './toolchains';
 
 export async function checkBuild(examination: Examination): Promise<void> {
   const { project, findings } = examination;
-  const { build } = project.config;
-  if (!build) return;
+  const builds = buildCommandsOf(project.config);
   // What the build itself needs cannot be its output.
   const beforeBuild = {
     ...examination,
     project: { ...project, config: { ...project.config, build: undefined } },
   };
-  const commands = [build, ...toolchainsInScript(build).map((name) => [name])];
+  const commands = [...builds, ...builds.flatMap(toolchainsInScript).map((name) => [name])];
   for (const command of commands)
     await checkTool(command, ['build'], 'Install it, or correct "build".', beforeBuild);
 
-  const words = build.flatMap((arg) => arg.split(' '));
+  const words = builds.flat().flatMap((arg) => arg.split(' '));
   if (
     process.env.CARGO_BUILD_TARGET &&
     words.includes('cargo') &&
@@ -37,7 +37,7 @@ export async function checkBuild(examination: Examination): Promise<void> {
   }
 }
 
-/** The toolchains of `sh -c "a && b"`, which is how several builds are joined. */
+/** The toolchains of `sh -c "a && b"`. */
 function toolchainsInScript([shell, flag, script = '']: readonly string[]): string[] {
   if (shell !== 'sh' || flag !== '-c') return [];
   return script

@@ -19,13 +19,14 @@ export function isLaterKind(kind: string): boolean {
   return kind === 'run' || Object.hasOwn(flowData, kind);
 }
 
-/** Format 1 passed over "clock", "paced", "browser" and "desktop" in the metadata, whatever their values. A "proxy" that is no flag was the user's own key. */
+/** Format 1 passed over "clock", "paced", "platforms", "browser" and "desktop" in the metadata, whatever their values. A "proxy" that is no flag was the user's own key. */
 export function withoutLaterMetadata(fixture: unknown): unknown {
   if (!isRecord(fixture) || !isRecord(fixture.metadata) || (fixture.metadata.format ?? 1) !== 1)
     return fixture;
   const metadata = { ...fixture.metadata };
   delete metadata.clock;
   delete metadata.paced;
+  delete metadata.platforms;
   delete metadata.browser;
   delete metadata.desktop;
   if (typeof metadata.proxy !== 'boolean') delete metadata.proxy;

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { isRecord } from '../../base/checks';
 import { excerpt } from '../../base/display';
 import { isWithin, relativePath, upFrom } from '../../os/disk';
-import { EXECUTABLE_ENDING } from '../../os/platform';
+
 import { foldersMatching, isFile, namesIn } from './folders';
 import {
   fault,
@@ -49,9 +49,7 @@ export function cargoRecipe(root: string, file: string): Recipe {
   const names = [...new Set(binaries.map(({ name }) => name))];
   const features = [...new Set(binaries.flatMap((binary) => binary.features))];
   return {
-    programs: new Map(
-      names.map((name) => [name, [fromRoot(root, path.join(output, name + EXECUTABLE_ENDING))]]),
-    ),
+    programs: new Map(names.map((name) => [name, [fromRoot(root, path.join(output, name))]])),
     build: [
       'cargo',
       'build',

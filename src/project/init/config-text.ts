@@ -42,8 +42,8 @@ function buildLines(recipes: readonly Recipe[]): string[] {
   const builds = recipes.flatMap(({ build }) => (build ? [build] : []));
   const [first] = builds;
   if (!first) return [BUILD, EXAMPLE_BUILD];
-  const script = builds.map((build) => build.map(shellWord).join(' ')).join(' && ');
-  return [BUILD, ...listLines('build', builds.length > 1 ? ['sh', '-c', script] : first)];
+  const lines = builds.map((build) => `[${build.map(quoted).join(', ')}],`);
+  return [BUILD, ...(builds.length > 1 ? block('"build": [', lines, '],') : listLines('build', first))];
 }
 
 function programLines(recipes: readonly Recipe[]): string[] {
@@ -79,9 +79,4 @@ function block(open: string, lines: readonly string[], close: string): string[] 
 /** JSON allows these two line ends in a string, but some readers would end a comment at them. */
 function quoted(text: string): string {
   return JSON.stringify(text).replaceAll('\u2028', '\\u2028').replaceAll('\u2029', '\\u2029');
-}
-
-/** `commandLine` is for display, and alters the characters that cannot be shown. */
-function shellWord(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

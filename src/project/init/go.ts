@@ -2,7 +2,7 @@ import path from 'node:path';
 import { excerpt } from '../../base/display';
 import { startOf } from '../../base/source';
 import { isWithin, readIfPresent, readSource, relativePath, upFrom } from '../../os/disk';
-import { EXECUTABLE_ENDING } from '../../os/platform';
+
 import { CONFIG_NAME } from '../config';
 import { packageOfFixture } from '../sessions-folder';
 import { foldersBelow, isFile, namesIn } from './folders';
@@ -36,7 +36,7 @@ export function goRecipe(root: string, file: string): Recipe {
     if (isProgramName(name) && isPlainText(relative) && !packages.has(name)) packages.set(name, relative);
   }
   if (packages.size === 0) return { programs: new Map(), notes };
-  const binaryOf = (name: string) => fromRoot(root, `${OUTPUT_FOLDER}/${name}${EXECUTABLE_ENDING}`);
+  const binaryOf = (name: string) => fromRoot(root, `${OUTPUT_FOLDER}/${name}`);
   return {
     programs: new Map(Array.from(packages.keys(), (name) => [name, [binaryOf(name)]])),
     build: [

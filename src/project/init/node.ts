@@ -5,7 +5,7 @@ import { valueAt } from '../../json/validate';
 import { readSource, upFrom, workTreeOf } from '../../os/disk';
 import { isFile } from './folders';
 import { fault, field, fromRoot, isPlainText, orFault, programName, type Recipe } from './manifest';
-import { interpreterOf } from './shebang';
+import { interpreterOf } from '../../os/shebang';
 
 const LOCKFILES = {
   'pnpm-lock.yaml': 'pnpm',

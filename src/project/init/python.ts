@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { isRecord } from '../../base/checks';
 import { excerpt } from '../../base/display';
-import { SYSTEM_PYTHON, VENV_PYTHON } from '../../os/platform';
+import { findExecutable } from '../../os/executable';
 import { isFile, namesIn } from './folders';
 import {
   fault,
@@ -16,6 +16,9 @@ import {
   type Recipe,
   type Toml,
 } from './manifest';
+
+/** Windows finds its own for this, as for "python3". */
+const VENV_PYTHON = '.venv/bin/python';
 
 const NAME = String.raw`[\p{ID_Start}_]\p{ID_Continue}*`;
 const DOTTED = String.raw`${NAME}(?:\.${NAME})*`;
@@ -41,7 +44,10 @@ const PRELUDE = [
 export function pythonRecipe(root: string, file: string): Recipe {
   const manifest = readToml(file);
   const candidates = sourceFolders(manifest).map((folder) => path.join(root, folder));
-  const python = isFile(root, VENV_PYTHON) ? fromRoot(root, VENV_PYTHON) : SYSTEM_PYTHON;
+  const python =
+    isFile(root, VENV_PYTHON) || findExecutable(VENV_PYTHON, root, {})
+      ? fromRoot(root, VENV_PYTHON)
+      : 'python3';
   const programs = new Map<string, string[]>();
   const used = new Set<string>();
   const notes: string[] = [];
@@ -72,7 +78,7 @@ export function pythonRecipe(root: string, file: string): Recipe {
   return {
     programs,
     notes,
-    env: { PYTHONPATH: [...used].join(path.delimiter), PYTHONDONTWRITEBYTECODE: '1' },
+    env: { PYTHONPATH: [...used].join('${retake.path_delimiter}'), PYTHONDONTWRITEBYTECODE: '1' },
     explanation: [
       "Python: this does what an installed script does, but imports the project's source ahead of any installed",
       'copy, and never from bytecode. The last two arguments are the source folder and sys.argv[0].',

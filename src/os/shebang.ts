@@ -1,13 +1,14 @@
 import path from 'node:path';
-import { unlessThrown } from '../../base/unless-thrown';
-import { readHead } from '../../os/disk';
-import { isFile } from './folders';
+import { unlessThrown } from '../base/unless-thrown';
+import { readHead, statOf } from './disk';
 
 const LONGEST_LINE = 256;
 
 /** The command on a script's "#!" line, less `env` and its options. */
 export function interpreterOf(file: string): string[] | undefined {
-  const head = isFile(file) ? unlessThrown(() => readHead(file, LONGEST_LINE).toString()) : undefined;
+  const head = statOf(file)?.isFile()
+    ? unlessThrown(() => readHead(file, LONGEST_LINE).toString())
+    : undefined;
   const words = /^#![ \t]*([^\s\0][^\n\0]*)/
     .exec(head ?? '')?.[1]
     ?.trim()

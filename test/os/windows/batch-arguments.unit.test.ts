@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { checkBatchArguments, isBatchFile } from '../../src/os/batch-arguments';
+import { checkBatchArguments, isBatchFile } from '../../../src/os/windows/batch-arguments';
 
 describe('a .cmd program', () => {
   const [GLOBAL, OWN] = ['C:\\a b\\npm.cmd', 'C:\\p\\node_modules\\.bin\\tsc.cmd'];
