@@ -25,6 +25,10 @@ const CASES: Record<string, [require: unknown[], files: Files, ...expected: RegE
     ],
     { 'ui/in.session.json': clicks(), ...DESKTOP },
   ],
+  'is met however its accents are encoded': [
+    [{ flow: 'caf\u00e9' }],
+    { 'cafe\u0301.session.json': clicks() },
+  ],
   'is to be recorded as the other flows were': [
     [{ flow: 'out', shows: 'a user signs out' }],
     { 'ui/in.session.json': clicks() },

@@ -62,7 +62,7 @@ function findLack(
   const given = wanted.flow.replaceAll('\\', '/');
   const isPath = given.includes('/');
   const stemOf = (file: string) =>
-    (isPath ? path.resolve(root, file) : path.basename(file)).replace(ENDING, '');
+    (isPath ? path.resolve(root, file) : path.basename(file)).replace(ENDING, '').normalize();
   const fits = ({ flow }: Candidate) => flow !== undefined && flow.kind === (wanted.kind ?? flow.kind);
   const named = fixtures.filter((each) => stemOf(each.path) === stemOf(given));
   if (named.some((each) => fits(each) && !each.fault)) return undefined;
