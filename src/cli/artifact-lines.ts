@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { commandLine, counted, visible } from '../base/display';
-import type { Result } from '../compare/result';
+import { hasPictures, type Result } from '../compare/result';
 import { PAGE_NAME } from '../model/artifacts';
 import { asArgument, shownPath } from './targets';
 
@@ -22,8 +22,7 @@ export function artifactLines(results: readonly Result[]): string[] {
       ),
     ].map((line) => visible(line));
   }
-  const pictured = results.filter(({ hunks }) => hunks.some(({ pictures }) => pictures));
-  const paths = pictured.map((result) => asArgument(shownPath(result.path)));
+  const paths = results.filter(hasPictures).map((result) => asArgument(shownPath(result.path)));
   return paths.length > 0
     ? [`To see the screenshots, run: ${commandLine(['retake', 'run', '--artifacts', 'artifacts', ...paths])}`]
     : [];

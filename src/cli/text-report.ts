@@ -66,7 +66,7 @@ export function printText(report: Report, stream: NodeJS.WriteStream = process.s
     [
       ...blocks.names(programLines(results, colours)),
       tally(report, colours),
-      ...artifactLines(results),
+      ...(blessings && !blessings.dryRun ? [] : artifactLines(results)),
       ...hints(report, groups),
     ],
   ];

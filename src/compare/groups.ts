@@ -1,7 +1,7 @@
 import { excerpt } from '../base/display';
 import { groupBy } from '../base/group-by';
 import { remember } from '../base/remember';
-import type { Hunk } from '../model/hunks';
+import { describePictureChange, type Hunk } from '../model/hunks';
 import type { Mask } from '../model/schema';
 import { changeBetween, type Change, type Words } from './change';
 import { namingMasks } from './masks';
@@ -87,7 +87,9 @@ export function groupCauses(results: Iterable<{ path: string; reason: string }>)
 }
 
 /** One visible line, such as `Amount: → Total:`. */
-export function describeChange({ removed, added }: Words): string {
+export function describeChange({ removed, added, members }: Words & Partial<Pick<Group, 'members'>>): string {
+  const example = members?.[0]?.hunk;
+  if (example?.pictures) return `${example.channel}: ${describePictureChange(example.pictures)}`;
   // An excerpt drops the white space at its end, which may be the whole point.
   const shown = (text: string) => excerpt(/^\s|\s$/.test(text) ? JSON.stringify(text) : text, 60);
   if (removed === '' && added === '') return 'hidden text';

@@ -91,6 +91,11 @@ export interface Result {
   artifactsFolder?: string;
 }
 
+/** Whether a screenshot differs. */
+export function hasPictures(result: Result | undefined): boolean {
+  return result?.hunks.some(({ pictures }) => pictures) ?? false;
+}
+
 export function judgedResult(fixture: Fixture, judgement: Judgement): Result {
   const [{ hunks }, divergence] = [judgement, divergenceIn(judgement)];
   const unusable = findUnusablePattern(fixture, hunks);

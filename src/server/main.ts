@@ -28,7 +28,7 @@ import type { InitializationOptions } from './protocol';
 import { actionsAt } from './quick-fixes';
 import { onReadingInitialized, readingCapabilities, registerReading } from './reading/register';
 import { Recordings } from './recordings';
-import { isLocked } from './remedy';
+import { traitsOf } from './remedy';
 import { answerRequests } from './requests';
 import { Results } from './results';
 import { answerUnnamed } from './unnamed';
@@ -153,7 +153,7 @@ connection.onCodeLens(({ textDocument }) => {
   if (!workspace.isFixture(file)) return [];
   const setting = workspace.projects.settingOf(file);
   return codeLenses(file, results.get(file)?.current, {
-    locked: isLocked(workspace.projects.read(file)),
+    ...traitsOf(workspace.projects.read(file)),
     runsProgram: setting.ok && setting.value.driver.can.runsProgram,
   }).filter(isAvailable);
 });

@@ -5,7 +5,7 @@ import { startOf, type Range } from '../base/source';
 import { SHORT_BUDGET_MS, unlessOutOfTime } from '../compare/budget';
 import { masksForResult } from '../compare/mask-advice';
 import { findSlowMasks, maskedRanges } from '../compare/masked-ranges';
-import type { Result } from '../compare/result';
+import { hasPictures, type Result } from '../compare/result';
 import { currentFixture } from '../engine/current';
 import { formatFor, readFixture } from '../formats/formats';
 import { addToList } from '../json/add-to-list';
@@ -19,7 +19,6 @@ import { uriOf } from './buffers';
 import type { Context } from './context';
 import { editingFix, editOf } from './fixes';
 import { isAbout, wantsMask } from './offers';
-import { hasPictures } from './report';
 
 const BUDGET_MS = 4 * SHORT_BUDGET_MS;
 /** More fixtures than an editor shows at once. */

@@ -8,11 +8,11 @@ import {
 import { excerpt } from '../base/display';
 import { startOf } from '../base/source';
 import { changesOf } from '../compare/groups';
-import type { Result } from '../compare/result';
+import { hasPictures, type Result } from '../compare/result';
 import { uriOf } from './buffers';
 import { ADD_CALLS_COMMAND, AMEND_COMMAND, COMMANDS, type Choice } from './protocol';
 import { remedyOf } from './remedy';
-import { hasDiff, hasPictures } from './report';
+import { hasDiff } from './report';
 
 const MAX_LABEL = 80;
 /** A lens shows `title`, and a quick fix `action`. */
@@ -62,7 +62,7 @@ export function wantsMask(result: Result | undefined): boolean {
 export function codeLenses(
   path: string,
   result: Result | undefined,
-  { locked, runsProgram }: { locked: boolean; runsProgram: boolean },
+  { locked, isFlow, runsProgram }: { locked: boolean; isFlow: boolean; runsProgram: boolean },
 ): CodeLens[] {
   const top = startOf(path).range;
   const { start } = result?.place?.path === path ? result.place.range : top;
@@ -70,7 +70,7 @@ export function codeLenses(
   const verdict = result && ['diverged', 'unstable'].includes(result.verdict) ? [verdictLabel(result)] : [];
   const offers: Offer[] = locked ? ['replay', 'play'] : ['replay', 'recordAgain', 'play'];
   if (runsProgram) offers.splice(1, 0, 'debug');
-  if (runsProgram && !locked) offers.push('addStep');
+  if (runsProgram && !locked && !isFlow) offers.push('addStep');
   const always = [...offers.map((offer) => commandOf(offer, path)), ...(locked ? [LOCKED_LABEL] : [])];
   const remedies = offersFor(result).map((offer) => commandOf(offer, path));
   return [

@@ -13,6 +13,7 @@ import {
 } from '../engine/record/again';
 import { appendStep } from '../engine/record/append';
 import { draftFixture } from '../engine/record/draft';
+import { withFreePort } from '../engine/record/free-port';
 import { takeVariables, withGivenValues } from '../engine/record/given-secrets';
 import { requestOf, type AgainFlags } from '../engine/record/options';
 import { findTargetFault, recordNew, type NewRecording } from '../engine/record/record';
@@ -60,7 +61,7 @@ export class Recordings {
       { ...requestOf(typed.flags), args: typed.args, cwd },
       found.value,
     );
-    const draft = draftFixture({ path: unnamed, text: '', bom: false }, command, setting);
+    const draft = draftFixture({ path: unnamed, text: '', bom: false }, withFreePort(command), setting);
     return typeof draft === 'string' ? null : nameFixture(folder, firstStep(draft).args);
   }
 

@@ -1,6 +1,7 @@
 import type { Parsed, Source } from '../base/source';
 import type { Result } from '../compare/result';
 import { readFixture } from '../formats/formats';
+import { isFlow } from '../model/flow';
 import type { Remedy } from './protocol';
 
 export const WHY_LOCKED =
@@ -14,8 +15,12 @@ export function remedyOf(result: Result | undefined): Remedy | undefined {
   return result.amendsTo ? 'amend' : 'recordAgain';
 }
 
-export function isLocked(source: Parsed<Source>): boolean {
-  // Few fixtures are, and a large one takes long to parse.
-  const fixture = source.ok && source.value.text.includes('"locked"') ? readFixture(source.value) : undefined;
-  return fixture?.ok === true && fixture.value.metadata.locked === true;
+/** What rules out some of the usual lenses. */
+export function traitsOf(source: Parsed<Source>): { locked: boolean; isFlow: boolean } {
+  // Few fixtures are either, and a large one takes long to parse.
+  const mayBe = source.ok && /"(?:locked|browser|desktop)"/.test(source.value.text);
+  const fixture = mayBe ? readFixture(source.value) : undefined;
+  return fixture?.ok
+    ? { locked: fixture.value.metadata.locked === true, isFlow: isFlow(fixture.value) }
+    : { locked: false, isFlow: false };
 }

@@ -4,7 +4,7 @@ import { withoutNewline } from '../base/lines';
 import { startOf } from '../base/source';
 import type { LocatedHunk } from '../compare/locate';
 import { namingMasks } from '../compare/masks';
-import type { Result, StepResult } from '../compare/result';
+import { hasPictures, type Result, type StepResult } from '../compare/result';
 import { describeChannel, describePictureChange, hunksByStep } from '../model/hunks';
 import { marksOf } from './marks';
 import type { Message, Report } from './protocol';
@@ -39,10 +39,6 @@ export function reportOf(result: Result): Report {
 
 export function hasDiff(result: Result | undefined): boolean {
   return result?.evidence !== undefined && result.verdict !== 'passed';
-}
-
-export function hasPictures(result: Result | undefined): boolean {
-  return result?.hunks.some(({ pictures }) => pictures) ?? false;
 }
 
 /** It leaves out what masks hide, so two replays that show the same diff have the same id. */

@@ -35,7 +35,8 @@ describe('a changed screenshot in the server', function () {
       'retake.jsonc': '{"masks": [{"pattern": "[0-9a-f]{12}"}]}',
       [FLOW]: typing('12'),
     });
-    await retake(project, ['bless']);
+    const { stdout } = await retake(project, ['bless']);
+    assert.match(stdout, /^blessed +screenshot 1: no picture is stored /);
     const picture = () => readFileSync(project.path(PICTURE));
     const [old, path] = [picture(), project.path(FLOW)];
     project.write({ [FLOW]: typing('34') });
@@ -50,6 +51,7 @@ describe('a changed screenshot in the server', function () {
       ['Bless the new screenshots of this fixture', 'Show the screenshots that differ'],
     );
     assert.equal((await server.ask('retake/changes', {})).groups[0]?.title, '1 fixture changes screenshot 1');
+    assert.ok(!(await server.lenses(FLOW, 1)).includes('1: Add a Step'));
     assert.equal((await show()).timeline?.flow?.replay, undefined);
     assert.equal(await server.ask('retake/lacksVideo', { path }), true);
 

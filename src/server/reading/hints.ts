@@ -1,6 +1,7 @@
 import type { InlayHint } from 'vscode-languageserver/node';
 import type { Range } from '../../base/source';
 import { eachStep, eventsOf, stepAt } from '../../model/fixture';
+import { isFlow } from '../../model/flow';
 import { commandLabel, exitLabel } from './labels';
 import type { Reading } from './reading';
 
@@ -20,7 +21,7 @@ export function hintsOf(reading: Reading, within: Range): InlayHint[] {
     const [exit] = eventsOf(step, 'exit');
     const ending = exit
       ? reading.nodeAt('events', exit.index, 'kind')
-      : step === stepAt(fixture, -1) && reading.nodeAt('events');
+      : step === stepAt(fixture, -1) && !isFlow(fixture) && reading.nodeAt('events');
     if (!ending) continue;
     const { end } = reading.rangeOf(ending);
     const comma = fixture.source.text[ending.offset + ending.length] === ',' ? 1 : 0;
