@@ -83,7 +83,7 @@ describe('the player in the installed extension', function () {
       'wide.session.json': wide('Hi'),
     });
     cpSync(path.join(REPOSITORY, 'examples', 'shopping'), project.path('shopping'), { recursive: true });
-    project.replace('shopping/index.html', 'to buy', 'left to buy');
+    project.replace('shopping/index.html', "= 'Remove'", "= 'Got it'");
     bench = await ui.start(project, false);
     player = bench.page.frameLocator('iframe.webview.ready').frameLocator('#active-frame');
   });
@@ -223,18 +223,18 @@ describe('the player in the installed extension', function () {
     await bench.runCommand('View: Close All Editors');
     await bench.openFile('add.session.json');
     await bench.lens('Play').click();
-    await screen('Actual', '0 left to buy').waitFor();
+    // That takes the start of a browser, and two replays.
+    await screen('Actual', 'Got it').waitFor({ timeout: 240_000 });
     const shownSeconds = () => videoSeconds(player.locator('video'));
-    await player.getByRole('option', { name: 'start:' }).click();
-    await until(async () => (await shownSeconds()) < 0.1);
-    await player.getByRole('option', { name: 'difference:' }).last().click();
     await until(async () => (await shownSeconds()) > 0.1);
     await screen('Log', 'POST /items 200').waitFor();
     await ui.screenshot('player-flow');
+    await player.getByRole('option', { name: 'start:' }).click();
+    await until(async () => (await shownSeconds()) < 0.1);
 
     await button('Bless').click();
     await player.getByText('The last replay passed.').waitFor();
-    assert.match(project.read('shopping/flows/add.session.json'), /1 left to buy/);
+    assert.match(project.read('shopping/flows/add.session.json'), /: Got it/);
     assert.equal(await player.locator('video').count(), 1);
   });
 

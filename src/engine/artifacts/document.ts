@@ -33,7 +33,10 @@ export function identityOf({ source }: Fixture, { root }: Project) {
 export function describeReplay(fixture: Fixture, project: Project, result: Result) {
   const { artifacts, verdict, reason, detail, hunks } = result;
   const files = new Map<string, Uint8Array>();
-  const named = (name: string, bytes: Uint8Array | undefined) => bytes && files.set(name, bytes) && name;
+  const named = (name: string, bytes: Uint8Array | undefined) => {
+    if (bytes) files.set(name, bytes);
+    return bytes && name;
+  };
   const timed = (timeMs: number) => ({
     timeMs,
     videoMs: artifacts?.video && videoTimeOf(artifacts, timeMs),
