@@ -2,7 +2,7 @@ import { excerpt } from '../base/display';
 import { groupBy } from '../base/group-by';
 import { placeOfExit } from '../model/exit';
 import { eventAt, eventsIn, eventsOf, placeOfCommand, placeOfEvent, type OneStep } from '../model/fixture';
-import { actingEvents, viewsOf } from '../model/flow';
+import { actingEvents, repeatsView, viewsOf } from '../model/flow';
 import type { Actual, FlowFault, Uncaught } from '../model/run';
 import { screenshotOf } from '../model/screenshots';
 import { lineKey } from './masks';
@@ -37,7 +37,7 @@ export function findNewUncaught(
   return thrown.find(({ message }) => !known.has(key(message)));
 }
 
-/** Why a recorded flow shows nothing, if it does. A recording has a view only where that changed. */
+/** Why a recorded flow shows nothing, if it does. */
 export function findEmptyFlow(fixture: OneStep): string | undefined {
   const actions = actingEvents(fixture);
   const [first] = actions;
@@ -48,7 +48,7 @@ export function findEmptyFlow(fixture: OneStep): string | undefined {
   );
   const hasEffect =
     actions.some(({ data }) => data.redraws) ||
-    views.some(({ kind, index }) => kind === 'page' && index > first.index) ||
+    views.some((view) => view.kind === 'page' && view.index > first.index && !repeatsView(fixture, view)) ||
     pictures.slice(1).some((png) => changedShare(pictures[0] ?? png, png) >= LEAST_CHANGE) ||
     eventsIn(fixture).some(({ kind }) => kind === 'exit');
   if (hasEffect) return undefined;

@@ -1,7 +1,8 @@
 import { excerpt } from '../base/display';
 import type { Action, Face, Target } from './action-schema';
-import { eventsIn, eventsOf, type EventOf, type Fixture } from './fixture';
+import { eventsIn, eventsOf, storedText, type EventOf, type Fixture } from './fixture';
 import type { Metadata } from './schema';
+import { nameOfPicture, screenshotOf } from './screenshots';
 
 /* A flow is a fixture whose program is used through a browser or a desktop. */
 
@@ -38,6 +39,14 @@ export function flowSize(metadata: Metadata): PixelSize {
 
 export function viewsOf(fixture: Fixture): ViewEvent[] {
   return eventsIn(fixture).filter((event) => event.kind === 'page' || event.kind === 'screenshot');
+}
+
+/** Whether it expects just what the view before it does. */
+export function repeatsView(fixture: Fixture, view: ViewEvent): boolean {
+  const before = viewsOf(fixture).findLast(({ index }) => index < view.index);
+  const contentOf = (event: ViewEvent) =>
+    event.kind === 'page' ? storedText(event) : nameOfPicture(screenshotOf(fixture, event).png);
+  return before !== undefined && contentOf(before) === contentOf(view);
 }
 
 /** Those that are not merely waits. */

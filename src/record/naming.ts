@@ -11,7 +11,7 @@ const RANDOM_WORD = /(?<![\w+=-])(?=[\w+=-]{12})[\w+=-]{0,200}?(?:\d{1,50}[a-z]{
 /** A free path in `folder` for a fixture of this command, such as notes-add-milk.session.json. It holds no secret. */
 export function nameFixture(folder: string, args: readonly string[]): string {
   const words = hideInCommand(args.map(hideCredentials), '')
-    .filter((arg) => !arg.includes('${secret.'))
+    .filter((arg) => !arg.includes('${secret.') && !arg.includes('${retake.port}'))
     .map((arg) => arg.replace(RANDOM_WORD, '').replace(/(?<=:\/\/)[^\s/]*@/g, ''))
     .flatMap(
       (arg) =>

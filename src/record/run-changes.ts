@@ -22,7 +22,7 @@ import {
   type FixtureEvent,
   type OneStep,
 } from '../model/fixture';
-import { describeDoing, isFlow } from '../model/flow';
+import { describeDoing, isFlow, repeatsView } from '../model/flow';
 import { dataOf, eventKey } from '../model/inputs';
 import { recordedRun, recordedStep, type Actual } from '../model/run';
 import { describeEmptiness, isEmptySession, wholeScreens } from '../model/terminal';
@@ -135,7 +135,7 @@ function effectsOf(fixture: OneStep): boolean[] {
       effects.push(event.data.redraws === true);
       acts = event.data.do !== 'wait';
     } else if (acts && (event.kind === 'page' || event.kind === 'screenshot'))
-      effects[effects.length - 1] = true;
+      effects[effects.length - 1] ||= !repeatsView(fixture, event);
   }
   return effects;
 }

@@ -34,7 +34,7 @@ interface Item {
 /** The keys of an action whose values are Retake's own words. */
 const OWN_WORDS = ['do', 'role', 'key', 'modifiers', 'answer'];
 
-/** The events of a flow that is being recorded: each action, and a view wherever that changed. */
+/** The events of a flow that is being recorded: each action, a view wherever that changed, and one at the end. */
 export class FlowEvents {
   readonly pictures = new Map<string, Uint8Array>();
   readonly passwords: Passwords;
@@ -106,7 +106,7 @@ export class FlowEvents {
   }
 
   end(): void {
-    this.storeView();
+    this.storeView(true);
     this.endedMs = performance.now();
     const [uncaught, seen] = [this.flow.uncaught(), new Set<string>()];
     for (const { message } of uncaught.filter((each) => seen.size < seen.add(each.message).size))
@@ -130,17 +130,20 @@ export class FlowEvents {
     return { stdout: '', stderr: '', pages };
   }
 
-  private storeView(): void {
+  /** A later view shows that an action changed nothing. The last action has none, so it gets its own. */
+  private storeView(isLast = false): void {
     const { latest, before, last, flow } = this;
     // An action that was over before anything could be seen leaves it open what the next one changes.
     [this.before, this.latest] = [latest, undefined];
     if (!latest) return;
-    const [{ view }, shown] = [latest, this.views.at(-1)];
+    let { view } = latest;
+    const shown = this.views.at(-1);
     if (shown && (latest.isIdle || flow.isSame(flow.stored(shown), view, latest.leeway))) {
       const hasRedrawn =
         before?.picture && latest.picture && changedShare(before.picture, latest.picture) >= LEAST_CHANGE;
       if (last && hasRedrawn && last.action.do !== 'wait') last.action = { ...last.action, redraws: true };
-      return;
+      if (!isLast || !last) return;
+      view = shown;
     }
     this.views.push(view);
     const data = view.png && this.storePicture(view.png, latest.old);

@@ -8,7 +8,7 @@ import {
   type EventOf,
   type OneStep,
 } from '../../model/fixture';
-import { describeDoing, type ViewEvent } from '../../model/flow';
+import { describeDoing, repeatsView, type ViewEvent } from '../../model/flow';
 import type { FlowFault } from '../../model/run';
 import { screenshotOf } from '../../model/screenshots';
 import type { Played } from '../prepare/steps';
@@ -20,7 +20,7 @@ import type { OpenSurface, View } from './surface';
 export function playFlow(run: StepRun, open: OpenSurface): Promise<Played | Stopped> {
   return withRunningFlow(run, open, async (flow): Promise<Played> => {
     const playback = new Playback(flow);
-    const found = (await playback.play()) ?? (await finish(flow));
+    const found = (await playback.play()) ?? (await awaitRecordedExit(flow));
     const { exit } = flow;
     const fault: FlowFault | undefined =
       exit && eventsOf(run.fixture, 'exit').length === 0
@@ -57,26 +57,18 @@ export function expectationOf(
   return { expected: { png }, leeway };
 }
 
-/** The last action may have started something that fails, or that was recorded. */
-async function finish(flow: RunningFlow): Promise<FlowFault | undefined> {
-  const { run, waiter, surface } = flow;
-  await waiter.holds(TARGET_MS, () => run.traffic?.isConsumedBefore(eventsIn(run.fixture).length) ?? true);
-  const [exit] = eventsOf(run.fixture, 'exit');
-  if (exit) {
-    const hasEnded = await waiter.holds(patienceFor(run, exit), () => flow.exit !== undefined);
-    return hasEnded ? undefined : { reason: 'no longer ends by itself' };
-  }
-  const last = eventsIn(run.fixture).findLast(({ kind }) => ['action', 'page', 'screenshot'].includes(kind));
-  if (last?.kind === 'action') await flow.watch(SETTLE_MS);
-  else await waiter.holds(0, () => !surface.isBusy());
-  return undefined;
+async function awaitRecordedExit(flow: RunningFlow): Promise<FlowFault | undefined> {
+  const [exit] = eventsOf(flow.run.fixture, 'exit');
+  if (!exit || (await flow.waiter.holds(patienceFor(flow.run, exit), () => flow.exit !== undefined)))
+    return undefined;
+  return { reason: 'no longer ends by itself' };
 }
 
 class Playback {
   readonly views: View[] = [];
   readonly leeways: Leeway[] = [];
-  /** The latest view of the fixture, and whether no action has followed it. */
-  private previous: { expected: Partial<View>; seen: View; isCurrent: boolean } | undefined;
+  /** The latest view, unless an action has followed it. */
+  private current: View | undefined;
   /** An action whose effect is yet to be seen, and what was shown before it. */
   private acted: { event: EventOf<'action'>; before: View } | undefined;
 
@@ -92,25 +84,32 @@ class Playback {
     for (const [index, event] of events.entries()) {
       flow.place = placeOfEvent(fixture, event);
       const isChecked = (events[index + 1]?.kind ?? 'action') !== 'action';
-      const fault = await (event.kind === 'action' ? this.act(event, isChecked) : this.see(event));
+      const fault = await (event.kind === 'action'
+        ? this.act(event, isChecked)
+        : this.see(event, event === events.at(-1)));
       if (fault) return fault;
-      if (flow.exit && eventsOf(fixture, 'exit').length === 0) break;
+      if (flow.exit && eventsOf(fixture, 'exit').length === 0) return undefined;
+    }
+    // With no view to wait for, an error of the last action could come too late to count.
+    if (!this.current) {
+      await flow.watch(SETTLE_MS);
+      await this.awaitCalls();
     }
     return undefined;
   }
 
   /** With `isChecked`, a view follows it. */
   private async act(event: EventOf<'action'>, isChecked: boolean): Promise<FlowFault | undefined> {
-    const { flow, previous } = this;
+    const { flow } = this;
     const { run, surface, waiter } = flow;
     await waiter.holds(TARGET_MS, () => run.traffic?.isConsumedBefore(event.index) ?? true);
     await flow.noteResult();
     const picture = event.data.redraws ? await surface.picture() : undefined;
     this.acted =
       isChecked && event.data.do !== 'wait'
-        ? { event, before: previous?.isCurrent ? previous.seen : await surface.look() }
+        ? { event, before: this.current ?? (await surface.look()) }
         : undefined;
-    if (previous) previous.isCurrent = false;
+    this.current = undefined;
 
     const outcome = await flow.perform(event.data, patienceFor(run, event), event.index);
     if (outcome.kind === 'failed')
@@ -123,30 +122,42 @@ class Playback {
       : noEffect(event);
   }
 
-  private async see(event: ViewEvent): Promise<FlowFault | undefined> {
-    const { flow, acted, previous } = this;
-    const { expected, leeway } = expectationOf(flow.run.fixture, event);
+  private async see(event: ViewEvent, isLast: boolean): Promise<FlowFault | undefined> {
+    const { flow, acted } = this;
+    const { fixture } = flow.run;
+    const { expected, leeway } = expectationOf(fixture, event);
     const holds = (view: View) => flow.isSame(expected, view, leeway);
-    const watched = await flow.watch(patienceFor(flow.run, event), holds, leeway);
-    const view =
-      watched.blinks && !holds(watched.view) ? await steadyView(flow, expected, leeway) : watched.view;
+    const watch = async () => {
+      const { view: seen, blinks } = await flow.watch(patienceFor(flow.run, event), holds, leeway);
+      return blinks && !holds(seen) ? steadyView(flow, expected, leeway) : seen;
+    };
+    // A view that repeats the one before says that nothing changes, which shows only with time.
+    const repeats = repeatsView(fixture, event);
+    if (repeats) await flow.watch(SETTLE_MS, undefined, leeway);
+    let view = await watch();
+    // A page may show success at once, and take that back when its server has answered.
+    if (isLast && (await this.awaitCalls())) view = await watch();
     this.views.push(view);
     this.leeways.push(leeway);
-    [this.previous, this.acted] = [{ expected, seen: view, isCurrent: true }, undefined];
-    // A view that was left empty is for a bless to fill in, and one that repeats the last says that nothing changes.
-    const expectsChange =
-      Boolean(expected.page ?? expected.png) &&
-      !(
-        previous &&
-        previous.expected.page === expected.page &&
-        isSamePng(previous.expected.png, expected.png)
-      );
+    [this.current, this.acted] = [view, undefined];
+    // A view that was left empty is for a bless to fill in.
+    const expectsChange = !repeats && Boolean(expected.page ?? expected.png);
     const isIdle =
       acted &&
       expectsChange &&
       !holds(view) &&
       (await flow.stillShows(flow.stored(acted.before), view, leeway));
     return isIdle ? noEffect(acted.event) : undefined;
+  }
+
+  /** For the end of the flow: the recorded calls, and the page's own requests. Returns whether any was still to come. */
+  private async awaitCalls(): Promise<boolean> {
+    const { run, waiter, surface } = this.flow;
+    const hasCalled = () => run.traffic?.isConsumedBefore(eventsIn(run.fixture).length) ?? true;
+    const wasOver = hasCalled() && !surface.isBusy();
+    await waiter.holds(TARGET_MS, hasCalled);
+    await waiter.holds(0, () => !surface.isBusy());
+    return !wasOver;
   }
 }
 
@@ -160,10 +171,6 @@ async function steadyView(flow: RunningFlow, expected: Partial<View>, leeway: Le
   const { view } = await flow.watch(BLINK_MS, collect, leeway);
   const png = nearestPicture({ ...leeway, png: expected.png }, pictures);
   return png ? { png } : view;
-}
-
-function isSamePng(first: Uint8Array | undefined, second: Uint8Array | undefined): boolean {
-  return first && second ? Buffer.compare(first, second) === 0 : first === second;
 }
 
 /** To bless the view that follows would make a dead button part of the fixture. */

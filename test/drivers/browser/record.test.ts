@@ -45,6 +45,7 @@ describe('recording a browser flow from a list of actions', function () {
       { do: 'fill', label: 'Key', value: PASSWORD },
       { do: 'click', selector: 'canvas' },
       { do: 'click', ...button('Buy') },
+      { do: 'press', key: 'Escape' },
     ]);
     assert.equal(call.status, 0, call.stderr);
     said = call.stdout + call.stderr;
@@ -52,7 +53,7 @@ describe('recording a browser flow from a list of actions', function () {
 
   after(() => hosts?.close());
 
-  it('stores each action, a page where that changed, and only the calls of the page itself', () => {
+  it('stores each action, a page where that changed and at the end, and only the calls of the page itself', () => {
     assert.deepEqual(outline(project.read(FIXTURE)), [
       '- button "Buy"',
       { do: 'fill', label: 'Key', value: '${secret.TYPED_1}' },
@@ -61,6 +62,8 @@ describe('recording a browser flow from a list of actions', function () {
       { do: 'click', ...button('Buy') },
       'POST https://api.shop.test /buy',
       '200',
+      '- paragraph: bought',
+      { do: 'press', key: 'Escape' },
       '- paragraph: bought',
     ]);
     assert.deepEqual(hosts?.seen, ['POST https://api.shop.test/buy']);
@@ -85,7 +88,7 @@ describe('recording a browser flow from a list of actions', function () {
     const events = (text: string) => text.slice(text.indexOf('"events"'));
     assert.equal(
       events(project.read(FIXTURE)),
-      events(before).replace('paragraph: bought', 'paragraph: Just bought'),
+      events(before).replaceAll('paragraph: bought', 'paragraph: Just bought'),
     );
   });
 

@@ -51,6 +51,11 @@ const CASES: Record<string, [body: string, verdict: string, reason: RegExp, even
     /^the action click selector "canvas" no longer changes anything$/,
     [action('click', { selector: 'canvas', redraws: true })],
   ],
+  regretting: [
+    adding("say('added'); fetch('/slow').then(() => document.querySelector('p').remove())"),
+    'diverged',
+    /no longer changes anything$/,
+  ],
   known: [
     adding("say('added'); throw new Error('old')"),
     'passed',
