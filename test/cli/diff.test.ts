@@ -200,13 +200,19 @@ Since HEAD: 3 fixtures changed, 1 added, 1 deleted, 2 renamed; 5 changes of shap
     });
     for (const ending of ['md', 'in'])
       renameSync(project.path(`moved.${ending}`), project.path(`there.${ending}`));
-    const { titles, statuses } = await diff(project);
+    const outside = TestProject.create({ key: 'private\n' });
+    for (const folder of ['page.in', 'page.out'])
+      symlinkSync(outside.path('key'), project.path(`${folder}/key`));
+    const { titles, statuses, changes } = await diff(project);
+    assert.doesNotMatch(JSON.stringify(changes), /private/);
     assert.deepEqual(
       titles.map((title) => title.replace(/[\da-f]{12}/g, 'ID')),
       [
         'weakened the file no longer counts as a fixture (own/a.case)',
         'traffic the answer to GET /a: 200 → 404 (calls.t)',
+        'files a new file key (page.md)',
         'input input in the folder *.in: one → two (page.md)',
+        'input key in the folder *.in: + [key in the folder *.in]⏎(a link that leads out of the repo… (page.md)',
         'input .cramrc: 4 → 2 (wide/a.t)',
         'text a screenshot: ID → ID (app.session.json)',
         'text up → down (link.t)',

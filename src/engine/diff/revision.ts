@@ -104,7 +104,7 @@ export class Revision implements Disk {
     return remember(this.blobs, id, () => this.repository.blobs([id]).get(id) as Buffer);
   }
 
-  private followLinks(file: string): string {
+  followLinks(file: string): string {
     let real = file;
     for (let count = 0; count < MOST_LINKS; count++) {
       const link = upFrom(real).findLast((each) => this.entries.get(each)?.isLink);

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Parsed, Problem, Source } from '../../base/source';
+import { withCompanions, type Parsed, type Problem, type Source } from '../../base/source';
 import type { Version } from '../../compare/versions/fixture';
 import { chooseDriver } from '../../drivers/drivers';
 import type { Disk } from '../../formats/format';
@@ -14,11 +14,14 @@ import { projectsIn } from '../targets';
 import type { Repository } from './repository';
 import { Revision, withLf } from './revision';
 
+const OUTSIDE = '(a link that leads out of the repository)\n';
+
 /** The fixtures and configs under some paths, at one time. */
 export class Side {
   constructor(
     readonly projects: Projects,
     private readonly disk: Disk,
+    private readonly leadsOut: (file: string) => boolean,
     readonly fixtures: readonly string[],
     readonly configs: readonly string[],
   ) {}
@@ -34,19 +37,30 @@ export class Side {
     const source = this.projects.read(file);
     if (!source.ok) return source;
     const { files = [], folders = [] } = source.value.companions ?? {};
+    // A link must not put a file of this machine into a report.
+    const strays = files.filter(
+      (each) => folders.some((folder) => isWithin(folder, each.path)) && this.leadsOut(each.path),
+    );
     const held = new Set(files.map((each) => each.path));
     const others = new Map<string, string>();
     for (const folder of folders) {
       const name = `the folder *${path.extname(folder)}`;
       others.set(name, '');
       for (const each of this.disk.filesBelow(folder).filter((one) => !held.has(one.path)))
-        others.set(`${relativePath(folder, each.path)} in ${name}`, withLf(each.text));
+        others.set(
+          `${relativePath(folder, each.path)} in ${name}`,
+          this.leadsOut(each.path) ? OUTSIDE : withLf(each.text),
+        );
     }
     // What is named after the fixture is in the model. Any other file holds options.
     const stem = file.replace(/(?:\.session)?\.\w+$/, '.');
     for (const each of files.filter((one) => !one.path.startsWith(stem)))
       others.set(path.basename(each.path), withLf(each.text));
-    return { ok: true, value: { source: source.value, others } };
+    const inside = withCompanions(
+      source.value,
+      strays.map((each) => ({ ...each, text: OUTSIDE })),
+    );
+    return { ok: true, value: { source: inside, others } };
   }
 
   versionOf(read: ReturnType<Side['read']>): Parsed<Version> {
@@ -118,6 +132,7 @@ export function findSides(
     before: new Side(
       past,
       revision,
+      (file) => !isWithin(root, revision.followLinks(file)),
       old,
       configsOf(
         past,
@@ -128,6 +143,7 @@ export function findSides(
     after: new Side(
       projects,
       diskFor(() => root),
+      (file) => !isWithin(root, realPathOf(file)),
       [...fixtures],
       configsOf(projects, [...fixtures], found.configs),
     ),
