@@ -36,7 +36,7 @@ describe('a changed screenshot in the server', function () {
       [FLOW]: typing('12'),
     });
     const { stdout } = await retake(project, ['bless']);
-    assert.match(stdout, /^blessed +screenshot 1: no picture is stored /);
+    assert.match(stdout, /^blessed +screenshot 1: no picture is stored /m);
     const picture = () => readFileSync(project.path(PICTURE));
     const [old, path] = [picture(), project.path(FLOW)];
     project.write({ [FLOW]: typing('34') });
