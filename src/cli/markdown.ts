@@ -62,7 +62,7 @@ export function printMarkdown(
   ];
   const losses = [
     bare > 0 && `the details of ${counted(bare, 'change')}`,
-    unnamed > 0 && `${counted(unnamed, 'further change')}`,
+    unnamed > 0 && counted(unnamed, 'further change'),
   ].filter(Boolean);
   const note =
     losses.length > 0
