@@ -132,5 +132,15 @@ describe('installing', function () {
       [],
     );
     assert.doesNotMatch(vsix.toString('latin1'), /extension\/dist\/(api\.mjs|pi\.|types\/|lib\/pi-)/);
+    const loadedByPath = ['flow-page.js', 'debug-hook.js', 'debug-relay.js'].map(
+      (name) => `dist/lib/${name}`,
+    );
+    for (const name of [
+      ...loadedByPath,
+      'dist/node_modules/playwright-core/lib/coreBundle.js',
+      'extension/readme.md',
+    ])
+      assert.ok(vsix.includes(name), `it lacks ${name}`);
+    assert.doesNotMatch(vsix.toString('latin1'), /extension\/dist\/[\w@/.-]+\.(?:d\.ts|map)/);
   });
 });
