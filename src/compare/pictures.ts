@@ -37,7 +37,8 @@ export function pixelsOf(png: Uint8Array): Pixels | undefined {
 }
 
 export function encodePng(pixels: Pixels): Uint8Array {
-  const png = pngJs().PNG.sync.write(pixels as PngJs.PNG, { filterType: PAETH_FILTER, colorType: RGB });
+  const { PNG } = pngJs();
+  const png = PNG.sync.write(Object.assign(new PNG(), pixels), { filterType: PAETH_FILTER, colorType: RGB });
   pixelsByPng.set(png, pixels);
   return png;
 }

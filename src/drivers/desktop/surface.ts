@@ -29,7 +29,9 @@ export async function openDesktop(site: SurfaceSite): Promise<Surface> {
     variables: display.variables,
     awaited: 'open a window',
     isReached: () => Promise.resolve(!display.read().isBlank),
-    show: async () => void (await waiter.until(READY_MS, () => undefined)),
+    async show() {
+      await waiter.holds(READY_MS, () => false);
+    },
     async perform(action, patienceMs) {
       if (action.do === 'wait') return (await xdotool.wait(action, patienceMs)) ?? { kind: 'done' };
       const aim = await xdotool.aim(action, patienceMs);
