@@ -72,7 +72,7 @@ export async function measureLines(
       tally.add(first.index, measured.files);
       measured.warnings.forEach(warn);
       if (KEPT_SHAPE.includes(first.verdict) && !KEPT_SHAPE.includes(measured.verdict)) strayed.push(name);
-      const isExplained = measured.warnings.length + (build.warnings?.length ?? 0) > 0;
+      const isExplained = measured.warnings.length > 0;
       if (!isExplained && measured.files.every(({ reached }) => reached.length === 0)) lineless.push(name);
     };
     // One iterator for all lanes, so that a fixture is read only when its turn comes.

@@ -53,11 +53,7 @@ export async function withCoveredGoPrograms(
   }
 
   const withCover = (words: readonly string[]) =>
-    words.flatMap((word, index) =>
-      word === 'run' && path.parse(words[index - 1] ?? '').name === 'go'
-        ? [word, '-cover']
-        : (covered.get(fileOf(word) ?? '') ?? word),
-    );
+    withCoverInGoRun(words).map((word) => covered.get(fileOf(word) ?? '') ?? word);
   const copies = [...covered.values()];
   const programs = Object.fromEntries([
     ...copies.flatMap((copy) =>
@@ -67,6 +63,17 @@ export async function withCoveredGoPrograms(
   ]) as Config['programs'];
   const first = copies.map((copy) => path.dirname(copy));
   return { config: { ...config, programs, path: [...first, ...(config.path ?? [])] }, warnings };
+}
+
+/** `go run` builds in a temporary folder. Its -C has to come before any other flag. */
+export function withCoverInGoRun(command: readonly string[]): readonly string[] {
+  const start = command.findIndex((word) => path.parse(word).name === 'go');
+  const afterFolder = (at: number) =>
+    at + (command[at] === '-C' ? 2 : command[at]?.startsWith('-C=') ? 1 : 0);
+  const verb = afterFolder(start + 1);
+  return start !== -1 && command[verb] === 'run'
+    ? command.toSpliced(afterFolder(verb + 1), 0, '-cover')
+    : command;
 }
 
 /** Undefined for a program that is not the project's. A string says why there is no copy. */

@@ -17,9 +17,9 @@ export const go: Collector = {
   async read(folder, { project, own, context }) {
     const command = toolCommand(['go'], project.root, {}, INSTALL_GO);
     if (typeof command === 'string') throw new Error(command);
-    // From its own folder, since "-i" would split a path at its commas.
-    const args = ['tool', 'covdata', 'textfmt', '-i=.', '-o=profile'];
-    const finished = await supervise({ ...command, args, cwd: folder }, {}, context);
+    const output = path.join(folder, 'profile');
+    const args = ['tool', 'covdata', 'textfmt', `-i=${folder}`, `-o=${output}`];
+    const finished = await supervise({ ...command, args }, {}, context);
     if (!succeeded(finished))
       throw new Error(`"go tool covdata" ${describeEnding(finished, 'It needs Go 1.20 or later.')}`);
 
@@ -28,7 +28,7 @@ export const go: Collector = {
       const [module = '', root] = modules.find(([each]) => name.startsWith(`${each}/`)) ?? [];
       return root === undefined ? name : path.join(root, name.slice(module.length));
     };
-    const profile = readFileSync(path.join(folder, 'profile'), 'utf8');
+    const profile = readFileSync(output, 'utf8');
     return { files: linesOfProfile(profile, fileOf, readIfPresent), warnings: [] };
   },
 };

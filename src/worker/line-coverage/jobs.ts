@@ -74,7 +74,7 @@ export async function measureJob(
   });
 }
 
-function withMoreTime(fixture: Fixture, setting: Setting): [Fixture, Setting] {
+export function withMoreTime(fixture: Fixture, setting: Setting): [Fixture, Setting] {
   const timeoutMs = Math.min(timeoutFor(fixture, setting) * SLOWDOWN, LONGEST_TIMER_MS);
   const project = { ...setting.project, config: { ...setting.project.config, timeoutMs } };
   return [

@@ -48,7 +48,7 @@ async function report(executable: string, folder: string, site: Site): Promise<F
   const finished = await supervise({ executable, args, cwd, env: userEnvironment(cwd) }, {}, site.context);
   if (!succeeded(finished)) {
     const remedy = "Check the project's settings for it, and that it is version 6.4 or later.";
-    throw new Error(`coverage.py ${describeEnding(finished, remedy, 1)}`);
+    throw new Error(`coverage.py ${describeEnding(finished, remedy, 3)}`);
   }
   return JSON.parse(readFileSync(output, 'utf8')) as FileLines[];
 }

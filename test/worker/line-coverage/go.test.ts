@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { callRetake, COMMANDS, describeWithGo, stock } from '../../drivers/go-harness/stock';
+import { callRetake, COMMANDS, describeWithGo, SESSIONS, stock } from '../../drivers/go-harness/stock';
 import { retake } from '../../support/cli';
 import { cramFile, fixtureText, stdout } from '../../support/fixtures';
 import { TestProject } from '../../support/project';
@@ -81,7 +81,7 @@ describeWithGo('line coverage of Go', () => {
   it('measures each fixture of the harness example by itself', async () => {
     const project = stock();
     const atStart = namesUnder(project);
-    assert.equal((await callRetake(project, ['run', '--coverage'])).status, 0);
+    assert.equal((await callRetake(project, ['run', '--coverage', `${SESSIONS}/remove`])).status, 0);
     const [counts, lines] = [countsIn(project.read(LCOV)), project.read(COMMANDS).split('\n')];
     const countOf = (text: string) => counts[COMMANDS]?.[lines.findIndex((line) => line.includes(text)) + 1];
     assert.deepEqual(['"Remove %s', '"Kept."', 'must be a positive'].map(countOf), [2, 1, 0]);

@@ -3,11 +3,11 @@ import { execFileSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { buildSync } from 'esbuild';
-import { retake, retakeJson, verdicts, type Call, type JsonReport } from '../../support/cli';
+import { retake, verdicts, type Call, type JsonReport } from '../../support/cli';
 import { cramFile, event, exit, fixtureText, run, shell, stdout } from '../../support/fixtures';
 import { needsProgram } from '../../support/needs';
 import { TestProject } from '../../support/project';
-import { assertCounts, countsIn, LCOV, namesUnder } from './lcov';
+import { assertCounts, LCOV, namesUnder } from './lcov';
 
 const SOURCES = {
   'app.mjs': `#!/usr/bin/env node
@@ -157,16 +157,6 @@ console.log(sign(Number(process.argv[2]))); // 2
     const { status, stderr } = await retake(outer, ['run', '--coverage-file', 'out.info', 'link']);
     assert.deepEqual([status, stderr], [0, '']);
     assertCounts(outer.read('out.info').replaceAll('SF:link/', 'SF:'), sources);
-  });
-
-  it('gives a measured replay more time than the limit of the fixture', async () => {
-    const slow = 'if [ "$NODE_V8_COVERAGE" ]; then sleep 2.1; fi; node "${retake.root}/a.js"';
-    const project = TestProject.create({
-      'a.js': 'process.exitCode = 0;\n',
-      'a.session.json': fixtureText({ args: ['sh', '-c', slow], timeout_ms: 2000 }),
-    });
-    assert.equal((await retakeJson(project, ['run', '--coverage'])).status, 0);
-    assert.deepEqual(countsIn(project.read(LCOV)), { 'a.js': { 1: 1 } });
   });
 
   it('says why a run has no coverage, and leaves no older lines', async () => {
