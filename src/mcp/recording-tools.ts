@@ -46,7 +46,11 @@ export function addRecordingTools(server: McpServer, recordings: Recordings): vo
     {
       title: 'Act in a recording',
       description: ACT,
-      inputSchema: z.strictObject({ recording, actions: z.array(schemas.action).min(1), screenshot }),
+      inputSchema: z.strictObject({
+        recording,
+        actions: z.array(schemas.action).min(1).describe('Each has "do", and what that takes.'),
+        screenshot,
+      }),
       annotations: { destructiveHint: true, openWorldHint: true },
     },
     (input, signal) => recordings.use(input.recording, signal, (each) => act(each, input)),

@@ -2,6 +2,7 @@ import './bless.suite';
 import './changes.suite';
 import './debug.suite';
 import { extension } from './harness';
+import './mcp.suite';
 import './results.suite';
 import './settings.suite';
 import './steps.suite';

@@ -1,0 +1,44 @@
+import assert from 'node:assert/strict';
+import type { FlowAction, FlowOptions } from '../../src/api/index';
+import { library } from '../support/built-library';
+import { button, needsBrowser, pages, SITE, siteProject } from '../support/flows';
+import { failureOf } from './session/support';
+
+const { launchFlow } = library;
+
+describe('a flow of the library', () => {
+  it('is refused for options that cannot work', async () => {
+    const [args, browser] = [['true'], { url: `${SITE}/` }];
+    const cases: [unknown, RegExp][] = [
+      [undefined, /give it an object/],
+      [{ args }, /either "browser" or "desktop"/],
+      [{ args, browser, desktop: true }, /either "browser" or "desktop"/],
+      [{ args, browser: { url: 'https://site.test/' } }, /"browser.url" must be the address of the server/],
+      [{ args, desktop: { width: 5 } }, /"desktop.width" must be at least 100/],
+      [{ args, browser, terminal: true }, /"terminal" is not a known key/],
+      [{ args, browser, signal: AbortSignal.abort(new Error('enough')) }, /^enough$/],
+    ];
+    for (const [options, says] of cases)
+      assert.match(await failureOf(launchFlow(options as FlowOptions)), says);
+  });
+
+  it('keeps the order of its calls, answers a dialog, and can be saved under a second name', async function () {
+    needsBrowser(this);
+    const project = siteProject(pages({ a: `<button onclick="say(prompt('Who?'))">Ask</button>` }));
+    await using flow = await launchFlow({ args: ['site'], cwd: project.root, browser: { url: `${SITE}/a` } });
+    const refused = (action: object) => failureOf(flow.act(action as FlowAction));
+    assert.match(await refused({ do: 'click', rol: 'button' }), /^act: "rol" is not a known key/);
+    assert.match(await refused({ do: 'click' }), /^act: "click" needs a target/);
+    const [asked, answered] = await Promise.all([
+      flow.act({ do: 'click', ...button('Ask') }),
+      flow.act({ do: 'dialog', answer: 'accept', value: 'Ada' }),
+    ]);
+    assert.deepEqual(asked, { page: '- prompt "Who?"\n' });
+    assert.equal(answered.page, '- button "Ask"\n- paragraph: Ada\n');
+
+    assert.match(await failureOf(flow.save('retake.jsonc')), /exists already/);
+    await flow.save('a.session.json');
+    assert.match(project.read('a.session.json'), /"do": "click".*prompt.*"do": "dialog".*paragraph: Ada/s);
+    assert.match(await failureOf(flow.look()), /^look: it is too late, since the flow has ended\.$/);
+  });
+});
