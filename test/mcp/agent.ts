@@ -102,6 +102,8 @@ export class Agent {
     const request = { name, arguments: { ...input } };
     const { content, isError } = (await this.client.callTool(request, undefined, {
       signal,
+      onprogress: () => undefined,
+      resetTimeoutOnProgress: true,
     })) as CallToolResult;
     const text = content.flatMap((part) => (part.type === 'text' ? part.text : [])).join('\n');
     const pictures = content.flatMap((part) =>

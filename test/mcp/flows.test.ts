@@ -8,7 +8,8 @@ import { Agent, changeIdsIn } from './agent';
 
 const sizeOf = (png: Buffer) => [PNG.sync.read(png)].map(({ width, height }) => `${width}x${height}`).join();
 
-describe('retake mcp, in a browser', () => {
+describe('retake mcp, in a browser', function () {
+  this.timeout(180_000);
   const SHOPPING_PASSWORD = 'made-up-password';
   const FILE = 'flows/agent.session.json';
   const start = { kind: 'browser', args: ['shopping', '${retake.port}'], width: 400, height: 300 };
