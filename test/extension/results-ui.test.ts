@@ -5,6 +5,7 @@ import { shell, shellWith, stdout } from '../support/fixtures';
 import { until } from '../support/processes';
 import { TestProject } from '../support/project';
 import { useEditor } from './installed';
+import { describeLineCoverage } from './line-coverage-ui';
 import type { Workbench } from './workbench';
 
 const PASSING = shell('true');
@@ -127,4 +128,6 @@ describe('results in the installed extension', function () {
     await becomes('id', 'Passed');
     assert.doesNotMatch(project.read('more/id.session.json'), /masks/);
   });
+
+  describeLineCoverage(project, () => bench, ui.screenshot);
 });
