@@ -45,7 +45,7 @@ export interface RunContext extends ProcessContext {
   /** Told of what the run did not check or keep. A replay's result has it as a warning, and a recording says it. */
   warn?(problem: Problem): void;
   /** Told of what this platform cannot give the program. A replay that then fails is `errored` with it. */
-  onLimit?: (problem: Problem) => void;
+  onLimit?(problem: Problem): void;
   /** The file that the driver's `build` made. */
   built?: string;
   amending?: Amending;

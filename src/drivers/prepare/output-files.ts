@@ -140,16 +140,19 @@ function chooseEntries(prepared: PreparedRun, recorded: ReadonlyMap<string, File
 
 function readEntries(
   entries: readonly Entry[],
-  { placeholders }: PreparedRun,
+  { placeholders, fixture }: PreparedRun & { fixture: OneStep },
   modeBits: number,
   warn: (message: string) => void,
 ): Written {
   const [files, shapes] = [new Map<string, string>(), new Map<string, FileShape>()];
   const [special, unreadable]: [string[], string[]] = [[], []];
+  // Where files have no modes, a new recording must not lose those that another platform stored.
+  const recorded = modeBits === 0 ? recordedShapes(fixture) : undefined;
   let total = 0;
   for (const { file, stored, stats, count } of entries) {
     if (shapes.has(stored)) throw new Error(`two are named "${stored}" once secrets are hidden`);
-    const mode = modeWithin(stats, modeBits);
+    const kept = recorded?.get(stored)?.mode;
+    const mode = kept === undefined ? modeWithin(stats, modeBits) : { mode: kept };
     if (stats.isSymbolicLink()) {
       shapes.set(stored, { link: storedTarget(placeholders.restore(targetOf(file))) });
     } else if (stats.isDirectory()) {

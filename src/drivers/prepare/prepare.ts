@@ -93,7 +93,8 @@ export function withPreparedRun<T>(
           if (clock && isBeyondPlatform(clock.library)) context.onLimit?.(warning);
         }
         const distrust = findSystemTrust(fixture, project, resolve);
-        if (distrust) (secrets.live ? context.warn : context.onLimit)?.(distrust);
+        if (distrust && secrets.live) context.warn?.(distrust);
+        if (distrust) context.onLimit?.(distrust);
         if (context.debug) additions.push(...context.debug.begin(prepared));
         return await play(prepared);
       } finally {
