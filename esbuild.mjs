@@ -174,8 +174,8 @@ for (const file of [
 ])
   cpSync(`node_modules/koffi/${file}`, `dist/node_modules/koffi/${file}`);
 
-// Nor can Playwright, which finds its own files by path. Its types and its tools' pages are not needed.
+// Nor can Playwright, which finds its own files by path. Its types, its tools' pages and WebP are not needed.
 cpSync('node_modules/playwright-core', 'dist/node_modules/playwright-core', {
   recursive: true,
-  filter: (file) => !/playwright-core[\\/](?:types|bin|lib[\\/](?:vite|tools))$/.test(file),
+  filter: (file) => !/playwright-core[\\/](?:types|bin|lib[\\/](?:vite|tools|webp_codec\.wasm))$/.test(file),
 });

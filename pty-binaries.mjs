@@ -1,15 +1,14 @@
-// Puts every platform's PTY binary in dist/, and koffi's for Windows and macOS, for the .vsix. npm installs only this machine's.
+// Puts every platform's PTY binary in dist/, and koffi's for Windows, for the .vsix. npm installs only this machine's.
 import { execFileSync, execSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 
+// koffi's for macOS would take the .vsix past its 5 MB. Without them a program there gets sockets for pipes.
 const CACHE = 'node_modules/.cache/pty';
 const { packages } = JSON.parse(readFileSync('package-lock.json', 'utf8'));
 
 const binaries = Object.entries(packages)
-  .filter(([folder]) =>
-    /^node_modules\/(?:@lydell\/node-pty-|@koromix\/koffi-(?:win32|darwin)-\w+64$)/.test(folder),
-  )
+  .filter(([folder]) => /^node_modules\/(?:@lydell\/node-pty-|@koromix\/koffi-win32-\w+64$)/.test(folder))
   .map(([folder, { version, integrity }]) => {
     const name = folder.replace('node_modules/', '');
     const archive = `${CACHE}/${name.slice(1).replace('/', '-')}-${version}.tgz`;

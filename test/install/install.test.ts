@@ -123,6 +123,8 @@ describe('installing', function () {
     assert.deepEqual(
       [
         ...wanted,
+        'win32_x64/koffi.node',
+        'win32_arm64/koffi.node',
         'media/icon.png',
         'dist/extension.js',
         'dist/mcp.js',

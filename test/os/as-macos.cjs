@@ -6,6 +6,7 @@ const claim = (value) => Object.defineProperty(process, 'platform', { value });
 const load = Module._load;
 Module._load = (name, ...rest) => {
   if (name !== 'koffi' && name !== '@lydell/node-pty') return load(name, ...rest);
+  if (name === process.env.MISSING_LIBRARY) throw new Error(`Cannot find module '${name}'`);
   claim(real);
   try {
     return load(name, ...rest);

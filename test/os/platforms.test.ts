@@ -5,6 +5,7 @@ import { retake } from '../support/cli';
 import { event, fixtureText, shell, shellWith, stdin, stdout } from '../support/fixtures';
 import { skipIfMissing } from '../support/needs';
 import { TestProject } from '../support/project';
+import { EVERYWHERE, LAUNCHER_FILES } from './launcher-cases';
 
 const as = (system: string) => ({ NODE_OPTIONS: `--require "${path.join(__dirname, `as-${system}.cjs`)}"` });
 const V2 = { format: 2 };
@@ -75,6 +76,12 @@ describe('platforms, as far as Linux can stand in for them', () => {
       { env: as('macos'), files: { go: Buffer.from(go, 'latin1') } },
     );
   });
+
+  describe('on macOS without koffi, as in the extension', () =>
+    checkCases(
+      { ...EVERYWHERE, 'a program gets sockets': [shell('test -S /dev/stdin'), 'passed'] },
+      { env: { ...as('macos'), MISSING_LIBRARY: 'koffi' }, files: LAUNCHER_FILES },
+    ));
 
   for (const command of ['doctor', 'run']) {
     it(`"${command}" explains musl and AppArmor`, async () => {
