@@ -17,8 +17,11 @@ export interface Tool<Input> {
   annotations: ToolAnnotations;
 }
 
-/** Many clients give up on a call that is silent for long. */
-const PROGRESS_MS = 5000;
+/**
+ * Many clients give up on a call that is silent for long. It divides no wait's limit, since the SDK's client takes
+ * progress that comes together with the answer for an error.
+ */
+const PROGRESS_MS = 7000;
 
 /** What `call` throws becomes a tool error. Its signal aborts if the client cancels or goes away. */
 export function addTool<Input>(

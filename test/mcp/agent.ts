@@ -43,7 +43,7 @@ export class Agent {
     return agent;
   }
 
-  static async closeAll(this: void): Promise<void> {
+  static async closeAll(): Promise<void> {
     await Promise.all(Array.from(Agent.open, (agent) => agent.close()));
   }
 
@@ -102,8 +102,8 @@ export class Agent {
     const request = { name, arguments: { ...input } };
     const { content, isError } = (await this.client.callTool(request, undefined, {
       signal,
-      onprogress: () => undefined,
-      resetTimeoutOnProgress: true,
+      // The test's own limit comes first.
+      timeout: 600_000,
     })) as CallToolResult;
     const text = content.flatMap((part) => (part.type === 'text' ? part.text : [])).join('\n');
     const pictures = content.flatMap((part) =>

@@ -21,7 +21,7 @@ describe('retake mcp, in a browser', function () {
     project = TestProject.copyOfExample('shopping');
     agent = await Agent.start(project, { SHOPPING_PASSWORD });
   });
-  after(Agent.closeAll);
+  after(() => Agent.closeAll());
 
   it('records, goes on after an action that fails, and keeps passwords to itself', async () => {
     const { recording, text, pictures } = await agent.record(start);
@@ -85,7 +85,7 @@ describe('retake mcp, in a browser', function () {
 });
 
 describe('retake mcp, on a desktop', () => {
-  after(Agent.closeAll);
+  after(() => Agent.closeAll());
 
   it('records with pictures, shows a changed one in three, and blesses it', async function () {
     needsProgram(this, 'sh', '-c', 'command -v Xvfb && command -v xdotool && command -v xcalc');

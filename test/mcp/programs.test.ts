@@ -26,7 +26,7 @@ describe('retake mcp, on pipes and a terminal', () => {
     });
     agent = await Agent.start(project);
   });
-  after(Agent.closeAll);
+  after(() => Agent.closeAll());
 
   it('describes each tool and each of its inputs', async () => {
     const { tools } = await agent.client.listTools();
@@ -169,7 +169,7 @@ describe('retake mcp, on pipes and a terminal', () => {
 describe('retake mcp leaves no process or folder', () => {
   const hanging = (project: TestProject, name: string) =>
     sh(`echo $$ > ${project.path(name)}; echo up; exec sleep 600`);
-  afterEach(Agent.closeAll);
+  afterEach(() => Agent.closeAll());
 
   it('of a call that is cancelled: an action, a build or a replay', async () => {
     const project = TestProject.create();
