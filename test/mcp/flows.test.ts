@@ -54,14 +54,14 @@ describe('retake mcp, in a browser', function () {
   });
 
   it('blesses a changed label, with artifacts as proof, and not a button that does nothing', async () => {
-    project.replace('index.html', 'to buy', 'left');
+    project.replace('index.html', "= 'Remove'", "= 'Drop'");
     const { text } = await agent.call('replay', { paths, artifacts: 'proof' });
     assert.match(text, /1 changed.*agent.session.json: proof\/flows-agent/s);
     assert.match(project.read('proof/flows-agent/replay.json'), /"verdict": "changed"/);
     const changes = changeIdsIn(await agent.call('diff'));
     await agent.call('bless', { changes });
     const blessed = project.read(FILE);
-    assert.match(blessed, /status: 1 left/);
+    assert.match(blessed, /Remove milk\\": Drop/);
 
     project.replace('index.html', '<button>Add', '<button type="button">Add');
     assert.match((await agent.call('replay', { paths })).text, /1 diverged.*no longer changes anything/s);
