@@ -1,13 +1,14 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { visible } from '../base/display';
+import { unlessThrown } from '../base/unless-thrown';
 import type { Result } from '../compare/result';
 import { findObjection } from '../engine/export/destination';
 import { measureLines } from '../engine/line-coverage/measure';
 import { lcovOf, summaryOf } from '../engine/line-coverage/report';
 import type { Pool } from '../engine/pool';
 import type { CoveredFile } from '../model/line-coverage';
-import { describeSystemError, relativePath, statOf } from '../os/disk';
+import { describeSystemError, readHead, relativePath, statOf } from '../os/disk';
 import { EXIT } from './exit-status';
 import { printError, printLines, ProgressLine } from './output';
 import type { ReplayOptions } from './replaying';
@@ -15,14 +16,31 @@ import type { Targets } from './targets';
 
 const DEFAULT_FILE = 'coverage/lcov.info';
 
+const LCOV_START = /^\s*(?:TN:|SF:|$)/;
+const HEAD_BYTES = 64;
+
+function findLoss(file: string, junit: string | undefined): string | undefined {
+  if (junit !== undefined && path.resolve(junit) === path.resolve(file))
+    return 'that is the JUnit report. Name another file.';
+  const head = statOf(file)?.isFile() ? unlessThrown(() => readHead(file, HEAD_BYTES).toString()) : '';
+  return head !== undefined && LCOV_START.test(head)
+    ? undefined
+    : 'it holds something else than LCOV. Name another file with --coverage-file, or delete it.';
+}
+
 /** What `run --coverage` writes. */
 export class LcovFile {
-  /** It throws if the file would replace a fixture or a config. It writes nothing yet, since a fixture might see that. */
+  /**
+   * It throws if the file would replace anything but LCOV, as "--coverage-file src/main.js" asks for by accident.
+   * It writes nothing yet, since a fixture might see that.
+   */
   constructor(
     private readonly targets: Targets,
     private readonly file = DEFAULT_FILE,
+    junit?: string,
   ) {
-    const objection = findObjection(path.resolve(file), targets.fixtures, targets.projects);
+    const objection =
+      findObjection(path.resolve(file), targets.fixtures, targets.projects) ?? findLoss(file, junit);
     if (objection !== undefined) throw new Error(`cannot write the coverage to "${file}": ${objection}`);
   }
 

@@ -74,7 +74,7 @@ async function runIn(pool: Pool, paths: readonly string[], flags: RunFlags): Pro
       : new (await import('../engine/artifacts/write')).ArtifactsWriter(flags.artifacts, targets.projects);
   const lcov =
     flags.coverage || flags.coverageFile !== undefined
-      ? new (await import('./line-coverage')).LcovFile(targets, flags.coverageFile)
+      ? new (await import('./line-coverage')).LcovFile(targets, flags.coverageFile, flags.junit)
       : undefined;
   if (targets.complaint) {
     lcov?.empty();

@@ -173,6 +173,7 @@ Since HEAD: 3 fixtures changed, 1 added, 1 deleted, 2 renamed; 5 changes of shap
       'calls.t.traffic.json': traffic(200),
       'wide/.cramrc': '[cram]\nindent = 4\n',
       'wide/a.t': '    $ a\n    b\n',
+      'linked/a.t': cramFile('$ a'),
       'page.md': markdownFile('$ a'),
       'page.in/input': 'one\n',
       'page.out/output': 'left\n',
@@ -200,7 +201,8 @@ Since HEAD: 3 fixtures changed, 1 added, 1 deleted, 2 renamed; 5 changes of shap
     });
     for (const ending of ['md', 'in'])
       renameSync(project.path(`moved.${ending}`), project.path(`there.${ending}`));
-    const outside = TestProject.create({ key: 'private\n' });
+    const outside = TestProject.create({ key: '[default]\nkey = private\n' });
+    symlinkSync(outside.path('key'), project.path('linked/.cramrc'));
     for (const folder of ['page.in', 'page.out'])
       symlinkSync(outside.path('key'), project.path(`${folder}/key`));
     const { titles, statuses, changes } = await diff(project);
@@ -211,6 +213,7 @@ Since HEAD: 3 fixtures changed, 1 added, 1 deleted, 2 renamed; 5 changes of shap
         'weakened the file no longer counts as a fixture (own/a.case)',
         'traffic the answer to GET /a: 200 → 404 (calls.t)',
         'files a new file key (page.md)',
+        'input .cramrc: + [.cramrc]⏎(a link that leads out of the repository)⏎ (linked/a.t)',
         'input input in the folder *.in: one → two (page.md)',
         'input key in the folder *.in: + [key in the folder *.in]⏎(a link that leads out of the repo… (page.md)',
         'input .cramrc: 4 → 2 (wide/a.t)',

@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
+import { Differ } from '../../src/compare/versions/differ';
 import { compareVersions, printNewFixture, type Version } from '../../src/compare/versions/fixture';
 import { groupRevised } from '../../src/compare/versions/group';
+import { compareSettings } from '../../src/compare/versions/settings';
 import { readFixture } from '../../src/formats/formats';
 import {
   cramFile,
@@ -86,6 +88,26 @@ const CASES: [name: string, before: string, after: string, ...titles: string[]][
     'weakened + skip: "later"',
     'weakened + ignore: "query.a"',
   ],
+  [
+    'an answer under a mask',
+    json({ masks: [{ pattern: '\\d+' }] }, request('/a?n=1'), response()),
+    json({ masks: [{ pattern: '\\d+' }] }, request('/a?n=2'), response({ status: 500 })),
+    'traffic the answer to GET /a: 200 → 500',
+  ],
+  ['named platforms', of(), json({ platforms: ['windows'] }), 'weakened + platforms: "windows"'],
+  [
+    'a platform less',
+    json({ platforms: ['linux', 'macos'] }),
+    json({ platforms: ['macos'] }),
+    'weakened − platforms: "linux"',
+  ],
+  [
+    'a platform more',
+    json({ platforms: ['macos'] }),
+    json({ platforms: ['linux', 'macos'] }),
+    'setting + platforms: "linux"',
+  ],
+  ['all platforms again', json({ platforms: ['macos'] }), of(), 'setting − platforms: "macos"'],
   [
     'lost checks',
     json({ locked: true, outputs: ['*'], expect: { absent: ['x'] } }),
@@ -238,6 +260,23 @@ describe('two versions of a fixture', () => {
       );
     });
   }
+
+  it('check less under a config that matches calls more loosely', () => {
+    const differ = new Differ(new Map());
+    compareSettings(
+      differ,
+      { peers: { api: { matchHeaders: ['a', 'b'] } }, proxy: { order: 'any' } },
+      { peers: { api: { matchHeaders: ['b'], order: 'any' } }, proxy: { order: 'strict' } },
+    );
+    assert.deepEqual(
+      differ.found.map(({ kind, removed, added }) => `${kind} ${(added[0] ?? removed[0] ?? '').trim()}`),
+      [
+        'weakened peers.api.matchHeaders: "a"',
+        'setting proxy.order: "strict"',
+        'weakened peers.api.order: "any"',
+      ],
+    );
+  });
 
   it('differ by any one value but a time', () => {
     const metadata = {

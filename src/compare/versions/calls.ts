@@ -83,9 +83,11 @@ function linesOfEvent(event: TrafficEvent, differ: Differ): Line[] {
     value === undefined
       ? contentOf(message)
       : `${printValue(keepsOrder ? value : withSortedKeys(value), { indent: '  ' })}\n`;
-  const below = differ.linesOf([...fields, ...headers, content].join(''), { masked: true });
+  // An answer is given to the program as it is stored, whatever the masks are.
+  const options = { masked: outbound };
+  const below = differ.linesOf([...fields, ...headers, content].join(''), options);
   return [
-    ...differ.linesOf(`${[outbound ? '→' : '←', ...head].join(' ')}\n`, { masked: true }),
+    ...differ.linesOf(`${[outbound ? '→' : '←', ...head].join(' ')}\n`, options),
     ...below.map(({ key, shown }) => ({ key: `  ${key}`, shown: `  ${withoutNewline(shown)}\n` })),
   ];
 }

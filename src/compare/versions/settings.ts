@@ -10,9 +10,11 @@ import type { ChangeKind, Differ, Line } from './differ';
 
 /** Lists whose order means nothing. */
 const SETS =
-  /^(?:masks|outputs|fixtures|require|secrets|divergeOn|allowCredentials|expect\.\w+)$|(?:^|\.)ignore$/;
+  /^(?:masks|outputs|fixtures|require|secrets|divergeOn|allowCredentials|platforms|expect\.\w+)$|(?:^|\.)(?:ignore|matchHeaders|matchEnv)$/;
 const WEAKER_WITH = /^(?:masks|skip|allowCredentials|hosts\..*)$|^(?!env\.|overrideEnv\.)(?:.*\.)?ignore$/;
-const WEAKER_WITHOUT = /^(?:outputs|locked|require|secrets|divergeOn|network|expect\.\w+|terminal\.styles)$/;
+const WEAKER_WITHOUT =
+  /^(?:outputs|locked|require|secrets|divergeOn|network|expect\.\w+|terminal\.styles)$|^(?:proxy|peers\..+)\.match(?:Headers|Env)$/;
+const ORDER = /^(?:proxy|peers\..+)\.order$/;
 const TOLERANCE = /^(?:desktop|screenshot)\.tolerance$/;
 const INPUT = /^(?:files|copied|setup|stdin_closed)\b/;
 const COMMAND = /^(?:env|overrideEnv|programs|rewriteArgs)\b/;
@@ -33,6 +35,8 @@ export function compareSettings(differ: Differ, before: object, after: object): 
     const weakens =
       (come.length > 0 && WEAKER_WITH.test(key)) ||
       (gone.length > 0 && was !== false && was !== 'open' && WEAKER_WITHOUT.test(key)) ||
+      (key === 'platforms' && is !== undefined && (was === undefined || gone.length > 0)) ||
+      (ORDER.test(key) && is === 'any') ||
       (TOLERANCE.test(key) && Number(is ?? 0) > Number(was ?? 0));
     differ.compare({ kind: weakens ? 'weakened' : kindOf(key), subject: '' }, gone, come);
   }

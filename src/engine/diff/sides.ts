@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { withCompanions, type Parsed, type Problem, type Source } from '../../base/source';
+import { withCompanions, type Companion, type Parsed, type Problem, type Source } from '../../base/source';
 import type { Version } from '../../compare/versions/fixture';
 import { chooseDriver } from '../../drivers/drivers';
 import type { Disk } from '../../formats/format';
@@ -43,19 +43,17 @@ export class Side {
     );
     const held = new Set(files.map((each) => each.path));
     const others = new Map<string, string>();
+    const textOf = (each: Companion) => (this.leadsOut(each.path) ? OUTSIDE : withLf(each.text));
     for (const folder of folders) {
       const name = `the folder *${path.extname(folder)}`;
       others.set(name, '');
       for (const each of this.disk.filesBelow(folder).filter((one) => !held.has(one.path)))
-        others.set(
-          `${relativePath(folder, each.path)} in ${name}`,
-          this.leadsOut(each.path) ? OUTSIDE : withLf(each.text),
-        );
+        others.set(`${relativePath(folder, each.path)} in ${name}`, textOf(each));
     }
     // What is named after the fixture is in the model. Any other file holds options.
     const stem = file.replace(/(?:\.session)?\.\w+$/, '.');
     for (const each of files.filter((one) => !one.path.startsWith(stem)))
-      others.set(path.basename(each.path), withLf(each.text));
+      others.set(path.basename(each.path), textOf(each));
     const inside = withCompanions(
       source.value,
       strays.map((each) => ({ ...each, text: OUTSIDE })),

@@ -173,4 +173,13 @@ console.log(sign(Number(process.argv[2]))); // 2
     assert.match(stderr, /it is a fixture/);
     assert.deepEqual([status, project.read('a.session.json')], [2, shell('true')]);
   });
+
+  it('never writes over a source file or another report', async () => {
+    const project = TestProject.create({ 'a.session.json': shell('true'), 'main.js': 'mine\n' });
+    const source = await retake(project, ['run', '--coverage-file', 'main.js']);
+    assert.match(source.stderr, /something else than LCOV/);
+    assert.deepEqual([source.status, project.read('main.js')], [2, 'mine\n']);
+    const report = await retake(project, ['run', '--coverage-file', 'out', '--junit', './out']);
+    assert.match(report.stderr, /that is the JUnit report/);
+  });
 });
