@@ -29,6 +29,7 @@ import { remember } from '../base/remember';
 import { encodeSource, withCompanions, type Source } from '../base/source';
 import { describeSystemError, errorCode, retryWhileOpen } from '../os/disk';
 import { CAN_REPLACE_OPEN_FILE } from '../os/platform';
+import { isAlive } from '../os/process-table';
 
 export interface Rewrite {
   before: Source;
@@ -306,16 +307,10 @@ async function removeAbandonedTemps(folder: string): Promise<void> {
     const pid = TEMP_NAME.exec(name)?.[1];
     if (pid === undefined) continue;
     const temp = path.join(folder, name);
-    const inUse = Number(pid) === process.pid ? tempsInUse.has(temp) : isRunning(Number(pid));
+    const inUse = Number(pid) === process.pid ? tempsInUse.has(temp) : isAlive(Number(pid));
     // One that cannot be removed, such as another user's, is no reason not to write.
     if (!inUse) await rm(temp).catch(() => undefined);
   }
 }
 
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return errorCode(error) === 'EPERM';
-  }
-}
+

@@ -1,6 +1,10 @@
-import { accessSync, constants, existsSync } from 'node:fs';
+import { accessSync, constants, existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
+import { unlessThrown } from '../base/unless-thrown';
 import { statOf } from './disk';
+
+/** Go's linker puts this in every binary. */
+const GO_MARK = Buffer.from('\xff Go buildinf:', 'latin1');
 
 /** Finds a program as a shell would, with the PATH that the program itself will get. */
 export function findExecutable(name: string, cwd: string, env: NodeJS.ProcessEnv): string | undefined {
@@ -22,6 +26,10 @@ function namesOnWindows(name: string): string[] {
   return [...new Set([name, own])].flatMap((stem) =>
     ['.exe', '.com', '.cmd', '.bat', ''].map((ending) => stem + ending),
   );
+}
+
+export function isGoProgram(file: string): boolean {
+  return unlessThrown(() => readFileSync(file).includes(GO_MARK)) ?? false;
 }
 
 function isExecutable(file: string): boolean {

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { unlessThrown } from '../base/unless-thrown';
 import { seemsBusy } from './busy';
-import { readIfPresent } from './disk';
+import { errorCode, readIfPresent } from './disk';
 
 export interface Thread {
   pid: string;
@@ -50,6 +50,14 @@ export function sleepToken(threads: readonly Thread[] | undefined): string | und
 export function sleepTokenOf(session: number): string | undefined {
   const threads = threadsOf(session);
   return !threads && seemsBusy(session) ? undefined : sleepToken(threads);
+}
+
+export function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return errorCode(error) === 'EPERM';
+  }
 }
 
 /** The fields run from the state on: the parent is at 1, the session at 3, and processor time at 11 and 12. See proc_pid_stat(5). */

@@ -6,6 +6,7 @@ import { errorCode } from './disk';
 import { signalGroup, unwrapped, type Command } from './launch';
 import { endLeftovers } from './leftovers';
 import { readLineMode, type LineMode } from './line-mode';
+import { isAlive } from './process-table';
 import { exitOf } from './signals';
 import { startOnConsole } from './windows/console';
 
@@ -184,10 +185,4 @@ function readAll(descriptor: number, onChunk: (chunk: Buffer) => void): 'ended' 
   return 'drained';
 }
 
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return errorCode(error) === 'EPERM';
-  }
-}
+

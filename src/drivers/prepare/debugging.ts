@@ -7,6 +7,7 @@ import type { Debuggee, FromDebugger } from '../../model/debugging';
 import type { Additions } from '../../os/additions';
 import { DEBUG_VARIABLE, fileOf, HOOK_SCRIPT, leave, type Request } from '../../os/debug/requests';
 import { readIfPresent } from '../../os/disk';
+import { isAlive } from '../../os/process-table';
 import { Echo } from '../../secrets/echo';
 import type { DebugContext, DebugSite } from '../replay';
 import type { Launches } from './debug-launches';
@@ -121,6 +122,4 @@ export class Debugging implements DebugContext {
   }
 }
 
-function isAlive(pid: number): boolean {
-  return unlessThrown(() => process.kill(pid, 0)) ?? false;
-}
+

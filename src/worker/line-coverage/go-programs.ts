@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { unlessThrown } from '../../base/unless-thrown';
 import { runBuild, type OnOutput } from '../../drivers/build';
@@ -7,7 +6,7 @@ import { foldersOnPath, userEnvironment } from '../../drivers/prepare/environmen
 import type { RunContext } from '../../drivers/replay';
 import { toolCommand } from '../../drivers/tool';
 import { isWithin, ownCacheFolder, relativePath } from '../../os/disk';
-import { findExecutable } from '../../os/executable';
+import { findExecutable, isGoProgram } from '../../os/executable';
 import { supervise } from '../../os/supervise';
 import type { Config } from '../../project/config';
 import { namesIn } from '../../project/init/folders';
@@ -16,7 +15,6 @@ import type { Project } from '../../project/project';
 import { goModulesOf, INSTALL_GO } from './go-modules';
 import type { OwnFiles } from './own-files';
 
-const GO_BINARY_MARK = Buffer.from('\xff Go buildinf:', 'latin1');
 /** Of `go version -m`: the flags and variables that the binary was built with. */
 const BUILD_SETTING = /^\tbuild\t(-(?:tags|ldflags|gcflags|asmflags|race)|CGO_\w+|GOEXPERIMENT)=(.*?)\r?$/gm;
 
@@ -46,7 +44,7 @@ export async function withCoveredGoPrograms(
 
   const covered = new Map<string, string>();
   for (const file of new Set(words.flatMap((word) => fileOf(word) ?? []))) {
-    if (!unlessThrown(() => readFileSync(file).includes(GO_BINARY_MARK))) continue;
+    if (!isGoProgram(file)) continue;
     const built = await buildCovered(file, modules, own, onOutput, context);
     if (typeof built === 'string') warnings.push(`"${relativePath(root, file)}" is left out: ${built}`);
     else if (built) covered.set(file, built.copy);
