@@ -312,5 +312,3 @@ async function removeAbandonedTemps(folder: string): Promise<void> {
     if (!inUse) await rm(temp).catch(() => undefined);
   }
 }
-
-

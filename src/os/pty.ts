@@ -184,5 +184,3 @@ function readAll(descriptor: number, onChunk: (chunk: Buffer) => void): 'ended' 
   }
   return 'drained';
 }
-
-

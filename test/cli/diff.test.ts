@@ -194,6 +194,8 @@ Since HEAD: 3 fixtures changed, 1 added, 1 deleted, 2 renamed; 5 changes of shap
       'wide/.cramrc': '[cram]\nindent = 2\n',
       'wide/a.t': cramFile('$ a', 'b'),
       'page.in/input': 'two\n',
+      '.gitignore': '.env\ninput\n',
+      'page.in/.env': 'private\n',
       'page.out/output': 'right\n',
       'app.screenshots/1.png': Buffer.from([0x89, 2]),
       'own/retake.jsonc': '{ "fixtures": ["*.other"] }',
@@ -201,6 +203,7 @@ Since HEAD: 3 fixtures changed, 1 added, 1 deleted, 2 renamed; 5 changes of shap
     });
     for (const ending of ['md', 'in'])
       renameSync(project.path(`moved.${ending}`), project.path(`there.${ending}`));
+    git(project, 'add', '-f', 'there.in/input');
     const outside = TestProject.create({ key: '[default]\nkey = private\n' });
     symlinkSync(outside.path('key'), project.path('linked/.cramrc'));
     for (const folder of ['page.in', 'page.out'])
@@ -213,10 +216,10 @@ Since HEAD: 3 fixtures changed, 1 added, 1 deleted, 2 renamed; 5 changes of shap
         'weakened the file no longer counts as a fixture (own/a.case)',
         'traffic the answer to GET /a: 200 → 404 (calls.t)',
         'files a new file key (page.md)',
-        'input .cramrc: + [.cramrc]⏎(a link that leads out of the repository)⏎ (linked/a.t)',
+        'input .cramrc: + [.cramrc]⏎(a link that leads out of the repository) (linked/a.t)',
+        'input .cramrc: 4 → 2 (wide/a.t)',
         'input input in the folder *.in: one → two (page.md)',
         'input key in the folder *.in: + [key in the folder *.in]⏎(a link that leads out of the repo… (page.md)',
-        'input .cramrc: 4 → 2 (wide/a.t)',
         'text a screenshot: ID → ID (app.session.json)',
         'text up → down (link.t)',
         'text left → right (page.md)',

@@ -121,5 +121,3 @@ export class Debugging implements DebugContext {
     return request;
   }
 }
-
-

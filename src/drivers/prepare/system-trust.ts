@@ -27,5 +27,3 @@ export function findSystemTrust(
   }
   return undefined;
 }
-
-

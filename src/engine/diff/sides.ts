@@ -9,6 +9,7 @@ import { isWithin, realPathOf, relativePath, statOf, workTreeOf } from '../../os
 import { diskFor } from '../../project/companions';
 import { CONFIG_NAME, type Config } from '../../project/config';
 import { discover, fixtureTest, isSkipped } from '../../project/discover';
+import { inheritedRules, isIgnored, trackedDespiteRules } from '../../project/ignored';
 import { Projects } from '../../project/projects';
 import { projectsIn } from '../targets';
 import type { Repository } from './repository';
@@ -24,6 +25,7 @@ export class Side {
     private readonly leadsOut: (file: string) => boolean,
     readonly fixtures: readonly string[],
     readonly configs: readonly string[],
+    private readonly isPrivate: (file: string) => boolean = () => false,
   ) {}
 
   /** Empty where there is none, or it is faulty. */
@@ -47,7 +49,8 @@ export class Side {
     for (const folder of folders) {
       const name = `the folder *${path.extname(folder)}`;
       others.set(name, '');
-      for (const each of this.disk.filesBelow(folder).filter((one) => !held.has(one.path)))
+      const inputs = this.disk.filesBelow(folder).filter((one) => !held.has(one.path));
+      for (const each of inputs.filter((one) => !this.isPrivate(one.path)))
         others.set(`${relativePath(folder, each.path)} in ${name}`, textOf(each));
     }
     // What is named after the fixture is in the model. Any other file holds options.
@@ -123,6 +126,12 @@ export function findSides(
     (file) => !isConfig(file) && !leftOut.has(file) && (wasFixture(file) || wasNamed(file)),
   );
 
+  // Such as a .env among a transcript's inputs, which no reviewer gets.
+  let tracked: Set<string> | undefined;
+  const isPrivate = (file: string) =>
+    isIgnored(inheritedRules(file), file, false) &&
+    !(tracked ??= new Set(trackedDespiteRules(root))).has(file);
+
   const configsOf = (of: Projects, own: readonly string[], met: readonly string[]) => [
     ...new Set([...met, ...own.flatMap((file) => of.configAbove(path.dirname(file)) ?? [])].filter(isOwn)),
   ];
@@ -144,6 +153,7 @@ export function findSides(
       (file) => !isWithin(root, realPathOf(file)),
       [...fixtures],
       configsOf(projects, [...fixtures], found.configs),
+      isPrivate,
     ),
     problems: [...found.problems, ...found.passedOver],
   };
