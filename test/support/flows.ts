@@ -11,8 +11,9 @@ const SERVER = `
     const [name] = request.url.slice(1).split('?');
     if (name === 'crash') process.exit(3);
     if (name === 'mark') require('node:fs').writeFileSync(__dirname + '/marked', '');
+    if (name === 'drop') return request.socket.destroy();
     const file = __dirname + '/' + name + '.html';
-    const status = name === 'fail' ? 500 : existsSync(file) ? 200 : 204;
+    const status = { fail: 500, lost: 404 }[name] ?? (existsSync(file) ? 200 : 204);
     response.writeHead(status, { 'content-type': 'text/html; charset=utf-8' });
     setTimeout(() => response.end(status === 200 ? readFileSync(file) : ''), name === 'slow' ? 1500 : 0);
   }).listen(Number(process.argv[2] ?? process.env.PORT), '127.0.0.1');`;

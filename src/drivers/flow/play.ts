@@ -1,3 +1,4 @@
+import { LEAST_CHANGE } from '../../compare/flow-shape';
 import { changedShare } from '../../compare/pictures';
 import { nearestPicture } from '../../compare/screenshots';
 import {
@@ -16,6 +17,9 @@ import type { StepRun, Stopped } from '../replay';
 import { BLINK_MS, patienceFor, SETTLE_MS, TARGET_MS } from './patience';
 import { describeOwnEnd, withRunningFlow, type Leeway, type RunningFlow } from './running-flow';
 import type { OpenSurface, View } from './surface';
+
+/** Less than a recording asks for, which leaves a margin, and more than a button that lights up under the pointer. */
+const LEAST_REDRAWN = LEAST_CHANGE / 2;
 
 export function playFlow(run: StepRun, open: OpenSurface): Promise<Played | Stopped> {
   return withRunningFlow(run, open, async (flow): Promise<Played> => {
@@ -68,9 +72,9 @@ class Playback {
   readonly views: View[] = [];
   readonly leeways: Leeway[] = [];
   /** The latest view, unless an action has followed it. */
-  private current: View | undefined;
-  /** An action whose effect is yet to be seen, and what was shown before it. */
-  private acted: { event: EventOf<'action'>; before: View } | undefined;
+  private current: { view: View; differs: boolean } | undefined;
+  /** An action whose effect is yet to be seen, what was shown before it, and whether that was not as recorded. */
+  private acted: { event: EventOf<'action'>; before: View; differed?: boolean } | undefined;
 
   constructor(private readonly flow: RunningFlow) {}
 
@@ -107,7 +111,7 @@ class Playback {
     const picture = event.data.redraws ? await surface.picture() : undefined;
     this.acted =
       isChecked && event.data.do !== 'wait'
-        ? { event, before: this.current ?? (await surface.look()) }
+        ? { event, before: this.current?.view ?? (await surface.look()), differed: this.current?.differs }
         : undefined;
     this.current = undefined;
 
@@ -116,7 +120,7 @@ class Playback {
       return { reason: outcome.reason, detail: outcome.detail, event: event.index };
     if (this.acted && outcome.aimed) this.acted.before = outcome.aimed;
     const hasRedrawn = async (before: Uint8Array) =>
-      changedShare(before, (await surface.picture()) ?? before) > 0;
+      changedShare(before, (await surface.picture()) ?? before) >= LEAST_REDRAWN;
     return !picture || (await waiter.holds(TARGET_MS, () => hasRedrawn(picture)))
       ? undefined
       : noEffect(event);
@@ -133,19 +137,21 @@ class Playback {
     };
     // A view that repeats the one before says that nothing changes, which shows only with time.
     const repeats = repeatsView(fixture, event);
-    if (repeats) await flow.watch(SETTLE_MS, undefined, leeway);
+    // So does what an action does to a program that has come to show the expected view before it.
+    const cameEarly = acted?.differed === true && holds(acted.before);
+    if (repeats || cameEarly) await flow.watch(SETTLE_MS, undefined, leeway);
     let view = await watch();
     // A page may show success at once, and take that back when its server has answered.
     if (isLast && (await this.awaitCalls())) view = await watch();
     this.views.push(view);
     this.leeways.push(leeway);
-    [this.current, this.acted] = [view, undefined];
+    [this.current, this.acted] = [{ view, differs: !holds(view) }, undefined];
     // A view that was left empty is for a bless to fill in.
     const expectsChange = !repeats && Boolean(expected.page ?? expected.png);
     const isIdle =
       acted &&
       expectsChange &&
-      !holds(view) &&
+      (cameEarly || !holds(view)) &&
       (await flow.stillShows(flow.stored(acted.before), view, leeway));
     return isIdle ? noEffect(acted.event) : undefined;
   }

@@ -33,6 +33,19 @@ const CASES: Record<string, [body: string, verdict: string, reason: RegExp, even
     'diverged',
     /GET \/fail was answered with 500/,
   ],
+  astray: [adding("location = '/lost'"), 'diverged', /GET \/lost was answered with 404/],
+  unrouted: [
+    adding("fetch('/lost').then(() => fetch('/lost', { method: 'POST' })).then(() => say('sorry'))"),
+    'diverged',
+    /^now has an uncaught error: POST \/lost was answered with 404/,
+  ],
+  dropped: [adding("location = '/drop'"), 'diverged', /GET \/drop failed: net::ERR_/],
+  premature: [
+    `${adding('')}<p>added`,
+    'diverged',
+    /^the action click button "Add" no longer changes anything$/,
+    [page('- button "Add"'), ...ADD],
+  ],
   crashing: [adding("fetch('/crash').catch(() => {})"), 'diverged', /^now ends by itself: it exited 3/],
   calling: [
     adding("fetch('https://api.shop.test/log').catch(() => {}).then(() => say('added'))"),
@@ -46,10 +59,10 @@ const CASES: Record<string, [body: string, verdict: string, reason: RegExp, even
     [action('click', button('Add')), action('click', button('Add'))],
   ],
   blank: [
-    '<canvas></canvas>',
+    `<style>button:hover { color: red }</style>${adding('')}<canvas></canvas>`,
     'diverged',
-    /^the action click selector "canvas" no longer changes anything$/,
-    [action('click', { selector: 'canvas', redraws: true })],
+    /^the action click button "Add" no longer changes anything$/,
+    [action('click', { ...button('Add'), redraws: true })],
   ],
   regretting: [
     adding("say('added'); fetch('/slow').then(() => document.querySelector('p').remove())"),
