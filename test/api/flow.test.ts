@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import type { FlowAction, FlowOptions } from '../../src/api/index';
 import { library } from '../support/built-library';
-import { button, needsBrowser, pages, SITE, siteProject } from '../support/flows';
+import { button, needsBrowser, outline, pages, SITE, siteProject } from '../support/flows';
 import { failureOf } from './session/support';
 
 const { launchFlow } = library;
@@ -40,5 +40,33 @@ describe('a flow of the library', () => {
     await flow.save('a.session.json');
     assert.match(project.read('a.session.json'), /"do": "click".*prompt.*"do": "dialog".*paragraph: Ada/s);
     assert.match(await failureOf(flow.look()), /^look: it is too late, since the flow has ended\.$/);
+  });
+
+  it('stores no password, wherever it is typed, and ends with a page after a failed action', async function () {
+    needsBrowser(this);
+    const project = siteProject(
+      pages({
+        a: `<iframe srcdoc="<input type=password>"></iframe>
+          <input aria-label="Shown" autocomplete="current-password">
+          <input aria-label="Key" type="password" onkeydown="event.key === 'Enter' && say('sent')">`,
+      }),
+    );
+    await using flow = await launchFlow({ args: ['site'], cwd: project.root, browser: { url: `${SITE}/a` } });
+    await flow.act({ do: 'press', key: 'Tab' });
+    await flow.act({ do: 'type', value: 'hunter-framed' });
+    await flow.act({ do: 'fill', label: 'Shown', value: 'hunter-shown' });
+    await flow.act({ do: 'type', label: 'Key', value: 'hunter-entered\n' });
+    await flow.act({ do: 'press', key: 'Escape' });
+    assert.match(await failureOf(flow.act({ do: 'press', key: 'h' })), /a character of a password/);
+    await flow.save('a.session.json', { onWarning: () => undefined });
+
+    const saved = project.read('a.session.json');
+    assert.doesNotMatch(saved, /hunter/);
+    assert.deepEqual(outline(saved).slice(-4), [
+      { do: 'type', label: 'Key', value: '${secret.TYPED_3}\n' },
+      '- paragraph: sent',
+      { do: 'press', key: 'Escape' },
+      '- paragraph: sent',
+    ]);
   });
 });

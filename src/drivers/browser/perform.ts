@@ -6,6 +6,7 @@ import type { Outcome } from '../flow/surface';
 import type { Waiter } from '../flow/waiter';
 import { doAction, type ActionSite } from './actions';
 import { findObstacle, isStillLoading, plainError } from './obstacles';
+import { passwordFieldOf } from './password-fields';
 import { STOPPED, type Tabs } from './tabs';
 import { describeElement, describeMiss, locatorOf } from './targets';
 
@@ -16,7 +17,6 @@ export interface PerformSite extends Omit<ActionSite, 'page' | 'session'> {
 }
 
 const DONE: Outcome = { kind: 'done' };
-const PASSWORD = 'input[type="password" i]';
 
 /** It throws for an action that no page could take. */
 export async function perform(action: Action, patienceMs: number, site: PerformSite): Promise<Outcome> {
@@ -118,23 +118,4 @@ function unexpectedDialog({ dialog }: Tabs): Outcome {
     kind: 'failed',
     reason: `now opens a dialog that no action answers: ${dialog?.type() ?? ''} "${excerpt(dialog?.message() ?? '')}"`,
   };
-}
-
-/** The name of the password field that the action types into. */
-async function passwordFieldOf(action: Action, page: Page): Promise<string | undefined> {
-  if (!['fill', 'type', 'press'].includes(action.do)) return undefined;
-  const target = hasElement(action) ? locatorOf(page, action) : page.locator(':focus').last();
-  // Playwright fills the field of a label, in place of the label.
-  const isPassword = (elements: { control?: unknown }[], selector: string) =>
-    elements.some((each) =>
-      ((each.control ?? each) as { matches(selector: string): boolean }).matches(selector),
-    );
-  if (!(await target.evaluateAll(isPassword, PASSWORD))) return undefined;
-  return action.name ?? action.label ?? action.test_id ?? action.selector ?? 'Password';
-}
-
-export function passwordsIn(page: Page): Promise<string[]> {
-  return page
-    .locator(PASSWORD)
-    .evaluateAll((fields: { value: string }[]) => fields.map(({ value }) => value));
 }

@@ -2,6 +2,9 @@
 
 export const BINDING = '__retakeReport';
 
+/** A field that shows its password is known only by what a browser is to complete it with. */
+export const PASSWORD_FIELD = 'input[type="password" i], input[autocomplete$="-password"]';
+
 /** The ways to find an element, as the page sees them. Each finds only it, but the role and name. */
 export interface Finders {
   testId?: string;

@@ -10,7 +10,8 @@ import { newContext } from './context';
 import { leaseBrowser, type Lease } from './launch';
 import { plainError } from './obstacles';
 import { PageEvents } from './page-events';
-import { passwordsIn, perform } from './perform';
+import { passwordsIn } from './password-fields';
+import { perform } from './perform';
 import { STOPPED, Tabs } from './tabs';
 import { hasFilledField, withoutPasswords } from './tree';
 

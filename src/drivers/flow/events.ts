@@ -47,6 +47,7 @@ export class FlowEvents {
   /** What was in sight before that action, and since. */
   private before: Sighting | undefined;
   private latest: Sighting | undefined;
+  private actionsSinceView = 0;
 
   constructor(private readonly flow: RunningFlow) {
     const { traffic, placeholders, project } = flow.run;
@@ -82,6 +83,7 @@ export class FlowEvents {
     }
     this.items.push(entry.item);
     this.last = entry;
+    this.actionsSinceView++;
   }
 
   /** For an action that turns out to be another, or to go on. With none, it is taken back. */
@@ -94,15 +96,18 @@ export class FlowEvents {
     } else {
       this.items.splice(this.items.indexOf(last.item), 1);
       this.last = undefined;
+      this.actionsSinceView--;
     }
   }
 
   /** `action`, which typed into the password field of this name, as it may be stored. */
   withoutPassword(action: Action, field: string): Action {
     const { value } = action;
-    if (typeof value !== 'string' || /^\$\{secret\.\w+\}$/.test(value) || !this.passwords.mayBeAskedBy(field))
-      return action;
-    return { ...action, value: decodeBytes(this.passwords.placeholderFor(encodeBytes(value))) };
+    if (typeof value !== 'string' || !this.passwords.mayBeAskedBy(field)) return action;
+    const hide = (line: string) =>
+      /^\$\{secret\.\w+\}$/.test(line) ? line : decodeBytes(this.passwords.placeholderFor(encodeBytes(line)));
+    // The end of a line is the Enter key, which a replay has to press too.
+    return { ...action, value: value.replace(/[^\r\n]+/g, hide) };
   }
 
   end(): void {
@@ -142,9 +147,10 @@ export class FlowEvents {
       const hasRedrawn =
         before?.picture && latest.picture && changedShare(before.picture, latest.picture) >= LEAST_CHANGE;
       if (last && hasRedrawn && last.action.do !== 'wait') last.action = { ...last.action, redraws: true };
-      if (!isLast || !last) return;
+      if (!isLast || this.actionsSinceView === 0) return;
       view = shown;
     }
+    this.actionsSinceView = 0;
     this.views.push(view);
     const data = view.png && this.storePicture(view.png, latest.old);
     this.items.push({

@@ -1,4 +1,4 @@
-import { BINDING, type Report, type Spot } from '../reports';
+import { BINDING, PASSWORD_FIELD, type Report, type Spot } from '../reports';
 import { findersOf, meantBy } from './finders';
 
 /* Runs in each page of a recording's window, before the page's own scripts, and reports what the person does. */
@@ -72,7 +72,7 @@ function reportPointer(verb: string, event: MouseEvent): void {
 }
 
 function notePasswordFields(): void {
-  for (const field of document.querySelectorAll('input[type="password"]')) passwordFields.add(field);
+  for (const field of document.querySelectorAll(PASSWORD_FIELD)) passwordFields.add(field);
 }
 
 on('pointerdown', (event, pointed) => {
@@ -130,8 +130,7 @@ on('input', (_, element) => {
     report({ do: 'select', at: spotOf(element), rest: { value: element.multiple ? labels : labels[0] } });
   } else if (isFilled(element)) {
     notePasswordFields();
-    const isPassword =
-      passwordFields.has(element) || element.matches('[type="password" i], [autocomplete$="-password"]');
+    const isPassword = passwordFields.has(element) || element.matches(PASSWORD_FIELD);
     const { value = (element as HTMLElement).innerText } = element as Partial<HTMLInputElement>;
     report({ do: 'fill', at: spotOf(element), rest: { value }, isPassword });
   }
