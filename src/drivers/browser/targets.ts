@@ -11,9 +11,17 @@ export function locatorOf(page: Page, { role, name, label, test_id, selector = '
   let all = page.locator(selector);
   if (role !== undefined)
     all = page.getByRole(role as Parameters<Page['getByRole']>[0], { name, exact: true });
-  else if (label !== undefined) all = page.getByLabel(label, { exact: true });
+  else if (label !== undefined) all = fieldsLabelled(page, label);
   else if (test_id !== undefined) all = page.getByTestId(test_id);
   return nth === undefined ? all : all.nth(nth);
+}
+
+/** Playwright takes the text of a select or a textarea for a part of the label that is around it. */
+function fieldsLabelled(page: Page, name: string): Locator {
+  return (['combobox', 'listbox', 'textbox'] as const).reduce(
+    (all, role) => all.or(page.locator('label').getByRole(role, { name, exact: true })),
+    page.getByLabel(name, { exact: true }),
+  );
 }
 
 /** Without its point. */

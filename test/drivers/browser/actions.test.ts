@@ -14,7 +14,7 @@ const PAGES = pages({
     <script>addEventListener('scroll', () => say('scrolled'), { once: true })</script>`,
   form: `
     <label>Name <input onkeydown="event.ctrlKey && event.key === 'b' && say('bold')"></label>
-    <select aria-label="Size"><option>S<option value="l">Large</select>
+    <label>Size <select><option>S<option value="l">Large</select></label>
     <label><input type="checkbox">Gift</label> <label><input type="checkbox" checked>Rush</label>
     <input type="file" id="file" hidden multiple
       onchange="Promise.all([...files].map(async (file) => file.name + ' ' + file.type + ' ' + await file.text())).then(say)">
@@ -62,13 +62,14 @@ const FLOWS = {
       action('fill', { label: 'Name', value: 'Jo' }),
       action('type', { value: 'ey' }),
       action('press', { key: 'Control+b' }),
-      action('select', { role: 'combobox', value: 'Large' }),
+      action('select', { label: 'Size', value: 'Large' }),
       action('check', { label: 'Gift' }),
       action('uncheck', { role: 'checkbox', nth: 1 }),
       action('upload', { ...button('Attach'), files: ['a.txt', { name: 'b.csv', text: 'inline' }] }),
       page(
         '- text: Name',
         '- textbox "Name": Joey',
+        '- text: Size',
         '- combobox "Size":',
         '  - option "S"',
         '  - option "Large" [selected]',
