@@ -71,8 +71,10 @@ export async function runLive(
     userLink.notify(notice);
   };
   const run = await record(stepRun, { ...userLink, notify });
-  const lost =
-    run.kind === 'ran' ? await findLostLauncher(stepRun.command, tail, stepRun.project) : undefined;
+  if (run.kind !== 'ran' && run.kind !== 'errored') return run;
+  // A flow whose program never came up has that program's log in its error.
+  const output = run.kind === 'ran' ? tail : run.problem.message;
+  const lost = await findLostLauncher(stepRun.command, output, stepRun.project);
   return lost === undefined ? run : errored(placeOfCommand(stepRun.fixture), lost);
 }
 

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { startHosts, type Hosts } from '../../peers/proxy/hosts';
 import { retake, retakeJson, verdicts } from '../../support/cli';
 import { button, needsBrowser, outline, pages, siteProject } from '../../support/flows';
+import { needsProgram } from '../../support/needs';
 import type { TestProject } from '../../support/project';
 
 const PASSWORD = 'hunter "two" & co';
@@ -111,6 +112,15 @@ describe('recording a browser flow from a list of actions', function () {
       /empty: its actions changed neither the page's tree nor 1% of its pixels.*--allow-empty/,
     );
     assert.ok(!existsSync(project.path('still.session.json')));
+  });
+
+  it('says how to start a server that needs its project', async function () {
+    needsProgram(this, 'make', '--version');
+    project.write({ 'actions.json': '[{"do": "reload"}]', Makefile: 'serve:\n' });
+    const args = ['make.session.json', '--browser', 'http://127.0.0.1:3000/', '--actions', 'actions.json'];
+    const { status, stderr } = await retake(project, ['record', ...args, '--', 'make', 'serve', '3000']);
+    assert.equal(status, 2);
+    assert.match(stderr, /"make" found no Makefile.*"cwd": "\$\{retake\.root\}"/);
   });
 
   it('names the place of a faulty action, and starts nothing', async () => {
