@@ -105,7 +105,11 @@ export function addFixtureTools(server: McpServer): void {
       const errors = errorsIn(report);
       const found = `${counted(report.results.length, 'fixture')}, ${counted(errors, 'error')}`;
       return {
-        parts: [`The gate ${errors > 0 ? 'fails' : 'passes'}: ${found}.`, describeProblems(report)],
+        parts: [
+          `The gate ${errors > 0 ? 'fails' : 'passes'}: ${found}.`,
+          describeProblems(report),
+          errors === 0 && 'Nothing was replayed. To know that the fixtures pass, call replay.',
+        ],
         isError: errors > 0,
       };
     },
