@@ -7,7 +7,7 @@ import { annotationLines } from './annotations';
 import { EXIT, EXIT_BY_VERDICT, worstOf } from './exit-status';
 import { printJson } from './json-report';
 import { checkJunitFile, writeJunit } from './junit';
-import { JSON_FLAG, replayCommand } from './options';
+import { JSON_FLAG, parseOutputPath, replayCommand } from './options';
 import { printError, printLines } from './output';
 import { replayWithProgress, type ReplayOptions } from './replaying';
 import { inShard, parseShard, type Shard } from './shard';
@@ -41,11 +41,11 @@ export function addCommand(program: Command): void {
     .option('--bail', 'stop at the first failure, and skip the rest')
     .option('--keep', 'keep the scratch folder of each fixture that fails')
     .option('--no-build', 'skip the config\'s "build"')
-    .option('--junit <file>', 'also write a JUnit report')
-    .option('--markdown <file>', 'also write a report for a pull request')
-    .option('--artifacts <folder>', "also write each flow's video, key frames and player")
+    .option('--junit <file>', 'also write a JUnit report', parseOutputPath)
+    .option('--markdown <file>', 'also write a report for a pull request', parseOutputPath)
+    .option('--artifacts <folder>', "also write each flow's video, key frames and player", parseOutputPath)
     .option('--coverage', 'also write the lines that the fixtures reach to coverage/lcov.info')
-    .option('--coverage-file <file>', 'the same, to another LCOV file')
+    .option('--coverage-file <file>', 'the same, to another LCOV file', parseOutputPath)
     .option('--github', 'also print GitHub annotations (default: in GitHub Actions)')
     .addHelpText(
       'after',

@@ -53,6 +53,16 @@ describe('retake run --markdown', () => {
     assert.ok(!existsSync(project.path('built')));
   });
 
+  it('does not take the next flag for its file, and nor do the other reports', async () => {
+    const project = TestProject.create({ 'a.session.json': story('true', OK) });
+    const flags = ['--markdown', '--junit', '--artifacts', '--coverage-file'];
+    for (const call of await Promise.all(flags.map((flag) => retake(project, ['run', flag, '--keep'])))) {
+      assert.equal(call.status, 2);
+      assert.match(call.stderr, /Give a path, not a flag\. If that is the path, write \.\/--keep/);
+    }
+    assert.ok(!existsSync(project.path('--keep')));
+  });
+
   it('leaves no earlier verdict behind a run that is killed', async () => {
     const project = TestProject.create({
       'retake.jsonc': '{ "build": ["sleep", "600"] }',
