@@ -107,6 +107,12 @@ describe('reading a fixture', () => {
       ]);
       await reader.write(NAME, '{\n"metadata": {"args": ["notes"]},\n"events": []\n}');
       assert.deepEqual(await hints(), ['"metadata": {"args": ["notes"] | $ notes', '"events": [] | exit 0']);
+      const oneLine = '{"kind": "exit", "data": {"code": 3}}';
+      await reader.write(
+        NAME,
+        `{\n"metadata": {"format": 2, "args": ["notes"]},\n"events": [\n${oneLine}\n]}`,
+      );
+      assert.equal((await hints())[1], `${oneLine} | exit 3`);
     });
 
     it('gives each kind its own token type', async () => {

@@ -1,9 +1,17 @@
+import type { Node } from 'jsonc-parser';
 import type { InlayHint } from 'vscode-languageserver/node';
 import type { Range } from '../../base/source';
 import { eachStep, eventsOf, stepAt } from '../../model/fixture';
 import { isFlow } from '../../model/flow';
 import { commandLabel, exitLabel } from './labels';
 import type { Reading } from './reading';
+
+/** An event on one line gets its hint after it, and not between its keys. */
+function exitNode(reading: Reading, index: number): Node | undefined {
+  const event = reading.nodeAt('events', index);
+  const range = event && reading.rangeOf(event);
+  return range?.start.line === range?.end.line ? event : reading.nodeAt('events', index, 'kind');
+}
 
 export function hintsOf(reading: Reading, within: Range): InlayHint[] {
   const { fixture } = reading;
@@ -20,7 +28,7 @@ export function hintsOf(reading: Reading, within: Range): InlayHint[] {
     }
     const [exit] = eventsOf(step, 'exit');
     const ending = exit
-      ? reading.nodeAt('events', exit.index, 'kind')
+      ? exitNode(reading, exit.index)
       : step === stepAt(fixture, -1) && !isFlow(fixture) && reading.nodeAt('events');
     if (!ending) continue;
     const { end } = reading.rangeOf(ending);
