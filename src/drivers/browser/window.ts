@@ -27,7 +27,7 @@ const IN_FRAME =
 /** Opens a window, and stores what the person does there until they close it. */
 export function recordInWindow(run: StepRun, userLink: UserLink): Promise<LiveRun | Stopped> {
   const early: Report[] = [];
-  let hear = (report: Report) => void early.push(report);
+  let hear: (report: Report) => unknown = (report) => early.push(report);
   const prepare = async ({ context }: Tabs) => {
     await context.exposeBinding(BINDING, (_, report: Report) => hear(report));
     await context.addInitScript({ path: PAGE_SCRIPT });
@@ -38,7 +38,7 @@ export function recordInWindow(run: StepRun, userLink: UserLink): Promise<LiveRu
     (site) => BrowserSurface.open(site, { inWindow: true, prepare }),
     async (flow, events) => {
       const recorder = new WindowRecorder(flow, events, userLink);
-      hear = (report) => void recorder.hear(report);
+      hear = (report) => recorder.hear(report);
       early.forEach(hear);
       await recorder.follow();
     },
