@@ -8,6 +8,7 @@ import { exportFixture, FORMATS, type Format } from '../engine/export/export';
 import { readFixture } from '../formats/formats';
 import { secretsOf } from '../project/placeholders';
 import { EXIT } from './exit-status';
+import { parseOutputPath } from './options';
 import { printLines, refuse } from './output';
 import { stopSignal } from './stop-signal';
 import { openProjects, shownPath } from './targets';
@@ -44,7 +45,7 @@ export function addCommand(program: Command): void {
       'Write a fixture in a form to watch or share. It replays nothing, and never replaces a fixture.',
     )
     .argument('<fixture>', 'the fixture to export')
-    .option('-o, --output <file>', 'where to write it (default: stdout)')
+    .option('-o, --output <file>', 'where to write it (default: stdout)', parseOutputPath)
     .addOption(
       new Option('--format <name>', "default: by the file's ending, or html on stdout").choices(FORMAT_NAMES),
     )
