@@ -60,14 +60,17 @@ describe('a recorded desktop flow', function () {
 
   it('is recorded again with a dead button only on demand, and then loses only the unused picture', async () => {
     const project = copy().replace('app.tcl', '-command add', '');
+    // Of two screenshots in a row, a recording keeps one.
+    project.replace(FLOW, '"events": [', '"events": [{"kind": "screenshot", "data": {"file": "0.png"}},');
+    cpSync(project.path('a.screenshots/1.png'), project.path('a.screenshots/0.png'));
+    const before = picturesIn(project);
     const again = (...more: string[]) => retake(project, ['record', '--again', '--yes', ...more, FLOW]);
     const refused = await again();
     assert.match(refused.stdout + refused.stderr, /--allow-failure/);
-    assert.deepEqual(picturesIn(project), picturesIn(recorded));
+    assert.deepEqual(picturesIn(project), before);
     assert.equal((await again('--allow-failure')).status, 0);
-    const { '2.png': unused, ...kept } = picturesIn(recorded);
-    assert.ok(unused);
-    assert.deepEqual(picturesIn(project), kept);
+    // The flow now ends with the picture that it starts with.
+    assert.deepEqual(picturesIn(project), { ...picturesIn(recorded), '2.png': before['1.png'] });
   });
 
   it('is not overwritten by a new recording, if only its pictures are left', async () => {
