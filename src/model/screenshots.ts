@@ -27,7 +27,7 @@ const bytesByCompanion = new WeakMap<Companion, Uint8Array>();
 
 /** It goes by the fixture's name, so that a copy of a fixture never shares the pictures that a bless replaces. */
 export function screenshotFolder(fixture: string): string {
-  return fixture.replace(/(?:\.session)?\.json$/, '') + FOLDER_ENDING;
+  return fixture.replace(/\.session\.json$/, '') + FOLDER_ENDING;
 }
 
 export function isScreenshotFolder(path: string): boolean {

@@ -48,13 +48,16 @@ describe('a flow of the library', () => {
       pages({
         a: `<iframe srcdoc="<input type=password>"></iframe>
           <input aria-label="Shown" autocomplete="current-password">
-          <input aria-label="Key" type="password" onkeydown="event.key === 'Enter' && say('sent')">`,
+          <input aria-label="Key" type="password" onkeydown="event.key === 'Enter' && say('sent')">
+          <button onclick="prompt('Your password:')">Unlock</button>`,
       }),
     );
     await using flow = await launchFlow({ args: ['site'], cwd: project.root, browser: { url: `${SITE}/a` } });
     await flow.act({ do: 'press', key: 'Tab' });
     await flow.act({ do: 'type', value: 'hunter-framed' });
     await flow.act({ do: 'fill', label: 'Shown', value: 'hunter-shown' });
+    await flow.act({ do: 'click', role: 'button', name: 'Unlock' });
+    await flow.act({ do: 'dialog', answer: 'accept', value: 'hunter-prompted' });
     await flow.act({ do: 'type', label: 'Key', value: 'hunter-entered\n' });
     await flow.act({ do: 'press', key: 'Escape' });
     assert.match(await failureOf(flow.act({ do: 'press', key: 'h' })), /a character of a password/);
@@ -63,7 +66,7 @@ describe('a flow of the library', () => {
     const saved = project.read('a.session.json');
     assert.doesNotMatch(saved, /hunter/);
     assert.deepEqual(outline(saved).slice(-4), [
-      { do: 'type', label: 'Key', value: '${secret.TYPED_3}\n' },
+      { do: 'type', label: 'Key', value: '${secret.TYPED_4}\n' },
       '- paragraph: sent',
       { do: 'press', key: 'Escape' },
       '- paragraph: sent',

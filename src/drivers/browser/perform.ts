@@ -108,9 +108,10 @@ async function answerDialog(
 ): Promise<Outcome> {
   const dialog = await waiter.until(patienceMs, () => tabs.dialog);
   if (!dialog) return { kind: 'failed', reason: 'no longer opens a dialog' };
+  const passwordField = tabs.passwordPrompt;
   tabs.dialog = undefined;
   await (answer === 'accept' ? dialog.accept([value ?? dialog.defaultValue()].flat()[0]) : dialog.dismiss());
-  return DONE;
+  return { kind: 'done', passwordField };
 }
 
 function unexpectedDialog({ dialog }: Tabs): Outcome {

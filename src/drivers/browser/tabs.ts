@@ -1,6 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import type { BrowserContext, CDPSession, Dialog, Page } from 'playwright-core';
 import { remember } from '../../base/remember';
+import { asksForSecret } from '../../record/prompts';
 
 /** What a call gives in place of its answer, when a dialog stops the page. */
 export const STOPPED = Symbol('stopped');
@@ -27,6 +28,12 @@ export class Tabs {
     const page = this.context.pages().at(-1);
     if (!page) throw new Error('the page has been closed.');
     return page;
+  }
+
+  /** The words of the open dialog, if they ask for a password. */
+  get passwordPrompt(): string | undefined {
+    const line = this.dialog?.type() === 'prompt' ? this.dialog.message().trim() : '';
+    return asksForSecret({ line, open: true }) ? line : undefined;
   }
 
   session(page = this.page): Promise<CDPSession> {

@@ -111,7 +111,8 @@ class WindowRecorder {
 
   private hearBrowser(action: Action): void {
     const isHistory = action.do === 'back' || action.do === 'navigate';
-    if (!isHistory || performance.now() - this.actedMs > CAUSED_WITHIN_MS) this.add(action);
+    if (!isHistory || performance.now() - this.actedMs > CAUSED_WITHIN_MS)
+      this.add(action, this.flow.surface.tabs.passwordPrompt);
   }
 
   /** A page counts once two looks in a row have seen it. Returns what the next look is compared with. */
@@ -135,6 +136,7 @@ class WindowRecorder {
     if (
       this.open &&
       this.open.action.do !== 'fill' &&
+      this.open.passwordField === undefined &&
       !flow.isSame(flow.stored({ page: this.steadyTree ?? '' }), view)
     ) {
       this.announce(this.open.action);
