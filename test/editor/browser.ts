@@ -10,6 +10,8 @@ const browserFlags = [
   '--disable-component-update',
   '--disable-sync',
   '--disable-quic',
+  // With no graphics card, to imitate one costs more than to draw without.
+  '--disable-gpu',
   '--no-first-run',
   '--no-proxy-server',
   '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
@@ -41,5 +43,10 @@ export async function openPage(scope: Scope, executablePath: string): Promise<Pa
     handleSIGHUP: false,
   });
   scope.defer(() => browser.close());
-  return browser.newPage({ viewport, locale: 'en-US', permissions: ['clipboard-read', 'clipboard-write'] });
+  return browser.newPage({
+    viewport,
+    locale: 'en-US',
+    reducedMotion: 'reduce',
+    permissions: ['clipboard-read', 'clipboard-write'],
+  });
 }
