@@ -20,7 +20,8 @@ export class Workbench {
 
   async clickRowAction(label: string, action: string): Promise<void> {
     await this.row(label).hover();
-    await this.row(label).locator(`a[aria-label^="${action}"]`).click();
+    // "Run Test with Coverage" starts as "Run Test" does.
+    await this.row(label).locator(`a[aria-label^="${action}"]:not([aria-label^="${action} with "])`).click();
   }
 
   async expand(label: string): Promise<void> {

@@ -5,6 +5,7 @@ import { needsPi } from '../pi/support';
 import { withLibrary } from '../support/built-library';
 import { UNSET } from '../support/cli';
 import { shell, stdout } from '../support/fixtures';
+import { needsBrowser } from '../support/flows';
 import { REPOSITORY, TestProject, type Files } from '../support/project';
 
 const page = (name: string) => new TestProject(REPOSITORY).read(`docs/${name}`);
@@ -19,7 +20,7 @@ const RUNNERS: Record<string, string[]> = {
  * Runs the `js` blocks of `text` in turn, in one folder. A block whose first line is a comment with a file name is
  * written there first, and is run only if it is a test.
  */
-function runBlocks(text: string, files: Files = {}): TestProject {
+function runBlocks(text: string, start = TestProject.create()): TestProject {
   const blocks = Array.from(
     text.matchAll(/^```(js|jsonc)\n(.*?)^```$/gms),
     ([, language, code = ''], index) => ({
@@ -30,7 +31,7 @@ function runBlocks(text: string, files: Files = {}): TestProject {
   );
   const tests = blocks.filter(({ name }) => name.endsWith('.test.mjs'));
   assert.notEqual(tests.length, 0, 'there is no code to run');
-  const project = withLibrary(TestProject.create(files));
+  const project = withLibrary(start);
   for (const { name, code } of blocks) project.write({ [name]: code });
   const PATH = [path.join(REPOSITORY, 'node_modules', '.bin'), process.env.PATH].join(path.delimiter);
   for (const { name, code } of tests) {
@@ -55,8 +56,11 @@ describe('the code blocks of the manual', () => {
   for (const section of page('reference/library.md').split(/^## /m).slice(1)) {
     it(`run: library.md, ${section.slice(0, section.indexOf('\n'))}`, function () {
       if (section.includes("from 'retake/pi'")) needsPi(this);
+      const isFlow = section.includes('launchFlow({');
+      if (isFlow) needsBrowser(this);
       const replays = /\b(replay|testFixtures)\(/.test(section);
-      runBlocks(section, replays ? { 'sessions/hello.session.json': shell('echo hi', stdout('hi\n')) } : {});
+      const files: Files = replays ? { 'sessions/hello.session.json': shell('echo hi', stdout('hi\n')) } : {};
+      runBlocks(section, isFlow ? TestProject.copyOfExample('shopping') : TestProject.create(files));
     });
   }
 });

@@ -19,7 +19,7 @@ export function withLibrary(project: TestProject): TestProject {
     'dist/lib',
   ])
     cpSync(path.join(REPOSITORY, name), project.path(`node_modules/retake/${name}`), { recursive: true });
-  for (const name of ['mocha', 'vitest', '@lydell'])
+  for (const name of ['mocha', 'vitest', '@lydell', 'playwright-core'])
     symlinkSync(path.join(REPOSITORY, 'node_modules', name), project.path(`node_modules/${name}`));
   return project;
 }
