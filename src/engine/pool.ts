@@ -10,8 +10,6 @@ import { WorkerProcess, type JobListener } from './worker-process';
 /** `__dirname` is the folder of the bundle that this ends up in. */
 export const WORKER_SCRIPT = path.join(__dirname, 'worker.js');
 
-const EARLY_WORKERS = 2;
-
 const CANCELLED: JobEnd = { ok: false, why: 'the run was cancelled' };
 
 /** Runs jobs in up to `size` worker processes, started as needed and replaced when they die. */
@@ -51,11 +49,9 @@ export class Pool {
     });
   }
 
-  /** Has workers start while the caller still looks for their work. One that cannot start is reported by its first job. */
+  /** Has a worker start while the caller still looks for its work. If it cannot start, its first job reports that. */
   startEarly(): void {
-    unlessThrown(() => {
-      while (this.workers.size < Math.min(this.size, EARLY_WORKERS)) this.idle.push(this.startWorker(false));
-    });
+    unlessThrown(() => this.idle.push(this.startWorker(false)));
   }
 
   /** Lets this process end before `close`, unless a worker gets a job. Each then cleans up after itself. */

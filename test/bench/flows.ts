@@ -50,7 +50,7 @@ export async function flows(): Promise<Row[]> {
   const project = TestProject.copyOfExample('shopping');
   const launchOptions = {
     executablePath: browser.executable,
-    args: ['--no-proxy-server', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
+    args: ['--disable-gpu', '--no-proxy-server', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
   };
   project.write({
     ...copiesOfFlow(project, ['add'], FLOWS),

@@ -53,6 +53,8 @@ async function launch(inWindow: boolean, context: ProcessContext): Promise<Lease
       handleSIGTERM: false,
       handleSIGHUP: false,
       args: [
+        // With no window, to imitate a graphics card costs more than to draw without. WebGL still works.
+        ...(inWindow ? [] : ['--disable-gpu']),
         `--ignore-certificate-errors-spki-list=${serverKeyDigest()}`,
         // A page's calls go through the proxy. With these, the browser's own go nowhere.
         '--no-proxy-server',
