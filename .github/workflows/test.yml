@@ -49,6 +49,8 @@ jobs:
       # With CI unset, a test that needs Loop's fixtures, Wine or another missing program is skipped with its reason.
       - if: runner.os != 'Windows'
         run: env -u CI ${{ runner.os == 'Linux' && 'xvfb-run --auto-servernum' || '' }} npm test
+      - if: runner.os == 'Linux'
+        run: env -u CI xvfb-run --auto-servernum npm run test:long
       # The other tests start a POSIX shell. These are the ones that .ci/run runs under Wine.
       - if: runner.os == 'Windows'
         run: npm run package && env -u CI npx mocha "test/os/windows/*.test.ts"
